@@ -1,0 +1,106 @@
+// Package testenv finds the programs that tests run: Python with each pandas, Z3, and magicpush itself.
+//
+// A missing program fails the test and never skips it. `make env` installs them all.
+package testenv
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+)
+
+// Root returns the folder that holds go.mod.
+func Root() string { return root }
+
+// Found at start-up, before a test can change the working directory.
+var root = findRoot()
+
+func findRoot() string {
+	dir, err := os.Getwd()
+	for err == nil {
+		if _, missing := os.Stat(filepath.Join(dir, "go.mod")); missing == nil {
+			break
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
+// Python2 returns a Python that has pandas 2.3.
+func Python2(t testing.TB) string {
+	t.Helper()
+	return installed(t, "MAGICPUSH_TEST_PYTHON2", ".env/pandas2/bin/python")
+}
+
+// Python3 returns a Python that has pandas 3, Dask, cvc5 and jsonschema.
+func Python3(t testing.TB) string {
+	t.Helper()
+	return installed(t, "MAGICPUSH_TEST_PYTHON3", ".env/pandas3/bin/python")
+}
+
+// Z3 returns the newest Z3.
+func Z3(t testing.TB) string {
+	t.Helper()
+	return installed(t, "MAGICPUSH_Z3", ".env/pandas3/bin/z3")
+}
+
+// OldestZ3 returns Z3 4.8.12, the oldest that magicpush supports.
+func OldestZ3(t testing.TB) string {
+	t.Helper()
+	return installed(t, "MAGICPUSH_TEST_OLDEST_Z3", ".env/oldest-z3/bin/z3")
+}
+
+// Binary returns the magicpush executable, built from this tree unless MAGICPUSH_TEST_BINARY names one.
+func Binary(t testing.TB) string {
+	t.Helper()
+	const variable, built = "MAGICPUSH_TEST_BINARY", "build/test/magicpush"
+	if os.Getenv(variable) == "" {
+		if err := buildOnce(built); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return installed(t, variable, built)
+}
+
+var build struct {
+	once sync.Once
+	err  error
+}
+
+// buildOnce renames the result into place, because other packages' tests may be running the old file.
+func buildOnce(target string) error {
+	build.once.Do(func() {
+		target := filepath.Join(root, target)
+		fresh := fmt.Sprintf("%s.%d", target, os.Getpid())
+		cmd := exec.Command("go", "build", "-o", fresh, "./cmd/magicpush")
+		cmd.Dir, cmd.Env = root, append(os.Environ(), "CGO_ENABLED=0")
+		if out, err := cmd.CombinedOutput(); err != nil {
+			build.err = fmt.Errorf("building magicpush: %w\n%s", err, out)
+			return
+		}
+		build.err = os.Rename(fresh, target)
+	})
+	return build.err
+}
+
+func installed(t testing.TB, variable, underRoot string) string {
+	t.Helper()
+	name := os.Getenv(variable)
+	if name == "" {
+		name = filepath.Join(root, underRoot)
+	}
+	path, err := exec.LookPath(name)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		t.Fatalf("%v: run `make env`, or set %s", err, variable)
+	}
+	return path
+}
