@@ -1,0 +1,148 @@
+package python
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+)
+
+// applyToCells replaces the "source" of each cell that the sorted edits change.
+func (d *Document) applyToCells(edits []Edit) ([]byte, error) {
+	if len(d.Cells) == 0 {
+		return nil, d.editError(edits[0], "lies in no code cell")
+	}
+	style := stringStyleOf(d.data)
+	out, copied := make([]byte, 0, len(d.data)+1024), 0
+	for len(edits) > 0 {
+		cell := d.CellAt(edits[0].Span.Start)
+		count := 0
+		for ; count < len(edits) && edits[count].Span.Start <= cell.End; count++ {
+			// An edit of a cell's last line may take in the "\n" that Text has after the cell.
+			if edits[count].Span.End > cell.End+1 {
+				return nil, d.editError(edits[count], "runs from one cell into the next")
+			}
+		}
+		if text := d.splice(cell.Span, edits[:count]); text != d.Slice(cell.Span) {
+			out = append(out, d.data[copied:cell.source.Start]...)
+			out = append(out, cell.sourceJSON(d.data, text, style)...)
+			copied = cell.source.End
+		}
+		edits = edits[count:]
+	}
+	return append(out, d.data[copied:]...), nil
+}
+
+// sourceJSON spells text as the cell's "source". Lines that the cell had keep their old escapes.
+func (c *Cell) sourceJSON(data []byte, text string, style jsonStringStyle) string {
+	known := c.escapedLines(data)
+	var lines []string
+	for line := range strings.Lines(text) {
+		escaped, ok := known[line]
+		if !ok {
+			escaped = style.escape(line)
+		}
+		lines = append(lines, escaped)
+	}
+	if data[c.source.Start] == '"' {
+		return `"` + strings.Join(lines, "") + `"`
+	}
+	if len(lines) == 0 {
+		return "[]"
+	}
+	layout := c.listLayout(data)
+	return "[" + layout.first + `"` + strings.Join(lines, `"`+layout.between+`"`) + `"` + layout.last + "]"
+}
+
+var escapedLine = regexp.MustCompile(`(?:[^\\]|\\[^n])*(?:\\n|$)`)
+
+// escapedLines maps each line of the cell to its spelling in the file, without quotes.
+func (c *Cell) escapedLines(data []byte) map[string]string {
+	lines := map[string]string{}
+	for _, chunk := range c.chunks {
+		for _, escaped := range escapedLine.FindAll(data[chunk.inFile.Start+1:chunk.inFile.End-1], -1) {
+			lines[gjson.Parse(`"`+string(escaped)+`"`).Str] = string(escaped)
+		}
+	}
+	return lines
+}
+
+// listLayout is the text before, between and after the items of a JSON list.
+type listLayout struct{ first, between, last string }
+
+const jsonBlanks = " \t\r\n"
+
+func leadingBlanks(data []byte) string {
+	return string(data[:len(data)-len(bytes.TrimLeft(data, jsonBlanks))])
+}
+
+func trailingBlanks(data []byte) string { return string(data[len(bytes.TrimRight(data, jsonBlanks)):]) }
+
+// listLayout copies the cell's own layout, and takes what a short list cannot show from its key.
+func (c *Cell) listLayout(data []byte) listLayout {
+	inside := data[c.source.Start+1 : c.source.End-1]
+	layout := listLayout{first: leadingBlanks(inside), last: trailingBlanks(inside)}
+	if len(layout.first) == len(inside) {
+		layout = emptyListLayout(data[:c.source.Start])
+	}
+	layout.between = "," + layout.first
+	if layout.first == "" {
+		layout.between += trailingBlanks(data[:c.source.Start])
+	}
+	if len(c.chunks) > 1 {
+		gap := data[c.chunks[0].inFile.End:c.chunks[1].inFile.Start]
+		layout.between = leadingBlanks(gap) + "," + trailingBlanks(gap)
+	}
+	return layout
+}
+
+// emptyListLayout indents items one level past the key, which is three levels deep.
+func emptyListLayout(before []byte) listLayout {
+	lineStart := bytes.LastIndexByte(before, '\n') + 1
+	indent := leadingBlanks(before[lineStart:])
+	if lineStart == 0 || !bytes.HasPrefix(before[lineStart+len(indent):], []byte(`"source"`)) {
+		return listLayout{}
+	}
+	newline := "\n"
+	if bytes.HasSuffix(before[:lineStart], []byte("\r\n")) {
+		newline = "\r\n"
+	}
+	return listLayout{first: newline + indent + indent[:len(indent)/3], last: newline + indent}
+}
+
+// jsonStringStyle says which optional escapes the program that wrote a notebook uses.
+type jsonStringStyle struct{ ascii, html bool }
+
+// nonASCIIEscape matches \u0080 and above, unless its backslash is itself escaped.
+var nonASCIIEscape = regexp.MustCompile(`[^\\](?:\\\\)*\\u(?:00[^0-7]|0[^0]|[^0])`)
+
+func stringStyleOf(data []byte) jsonStringStyle {
+	allASCII := utf8.RuneCount(data) == len(data)
+	return jsonStringStyle{
+		ascii: allASCII && bytes.Contains(data, []byte(`\u`)) && nonASCIIEscape.Match(data),
+		html:  bytes.Contains(data, []byte(`\u003e`)) && !bytes.ContainsAny(data, "<>&"),
+	}
+}
+
+// escape spells text as a JSON string without its quotes.
+func (s jsonStringStyle) escape(text string) string {
+	var encoded, out strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(s.html)
+	_ = encoder.Encode(text) // neither a string nor a Builder can fail
+	for _, r := range encoded.String()[1 : encoded.Len()-len("\"\n")] {
+		if r < utf8.RuneSelf || !s.ascii {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return out.String()
+}
