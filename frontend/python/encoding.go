@@ -29,6 +29,7 @@ var ianaNames = []struct {
 }{
 	{regexp.MustCompile(`^(utf-8(-.*)?|utf8?|u8|cp65001)$`), "utf-8"},
 	{regexp.MustCompile(`^((iso-)?latin-1(-.*)?|iso-8859-1-.*|latin)$`), "iso-8859-1"},
+	{regexp.MustCompile(`^(latin-?|l)9$`), "iso-8859-15"},
 	{regexp.MustCompile(`^latin-(\d+)$`), "latin$1"},
 	{regexp.MustCompile(`^iso8859-(\d+)$`), "iso-8859-$1"},
 	{regexp.MustCompile(`^cp(125\d|874)$`), "windows-$1"},

@@ -51,7 +51,7 @@ func normalName(word string) string {
 	return norm.NFKC.String(word)
 }
 
-func isASCII(s string) bool {
+func isASCII[T string | []byte](s T) bool {
 	for i := range len(s) {
 		if s[i] >= utf8.RuneSelf {
 			return false

@@ -17,8 +17,8 @@ var continuedLines = strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\\\r", " "
 // `pip install x` does, so it becomes one nameless Magic. Only a limit makes this fail.
 func parseCell(text string, start int) (body []Stmt, comments []Span, failed *failure) {
 	whole := trimSpan(text, Span{start, len(text)})
-	for {
-		code := trimSpan(text, Span{start, len(text)})
+	for start < whole.End {
+		code := trimSpan(text, Span{start, whole.End})
 		magic := cellMagicAt(text, code)
 		if magic == nil {
 			break

@@ -2,6 +2,7 @@ package python
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -115,19 +116,23 @@ func (r *notebookReader) checkFormat(top map[string]gjson.Result) error {
 	if version.Num != 4 {
 		return r.errorAt(version, "nbformat %v is not supported; convert it with `jupyter nbconvert --to notebook`", version.Num)
 	}
-	for _, path := range []string{"kernelspec.language", "language_info.name"} {
-		language := top["metadata"].Get(path)
-		if language.Str == "" {
-			continue
-		}
-		if strings.Contains(strings.ToLower(language.Str), "python") {
-			return nil
-		}
-		err := r.errorAt(language, "%v: its kernel's language is %q", ErrNotPython, language.Str)
-		err.cause = ErrNotPython
-		return err
+	language := kernelLanguage(top["metadata"])
+	if language == "" || strings.Contains(strings.ToLower(language), "python") {
+		return nil
 	}
-	return nil
+	err := r.errorAt(top["metadata"], "%v: its kernel's language is %q", ErrNotPython, language)
+	err.cause = ErrNotPython
+	return err
+}
+
+// kernelLanguage is empty when the notebook does not say.
+func kernelLanguage(metadata gjson.Result) string {
+	language := cmp.Or(metadata.Get("kernelspec.language").Str, metadata.Get("language_info.name").Str)
+	// Colab names only the kernel.
+	if language == "" && metadata.Get("kernelspec.name").Str == "ir" {
+		return "R"
+	}
+	return language
 }
 
 func (r *notebookReader) readCell(number int, value gjson.Result) error {
@@ -151,14 +156,15 @@ func (r *notebookReader) readCell(number int, value gjson.Result) error {
 		switch {
 		case part.Type != gjson.String:
 			err = r.errorAt(part, `the "source" of cell %d holds something other than text`, number)
-		case r.code.Len()+len(part.Str) > MaxCodeBytes:
-			err = tooLarge(r.name, "the notebook's code", MaxCodeBytes)
 		case part.Str != "":
 			cell.chunks = append(cell.chunks, chunk{r.code.Len(), spanInFile(part)})
 			r.code.WriteString(part.Str)
 		}
-		return err == nil
+		return err == nil && r.code.Len() <= MaxCodeBytes
 	})
+	if r.code.Len() > MaxCodeBytes {
+		return tooLarge(r.name, "the notebook's code", MaxCodeBytes)
+	}
 	cell.End = r.code.Len()
 	r.cells = append(r.cells, cell)
 	return err

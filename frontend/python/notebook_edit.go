@@ -118,14 +118,22 @@ func emptyListLayout(before []byte) listLayout {
 // jsonStringStyle says which optional escapes the program that wrote a notebook uses.
 type jsonStringStyle struct{ ascii, html bool }
 
-// nonASCIIEscape matches \u0080 and above, unless its backslash is itself escaped.
-var nonASCIIEscape = regexp.MustCompile(`[^\\](?:\\\\)*\\u(?:00[^0-7]|0[^0]|[^0])`)
-
 func stringStyleOf(data []byte) jsonStringStyle {
-	allASCII := utf8.RuneCount(data) == len(data)
+	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
 	return jsonStringStyle{
-		ascii: allASCII && bytes.Contains(data, []byte(`\u`)) && nonASCIIEscape.Match(data),
+		ascii: isASCII(data) && escapesNonASCII(data),
 		html:  bytes.Contains(data, []byte(`\u003e`)) && !bytes.ContainsAny(data, "<>&"),
+	}
+}
+
+// escapesNonASCII looks through valid JSON for an escape of U+0080 or above.
+func escapesNonASCII(data []byte) bool {
+	for {
+		_, escape, found := bytes.Cut(data, []byte(`\`))
+		if !found || escape[0] == 'u' && string(escape[1:4]) >= "008" {
+			return found
+		}
+		data = escape[1:]
 	}
 }
 
