@@ -1,5 +1,10 @@
 package pipeline
 
+import (
+	"regexp"
+	"strings"
+)
+
 // Kind is the sort of value that a column holds.
 type Kind uint8
 
@@ -34,3 +39,139 @@ func ParseKind(name string) (Kind, bool) {
 
 // Numeric reports whether values of the kind are ints or floats.
 func (k Kind) Numeric() bool { return k == Number || k == Int || k == Float }
+
+// Logic is how a column's missing values compare.
+type Logic uint8
+
+// NaN compares as false, and as true under !=. pd.NA compares as pd.NA, which a mask drops.
+const (
+	EitherLogic Logic = iota
+	NaNLogic
+	NALogic
+)
+
+// Type is what is known of a column for every input that the promise covers.
+type Type struct {
+	Kind Kind
+	// Dtype is set when the rows cannot change it. "str" is pandas' default dtype for text.
+	Dtype string
+	Logic Logic
+	// Plain rules out categories, float32 and values of mixed kinds, even when Kind is Unknown.
+	Plain   bool
+	NotNull bool
+	// Guessed marks a kind taken from a sample, which a later row can overturn.
+	Guessed bool
+	Zone    string
+	// Element is the kind of a List's items or a Category's values.
+	Element Kind
+}
+
+// TypeOf is the type of a column of kind with pandas' default dtype.
+func TypeOf(kind Kind) Type {
+	t := Type{Kind: kind, Logic: NaNLogic, Plain: kind != Unknown && kind != Category}
+	switch kind {
+	case Unknown:
+		t.Logic = EitherLogic
+	case Int:
+		t.Dtype, t.NotNull = "int64", true
+	case Float:
+		t.Dtype = "float64"
+	case Bool:
+		t.Dtype, t.NotNull = "bool", true
+	case Text:
+		t.Dtype = "str"
+	}
+	return t
+}
+
+// TypeOfDtype is the type of a column with the given pandas dtype.
+func TypeOfDtype(dtype string) Type {
+	base, arrow := strings.CutSuffix(dtype, "[pyarrow]")
+	lower := strings.ToLower(base)
+	t := Type{Dtype: dtype, Logic: NaNLogic, Plain: true}
+	if arrow || lower != base && !strings.HasPrefix(lower, "datetime") || base == "boolean" || base == "string" {
+		t.Logic = NALogic
+	}
+	switch {
+	case lower == "int":
+		return TypeOf(Int)
+	case dtype == "float":
+		return TypeOf(Float)
+	case intDtype.MatchString(lower):
+		t.Kind, t.NotNull = Int, t.Logic == NaNLogic
+	case lower == "float64" || lower == "double":
+		t.Kind = Float
+	case lower == "float32" || lower == "float16" || lower == "float":
+		t.Kind, t.Plain = Float, false
+	case base == "bool" || base == "boolean":
+		t.Kind, t.NotNull = Bool, t.Logic == NaNLogic
+	case base == "str" || base == "string" || base == "large_string":
+		t.Kind = Text
+	case strings.HasPrefix(base, "datetime64") || strings.HasPrefix(base, "timestamp["):
+		t.Kind = Time
+		_, zone, _ := strings.Cut(strings.TrimSuffix(base, "]"), ", ")
+		t.Zone = strings.TrimPrefix(zone, "tz=")
+	case strings.HasPrefix(base, "timedelta64"):
+		t.Kind = Duration
+	case base == "category":
+		return TypeOf(Category)
+	default:
+		return Type{}
+	}
+	return t
+}
+
+var intDtype = regexp.MustCompile(`^u?int(8|16|32|64)$`)
+
+// SameDtype reports whether columns of the two types always have one dtype.
+func SameDtype(a, b Type) bool { return a.Dtype != "" && a.Dtype == b.Dtype }
+
+// HoldsNull reports whether a missing value fits in without a change of dtype.
+func (t Type) HoldsNull() bool {
+	switch t.Kind {
+	case Float, Text, Time, Date, Duration, Category, List:
+		return true
+	}
+	return t.Logic == NALogic
+}
+
+// Padded is the type after missing values may have been added.
+func (t Type) Padded() Type {
+	t.NotNull = false
+	switch {
+	case t.HoldsNull():
+	case t.Kind.Numeric():
+		t.Kind, t.Dtype = Number, ""
+	default:
+		t = Type{Logic: t.Logic}
+	}
+	return t
+}
+
+// Common is the type of a column that holds the values of both.
+func Common(a, b Type) Type {
+	t := Type{Plain: a.Plain && b.Plain, NotNull: a.NotNull && b.NotNull, Guessed: a.Guessed || b.Guessed}
+	if a.Logic == b.Logic {
+		t.Logic = a.Logic
+	}
+	switch {
+	case a.Kind == b.Kind && a.Zone == b.Zone && a.Kind != Category && a.Kind != Unknown:
+		t.Kind, t.Zone = a.Kind, a.Zone
+		if a.Element == b.Element {
+			t.Element = a.Element
+		}
+		if SameDtype(a, b) {
+			t.Dtype = a.Dtype
+		} else if a.Kind == Int {
+			t.Kind = Number // int64 with uint64 gives float64
+		}
+	case a.Kind.Numeric() && b.Kind.Numeric():
+		t.Kind = Number
+		if t.Plain && t.Logic == NaNLogic && (a.Kind == Float || b.Kind == Float) {
+			t.Kind, t.Dtype = Float, "float64"
+		}
+	default:
+		return Type{}
+	}
+	return t
+}

@@ -1,0 +1,335 @@
+package pipeline
+
+import (
+	"slices"
+	"strings"
+)
+
+// DtypeOf returns the pandas dtype that an argument such as astype's names, or "".
+func DtypeOf(e *Expr) string {
+	name, ok := e.Text()
+	if e != nil && e.Form == Symbol {
+		name, ok = strings.TrimPrefix(strings.TrimPrefix(e.Name, "numpy."), "builtins."), true
+	}
+	if !ok || TypeOfDtype(name).Kind == Unknown {
+		return ""
+	}
+	return name
+}
+
+func castType(e *Expr, args []Type) Type {
+	t := TypeOfDtype(DtypeOf(e.Arg("dtype")))
+	if t.Kind == Category {
+		t.Element = args[0].Kind
+	}
+	t.NotNull = t.NotNull || args[0].NotNull && t.Kind == Text
+	return t
+}
+
+func castSafety(e *Expr, args []Type) Safety {
+	from, to := args[0], castType(e, args)
+	switch {
+	case to.Kind == Text && to.Dtype == "str" && (from.Plain && from.Kind != Time && from.Kind != Duration),
+		to.Dtype == "float64" && (from.Kind.Numeric() || from.Kind == Bool),
+		to.Kind == Int && (from.Kind == Bool || from.Kind == Int && to.Dtype == "int64") && from.NotNull:
+		return Safe
+	}
+	return Unsafe
+}
+
+func castDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	from, to := args[0], castType(e, args)
+	switch {
+	case to.Kind == Category && from.Kind != Category:
+		return drift(seen, UseDtype, "the categories come from the rows", distinct(e.Args[0]))
+	case to.Kind == Text && (from.Kind == Time || from.Kind == Duration || from.Kind == Unknown && (!from.Plain || !from.Guessed)):
+		return decidesValues("as text, timestamps leave out the time if all rows are at midnight", nil)
+	case to.Kind == Unknown || to.Kind == Time || to.Kind == Duration:
+		return decidesValues("this conversion looks at all rows", nil)
+	}
+	return nil
+}
+
+// lookupSorts is what a dict literal maps to.
+func lookupSorts(table *Expr) Sorts {
+	if table.Form != Collection || table.Name != "dict" || len(table.Args) == 0 {
+		return SortOther
+	}
+	sorts := table.Args[1].Sorts
+	for i := 3; i < len(table.Args); i += 2 {
+		sorts = sorts.Union(table.Args[i].Sorts)
+	}
+	return sorts
+}
+
+func lookupType(e *Expr, args []Type) Type {
+	if !args[0].Plain {
+		return Type{}
+	}
+	sorts := lookupSorts(e.Args[1])
+	if sorts.Within(SortNumeric) && sorts&(SortFloat|SortNaN) != 0 {
+		return TypeOf(Float)
+	}
+	return resultType(sorts | SortNaN)
+}
+
+func lookupSafety(e *Expr, args []Type) Safety {
+	if args[0].Plain && args[0].Kind != List && e.Args[1].Form == Collection {
+		return Safe
+	}
+	return Unsafe
+}
+
+func lookupDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	const why = "the dtype of map's result depends on whether every row is found"
+	switch t := lookupType(e, args); {
+	case t.Kind == Text && args[0].Kind == Text:
+		return nil
+	case t.Kind == Text || t.Kind == Float:
+		return drift(seen, UseClass|UseKind|UseDtype, "with no rows, map keeps the dtype of its input", anyRow())
+	case t.Kind == Number:
+		return drift(seen, UseDigits|UseClass|UseKind|UseDtype, why, distinct(Fn("isna", e)))
+	}
+	return drift(seen, UseRepresentation, why, distinct(e.Args[0]))
+}
+
+// replacements is what replace puts in.
+func replacements(e *Expr) Sorts {
+	value := e.Arg("value")
+	switch {
+	case value == nil && e.Arg("to_replace") != nil:
+		return lookupSorts(e.Arg("to_replace"))
+	case value == nil || value.Form == Collection:
+		return SortOther
+	}
+	return value.Sorts
+}
+
+func replaceType(e *Expr, args []Type) Type {
+	t, put := args[0], replacements(e)
+	switch {
+	case fits(resultType(put), t) && put&SortMissing == 0:
+		return t
+	case t.Kind.Numeric() && put.Within(SortNumeric), t.Kind == Text && put.Within(SortText|SortNaN):
+		return t.Padded()
+	}
+	return Type{}
+}
+
+func replaceDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	const why = "replace picks a dtype by the values that it finds"
+	switch t, put := args[0], replacements(e); {
+	case t.Kind.Numeric() && fits(resultType(put), t) && put&SortNone == 0:
+		return nil
+	case t.Kind.Numeric() && put.Within(SortNumeric):
+		return drift(seen, UseDigits|UseDtype, why, distinct(e.Args[0]))
+	case t.Kind == Text && put == SortText:
+		return decidesValues(why, distinct(Fn("isna", e.Args[0])))
+	}
+	return decidesValues(why, distinct(e.Args[0]))
+}
+
+func numberDrift(_ *Expr, args []Type, seen Seen) []Hazard {
+	if args[0].Kind.Numeric() && !args[0].Guessed {
+		return drift(seen, UseDtype, "with no rows, to_numeric may give another dtype", anyRow())
+	}
+	return drift(seen, UseDigits|UseDtype, "to_numeric gives ints only if every row holds one", nil)
+}
+
+// NotATime lists the texts that to_datetime reads as a missing time.
+var NotATime = []string{"", "NaT", "nat", "NAT", "nan", "NaN", "NAN"}
+
+func parsedTimeType(e *Expr, args []Type) Type {
+	if args[0].Kind == Time && e.Arg("utc") == nil {
+		return args[0]
+	}
+	t := TypeOf(Time)
+	if format, ok := e.Arg("format").Text(); !ok || !strings.Contains(format, "%") || strings.Contains(strings.ToLower(format), "%z") || e.Arg("utc") != nil {
+		t.Zone = "?"
+	}
+	return t
+}
+
+func parsedTimeDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	if args[0].Kind == Time {
+		return nil
+	}
+	if mode := e.Arg("errors"); mode != nil && mode.Value != "coerce" && mode.Value != "raise" {
+		return decidesValues("with this errors=, one bad row leaves the whole column as it is", nil)
+	}
+	var hazards []Hazard
+	if format := e.Arg("format"); format == nil || format.IsNull() {
+		var repair *Repair
+		if args[0].Kind == Text && format == nil {
+			repair = &Repair{Kind: PinFormat, Exprs: e.Args[:1]}
+		}
+		hazards = decidesValues("to_datetime guesses the format from the first date", repair)
+	}
+	var repair *Repair
+	format, _ := e.Arg("format").Text()
+	if parsedTimeType(e, args).Zone == "" && !strings.Contains(format, "%f") {
+		repair = distinct(Fn("isna", e))
+	}
+	disturbs := UseDtype
+	if parsedTimeType(e, args).Zone != "" && e.Arg("utc") == nil {
+		disturbs |= UseClass // with no date at all there is no zone, and zones decide what compares
+	}
+	found := drift(seen, disturbs, "the unit and zone of to_datetime's result come from the rows", repair)
+	if repair == nil && seen.Use&UseDtype == 0 && len(found) > 0 {
+		found[0].Repair = &Repair{Kind: KeepDistinct, Exprs: []*Expr{Fn("isna", e)}, Why: found[0].Why}
+	}
+	return append(hazards, found...)
+}
+
+// BlankTest returns a cheap test of which rows of a to_datetime call give a missing time, or nil.
+func BlankTest(call *Expr) *Expr {
+	if mode := call.Arg("errors"); mode != nil && mode.Value != "raise" {
+		return nil
+	}
+	words := make([]*Expr, len(NotATime))
+	for i, word := range NotATime {
+		words[i] = Const(word)
+	}
+	return Or(Fn("isna", call.Args[0]), Fn("isin", call.Args[0], ListOf(words...)))
+}
+
+func categoryDrift(e *Expr, _ []Type, seen Seen) []Hazard {
+	if listed := e.Arg("categories"); listed != nil && !listed.IsNull() {
+		return nil
+	}
+	return drift(seen, UseDtype, "the categories come from the rows", distinct(e.Args[0]))
+}
+
+func binType(e *Expr, _ []Type) Type {
+	if labels := e.Arg("labels"); labels != nil && labels.Equal(False) {
+		return TypeOf(Number)
+	}
+	return TypeOf(Category)
+}
+
+func binSafety(e *Expr, args []Type) Safety {
+	if bins := e.Arg("bins"); bins != nil && bins.Form == Collection && args[0].Kind.Numeric() {
+		return SafeIfRun
+	}
+	return Unsafe
+}
+
+func binDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	if bins := e.Arg("bins"); bins == nil || bins.Form != Collection {
+		return decidesValues("cut takes its edges from the least and greatest value", nil)
+	}
+	if binType(e, args).Kind == Number {
+		return drift(seen, UseDigits|UseDtype, "cut gives floats if any row is outside the bins", distinct(Fn("isna", e)))
+	}
+	return nil
+}
+
+// AggregateType is the type of a built-in aggregate of a column, and whether the aggregate is known.
+func AggregateType(function string, input Type) (Type, bool) {
+	numeric := input.Kind.Numeric() || input.Kind == Bool
+	switch function {
+	case "size", "count", "nunique", "cumcount":
+		t := TypeOf(Int)
+		if input.Logic != NaNLogic {
+			t.Dtype, t.Logic = "", EitherLogic
+		}
+		return t, true
+	case "any", "all":
+		return maskType(nil, []Type{input}), true
+	case "min", "max", "first", "last", "cummin", "cummax":
+		return input, true
+	case "sum", "prod", "cumsum", "cumprod":
+		if input.Kind == Bool && input.NotNull {
+			return TypeOf(Int), true
+		}
+		if !numeric {
+			return Type{}, true
+		}
+		if !strings.HasSuffix(input.Dtype, "64") {
+			input.Dtype = ""
+		}
+		return input, true
+	case "mean", "median", "std", "var", "sem", "rank", "diff", "pct_change", "quantile", "skew":
+		if function == "rank" || numeric && (function != "diff" || input.Kind != Bool) || input.Plain && input.Guessed && input.Kind == Unknown {
+			return floatType(nil, []Type{input}), true
+		}
+		return Type{}, true
+	}
+	return Type{}, false
+}
+
+// Windows are the grouped methods that give one value for each row, beside transform.
+var Windows = []string{"cumsum", "cumprod", "cummin", "cummax", "cumcount", "rank", "shift", "diff", "pct_change", "ffill", "bfill"}
+
+func windowType(e *Expr, input Type) Type {
+	if e.Func != nil {
+		switch {
+		case e.Func.Table != nil && e.Func.Table.Schema.Series:
+			return e.Func.Table.Schema.Type(Values).Padded()
+		case e.Func.Result != nil:
+			return resultType(e.Func.Result.Sorts).Padded()
+		}
+		return Type{}
+	}
+	return wholeType(e, []Type{input}).Padded()
+}
+
+func wholeType(e *Expr, args []Type) Type {
+	if len(args) == 0 {
+		return Type{}
+	}
+	switch name := strings.TrimPrefix(e.Name, "transform."); {
+	case name == "duplicated":
+		return TypeOf(Bool)
+	case name == "shift" || name == "ffill" || name == "bfill":
+		if e.Keyword("fill_value") != nil {
+			return Type{}
+		}
+		return args[0].Padded()
+	case strings.HasPrefix(name, "rolling."), e.Args[0].Form == Whole && slices.Contains([]string{"rolling", "expanding", "ewm"}, e.Args[0].Name):
+		return TypeOf(Float)
+	default:
+		t, _ := AggregateType(name, args[0])
+		return t
+	}
+}
+
+func windowHazards(e *Expr, input Type, schema *Schema, seen Seen) []Hazard {
+	var nullable []Name
+	for _, key := range e.Keys {
+		if !schema.Type(key).NotNull {
+			nullable = append(nullable, key)
+		}
+	}
+	grouped := nullTests("notna", nullable)
+	const why = "the result is float if any key is missing"
+	if e.Func != nil {
+		hazards := needsRow("with no group, transform gives another result", grouped...)
+		if windowType(e, input).Kind != Float {
+			hazards = append(hazards, drift(seen, UseRepresentation, "the dtype of what "+e.Func.Name+" returns depends on the groups that it gets", nil)...)
+		}
+		return hazards
+	}
+	if strings.HasPrefix(e.Name, "rolling.") {
+		return needsRow("with no group, rolling gives other labels", grouped...)
+	}
+	hazards := drift(seen, UseDtype, "with no group, the result has another dtype", anyRow(grouped...))
+	switch t := wholeType(e, []Type{input}); {
+	case t.Kind == Float:
+	case t.Kind == Text:
+		hazards = append(hazards, drift(seen, UseForm|UseKind|UseDtype, "the dtype depends on whether any text is left", nil)...)
+		if e.Name == "ffill" || e.Name == "bfill" {
+			hazards = append(hazards, decidesValues("filling a column with no text left warns", nil)...)
+		}
+	case e.Name == "shift" && t.Kind.Numeric() && len(e.Args) == 1:
+	case e.Name == "shift" || t.Kind == Unknown:
+		hazards = append(hazards, drift(seen, UseRepresentation, "the dtype depends on the rows", nil)...)
+	case len(nullable) > 0:
+		disturbs := UseRepresentation
+		if t.Kind.Numeric() {
+			disturbs = UseDigits | UseDtype
+		}
+		hazards = append(hazards, drift(seen, disturbs, why, distinct(nullTests("isna", nullable)...))...)
+	}
+	return hazards
+}

@@ -1,0 +1,273 @@
+package pipeline
+
+import "slices"
+
+// Parameter is one argument of a call, by keyword if it has a name.
+type Parameter struct {
+	Name  string
+	Value *Expr
+}
+
+// Stored is what a file's schema says of a column, beyond its type.
+type Stored struct {
+	// Drifts is set when a null among the loaded rows changes the dtype.
+	Drifts bool
+	// Filterable is set when the reader compares the column's values as pandas does.
+	Filterable bool
+	// Compared is the kind that the reader sees, which for a category is that of its values.
+	Compared Kind
+}
+
+// Read loads a table.
+type Read struct {
+	// Function is the pandas reader, such as "read_csv".
+	Function string
+	// Args are the script's own arguments, or nil where it computes some in ways that a plan cannot hold.
+	Args []Parameter
+	// Path names the source in messages.
+	Path string
+	// Loads is what the script's own call gives.
+	Loads  *Schema
+	Stored map[Name]Stored
+	// NoPruning and NoFiltering say why the reader cannot take columns or rows. Empty means that it can.
+	NoPruning, NoFiltering string
+	// Lenient is set when the reader can be given names that the file may not have.
+	Lenient bool
+	// StoredLabels is set when the row labels come from the file, and not from counting rows.
+	StoredLabels bool
+	// Applies is a mask that the script's own arguments already apply, or nil.
+	Applies *Expr
+	// Knows is as in Slot.
+	Knows func(value *Expr) bool
+
+	// Columns is set by a rewrite to the columns to load or, with Except, to leave out.
+	Columns []Name
+	Except  bool
+	// MayLack is set when the file may lack some of Columns.
+	MayLack bool
+	// Filter is set by a rewrite to the rows to load.
+	Filter *Expr
+}
+
+func (r *Read) Title() string { return r.Function }
+func (*Read) Cost() int       { return CostText }
+
+// SQL reports whether the source is a database.
+func (r *Read) SQL() bool { return r.Function == "read_sql" || r.Function == "read_sql_query" }
+
+func (r *Read) Derive([]*Schema) *Schema {
+	out := r.Loads.Clone()
+	if r.Columns != nil {
+		out.Columns = slices.DeleteFunc(slices.Clone(out.Columns), func(c *Column) bool { return slices.Contains(r.Columns, c.Name) == r.Except })
+	}
+	if r.Filter != nil {
+		out.Rows *= Selectivity(r.Filter)
+	}
+	return out
+}
+
+func (*Read) Sees(*Node, Sight) []Sight { return nil }
+func (*Read) Rule(*Node) Rule           { return Barrier{"it is the source"} }
+
+// Hazards lists what the rows that a filter in the reader skips could decide.
+func (r *Read) Hazards(n *Node, out Sight) []Hazard {
+	var hazards []Hazard
+	if !r.StoredLabels {
+		hazards = renumbers(out, "a filter in the reader")
+	}
+	for _, column := range r.Loads.Columns {
+		var disturbs Use
+		switch t := column.Type; {
+		case r.Stored[column.Name].Drifts && t.Kind.Numeric() && !r.SQL():
+			disturbs = UseDigits | UseDtype
+		case r.Stored[column.Name].Drifts:
+			disturbs = UseRepresentation
+		case r.SQL() && t.NotNull:
+			disturbs = UseKind | UseDtype // no rows give objects
+		case r.SQL():
+			disturbs = UseForm | UseKind | UseDtype // and so do nulls alone
+		case t.Kind == Category:
+			disturbs = UseDtype
+		}
+		hazards = append(hazards, drift(out.Of(column.Name), disturbs, "the rows that are loaded decide the dtype of "+column.Name.String(), nil)...)
+	}
+	return hazards
+}
+
+// Param stands for the group that a function is given, or for a table that comes from outside the plan.
+type Param struct {
+	free
+	steady
+	Name   string
+	Schema *Schema
+}
+
+func (p *Param) Title() string            { return p.Name }
+func (p *Param) Derive([]*Schema) *Schema { return p.Schema }
+func (*Param) Sees(*Node, Sight) []Sight  { return nil }
+func (*Param) Rule(*Node) Rule            { return Barrier{"it is the source"} }
+
+// Method is a step of which only the use of columns is modelled. It needs every row.
+type Method struct {
+	free
+	steady
+	// Name is the pandas method, or else a description.
+	Name string
+	// Args are the arguments of a call on the first input. Callable is set when Name and Args are the whole call.
+	Args     []Parameter
+	Callable bool
+	// Reads is what the step itself sees of each input.
+	Reads []Sight
+	// Passes is set when the result has the columns of the first input, each computed from itself.
+	Passes bool
+	Result *Schema
+}
+
+func (m *Method) Title() string { return m.Name }
+
+func (m *Method) Derive(in []*Schema) *Schema {
+	if m.Result == nil {
+		out := in[0].Clone()
+		out.SortedBy = nil
+		return out
+	}
+	return m.Result
+}
+
+func (m *Method) Rule(*Node) Rule { return Barrier{"it needs every row"} }
+
+func (m *Method) Sees(n *Node, out Sight) []Sight {
+	sights := blame(m.Reads, n)
+	if m.Passes {
+		if m.Result != nil {
+			out = out.Map(func(seen Seen) Seen {
+				if seen.Use == 0 {
+					return seen
+				}
+				return seen.Plus(Seen{UseAll, n})
+			})
+		}
+		sights[0] = sights[0].Union(out)
+		sights[0].Order = n
+	}
+	return sights
+}
+
+// blame names n as the cause of all that it sees. Ordered stands in for a node that does not exist yet.
+func blame(reads []Sight, n *Node) []Sight {
+	sights := make([]Sight, len(reads))
+	for i, sight := range reads {
+		sights[i] = sight.Map(func(seen Seen) Seen { return Seen{seen.Use, n} })
+		if sight.Order != nil {
+			sights[i].Order = n
+		}
+	}
+	return sights
+}
+
+// Ordered is the value of Sight.Order in the Reads of a Method or Output.
+var Ordered = &Node{}
+
+// Output is something that the user sees. Its inputs are the tables that it shows.
+type Output struct {
+	free
+	steady
+	// Name is a writer method of the first input such as "to_csv", or "print", or else a description.
+	Name string
+	// Args refer to tables and values by Result expressions. Callable is as in Method.
+	Args     []Parameter
+	Callable bool
+	Reads    []Sight
+	// Whole is set when the output is just the rows, so that the user can let their order or labels change.
+	Whole bool
+}
+
+func (o *Output) Title() string                 { return o.Name }
+func (*Output) Derive([]*Schema) *Schema        { return Unmodelled() }
+func (*Output) Rule(*Node) Rule                 { return Barrier{"it shows every row"} }
+func (o *Output) Sees(n *Node, _ Sight) []Sight { return blame(o.Reads, n) }
+
+// Reduce computes one value, or the set of values, of a column.
+type Reduce struct {
+	free
+	steady
+	// Function is a built-in aggregate, "len", or "values" for the argument of isin.
+	Function string
+	// Expr is nil for "len".
+	Expr *Expr
+}
+
+func (r *Reduce) Title() string          { return r.Function }
+func (*Reduce) Derive([]*Schema) *Schema { return Unmodelled() }
+func (*Reduce) Rule(*Node) Rule          { return Barrier{"it needs every row"} }
+
+func (r *Reduce) Exprs() []*Expr {
+	if r.Expr == nil {
+		return nil
+	}
+	return []*Expr{r.Expr}
+}
+
+func (r *Reduce) Sees(n *Node, _ Sight) []Sight {
+	var sight Sight
+	if r.Expr == nil {
+		return []Sight{sight}
+	}
+	seen, ordered := AggregateUse(r.Function, r.Expr.TypeIn(n.In()), Seen{UseAll, n})
+	if r.Function == "values" {
+		seen.Use, ordered = UseShown, false
+	}
+	r.Expr.Observe(n.In(), seen, n, &sight)
+	if ordered {
+		sight.SeeOrder(n)
+	}
+	return []Sight{sight}
+}
+
+// Touch evaluates expressions whose values nothing sees, or sees only through other steps.
+// It needs their columns, and no row.
+type Touch struct {
+	free
+	Values []*Expr
+	// Present are columns whose presence is tested.
+	Present []Name
+	// Display is set for a look at the table that the user lets change, if anything else uses the table.
+	Display bool
+}
+
+func (*Touch) Title() string               { return "expression" }
+func (t *Touch) Exprs() []*Expr            { return t.Values }
+func (*Touch) Derive(in []*Schema) *Schema { return in[0] }
+
+func (t *Touch) Sees(n *Node, _ Sight) []Sight {
+	var sight Sight
+	for _, e := range t.Values {
+		e.Observe(n.In(), Seen{}, n, &sight)
+	}
+	for _, name := range t.Present {
+		sight.Add(name, Seen{UsePresence, n})
+	}
+	return []Sight{sight}
+}
+
+func (t *Touch) Rule(n *Node) Rule {
+	for _, e := range t.Values {
+		if !e.Pure() || e.Any(func(part *Expr) bool { return part.Form == Whole || part.Form == Window && part.Func != nil }) {
+			return Barrier{"it looks at other rows, or has effects"}
+		}
+	}
+	return RowLocal{Cases: []Case{{When: False, Cell: Col}}, Drops: true}
+}
+
+func (t *Touch) Hazards(n *Node, _ Sight) []Hazard {
+	var hazards []Hazard
+	for _, e := range t.Values {
+		for _, hazard := range e.hazardsIn(n, n.In(), Seen{}) {
+			if hazard.Repair != nil && hazard.Repair.Kind == PinFormat {
+				hazard.Repair = nil
+			}
+			hazards = append(hazards, hazard)
+		}
+	}
+	return hazards
+}

@@ -1,0 +1,376 @@
+package pipeline
+
+import "slices"
+
+// Safety says when an expression can raise or warn.
+type Safety uint8
+
+// Unsafe is the zero Safety.
+const (
+	// Unsafe may fail on a row that the script never showed to it.
+	Unsafe Safety = iota
+	// SafeIfRun fails for a dtype or not at all, so it is safe wherever the script is sure to run it too.
+	SafeIfRun
+	// Safe never fails.
+	Safe
+)
+
+// Function describes a pandas operation that treats each row by itself. Its name says how it is
+// written: an operator, a method ("fillna", "str.upper"), a Property, or a library function ("numpy.log").
+type Function struct {
+	// Params are the arguments that may follow the first, in order. Any other is not modelled.
+	Params []string
+	// ColumnArgs is set when those may be columns too.
+	ColumnArgs bool
+	Property   bool
+	// Strict is set when a null first argument gives null, and Total when nothing else does.
+	Strict, Total bool
+	// Needs is what it sees of each argument. With Passes, it also sees what is seen of its result.
+	Needs  Use
+	Passes bool
+	Cost   int
+	Result func(e *Expr, args []Type) Type
+	// Safety is nil for a function that is Unsafe.
+	Safety func(e *Expr, args []Type) Safety
+	// Drift lists what other rows decide about the result.
+	Drift func(e *Expr, args []Type, seen Seen) []Hazard
+}
+
+// Arg returns the argument of a Call for one of its function's Params, or nil.
+func (e *Expr) Arg(param string) *Expr {
+	if i := slices.Index(Functions[e.Name].Params, param) + 1; i > 0 && i < len(e.Positional()) {
+		return e.Args[i]
+	}
+	return e.Keyword(param)
+}
+
+// typer finds the types of the parts of expressions over one table.
+type typer struct {
+	schema *Schema
+	known  map[*Expr]Type
+}
+
+func newTyper(schema *Schema) *typer { return &typer{schema: schema} }
+
+// TypeIn is the type of e over a table.
+func (e *Expr) TypeIn(schema *Schema) Type { return newTyper(schema).of(e) }
+
+func (t *typer) args(e *Expr) []Type {
+	types := make([]Type, len(e.Args))
+	for i, arg := range e.Args {
+		types[i] = t.of(arg)
+	}
+	return types
+}
+
+func (t *typer) of(e *Expr) Type {
+	if name, ok := e.Column(); ok {
+		return t.schema.Type(name)
+	}
+	if known, ok := t.known[e]; ok {
+		return known
+	}
+	var result Type
+	switch e.Form {
+	case Call:
+		result = Functions[e.Name].Result(e, t.args(e))
+	case Apply:
+		if e.Func.Result != nil && (e.Name == "rows" || t.of(e.Args[0]).Kind != Category) {
+			result = resultType(e.Func.Result.Sorts)
+		}
+	case Window:
+		result = windowType(e, t.of(e.Args[0]))
+	case Whole:
+		result = wholeType(e, t.args(e))
+	default:
+		result = ScalarType(e)
+	}
+	if t.known == nil {
+		t.known = map[*Expr]Type{}
+	}
+	t.known[e] = result
+	return result
+}
+
+// ScalarType is the type of a column filled with one value.
+func ScalarType(e *Expr) Type {
+	t := resultType(e.Sorts)
+	if e.Form == Constant && !e.IsNull() {
+		t.NotNull = true
+	}
+	if e.Form != Constant {
+		t.Dtype = "" // it may be a numpy scalar of any width
+	}
+	return t
+}
+
+// SafetyIn says when e can raise or warn on the rows of a table.
+func (e *Expr) SafetyIn(schema *Schema) Safety {
+	t, least := newTyper(schema), Safe
+	e.Each(func(part *Expr) {
+		safety := Safe
+		switch part.Form {
+		case ColumnRef:
+			if !schema.Has(Name(part.Name)) {
+				safety = SafeIfRun
+			}
+		case Variable, Result, Scalar:
+			safety = SafeIfRun
+		case Call:
+			safety = Unsafe
+			if rule := Functions[part.Name].Safety; rule != nil {
+				safety = rule(part, t.args(part))
+			}
+		case Window:
+			if part.Func != nil || !t.of(part.Args[0]).Kind.Numeric() {
+				safety = Unsafe
+			}
+		case Apply, Whole:
+			safety = Unsafe
+		}
+		least = min(least, safety)
+	})
+	return least
+}
+
+// Cost is the work of e for one row.
+func (e *Expr) Cost() int {
+	cost := 0
+	e.Each(func(part *Expr) {
+		switch {
+		case part.Func != nil:
+			cost += CostUDF
+		case part.Form == Window:
+			cost += CostReshape
+		case part.Form == Call:
+			cost += Functions[part.Name].Cost
+		}
+	})
+	return cost
+}
+
+// Pure reports whether e is known to have no state, randomness or output.
+func (e *Expr) Pure() bool {
+	return !e.Any(func(part *Expr) bool {
+		return part.Func != nil && !part.Func.Pure || part.Form == Whole && part.Name == ""
+	})
+}
+
+// trace visits each part of e with what is seen of it.
+func (t *typer) trace(e *Expr, seen Seen, by *Node, visit func(*Expr, Seen)) {
+	visited := map[*Expr]Use{}
+	var walk func(*Expr, Seen)
+	walk = func(part *Expr, seen Seen) {
+		if before, ok := visited[part]; ok && before|seen.Use == before {
+			return
+		}
+		visited[part] |= seen.Use
+		visit(part, seen)
+		for i, arg := range part.Args {
+			walk(arg, t.argumentUse(part, i, seen, by))
+		}
+	}
+	walk(e, seen)
+}
+
+func (t *typer) argumentUse(e *Expr, i int, seen Seen, by *Node) Seen {
+	switch e.Form {
+	case Call:
+		function := Functions[e.Name]
+		if isMaskArgument(e, i) {
+			return Seen{maskUse(e.Args[i]), by}
+		}
+		needs := Seen{function.Needs | UseRead, by}
+		if e.IsComparison() && !exactComparison(e, t.args(e)) {
+			needs.Use |= UseDigits
+		}
+		if function.Passes {
+			return needs.Plus(seen)
+		}
+		return needs
+	case Apply:
+		// With no rows the result takes the dtype of the input.
+		return Seen{UseShown, by}.Plus(seen.Only(UseClass | UseKind | UseDtype))
+	case Window:
+		return Seen{UseTyped, by}.Plus(seen)
+	}
+	return Seen{UseAll, by}
+}
+
+func isMaskArgument(e *Expr, i int) bool {
+	switch e.Name {
+	case "&", "|", "~":
+		return true
+	case "numpy.where", "store":
+		return i == 0
+	case "where", "mask":
+		return i == 1
+	}
+	return false
+}
+
+// maskUse is what is seen of a value that serves as a mask. A test gives a usable mask on any rows.
+func maskUse(mask *Expr) Use {
+	if mask.Form == Call && !Functions[mask.Name].Passes {
+		return UseRead
+	}
+	return UseAll
+}
+
+// Observe adds to sight what evaluating e over a table lets the script see, given what is seen of the result.
+func (e *Expr) Observe(schema *Schema, seen Seen, by *Node, sight *Sight) {
+	t := newTyper(schema)
+	t.trace(e, seen.Plus(Seen{UseRead, by}), by, func(part *Expr, seen Seen) {
+		if name, ok := part.Column(); ok {
+			if !schema.Has(name) && e.Any(func(call *Expr) bool { return call.Name == "rows" && call.Form == Apply }) {
+				sight.Add(name, seen.Unsure()) // the function may read it on some paths only
+			} else {
+				sight.Add(name, seen.Plus(Seen{UseRequired, by}))
+			}
+		}
+		switch {
+		case part.Form == Apply && part.Name == "rows":
+			observeRow(part.Func.WholeRow, part.Columns(), schema, by, sight)
+		case part.Form == Window:
+			observeKeys(part.Keys, schema, by, sight)
+			sight.SeeOrder(by)
+		case part.Form == Whole || part.Form == Call && part.Name == "pandas.to_datetime":
+			sight.SeeOrder(by)
+		}
+		if part.Func != nil && !part.Func.Pure {
+			sight.SeeOrder(by)
+		}
+	})
+}
+
+// ObserveRow adds what code sees that takes whole rows as Series and reads the named cells of them.
+func ObserveRow(whole bool, read []Name, schema *Schema, sight *Sight) {
+	for _, name := range read {
+		sight.Add(name, Seen{Use: UseShown})
+	}
+	observeRow(whole, read, schema, nil, sight)
+}
+
+// observeRow keeps the dtype of a row: without a column that forces objects, ints arrive as floats.
+func observeRow(whole bool, read []Name, schema *Schema, by *Node, sight *Sight) {
+	if whole {
+		*sight = sight.Union(Everything(by))
+		return
+	}
+	readsNumber := slices.ContainsFunc(read, func(name Name) bool { return schema.Type(name).Kind.Numeric() })
+	forcesObjects := func(name Name) bool {
+		kind := schema.Type(name).Kind
+		return schema.Has(name) && !name.IsLevel() && (kind == Text || kind == Time && readsNumber)
+	}
+	wanted := slices.DeleteFunc(schema.Names(), func(name Name) bool { return sight.Of(name).Use == 0 })
+	for _, name := range slices.Concat(read, wanted, schema.Names()) {
+		if forcesObjects(name) {
+			sight.Add(name, Seen{UsePresence, by})
+			return
+		}
+	}
+	sight.AddAll(Seen{UsePresence | UseDigits | UseForm, by})
+}
+
+func observeKeys(keys []Name, schema *Schema, by *Node, sight *Sight) {
+	for _, key := range keys {
+		use := UseWritten
+		if !schema.Type(key).Plain && schema.Type(key).Kind != Text {
+			use = UseShown
+		}
+		if schema.Type(key).Kind == Category {
+			use = UseAll
+		}
+		sight.Require(use, by, key)
+	}
+}
+
+// hazardsIn lists what dropped rows decide about e, given what is seen of its result.
+func (e *Expr) hazardsIn(n *Node, schema *Schema, seen Seen) []Hazard {
+	var hazards []Hazard
+	t := newTyper(schema)
+	t.trace(e, seen.Plus(Seen{UseRead, n}), n, func(part *Expr, seen Seen) {
+		var found []Hazard
+		switch part.Form {
+		case Call:
+			if rule := Functions[part.Name].Drift; rule != nil {
+				found = rule(part, t.args(part), seen)
+			}
+		case Apply:
+			found = applyHazards(n, part, t.args(part), seen, part == e)
+		case Window:
+			found = windowHazards(part, t.of(part.Args[0]), schema, seen)
+		}
+		for _, hazard := range found {
+			if repair := hazard.Repair; repair != nil {
+				repair.Node, repair.Call = n, part
+				if repair.Kind == PinFormat && n.Frozen {
+					hazard.Repair = nil
+				}
+			}
+			hazards = append(hazards, hazard)
+		}
+	})
+	return hazards
+}
+
+func applyHazards(n *Node, e *Expr, args []Type, seen Seen, stored bool) []Hazard {
+	sorts := SortOther
+	if e.Func.Result != nil {
+		sorts = e.Func.Result.Sorts
+	}
+	hazards := drift(seen, resultDrift(sorts), "the dtype of what "+e.Func.Name+" returns depends on the rows that it gets", nil)
+	input := TypeOf(Float)
+	if e.Name != "rows" {
+		input = args[0]
+		if input.Logic != NaNLogic && !input.NotNull && (input.Kind == Unknown || input.Kind.Numeric() || input.Kind == Bool) {
+			hazards = append(hazards, decidesValues(e.Func.Name+" gets floats if any row is missing", distinct(Fn("isna", e.Args[0])))...)
+		}
+	} else if !e.Func.Flatten {
+		reshaped := needsRow("with no rows, apply(axis=1) may return a frame")
+		if _, assigned := n.Op.(*Compute); assigned && stored && !n.Frozen && sorts.Kind() != Unknown && seen.Use&UseDtype == 0 {
+			reshaped[0].Repair.Kind = Flatten
+		}
+		hazards = append(hazards, reshaped...)
+	}
+	return append(hazards, emptyResultHazards(e.Func, input, sorts, seen)...)
+}
+
+// emptyResultHazards covers a function that is never called, so that its result keeps the input's dtype.
+func emptyResultHazards(f *Func, input Type, sorts Sorts, seen Seen, passing ...*Expr) []Hazard {
+	disturbs := UseDtype | UseClass | UseKind
+	if kind := sorts.Kind(); kind != Unknown && kind == input.Kind || kind.Numeric() && input.Kind.Numeric() {
+		disturbs = UseDtype
+	}
+	hazards := drift(seen, disturbs, "with no rows, the result of "+f.Name+" has another dtype", anyRow(passing...))
+	for i := range hazards {
+		hazards[i].Property = EmptyFrame
+		if !hazards[i].Breaks {
+			hazards[i].Property = Dtypes
+		}
+	}
+	return hazards
+}
+
+// PinnedDtype is the dtype that a PinDtype repair of the call would give, or "" if there is none.
+func PinnedDtype(call *Expr) string {
+	if call.Form != Apply || call.Func.Result == nil {
+		return ""
+	}
+	switch call.Func.Result.Sorts {
+	case SortText:
+		return "str"
+	case SortBool:
+		return "bool"
+	case SortFloat, SortFloat | SortNaN:
+		return "float"
+	}
+	return ""
+}
+
+// decidesValues is a hazard that no option lifts: other rows decide values, or whether pandas warns.
+func decidesValues(why string, repair *Repair) []Hazard {
+	hazards := drift(Seen{Use: UseValue}, UseValue, why, repair)
+	hazards[0].Breaks = true
+	return hazards
+}

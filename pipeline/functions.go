@@ -1,0 +1,384 @@
+package pipeline
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// Functions holds every row-local pandas operation that is modelled, by name.
+var Functions = map[string]*Function{}
+
+func define(function Function, names string) {
+	for name := range strings.FieldsSeq(names) {
+		Functions[name] = &function
+	}
+}
+
+func always(safety Safety) func(*Expr, []Type) Safety {
+	return func(*Expr, []Type) Safety { return safety }
+}
+
+func gives(t Type) func(*Expr, []Type) Type { return func(*Expr, []Type) Type { return t } }
+
+func firstType(_ *Expr, args []Type) Type { return args[0] }
+
+// safeOn is the safety of a function that accepts every value of the given kinds as its first argument.
+func safeOn(kinds ...Kind) func(*Expr, []Type) Safety {
+	return func(_ *Expr, args []Type) Safety {
+		switch {
+		case slices.Contains(kinds, args[0].Kind):
+			return Safe
+		case args[0].Plain:
+			return SafeIfRun
+		}
+		return Unsafe
+	}
+}
+
+var onNumbers = safeOn(Number, Int, Float)
+
+func init() {
+	other := []string{"other"}
+	define(Function{Params: other, ColumnArgs: true, Result: maskType, Safety: equalitySafety}, "== !=")
+	define(Function{Params: other, ColumnArgs: true, Needs: UseClass, Result: maskType, Safety: orderSafety}, "< <= > >=")
+	define(Function{Params: other, ColumnArgs: true, Result: logicType, Safety: logicSafety}, "& | ~")
+	define(Function{Result: gives(TypeOf(Bool)), Safety: always(Safe)}, "isna notna")
+	define(Function{Params: []string{"values"}, Result: membershipType, Safety: always(Safe)}, "isin")
+	arithmetic := Function{Params: other, ColumnArgs: true, Needs: UseTyped, Passes: true, Result: arithmeticType, Safety: arithmeticSafety}
+	define(arithmetic, "+ - * / **")
+	arithmetic.Drift = zeroDivisorDrift
+	define(arithmetic, "// %")
+	define(Function{Strict: true, Total: true, Needs: UseTyped, Passes: true, Result: firstType, Safety: onNumbers}, "neg abs numpy.abs")
+	define(Function{Params: []string{"decimals"}, Strict: true, Needs: UseTyped, Passes: true, Result: firstType, Safety: onNumbers}, "round numpy.round")
+	define(Function{Strict: true, Needs: UseTyped, Passes: true, Result: floatType},
+		"numpy.log numpy.log1p numpy.log2 numpy.log10 numpy.exp numpy.sqrt numpy.sin numpy.cos numpy.tan numpy.radians numpy.degrees")
+	define(Function{Strict: true, Total: true, Needs: UseTyped, Passes: true, Result: roundedType, Safety: onNumbers}, "numpy.floor numpy.ceil numpy.sign")
+	define(Function{Params: []string{"lower", "upper"}, Strict: true, Total: true, Needs: UseTyped, Passes: true, Result: clipType, Safety: onNumbers, Drift: clipDrift}, "clip")
+	// cast is the change of dtype that concat, melt and merge make without being asked.
+	define(Function{Strict: true, Total: true, Passes: true, Result: firstType, Safety: always(Safe)}, "cast")
+
+	define(Function{Params: []string{"value"}, ColumnArgs: true, Needs: UseTyped, Passes: true, Cost: CostLight, Result: fillType, Safety: fillSafety, Drift: fillDrift}, "fillna")
+	choice := Function{Params: []string{"cond", "other"}, ColumnArgs: true, Needs: UseTyped, Passes: true, Result: choiceType, Drift: choiceDrift}
+	define(choice, "where mask")
+	// store is df.loc[mask, column] = value, as store(mask, value, what the column held).
+	choice.Params = []string{"value", "old"}
+	define(choice, "store")
+	define(Function{Params: []string{"x", "y"}, ColumnArgs: true, Needs: UseTyped, Passes: true, Result: choiceType, Safety: arrayChoiceSafety, Drift: arrayChoiceDrift}, "numpy.where")
+
+	define(Function{Params: []string{"dtype"}, Needs: UseShown, Passes: true, Cost: CostLight, Result: castType, Safety: castSafety, Drift: castDrift}, "astype")
+	define(Function{Params: []string{"arg"}, Needs: UseShown, Passes: true, Cost: CostLight, Result: lookupType, Safety: lookupSafety, Drift: lookupDrift}, "map")
+	define(Function{Params: []string{"to_replace", "value", "regex"}, Needs: UseTyped, Passes: true, Cost: CostText, Result: replaceType, Drift: replaceDrift}, "replace")
+	define(Function{Params: []string{"errors"}, Strict: true, Needs: UseShown, Cost: CostText, Result: gives(Type{Kind: Number}), Drift: numberDrift}, "pandas.to_numeric")
+	define(Function{Params: []string{"errors", "dayfirst", "yearfirst", "utc", "format"}, Strict: true, Needs: UseTyped, Cost: CostText, Result: parsedTimeType, Drift: parsedTimeDrift}, "pandas.to_datetime")
+	define(Function{Params: []string{"categories", "ordered"}, Strict: true, Needs: UseShown, Result: gives(TypeOf(Category)), Drift: categoryDrift}, "pandas.Categorical")
+	define(Function{Params: []string{"bins", "right", "labels", "include_lowest"}, Strict: true, Needs: UseTyped, Cost: CostLight, Result: binType, Safety: binSafety, Drift: binDrift}, "pandas.cut")
+}
+
+func maskType(_ *Expr, args []Type) Type {
+	t := TypeOf(Bool)
+	for _, arg := range args {
+		if arg.Logic == NALogic {
+			return TypeOfDtype("boolean").withoutDtype()
+		}
+		if arg.Logic == EitherLogic && !arg.NotNull {
+			t = Type{Kind: Bool, Plain: true}
+		}
+	}
+	return t
+}
+
+func (t Type) withoutDtype() Type {
+	t.Dtype = ""
+	return t
+}
+
+func logicType(e *Expr, args []Type) Type {
+	if slices.ContainsFunc(args, func(arg Type) bool { return arg.Kind != Bool }) {
+		return Type{}
+	}
+	return maskType(e, args)
+}
+
+func membershipType(_ *Expr, args []Type) Type {
+	t := TypeOf(Bool)
+	if args[0].Logic != NaNLogic {
+		t.Dtype, t.Logic = "", args[0].Logic
+	}
+	return t
+}
+
+func logicSafety(_ *Expr, args []Type) Safety {
+	if slices.ContainsFunc(args, func(arg Type) bool { return arg.Kind != Bool }) {
+		return Unsafe
+	}
+	return Safe
+}
+
+// alike reports whether values of the two types can be ordered.
+func alike(a, b Type) bool {
+	return a.Kind.Numeric() && b.Kind.Numeric() || a.Kind == b.Kind && (a.Kind == Text || a.Kind == Bool || a.Kind == Duration)
+}
+
+func equalitySafety(e *Expr, args []Type) Safety {
+	if alike(args[0], args[1]) || (e.Args[0].Fixed() || e.Args[1].Fixed()) && args[0].Logic != NALogic {
+		return Safe
+	}
+	return SafeIfRun
+}
+
+func orderSafety(e *Expr, args []Type) Safety {
+	if alike(args[0], args[1]) {
+		return Safe
+	}
+	for i, arg := range args {
+		if !arg.Plain && arg.Kind == Unknown && !e.Args[i].Fixed() {
+			return Unsafe
+		}
+	}
+	return SafeIfRun
+}
+
+// ExactLimit is where floats stop holding every int.
+const ExactLimit = 1 << 53
+
+// exactComparison reports whether a comparison has one outcome whether its columns hold ints or floats.
+func exactComparison(e *Expr, args []Type) bool {
+	for i, arg := range e.Args {
+		number, isNumber := arg.Number()
+		if isNumber && math.Abs(number) < ExactLimit || args[i].Kind != Unknown && !args[i].Kind.Numeric() {
+			return true
+		}
+	}
+	return false
+}
+
+func arithmeticType(e *Expr, args []Type) Type {
+	a, b := args[0], args[1]
+	if a.Kind == Bool && b.Kind.Numeric() {
+		a.Kind, a.Dtype = Int, ""
+	} else if b.Kind == Bool && a.Kind.Numeric() {
+		b.Kind, b.Dtype = Int, ""
+	}
+	t := Common(a, b)
+	switch {
+	case t.Kind == Text && e.Name == "+":
+		return t
+	case a.Kind == Time && b.Kind == Time && e.Name == "-":
+		return TypeOf(Duration)
+	case a.Kind == Time && b.Kind == Duration:
+		return Type{Kind: Time, Zone: a.Zone, Logic: t.Logic, Plain: true}
+	case !t.Kind.Numeric():
+		if a.Plain && b.Plain && a.Logic == NaNLogic && b.Logic == NaNLogic && (a.Kind.Numeric() || b.Kind.Numeric()) && e.Name != "*" {
+			return Type{Plain: true, Logic: NaNLogic}
+		}
+		return Type{}
+	case e.Name == "/":
+		t.Kind, t.Dtype = Float, ""
+		if t.Plain && t.Logic == NaNLogic {
+			t.Dtype = "float64"
+		}
+	case t.Kind == Int && (e.Name == "//" || e.Name == "%") && !nonZero(e.Args[1]):
+		t.Kind, t.Dtype = Number, ""
+	}
+	t.NotNull = t.NotNull && t.Kind == Int
+	return t
+}
+
+func nonZero(e *Expr) bool {
+	number, ok := e.Number()
+	return ok && number != 0
+}
+
+func arithmeticSafety(e *Expr, args []Type) Safety {
+	least := Safe
+	for i, arg := range args {
+		switch {
+		case arg.Logic == NALogic && !strings.HasPrefix(strings.ToLower(arg.Dtype), "float"), // Arrow checks for overflow
+			arg.Kind == Time, arg.Kind == Duration, arg.Kind == Date,
+			arg.Kind == Unknown && !arg.Plain && !e.Args[i].Fixed():
+			return Unsafe
+		case !arg.Kind.Numeric():
+			least = SafeIfRun
+		}
+	}
+	if exponent, ok := e.Args[1].Number(); e.Name == "**" && (!ok || exponent < 0) {
+		return Unsafe
+	}
+	return least
+}
+
+func zeroDivisorDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	if nonZero(e.Args[1]) || e.Args[1].Fixed() || args[0].Kind == Float || args[1].Kind == Float {
+		return nil
+	}
+	return drift(seen, UseDigits|UseDtype, "the result is float if any divisor is 0", distinct(Fn("==", e.Args[1], Const(int64(0)))))
+}
+
+func floatType(_ *Expr, args []Type) Type {
+	if args[0].Plain && args[0].Logic == NaNLogic && (args[0].Dtype == "" || strings.HasSuffix(args[0].Dtype, "64")) {
+		return TypeOf(Float)
+	}
+	return Type{Kind: Float}
+}
+
+func roundedType(_ *Expr, args []Type) Type {
+	if args[0].Kind == Float {
+		return args[0]
+	}
+	return Type{Kind: Number, Logic: args[0].Logic, Plain: args[0].Plain}
+}
+
+func clipType(_ *Expr, args []Type) Type {
+	if slices.ContainsFunc(args[1:], func(bound Type) bool { return !fits(bound, args[0]) }) {
+		return args[0].Padded()
+	}
+	return args[0]
+}
+
+func clipDrift(_ *Expr, args []Type, seen Seen) []Hazard {
+	if slices.ContainsFunc(args[1:], func(bound Type) bool { return !fits(bound, args[0]) }) {
+		return drift(seen, UseDigits|UseDtype, "clip gives floats only if a row takes the bound", nil)
+	}
+	return nil
+}
+
+// fits reports whether storing values of one type leaves a column's dtype alone.
+func fits(value, column Type) bool {
+	switch column.Kind {
+	case Float:
+		return value.Kind.Numeric() && column.Plain && value.Logic == NaNLogic
+	case Number, Int:
+		return value.Kind == Int && value.NotNull && (column.Dtype == "" || strings.EqualFold(column.Dtype, "int64"))
+	case Text, Bool:
+		return value.Kind == column.Kind && (value.NotNull || column.Kind == Text)
+	}
+	return false
+}
+
+func fillType(_ *Expr, args []Type) Type {
+	t := args[0]
+	switch {
+	case t.NotNull:
+	case fits(args[1], t), t.Kind.Numeric() && args[1].Kind.Numeric(), t.Kind == Category:
+		t.NotNull = args[1].NotNull
+	default:
+		t = Type{NotNull: args[1].NotNull}
+	}
+	return t
+}
+
+func fillSafety(_ *Expr, args []Type) Safety {
+	if args[0].Logic == NaNLogic && alike(args[0], args[1]) {
+		return Safe
+	}
+	return Unsafe
+}
+
+func fillDrift(e *Expr, args []Type, _ Seen) []Hazard {
+	if args[0].Kind.Numeric() && args[1].Kind.Numeric() || args[0].NotNull && args[0].Kind != Unknown ||
+		args[0].Kind == Text && args[1].Kind == Text && args[1].NotNull {
+		return nil
+	}
+	return decidesValues("fillna picks a dtype by the values that it finds", distinct(nullTestsOf(e.Args)...))
+}
+
+func nullTestsOf(exprs []*Expr) []*Expr {
+	var tests []*Expr
+	for _, e := range exprs {
+		if !e.Fixed() {
+			tests = append(tests, Fn("isna", e))
+		}
+	}
+	return tests
+}
+
+// Choice returns the mask and the two values of where, mask, store and numpy.where.
+func (e *Expr) Choice() (mask, then, otherwise *Expr, ok bool) {
+	if e.Form != Call {
+		return nil, nil, nil, false
+	}
+	switch e.Name {
+	case "store", "numpy.where":
+		return e.Args[0], e.Args[1], e.Args[2], true
+	case "where":
+		return e.Args[1], e.Args[0], e.Args[2], true
+	case "mask":
+		return e.Args[1], e.Args[2], e.Args[0], true
+	}
+	return nil, nil, nil, false
+}
+
+// choiceSides returns the types of the column that a choice starts from and of what it puts in.
+func choiceSides(e *Expr, args []Type) (base, value Type, put *Expr) {
+	if e.Name == "where" || e.Name == "mask" {
+		return args[0], args[2], e.Args[2]
+	}
+	return args[2], args[1], e.Args[1]
+}
+
+func choiceType(e *Expr, args []Type) Type {
+	base, value, put := choiceSides(e, args)
+	_, then, otherwise, _ := e.Choice()
+	switch {
+	case e.Name == "numpy.where" && (base.Logic == NALogic || value.Logic == NALogic):
+		return Type{}
+	case e.Name == "numpy.where" && (then.IsNull() && otherwise.Sorts != SortFloat || otherwise.IsNull() && then.Sorts != SortFloat) && !(base.Kind.Numeric() && value.Kind.Numeric()):
+		return Type{} // numpy turns NaN beside text into "nan"
+	case put.IsNull():
+		return base.Padded()
+	case then.IsNull() || otherwise.IsNull():
+		return value.Padded()
+	case e.Name != "numpy.where" && fits(value, base):
+		base.NotNull = base.NotNull && value.NotNull
+		return base
+	}
+	t := Common(base, value)
+	if e.Name != "numpy.where" && t.Kind.Numeric() {
+		t.Kind, t.Dtype = Number, ""
+	}
+	return t
+}
+
+func choiceDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	base, value, put := choiceSides(e, args)
+	mask, _, _, _ := e.Choice()
+	const why = "the dtype depends on whether any row takes the other value"
+	var repair *Repair
+	if put.Fixed() {
+		repair = distinct(mask)
+	}
+	switch {
+	case e.Name == "store" && e.Args[2].Fixed():
+		if !put.Fixed() && value.Kind == Float {
+			return needsRow("with no rows, setting a new column through loc fails")
+		}
+		return decidesValues("setting a new column through loc needs the rows that decide its dtype", repair)
+	case fits(value, base) && (base.Kind != Text || value.NotNull), put.IsNull() && base.Kind == Float:
+		return nil
+	case base.Kind.Numeric() && (value.Kind.Numeric() || put.IsNull()):
+		return drift(seen, UseDigits|UseDtype, why, repair)
+	case repair != nil && base.Kind != Unknown:
+		repair = distinct(append(nullTestsOf(e.Args[:1]), append(nullTestsOf(e.Args[2:]), mask)...)...)
+	default:
+		repair = nil
+	}
+	return decidesValues(why, repair)
+}
+
+func arrayChoiceSafety(_ *Expr, args []Type) Safety {
+	if args[0].Kind == Bool && args[0].NotNull && alike(args[1], args[2]) {
+		return Safe
+	}
+	return Unsafe
+}
+
+// arrayChoiceDrift covers pandas inferring a dtype from an array of objects.
+func arrayChoiceDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	t := choiceType(e, args)
+	if t.Kind.Numeric() || t.Kind == Bool || t.Kind == Text && e.Args[1].Fixed() && e.Args[2].Fixed() {
+		return nil
+	}
+	return drift(seen, UseForm|UseClass|UseKind|UseDtype, "pandas infers the dtype from the values that np.where gives",
+		distinct(append(nullTestsOf(e.Args[1:]), e.Args[0])...))
+}

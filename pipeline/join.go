@@ -1,0 +1,368 @@
+package pipeline
+
+import (
+	"slices"
+	"strings"
+)
+
+// Join is merge or join. Its inputs are the left and the right table.
+type Join struct {
+	// How is "inner", "left", "right", "outer" or "cross".
+	How      string
+	Keys     [2][]Name
+	Suffixes [2]string
+	// Natural is set when the keys are all the columns that both sides have.
+	Natural bool
+	// KeepsLabels is set for DataFrame.join, whose result has the left table's labels.
+	KeepsLabels bool
+	Sort        bool
+	// Indicator names the column that says where a row came from, if there is one.
+	Indicator Name
+	// Validate is the argument of that name. It makes every row matter.
+	Validate string
+}
+
+// The sides of a join.
+const (
+	Left  = 0
+	Right = 1
+)
+
+func (j *Join) Title() string {
+	if j.How == "inner" {
+		return "merge"
+	}
+	return j.How + " merge"
+}
+
+func (*Join) Cost() int { return CostReshape }
+
+// Preserves reports whether the rows of a side stay when nothing matches them.
+func (j *Join) Preserves(side int) bool {
+	return j.How == "outer" || j.How == [...]string{"left", "right"}[side]
+}
+
+// Shared reports whether name is a key that both sides spell alike, and so one column of the result.
+func (j *Join) Shared(name Name) bool {
+	i := slices.Index(j.Keys[Left], name)
+	return i >= 0 && j.Keys[Right][i] == name && !name.IsLevel()
+}
+
+// Source finds the input column behind a result column. For a shared key it gives the left one.
+func (j *Join) Source(in [2]*Schema, name Name) (side int, column Name, ok bool) {
+	switch {
+	case name.IsLevel():
+		return Left, name, j.KeepsLabels
+	case j.Shared(name):
+		return Left, name, true
+	case name == j.Indicator:
+		return 0, "", false
+	}
+	found := 0
+	for s, schema := range in {
+		other := in[1-s]
+		if schema.MayHave(name) && (!other.Has(name) || j.Suffixes[s] == "") {
+			if schema.Has(name) && (j.Suffixes[1-s] != "" || !other.MayHave(name)) {
+				return s, name, true
+			}
+			side, column, found = s, name, found+1
+		}
+		if base, ok := j.base(name, s); ok && schema.MayHave(base) && other.MayHave(base) {
+			if schema.Has(base) && other.Has(base) {
+				return s, base, true
+			}
+			side, column, found = s, base, found+1
+		}
+	}
+	return side, column, found == 1
+}
+
+// base removes a side's suffix from name.
+func (j *Join) base(name Name, side int) (Name, bool) {
+	base, ok := strings.CutSuffix(string(name), j.Suffixes[side])
+	return Name(base), ok && j.Suffixes[side] != "" && !j.Shared(Name(base))
+}
+
+func (j *Join) Derive(in []*Schema) *Schema {
+	out := &Schema{Open: in[Left].Open || in[Right].Open, Index: Positions(), UniqueLabels: true, Rows: max(in[Left].Rows, in[Right].Rows)}
+	if j.KeepsLabels {
+		out.Index, out.UniqueLabels = in[Left].Index, false
+	}
+	if in[Left].Rest == in[Right].Rest || !in[Right].Open {
+		out.Rest = in[Left].Rest
+	} else if !in[Left].Open {
+		out.Rest = in[Right].Rest
+	}
+	if j.Preserves(Left) || j.Preserves(Right) {
+		out.Rest = Type{}
+	}
+	for side, schema := range in {
+		other := in[1-side]
+		for _, column := range schema.Columns {
+			name, t, unsure := column.Name, column.Type, column.Unsure
+			switch {
+			case j.Shared(name) && side == Right:
+				continue
+			case j.Shared(name):
+				t, unsure = j.keyType(t, other.Type(name)), false
+			case other.Has(name) && !unsure:
+				name += Name(j.Suffixes[side])
+			case other.Has(name):
+				continue
+			case other.MayHave(name) && j.Suffixes[side] != "":
+				if j.Suffixes[1-side] == "" || other.Find(name) != nil {
+					continue
+				}
+				unsure = true
+			}
+			if j.Preserves(1-side) && !j.Shared(column.Name) {
+				t = t.Padded()
+			}
+			if name != column.Name || t != column.Type || unsure != column.Unsure {
+				column = &Column{Name: name, Type: t, Unsure: unsure}
+			}
+			out.Columns = append(out.Columns, column)
+		}
+	}
+	for _, key := range j.Keys[Left] {
+		if j.Shared(key) && out.Find(key) == nil {
+			out.Columns = append(out.Columns, &Column{Name: key, Type: j.keyType(in[Left].Type(key), in[Right].Type(key))})
+		}
+	}
+	if j.Indicator != "" {
+		out.Columns = append(out.Columns, &Column{Name: j.Indicator, Type: Type{Kind: Category, Element: Text, Logic: NaNLogic, NotNull: true}})
+	}
+	return out
+}
+
+func (j *Join) keyType(left, right Type) Type {
+	if !j.Preserves(Right) && (left.Kind.Numeric() && right.Kind.Numeric() || left == right && left.Kind != Category) {
+		return left
+	}
+	t := Common(left, right)
+	if t.Kind.Numeric() && !SameDtype(left, right) {
+		t.Kind, t.Dtype = Number, ""
+	}
+	return t
+}
+
+func (j *Join) Sees(n *Node, out Sight) []Sight {
+	in := [2]*Schema{n.Inputs[Left].Schema, n.Inputs[Right].Schema}
+	sights := make([]Sight, 2)
+	for side, schema := range in {
+		sight := Sight{Rest: out.Rest.Unsure(), Order: out.Order}
+		var names []Name
+		for name := range out.Columns {
+			names = append(names, name)
+			for s := range in {
+				if base, ok := j.base(name, s); ok {
+					names = append(names, base)
+				}
+			}
+		}
+		for _, name := range names {
+			sight.Set(name, j.seenOf(in, side, name, out))
+		}
+		if j.Preserves(1 - side) {
+			// Padding changes a dtype whether or not this side has rows.
+			sight = sight.Map(Seen.Mixed)
+		}
+		for _, key := range j.Keys[side] {
+			sight.Add(key, Seen{UseTyped | UseRequired, n})
+			if schema.Type(key).Kind == Category || j.Shared(key) {
+				sight.Add(key, out.Of(key).Only(UseDtype))
+			}
+		}
+		if j.Natural {
+			// A column added to both files later would be a key too.
+			sight.AddAll(Seen{UsePresence, n})
+		}
+		if j.KeepsLabels && side == Left {
+			sight.Labels = sight.Labels.Plus(out.Labels)
+		} else if !j.KeepsLabels && out.Labels.Use&UseValue != 0 {
+			sight.SeeOrder(out.Labels.By)
+		}
+		sights[side] = sight
+	}
+	return sights
+}
+
+// seenOf is what is seen of one side's column. Its presence also decides what the other side's is called.
+func (j *Join) seenOf(in [2]*Schema, side int, name Name, out Sight) Seen {
+	seen := out.Of(name)
+	if source, column, ok := j.Source(in, name); !ok || column != name {
+		seen = seen.Unsure()
+	} else if source != side && !j.Shared(name) {
+		seen = seen.Only(UsePresence)
+	}
+	if !in[1-side].MayHave(name) || j.Shared(name) {
+		return seen
+	}
+	own, theirs := out.Of(name+Name(j.Suffixes[side])), out.Of(name+Name(j.Suffixes[1-side]))
+	if !in[side].Has(name) {
+		own = own.Unsure()
+	}
+	return seen.Plus(own).Plus(theirs.Only(UsePresence))
+}
+
+func (j *Join) Rule(*Node) Rule {
+	if j.Validate != "" {
+		return Barrier{"validate= checks every row"}
+	}
+	return j
+}
+
+func (j *Join) Hazards(n *Node, out Sight) []Hazard {
+	var hazards []Hazard
+	if !j.KeepsLabels {
+		hazards = renumbers(out, j.Title())
+	} else if j.How != "left" {
+		hazards = drift(out.Labels, UseDtype, "with no match, join gives labels of another dtype", nil)
+	}
+	in := [2]*Schema{n.Inputs[Left].Schema, n.Inputs[Right].Schema}
+	for i, key := range j.Keys[Left] {
+		left, right := in[Left].Type(key), in[Right].Type(j.Keys[Right][i])
+		numbers := left.Kind.Numeric() && right.Kind.Numeric()
+		if SameDtype(left, right) && left.Kind != Category || !j.Preserves(Right) && numbers || left.Guessed && right.Guessed && !j.Preserves(Right) {
+			continue
+		}
+		disturbs := UseDtype
+		if j.Preserves(Right) && (left.Kind != Text || right.Kind != Text) {
+			disturbs |= UseDigits
+		}
+		seen := out.Of(key).Plus(out.Of(j.Keys[Right][i]))
+		hazards = append(hazards, drift(seen, disturbs, "the dtype of the key "+key.String()+" depends on which rows match", nil)...)
+	}
+	for side := range in {
+		if j.Preserves(1 - side) {
+			hazards = append(hazards, j.paddingHazards(in, side, out)...)
+		}
+	}
+	return hazards
+}
+
+// paddingHazards covers the columns of a side whose dtype changes once a row of the other finds no match.
+func (j *Join) paddingHazards(in [2]*Schema, side int, out Sight) []Hazard {
+	var seen Seen
+	var culprit Name
+	look := func(name Name, t Type, use Seen) {
+		disturbs := UseRepresentation
+		if t.Kind.Numeric() {
+			disturbs = UseDigits | UseDtype
+		}
+		if use = use.Only(disturbs); use.Use != 0 && !t.HoldsNull() {
+			if culprit == "" {
+				culprit = name
+			}
+			seen = seen.Plus(use)
+		}
+	}
+	for _, column := range in[side].Columns {
+		if !j.Shared(column.Name) {
+			look(column.Name, column.Type, j.seenOf(in, side, column.Name, out))
+		}
+	}
+	if in[side].Open {
+		for _, name := range out.Names() {
+			if source, _, ok := j.Source(in, name); in[side].Find(name) == nil && !j.Shared(name) && (!ok || source == side) {
+				look(name, in[side].Rest, out.Of(name))
+			}
+		}
+		look(Values, in[side].Rest, out.Rest)
+	}
+	why := "one unmatched row changes the dtype of " + culprit.String()
+	own := drift(seen, UseRepresentation, why, nil)
+	other := drift(seen, UseRepresentation, why, distinct(Cols(j.Keys[1-side])...))
+	if len(own) == 0 {
+		return nil
+	}
+	own[0].Input, other[0].Input = side, 1-side
+	if j.How == "outer" {
+		other[0].Repair = nil
+	}
+	return append(own, other...)
+}
+
+// Concat stacks the rows of its inputs.
+type Concat struct {
+	// Repeats is set when one input stands for any number of tables, as from a loop.
+	Repeats bool
+}
+
+func (*Concat) Title() string { return "concat" }
+func (*Concat) Cost() int     { return CostLight }
+
+func (c *Concat) Derive(in []*Schema) *Schema {
+	out := unite(in, Type.Padded)
+	// Two columns of unknown kind need not have the same one.
+	out.Rest = Type{}
+	for i, column := range out.Columns {
+		if column.Type.Kind == Unknown {
+			out.Columns[i] = &Column{Name: column.Name, Unsure: column.Unsure}
+		}
+	}
+	return out
+}
+
+func (c *Concat) Sees(n *Node, out Sight) []Sight {
+	sight := out.Map(func(seen Seen) Seen { return seen.Unsure().Mixed() })
+	return slices.Repeat([]Sight{sight}, len(n.Inputs))
+}
+
+func (c *Concat) Rule(n *Node) Rule {
+	var rule RowLocal
+	for i, input := range n.Inputs {
+		rule.Cases = append(rule.Cases, Case{Input: i, Cell: func(name Name) *Expr {
+			switch {
+			case input.Schema.Has(name):
+				return CastTo(Col(name), input.Schema.Type(name), n.Schema.Type(name))
+			case !input.Schema.MayHave(name) && n.Schema.Type(name).Logic == NaNLogic:
+				return Missing
+			}
+			return nil
+		}})
+	}
+	return rule
+}
+
+// CastTo is a cell of one type as it arrives in a column of another, or nil when that is not known.
+func CastTo(cell *Expr, from, to Type) *Expr {
+	switch {
+	case SameDtype(from, to) && from.Kind != Category:
+		return cell
+	case from.Kind != Unknown && from.Plain && to.Plain && (from.Kind == to.Kind || from.Kind.Numeric() && to.Kind.Numeric()):
+		return Fn("cast", cell)
+	}
+	return nil
+}
+
+func (c *Concat) Hazards(n *Node, out Sight) []Hazard {
+	const why = "concat picks dtypes by the parts that have values"
+	var hazards []Hazard
+	for i, input := range n.Inputs {
+		var unsettled []Name
+		for _, column := range input.Schema.Columns {
+			if !SameDtype(column.Type, n.Schema.Type(column.Name)) || column.Type.Kind == Category ||
+				slices.ContainsFunc(n.Inputs, func(other *Node) bool {
+					return other.Schema.MayHave(column.Name) && !SameDtype(column.Type, other.Schema.Type(column.Name))
+				}) {
+				unsettled = append(unsettled, column.Name)
+			}
+		}
+		var found []Hazard
+		switch {
+		case input.Schema.Open:
+			found = decidesValues(why, distinct())
+		case len(unsettled) > 0:
+			found = decidesValues(why, distinct(nullTests("isna", unsettled)...))
+		case out.Labels.Use&UseRepresentation != 0 && !SameDtype(input.Schema.Type(Level(0)), n.Schema.Type(Level(0))),
+			slices.ContainsFunc(n.Schema.Columns, func(column *Column) bool { return !input.Schema.Has(column.Name) }):
+			found = needsRow(why)
+		}
+		for _, hazard := range found {
+			hazard.Input = i
+			hazards = append(hazards, hazard)
+		}
+	}
+	return hazards
+}

@@ -1,0 +1,145 @@
+package pipeline
+
+import (
+	"slices"
+	"strconv"
+)
+
+// SetIndex makes columns the row labels.
+type SetIndex struct {
+	free
+	steady
+	Names []Name
+	// Keep is drop=False.
+	Keep bool
+}
+
+func (*SetIndex) Title() string { return "set_index" }
+
+func (s *SetIndex) Derive(in []*Schema) *Schema {
+	out := in[0].Clone()
+	if !s.Keep {
+		out = in[0].Without(s.Names...)
+	}
+	out.Index, out.UniqueLabels, out.SortedBy = nil, false, nil
+	for _, name := range s.Names {
+		out.Index = append(out.Index, in[0].keyColumn(name))
+	}
+	return out
+}
+
+func (s *SetIndex) Sees(n *Node, out Sight) []Sight {
+	sight := out.Clone()
+	sight.Labels = Seen{}
+	for _, name := range s.Names {
+		if !s.Keep {
+			sight.Set(name, Seen{})
+		}
+		sight.Add(name, out.Labels.Plus(Seen{UsePresence | UseRequired, n}))
+	}
+	return []Sight{sight}
+}
+
+func (s *SetIndex) Rule(*Node) Rule {
+	return eachRow(func(name Name) *Expr {
+		if level, ok := name.Level(); ok {
+			if level >= len(s.Names) {
+				return nil
+			}
+			return Col(s.Names[level])
+		}
+		return Col(name)
+	})
+}
+
+// ResetIndex numbers the rows afresh.
+type ResetIndex struct {
+	free
+	// Names are the columns that the old labels become. With none they are dropped.
+	Names []Name
+}
+
+// LevelNames are the columns that reset_index makes of the labels, if they are known.
+func LevelNames(s *Schema) ([]Name, bool) {
+	var names []Name
+	for i, level := range s.Index {
+		name := level.Name
+		switch {
+		case name != "":
+		case len(s.Index) > 1:
+			name = Name("level_" + strconv.Itoa(i))
+		case s.Has("index"):
+			name = "level_0"
+		case s.MayHave("index"):
+			return nil, false
+		default:
+			name = "index"
+		}
+		names = append(names, name)
+	}
+	return names, s.Index != nil
+}
+
+func (*ResetIndex) Title() string { return "reset_index" }
+
+func (r *ResetIndex) Derive(in []*Schema) *Schema {
+	out := in[0].Renumbered()
+	var levels []*Column
+	for i, name := range r.Names {
+		levels = append(levels, &Column{Name: name, Type: in[0].Type(Level(i))})
+	}
+	out.Columns = append(levels, out.Columns...)
+	return out
+}
+
+func (r *ResetIndex) Sees(n *Node, out Sight) []Sight {
+	sight := out.Clone()
+	sight.Labels = Seen{}
+	for _, name := range r.Names {
+		sight.Labels = sight.Labels.Plus(out.Of(name))
+		sight.Set(name, Seen{})
+	}
+	if slices.Contains(r.Names, "level_0") {
+		sight.Add("index", Seen{UsePresence, n})
+	}
+	if out.Labels.Use&UseValue != 0 {
+		sight.SeeOrder(out.Labels.By)
+	}
+	return []Sight{sight}
+}
+
+func (r *ResetIndex) Rule(*Node) Rule {
+	return eachRow(func(name Name) *Expr {
+		if i := slices.Index(r.Names, name); i >= 0 {
+			return Col(Level(i))
+		}
+		return unlabelled(name)
+	})
+}
+
+// unlabelled is the cell of an operator that keeps the columns and makes new labels.
+func unlabelled(name Name) *Expr {
+	if name.IsLevel() {
+		return nil
+	}
+	return Col(name)
+}
+
+func (*ResetIndex) Hazards(_ *Node, out Sight) []Hazard { return renumbers(out, "reset_index") }
+
+// RenameAxis names the levels of the labels.
+type RenameAxis struct {
+	Copy
+	Names []Name
+}
+
+func (*RenameAxis) Title() string { return "rename_axis" }
+
+func (r *RenameAxis) Derive(in []*Schema) *Schema {
+	out := in[0].Clone()
+	out.Index = nil
+	for i, name := range r.Names {
+		out.Index = append(out.Index, &Column{Name: name, Type: in[0].Type(Level(i))})
+	}
+	return out
+}

@@ -1,0 +1,581 @@
+package pipeline
+
+import (
+	"maps"
+	"slices"
+)
+
+// free is embedded by operators that cost nothing worth sparing.
+type free struct{}
+
+func (free) Cost() int { return 0 }
+
+// steady is embedded by operators in which dropped rows decide nothing.
+type steady struct{}
+
+func (steady) Hazards(*Node, Sight) []Hazard { return nil }
+
+// Slot is a place where the source can take a filter. Until it is filled it does nothing.
+type Slot struct {
+	free
+	steady
+	// Inline is set for a place inside an expression, which serves one consumer.
+	Inline bool
+	// Knows reports whether a value of the script can be named here. Nil knows none.
+	Knows func(value *Expr) bool
+	// Filter is nil while no filter is placed.
+	Filter *Expr
+	// Repairs travel with Filter.
+	Repairs []*Repair
+	// Spared names the columns that nothing needs after this place.
+	Spared []Name
+}
+
+func (*Slot) Title() string { return "filter" }
+
+func (s *Slot) Derive(in []*Schema) *Schema {
+	if len(s.Spared) > 0 {
+		return in[0].Without(s.Spared...)
+	}
+	return in[0]
+}
+
+// Empty reports whether the slot still does nothing.
+func (s *Slot) Empty() bool { return s.Filter == nil && len(s.Spared) == 0 }
+
+// Strict reports whether every row that leaves the slot passes Filter.
+func (s *Slot) Strict() bool {
+	return s.Filter != nil && !slices.ContainsFunc(s.Repairs, func(r *Repair) bool { return r.Kind != PinFormat })
+}
+
+func (s *Slot) Sees(n *Node, out Sight) []Sight {
+	if s.Filter == nil {
+		return []Sight{out}
+	}
+	sight := out.Clone()
+	s.Filter.Observe(n.In(), Seen{}, n, &sight)
+	for _, repair := range s.Repairs {
+		for _, e := range repair.Exprs {
+			e.Observe(n.In(), Seen{}, n, &sight)
+		}
+	}
+	return []Sight{sight}
+}
+
+func (s *Slot) Rule(*Node) Rule {
+	if s.Filter == nil {
+		return eachRow(Col)
+	}
+	if !s.Strict() {
+		return Barrier{"a filter that keeps some other rows too"}
+	}
+	return RowLocal{Cases: []Case{{When: s.Filter, Cell: Col}}, Drops: true}
+}
+
+// Filter keeps the rows that pass all its Tests.
+type Filter struct {
+	// Tests are the parts that the source joins with &, each of which can be removed by itself.
+	Tests []Test
+}
+
+// Test is one part of a filter.
+type Test struct {
+	Mask *Expr
+	// Redundant is set by a rewrite when every row that arrives passes Mask.
+	Redundant bool
+}
+
+// NewFilter keeps the rows that pass all masks.
+func NewFilter(masks ...*Expr) *Filter {
+	f := &Filter{}
+	for _, mask := range masks {
+		f.Tests = append(f.Tests, Test{Mask: mask})
+	}
+	return f
+}
+
+// Exprs lists the tests that are still made.
+func (f *Filter) Exprs() []*Expr {
+	var masks []*Expr
+	for _, test := range f.Tests {
+		if !test.Redundant {
+			masks = append(masks, test.Mask)
+		}
+	}
+	return masks
+}
+
+// Mask is the whole condition.
+func (f *Filter) Mask() *Expr { return And(f.Exprs()...) }
+
+func (*Filter) Title() string { return "filter" }
+func (f *Filter) Cost() int   { return f.Mask().Cost() }
+
+func (f *Filter) Derive(in []*Schema) *Schema {
+	out := in[0].Clone()
+	out.Rows *= Selectivity(f.Mask())
+	return out
+}
+
+func (f *Filter) Sees(n *Node, out Sight) []Sight {
+	sight := out.Clone()
+	for _, mask := range f.Exprs() {
+		mask.Observe(n.In(), Seen{maskUse(mask), n}, n, &sight)
+	}
+	return []Sight{sight}
+}
+
+func (f *Filter) Rule(n *Node) Rule {
+	if rule := crossRowRule(f.Mask(), n.In(), Col, false); rule != nil {
+		return rule
+	}
+	return RowLocal{Cases: []Case{{When: f.Mask(), Cell: Col}}, Drops: true}
+}
+
+func (f *Filter) Hazards(n *Node, _ Sight) []Hazard {
+	var hazards []Hazard
+	for _, mask := range f.Exprs() {
+		hazards = append(hazards, mask.hazardsIn(n, n.In(), Seen{maskUse(mask), n})...)
+	}
+	return hazards
+}
+
+// crossRowRule is the rule of a step whose expression looks beyond its own row, or else nil.
+func crossRowRule(e *Expr, schema *Schema, cell func(Name) *Expr, keepsAll bool) Rule {
+	var barrier string
+	var keys []Name
+	grouped := false
+	e.Each(func(part *Expr) {
+		switch {
+		case part.Func != nil && !part.Func.Pure:
+			barrier = part.Func.Name + " may keep state, draw random numbers or print"
+		case part.Form == Whole && part.Name == "":
+			barrier = "it uses a value that magicpush cannot follow"
+		case part.Form == Whole:
+			barrier = part.Name + " looks at other rows"
+		case part.Form == Window && grouped:
+			keys = slices.DeleteFunc(slices.Clone(keys), func(key Name) bool { return !slices.Contains(part.Keys, key) })
+		case part.Form == Window:
+			keys, grouped = part.Keys, true
+		}
+	})
+	switch {
+	case barrier != "":
+		return Barrier{barrier}
+	case !grouped:
+		return nil
+	case slices.ContainsFunc(keys, func(key Name) bool { return schema.Type(key).Kind == Category }):
+		return Barrier{unobservedCategories}
+	}
+	return PerGroup{Keys: keys, Cell: cell, KeepsAll: keepsAll}
+}
+
+// Selectivity guesses the share of rows that pass a mask.
+func Selectivity(mask *Expr) float64 {
+	switch {
+	case mask.Is("&"):
+		share := 1.0
+		for _, arg := range mask.Args {
+			share *= Selectivity(arg)
+		}
+		return share
+	case mask.Is("|"):
+		share := 0.0
+		for _, arg := range mask.Args {
+			share += Selectivity(arg)
+		}
+		return min(share, 1)
+	case mask.Is("~"):
+		return 1 - Selectivity(mask.Args[0])
+	case mask.Is("isin") && mask.Args[1].Form == Collection:
+		return min(0.1*float64(len(mask.Args[1].Args)), 0.5)
+	case mask.Is("=="), mask.Is("isna"), mask.IsTextTest(), mask.Is("isin"):
+		return 0.1
+	case mask.Is("!="), mask.Is("notna"):
+		return 0.9
+	case mask.Equal(True):
+		return 1
+	}
+	return 0.45
+}
+
+// Compute sets one column.
+type Compute struct {
+	Name Name
+	Expr *Expr
+	// Dead is set by a rewrite when nothing reads the column.
+	Dead bool
+	// Only is set by a rewrite to the mask of the rows whose value is read. The others get a filler.
+	Only *Expr
+	// Fixes are the repairs that a rewrite makes to the calls in Expr.
+	Fixes []*Repair
+}
+
+func (c *Compute) Exprs() []*Expr {
+	if c.Dead {
+		return nil
+	}
+	return []*Expr{c.Expr}
+}
+
+func (c *Compute) Title() string {
+	title := "computed column " + c.Name.String()
+	c.Expr.Each(func(part *Expr) {
+		if part.Func != nil {
+			title = "apply of " + part.Func.Name
+		}
+	})
+	return title
+}
+
+func (c *Compute) Cost() int {
+	if c.Dead {
+		return 0
+	}
+	return c.Expr.Cost()
+}
+
+func (c *Compute) Derive(in []*Schema) *Schema {
+	if c.Dead {
+		return in[0]
+	}
+	return in[0].With(c.Name, c.Expr.TypeIn(in[0]))
+}
+
+func (c *Compute) Sees(n *Node, out Sight) []Sight {
+	if c.Dead {
+		return []Sight{out}
+	}
+	sight := out.Clone()
+	overwritten := Seen{}
+	if out.Rest.Use != 0 {
+		overwritten = out.Of(c.Name).Only(UsePresence) // it decides the column's place
+	}
+	sight.Set(c.Name, overwritten)
+	if c.Expr.Is("store") && c.Expr.Args[2].Fixed() {
+		sight.Add(c.Name, Seen{UsePresence, n})
+	}
+	c.Expr.Observe(n.In(), out.Of(c.Name), n, &sight)
+	if c.Only != nil {
+		c.Only.Observe(n.In(), Seen{}, n, &sight)
+	}
+	return []Sight{sight}
+}
+
+func (c *Compute) Rule(n *Node) Rule {
+	if c.Dead {
+		return eachRow(Col)
+	}
+	value := c.Expr
+	if value.Has(Window, Whole) || c.Only != nil {
+		value = nil
+	}
+	cell := func(name Name) *Expr {
+		if name == c.Name {
+			return value
+		}
+		return Col(name)
+	}
+	if rule := crossRowRule(c.Expr, n.In(), cell, true); rule != nil {
+		return rule
+	}
+	return eachRow(cell)
+}
+
+func (c *Compute) Hazards(n *Node, out Sight) []Hazard {
+	if c.Dead {
+		return nil
+	}
+	return c.Expr.hazardsIn(n, n.In(), out.Of(c.Name))
+}
+
+// Each applies one function to every column. In Expr, the column Values stands for each.
+type Each struct{ Expr *Expr }
+
+func (e *Each) Title() string { return e.Expr.Name }
+func (e *Each) Cost() int     { return e.Expr.Cost() }
+
+func (e *Each) on(name Name) *Expr {
+	if name.IsLevel() {
+		return Col(name)
+	}
+	return e.Expr.Substitute(func(Name) *Expr { return Col(name) })
+}
+
+func (e *Each) Derive(in []*Schema) *Schema {
+	out := in[0].Clone()
+	out.Columns, out.Rest, out.SortedBy = nil, Type{}, nil
+	for _, column := range in[0].Columns {
+		out.Columns = append(out.Columns, &Column{Name: column.Name, Type: e.on(column.Name).TypeIn(in[0]), Unsure: column.Unsure})
+	}
+	return out
+}
+
+func (e *Each) Sees(n *Node, out Sight) []Sight {
+	sight := out.Map(func(seen Seen) Seen {
+		if seen.Use&UseValue == 0 {
+			return seen
+		}
+		return seen.Plus(Seen{UseTyped, n})
+	})
+	sight.Labels = out.Labels
+	return []Sight{sight}
+}
+
+func (e *Each) Rule(*Node) Rule { return eachRow(e.on) }
+
+func (e *Each) Hazards(n *Node, out Sight) []Hazard {
+	if n.In().Open {
+		return decidesValues(e.Expr.Name+" picks dtypes by the values that it finds in columns of unknown kind", nil)
+	}
+	var hazards []Hazard
+	for _, name := range n.In().Names() {
+		hazards = append(hazards, e.on(name).hazardsIn(n, n.In(), out.Of(name))...)
+	}
+	return hazards
+}
+
+// ToSeries makes a Series of an expression.
+type ToSeries struct {
+	Expr *Expr
+	// Name is as Schema.SeriesName.
+	Name *Name
+}
+
+func (*ToSeries) Title() string    { return "Series" }
+func (s *ToSeries) Cost() int      { return s.Expr.Cost() }
+func (s *ToSeries) Exprs() []*Expr { return []*Expr{s.Expr} }
+
+func (s *ToSeries) Derive(in []*Schema) *Schema {
+	out := SeriesOf(s.Expr.TypeIn(in[0]))
+	out.Index, out.UniqueLabels, out.SeriesName, out.Rows = in[0].Index, in[0].UniqueLabels, s.Name, in[0].Rows
+	if sorted := in[0].SortedBy; sorted != nil && s.Expr.Equal(Col(sorted.Column)) {
+		out.SortedBy = &SortKey{Column: Values, Descending: sorted.Descending, NullsFirst: sorted.NullsFirst}
+	}
+	return out
+}
+
+func (s *ToSeries) Sees(n *Node, out Sight) []Sight {
+	sight := Sight{Labels: out.Labels, Order: out.Order}
+	s.Expr.Observe(n.In(), out.Of(Values), n, &sight)
+	return []Sight{sight}
+}
+
+func (s *ToSeries) Rule(n *Node) Rule { return (&Compute{Name: Values, Expr: s.Expr}).Rule(n) }
+
+func (s *ToSeries) Hazards(n *Node, out Sight) []Hazard {
+	return s.Expr.hazardsIn(n, n.In(), out.Of(Values))
+}
+
+// Select keeps the named columns, in the order given.
+type Select struct {
+	free
+	steady
+	Names []Name
+}
+
+func (*Select) Title() string   { return "selection of columns" }
+func (*Select) Rule(*Node) Rule { return eachRow(Col) }
+
+func (s *Select) Derive(in []*Schema) *Schema {
+	out := in[0].Clone()
+	out.Columns, out.Open = nil, false
+	for _, name := range s.Names {
+		out.Columns = append(out.Columns, &Column{Name: name, Type: in[0].Type(name)})
+	}
+	if out.SortedBy != nil && !slices.Contains(s.Names, out.SortedBy.Column) {
+		out.SortedBy = nil
+	}
+	return out
+}
+
+func (s *Select) Sees(n *Node, out Sight) []Sight {
+	sight := Sight{Labels: out.Labels, Order: out.Order}
+	for _, name := range s.Names {
+		sight.Add(name, out.Of(name).Plus(Seen{UsePresence | UseRequired, n}))
+	}
+	return []Sight{sight}
+}
+
+// Drop removes the named columns.
+type Drop struct {
+	free
+	steady
+	Names []Name
+	// Lenient is errors="ignore".
+	Lenient bool
+}
+
+func (*Drop) Title() string                 { return "drop" }
+func (*Drop) Rule(*Node) Rule               { return eachRow(Col) }
+func (d *Drop) Derive(in []*Schema) *Schema { return in[0].Without(d.Names...) }
+
+func (d *Drop) Sees(n *Node, out Sight) []Sight {
+	sight := out.Clone()
+	for _, name := range d.Names {
+		sight.Set(name, Seen{})
+		if !d.Lenient && (n.Frozen || n.Guarded) {
+			sight.Require(0, n, name)
+		}
+	}
+	return []Sight{sight}
+}
+
+// Rename gives columns other names. A Series becomes a frame when Values is renamed.
+type Rename struct {
+	free
+	steady
+	To map[Name]Name
+}
+
+func (*Rename) Title() string { return "rename" }
+
+func (r *Rename) Derive(in []*Schema) *Schema {
+	out := in[0].Clone()
+	out.Columns, out.SortedBy, out.Series = slices.Clone(out.Columns), nil, false
+	for i, column := range out.Columns {
+		if to, ok := r.To[column.Name]; ok {
+			out.Columns[i] = &Column{Name: to, Type: column.Type, Unsure: column.Unsure}
+		}
+	}
+	return out
+}
+
+// sources lists the input columns that may end up under name.
+func (r *Rename) sources(name Name, in *Schema) []Name {
+	var names []Name
+	for _, from := range slices.Sorted(maps.Keys(r.To)) {
+		if r.To[from] == name && in.MayHave(from) {
+			names = append(names, from)
+		}
+	}
+	if _, renamed := r.To[name]; !renamed && in.MayHave(name) {
+		names = append(names, name)
+	}
+	return names
+}
+
+func (r *Rename) Sees(n *Node, out Sight) []Sight {
+	sight := out.Clone()
+	for from, to := range r.To {
+		sight.Set(from, out.Of(to))
+	}
+	for _, to := range r.To {
+		if sources := r.sources(to, n.In()); len(sources) > 1 {
+			for _, name := range sources {
+				sight.Set(name, sight.Of(name).Unsure())
+			}
+		}
+	}
+	return []Sight{sight}
+}
+
+func (r *Rename) Rule(n *Node) Rule {
+	return eachRow(func(name Name) *Expr {
+		sources := r.sources(name, n.In())
+		// Two columns of one name cannot be used as one, so a source that is sure to exist is the only one.
+		if i := slices.IndexFunc(sources, n.In().Has); i >= 0 {
+			return Col(sources[i])
+		}
+		if len(sources) == 1 {
+			return Col(sources[0])
+		}
+		return nil
+	})
+}
+
+// Copy is a new frame with the same content.
+type Copy struct {
+	free
+	steady
+}
+
+func (*Copy) Title() string                   { return "copy" }
+func (*Copy) Derive(in []*Schema) *Schema     { return in[0] }
+func (*Copy) Sees(_ *Node, out Sight) []Sight { return []Sight{out} }
+func (*Copy) Rule(*Node) Rule                 { return eachRow(Col) }
+
+// Choice is whichever of its inputs the running script picks.
+type Choice struct {
+	free
+	steady
+}
+
+func (*Choice) Title() string { return "branch" }
+
+func (*Choice) Derive(in []*Schema) *Schema {
+	out := unite(in, func(t Type) Type { return t })
+	for i, column := range out.Columns {
+		if slices.ContainsFunc(in, func(s *Schema) bool { return !s.Has(column.Name) }) {
+			out.Columns[i] = &Column{Name: column.Name, Type: column.Type, Unsure: true}
+			out.Open = true
+		}
+	}
+	out.UniqueLabels = !slices.ContainsFunc(in, func(s *Schema) bool { return !s.UniqueLabels })
+	return out
+}
+
+func (*Choice) Sees(n *Node, out Sight) []Sight {
+	return slices.Repeat([]Sight{out.Map(Seen.Unsure)}, len(n.Inputs))
+}
+
+func (*Choice) Rule(n *Node) Rule {
+	var rule RowLocal
+	for i, input := range n.Inputs {
+		rule.Cases = append(rule.Cases, Case{Input: i, Cell: func(name Name) *Expr {
+			if input.Schema.Has(name) || input.Schema.Open && !slices.ContainsFunc(n.Inputs, func(other *Node) bool { return other.Schema.Has(name) }) {
+				return Col(name)
+			}
+			return nil
+		}})
+	}
+	return rule
+}
+
+// unite describes the columns that any of the schemas has. absent adjusts the type of one that some lack.
+func unite(in []*Schema, absent func(Type) Type) *Schema {
+	out := &Schema{Series: in[0].Series, SeriesName: in[0].SeriesName, Index: in[0].Index, Rest: in[0].Rest}
+	seen := map[Name]bool{}
+	for _, schema := range in {
+		out.Open, out.Rows = out.Open || schema.Open, out.Rows+schema.Rows
+		if schema.Rest != out.Rest {
+			out.Rest = Type{}
+		}
+		if out.SeriesName != nil && (schema.SeriesName == nil || *schema.SeriesName != *out.SeriesName) {
+			out.SeriesName = nil
+		}
+		out.Index = uniteIndex(out.Index, schema.Index)
+		for _, column := range schema.Columns {
+			if seen[column.Name] {
+				continue
+			}
+			seen[column.Name] = true
+			united := &Column{Name: column.Name, Type: column.Type, Unsure: true}
+			for _, other := range in {
+				united.Unsure = united.Unsure && !other.Has(column.Name)
+				if t := other.Type(column.Name); other.MayHave(column.Name) && (t != united.Type || t.Kind == Category) {
+					united.Type = Common(united.Type, t)
+				}
+				if !other.Has(column.Name) {
+					united.Type = absent(united.Type)
+				}
+			}
+			out.Columns = append(out.Columns, united)
+		}
+	}
+	return out
+}
+
+func uniteIndex(a, b []*Column) []*Column {
+	if len(a) != len(b) {
+		return nil
+	}
+	var index []*Column
+	for i := range a {
+		if a[i].Name != b[i].Name {
+			return nil
+		}
+		index = append(index, &Column{Name: a[i].Name, Type: Common(a[i].Type, b[i].Type)})
+	}
+	return index
+}

@@ -1,0 +1,173 @@
+package pipeline
+
+import (
+	"maps"
+	"slices"
+)
+
+// Use is what the rest of the script can tell about one column.
+type Use uint8
+
+// The members of Use, from the least that can be told to the most.
+const (
+	// UsePresence: whether the column exists.
+	UsePresence Use = 1 << iota
+	// UseRequired: the script raises if it does not.
+	UseRequired
+	// UseValue: its values, where 1 equals 1.0 and all nulls are alike.
+	UseValue
+	// UseDigits: 1 against 1.0, as in a CSV file.
+	UseDigits
+	// UseForm: None against NaN, and bools held as objects, as in a printed frame.
+	UseForm
+	// UseClass: numbers against text against times, even with no rows. The object dtype passes for any.
+	UseClass
+	// UseKind: the same, where the object dtype does not pass.
+	UseKind
+	// UseDtype: the exact dtype, with its unit and categories, even with no rows.
+	UseDtype
+
+	UseRead    = UsePresence | UseValue
+	UseWritten = UseRead | UseDigits
+	UseShown   = UseWritten | UseForm
+	UseTyped   = UseShown | UseClass | UseKind
+	UseAll     = UseTyped | UseDtype
+	// UseRepresentation is all that a change of dtype can disturb.
+	UseRepresentation = UseAll &^ UseRead
+)
+
+// Seen is a Use and the step that causes it.
+type Seen struct {
+	Use Use
+	By  *Node
+}
+
+// Plus joins two causes, and blames the one that sees more.
+func (s Seen) Plus(other Seen) Seen {
+	if other.Use > s.Use {
+		s.By = other.By
+	}
+	s.Use |= other.Use
+	return s
+}
+
+// Only keeps the given members.
+func (s Seen) Only(use Use) Seen { return Seen{s.Use & use, s.By} }
+
+// Unsure is s for a column that may not exist.
+func (s Seen) Unsure() Seen { return s.Only(^UseRequired) }
+
+// Mixed is s for a column that is concatenated with others: its dtype then decides theirs, rows or not.
+func (s Seen) Mixed() Seen {
+	if s.Use&UseRepresentation != 0 {
+		s.Use |= UseAll
+	}
+	return s
+}
+
+// Sight is the part of a demand that is not about rows.
+type Sight struct {
+	// Columns holds the exceptions to Rest.
+	Columns map[Name]Seen
+	// Rest stands for every other column, those added to a file later too. Whoever sees
+	// it also sees the order of the columns.
+	Rest   Seen
+	Labels Seen
+	// Order is the step that sees the order of the rows, or nil.
+	Order *Node
+}
+
+// Everything is the sight of code that may look at anything.
+func Everything(by *Node) Sight {
+	return Sight{Rest: Seen{UseAll, by}, Labels: Seen{UseAll, by}, Order: by}
+}
+
+// Of returns what is seen of one column.
+func (s Sight) Of(name Name) Seen {
+	if name.IsLevel() {
+		return s.Labels
+	}
+	if seen, ok := s.Columns[name]; ok {
+		return seen
+	}
+	return s.Rest
+}
+
+// Names lists the exceptions in a fixed order.
+func (s Sight) Names() []Name { return slices.Sorted(maps.Keys(s.Columns)) }
+
+// Clone returns a sight that can be changed by itself.
+func (s Sight) Clone() Sight {
+	s.Columns = maps.Clone(s.Columns)
+	return s
+}
+
+// Set replaces what is seen of one column.
+func (s *Sight) Set(name Name, seen Seen) {
+	switch {
+	case name.IsLevel():
+		s.Labels = seen
+	case seen.Use == s.Rest.Use && seen.Use == 0:
+		delete(s.Columns, name)
+	case s.Columns == nil:
+		s.Columns = map[Name]Seen{name: seen}
+	default:
+		s.Columns[name] = seen
+	}
+}
+
+// Add sees more of one column.
+func (s *Sight) Add(name Name, seen Seen) { s.Set(name, s.Of(name).Plus(seen)) }
+
+// Require sees more of columns that a step names outright.
+func (s *Sight) Require(use Use, by *Node, names ...Name) {
+	for _, name := range names {
+		s.Add(name, Seen{use | UsePresence | UseRequired, by})
+	}
+}
+
+// AddAll sees more of every column.
+func (s *Sight) AddAll(seen Seen) {
+	for name, known := range s.Columns {
+		s.Columns[name] = known.Plus(seen)
+	}
+	s.Rest = s.Rest.Plus(seen)
+}
+
+// Map applies change to what is seen of every column and of the labels.
+func (s Sight) Map(change func(Seen) Seen) Sight {
+	s = s.Clone()
+	for name, seen := range s.Columns {
+		s.Columns[name] = change(seen)
+	}
+	s.Rest, s.Labels = change(s.Rest), change(s.Labels)
+	return s
+}
+
+// Any joins what is seen of all columns.
+func (s Sight) Any() Seen {
+	all := s.Rest
+	for _, name := range s.Names() {
+		all = all.Plus(s.Columns[name])
+	}
+	return all
+}
+
+// SeeOrder records that the order of the rows matters.
+func (s *Sight) SeeOrder(by *Node) {
+	if s.Order == nil {
+		s.Order = by
+	}
+}
+
+// Union is what two consumers see together.
+func (s Sight) Union(other Sight) Sight {
+	both := Sight{Rest: s.Rest.Plus(other.Rest), Labels: s.Labels.Plus(other.Labels), Order: s.Order}
+	both.SeeOrder(other.Order)
+	for _, columns := range []map[Name]Seen{s.Columns, other.Columns} {
+		for name := range columns {
+			both.Set(name, s.Of(name).Plus(other.Of(name)))
+		}
+	}
+	return both
+}

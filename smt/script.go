@@ -1,0 +1,111 @@
+package smt
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// script is one query in SMT-LIB 2. Symbols are numbered in order of use, so no user text
+// reaches the solver, and queries of one shape share a cache entry.
+type script struct {
+	out     strings.Builder
+	terms   map[*Term]string
+	symbols map[string]string
+	texts   map[string]string
+	defined map[string]string
+}
+
+func newScript() *script {
+	return &script{terms: map[*Term]string{}, symbols: map[string]string{}, texts: map[string]string{}, defined: map[string]string{}}
+}
+
+func sortOf(t *Term) string {
+	if t.boolean {
+		return "Bool"
+	}
+	return "Real"
+}
+
+// name declares what t needs and returns the word that stands for it.
+func (s *script) name(t *Term) string {
+	if known, ok := s.terms[t]; ok {
+		return known
+	}
+	word := s.spell(t)
+	s.terms[t] = word
+	return word
+}
+
+func (s *script) spell(t *Term) string {
+	head := t.name
+	switch t.kind {
+	case number:
+		return spellNumber(t)
+	case text:
+		return s.declare(s.texts, "t", t.name, "() Real")
+	case symbol:
+		sorts := make([]string, len(t.args))
+		for i, arg := range t.args {
+			sorts[i] = sortOf(arg)
+		}
+		signature := "(" + strings.Join(sorts, " ") + ") " + sortOf(t)
+		head = s.declare(s.symbols, "x", t.name+" "+signature, signature)
+	}
+	if len(t.args) == 0 {
+		return head
+	}
+	words := []string{head}
+	for _, arg := range t.args {
+		words = append(words, s.name(arg))
+	}
+	body := "(" + strings.Join(words, " ") + ")"
+	word, ok := s.defined[body]
+	if !ok {
+		word = "d" + strconv.Itoa(len(s.defined))
+		s.defined[body] = word
+		s.out.WriteString("(define-fun " + word + " () " + sortOf(t) + " " + body + ")\n")
+	}
+	return word
+}
+
+func (s *script) declare(table map[string]string, prefix, key, signature string) string {
+	word, ok := table[key]
+	if !ok {
+		word = prefix + strconv.Itoa(len(table))
+		table[key] = word
+		s.out.WriteString("(declare-fun " + word + " " + signature + ")\n")
+	}
+	return word
+}
+
+func spellNumber(t *Term) string {
+	word := strings.TrimPrefix(t.value.Num().String(), "-") + ".0"
+	if !t.value.IsInt() {
+		word = "(/ " + word + " " + t.value.Denom().String() + ".0)"
+	}
+	if t.value.Sign() < 0 {
+		word = "(- " + word + ")"
+	}
+	return word
+}
+
+// refutation returns the commands that assert the negation of claim, and the words for watch.
+func refutation(claim *Term, watch []*Term) (string, []string) {
+	s := newScript()
+	root := s.name(claim)
+	words := make([]string, len(watch))
+	for i, t := range watch {
+		words[i] = s.name(t)
+	}
+	if len(s.texts) > 1 {
+		s.out.WriteString("(assert (<")
+		for _, value := range slices.Sorted(maps.Keys(s.texts)) {
+			s.out.WriteString(" " + s.texts[value])
+		}
+		s.out.WriteString("))\n")
+	}
+	s.out.WriteString("(assert (not " + root + "))\n")
+	return s.out.String(), words
+}
