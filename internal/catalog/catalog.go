@@ -1,10 +1,16 @@
 // Package catalog finds the column names and kinds of data files, as pandas would load them.
 //
 // It reads headers, footers and a bounded sample, never a whole file, and never a URL.
+// A name is exact or the answer is an error; a kind in doubt is Unknown.
 package catalog
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
 
 	"magicpush/pipeline"
 )
@@ -55,7 +61,8 @@ type Column struct {
 	// Required is set when the schema rules out nulls.
 	Required bool
 	// Drifts is set when a null among the loaded rows would change the dtype, or the type of
-	// nested values: ints turn float and bools turn object.
+	// nested values: ints turn float and bools turn object. Kind and Dtype then describe a load
+	// without nulls. It is never set for a kind that comes from a sample.
 	Drifts bool
 	// Partition marks a hive partition key.
 	Partition bool
@@ -66,7 +73,11 @@ type Table struct {
 	// Columns are in file order.
 	Columns []Column
 	// Index lists the stored index levels. It is empty for no index or a range index.
+	// An unnamed level has an empty Name. So has the index that pandas makes of the first fields
+	// of CSV rows that are longer than the header, unless the call has index_col or usecols.
 	Index []Column
+	// RangeName is the name of a stored range index, which reset_index gives to its new column.
+	RangeName string
 	// Rows is a rough count for the cost model, or 0 when unknown.
 	Rows int64
 	// Irregular says why usecols would misread this file, such as rows with more fields than the
@@ -78,3 +89,74 @@ type Table struct {
 
 // ErrMissing reports a source that is not on this machine. Any other error is an unreadable file.
 var ErrMissing = errors.New("the data file is not here")
+
+var describers = map[Format]func(Source) (*Table, error){
+	CSV:     describeCSV,
+	Parquet: describeParquet,
+	Feather: describeFeather,
+	Excel:   describeExcel,
+	SQLite:  describeSQLite,
+}
+
+// Known reports whether the catalog reads the format.
+func (f Format) Known() bool { return describers[f] != nil }
+
+// IsURL reports whether pandas would fetch the path instead of opening it.
+func IsURL(path string) bool { return strings.Contains(path, "://") }
+
+// Describe returns what the reader call would load. An error's text names the cause, but not the file.
+func Describe(source Source) (table *Table, err error) {
+	if !source.Format.Known() {
+		return nil, fmt.Errorf("%q is not a known format", source.Format)
+	}
+	if IsURL(source.Path) {
+		return nil, ErrMissing
+	}
+	// The binary decoders follow offsets that the file supplies.
+	defer func() {
+		if cause := recover(); cause != nil {
+			table, err = nil, fmt.Errorf("the file is damaged: %v", cause)
+		}
+	}()
+	_, err = os.Stat(source.Path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, ErrMissing
+	}
+	return describers[source.Format](source)
+}
+
+// dataFile is an open regular file.
+type dataFile struct {
+	*os.File
+	size int64
+}
+
+// openData looks before it opens, since opening a pipe blocks and reading it steals the script's input.
+func openData(path string) (*dataFile, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &dataFile{file, info.Size()}, nil
+}
+
+func (f *dataFile) release() { _ = f.Close() }
+
+const maxMetadataBytes = 256 << 20
+
+// section reads bytes whose place the file itself states.
+func (f *dataFile) section(offset, length int64) ([]byte, error) {
+	if offset < 0 || length < 0 || length > maxMetadataBytes || length > f.size-offset {
+		return nil, errors.New("the file is damaged or cut short")
+	}
+	data := make([]byte, length)
+	_, err := f.ReadAt(data, offset)
+	return data, err
+}

@@ -1,0 +1,142 @@
+// Package config reads magicpush.yaml and records schemas in it.
+//
+// A recorded table comes back equal in every field, so a machine without the data makes the same
+// rewrites. The package never opens a data file.
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"magicpush/internal/catalog"
+	"magicpush/pipeline"
+)
+
+// FileName is the name that Find looks for.
+const FileName = "magicpush.yaml"
+
+// version is the newest layout that this package reads.
+const version = 1
+
+// Config is the content of one file. The zero Config declares nothing.
+type Config struct {
+	// Path is the absolute path of the file, or empty when there is none.
+	Path string
+	// Keep lists variables that count as outputs.
+	Keep []string
+	// Allow lists what may change: displays, labels, order and dtypes.
+	Allow []string
+	// Exclude holds gitignore patterns, relative to the file.
+	Exclude []string
+	// Pure maps the plain or dotted name of a function without effects to the kind of its result.
+	Pure map[string]pipeline.Kind
+
+	schemas    []Entry
+	parameters map[parameter]*catalog.Table
+	exclusions []exclusion
+}
+
+type parameter struct{ function, name string }
+
+// Entry is a reader call and what it loads. Source.Path is absolute or a URL.
+type Entry struct {
+	Source catalog.Source
+	Table  *catalog.Table
+}
+
+// Find loads the nearest file in dir or above it. Without one it returns an empty Config.
+func Find(dir string) (*Config, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		config, err := Load(filepath.Join(dir, FileName))
+		if !errors.Is(err, fs.ErrNotExist) {
+			return config, err
+		}
+		if dir == filepath.Dir(dir) {
+			return &Config{}, nil
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Load reads one file. A mistake in it is an error that starts with "file:line:".
+func Load(path string) (*Config, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, content)
+}
+
+// Schema returns a copy of the table declared for a call whose Path is absolute or a URL.
+// An entry for this very call comes before one that gives only the path.
+func (c *Config) Schema(source catalog.Source) (*catalog.Table, bool) {
+	entry, ok := c.serving(source)
+	return clone(entry.Table), ok
+}
+
+// Parameter returns a copy of the frame declared for a function's parameter.
+func (c *Config) Parameter(function, name string) (*catalog.Table, bool) {
+	table, ok := c.parameters[parameter{function, name}]
+	return clone(table), ok
+}
+
+func (c *Config) serving(source catalog.Source) (Entry, bool) {
+	at := position(c.schemas, source)
+	if at < 0 {
+		at = position(c.schemas, catalog.Source{Path: source.Path})
+	}
+	if at < 0 {
+		return Entry{}, false
+	}
+	return c.schemas[at], true
+}
+
+func position(entries []Entry, source catalog.Source) int {
+	return slices.IndexFunc(entries, func(entry Entry) bool { return sameCall(entry.Source, source) })
+}
+
+// sameCall compares options in their written form, in which NaN equals itself.
+func sameCall(a, b catalog.Source) bool {
+	samePath := a.Path == b.Path || !catalog.IsURL(a.Path) && filepath.Clean(a.Path) == filepath.Clean(b.Path)
+	return samePath && a.Format == b.Format && a.Query == b.Query &&
+		reflect.DeepEqual(valueNode(a.DecidingOptions()), valueNode(b.DecidingOptions()))
+}
+
+func clone(table *catalog.Table) *catalog.Table {
+	if table == nil {
+		return nil
+	}
+	copied := *table
+	copied.Columns, copied.Index = slices.Clone(table.Columns), slices.Clone(table.Index)
+	return &copied
+}
+
+// storedPath is how the file at configPath spells a data path.
+func storedPath(configPath, path string) string {
+	if catalog.IsURL(path) {
+		return path
+	}
+	if relative, err := filepath.Rel(filepath.Dir(configPath), path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+func resolvedPath(configPath, stored string) string {
+	if catalog.IsURL(stored) || filepath.IsAbs(stored) {
+		return stored
+	}
+	return filepath.Join(filepath.Dir(configPath), filepath.FromSlash(stored))
+}
