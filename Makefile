@@ -34,7 +34,7 @@ bench: build .env/bench/ready
 	MAGICPUSH_Z3="$(CURDIR)/.env/bench/bin/z3" .env/bench/bin/python bench/run.py $(ARGS)
 
 dist:
-	$(PYTHON) packaging/build_release.py dist
+	$(PYTHON) packaging/build_release.py dist $(ARGS)
 
 clean:
 	rm -rf bin build dist
