@@ -1,0 +1,120 @@
+package verify
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"magicpush/internal/testenv"
+)
+
+func notebook(sources ...string) string {
+	var cells []map[string]string
+	for _, source := range sources {
+		cells = append(cells, map[string]string{"cell_type": "code", "source": source})
+	}
+	return string(must(json.Marshal(map[string]any{"cells": cells})))
+}
+
+func compare(t *testing.T, script, original, rewritten string) (*Result, error) {
+	t.Helper()
+	python := testenv.Python3(t)
+	enter(t, userFiles(t))
+	return Run(t.Context(), Request{Script: script, Original: []byte(original), Rewritten: []byte(rewritten), Python: python})
+}
+
+const everyOutput = `import gzip, os, warnings, zipfile
+import matplotlib.pyplot as plt, pandas as pd
+df = pd.read_csv("in.csv")
+df["v"] *= FACTOR
+print(object(), "first")
+print(df["v"].sum())
+df.to_parquet("out.parquet", row_group_size=STAMP)
+df.to_csv("out.csv.gz", compression={"method": "gzip", "mtime": STAMP})
+with pd.ExcelWriter("out.xlsx") as book:
+    book.book.properties.created = pd.Timestamp(2000 + STAMP, 1, 1).to_pydatetime()
+    df.to_excel(book)
+left_open = open("out.txt", "w")
+left_open.write(str(FACTOR))
+df.plot()
+plt.savefig("out.pdf")
+plt.savefig("out.svg")
+plt.show()
+if FACTOR > 1:
+    warnings.warn("doubled")
+    os.remove("notes.txt")
+    df.to_csv("extra.csv")
+`
+
+func everyOutputWith(factor, stamp string) string {
+	return strings.NewReplacer("FACTOR", factor, "STAMP", stamp).Replace(everyOutput)
+}
+
+func TestTimeStampsAreNoDifference(t *testing.T) {
+	got := must(compare(t, "script.py", everyOutputWith("1", "1"), everyOutputWith("1", "2")))
+	if !got.Same() || got.PrintedLines != 2 || len(got.Files) != 6 || got.Figures != 1 || got.Rewritten.PeakBytes == 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestEveryKindOfDifferenceIsFound(t *testing.T) {
+	got := must(compare(t, "script.py", everyOutputWith("1", "1"), everyOutputWith("2", "1")))
+	want := []string{
+		"standard output differs at line 2\n  original:  \"6\"\n  rewritten: \"12\"",
+		"only the rewrite writes extra.csv", "out.csv.gz differs", "out.parquet differs", "out.pdf differs",
+		"out.svg differs", "out.txt differs", "out.xlsx differs", "only the rewrite deletes notes.txt",
+		"figure 1 differs", "only the rewrite warns: UserWarning: doubled",
+	}
+	if !slices.Equal(got.Differences, want) || got.Unrepeatable {
+		t.Errorf("got %+v\nwant %q", got, want)
+	}
+}
+
+func TestNotebookDisplaysLastExpressions(t *testing.T) {
+	cells := func(hidden, shown string) string {
+		return notebook("%matplotlib inline\nx = (7\n% 4)", hidden+";", "%%time\nx + "+shown)
+	}
+	got := must(compare(t, "script.ipynb", cells("1", "1"), cells("2", "2")))
+	want := []string{"standard output differs at line 1\n  original:  \"4\"\n  rewritten: \"5\""}
+	if !slices.Equal(got.Differences, want) {
+		t.Errorf("got %q", got.Differences)
+	}
+}
+
+func TestUnrepeatableScriptIsNotBlamedOnTheRewrite(t *testing.T) {
+	const script = "import uuid\nprint(uuid.uuid4())"
+	if got := must(compare(t, "script.py", script, script)); !got.Unrepeatable {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestFailures(t *testing.T) {
+	_, err := compare(t, "script.py", "\n1 / 0", "")
+	if want := "the original script fails: script.py:2: ZeroDivisionError: division by zero"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+	got := must(compare(t, "script.py", "raise SystemExit(0)", "raise SystemExit(3)"))
+	if want := []string{"the rewrite fails: script.py:1: SystemExit: 3"}; !slices.Equal(got.Differences, want) {
+		t.Errorf("got %q", got.Differences)
+	}
+	if _, err := Run(t.Context(), Request{Python: "./no-such-python"}); err == nil || !strings.Contains(err.Error(), "cannot find Python") {
+		t.Errorf("a missing Python: %v", err)
+	}
+}
+
+func TestRender(t *testing.T) {
+	var got strings.Builder
+	result := Result{Original: Cost{3 * time.Second, 400e6}, Rewritten: Cost{time.Second / 2, 200e6}, PrintedLines: 1, Files: []string{"out.csv"}}
+	result.Render(&got)
+	const want = `Same output: 1 printed line, 1 file (out.csv), 0 figures.
+
+                original    rewritten    ratio
+time              3.00 s       0.50 s     6.0x
+peak memory       400 MB       200 MB     2.0x
+`
+	if got.String() != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got.String(), want)
+	}
+}
