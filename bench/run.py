@@ -1,0 +1,81 @@
+"""Measure the rewritten workloads and the tool itself. Every figure is a ratio within this one run.
+
+  tpch, pipelines   the rewrites beside the originals, the references, Polars, DuckDB and Dask
+  speed             time and memory of `rewrite` against `python -c "import pandas"`
+  scaling           a script of 600 steps against one of 60
+  check             `magicpush check` against pyflakes
+  chart             draw the latest saved figures of both suites
+
+With no part named, all run. Each saves its figures as OUT/PART.json.
+"""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+import pandas
+
+import chart
+import suites
+import tool_cost
+
+ROOT = Path(__file__).resolve().parent.parent
+PARTS = ["tpch", "pipelines", "speed", "scaling", "check", "chart"]
+
+
+def absolute(text: str) -> Path:
+    return Path(text).absolute()
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("parts", nargs="*", metavar="PART")
+    add("--tool", type=absolute, default=ROOT / "bin/magicpush")
+    add("--out", type=absolute, default=ROOT / "build/bench", help="for data, rewrites and figures")
+    add("--runs", type=int, default=3, help="interleaved runs of each command; the minimum counts")
+    add("--only", nargs="+", metavar="SCRIPT", help="such as q03 loans")
+    add("--variants", nargs="+", metavar="NAME", help="reference semijoin filters_only polars duckdb dask")
+    add("--extra", action="append", default=[], metavar="NAME=FOLDER", help="more rewrites to measure")
+    add("--scale", type=float, default=0.2, help="of the generated TPC-H tables")
+    add("--rows", type=int, default=300_000, help="of the generated pipeline inputs")
+    add("--tpch-data", type=absolute, metavar="FOLDER", help="use these tables; the folder is only read")
+    add("--pipelines-data", type=absolute, metavar="FOLDER", help="use these inputs; the folder is only read")
+    add("--tree", type=absolute, default=Path(pandas.__file__).parent, help="for check (default: pandas itself)")
+    add("--chart", type=absolute, default=ROOT / "docs/performance.svg", metavar="FILE")
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    return args
+
+
+def main() -> None:
+    args = parse_arguments()
+    args.out.mkdir(parents=True, exist_ok=True)
+
+    def suite(name: str) -> suites.Suite:
+        data, size = (args.tpch_data, args.scale) if name == "tpch" else (args.pipelines_data, args.rows)
+        return suites.Suite.lay_out(name, data or suites.generated(name, size, args.out), args.out, args.only)
+
+    all_equal = True
+    for part in args.parts or PARTS:
+        print(f"\n== {part}", flush=True)
+        saved = args.out / f"{part}.json"
+        match part:
+            case "tpch" | "pipelines":
+                all_equal &= suite(part).measure(args.tool, args.runs, args.variants, args.extra, saved)
+            case "speed":
+                saved.write_text(json.dumps(tool_cost.speed(args.tool, suite("tpch"), args.runs), indent=1))
+            case "scaling":
+                saved.write_text(json.dumps(tool_cost.scaling(args.tool, args.out, args.runs), indent=1))
+            case "check":
+                saved.write_text(json.dumps(tool_cost.check(args.tool, args.tree, args.runs), indent=1))
+            case "chart":
+                chart.draw(args.out, args.chart)
+    if not all_equal:
+        sys.exit("Some form failed or wrote other output: see FAILS and DIFFERS above.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""Rewrite a suite of workloads, and have workloads/measure.py time the rewrites beside the other forms."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+
+from workloads.measure import METRICS, TICK, Figures
+
+WORKLOADS = Path(__file__).resolve().parent / "workloads"
+OURS = "magicpush"
+
+
+def emptied(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
+
+
+def generated(suite: str, size: float, out: Path) -> Path:
+    folder = out / "data" / f"{suite}-{size}"
+    if not folder.exists():
+        print(f"Generating {folder}", flush=True)
+        partial = emptied(out / "data" / "partial")
+        subprocess.run([sys.executable, WORKLOADS / suite / "generate.py", str(size), partial], check=True)
+        partial.rename(folder)
+    return folder
+
+
+def gains(figures: Figures, baseline: str, variant: str, metric: str) -> dict[str, float]:
+    """Baseline divided by variant, for each script that has both."""
+    return {
+        script: max(row[baseline][metric], TICK) / max(row[variant][metric], TICK)
+        for script, row in figures.items()
+        if baseline in row and variant in row
+    }
+
+
+def print_against_reference(figures: Figures) -> None:
+    columns = [gains(figures, "reference", OURS, metric) for metric in METRICS]
+    if not columns[0]:
+        return
+    print(f"\nreference / {OURS}: above 1, ours is better")
+    print(" " * 10, *(f"{metric:>7}" for metric in METRICS))
+    for script in columns[0]:
+        print(f"{script:10}", *(f"{column[script]:7.2f}" for column in columns))
+    print(f"{'geo. mean':10}", *(f"{geometric_mean(column.values()):7.2f}" for column in columns))
+
+
+@dataclass
+class Suite:
+    """A folder of the suite's scripts beside links to their data, as a user would have them."""
+
+    name: str
+    folder: Path
+    scripts: list[Path]
+
+    @classmethod
+    def lay_out(cls, name: str, data: Path, out: Path, only: list[str] | None) -> "Suite":
+        folder = emptied(out / "work" / name)
+        for file in data.iterdir():
+            if file.name != "out.csv" and file.suffix != ".py":
+                (folder / file.name).symlink_to(file)
+        sources = [s for s in sorted((WORKLOADS / name).glob("*.py")) if s.stem != "generate"]
+        return cls(name, folder, [Path(shutil.copy(s, folder)) for s in sources if not only or s.stem in only])
+
+    def measure(self, tool: Path, runs: int, variants: list[str] | None, extra: list[str], saved: Path) -> bool:
+        """Return whether every form wrote the original's output."""
+        if not self.scripts:
+            return True
+        rewrites = emptied(self.folder / "rewritten")
+        for script in self.scripts:
+            subprocess.run([tool, "rewrite", "-o", rewrites / script.name, script.name], cwd=self.folder, check=True)
+        command = [sys.executable, str(WORKLOADS / "measure.py"), self.name, str(self.folder)]
+        command += [f"--runs={runs}", f"--json={saved}", *(f"--extra={e}" for e in [f"{OURS}={rewrites}", *extra])]
+        command += ["--only", *(script.stem for script in self.scripts)]
+        command += ["--variants", *variants] if variants else []
+        saved.unlink(missing_ok=True)
+        status = subprocess.run(command, check=False).returncode
+        if saved.exists():
+            print_against_reference(json.loads(saved.read_text()))
+        return status == 0
