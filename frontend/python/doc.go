@@ -20,6 +20,6 @@ const (
 	MaxIndents = 100
 	// MaxTreeDepth bounds the tree, where each link of a.b.c, a + b + c or elif adds a level.
 	MaxTreeDepth = 2000
-	// MaxIntDigits bounds a decimal integer literal, as in CPython.
+	// MaxIntDigits bounds a decimal integer literal, as in CPython, and an octal one.
 	MaxIntDigits = 4300
 )

@@ -112,7 +112,8 @@ func TestUndecodableScripts(t *testing.T) {
 		"a\nb = '\xe9'":              "s.py:2:6: byte 0xe9 is not valid UTF-8",
 		"a\x00":                      "s.py:1:2: source code cannot contain null bytes",
 		"# coding: klingon":          "s.py:1:11: unsupported encoding klingon",
-		"\uFEFF# coding: latin-1":    "contradicts the UTF-8 byte order mark",
+		"\uFEFF# coding: latin-1":    "the coding line must say utf-8",
+		"\uFEFF# coding: utf8":       "the coding line must say utf-8",
 		"# coding: ascii\n'é'":       "s.py:2:2: invalid ascii text",
 		"# coding: cp1252\n\n'\x81'": "s.py:3:2: invalid cp1252 text",
 	} {

@@ -22,6 +22,9 @@ type codec struct {
 // codingLine is the declaration of PEP 263.
 var codingLine = regexp.MustCompile(`^[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)`)
 
+// agreesWithMark leaves out utf8, as CPython does.
+var agreesWithMark = regexp.MustCompile(`(?i)^utf[-_]8($|[-_])`)
+
 // ianaNames respells Python's codec names, in lower case and with hyphens, for ianaindex.
 var ianaNames = []struct {
 	python *regexp.Regexp
@@ -75,12 +78,12 @@ func (d *Document) decodeScript() error {
 		d.codec.mark = byteOrderMark
 	}
 	declared, offset := declaredEncoding(source)
+	if marked && declared != "" && !agreesWithMark.MatchString(declared) {
+		return errorAt(d.Name, source, offset, "after a byte order mark, the coding line must say utf-8")
+	}
 	if declared == "" || ianaName(declared) == "utf-8" {
 		d.Text = source
 		return checkUTF8(d.Name, source)
-	}
-	if marked {
-		return errorAt(d.Name, source, offset, fmt.Sprintf("the encoding %s contradicts the UTF-8 byte order mark", declared))
 	}
 	found, err := ianaindex.IANA.Encoding(ianaName(declared))
 	if err != nil || found == nil {

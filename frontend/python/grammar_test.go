@@ -154,6 +154,7 @@ func TestLimits(t *testing.T) {
 		{nested("f'{", "a", "}'", 100), nested("f'{", "a", "}'", 9000), "too many nested brackets"},
 		{indented(MaxIndents - 1), indented(MaxIndents), "101:101: too many levels of indentation"},
 		{strings.Repeat("9", MaxIntDigits), strings.Repeat("9", MaxIntDigits+1), "too many digits"},
+		{"0x" + strings.Repeat("7", 1e6), "0o" + strings.Repeat("7", 1e6), "too many digits"},
 		{strings.Repeat("#", MaxCodeBytes), strings.Repeat("#", MaxCodeBytes+1), "too large (the limit is 4 MB)"},
 		{"if a: b\n" + strings.Repeat("elif a: b\n", 1900), "if a: b\n" + strings.Repeat("elif a: b\n", 9000), deep},
 	} {

@@ -18,7 +18,7 @@ func (p *parser) number() *Constant {
 	}
 	switch {
 	case strings.ContainsAny(digits, "xXoObB") && digits[0] == '0':
-		c.Int = p.bigInteger(span, digits, 0)
+		c.Int = bigInteger(span, digits, 0)
 	case strings.ContainsAny(digits, ".eEjJ"):
 		c.Kind = FloatConstant
 		if lower(digits[len(digits)-1]) == 'j' {
@@ -27,13 +27,14 @@ func (p *parser) number() *Constant {
 		// The only error left is overflow, for which Python also gives infinity.
 		c.Float, _ = strconv.ParseFloat(digits, 64)
 	default:
-		c.Int = p.bigInteger(span, digits, 10)
+		c.Int = bigInteger(span, digits, 10)
 	}
 	return c
 }
 
-func (p *parser) bigInteger(span Span, digits string, base int) *big.Int {
-	if base == 10 && len(digits) > MaxIntDigits {
+func bigInteger(span Span, digits string, base int) *big.Int {
+	// Decimal and octal take quadratic time.
+	if len(digits) > MaxIntDigits && (base == 10 || lower(digits[1]) == 'o') {
 		failLimit(span.Start, "too many digits in an integer", MaxIntDigits)
 	}
 	value, _ := new(big.Int).SetString(digits, base)

@@ -91,7 +91,9 @@ func (p *parser) field(parts *stringParts, style stringStyle) *FormattedValue {
 	echoed := p.accept(tokAssign)
 	if echoed {
 		span := Span{start + 1, p.start()}
-		parts.addText(span, literalText{value: lineEndsAsLF.Replace(p.withoutComments(span))})
+		echo := lineEndsAsLF.Replace(p.withoutComments(span))
+		// Releases of CPython differ on whether escapes in the echo are resolved.
+		parts.addText(span, literalText{echo, strings.Contains(echo, `\`)})
 	}
 	if p.accept(tokBang) {
 		f.Conversion = p.conversion()
@@ -111,7 +113,7 @@ func (p *parser) field(parts *stringParts, style stringStyle) *FormattedValue {
 
 func (p *parser) conversion() byte {
 	afterBang := p.end
-	name := p.spelling()
+	name := normalName(p.spelling())
 	if !p.at(tokName) || p.start() != afterBang || name != "s" && name != "r" && name != "a" {
 		fail(afterBang, "f-string: expected 's', 'r' or 'a' right after '!'")
 	}

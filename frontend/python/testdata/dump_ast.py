@@ -10,7 +10,8 @@ import ast
 import struct
 import sys
 import warnings
-from typing import Any, Callable
+from collections.abc import Callable
+from typing import Any
 
 OPERATORS = {
     "And": "and", "Or": "or", "Not": "not", "Invert": "~", "UAdd": "+", "USub": "-",
@@ -64,6 +65,9 @@ SHAPES = {
     "MatchOr": "Pattern 7 - - - - patterns",
 }
 LITERALS = {"-": None, **{str(digit): digit for digit in range(8)}}
+
+# The parser of 3.8 misplaces the end of f(*(a)) and of annotated keyword-only parameters.
+MISPLACED = ("Starred", "arg") if sys.version_info[:2] == (3, 8) else ()
 
 CONSTANTS: dict[type, Callable[[Any], str]] = {
     type(None): lambda _: "None",
@@ -131,7 +135,7 @@ def dump_node(node: Any, kind: str, words: list[str], spans: bool) -> None:
     reshape(node, kind)
     name, *fields = SHAPES[kind].split() if kind in SHAPES else (kind, *node._fields)
     words.append(name)
-    if spans and hasattr(node, "lineno"):
+    if spans and hasattr(node, "lineno") and kind not in MISPLACED:
         start = f"{node.lineno}:{node.col_offset}"
         words.append(f"{start}-{node.end_lineno}:{node.end_col_offset}")
     else:
