@@ -71,11 +71,19 @@ func describeCSV(source Source) (*Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		if start.whole || len(sample.rows) > 0 {
+		if start.whole || len(sample.rows) >= call.decidingRows() {
 			return call.table(sample)
 		}
 	}
-	return nil, errors.New("no data row ends within the first 8 MB")
+	return nil, errors.New("the first rows do not end within 8 MB")
+}
+
+// decidingRows is how many data rows pandas looks at to tell the columns from an index.
+func (c *csvCall) decidingRows() int {
+	if c.engine == pythonEngine {
+		return 2
+	}
+	return 1
 }
 
 // csvSample is the header and the first data rows.
@@ -101,7 +109,7 @@ func (c *csvCall) sample(start excerpt) (csvSample, error) {
 			break
 		}
 		if sample.erratic = err != nil; sample.erratic {
-			if len(sample.rows) == 0 {
+			if len(sample.rows) < c.decidingRows() {
 				return sample, fmt.Errorf("line %d: %w", s.line, err)
 			}
 			break
@@ -142,6 +150,9 @@ func (c *csvCall) table(sample csvSample) (*Table, error) {
 	if c.engine == arrowEngine && !slices.Equal(columns, cells) {
 		return nil, errors.New(`with engine="pyarrow", blank and repeated names vary with the pandas version`)
 	}
+	if rows := sample.rows; c.engine == pythonEngine && len(rows) > 1 && len(rows[1]) == len(rows[0])+len(columns) {
+		return nil, errors.New("the second row is so long that pandas takes the first for the names of an index")
+	}
 	table := &Table{Columns: columns, Rows: int64(c.loaded(sample.estimatedRows))}
 	rows := sample.rows[:c.loaded(len(sample.rows))]
 	tooLong := func(row []string) bool { return len(row) > len(columns) }
@@ -159,6 +170,8 @@ func (c *csvCall) table(sample csvSample) (*Table, error) {
 		table.Irregular = "some rows have more fields than there are names"
 	case c.engine != cEngine && len(sample.rows) > 0 && len(sample.rows[0]) < len(columns):
 		table.Irregular = "the first row has fewer fields than there are names"
+	default:
+		table.Irregular = misplacedNumber(columns)
 	}
 	if !sample.erratic && !slices.ContainsFunc(rows, tooLong) {
 		for i := range columns {

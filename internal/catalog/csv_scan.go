@@ -220,6 +220,9 @@ func (s *scanner) pythonRow() (row []string, kept bool, err error) {
 		return nil, false, err
 	}
 	if s.skips(s.line) {
+		if s.dropped && !s.skips(s.line-1) {
+			return nil, false, errors.New("the Python engine overlooks skiprows= right after a blank or comment line")
+		}
 		if strings.ContainsAny(s.text[start:s.at], "\r\n") {
 			return nil, false, errSkippedQuote
 		}

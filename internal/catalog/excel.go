@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 )
 
@@ -74,10 +73,9 @@ func (s *sheetSample) table(l layout, values spelling) (*Table, error) {
 	table := &Table{Columns: columns, Rows: int64(l.loaded(len(rows) + max(s.statedRows-len(s.rows), 0)))}
 	if len(columns) != s.width {
 		table.Irregular = fmt.Sprintf("names= lists %d names for %d columns", len(columns), s.width)
-		table.Index = slices.Repeat([]Column{{}}, max(s.width-len(columns), 0))
 		return table, nil
 	}
-	if s.mayWiden {
+	if table.Irregular = misplacedNumber(columns); s.mayWiden {
 		table.Irregular = "a column without a header may start below the sampled rows"
 	}
 	for i := range columns {

@@ -135,6 +135,17 @@ func (l *layout) columns(cells []Column) ([]Column, error) {
 	return columns, repeatedName(columns)
 }
 
+// misplacedNumber says why usecols cannot list these labels, if one is an int that is not its position.
+func misplacedNumber(columns []Column) string {
+	allNumbered := !slices.ContainsFunc(columns, func(column Column) bool { return !column.Numbered })
+	for i, column := range columns {
+		if column.Numbered && (!allNumbered || column.Name != strconv.Itoa(i)) {
+			return "usecols= would take the label " + column.Name + " for a position"
+		}
+	}
+	return ""
+}
+
 // distinctLabels renames blanks and repeats as pandas does. A repeat takes the first suffix that no
 // other label has, and written labels choose before blank ones: a, a, a.1 gives a, a.2, a.1.
 func distinctLabels(cells []Column) []Column {

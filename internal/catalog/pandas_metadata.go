@@ -72,7 +72,10 @@ func (s storedSchema) table() (*Table, error) {
 			table.Index = append(table.Index, notes[s.columns[at].Name].restoreLevel(s.columns[at]))
 		}
 	}
-	return table, repeatedName(table.Columns)
+	if err := repeatedName(table.Columns); err != nil {
+		return nil, err
+	}
+	return table, nil
 }
 
 func (m pandasMetadata) numberedLabels() (bool, error) {
@@ -134,7 +137,7 @@ func (f pandasField) restore(stored storedColumn) Column {
 		if zone := f.Metadata.Timezone; zone != "" && zone != column.Zone {
 			column.Dtype, column.Zone = "datetime64[ns]", zone
 		}
-	case written == column.Dtype && f.PandasType != "categorical":
+	case written != "" && written == column.Dtype && f.PandasType != "categorical":
 		column.Drifts = false // a numpy int or bool held no nulls
 	}
 	return column

@@ -23,21 +23,45 @@ type parquetFooter struct {
 	} `thrift:"5,optional"`
 }
 
-// boundedReader refuses list lengths with which a damaged footer would exhaust memory.
-type boundedReader struct{ thrift.BytesReader }
+// boundedReader refuses the list lengths and the nesting with which a damaged footer would exhaust
+// memory or stack, since neither can be recovered from.
+type boundedReader struct {
+	thrift.BytesReader
+	// pending counts the structs that are announced and not yet closed.
+	pending int
+}
 
-const maxThriftItems = 1 << 20
+const maxThriftItems = 1 << 18
 
-func (r boundedReader) ReadList() (thrift.List, error) {
+var errThriftShape = errors.New("it is too long or too deeply nested")
+
+func (r *boundedReader) ReadField() (thrift.Field, error) {
+	field, err := r.BytesReader.ReadField()
+	switch field.Type {
+	case thrift.STRUCT:
+		r.pending++
+	case thrift.STOP:
+		r.pending--
+	}
+	if r.pending > maxThriftItems || field.Type == thrift.SET || field.Type == thrift.MAP {
+		return field, errThriftShape
+	}
+	return field, err
+}
+
+func (r *boundedReader) ReadList() (thrift.List, error) {
 	list, err := r.BytesReader.ReadList()
-	if list.Size > maxThriftItems {
-		return list, errors.New("a list is too long")
+	if list.Type == thrift.STRUCT {
+		r.pending += int(list.Size)
+	}
+	if list.Size > maxThriftItems || list.Type == thrift.LIST || list.Type == thrift.SET || list.Type == thrift.MAP {
+		return list, errThriftShape
 	}
 	return list, err
 }
 
 // Discard must stay visible: without it the decoder skips on a copy of the reader.
-func (r boundedReader) Discard(length int) (int, error) {
+func (r *boundedReader) Discard(length int) (int, error) {
 	return r.BytesReader.(interface{ Discard(int) (int, error) }).Discard(length)
 }
 
@@ -71,7 +95,7 @@ func readParquetFile(path string) (storedSchema, error) {
 		return storedSchema{}, err
 	}
 	var footer parquetFooter
-	reader := boundedReader{new(thrift.CompactProtocol).NewReaderFromBytes(data)}
+	reader := &boundedReader{BytesReader: new(thrift.CompactProtocol).NewReaderFromBytes(data)}
 	if err := thrift.NewDecoder(reader).Decode(&footer); err != nil {
 		return storedSchema{}, fmt.Errorf("the Parquet footer is damaged: %w", err)
 	}
