@@ -1,0 +1,144 @@
+"""One job's equipment: the tool, a runner for each pandas, and folders of data."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from families import WRITER_IMPORTS, DataSet, Schema, writer_code
+
+SECONDS_PER_REWRITE = 30
+RUNNER_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+    "COLUMNS": "80",
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: str  # what shrinking must preserve
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.detail}"
+
+
+class RunnerDiedError(Exception):
+    pass
+
+
+class Runner:
+    def __init__(self, python: str) -> None:
+        self.python = python
+        self.start()
+
+    def start(self) -> None:
+        self.process = subprocess.Popen(
+            [self.python, str(Path(__file__).with_name("runner.py"))],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | RUNNER_ENVIRONMENT,
+        )
+        self.version: str = self.receive()["version"]
+
+    def receive(self) -> dict[str, Any]:
+        assert self.process.stdout
+        if not (line := self.process.stdout.readline()):
+            raise RunnerDiedError(f"{self.python} ended with status {self.process.wait()}")
+        reply: dict[str, Any] = json.loads(line)
+        return reply
+
+    def ask(self, folder: Path, **request: str) -> dict[str, Any]:
+        assert self.process.stdin
+        print(json.dumps({"folder": str(folder), **request}), file=self.process.stdin, flush=True)
+        return self.receive()
+
+    def close(self) -> None:
+        with contextlib.suppress(BrokenPipeError):
+            self.process.communicate()
+
+
+@dataclass
+class Folder:
+    """A data set on disk. Its files are written when a program first needs them."""
+
+    path: Path
+    data: DataSet
+    schemas: dict[str, Schema]
+    writer: Runner
+    written: set[str] = field(default_factory=set)
+
+    def code(self, files: Iterable[str]) -> str:
+        return "".join(writer_code(file, self.data, self.schemas) + "\n" for file in files)
+
+    def provide(self, files: Sequence[str]) -> None:
+        if missing := [file for file in files if file not in self.written]:
+            self.writer.ask(self.path, setup=WRITER_IMPORTS + self.code(missing))
+            self.written.update(missing)
+
+    def remove(self) -> None:
+        shutil.rmtree(self.path)
+
+
+class Bench:
+    def __init__(self, tool: str, pythons: Sequence[str], root: Path) -> None:
+        self.tool, self.root = tool, root
+        self.runners = [Runner(python) for python in pythons]
+
+    def folder(self, data: DataSet, schemas: dict[str, Schema], writer: Runner) -> Folder:
+        return Folder(Path(tempfile.mkdtemp(dir=self.root)), data, schemas, writer)
+
+    def rewrite(self, source: str, files: Sequence[str], seen: Folder) -> str | Fault:
+        seen.provide(files)
+        (seen.path / "script.py").write_bytes(source.encode())
+        command = [self.tool, "rewrite", "script.py"]
+        try:
+            done = subprocess.run(
+                command, cwd=seen.path, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS_PER_REWRITE
+            )
+        except subprocess.TimeoutExpired:
+            return Fault("the tool hangs", f"no answer in {SECONDS_PER_REWRITE} s")
+        if done.returncode != 0:
+            return Fault(
+                f"the tool exits {done.returncode}", " ".join(done.stderr.decode(errors="replace").split())[:200]
+            )
+        return done.stdout.decode(errors="replace")
+
+    def second_rewrite_fault(self, rewrite: str, files: Sequence[str], seen: Folder) -> Fault | None:
+        again = self.rewrite(rewrite, files, seen)
+        if isinstance(again, Fault):
+            return Fault(f"on its own rewrite, {again.kind}", again.detail)
+        if again == rewrite:
+            return None
+        added = [line.strip() for line in again.splitlines() if line not in rewrite.splitlines()]
+        return Fault("a second rewrite changes the script", added[0] if added else "lines move or go")
+
+    def compare(
+        self, runner: Runner, folder: Folder, files: Sequence[str], original: str, rewrite: str | None = None
+    ) -> tuple[str, Fault | None]:
+        """The original's own error if it has one; else how the rewrite differs from it, if at all."""
+        folder.provide(files)
+        scripts = {"original": original} if rewrite is None else {"original": original, "rewrite": rewrite}
+        try:
+            reply = runner.ask(folder.path, **scripts)
+        except RunnerDiedError as death:
+            runner.start()
+            for leftover in set(os.listdir(folder.path)) - folder.written:
+                (folder.path / leftover).unlink()
+            if rewrite is None or self.compare(runner, folder, files, original)[0]:
+                return f"Died: {death}", None
+            return "", Fault("kills Python", str(death))
+        return reply["error"], Fault(*reply["difference"]) if reply.get("difference") else None
+
+    def close(self) -> None:
+        for runner in self.runners:
+            runner.close()

@@ -1,0 +1,128 @@
+"""A program while it is being generated: its text so far, and what its frames hold."""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from families import Column, Schema
+
+T = TypeVar("T")
+
+# Stands for the current frame in generated code, until a spelling gives it a name.
+DF = "§"
+
+
+class UnfitError(Exception):
+    """The frame lacks the columns that a step needs."""
+
+
+@dataclass
+class Frame:
+    columns: Schema
+    index: Schema = field(default_factory=dict)
+    has_data_made_columns: bool = False
+
+    def copy(self) -> "Frame":
+        return replace(self, columns=dict(self.columns), index=dict(self.index))
+
+    def names(self, *kinds: str) -> list[str]:
+        return [name for name, column in self.columns.items() if not kinds or column.kind in kinds]
+
+    def keep(self, names: Sequence[str]) -> None:
+        self.columns = {name: self.columns[name] for name in names}
+
+
+@dataclass
+class Step:
+    """One operation on DF: an expression for the new frame, statements that change it, or either."""
+
+    expression: str = ""
+    statements: list[str] = field(default_factory=list)
+    setup: list[str] = field(default_factory=list)
+    takes_inplace: bool = False
+
+
+def literal(value: Any) -> str:
+    """Python source for a value, with double quotes as most scripts have."""
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
+    return repr(value)
+
+
+def indented(lines: Sequence[str]) -> list[str]:
+    return [f"    {line}" if line else "" for line in lines]
+
+
+def computed(kind: str, values: Sequence[Any] = ()) -> Column:
+    usual = {"int": (0, 1, 2, 3, 5), "float": (0, 1.0, 2.5, 4, 8.0), "bool": (True, False)}
+    return Column(kind, tuple(values) or usual.get(kind, ("a", "ok")), is_computed=True)
+
+
+class Draft:
+    def __init__(self, seed: int, schemas: dict[str, Schema], focus: Sequence[str]) -> None:
+        self.rng = random.Random(seed)
+        self.schemas = schemas
+        self.focus = self.pick(focus) if focus else ""
+        self.definitions: list[str] = []
+        self.body: list[str] = []
+        self.files: set[str] = set()
+        self.side_tables: list[str] = []
+        self._name_counts: Counter[str] = Counter()
+        self._attribute_rate = self.pick([0, 0, 0.5, 1])
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    def pick(self, choices: Sequence[T]) -> T:
+        if not choices:
+            raise UnfitError
+        return self.rng.choice(choices)
+
+    def weighted(self, weights: dict[T, float]) -> T:
+        if not weights:
+            raise UnfitError
+        return self.rng.choices(list(weights), list(weights.values()))[0]
+
+    def some(self, choices: Sequence[T], least: int, most: int) -> list[T]:
+        if len(choices) < least:
+            raise UnfitError
+        return self.rng.sample(choices, self.rng.randint(least, min(most, len(choices))))
+
+    def maybe(self, probability: float, *texts: str) -> str:
+        return self.pick(texts) if self.chance(probability) else ""
+
+    def fresh(self, stem: str) -> str:
+        self._name_counts[stem] += 1
+        return f"{stem}{self._name_counts[stem]}"
+
+    def constant(self, value: Any, rate: float = 0.15) -> str:
+        """A literal, or at times a module constant that holds it."""
+        if not self.chance(rate):
+            return literal(value)
+        name = self.fresh("LIMIT" if isinstance(value, int | float) else "CHOSEN")
+        self.definitions.append(f"{name} = {literal(value)}")
+        return name
+
+    def define(self, stem: str, parameters: str, body: Sequence[str]) -> str:
+        name = self.fresh(stem)
+        self.definitions += ["", f"def {name}({parameters}):", *indented(body), ""]
+        return name
+
+    def column(self, name: str, owner: str = DF) -> str:
+        if name.isidentifier() and self.chance(self._attribute_rate):
+            return f"{owner}.{name}"
+        return f"{owner}[{literal(name)}]"
+
+    def keys(self, frame: Frame, most: int = 2) -> list[str]:
+        names = [name for name, column in frame.columns.items() if column.is_key]
+        return self.some(names or frame.names("int", "text"), 1, most if self.chance(0.3) else 1)
+
+    def one_or_list(self, names: list[str]) -> str:
+        return literal(names[0] if len(names) == 1 and self.chance(0.8) else names)

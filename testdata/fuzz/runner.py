@@ -1,0 +1,159 @@
+"""The long-lived process that runs scripts under one pandas: a JSON request and reply a line.
+
+It sees what oracle.py sees, but runs scripts in its own process, since a fork costs more than a run.
+"""
+
+import contextlib
+import gc
+import io
+import json
+import os
+import re
+import signal
+import sys
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+ADDRESS = re.compile(r"\b0x[0-9a-f]{9,}")
+SECONDS_PER_RUN = 20
+REQUESTS_PER_COLLECTION = 20
+REQUESTS_PER_FULL_COLLECTION = 1000
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that a script's own handler cannot swallow it."""
+
+
+@dataclass
+class Outcome:
+    error: str = ""
+    printed: str = ""
+    files: dict[str, bytes] = field(default_factory=dict)
+    warnings: set[str] = field(default_factory=set)
+
+
+def hold_merge_to_its_documented_order() -> None:
+    """Remove the one accident that no rewrite can preserve: an inner merge that leaves left order."""
+    merge = sys.modules["pandas.core.reshape.merge"]
+    real = merge.get_join_indexers
+
+    def in_left_order(left_keys: Any, right_keys: Any, sort: bool = False, how: str = "inner", **options: Any) -> Any:
+        left, right = real(left_keys, right_keys, sort=sort, how=how, **options)
+        if how != "inner" or sort or left is None:
+            return left, right
+        right = np.arange(len(left)) if right is None else right
+        order = np.lexsort((right, left))
+        return left[order], right[order]
+
+    vars(merge)["get_join_indexers"] = in_left_order
+
+
+def run(source: str) -> Outcome:
+    """Run the script in the current folder, and take away the files that it writes there."""
+    inputs = set(os.listdir())
+    outcome, printed = Outcome(), io.StringIO()
+    scope = {"__name__": "__main__", "__file__": os.path.abspath("script.py")}
+    with (
+        warnings.catch_warnings(record=True) as caught,
+        contextlib.redirect_stdout(printed),
+        contextlib.redirect_stderr(printed),
+    ):
+        warnings.simplefilter("always")
+        warnings.simplefilter("ignore", ResourceWarning)
+        signal.alarm(SECONDS_PER_RUN)
+        try:
+            exec(compile(source, "script.py", "exec"), scope)
+        except (Exception, OutOfTime, SystemExit) as error:
+            outcome.error = " ".join(f"{type(error).__name__}: {error}".split())[:160]
+        signal.alarm(0)
+        scope.clear()
+    outcome.printed = ADDRESS.sub("0x", printed.getvalue())
+    outcome.warnings = {f"{w.category.__name__}: {' '.join(str(w.message).split())[:40]}" for w in caught}
+    for name in set(os.listdir()) - inputs:
+        outcome.files[name] = Path(name).read_bytes()
+        os.remove(name)
+    return outcome
+
+
+def readable(name: str, content: bytes | None) -> str:
+    if content is None:
+        return "(no file)"
+    if not name.endswith(".parquet"):
+        return ADDRESS.sub("0x", content.decode(errors="backslashreplace"))
+    # Equal tables can differ in their Parquet encoding, which no user sees.
+    table = pd.read_parquet(io.BytesIO(content))
+    types = [(str(t), list(getattr(t, "categories", []))) for t in [table.index.dtype, *table.dtypes]]
+    return f"{types}\n{table.to_csv()}"
+
+
+def first_change(before: str, after: str) -> str:
+    for old, new in zip([*before.split("\n"), "(end)"], [*after.split("\n"), "(end)"], strict=False):
+        if old != new:
+            start = max(0, len(os.path.commonprefix([old, new])) - 40)
+            return f"{old[start : start + 80]!r} became {new[start : start + 80]!r}"
+    return "its length"
+
+
+def difference(original: Outcome, other: Outcome) -> tuple[str, str] | None:
+    """The kind of the first difference, and its detail."""
+    if other.error:
+        kind, _, detail = other.error.partition(":")
+        return f"raises {kind}", detail.strip()
+    if other.printed != original.printed:
+        return "prints something else", first_change(original.printed, other.printed)
+    for name in sorted(original.files.keys() | other.files.keys()):
+        if original.files.get(name) != other.files.get(name):
+            before, after = (readable(name, outcome.files.get(name)) for outcome in (original, other))
+            if before != after:
+                return "writes another file", f"{name}: {first_change(before, after)}"
+    if new := other.warnings - original.warnings:
+        return "warns anew", ", ".join(sorted(new))
+    return None
+
+
+def answer(request: dict[str, str]) -> dict[str, Any]:
+    os.chdir(request["folder"])
+    if "setup" in request:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            exec(request["setup"], {})
+        return {}
+    original = run(request["original"])
+    if original.error or "rewrite" not in request:
+        return {"error": original.error}
+    found = difference(original, run(request["rewrite"]))
+    # pandas can read uninitialised memory; a script that differs from itself convicts no rewrite.
+    if found and difference(original, run(request["original"])):
+        return {"error": "Unrepeatable: the original differs from itself"}
+    return {"error": "", "difference": found}
+
+
+def on_alarm(_signal: int, _frame: FrameType | None) -> None:
+    raise OutOfTime(f"no end in {SECONDS_PER_RUN} s")
+
+
+def main() -> None:
+    pa.set_cpu_count(1)
+    pa.set_io_thread_count(1)
+    hold_merge_to_its_documented_order()
+    signal.signal(signal.SIGALRM, on_alarm)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # SettingWithCopyWarning depends on whether a parent frame is alive, so never collect during a run.
+    gc.disable()
+    gc.freeze()
+    print(json.dumps({"version": pd.__version__}), flush=True)
+    for count, line in enumerate(sys.stdin, 1):
+        print(json.dumps(answer(json.loads(line))), flush=True)
+        if count % REQUESTS_PER_COLLECTION == 0:
+            gc.collect(0 if count % REQUESTS_PER_FULL_COLLECTION else 2)
+
+
+if __name__ == "__main__":
+    main()

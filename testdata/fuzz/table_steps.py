@@ -1,0 +1,337 @@
+"""Steps that combine rows: joins, groups, sorts and reshapes."""
+
+from dataclasses import replace
+
+from draft import DF, Draft, Frame, Step, UnfitError, computed, literal
+from families import LOOKUP_KEYS, NUMBER, TEXT, Column, Schema
+from filters import bare, filter_step, predicate
+from readers import read
+from row_steps import row_udf, scalar_udf, store, text_method
+from spelling import spell
+from udfs import frame_fold, record_fold, series_fold
+
+SORTABLE = (*NUMBER, *TEXT, "time")
+
+
+def side_table(draft: Draft, table: str, is_filtered: bool = False) -> tuple[str, Frame]:
+    """Load another table ahead of the current steps, and at times work on it."""
+    reader, frame = read(draft, table)
+    steps = [draft.pick([scalar_udf, row_udf, text_method])(draft, frame)] if draft.chance(0.2) else []
+    if is_filtered or draft.chance(0.15):
+        steps.append(filter_step(draft, frame))
+    name = draft.fresh(table)
+    lines, name = spell(draft, steps, name, reader)
+    draft.body += lines
+    draft.side_tables.append(name)
+    return name, frame
+
+
+def lookup_table(draft: Draft, frame: Frame, is_filtered: bool = False) -> tuple[str, Frame, list[str]]:
+    def joinable(keys: list[str], other: Frame) -> bool:
+        return all(key in other.names(*(NUMBER if key == "shop" else ("text", "category"))) for key in keys)
+
+    table = draft.pick([table for table, keys in LOOKUP_KEYS.items() if joinable(keys, frame)])
+    name, right = side_table(draft, table, is_filtered)
+    if not joinable(LOOKUP_KEYS[table], right):
+        raise UnfitError
+    return name, right, LOOKUP_KEYS[table]
+
+
+def joined_columns(left: Schema, right: Schema, keys: list[str], suffixes: tuple[str, str]) -> Schema:
+    shared = (left.keys() & right.keys()) - set(keys)
+    pairs = [(name + suffixes[0] * (name in shared), column) for name, column in left.items()]
+    pairs += [(name + suffixes[1] * (name in shared), column) for name, column in right.items() if name not in keys]
+    if len(dict(pairs)) < len(pairs):
+        raise UnfitError
+    # Padding can put nulls into a bool column, which then no longer serves as a mask.
+    return {name: replace(c, kind="category") if c.kind == "bool" else c for name, c in pairs}
+
+
+def merge(draft: Draft, frame: Frame, is_filtered: bool = False) -> Step:
+    name, right, keys = lookup_table(draft, frame, is_filtered)
+    how = draft.weighted({"": 6, "inner": 2, "left": 6, "right": 1.5, "outer": 1.5, "cross": 0.6})
+    suffixes = draft.pick([("_x", "_y"), ("_x", "_y"), ("", "_other"), ("_a", "_b")])
+    operands, is_swapped = [DF, name], draft.chance(0.15)
+    if how == "cross":
+        options, keys = "", []
+    elif draft.chance(0.06):
+        options, keys = "", [key for key in right.columns if key in frame.columns]
+    elif draft.chance(0.15):
+        renamed = {key: draft.fresh("ref") for key in keys}
+        operands[1] += f".rename(columns={literal(renamed)})"
+        right.columns = {renamed.get(key, key): column for key, column in right.columns.items()}
+        left_on, right_on = [keys, list(renamed.values())][:: -1 if is_swapped else 1]
+        options = f", left_on={draft.one_or_list(left_on)}, right_on={draft.one_or_list(right_on)}"
+        keys = []
+    else:
+        options = f", on={draft.one_or_list(keys)}"
+    sides = [frame.columns, right.columns]
+    if is_swapped:
+        operands.reverse()
+        sides.reverse()
+    frame.columns, frame.index = joined_columns(sides[0], sides[1], keys, suffixes), {}
+    options += f", how={literal(how)}" * bool(how)
+    options += f", suffixes=({literal(suffixes[0])}, {literal(suffixes[1])})" * (suffixes[0] != "_x")
+    options += draft.maybe(0.05, ", sort=True", ", sort=True", ', validate="m:m"', ', validate="m:1"')
+    if how in ("left", "outer") and "_merge" not in frame.columns and draft.chance(0.2):
+        options += ", indicator=True"
+        frame.columns["_merge"] = Column("category", ("left_only", "both"), is_key=True, is_computed=True)
+    call = draft.pick(["{}.merge({}{})", "{}.merge({}{})", "pd.merge({}, {}{})"])
+    return Step(call.format(*operands, options))
+
+
+def merge_with_filtered(draft: Draft, frame: Frame) -> Step:
+    return merge(draft, frame, is_filtered=True)
+
+
+def self_merge(draft: Draft, frame: Frame) -> Step:
+    keys, suffix = draft.keys(frame), draft.fresh("_twin")
+    frame.columns, frame.index = joined_columns(frame.columns, frame.columns, keys, ("", suffix)), {}
+    return Step(f'{DF}.merge({DF}, on={draft.one_or_list(keys)}, suffixes=("", "{suffix}"))')
+
+
+def join(draft: Draft, frame: Frame) -> Step:
+    name, right, keys = lookup_table(draft, frame)
+    suffix, on = draft.fresh("_joined"), draft.one_or_list(keys)
+    frame.columns = joined_columns(frame.columns, right.columns, keys, ("", suffix))
+    options = f', rsuffix="{suffix}"' + draft.maybe(0.4, ', how="inner"', ', how="left"')
+    if draft.chance(0.7):
+        return Step(f"{DF}.join({name}.set_index({on}), on={on}{options})")
+    frame.index = {key: frame.columns.pop(key) for key in keys}
+    return Step(f"{DF}.set_index({on}).join({name}.set_index({on}){options})")
+
+
+def semi_join(draft: Draft, frame: Frame) -> Step:
+    name, right, (key, *_) = lookup_table(draft, frame)
+    chosen = f"{name}.loc[{bare(predicate(draft, right, 1).mask).replace(DF, name)}, {literal(key)}]"
+    chosen = draft.pick(["{}", "{}", "{}.unique()", "set({})", "{}.tolist()"]).format(chosen)
+    return Step(f"{DF}[{draft.maybe(0.25, '~')}{draft.column(key)}.isin({chosen})]")
+
+
+def correlated_lookup(draft: Draft, frame: Frame) -> Step:
+    name, right, (key, *_) = lookup_table(draft, frame)
+    test = predicate(draft, right, 0).mask.replace(DF, name)
+    count = f"len({name}[({name}[{literal(key)}] == row[{literal(key)}]) & {test}])"
+    values = [f"{DF}.apply(lambda row: {count}, axis=1)", f"[{count} for _, row in {DF}.iterrows()]"]
+    return store(draft, frame, draft.pick(values), computed("int", (0, 1, 2)))
+
+
+def concat(draft: Draft, frame: Frame) -> Step:
+    if frame.index or "id" not in frame.columns:
+        raise UnfitError
+    name, other = side_table(draft, "returns")
+    for column_name, column in other.columns.items():
+        if frame.columns.setdefault(column_name, column).kind != column.kind:
+            frame.columns[column_name] = replace(column, kind="mixed")
+    parts = draft.pick([f"{DF}, {name}", f"{DF}, {name}", f"{name}, {DF}", f"{DF}, {name}, {DF}"])
+    return Step(f"pd.concat([{parts}]{draft.maybe(0.65, ', ignore_index=True')})")
+
+
+def grouping(draft: Draft, frame: Frame, extra: str = "") -> tuple[str, list[str], list[str]]:
+    """A groupby call, its keys, and the number columns that are left to aggregate."""
+    keys = draft.keys(frame)
+    options = draft.maybe(0.2, ", sort=False", ", dropna=False", ", observed=True")
+    numbers = [name for name in frame.names(*NUMBER) if name not in keys]
+    return f"{DF}.groupby({draft.one_or_list(keys)}{extra}{options})", keys, numbers
+
+
+def summarised(draft: Draft, frame: Frame, call: str, keys: list[str], results: Schema, flat: bool = False) -> Step:
+    frame.index = {key: replace(frame.columns[key], is_computed=False) for key in keys}
+    frame.columns, frame.has_data_made_columns = results, False
+    if flat or draft.chance(0.7):
+        frame.columns, frame.index = frame.index | results, {}
+        call += "" if flat else ".reset_index()"
+    return Step(call)
+
+
+def aggregate_name(draft: Draft) -> str:
+    extremes = {"max": 5.0, "min": 4.0, "first": 1.0, "last": 1.0}
+    return draft.weighted(extremes | {"sum": 3, "mean": 2, "count": 1, "nunique": 1, "median": 0.5, "std": 0.5})
+
+
+def aggregate(draft: Draft, frame: Frame) -> Step:
+    flat = draft.chance(0.3)
+    groups, keys, numbers = grouping(draft, frame, ", as_index=False" * flat)
+    sources = draft.some(numbers, 1, draft.pick([1, 1, 3]))
+    results = {name: computed("float", frame.columns[name].values) for name in sources}
+    form = draft.pick(["named", "named", "dict", "method"])
+    if form == "dict":
+        call = f".agg({literal({name: aggregate_name(draft) for name in sources})})"
+    elif form == "method":
+        call = f"[{literal(sources)}].{aggregate_name(draft)}()"
+    else:
+        parts = [(name, aggregate_name(draft), column) for name, column in results.items()]
+        flags = [name for name in frame.names("bool") if name not in keys]
+        if flags and draft.chance(0.6):
+            parts[0] = (draft.pick(flags), draft.pick(["any", "all"]), computed("bool"))
+        parts += [(sources[0], "size", computed("int"))] * draft.chance(0.15)
+        named = {draft.fresh("stat"): part for part in parts}
+        results = {name: part[2] for name, part in named.items()}
+        call = f".agg({', '.join(f'{n}=({literal(p[0])}, {literal(p[1])})' for n, p in named.items())})"
+    return summarised(draft, frame, groups + call, keys, results, flat)
+
+
+def fold(draft: Draft, frame: Frame) -> Step:
+    groups, keys, numbers = grouping(draft, frame)
+    source, name = draft.pick(numbers), draft.fresh("folded")
+    results = {name: computed("float", (0, 1, 1, 2, 2.5, 3, 5))}
+    form = draft.weighted({"named": 4, "series": 2, "frame": 2, "record": 1})
+    if form == "named":
+        call = f"{name}=({literal(source)}, {series_fold(draft, frame.columns[source])})"
+        if draft.chance(0.35):
+            other, second = draft.pick(numbers), draft.fresh("stat")
+            how = series_fold(draft, frame.columns[other]) if draft.chance(0.4) else draft.pick(['"size"', '"max"'])
+            call += f", {second}=({literal(other)}, {how})"
+            results[second] = computed("float")
+        return summarised(draft, frame, f"{groups}.agg({call})", keys, results)
+    if form == "series":
+        call = f"[{literal(source)}].{draft.pick(['agg', 'apply'])}({series_fold(draft, frame.columns[source])})"
+        return summarised(draft, frame, f"{groups}{call}.to_frame({literal(name)})", keys, results)
+    other = draft.pick([n for n in frame.names(*NUMBER, "text") if n not in (source, *keys)])
+    groups += f"[{literal([source, other])}]"
+    if form == "frame":
+        call = f"{groups}.apply({frame_fold(draft, frame, source, other)}).rename({literal(name)}).to_frame()"
+        return summarised(draft, frame, call, keys, results)
+    results = {draft.fresh("holder"): computed("text", list(map(str, frame.columns[other].values))), **results}
+    return summarised(
+        draft, frame, f"{groups}.apply({record_fold(draft, source, other, list(results))})", keys, results
+    )
+
+
+def count_values(draft: Draft, frame: Frame) -> Step:
+    keys, name = draft.keys(frame), draft.fresh("times")
+    calls = [f"{DF}.groupby({literal(keys)}).size()", f"{DF}.value_counts({literal(keys)})"]
+    if len(keys) == 1:
+        options = draft.maybe(0.3, "dropna=False", "normalize=True", "sort=False")
+        calls += [f"{draft.column(keys[0])}.value_counts({options}){draft.maybe(0.5, '.sort_index()')}"] * 3
+    return summarised(draft, frame, f"{draft.pick(calls)}.to_frame({literal(name)})", keys, {name: computed("int")})
+
+
+def window(draft: Draft, frame: Frame) -> Step:
+    groups, _, numbers = grouping(draft, frame)
+    calls = [f"transform({literal(aggregate_name(draft))})"] * 5 + ["cumsum()", "cummax()", "shift(1)", "diff()"]
+    calls += ['rank(method="first")', 'rank(method="dense", ascending=False)', "cumcount()", "ngroup()", "ffill()"]
+    calls += ["transform(lambda s: s - s.mean())", "transform(lambda s: s.rolling(2, min_periods=1).sum())"]
+    return store(draft, frame, f"{groups}[{literal(draft.pick(numbers))}].{draft.pick(calls)}", computed("float"))
+
+
+def group_rows(draft: Draft, frame: Frame) -> Step:
+    groups, keys, numbers = grouping(draft, frame)
+    number = literal(draft.pick(numbers))
+    form = draft.weighted({"filter": 3, "head": 3, "apply": 3, "rolling": 1})
+    if form == "filter":
+        test = draft.pick(["len(g) >= 2", "len(g) < 4", f"g[{number}].max() > 2", f"g[{number}].sum() > 3"])
+        return Step(f"{groups}.filter(lambda g: {test})")
+    if form == "head":
+        return Step(f"{groups}.{draft.pick(['head(1)', 'head(2)', 'tail(1)', 'nth(0)'])}")
+    name = draft.fresh("made")
+    if form == "rolling":
+        call = f"{groups}[{number}].rolling(2).sum().droplevel(-1).to_frame({literal(name)})"
+        return summarised(draft, frame, call, keys, {name: computed("float")})
+    kept = {n: frame.columns[n] for n in frame.columns if n not in keys and (n in numbers or draft.chance(0.3))}
+    groups += f"[{literal(list(kept))}]"
+    bodies = [f'g.sort_values({number}, kind="stable").head(2)', f"g[g[{number}] > 1]", f"g.nlargest(1, {number})"]
+    body = draft.pick([*bodies, f"g.assign({name}=g[{number}].cumsum())"])
+    function = draft.define("within", "g", [f"return {body}"]) if draft.chance(0.5) else f"lambda g: {body}"
+    return summarised(draft, frame, f"{groups}.apply({function}).droplevel(-1)", keys, kept)
+
+
+def drop_duplicates(draft: Draft, frame: Frame) -> Step:
+    options = [f"subset={draft.one_or_list(draft.keys(frame))}"] * draft.chance(0.85)
+    options += [draft.pick(['keep="last"', "keep=False", "ignore_index=True"])] * draft.chance(0.4)
+    return Step(f"{DF}.drop_duplicates({', '.join(options)})", takes_inplace=True)
+
+
+def sort(draft: Draft, frame: Frame) -> Step:
+    if draft.chance(0.08):
+        return Step(f"{DF}.sort_index({draft.maybe(0.5, 'ascending=False')})", takes_inplace=True)
+    names = draft.some(frame.names(*SORTABLE), 1, 2)
+    options = draft.maybe(0.4, ", ascending=False", f", ascending={[draft.chance(0.5) for _ in names]}")
+    options += draft.maybe(0.5, ', kind="stable"', ', kind="mergesort"')
+    options += draft.maybe(0.15, ', na_position="first"', ", ignore_index=True")
+    return Step(f"{DF}.sort_values({draft.maybe(0.2, 'by=')}{draft.one_or_list(names)}{options})", takes_inplace=True)
+
+
+def top_rows(draft: Draft, frame: Frame) -> Step:
+    name, count = draft.pick(frame.names(*NUMBER)), draft.pick([1, 3, 5, 8, 30])
+    frame.columns[name] = replace(frame.columns[name], is_key=True, is_computed=True)  # draws the filter to it
+    if draft.chance(0.5):
+        keep = draft.maybe(0.2, ', keep="last"', ', keep="all"')
+        return Step(f"{DF}.{draft.pick(['nlargest', 'nsmallest'])}({count}, {literal(name)}{keep})")
+    options = draft.maybe(0.6, ", ascending=False") + draft.maybe(0.75, ', kind="stable"')
+    return Step(f"{DF}.sort_values({literal(name)}{options}).{draft.pick(['head', 'head', 'tail'])}({count})")
+
+
+def by_position(draft: Draft, frame: Frame) -> Step:
+    calls = [".head(6)", ".tail(5)", ".iloc[1:]", ".iloc[::2]", ".sample(frac=0.7, random_state=1)", ".T.T", ".copy()"]
+    return Step(DF + draft.pick(calls))
+
+
+def melt(draft: Draft, frame: Frame) -> Step:
+    keys = draft.keys(frame)
+    sources = draft.some([name for name in frame.names(*NUMBER) if name not in keys], 2, 3)
+    variable, value = draft.fresh("measure"), draft.fresh("amount")
+    made = {variable: Column("text", tuple(sources), is_key=True, is_computed=True), value: computed("float")}
+    frame.columns, frame.index = {key: frame.columns[key] for key in keys} | made, {}
+    if draft.chance(0.3):
+        stacked = f"{DF}.set_index({literal(keys)})[{literal(sources)}].stack()"
+        return Step(f"{stacked}.rename_axis({literal([*keys, variable])}).reset_index(name={literal(value)})")
+    options = f"id_vars={draft.one_or_list(keys)}, value_vars={draft.constant(sources)}, "
+    options += f'var_name="{variable}", value_name="{value}"' + draft.maybe(0.1, ", ignore_index=False")
+    return Step(draft.pick([f"{DF}.melt({options})", f"pd.melt({DF}, {options})"]))
+
+
+def explode(draft: Draft, frame: Frame) -> Step:
+    source, name = draft.pick(frame.names("tags") or frame.names("text")), draft.fresh("piece")
+    separator = literal(";" if frame.columns[source].kind == "tags" else "t")
+    frame.columns[name] = Column("text", ("a", "b", "eas", "h"), is_key=True, is_computed=True)
+    call = f".explode({literal(name)}{draft.maybe(0.3, ', ignore_index=True')})"
+    if draft.chance(0.5):
+        return Step(DF + call, setup=[f"{DF}[{literal(name)}] = {draft.column(source)}.str.split({separator})"])
+    return Step(f"{DF}.assign({name}=lambda d: {draft.column(source, 'd')}.str.split({separator})){call}")
+
+
+def pivot(draft: Draft, frame: Frame) -> Step:
+    across = draft.pick([name for name in frame.names("text") if frame.columns[name].is_key])
+    down = draft.pick([name for name, column in frame.columns.items() if column.is_key and name != across])
+    source = literal(draft.pick([name for name in frame.names(*NUMBER) if name != down]))
+    axes, pair = f"index={literal(down)}, columns={literal(across)}, values={source}", literal([down, across])
+    how = draft.pick(["sum", "mean", "max", "count"])
+    options = draft.maybe(0.4, ", fill_value=0", ", fill_value=0", ", dropna=False", ", margins=True")
+    call = draft.pick(
+        [
+            *[f'{DF}.pivot_table({axes}, aggfunc="{how}"{options})'] * 3,
+            f"{DF}.drop_duplicates({pair}).pivot({axes})",
+            f"{DF}.groupby({pair})[{source}].{how}().unstack({draft.maybe(0.4, 'fill_value=0')})",
+        ]
+    )
+    pinned = sorted(set(frame.columns[across].values))[:3] if draft.chance(0.4) else []
+    call += f".reindex(columns={literal(pinned)})" * bool(pinned)
+    step = summarised(draft, frame, call, [down], {name: computed("float") for name in pinned if name})
+    frame.has_data_made_columns = not pinned
+    return step
+
+
+def dummies(draft: Draft, frame: Frame) -> Step:
+    name = draft.pick([name for name in frame.names("text", "int") if frame.columns[name].is_key])
+    values, setup = sorted(set(frame.columns.pop(name).values)), []
+    if draft.chance(0.35):
+        setup = [f"{DF}[{literal(name)}] = pd.Categorical({draft.column(name)}, categories={literal(values)})"]
+        frame.columns[f"{name}_{values[-1]}"] = computed("int", (0, 1))
+    frame.has_data_made_columns = True
+    options = draft.maybe(0.5, ", dtype=int", ", dtype=int", ", dummy_na=True", ", drop_first=True")
+    return Step(f"pd.get_dummies({DF}, columns={literal([name])}{options})", setup=setup)
+
+
+def change_index(draft: Draft, frame: Frame) -> Step:
+    if frame.index:
+        frame.columns, frame.index = frame.index | frame.columns, {}
+        return Step(f"{DF}.reset_index()", takes_inplace=True)
+    if draft.chance(0.4):
+        return Step(f"{DF}.reset_index(drop=True)", takes_inplace=True)
+    if draft.chance(0.25):
+        frame.columns[name := draft.fresh("position")] = computed("int")
+        return Step(f"{DF}.reset_index(names={literal(name)})", takes_inplace=True)
+    keys = draft.keys(frame)
+    frame.index = {key: frame.columns.pop(key) for key in keys}
+    return Step(f"{DF}.set_index({draft.one_or_list(keys)})", takes_inplace=True)
