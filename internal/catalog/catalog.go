@@ -66,6 +66,9 @@ type Column struct {
 	Drifts bool
 	// Partition marks a hive partition key.
 	Partition bool
+	// Field is the name under which an index level is stored, where that is not Name, such as
+	// "__index_level_0__". Feather keeps a level only if columns= lists it under its stored name.
+	Field string
 }
 
 // Table is what a reader call loads.

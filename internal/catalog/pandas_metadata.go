@@ -154,6 +154,9 @@ func (f pandasField) restoreLevel(stored storedColumn) Column {
 	if column.Name == stored.Name && strings.HasPrefix(column.Name, "__index_level_") {
 		column.Name = ""
 	}
+	if column.Name != stored.Name {
+		column.Field = stored.Name
+	}
 	return column
 }
 

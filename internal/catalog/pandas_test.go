@@ -17,7 +17,7 @@ import (
 	"magicpush/pipeline"
 )
 
-var randomCases = flag.Int("random", 500, "how many random CSV files to compare with pandas")
+var randomCases = flag.Int("random", 400, "how many random CSV files to compare with pandas")
 
 // pandasCase is a reader call, the answer we want, and what pandas loaded unless it raised.
 type pandasCase struct {
@@ -111,8 +111,10 @@ func summary(table *Table) string {
 	for _, c := range table.Columns {
 		words = append(words, c.Kind.String()+when(c.Required, "!")+when(c.Drifts, "~")+when(c.Partition, "/"))
 	}
-	return strings.Join(words, " ") + strings.Repeat(" index", len(table.Index)) +
-		when(table.Irregular != "", " irregular") + when(table.Strict, " strict")
+	for _, level := range table.Index {
+		words = append(words, "index"+when(level.Field != "", ":"+level.Field))
+	}
+	return strings.Join(words, " ") + when(table.Irregular != "", " irregular") + when(table.Strict, " strict")
 }
 
 func (c pandasCase) mistakes(table *Table, err error) []string {

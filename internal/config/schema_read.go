@@ -102,6 +102,7 @@ func (p *parser) column(node *yaml.Node, format catalog.Format, known handlers) 
 		known["kind"] = func(kind *yaml.Node) { column.Kind = p.kind(kind) }
 		known["element"] = func(kind *yaml.Node) { column.Element = p.kind(kind) }
 		known["dtype"] = p.textInto(&column.Dtype)
+		known["field"] = p.textInto(&column.Field)
 		known["zone"] = p.textInto(&column.Zone)
 		known["numbered"] = p.flagInto(&column.Numbered)
 		known["required"] = p.flagInto(&column.Required)
