@@ -33,6 +33,7 @@ print(object(), "first")
 print(df["v"].sum())
 df.to_parquet("out.parquet", row_group_size=STAMP)
 df.to_csv("out.csv.gz", compression={"method": "gzip", "mtime": STAMP})
+df.to_csv("out.tar.gz")
 with pd.ExcelWriter("out.xlsx") as book:
     book.book.properties.created = pd.Timestamp(2000 + STAMP, 1, 1).to_pydatetime()
     df.to_excel(book)
@@ -54,7 +55,7 @@ func everyOutputWith(factor, stamp string) string {
 
 func TestTimeStampsAreNoDifference(t *testing.T) {
 	got := must(compare(t, "script.py", everyOutputWith("1", "1"), everyOutputWith("1", "2")))
-	if !got.Same() || got.PrintedLines != 2 || len(got.Files) != 6 || got.Figures != 1 || got.Rewritten.PeakBytes == 0 {
+	if !got.Same() || got.PrintedLines != 2 || len(got.Files) != 7 || got.Figures != 1 || got.Rewritten.PeakBytes == 0 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -64,7 +65,7 @@ func TestEveryKindOfDifferenceIsFound(t *testing.T) {
 	want := []string{
 		"standard output differs at line 2\n  original:  \"6\"\n  rewritten: \"12\"",
 		"only the rewrite writes extra.csv", "out.csv.gz differs", "out.parquet differs", "out.pdf differs",
-		"out.svg differs", "out.txt differs", "out.xlsx differs", "only the rewrite deletes notes.txt",
+		"out.svg differs", "out.tar.gz differs", "out.txt differs", "out.xlsx differs", "only the rewrite deletes notes.txt",
 		"figure 1 differs", "only the rewrite warns: UserWarning: doubled",
 	}
 	if !slices.Equal(got.Differences, want) || got.Unrepeatable {

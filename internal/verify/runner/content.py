@@ -53,7 +53,7 @@ def describe_table(reader: str, data: bytes) -> Any:
     return type(table), frame.index.names, frame.columns.names, types, cells.digest()
 
 
-def content(name: PurePath, data: bytes) -> Any:
+def decode(name: PurePath, data: bytes) -> Any:
     suffix = name.suffix.lower()
     if suffix in DECOMPRESS:
         return content(name.with_suffix(""), DECOMPRESS[suffix](data))
@@ -68,11 +68,15 @@ def content(name: PurePath, data: bytes) -> Any:
     return re.sub(STAMPS[suffix], b"", data) if suffix in STAMPS else data
 
 
-def same(first: Path, second: Path) -> bool:
+def content(name: PurePath, data: bytes) -> Any:
     try:
-        return bool(content(first, first.read_bytes()) == content(second, second.read_bytes()))
-    except Exception:  # not the format that its name says, so the differing bytes decide
-        return False
+        return decode(name, data)
+    except Exception:  # not the format that its name says, so the bytes decide
+        return data
+
+
+def same(first: Path, second: Path) -> bool:
+    return bool(content(first, first.read_bytes()) == content(second, second.read_bytes()))
 
 
 def main() -> None:

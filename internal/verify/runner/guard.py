@@ -26,7 +26,10 @@ PROCESSES = {
     "os.startfile", "os.kill", "os.killpg", "_winapi.CreateProcess", "webbrowser.open",
 }  # fmt: skip
 # These start a program only to ask about the machine.
-INQUIRERS = {"platform", "ctypes.util", "uuid", "matplotlib.font_manager", "numpy.testing._private.utils"}
+INQUIRERS = {
+    "platform", "ctypes.util", "uuid", "matplotlib.font_manager", "numpy.testing._private.utils",
+    "joblib.externals.loky.backend.context",
+}  # fmt: skip
 
 # For each event: how many of its first arguments are paths that change, and whether links are followed.
 FILE_CHANGES = {
@@ -67,8 +70,7 @@ def is_open_for_writing(descriptor: int) -> bool:
 
 
 def refuse_process() -> None:
-    frames = list(callers())
-    for frame in frames:
+    for frame in callers():
         if module_of(frame) in INQUIRERS:
             return
         if is_users(frame):
