@@ -25,7 +25,7 @@ lint: $(GOLANGCI) .env/lint/ready .env/pandas3/ready
 	.env/lint/bin/mypy
 
 fuzz: build env
-	MAGICPUSH_Z3="$(CURDIR)/.env/pandas3/bin/z3" .env/pandas3/bin/python testdata/fuzz/fuzz.py --tool bin/magicpush $(ARGS)
+	MAGICPUSH_Z3="$(CURDIR)/.env/pandas3/bin/z3" .env/pandas3/bin/python testdata/fuzz/fuzz.py --tool bin/magicpush --count 20000 $(ARGS)
 
 demo: build .env/demo/ready
 	MAGICPUSH_Z3="$(CURDIR)/.env/demo/bin/z3" .env/demo/bin/python examples/demo.py bin/magicpush build/demo

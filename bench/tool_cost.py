@@ -59,6 +59,11 @@ def fastest(commands: dict[str, Command], runs: int) -> dict[str, float]:
     return {name: min(times[name] for times in rounds) for name in commands}
 
 
+def largest_mb(commands: dict[str, Command], runs: int) -> dict[str, float]:
+    """The maximum, because sampling can only miss a peak."""
+    return {name: max(command.peak_mb() for _ in range(runs)) for name, command in commands.items()}
+
+
 def fold_commands(tool: Path, root: Path) -> dict[str, Command]:
     commands = {}
     for path in sorted((TESTDATA / "cases/folds").glob("*.txtar")):
@@ -74,7 +79,7 @@ def speed(tool: Path, tpch: Suite, runs: int) -> dict[str, dict[str, float]]:
         folds = fold_commands(tool, Path(root))
         commands = {"import pandas": Command([sys.executable, "-c", "import pandas"])} | queries | folds
         seconds = fastest(commands, runs)
-        memory = {name: command.peak_mb() for name, command in commands.items()}
+        memory = largest_mb(commands, runs)
     share = {name: spent / seconds["import pandas"] for name, spent in seconds.items()}
 
     print(f"{'':32}{'ms':>7}{'/ import':>10}{'peak MB':>9}")
@@ -117,7 +122,7 @@ def scaling(tool: Path, out: Path, runs: int) -> dict[str, dict[str, float]]:
         # A tool that gave up on the long script would look fast.
         if subprocess.check_output(command.argv, cwd=folder) == script.read_bytes():
             print(f"NOT REWRITTEN: {script}")
-    seconds, memory = fastest(commands, runs), {name: command.peak_mb() for name, command in commands.items()}
+    seconds, memory = fastest(commands, runs), largest_mb(commands, runs)
     for name in commands:
         print(f"{name:10}{seconds[name] * 1000:8.0f} ms{memory[name]:6.0f} MB")
     usual, many = commands
