@@ -14,6 +14,8 @@ type Stored struct {
 	Drifts bool
 	// Filterable is set when the reader compares the column's values as pandas does.
 	Filterable bool
+	// Narrow is set for ints of under 64 bits, to which the reader would cast a list.
+	Narrow bool
 	// Compared is the kind that the reader sees, which for a category is that of its values.
 	Compared Kind
 }
@@ -67,7 +69,7 @@ func (r *Read) Derive([]*Schema) *Schema {
 }
 
 func (*Read) Sees(*Node, Sight) []Sight { return nil }
-func (*Read) Rule(*Node) Rule           { return Barrier{"it is the source"} }
+func (*Read) Rule(*Node) Rule           { return Barrier{Why: "it is the source"} }
 
 // Hazards lists what the rows that a filter in the reader skips could decide.
 func (r *Read) Hazards(n *Node, out Sight) []Hazard {
@@ -105,7 +107,7 @@ type Param struct {
 func (p *Param) Title() string            { return p.Name }
 func (p *Param) Derive([]*Schema) *Schema { return p.Schema }
 func (*Param) Sees(*Node, Sight) []Sight  { return nil }
-func (*Param) Rule(*Node) Rule            { return Barrier{"it is the source"} }
+func (*Param) Rule(*Node) Rule            { return Barrier{Why: "it is the source"} }
 
 // Method is a step of which only the use of columns is modelled. It needs every row.
 type Method struct {
@@ -134,7 +136,7 @@ func (m *Method) Derive(in []*Schema) *Schema {
 	return m.Result
 }
 
-func (m *Method) Rule(*Node) Rule { return Barrier{"it needs every row"} }
+func (m *Method) Rule(*Node) Rule { return Barrier{Why: "it needs every row"} }
 
 func (m *Method) Sees(n *Node, out Sight) []Sight {
 	sights := blame(m.Reads, n)
@@ -184,22 +186,23 @@ type Output struct {
 
 func (o *Output) Title() string                 { return o.Name }
 func (*Output) Derive([]*Schema) *Schema        { return Unmodelled() }
-func (*Output) Rule(*Node) Rule                 { return Barrier{"it shows every row"} }
+func (*Output) Rule(*Node) Rule                 { return Barrier{Why: "it shows every row"} }
 func (o *Output) Sees(n *Node, _ Sight) []Sight { return blame(o.Reads, n) }
 
 // Reduce computes one value, or the set of values, of a column.
 type Reduce struct {
 	free
 	steady
-	// Function is a built-in aggregate, "len", or "values" for the argument of isin.
+	// Function is a built-in aggregate, "len", "values" for the argument of isin, or "loop" for a Fold.
 	Function string
-	// Expr is nil for "len".
+	// Expr is nil for "len". For a Fold it lists the cells that the loop reads.
 	Expr *Expr
+	Fold *Fold
 }
 
 func (r *Reduce) Title() string          { return r.Function }
 func (*Reduce) Derive([]*Schema) *Schema { return Unmodelled() }
-func (*Reduce) Rule(*Node) Rule          { return Barrier{"it needs every row"} }
+func (*Reduce) Rule(*Node) Rule          { return Barrier{Why: "it needs every row"} }
 
 func (r *Reduce) Exprs() []*Expr {
 	if r.Expr == nil {
@@ -245,7 +248,7 @@ func (t *Touch) Sees(n *Node, _ Sight) []Sight {
 		e.Observe(n.In(), Seen{}, n, &sight)
 	}
 	for _, name := range t.Present {
-		sight.Add(name, Seen{UsePresence, n})
+		sight.Add(name, Seen{UseRead, n})
 	}
 	return []Sight{sight}
 }
@@ -253,7 +256,7 @@ func (t *Touch) Sees(n *Node, _ Sight) []Sight {
 func (t *Touch) Rule(n *Node) Rule {
 	for _, e := range t.Values {
 		if !e.Pure() || e.Any(func(part *Expr) bool { return part.Form == Whole || part.Form == Window && part.Func != nil }) {
-			return Barrier{"it looks at other rows, or has effects"}
+			return Barrier{Why: "it looks at other rows, or has effects"}
 		}
 	}
 	return RowLocal{Cases: []Case{{When: False, Cell: Col}}, Drops: true}

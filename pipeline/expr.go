@@ -68,6 +68,7 @@ const (
 	Collection             // Name is "list", "tuple", "set" or "dict" (keys and values alternate)
 	Variable               // a value that only the running script knows, by ID
 	Result                 // the value that Node computes
+	Members                // the set of values in the column Name of Node
 	Scalar                 // Name applied to Args that are the same for every row
 	Call                   // Name, from Functions, applied to each row by itself
 	Apply                  // Func applied to Args[0] or, when Name is "rows", to each row

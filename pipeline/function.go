@@ -114,7 +114,7 @@ func (e *Expr) SafetyIn(schema *Schema) Safety {
 			if !schema.Has(Name(part.Name)) {
 				safety = SafeIfRun
 			}
-		case Variable, Result, Scalar:
+		case Variable, Result, Members, Scalar:
 			safety = SafeIfRun
 		case Call:
 			safety = Unsafe
@@ -314,6 +314,11 @@ func (e *Expr) hazardsIn(n *Node, schema *Schema, seen Seen) []Hazard {
 	return hazards
 }
 
+// SteadyIn reports whether a mask gives each row one answer, whatever other rows the table has.
+func (e *Expr) SteadyIn(schema *Schema) bool {
+	return len(e.hazardsIn(&Node{Frozen: true}, schema, Seen{Use: maskUse(e)})) == 0
+}
+
 func applyHazards(n *Node, e *Expr, args []Type, seen Seen, stored bool) []Hazard {
 	sorts := SortOther
 	if e.Func.Result != nil {
@@ -344,10 +349,7 @@ func emptyResultHazards(f *Func, input Type, sorts Sorts, seen Seen, passing ...
 	}
 	hazards := drift(seen, disturbs, "with no rows, the result of "+f.Name+" has another dtype", anyRow(passing...))
 	for i := range hazards {
-		hazards[i].Property = EmptyFrame
-		if !hazards[i].Breaks {
-			hazards[i].Property = Dtypes
-		}
+		hazards[i].Property, hazards[i].Pinnable = EmptyFrame, seen.Use&UseDtype == 0
 	}
 	return hazards
 }
@@ -362,6 +364,12 @@ func PinnedDtype(call *Expr) string {
 		return "str"
 	case SortBool:
 		return "bool"
+	case SortInt:
+		if !call.Func.Result.Any(func(part *Expr) bool {
+			return part.IsPy("*") || part.IsPy("**") || part.IsPy("int") || part.Form == Opaque
+		}) {
+			return "int" // it fits in 64 bits
+		}
 	case SortFloat, SortFloat | SortNaN:
 		return "float"
 	}
@@ -370,7 +378,5 @@ func PinnedDtype(call *Expr) string {
 
 // decidesValues is a hazard that no option lifts: other rows decide values, or whether pandas warns.
 func decidesValues(why string, repair *Repair) []Hazard {
-	hazards := drift(Seen{Use: UseValue}, UseValue, why, repair)
-	hazards[0].Breaks = true
-	return hazards
+	return drift(Seen{Use: UseValue}, UseValue, why, repair)
 }

@@ -261,7 +261,7 @@ func fillType(_ *Expr, args []Type) Type {
 	switch {
 	case t.NotNull:
 	case fits(args[1], t), t.Kind.Numeric() && args[1].Kind.Numeric(), t.Kind == Category:
-		t.NotNull = args[1].NotNull
+		t.NotNull, t.NeverNone = args[1].NotNull, false
 	default:
 		t = Type{NotNull: args[1].NotNull}
 	}
@@ -326,11 +326,12 @@ func choiceType(e *Expr, args []Type) Type {
 	case e.Name == "numpy.where" && (then.IsNull() && otherwise.Sorts != SortFloat || otherwise.IsNull() && then.Sorts != SortFloat) && !(base.Kind.Numeric() && value.Kind.Numeric()):
 		return Type{} // numpy turns NaN beside text into "nan"
 	case put.IsNull():
+		base.NeverNone = false
 		return base.Padded()
 	case then.IsNull() || otherwise.IsNull():
 		return value.Padded()
 	case e.Name != "numpy.where" && fits(value, base):
-		base.NotNull = base.NotNull && value.NotNull
+		base.NotNull, base.NeverNone = base.NotNull && value.NotNull, base.NeverNone && value.NotNull
 		return base
 	}
 	t := Common(base, value)

@@ -219,11 +219,11 @@ func (a *Aggregate) Sees(n *Node, out Sight) []Sight {
 
 func (a *Aggregate) Rule(n *Node) Rule {
 	if a.listsUnobserved(n.In()) {
-		return Barrier{unobservedCategories}
+		return Barrier{Why: unobservedCategories}
 	}
 	for _, f := range a.Funcs() {
 		if !f.Pure {
-			return Barrier{f.Name + " may keep state, draw random numbers or print"}
+			return impure(f)
 		}
 	}
 	rule := PerGroup{Keys: a.Keys, Cell: a.keyCell(n.In()), Summarizes: true}
@@ -296,9 +296,9 @@ func (g *GroupApply) Sees(n *Node, out Sight) []Sight {
 func (g *GroupApply) Rule(n *Node) Rule {
 	switch {
 	case g.listsUnobserved(n.In()):
-		return Barrier{unobservedCategories}
+		return Barrier{Why: unobservedCategories}
 	case !g.Func.Pure:
-		return Barrier{g.Func.Name + " may keep state, draw random numbers or print"}
+		return impure(g.Func)
 	}
 	return PerGroup{Keys: g.Keys, Cell: g.keyCell(n.In()), Summarizes: true, Body: g.Func}
 }
@@ -334,7 +334,7 @@ func (g *GroupFilter) Sees(n *Node, out Sight) []Sight {
 
 func (g *GroupFilter) Rule(*Node) Rule {
 	if !g.Func.Pure {
-		return Barrier{g.Func.Name + " may keep state, draw random numbers or print"}
+		return impure(g.Func)
 	}
 	return PerGroup{Keys: g.Keys, Cell: Col}
 }
@@ -365,7 +365,7 @@ func (*ValueCounts) Sees(n *Node, out Sight) []Sight {
 func (*ValueCounts) Rule(n *Node) Rule {
 	g := &Grouping{Keys: []Name{Values}}
 	if g.listsUnobserved(n.In()) {
-		return Barrier{"value_counts also lists the categories that have no rows"}
+		return Barrier{Why: "value_counts also lists the categories that have no rows"}
 	}
 	return PerGroup{Keys: g.Keys, Cell: g.keyCell(n.In()), Summarizes: true}
 }
@@ -374,7 +374,7 @@ func (*ValueCounts) Hazards(n *Node, out Sight) []Hazard {
 	hazards := drift(out.Labels, UseDtype, "with no rows, the labels have another dtype", anyRow(Fn("notna", Col(Values))))
 	if out.Order != nil {
 		const why = "other values decide the order of equal counts"
-		hazards = append(hazards, Hazard{Property: Order, Why: why, SeenBy: out.Order, Input: AnyInput, Breaks: picksByOrder(out.Order)})
+		hazards = append(hazards, Hazard{Property: Order, Why: why, SeenBy: out.Order, Input: AnyInput})
 	}
 	return hazards
 }

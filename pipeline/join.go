@@ -190,6 +190,9 @@ func (j *Join) Sees(n *Node, out Sight) []Sight {
 // seenOf is what is seen of one side's column. Its presence also decides what the other side's is called.
 func (j *Join) seenOf(in [2]*Schema, side int, name Name, out Sight) Seen {
 	seen := out.Of(name)
+	if !in[side].MayHave(name) {
+		return seen.Only(UsePresence)
+	}
 	if source, column, ok := j.Source(in, name); !ok || column != name {
 		seen = seen.Unsure()
 	} else if source != side && !j.Shared(name) {
@@ -207,7 +210,7 @@ func (j *Join) seenOf(in [2]*Schema, side int, name Name, out Sight) Seen {
 
 func (j *Join) Rule(*Node) Rule {
 	if j.Validate != "" {
-		return Barrier{"validate= checks every row"}
+		return Barrier{Why: "validate= checks every row"}
 	}
 	return j
 }
@@ -271,16 +274,15 @@ func (j *Join) paddingHazards(in [2]*Schema, side int, out Sight) []Hazard {
 		look(Values, in[side].Rest, out.Rest)
 	}
 	why := "one unmatched row changes the dtype of " + culprit.String()
-	own := drift(seen, UseRepresentation, why, nil)
-	other := drift(seen, UseRepresentation, why, distinct(Cols(j.Keys[1-side])...))
-	if len(own) == 0 {
-		return nil
+	var hazards []Hazard
+	for input := range in {
+		// One row for each key keeps both the matches and the rows that have none.
+		for _, hazard := range drift(seen, UseRepresentation, why, distinct(Cols(j.Keys[input])...)) {
+			hazard.Input = input
+			hazards = append(hazards, hazard)
+		}
 	}
-	own[0].Input, other[0].Input = side, 1-side
-	if j.How == "outer" {
-		other[0].Repair = nil
-	}
-	return append(own, other...)
+	return hazards
 }
 
 // Concat stacks the rows of its inputs.

@@ -135,3 +135,35 @@ var Mirrored = map[string]string{"==": "==", "!=": "!=", "<": ">", "<=": ">=", "
 
 // IsComparison reports whether e compares two columns or values.
 func (e *Expr) IsComparison() bool { return e.Form == Call && Mirrored[e.Name] != "" }
+
+// DNF writes a mask as alternatives that each list tests, or returns nil if that takes more than limit.
+func DNF(e *Expr, limit int) [][]*Expr {
+	switch {
+	case e.Is("|"):
+		var all [][]*Expr
+		for _, arg := range e.Args {
+			part := DNF(arg, limit)
+			if all = append(all, part...); part == nil || len(all) > limit {
+				return nil
+			}
+		}
+		return all
+	case e.Is("&"):
+		all := [][]*Expr{nil}
+		for _, arg := range e.Args {
+			part := DNF(arg, limit)
+			if part == nil || len(all)*len(part) > limit {
+				return nil
+			}
+			var product [][]*Expr
+			for _, left := range all {
+				for _, right := range part {
+					product = append(product, slices.Concat(left, right))
+				}
+			}
+			all = product
+		}
+		return all
+	}
+	return [][]*Expr{{e}}
+}

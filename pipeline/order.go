@@ -64,18 +64,7 @@ func tieHazards(n *Node, out Sight, key Name, why string) []Hazard {
 	if out.Order == nil || (others.Any().Use|others.Labels.Use)&UseValue == 0 {
 		return nil
 	}
-	return []Hazard{{Property: Order, Why: why, SeenBy: out.Order, Input: AnyInput, Breaks: picksByOrder(out.Order)}}
-}
-
-// picksByOrder reports whether a step turns the order of rows into values, which no option lets change.
-func picksByOrder(n *Node) bool {
-	switch op := n.Op.(type) {
-	case *Output:
-		return !op.Whole
-	case *ResetIndex:
-		return false
-	}
-	return true
+	return []Hazard{{Property: Order, Why: why, SeenBy: out.Order, Input: AnyInput}}
 }
 
 // Head keeps the first rows of the table or of each group.

@@ -154,7 +154,11 @@ func (n *Node) Funcs() []*Func {
 type Rule interface{ isRule() }
 
 // Barrier lets no filter pass.
-type Barrier struct{ Why string }
+type Barrier struct {
+	Why string
+	// Property is set when the cause is one of those.
+	Property Property
+}
 
 // RowLocal makes each result row from one input row, by one of its cases.
 type RowLocal struct {
@@ -195,6 +199,10 @@ func (RowLocal) isRule() {}
 func (PerGroup) isRule() {}
 func (*Join) isRule()    {}
 
+func impure(f *Func) Barrier {
+	return Barrier{Why: f.Name + " may keep state, draw random numbers or print", Property: Purity}
+}
+
 // eachRow is the rule of an operator that keeps every row.
 func eachRow(cell func(Name) *Expr) Rule { return RowLocal{Cases: []Case{{Cell: cell}}} }
 
@@ -220,8 +228,8 @@ type Hazard struct {
 	SeenBy *Node
 	// Input is the input whose rows decide it, or AnyInput.
 	Input int
-	// Breaks is set when later code could raise, so that allowing the property to change is not enough.
-	Breaks bool
+	// Pinnable is set when a cast of the result would do in place of Repair.
+	Pinnable bool
 	// Repair removes the hazard, or is nil.
 	Repair *Repair
 }
@@ -276,10 +284,7 @@ func drift(seen Seen, disturbs Use, why string, repair *Repair) []Hazard {
 	if repair != nil {
 		repair.Why = why
 	}
-	return []Hazard{{
-		Property: Dtypes, Why: why, SeenBy: seen.By, Input: AnyInput, Repair: repair,
-		Breaks: seen.Use&disturbs&(UseClass|UseKind) != 0,
-	}}
+	return []Hazard{{Property: Dtypes, Why: why, SeenBy: seen.By, Input: AnyInput, Repair: repair}}
 }
 
 func needsRow(why string, passing ...*Expr) []Hazard {

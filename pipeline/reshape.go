@@ -230,7 +230,7 @@ func (p *Pivot) Sees(n *Node, out Sight) []Sight {
 
 func (p *Pivot) Rule(n *Node) Rule {
 	if (&Grouping{Keys: append([]Name{p.Columns}, p.Index...)}).listsUnobserved(n.In()) {
-		return Barrier{unobservedCategories}
+		return Barrier{Why: unobservedCategories}
 	}
 	return PerGroup{Keys: p.Index, Cell: p.grouping().keyCell(n.In()), Summarizes: true}
 }
@@ -337,6 +337,11 @@ func (d *Dummies) Derive(in []*Schema) *Schema {
 
 func (d *Dummies) Sees(n *Node, out Sight) []Sight {
 	sight := out.Map(Seen.Unsure)
+	for _, name := range out.Names() {
+		if !n.In().MayHave(name) {
+			sight.Set(name, Seen{})
+		}
+	}
 	sight.Require(UseAll, n, d.Columns...)
 	return []Sight{sight}
 }

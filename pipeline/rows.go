@@ -27,21 +27,31 @@ type Slot struct {
 	Filter *Expr
 	// Repairs travel with Filter.
 	Repairs []*Repair
-	// Spared names the columns that nothing needs after this place.
-	Spared []Name
 }
 
 func (*Slot) Title() string { return "filter" }
 
 func (s *Slot) Derive(in []*Schema) *Schema {
-	if len(s.Spared) > 0 {
-		return in[0].Without(s.Spared...)
+	if s.Filter == nil {
+		return in[0]
 	}
-	return in[0]
+	return NewFilter(s.Filter).Derive(in)
 }
 
-// Empty reports whether the slot still does nothing.
-func (s *Slot) Empty() bool { return s.Filter == nil && len(s.Spared) == 0 }
+// Source skips the slots above n that do nothing.
+func (n *Node) Source() *Node {
+	for {
+		if slot, ok := n.Op.(*Slot); !ok || slot.Filter != nil {
+			return n
+		}
+		n = n.Inputs[0]
+	}
+}
+
+// MembersOf is the set of values in a column of n.
+func MembersOf(n *Node, column Name) *Expr {
+	return New(Expr{Form: Members, Node: n, Name: string(column), Sorts: SortList})
+}
 
 // Strict reports whether every row that leaves the slot passes Filter.
 func (s *Slot) Strict() bool {
@@ -67,7 +77,7 @@ func (s *Slot) Rule(*Node) Rule {
 		return eachRow(Col)
 	}
 	if !s.Strict() {
-		return Barrier{"a filter that keeps some other rows too"}
+		return Barrier{Why: "a filter that keeps some other rows too"}
 	}
 	return RowLocal{Cases: []Case{{When: s.Filter, Cell: Col}}, Drops: true}
 }
@@ -142,17 +152,17 @@ func (f *Filter) Hazards(n *Node, _ Sight) []Hazard {
 
 // crossRowRule is the rule of a step whose expression looks beyond its own row, or else nil.
 func crossRowRule(e *Expr, schema *Schema, cell func(Name) *Expr, keepsAll bool) Rule {
-	var barrier string
+	var barrier Barrier
 	var keys []Name
 	grouped := false
 	e.Each(func(part *Expr) {
 		switch {
 		case part.Func != nil && !part.Func.Pure:
-			barrier = part.Func.Name + " may keep state, draw random numbers or print"
+			barrier = impure(part.Func)
 		case part.Form == Whole && part.Name == "":
-			barrier = "it uses a value that magicpush cannot follow"
+			barrier.Why = "it uses a value that magicpush cannot follow"
 		case part.Form == Whole:
-			barrier = part.Name + " looks at other rows"
+			barrier.Why = part.Name + " looks at other rows"
 		case part.Form == Window && grouped:
 			keys = slices.DeleteFunc(slices.Clone(keys), func(key Name) bool { return !slices.Contains(part.Keys, key) })
 		case part.Form == Window:
@@ -160,12 +170,12 @@ func crossRowRule(e *Expr, schema *Schema, cell func(Name) *Expr, keepsAll bool)
 		}
 	})
 	switch {
-	case barrier != "":
-		return Barrier{barrier}
+	case barrier.Why != "":
+		return barrier
 	case !grouped:
 		return nil
 	case slices.ContainsFunc(keys, func(key Name) bool { return schema.Type(key).Kind == Category }):
-		return Barrier{unobservedCategories}
+		return Barrier{Why: unobservedCategories}
 	}
 	return PerGroup{Keys: keys, Cell: cell, KeepsAll: keepsAll}
 }
@@ -203,6 +213,14 @@ func Selectivity(mask *Expr) float64 {
 type Compute struct {
 	Name Name
 	Expr *Expr
+	// Last moves the column to the end.
+	Last bool
+	// Follows is the step of the statement just before this one, if both only set a column of one variable.
+	Follows *Node
+	// Maskable is set when the source could compute the column for some rows only.
+	Maskable bool
+	// Lifted is set by a rewrite to the step that this one was moved up from.
+	Lifted *Node
 	// Dead is set by a rewrite when nothing reads the column.
 	Dead bool
 	// Only is set by a rewrite to the mask of the rows whose value is read. The others get a filler.
@@ -239,7 +257,11 @@ func (c *Compute) Derive(in []*Schema) *Schema {
 	if c.Dead {
 		return in[0]
 	}
-	return in[0].With(c.Name, c.Expr.TypeIn(in[0]))
+	t := c.Expr.TypeIn(in[0])
+	if c.Last {
+		return in[0].Without(c.Name).With(c.Name, t)
+	}
+	return in[0].With(c.Name, t)
 }
 
 func (c *Compute) Sees(n *Node, out Sight) []Sight {
@@ -459,8 +481,14 @@ func (r *Rename) Sees(n *Node, out Sight) []Sight {
 	sight := out.Clone()
 	for from, to := range r.To {
 		sight.Set(from, out.Of(to))
+		if !n.In().MayHave(from) {
+			sight.Set(from, out.Of(to).Only(UsePresence))
+		}
 	}
 	for _, to := range r.To {
+		if !n.In().MayHave(to) {
+			sight.Set(to, sight.Of(to).Only(UsePresence))
+		}
 		if sources := r.sources(to, n.In()); len(sources) > 1 {
 			for _, name := range sources {
 				sight.Set(name, sight.Of(name).Unsure())

@@ -59,6 +59,8 @@ type Type struct {
 	// Plain rules out categories, float32 and values of mixed kinds, even when Kind is Unknown.
 	Plain   bool
 	NotNull bool
+	// NeverNone is set when every null is NaN, as in a CSV file.
+	NeverNone bool
 	// Guessed marks a kind taken from a sample, which a later row can overturn.
 	Guessed bool
 	Zone    string
@@ -150,7 +152,7 @@ func (t Type) Padded() Type {
 
 // Common is the type of a column that holds the values of both.
 func Common(a, b Type) Type {
-	t := Type{Plain: a.Plain && b.Plain, NotNull: a.NotNull && b.NotNull, Guessed: a.Guessed || b.Guessed}
+	t := Type{Plain: a.Plain && b.Plain, NotNull: a.NotNull && b.NotNull, Guessed: a.Guessed || b.Guessed, NeverNone: a.NeverNone && b.NeverNone}
 	if a.Logic == b.Logic {
 		t.Logic = a.Logic
 	}

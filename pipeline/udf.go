@@ -104,6 +104,8 @@ type Func struct {
 	Table *Node
 	// Param stands for the group that the function is given.
 	Param *Node
+	// Given names the input columns that Param has, or is nil for all.
+	Given []Name
 	// Body holds the operators that the function runs, on Param or on other tables.
 	Body []*Node
 	// Steps are all the values that a group function computes outside its loops, each of which may raise.
@@ -120,11 +122,9 @@ type Field struct {
 	Value *Expr
 }
 
-// Fold is a loop over the rows of a group.
+// Fold is a loop over the rows of a group. Its Argument leaves are the cells that its Reduce lists.
 type Fold struct {
 	ID int
-	// Cells are what the loop reads of each row; Argument leaves of Step count among them.
-	Cells []*Expr
 	// Names are the variables that the loop carries, as the script spells them.
 	Names []string
 	Init  []*Expr

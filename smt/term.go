@@ -182,3 +182,6 @@ func (t *Term) Symbols(seen map[*Term]bool, visit func(name string)) {
 		arg.Symbols(seen, visit)
 	}
 }
+
+// Text returns the value of a term made by the function Text.
+func (t *Term) Text() (string, bool) { return t.name, t.kind == text }

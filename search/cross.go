@@ -1,0 +1,206 @@
+package search
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+)
+
+// crossing is the row part of a demand on its way through one step to one input.
+type crossing struct {
+	*pass
+	n     *pipeline.Node
+	input int
+	// out is the demand on the step's result, and in the demand on the input that is being built.
+	out, in *demand
+	// own are the tests that the step itself adds: those of a filter.
+	own []conjunct
+}
+
+func (x *crossing) from() *pipeline.Node { return x.n.Inputs[x.input] }
+
+// cross turns the rows demanded of a step into the rows demanded of its inputs.
+func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *demand) {
+	own := p.ownTests(n)
+	_, joins := n.Op.(*pipeline.Join)
+	if out.allRows() && len(own) == 0 && !joins {
+		return
+	}
+	rule := n.Op.Rule(n)
+	if barrier, ok := rule.(pipeline.Barrier); ok {
+		p.stop(slices.Concat(out.rows, own), Stop{At: n, Why: barrier.Why, Property: barrier.Property})
+		return
+	}
+	if n.Guarded && !neverRaises(n) {
+		p.stop(slices.Concat(out.rows, own), Stop{At: n, Property: pipeline.Raising, Why: "the script catches its errors, so a dropped row could decide what runs next"})
+		return
+	}
+	hazards := n.Op.Hazards(n, out.sight)
+	for i, in := range inputs {
+		x := &crossing{pass: p, n: n, input: i, out: out, in: in, own: own}
+		if x.admit(rule, hazards) {
+			switch rule := rule.(type) {
+			case pipeline.RowLocal:
+				x.throughRows(rule)
+			case pipeline.PerGroup:
+				x.throughGroups(rule, inner)
+			case *pipeline.Join:
+				x.throughJoin(rule)
+			}
+		}
+		if j, ok := rule.(*pipeline.Join); ok {
+			x.passKeys(j, inputs[1-i])
+		}
+		x.finish(len(hazards) > 0)
+	}
+	if j, ok := rule.(*pipeline.Join); ok && !inputs[pipeline.Right].allRows() {
+		x := &crossing{pass: p, n: n, input: pipeline.Left, out: out, in: inputs[pipeline.Left]}
+		x.passKeys(j, inputs[pipeline.Right])
+		x.finish(false)
+	}
+}
+
+func neverRaises(n *pipeline.Node) bool {
+	switch op := n.Op.(type) {
+	case *pipeline.Slot, *pipeline.Copy, *pipeline.Choice, *pipeline.Rename, *pipeline.Select, *pipeline.Drop:
+		return true
+	case pipeline.Evaluator:
+		return !slices.ContainsFunc(op.Exprs(), func(e *pipeline.Expr) bool { return !tolerant(e, n.In()) || e.SafetyIn(n.In()) != pipeline.Safe })
+	}
+	return false
+}
+
+func (p *pass) ownTests(n *pipeline.Node) []conjunct {
+	filter, ok := n.Op.(*pipeline.Filter)
+	if !ok || p.skips(LateFilter, n) && p.skips(ReaderFilter, n) {
+		return nil
+	}
+	own := &demand{}
+	own.add(conjunct{mask: pipeline.MapLiterals(filter.Mask(), func(literal *pipeline.Expr) *pipeline.Expr { return literal }), origins: []*pipeline.Node{n}})
+	return own.rows
+}
+
+// admit checks that the step may get fewer rows, and gathers the repairs that this takes.
+func (x *crossing) admit(rule pipeline.Rule, hazards []pipeline.Hazard) bool {
+	var travelling, fixes []*pipeline.Repair
+	for _, hazard := range hazards {
+		if hazard.Input != pipeline.AnyInput && hazard.Input != x.input {
+			continue
+		}
+		repair := x.usable(hazard)
+		switch {
+		case repair == nil:
+			x.stop(slices.Concat(x.out.rows, x.own), Stop{At: x.n, Property: hazard.Property, Why: hazard.Why, SeenBy: hazard.SeenBy})
+			return false
+		case repair.Travels():
+			travelling = append(travelling, repair)
+		default:
+			fixes = append(fixes, repair)
+		}
+	}
+	for _, repair := range x.out.repairs {
+		carried := carry(x.n, x.input, rule, repair)
+		if carried == nil {
+			x.stop(x.out.rows, Stop{At: x.n, Property: pipeline.EmptyFrame, Why: "the rows that must stay cannot be picked above it, and " + repair.Why, SeenBy: repair.Node})
+			x.out = &demand{sight: x.out.sight}
+			x.in.repairs = nil
+			break
+		}
+		x.in.repairs = append(x.in.repairs, carried)
+	}
+	for _, repair := range travelling {
+		if !slices.ContainsFunc(x.in.repairs, func(other *pipeline.Repair) bool { return sameRepair(repair, other) }) {
+			x.in.repairs = append(x.in.repairs, repair)
+		}
+	}
+	if len(fixes) > 0 {
+		x.fixes[x.n.ID] = fixes
+	}
+	return true
+}
+
+// usable returns the repair to make for a hazard, or nil.
+func (x *crossing) usable(hazard pipeline.Hazard) *pipeline.Repair {
+	repair := hazard.Repair
+	if repair == nil || !repair.Travels() {
+		return repair
+	}
+	if repair.Node == nil {
+		repair.Node = x.n
+	}
+	compute, computes := x.n.Op.(*pipeline.Compute)
+	if computes && repair.Kind == pipeline.KeepAny && compute.Expr == repair.Call && pipeline.PinnedDtype(repair.Call) != "" &&
+		hazard.Pinnable && !x.n.Frozen && x.prospects[x.from().ID].guardStops {
+		return &pipeline.Repair{Kind: pipeline.PinDtype, Node: x.n, Call: repair.Call, Why: repair.Why}
+	}
+	return cheapened(repair, x.from().Schema)
+}
+
+// finish applies what holds for every class.
+func (x *crossing) finish(hazardous bool) {
+	in := x.in
+	if x.n.Branch != x.from().Branch {
+		// The filter will now run even if the step does not.
+		rows := in.rows
+		in.rows = nil
+		for _, c := range rows {
+			in.add(c.with(pipeline.Weaken(c.mask, func(literal *pipeline.Expr) bool { return safeAnywhere(literal, x.from().Schema) }), true))
+		}
+		if slices.ContainsFunc(in.repairs, func(repair *pipeline.Repair) bool {
+			return repair.Kind == pipeline.PinFormat || !safeAnywhere(pipeline.ListOf(repair.Exprs...), x.from().Schema)
+		}) {
+			in.rows, in.none = nil, false
+		}
+	}
+	if x.n.Repeated && !x.from().Repeated {
+		for i := range in.rows {
+			in.rows[i] = in.rows[i].above(x.n, pipeline.CostUDF)
+		}
+	}
+	if !x.out.allRows() {
+		in.fragile = x.out.fragile
+	}
+	if hazardous && len(in.repairs) > 0 || !toleratesNewRows(x.n) {
+		in.fragile = x.n
+	}
+	in.settle()
+}
+
+// toleratesNewRows reports whether a step is safe on rows that the original never made.
+func toleratesNewRows(n *pipeline.Node) bool {
+	if len(n.Funcs()) > 0 {
+		return false
+	}
+	switch op := n.Op.(type) {
+	case pipeline.Evaluator:
+		return !slices.ContainsFunc(op.Exprs(), func(e *pipeline.Expr) bool { return !tolerant(e, n.In()) })
+	case *pipeline.Each, *pipeline.Pivot, *pipeline.Unstack:
+		return false
+	case *pipeline.Aggregate:
+		return op.Rest == "" && !slices.ContainsFunc(op.Outputs, func(output pipeline.Aggregation) bool {
+			return !n.In().Type(output.Input).Kind.Numeric() && !slices.Contains([]string{"size", "count", "nunique", "first", "last"}, output.Function)
+		})
+	}
+	return true
+}
+
+// tolerant reports whether e is safe on any row, a padded one too.
+func tolerant(e *pipeline.Expr, schema *pipeline.Schema) bool {
+	return e.SafetyIn(schema) != pipeline.Unsafe && !pipeline.ListOf(e).Any(func(part *pipeline.Expr) bool {
+		// In pandas 2 a mask with NaN in it raises.
+		return part.IsTextTest() && !part.TypeIn(schema).NotNull || part == e && part.Form == pipeline.ColumnRef && part.TypeIn(schema).Kind == pipeline.Bool && !part.TypeIn(schema).NotNull
+	})
+}
+
+// accept adds a proved conjunct.
+func (x *crossing) accept(c conjunct, cost int) { x.in.add(c.above(x.n, cost)) }
+
+// pending lists the conjuncts whose move could end in a change.
+func (x *crossing) pending(conjuncts []conjunct, cost int) []conjunct {
+	return slices.DeleteFunc(slices.Clone(conjuncts), func(c conjunct) bool { return !x.worthwhile(c.above(x.n, cost), x.from()) })
+}
+
+// refuse records that no candidate was proved.
+func (x *crossing) refuse(c conjunct, refuted bool, why string) {
+	x.stop([]conjunct{c}, Stop{At: x.n, Why: why, Refuted: refuted})
+}

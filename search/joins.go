@@ -1,0 +1,71 @@
+package search
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+	"magicpush/smt"
+)
+
+// sideCell maps the columns of a join's result to one side. With acrossKeys, a key of the other side maps too.
+func sideCell(n *pipeline.Node, j *pipeline.Join, side int, acrossKeys bool) func(pipeline.Name) *pipeline.Expr {
+	in := [2]*pipeline.Schema{n.Inputs[pipeline.Left].Schema, n.Inputs[pipeline.Right].Schema}
+	return func(name pipeline.Name) *pipeline.Expr {
+		source, column, ok := j.Source(in, name)
+		if ok && (source == side || j.Shared(name) && j.Preserves(side)) {
+			return pipeline.Col(column)
+		}
+		if i := slices.Index(j.Keys[source], column); ok && acrossKeys && i >= 0 {
+			return pipeline.Col(j.Keys[side][i])
+		}
+		return nil
+	}
+}
+
+func (x *crossing) throughJoin(j *pipeline.Join) {
+	side := x.input
+	x.in.none = x.out.none && !j.Preserves(1-side)
+	for _, c := range x.pending(x.out.rows, j.Cost()) {
+		f := c.mask
+		if j.Preserves(1 - side) {
+			f = x.out.mask() // any part of it may be what rejects a padded row
+		}
+		var tried []*pipeline.Expr
+		verdict := smt.Unknown
+		for _, acrossKeys := range []bool{true, false} {
+			g := restate(c.mask, sideCell(x.n, j, side, acrossKeys), x.from().Schema, verbatim, true)
+			if g.Equal(pipeline.True) || g.Has(pipeline.Window) || slices.ContainsFunc(tried, g.Equal) {
+				continue
+			}
+			tried = append(tried, g)
+			if j.Preserves(1-side) && x.out.fragile != nil {
+				x.stop([]conjunct{c}, Stop{At: x.n, Property: pipeline.Raising, SeenBy: x.out.fragile, Why: "rows that lose their match would be padded with nulls, on which later code could raise"})
+				break
+			}
+			if verdict = x.prover.ThroughJoin(x.n, j, side, f, g); verdict == smt.Proved {
+				x.accept(c.with(g, true), j.Cost())
+				break
+			}
+		}
+		x.explainJoin(j, c, verdict)
+	}
+}
+
+// explainJoin records a stop for a test that is about this side alone, or about both.
+func (x *crossing) explainJoin(j *pipeline.Join, c conjunct, verdict smt.Verdict) {
+	mine := c.mask.Substitute(sideCell(x.n, j, x.input, false)) != nil
+	theirs := c.mask.Substitute(sideCell(x.n, j, 1-x.input, false)) != nil
+	switch {
+	case verdict == smt.Proved:
+	case mine && verdict == smt.Refuted && j.Preserves(1-x.input):
+		x.refuse(c, true, "a row that loses its match would be padded with nulls, and pass")
+	case mine && !tolerant(c.mask, x.n.Schema):
+		x.stop([]conjunct{c}, Stop{At: x.n, Property: pipeline.Raising, Why: couldRaise})
+	case mine && verdict == smt.Refuted:
+		x.refuse(c, false, "the merge may change the values that it tests")
+	case !mine && !theirs && x.input == pipeline.Left && x.n.Schema.Open:
+		x.refuse(c, false, "without the columns of the data, it is not known which side it tests")
+	case !mine && !theirs && x.input == pipeline.Left:
+		x.refuse(c, false, "it tests both sides")
+	}
+}

@@ -1,0 +1,272 @@
+package search
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+	"magicpush/smt"
+	"magicpush/symexec"
+)
+
+// placer is the forward pass. It fills each slot with the part of its demand that spares work
+// and that no filter above has made already, so a test lands as early as it can and only once.
+type placer struct {
+	*pass
+	hopeful, certain *symexec.Facts
+	// thinned lists, for each node, the origins of the new filters that its rows have passed.
+	thinned [][]*pipeline.Node
+	// share guesses what part of its rows each node still has, or is 0 for a node not reached yet.
+	share []float64
+	// settled holds the tests that are known to be made above a node.
+	settled []map[uint64]bool
+	// pinned holds the date formats that are guessed before a filter.
+	pinned map[*pipeline.Expr]bool
+}
+
+// place reports whether it changed anything.
+func (o *optimizer) place(rows *pass) bool {
+	size := o.Plan.Size
+	pl := &placer{
+		pass: rows, hopeful: &symexec.Facts{Prover: o.prover, Hopeful: true}, certain: &symexec.Facts{Prover: o.prover},
+		thinned: make([][]*pipeline.Node, size), share: make([]float64, size), settled: make([]map[uint64]bool, size), pinned: map[*pipeline.Expr]bool{},
+	}
+	pl.certain.Lemmas = func(n *pipeline.Node) []*pipeline.Expr { return pipeline.Conjuncts(rows.demands[n.ID].mask()) }
+	before := len(o.Decisions)
+	for _, n := range o.Plan.Nodes {
+		pl.visit(n)
+	}
+	return len(o.Decisions) > before
+}
+
+func (pl *placer) visit(n *pipeline.Node) {
+	pl.share[n.ID] = 1
+	for _, input := range n.Inputs {
+		pl.thinned[n.ID] = union(pl.thinned[n.ID], pl.thinned[input.ID]...)
+		pl.share[n.ID] *= pl.share[input.ID]
+	}
+	if extra := len(pl.thinned[n.ID]) - 4*maxConjuncts; extra > 0 {
+		pl.thinned[n.ID] = pl.thinned[n.ID][extra:]
+	}
+	var made *pipeline.Expr
+	switch op := n.Op.(type) {
+	case *pipeline.Slot:
+		made = pl.fill(n, op)
+	case *pipeline.Read:
+		if made = pl.filterReader(n, op); op.Applies != nil {
+			pl.share[n.ID] *= pipeline.Selectivity(op.Applies)
+		}
+	case *pipeline.Filter:
+		made = pl.trim(n, op)
+	case *pipeline.Melt:
+		pl.narrowMelt(n, op)
+	case *pipeline.Compute:
+		pl.fix(n, op)
+	case *pipeline.Concat, *pipeline.Choice:
+		pl.share[n.ID] = 0
+		for _, input := range n.Inputs {
+			pl.share[n.ID] = max(pl.share[n.ID], pl.share[input.ID])
+		}
+	}
+	if made != nil {
+		pl.share[n.ID] = max(pl.share[n.ID]*pipeline.Selectivity(made), 1e-9)
+	}
+	if len(pl.thinned[n.ID]) > 0 {
+		pl.resize(n)
+	}
+}
+
+// resize updates the row count that the cost model goes by.
+func (pl *placer) resize(n *pipeline.Node) {
+	schema := n.Schema
+	n.Derive()
+	rows := n.Schema.Rows
+	n.Schema = schema.Clone()
+	n.Schema.Rows = rows
+}
+
+// nameable returns a conjunct's mask with true for each test that needs a value which a place cannot name.
+func (pl *placer) nameable(n *pipeline.Node, c conjunct, knows func(*pipeline.Expr) bool) *pipeline.Expr {
+	return pipeline.MapLiterals(c.mask, func(literal *pipeline.Expr) *pipeline.Expr {
+		if test, _ := pipeline.Atom(literal); test.Is("isin") && proposed(test.Args[1]) {
+			if resolved := pl.resolveKeys(n, c, test, knows); resolved != nil && test == literal {
+				return resolved
+			}
+			return pipeline.True
+		}
+		if !writable(literal) || !canName(literal, knows) {
+			return pipeline.True
+		}
+		return literal
+	})
+}
+
+func canName(e *pipeline.Expr, knows func(*pipeline.Expr) bool) bool {
+	if e.Form == pipeline.Constant || e.Form == pipeline.Symbol && knows == nil {
+		return true
+	}
+	if e.Fixed() && knows != nil && knows(e) {
+		return true
+	}
+	if e.Form == pipeline.Variable || e.Form == pipeline.Result || e.Form == pipeline.Members || e.Form == pipeline.Python || e.Form == pipeline.Symbol {
+		return false
+	}
+	return !slices.ContainsFunc(e.Args, func(arg *pipeline.Expr) bool { return !canName(arg, knows) })
+}
+
+func (pl *placer) wanted(kind Kind, c conjunct) bool {
+	return !slices.ContainsFunc(c.origins, func(origin *pipeline.Node) bool {
+		_, isFilter := origin.Op.(*pipeline.Filter)
+		return isFilter && pl.skips(kind, origin)
+	})
+}
+
+// fill returns the mask that it places in a slot, or nil.
+func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
+	d := pl.demands[n.ID]
+	if n.Frozen || slot.Filter != nil || slices.ContainsFunc(d.repairs, func(repair *pipeline.Repair) bool {
+		return !canName(pipeline.ListOf(repair.Exprs...), slot.Knows) || repair.Kind == pipeline.PinFormat && slot.Inline && !pl.pinned[repair.Call]
+	}) {
+		return nil
+	}
+	filled := *slot
+	var placed []conjunct
+	for _, c := range d.rows {
+		if c.spares == 0 || !pl.wanted(LateFilter, c) {
+			continue
+		}
+		mask := pl.nameable(n, c, slot.Knows)
+		if mask.Equal(pipeline.True) || pl.madeAbove(n, mask) {
+			continue
+		}
+		if c.derived {
+			mask = pl.simplified(n, mask)
+		}
+		if filled.Filter != nil {
+			mask = pipeline.And(filled.Filter, mask)
+		}
+		filled.Filter, n.Op = mask, &filled
+		placed = append(placed, c)
+	}
+	if filled.Filter == nil {
+		return nil
+	}
+	filled.Repairs = pl.neededRepairs(d.repairs)
+	pl.record(LateFilter, n, placed)
+	return filled.Filter
+}
+
+// neededRepairs leaves out the formats that are pinned above, and guards that a witness makes needless.
+func (pl *placer) neededRepairs(repairs []*pipeline.Repair) []*pipeline.Repair {
+	witnessed := slices.ContainsFunc(repairs, func(repair *pipeline.Repair) bool { return repair.Kind == pipeline.KeepDistinct })
+	var needed []*pipeline.Repair
+	for _, repair := range repairs {
+		switch {
+		case slices.ContainsFunc(needed, func(other *pipeline.Repair) bool { return sameRepair(repair, other) }):
+		case repair.Kind == pipeline.KeepAny && witnessed && len(repair.Exprs) == 0:
+		case repair.Kind == pipeline.PinFormat && pl.pinned[repair.Call]:
+		default:
+			pl.pinned[repair.Call] = pl.pinned[repair.Call] || repair.Kind == pipeline.PinFormat
+			needed = append(needed, repair)
+		}
+	}
+	return needed
+}
+
+// madeAbove reports whether a filter at or above n makes the test already.
+func (pl *placer) madeAbove(n *pipeline.Node, mask *pipeline.Expr) bool {
+	if mask.Has(pipeline.Window) {
+		return pl.testsAlready(keyColumn{n, mask.Columns()[0]}, func(_ pipeline.Name, made *pipeline.Expr) bool { return made.Any(mask.Equal) })
+	}
+	known := false
+	for above := n; !known && len(above.Inputs) == 1; above = above.Inputs[0] {
+		if rule, ok := above.Op.Rule(above).(pipeline.RowLocal); !ok || len(rule.Cases) > 1 || !unchanged(mask, rule.Cases[0].Cell) {
+			break
+		}
+		known = pl.settled[above.Inputs[0].ID][mask.Key()]
+	}
+	if pl.settled[n.ID] == nil {
+		pl.settled[n.ID] = map[uint64]bool{}
+	}
+	pl.settled[n.ID][mask.Key()] = true // if it is not made above, it is about to be made here
+	return known || pl.hopeful.Hold(n, mask)
+}
+
+const maxSimplified = 16
+
+// simplified drops the tests of a mask that make no difference.
+func (pl *placer) simplified(n *pipeline.Node, mask *pipeline.Expr) *pipeline.Expr {
+	literals := pipeline.Literals(mask)
+	if len(literals) < 2 || len(literals) > maxSimplified {
+		return mask
+	}
+	for _, literal := range literals {
+		for _, value := range []*pipeline.Expr{pipeline.True, pipeline.False} {
+			shorter := pipeline.MapLiterals(mask, func(other *pipeline.Expr) *pipeline.Expr {
+				if other.Equal(literal) {
+					return value
+				}
+				return other
+			})
+			f, g := shorter, mask
+			if value == pipeline.False {
+				f, g = mask, shorter
+			}
+			if !shorter.Fixed() && !shorter.Equal(mask) && pl.prover.Implies(n, f, g) == smt.Proved {
+				mask = shorter
+			}
+		}
+	}
+	return mask
+}
+
+func (pl *placer) record(kind Kind, place *pipeline.Node, placed []conjunct) {
+	for _, c := range placed {
+		for _, origin := range c.origins {
+			originKind := kind
+			if _, ok := origin.Op.(*pipeline.Join); ok {
+				originKind = KeySet
+			}
+			d := pl.decision(originKind, origin)
+			d.Places, d.Spares, d.Invariant = union(d.Places, place), union(d.Spares, c.spared...), union(d.Invariant, c.invariant...)
+			pl.thinned[place.ID] = union(pl.thinned[place.ID], origin)
+		}
+	}
+}
+
+// trim drops the tests of a filter that the filters really placed make redundant, and returns the others.
+func (pl *placer) trim(n *pipeline.Node, filter *pipeline.Filter) *pipeline.Expr {
+	if n.Guarded || !slices.Contains(pl.thinned[n.ID], n) {
+		return filter.Mask()
+	}
+	trimmed := &pipeline.Filter{Tests: slices.Clone(filter.Tests)}
+	for i, test := range trimmed.Tests {
+		trimmed.Tests[i].Redundant = test.Mask.Pure() && !test.Mask.Has(pipeline.Whole) && pl.certain.Hold(n.Inputs[0], test.Mask)
+	}
+	for _, d := range pl.Decisions {
+		d.Exact = d.Exact || d.Node == n && len(trimmed.Exprs()) == 0
+	}
+	if !n.Frozen {
+		n.Op = trimmed
+	}
+	return trimmed.Mask()
+}
+
+func (pl *placer) narrowMelt(n *pipeline.Node, melt *pipeline.Melt) {
+	found, ok := pl.melts[n.ID]
+	if !ok {
+		return
+	}
+	narrowed := *melt
+	narrowed.Values = found.values
+	n.Op = &narrowed
+	pl.record(LateFilter, n, []conjunct{{origins: found.origins, spared: []*pipeline.Node{n}}})
+}
+
+// fix makes the edits that a computed column needs once it gets fewer rows.
+func (pl *placer) fix(n *pipeline.Node, compute *pipeline.Compute) {
+	if fixes := pl.fixes[n.ID]; len(fixes) > 0 && len(pl.thinned[n.ID]) > 0 {
+		fixed := *compute
+		fixed.Fixes = fixes
+		n.Op = &fixed
+	}
+}

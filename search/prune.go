@@ -1,0 +1,148 @@
+package search
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+)
+
+// dropDeadColumns removes the pure computed columns, and the columns of a melt, that nothing reads.
+func (o *optimizer) dropDeadColumns() {
+	o.demandColumns(func(n *pipeline.Node, sight pipeline.Sight) {
+		if n.Frozen || n.Guarded || o.skips(DeadColumn, n) {
+			return
+		}
+		switch op := n.Op.(type) {
+		case *pipeline.Compute:
+			// A masked store may also change a view of the column, and a Series from elsewhere may add rows.
+			if !op.Dead && op.Lifted == nil && !op.Last && sight.Of(op.Name).Use == 0 && op.Expr.Pure() && !op.Expr.Is("store") && !usesTables(n) {
+				dead := *op
+				dead.Dead, dead.Fixes = true, nil
+				n.Op = &dead
+				o.decision(DeadColumn, n).Spares = costly(n, op)
+			}
+		case *pipeline.Melt:
+			ids := slices.DeleteFunc(slices.Clone(op.IDs), func(name pipeline.Name) bool { return sight.Of(name).Use == 0 })
+			if op.Values != nil && len(ids) < len(op.IDs) {
+				narrowed := *op
+				narrowed.IDs = ids
+				n.Op = &narrowed
+				o.decision(DeadColumn, n)
+			}
+		}
+	})
+}
+
+func costly(n *pipeline.Node, op pipeline.Op) []*pipeline.Node {
+	if op.Cost() == 0 {
+		return nil
+	}
+	before := *n
+	before.Op = op
+	return []*pipeline.Node{&before}
+}
+
+// usesTables reports whether a step's functions read other tables, which would be left with no reader.
+func usesTables(n *pipeline.Node) bool {
+	return slices.ContainsFunc(n.Funcs(), func(f *pipeline.Func) bool { return f.Param == nil && len(f.Body) > 0 })
+}
+
+// pruneReaders has each reader load only the columns that are demanded of it.
+func (o *optimizer) pruneReaders() {
+	o.demandColumns(func(n *pipeline.Node, sight pipeline.Sight) {
+		if read, ok := n.Op.(*pipeline.Read); ok && !o.skips(UnusedColumns, n) {
+			o.pruneReader(n, read, sight)
+		}
+	})
+	// A drop must not raise on a column that is no longer there.
+	narrowed := make([]bool, o.Plan.Size)
+	for _, n := range o.Plan.Nodes {
+		narrowed[n.ID] = slices.ContainsFunc(n.Inputs, func(input *pipeline.Node) bool { return narrowed[input.ID] })
+		switch op := n.Op.(type) {
+		case *pipeline.Read:
+			narrowed[n.ID] = op.Columns != nil
+		case *pipeline.Compute:
+			narrowed[n.ID] = narrowed[n.ID] || op.Dead
+		case *pipeline.Melt:
+			narrowed[n.ID] = true
+		case *pipeline.Drop:
+			if narrowed[n.ID] && !op.Lenient && !n.Frozen && !n.Guarded && slices.ContainsFunc(op.Names, func(name pipeline.Name) bool { return !n.In().Has(name) }) {
+				n.Op = &pipeline.Drop{Names: op.Names, Lenient: true}
+			}
+		}
+		if narrowed[n.ID] {
+			o.rederive(n)
+		}
+	}
+}
+
+// rederive updates the columns of a step. One that is not modelled keeps those that its input still has.
+func (o *optimizer) rederive(n *pipeline.Node) {
+	n.Derive()
+	if method, ok := n.Op.(*pipeline.Method); ok && method.Passes {
+		n.Schema = n.Schema.Without(slices.DeleteFunc(n.Schema.Names(), n.In().Has)...)
+	}
+}
+
+func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pipeline.Sight) {
+	pruned := *read
+	stop := Stop{Kind: UnusedColumns, Node: n, At: n, Why: read.NoPruning}
+	if sight.Rest.Use == 0 {
+		pruned.Columns, pruned.MayLack = demanded(read.Loads, sight)
+	} else {
+		pruned.Except, pruned.MayLack = true, true
+		pruned.Columns = slices.DeleteFunc(sight.Names(), func(name pipeline.Name) bool {
+			return sight.Of(name).Use != 0 || !read.Loads.MayHave(name) || read.Loads.Open && !o.drops(name) || !name.IsText()
+		})
+	}
+	dropped := len(read.Loads.Columns) - len(pruned.Derive(nil).Columns)
+	switch {
+	case pruned.Except && (len(pruned.Columns) == 0 || !read.Lenient || dropped == len(read.Loads.Columns) && !read.Loads.Open):
+		stop.Why, stop.SeenBy = "all its columns are used", sight.Rest.By
+	case len(pruned.Columns) == 0 || dropped == 0 && !read.Loads.Open:
+		stop.Why = "the script needs every column that it loads"
+	case stop.Why != "":
+	case n.Guarded:
+		stop.Why, stop.Property = "the script catches its errors, and a reader that skips columns also skips bad lines", pipeline.Raising
+	case n.Frozen:
+		stop.Why = "the same call also runs for other tables, or in code that magicpush cannot follow"
+	case pruned.MayLack && !read.Lenient:
+		stop.Why = "the script may use a column that the file is not known to have"
+	default:
+		n.Op = &pruned
+		if d := o.decision(UnusedColumns, n); !read.Loads.Open {
+			d.Dropped, d.Total = dropped, len(read.Loads.Columns)
+		}
+		return
+	}
+	o.Stops = append(o.Stops, stop)
+}
+
+// drops reports whether the script itself drops a column of that name.
+func (o *optimizer) drops(name pipeline.Name) bool {
+	return slices.ContainsFunc(o.Plan.Nodes, func(n *pipeline.Node) bool {
+		drop, ok := n.Op.(*pipeline.Drop)
+		return ok && slices.Contains(drop.Names, name)
+	})
+}
+
+// demanded lists the columns to load in the file's order, and whether the file may lack some.
+func demanded(loads *pipeline.Schema, sight pipeline.Sight) (names []pipeline.Name, mayLack bool) {
+	names = slices.DeleteFunc(loads.Names(), func(name pipeline.Name) bool { return sight.Of(name).Use == 0 })
+	sure := len(names) > 0
+	for _, name := range sight.Names() {
+		use := sight.Of(name).Use
+		if loads.Find(name) == nil && use != 0 && (loads.Open || use != pipeline.UsePresence) && name.IsText() {
+			names = append(names, name)
+			required := loads.Open && use&pipeline.UseRequired != 0
+			mayLack, sure = mayLack || !required, sure || required || loads.Open && use&pipeline.UseValue != 0
+		}
+	}
+	switch {
+	case sure:
+		return names, mayLack
+	case len(loads.Columns) > 0:
+		return append(names, loads.Columns[0].Name), mayLack // with no column, no rows would load
+	}
+	return nil, false
+}

@@ -1,0 +1,120 @@
+package search
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+)
+
+func sameRepair(a, b *pipeline.Repair) bool {
+	return a.Kind == b.Kind && slices.EqualFunc(a.Exprs, b.Exprs, (*pipeline.Expr).Equal) && (a.Kind != pipeline.PinFormat || a.Call == b.Call)
+}
+
+// carry restates a repair over one input of a step, or returns nil if it loses its force there.
+// A witness keeps it only through steps that keep its row and whose columns can be followed.
+func carry(n *pipeline.Node, input int, rule pipeline.Rule, repair *pipeline.Repair) *pipeline.Repair {
+	carried := *repair
+	carried.Exprs = nil
+	follow := func(cell func(pipeline.Name) *pipeline.Expr) bool {
+		for _, e := range repair.Exprs {
+			if e = e.Substitute(cell); e == nil {
+				return false
+			}
+			carried.Exprs = append(carried.Exprs, withoutCasts(e))
+		}
+		return true
+	}
+	wholeRow := repair.Kind == pipeline.KeepDistinct && len(repair.Exprs) == 0
+	switch rule := rule.(type) {
+	case pipeline.RowLocal:
+		cases := casesOf(rule, input)
+		_, sorts := n.Op.(*pipeline.Sort)
+		if repair.Kind == pipeline.PinFormat && (sorts || rule.Drops || len(rule.Cases) > 1) ||
+			wholeRow && !keepsNullPattern(n) || rule.Drops && cases[0].When == nil {
+			return nil
+		}
+		if repair.Kind == pipeline.KeepAny {
+			cases = cases[:1]
+		}
+		for _, c := range cases {
+			if !follow(c.Cell) {
+				return nil
+			}
+			if c.When != nil {
+				// What stands after the filter was not evaluated on the rows that it drops.
+				if pipeline.ListOf(carried.Exprs...).SafetyIn(n.In()) == pipeline.Unsafe || len(carried.Exprs) > 0 && !tolerant(pipeline.ListOf(carried.Exprs...), n.In()) {
+					return nil
+				}
+				carried.Exprs = append(carried.Exprs, c.When)
+			}
+		}
+	case *pipeline.Join:
+		if !rule.Preserves(input) || rule.How == "outer" || repair.Kind == pipeline.PinFormat || wholeRow || !follow(sideCell(n, rule, input, false)) {
+			return nil
+		}
+	case pipeline.PerGroup:
+		aggregate, aggregates := n.Op.(*pipeline.Aggregate)
+		if repair.Kind != pipeline.KeepAny || !rule.KeepsAll && !aggregates || !follow(rule.Cell) {
+			return nil
+		}
+		if aggregates {
+			carried.Exprs = append(carried.Exprs, aggregate.Grouped(n.In())...)
+		}
+	}
+	if len(carried.Exprs) == 0 && len(repair.Exprs) > 0 {
+		return nil
+	}
+	return cheapened(&carried, n.Inputs[input].Schema)
+}
+
+// keepsNullPattern reports whether the nulls of an input row decide those of the result row.
+func keepsNullPattern(n *pipeline.Node) bool {
+	switch op := n.Op.(type) {
+	case *pipeline.Slot, *pipeline.Copy, *pipeline.Select, *pipeline.Drop, *pipeline.Rename, *pipeline.Sort:
+		return true
+	case *pipeline.Compute:
+		return op.Dead || op.Expr.Fixed() || op.Expr.TypeIn(n.In()).NotNull || nullSource(op.Expr).Form == pipeline.ColumnRef
+	}
+	return false
+}
+
+// nullSource strips the calls that are null exactly where their argument is.
+func nullSource(e *pipeline.Expr) *pipeline.Expr {
+	for e.Form == pipeline.Call && pipeline.Functions[e.Name].Total {
+		e = e.Args[0]
+	}
+	return e
+}
+
+// cheapened returns a repair in its simplest form, or nil if making it would cost what the move spares.
+func cheapened(repair *pipeline.Repair, schema *pipeline.Schema) *pipeline.Repair {
+	simple := *repair
+	simple.Exprs = nil
+	for _, e := range repair.Exprs {
+		if e.Is("isna") || e.Is("notna") {
+			source := nullSource(e.Args[0])
+			test := pipeline.Fn("isna", source)
+			if source.Is("pandas.to_datetime") && source.Args[0].TypeIn(schema).Kind == pipeline.Text && pipeline.BlankTest(source) != nil {
+				test = pipeline.BlankTest(source)
+			} else if source.TypeIn(schema).NotNull {
+				test = pipeline.False
+			}
+			if e.Is("notna") {
+				test = pipeline.Not(test)
+			}
+			e = test
+		}
+		e = pipeline.Simplify(e)
+		switch {
+		case e.Fixed() && repair.Kind == pipeline.KeepDistinct, e.Equal(pipeline.True):
+		case e.Fixed() || !writable(e) || e.Has(pipeline.Window) || e.Cost() >= pipeline.CostText && repair.Kind != pipeline.PinFormat:
+			return nil
+		case !slices.ContainsFunc(simple.Exprs, e.Equal):
+			simple.Exprs = append(simple.Exprs, e)
+		}
+	}
+	if len(simple.Exprs) == 0 && len(repair.Exprs) > 0 {
+		simple.Kind = pipeline.KeepAny
+	}
+	return &simple
+}

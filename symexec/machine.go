@@ -1,0 +1,371 @@
+package symexec
+
+import (
+	"fmt"
+	"slices"
+
+	"magicpush/pipeline"
+	"magicpush/smt"
+)
+
+// loop is one fold of a Machine, over the input rows that pass mask.
+type loop struct {
+	*pipeline.Fold
+	mask *pipeline.Expr
+	// cells are Fold.Cells in terms of the operator's input.
+	cells []*pipeline.Expr
+	// first is the place of its variables in a state.
+	first int
+}
+
+// Machine is all the aggregates of one grouping as a single fold.
+type Machine struct {
+	node    *pipeline.Node
+	loops   []*loop
+	outputs []pipeline.Aggregation
+	// values gives each output, and each Result of a function's body, over Folded leaves.
+	values  map[pipeline.Name]*pipeline.Expr
+	results map[*pipeline.Node]*pipeline.Expr
+	size    int
+}
+
+// NewMachine reads the aggregates that are seen, and all user functions, as folds. It returns nil if one is no fold.
+func NewMachine(n *pipeline.Node, rule pipeline.PerGroup, seen func(pipeline.Name) bool) *Machine {
+	m := &Machine{node: n, values: map[pipeline.Name]*pipeline.Expr{}, results: map[*pipeline.Node]*pipeline.Expr{}}
+	for _, output := range rule.Outputs {
+		value := output.Value
+		switch {
+		case output.Func != nil:
+			if !m.addFunction(output.Func) {
+				return nil
+			}
+		case !seen(output.Name):
+			continue
+		case output.Function == "size":
+			return nil // every row counts
+		default:
+			if value = m.addBuiltin(output.Function, output.Name.String(), pipeline.Col(output.Input), pipeline.True); value == nil {
+				return nil
+			}
+		}
+		m.outputs, m.values[output.Name] = append(m.outputs, output), value
+	}
+	if rule.Outputs == nil || len(m.loops) == 0 || m.size > maxVariables {
+		return nil
+	}
+	return m
+}
+
+// maxVariables bounds the state for which invariants are sought.
+const maxVariables = 12
+
+func (m *Machine) add(l *loop) {
+	l.first, m.size = m.size, m.size+len(l.Init)
+	m.loops = append(m.loops, l)
+}
+
+// selection follows a table in a function's body back to the group: which rows it holds, and its columns.
+func (m *Machine) selection(f *pipeline.Func, n *pipeline.Node, exprs []*pipeline.Expr) (*pipeline.Expr, []*pipeline.Expr) {
+	all := pipeline.ListOf(append([]*pipeline.Expr{pipeline.True}, exprs...)...)
+	for ; n != f.Param; n = n.Inputs[0] {
+		rule, ok := n.Op.Rule(n).(pipeline.RowLocal)
+		if _, sorts := n.Op.(*pipeline.Sort); !ok || sorts || len(rule.Cases) != 1 || n.Op.Cost() >= pipeline.CostReshape && rule.Cases[0].When == nil {
+			return nil, nil
+		}
+		if all = all.Substitute(rule.Cases[0].Cell); all == nil {
+			return nil, nil
+		}
+		if when := rule.Cases[0].When; when != nil {
+			all = pipeline.ListOf(append([]*pipeline.Expr{pipeline.And(all.Args[0], when)}, all.Args[1:]...)...)
+		}
+	}
+	if f.Param.Schema.Series {
+		all = all.Substitute(func(name pipeline.Name) *pipeline.Expr {
+			if name == pipeline.Values {
+				name = f.Given[0]
+			}
+			return pipeline.Col(name)
+		})
+	}
+	if all.Has(pipeline.Result, pipeline.Folded, pipeline.Opaque) || all.SafetyIn(m.node.In()) == pipeline.Unsafe || !all.SteadyIn(m.node.In()) {
+		return nil, nil
+	}
+	return all.Args[0], all.Args[1:]
+}
+
+func (m *Machine) addFunction(f *pipeline.Func) bool {
+	if slices.ContainsFunc(m.outputs, func(output pipeline.Aggregation) bool { return output.Func == f }) {
+		return true
+	}
+	before := len(m.loops)
+	for _, n := range f.Body {
+		var exprs []*pipeline.Expr
+		source := n
+		if evaluator, ok := n.Op.(pipeline.Evaluator); ok {
+			exprs, source = evaluator.Exprs(), n.Inputs[0]
+		}
+		mask, cells := m.selection(f, source, exprs)
+		if mask == nil {
+			return false
+		}
+		reduce, ok := n.Op.(*pipeline.Reduce)
+		switch {
+		case !ok:
+		case reduce.Fold != nil:
+			l := &loop{Fold: reduce.Fold, mask: mask, cells: cells[0].Args}
+			if pipeline.ListOf(slices.Concat(l.Init, l.Step, l.Steps)...).Has(pipeline.Folded, pipeline.Result) {
+				return false
+			}
+			m.add(l)
+		default:
+			if m.results[n] = m.addBuiltin(reduce.Function, reduce.Function+"()", append(cells, pipeline.True)[0], mask); m.results[n] == nil {
+				return false
+			}
+		}
+	}
+	// A value that is not modelled could depend on an earlier loop.
+	return len(m.loops)-before == 1 || !slices.ContainsFunc(m.loops[before:], func(l *loop) bool {
+		return pipeline.ListOf(slices.Concat(l.Init, l.Step, l.Steps)...).Has(pipeline.Opaque)
+	})
+}
+
+// addBuiltin adds the fold of one of pandas' aggregates and returns its result, or nil.
+func (m *Machine) addBuiltin(function, name string, value, mask *pipeline.Expr) *pipeline.Expr {
+	t := value.TypeIn(m.node.In())
+	if !t.Plain || t.Kind == pipeline.Unknown && !t.Guessed {
+		return nil
+	}
+	fold := &pipeline.Fold{ID: -1 - len(m.loops), Names: []string{name}}
+	sorts := pipeline.SortsOf(t) | pipeline.SortNaN
+	zero, one := pipeline.Const(int64(0)), pipeline.Const(int64(1))
+	switch function {
+	case "any", "all":
+		sorts = pipeline.SortBool
+	case "count", "len", "size":
+		sorts = pipeline.SortInt
+	case "sum":
+		if t.Kind == pipeline.Bool {
+			function, sorts = "count true", pipeline.SortInt
+		}
+	}
+	s := pipeline.New(pipeline.Expr{Form: pipeline.State, Fold: fold, Sorts: sorts})
+	result := pipeline.New(pipeline.Expr{Form: pipeline.Folded, Fold: fold, Sorts: sorts})
+	x := pipeline.New(pipeline.Expr{Form: pipeline.Argument, Sorts: pipeline.SortsOf(t)})
+	test := func(name string, args ...*pipeline.Expr) *pipeline.Expr {
+		return pipeline.Py(name, pipeline.SortBool, args...)
+	}
+	missing := func(e *pipeline.Expr) *pipeline.Expr { return test("is missing", e) }
+	more := pipeline.Py("+", pipeline.SortInt, s, one)
+	init, step := pipeline.Missing, s
+	switch function {
+	case "max":
+		step = pipeline.If(missing(s), x, pipeline.If(test("exceeds", x, s), x, s))
+	case "min":
+		step = pipeline.If(missing(s), x, pipeline.If(test("exceeds", s, x), x, s))
+	case "first":
+		step = pipeline.If(missing(s), x, s)
+	case "last":
+		step = x
+	case "count", "len", "size":
+		init, step = zero, more
+	case "any", "all", "count true":
+		if t.Kind != pipeline.Bool {
+			return nil
+		}
+		isTrue := test("exceeds", x, zero)
+		init, step = pipeline.False, pipeline.If(isTrue, pipeline.True, s)
+		if function == "all" {
+			init, step = pipeline.True, pipeline.If(isTrue, s, pipeline.False)
+		} else if function != "any" {
+			init, step = zero, pipeline.If(isTrue, more, s)
+		}
+	case "sum", "mean":
+		if mask.Equal(pipeline.True) || !t.Kind.Numeric() {
+			return nil
+		}
+		// The state stands for the whole list of values, since rounding depends on all of it.
+		step = pipeline.Py("append", pipeline.SortInt, s, x)
+		empty := map[string]*pipeline.Expr{"sum": zero, "mean": pipeline.Missing}[function]
+		result = pipeline.If(missing(result), empty, pipeline.Py("append", sorts, result))
+	default:
+		return nil
+	}
+	if function != "len" && function != "size" && !step.IsPy("append") {
+		step = pipeline.If(missing(x), s, step)
+	}
+	fold.Init, fold.Step = []*pipeline.Expr{init}, []*pipeline.Expr{step}
+	m.add(&loop{Fold: fold, mask: mask, cells: []*pipeline.Expr{value}})
+	return result
+}
+
+// Reads lists the input columns that the folds read.
+func (m *Machine) Reads() []pipeline.Name {
+	var exprs []*pipeline.Expr
+	for _, l := range m.loops {
+		exprs = append(append(exprs, l.mask), l.cells...)
+	}
+	return pipeline.ListOf(exprs...).Columns()
+}
+
+// Step is one loop of a Machine, for proposing candidates.
+type Step struct {
+	// Mask selects the rows that the loop visits. Cells are its Argument leaves, over the operator's input.
+	Mask  *pipeline.Expr
+	Cells []*pipeline.Expr
+	Exprs []*pipeline.Expr
+}
+
+// Steps lists the loops.
+func (m *Machine) Steps() []Step {
+	steps := make([]Step, len(m.loops))
+	for i, l := range m.loops {
+		steps[i] = Step{Mask: l.mask, Cells: l.cells, Exprs: l.Step}
+	}
+	return steps
+}
+
+// state is the variables of all loops. The group exists once it has a row.
+type state struct {
+	exists    *smt.Term
+	variables []cell
+}
+
+// execution is a Machine within one claim.
+type execution struct {
+	*Machine
+	*run
+	keys *row
+}
+
+func (m *Machine) start(r *run) *execution { return &execution{m, r, r.anyRow(m.node)} }
+
+func (x *execution) initial() state {
+	s := state{exists: smt.False}
+	before := x.newCall(nil, func(*pipeline.Expr) (cell, bool) { return cell{}, false })
+	for _, l := range x.loops {
+		for _, e := range l.Init {
+			s.variables = append(s.variables, before.value(e))
+		}
+	}
+	return s
+}
+
+func (l *loop) sorts(i int) pipeline.Sorts { return l.Init[i].Sorts.Union(l.Step[i].Sorts) }
+
+func (x *execution) arbitrary(name string) state {
+	s := state{exists: smt.Flag(name + " exists")}
+	for _, l := range x.loops {
+		for i := range l.Init {
+			id := fmt.Sprint(name, l.first+i)
+			t := pythonType(l.sorts(i))
+			t.Logic = pipeline.NaNLogic
+			c := column(id, id, t)
+			c.form, c.none = smt.Real("form "+id), smt.And(c.null, smt.Flag("none "+id))
+			if l.sorts(i).Within(^(pipeline.SortNone | pipeline.SortOther)) {
+				c.none = smt.False
+			}
+			x.bound(c)
+			s.variables = append(s.variables, c)
+		}
+	}
+	return s
+}
+
+// bound says that the infinities end the order.
+func (x *execution) bound(c cell) {
+	if c.t.Kind.Numeric() {
+		x.assume(smt.AtMost(smt.Abs(c.value), infinity))
+	}
+}
+
+// step feeds one row, and also returns whether that raises.
+func (x *execution) step(s state, w *row) (state, *smt.Term) {
+	next := state{exists: smt.True}
+	var errors []*smt.Term
+	for _, l := range x.loops {
+		own := s.variables[l.first : l.first+len(l.Init)]
+		var cells []cell
+		for _, e := range l.cells {
+			cells = append(cells, x.eval(e, w))
+			x.bound(cells[len(cells)-1])
+		}
+		body := x.newCall(slices.Concat(own, cells), func(e *pipeline.Expr) (cell, bool) {
+			switch e.Form {
+			case pipeline.State:
+				return own[e.ID], true
+			case pipeline.Argument:
+				return cells[e.ID], true
+			}
+			return cell{}, false
+		})
+		visited := x.passes(l.mask, w)
+		for i, e := range l.Step {
+			next.variables = append(next.variables, pick(visited, body.value(e), own[i]))
+		}
+		errors = append(errors, smt.And(visited, body.raises(slices.Concat(l.Step, l.Steps)...)))
+	}
+	return next, smt.Or(errors...)
+}
+
+func choose(condition *smt.Term, a, b state) state {
+	s := state{exists: smt.Ite(condition, a.exists, b.exists)}
+	for i := range a.variables {
+		s.variables = append(s.variables, pick(condition, a.variables[i], b.variables[i]))
+	}
+	return s
+}
+
+// finish runs the code after the loops.
+func (x *execution) finish(s state) *call {
+	var after *call
+	after = x.newCall(s.variables, func(e *pipeline.Expr) (cell, bool) {
+		if value, ok := x.results[e.Node]; ok && e.Form == pipeline.Result {
+			return after.value(value), true
+		}
+		for _, l := range x.loops {
+			if e.Form == pipeline.Folded && l.Fold == e.Fold {
+				return s.variables[l.first+e.ID], true
+			}
+		}
+		return cell{}, false
+	})
+	return after
+}
+
+// result is the group's row.
+func (x *execution) result(s state) *row {
+	after := x.finish(s)
+	return newRow(x.node.Schema, func(name pipeline.Name) cell {
+		value, ok := x.values[name]
+		if !ok {
+			return x.keys.cell(name)
+		}
+		c, shape := after.value(value), x.keys.cell(name)
+		if value.Form == pipeline.Folded && value.Fold.ID < 0 {
+			c.na, c.dtype, c.t = shape.na, shape.dtype, shape.t
+			return c
+		}
+		return x.stored(c, columnID(x.node, name), shape.t)
+	})
+}
+
+// fails is whether the code after the loops raises.
+func (x *execution) fails(s state) *smt.Term {
+	var exprs []*pipeline.Expr
+	for _, output := range x.outputs {
+		if output.Func != nil {
+			exprs = append(append(exprs, output.Value), output.Func.Steps...)
+		}
+	}
+	return x.finish(s).raises(exprs...)
+}
+
+// agree is the design's R on results: if either run's group passes f, both give the same row.
+func (x *execution) agree(f *pipeline.Expr, s, t state) *smt.Term {
+	a, b := x.result(s), x.result(t)
+	same := []*smt.Term{s.exists, t.exists}
+	for _, output := range x.outputs {
+		same = append(same, identical(a.cell(output.Name), b.cell(output.Name)))
+	}
+	return smt.Implies(smt.Or(smt.And(s.exists, x.passes(f, a)), smt.And(t.exists, x.passes(f, b))), smt.And(same...))
+}
