@@ -88,7 +88,7 @@ func partType(e *Expr, args []Type) Type {
 		return input
 	case input.Kind == List && input.Element == Text:
 		// It stays an object column in every version.
-		return Type{Kind: Text, Logic: input.Logic, Plain: true, NotNull: input.NotNull && takesFirstPiece(e)}
+		return Type{Kind: Text, Logic: input.Logic, Plain: true, NeverNone: input.NeverNone, NotNull: input.NotNull && takesFirstPiece(e)}
 	case input.Kind == Text && e.Name == "str.slice":
 		return textType(e, args)
 	case input.Kind == Text || input.Plain && input.Guessed:
@@ -116,13 +116,13 @@ func partDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	case args[0].Kind != List || t.NotNull:
 		return nil
 	case takesFirstPiece(e):
-		return drift(seen, UseForm|UseClass|UseKind|UseDtype, why, distinct(Fn("isna", e.Args[0].Args[0])))
+		return drift(seen, onlyNulls(args[0]), why, distinct(Fn("isna", e.Args[0].Args[0])))
 	}
-	return drift(seen, UseForm|UseClass|UseKind|UseDtype, why, nil)
+	return drift(seen, onlyNulls(args[0]), why, nil)
 }
 
 func piecesType(e *Expr, args []Type) Type {
-	t := Type{Kind: List, Logic: args[0].Logic, Plain: true, NotNull: args[0].NotNull && args[0].Kind == Text}
+	t := Type{Kind: List, Logic: args[0].Logic, Plain: true, NeverNone: args[0].NeverNone, NotNull: args[0].NotNull && args[0].Kind == Text}
 	if e.Name != "str.findall" {
 		t.Element = Text
 	}
@@ -133,7 +133,15 @@ func piecesDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if args[0].NotNull {
 		return nil
 	}
-	return drift(seen, UseForm|UseClass|UseKind|UseDtype, "a split of nulls alone gives floats", distinct(Fn("isna", e.Args[0])))
+	return drift(seen, onlyNulls(args[0]), "a split of nulls alone gives floats", distinct(Fn("isna", e.Args[0])))
+}
+
+// onlyNulls is what changes when a column is left with nulls alone, and so turns float.
+func onlyNulls(t Type) Use {
+	if t.NeverNone {
+		return UseClass | UseKind | UseDtype
+	}
+	return UseForm | UseClass | UseKind | UseDtype
 }
 
 func countType(_ *Expr, args []Type) Type {

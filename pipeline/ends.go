@@ -146,7 +146,7 @@ func (m *Method) Sees(n *Node, out Sight) []Sight {
 				if seen.Use == 0 {
 					return seen
 				}
-				return seen.Plus(Seen{UseAll, n})
+				return seen.Plus(Seen{UseAll, n}).Unsure()
 			})
 		}
 		sights[0] = sights[0].Union(out)

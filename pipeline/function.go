@@ -77,6 +77,9 @@ func (t *typer) of(e *Expr) Type {
 	case Apply:
 		if e.Func.Result != nil && (e.Name == "rows" || t.of(e.Args[0]).Kind != Category) {
 			result = resultType(e.Func.Result.Sorts)
+			if result.Kind == List {
+				result.Element, result.NeverNone = e.Func.Items, e.Func.Result.Sorts&SortNone == 0
+			}
 		}
 	case Window:
 		result = windowType(e, t.of(e.Args[0]))
@@ -275,9 +278,6 @@ func observeRow(whole bool, read []Name, schema *Schema, by *Node, sight *Sight)
 func observeKeys(keys []Name, schema *Schema, by *Node, sight *Sight) {
 	for _, key := range keys {
 		use := UseWritten
-		if !schema.Type(key).Plain && schema.Type(key).Kind != Text {
-			use = UseShown
-		}
 		if schema.Type(key).Kind == Category {
 			use = UseAll
 		}

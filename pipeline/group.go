@@ -55,7 +55,7 @@ func (g *Grouping) seeKeys(n *Node, out Sight, sight *Sight) {
 		if g.Flat {
 			seen = out.Of(n.In().keyColumn(key).Name)
 		}
-		if !g.KeepsNulls && n.In().Type(key).Kind == Text {
+		if !g.KeepsNulls {
 			seen = seen.Only(^UseForm) // no null is left to have a form
 		}
 		sight.Add(key, seen)

@@ -159,7 +159,7 @@ func (*Explode) Cost() int     { return CostReshape }
 func (e *Explode) Derive(in []*Schema) *Schema {
 	t := Type{Logic: in[0].Type(e.Column).Logic}
 	if lists := in[0].Type(e.Column); lists.Kind == List && lists.Element == Text {
-		t.Kind, t.Plain = Text, true
+		t.Kind, t.Plain, t.NeverNone = Text, true, lists.NeverNone
 	} else if lists.Kind == List {
 		t.Logic = NaNLogic
 	}
@@ -184,7 +184,11 @@ func (e *Explode) Rule(*Node) Rule {
 }
 
 func (e *Explode) Hazards(n *Node, out Sight) []Hazard {
-	return drift(out.Of(e.Column), UseForm|UseClass|UseKind|UseDtype, "explode infers a dtype from the items that it finds", nil)
+	disturbs := UseForm | UseClass | UseKind | UseDtype
+	if t := n.Schema.Type(e.Column); t.Kind == Text {
+		disturbs = onlyNulls(t) &^ (UseClass | UseKind)
+	}
+	return drift(out.Of(e.Column), disturbs, "explode infers a dtype from the items that it finds", nil)
 }
 
 // Pivot spreads the values of one column into columns: pivot_table or, with no Function, pivot.

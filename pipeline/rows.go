@@ -53,6 +53,11 @@ func MembersOf(n *Node, column Name) *Expr {
 	return New(Expr{Form: Members, Node: n, Name: string(column), Sorts: SortList})
 }
 
+// Guards reports whether the slot's mask is Filter alone, with no witness beside it.
+func (s *Slot) Guards() bool {
+	return !slices.ContainsFunc(s.Repairs, func(r *Repair) bool { return r.Kind == KeepDistinct })
+}
+
 // Strict reports whether every row that leaves the slot passes Filter.
 func (s *Slot) Strict() bool {
 	return s.Filter != nil && !slices.ContainsFunc(s.Repairs, func(r *Repair) bool { return r.Kind != PinFormat })

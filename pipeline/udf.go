@@ -98,6 +98,8 @@ type Func struct {
 	// Result is the value returned, over Argument, Folded and Result leaves. It is nil when the
 	// function returns Fields or Table.
 	Result *Expr
+	// Items is the kind of the items of a returned list.
+	Items Kind
 	// Fields are the entries of a returned pd.Series({...}).
 	Fields []Field
 	// Table is the returned frame or Series.
@@ -149,7 +151,36 @@ func If(condition, then, otherwise *Expr) *Expr {
 	} else if ok || then.Equal(otherwise) {
 		return then
 	}
-	return Py("if", then.Sorts.Union(otherwise.Sorts), condition, then, otherwise)
+	return Py("if", EitherSorts(then, otherwise), condition, then, otherwise)
+}
+
+// EitherSorts is the sorts of a value that is a or b. Numbers from two columns may be an int and a float.
+func EitherSorts(a, b *Expr) Sorts {
+	sorts := a.Sorts.Union(b.Sorts)
+	if a.Sorts&b.Sorts&SortNumber != 0 && (numberSource(a) == nil || numberSource(b) == nil || !numberSource(a).Equal(numberSource(b))) {
+		sorts |= SortInt | SortFloat
+	}
+	return sorts
+}
+
+// numberSource is the one value whose type decides that of e, or nil.
+func numberSource(e *Expr) *Expr {
+	for e.Form == Python {
+		var next *Expr
+		for i, arg := range e.Args {
+			if arg.Sorts&SortNumber == 0 || e.Name == "if" && (i == 0 || next != nil) {
+				continue
+			}
+			if next != nil && !next.Equal(arg) {
+				return nil
+			}
+			next = arg
+		}
+		if e = next; e == nil {
+			return nil
+		}
+	}
+	return e
 }
 
 // resultType is the type of a column of the values that a function returns.

@@ -1,0 +1,143 @@
+package pycode
+
+import (
+	"slices"
+	"strings"
+
+	"magicpush/pipeline"
+)
+
+// Witness writes the mask of the rows that a KeepDistinct repair keeps.
+func (p *Printer) Witness(repair *pipeline.Repair) string {
+	exprs := repair.Exprs
+	columns := func(of func(*pipeline.Expr) *pipeline.Expr) (names []pipeline.Name) {
+		for _, e := range exprs {
+			if e = of(e); e == nil || e.Form != pipeline.ColumnRef || pipeline.Name(e.Name).IsLevel() || pipeline.Name(e.Name) == pipeline.Values {
+				return nil
+			}
+			names = append(names, pipeline.Name(e.Name))
+		}
+		return names
+	}
+	nullsOf := columns(func(e *pipeline.Expr) *pipeline.Expr {
+		if !e.Is("isna") {
+			return nil
+		}
+		return e.Args[0]
+	})
+	switch names := columns(func(e *pipeline.Expr) *pipeline.Expr { return e }); {
+	case len(exprs) == 0:
+		return "~" + p.Frame + ".isna().duplicated()"
+	case len(names) == 1:
+		return "~" + p.Frame + ".duplicated(" + p.Label(names[0]) + ")"
+	case names != nil:
+		return "~" + p.Frame + ".duplicated(" + p.List(names) + ")"
+	case len(nullsOf) > 1:
+		return "~" + p.Frame + "[" + p.List(nullsOf) + "].isna().duplicated()"
+	case len(exprs) == 1 && !slices.ContainsFunc(exprs[0].Columns(), pipeline.Name.IsLevel):
+		return "~" + p.Print(exprs[0]).At(Atom) + ".duplicated()"
+	}
+	return "~" + p.Name("pandas.MultiIndex") + ".from_arrays([" + strings.Join(p.each(exprs), ", ") + "]).duplicated()"
+}
+
+// SlotMask writes a slot's filter with its witnesses, as terms and the operator that joins them.
+func (p *Printer) SlotMask(slot *pipeline.Slot) (terms []string, operator string) {
+	for _, repair := range slot.Repairs {
+		if repair.Kind == pipeline.KeepDistinct {
+			terms = append(terms, p.Witness(repair))
+		}
+	}
+	switch mask := slot.Filter; {
+	case terms != nil:
+		return append([]string{p.Print(mask).At(Sum)}, terms...), "|"
+	case mask.Is("&"), mask.Is("|"):
+		return p.Terms(mask), mask.Name
+	default:
+		return []string{p.Print(mask).Text}, ""
+	}
+}
+
+// Guard writes the condition under which a slot filters, given the name of its mask, or "" if it always does.
+func (p *Printer) Guard(slot *pipeline.Slot, keep string) string {
+	var conditions []string
+	for _, repair := range slot.Repairs {
+		if repair.Kind != pipeline.KeepAny {
+			continue
+		}
+		terms := []string{keep}
+		for _, e := range repair.Exprs {
+			if !slices.ContainsFunc(pipeline.Conjuncts(slot.Filter), func(test *pipeline.Expr) bool { return evidentlyImplies(test, e) }) || !slot.Guards() {
+				terms = append(terms, p.Print(e).At(Sum))
+			}
+		}
+		condition := keep + ".any()"
+		if len(terms) > 1 {
+			condition = "(" + strings.Join(terms, " & ") + ").any()"
+		}
+		if !slices.Contains(conditions, condition) {
+			conditions = append(conditions, condition)
+		}
+	}
+	if len(conditions) > 1 {
+		conditions = slices.DeleteFunc(conditions, func(condition string) bool { return condition == keep+".any()" })
+	}
+	return strings.Join(conditions, " and ")
+}
+
+// evidentlyImplies covers a test itself, and notna of a column that a test compares.
+func evidentlyImplies(test, needed *pipeline.Expr) bool {
+	return test.Equal(needed) || needed.Is("notna") && test.IsComparison() && !test.Is("!=") && test.Args[0].Equal(needed.Args[0])
+}
+
+// GuessFormat writes the statements that set variable to the format that a to_datetime call would guess.
+func (p *Printer) GuessFormat(repair *pipeline.Repair, variable string) []string {
+	var skipped []string
+	for _, word := range append(slices.Clone(pipeline.NotATime), "now", "today") {
+		skipped = append(skipped, p.Text(word))
+	}
+	options := ""
+	if dayFirst := repair.Call.Arg("dayfirst"); dayFirst != nil {
+		options = ", dayfirst=" + p.Print(dayFirst).Text
+	}
+	guess := p.Name("pandas.tseries.api.guess_datetime_format")
+	return []string{
+		variable + " = " + p.Print(repair.Exprs[0]).At(Atom) + ".dropna()",
+		variable + " = " + variable + "[~" + variable + ".isin([" + strings.Join(skipped, ", ") + "])]",
+		variable + " = " + p.Name("builtins.len") + "(" + variable + ") and " + guess + "(" + variable + ".iloc[0]" + options + ") or " + p.Text("mixed"),
+	}
+}
+
+// ParquetFilters writes the alternatives of a reader's filters, each as its tuples.
+func (p *Printer) ParquetFilters(read *pipeline.Read) [][]string {
+	var alternatives [][]string
+	for _, tests := range pipeline.DNF(read.Filter, 1<<10) {
+		var tuples []string
+		for _, literal := range tests {
+			if tuple := p.parquetTuple(read, literal); !slices.Contains(tuples, tuple) {
+				tuples = append(tuples, tuple)
+			}
+		}
+		alternatives = append(alternatives, tuples)
+	}
+	return alternatives
+}
+
+func (p *Printer) parquetTuple(read *pipeline.Read, literal *pipeline.Expr) string {
+	test, negated := pipeline.Atom(literal)
+	name := pipeline.Name(test.Args[0].Name)
+	t := read.Loads.Type(name)
+	operator, value := test.Name, p.Print(test.Args[1]).Text
+	switch _, isText := test.Args[1].Text(); {
+	case test.Is("isin") && negated:
+		operator = "not in"
+	case test.Is("isin"):
+		operator = "in"
+	case test.Is("!=") && t.Logic != pipeline.NALogic && !t.NotNull:
+		operator, value = "not in", "["+value+"]" // the reader's != drops nulls
+	case t.Kind == pipeline.Time && isText && t.Zone != "":
+		value = p.Name("pandas.Timestamp") + "(" + value + ", tz=" + p.Text(t.Zone) + ")"
+	case t.Kind == pipeline.Time && isText:
+		value = p.Name("pandas.Timestamp") + "(" + value + ")"
+	}
+	return "(" + p.Text(string(name)) + ", " + p.Text(operator) + ", " + value + ")"
+}
