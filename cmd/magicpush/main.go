@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -14,8 +15,13 @@ var version = "dev"
 
 // root is the command to which each file adds its own.
 var root = &cobra.Command{
-	Use:           "magicpush",
-	Short:         "Make pandas scripts faster, with every move proved",
+	Use:   "magicpush",
+	Short: "Make pandas scripts faster, with every move proved",
+	Example: `  magicpush check .                    list what could run earlier or load less
+  magicpush rewrite --diff report.py   show the rewrite
+  magicpush explain report.py          say why each filter moves or stays
+  magicpush verify report.py           run both forms and compare their output
+  magicpush rewrite -w report.py       change the file`,
 	SilenceUsage:  true,
 	SilenceErrors: true,
 }
@@ -25,13 +31,27 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
-func main() {
+// flagError is a flag that cannot be parsed.
+type flagError struct{ error }
+
+func main() { os.Exit(int(execute())) }
+
+func execute() exitStatus {
 	root.Version = version
-	err := root.Execute()
-	var status exitStatus
-	if err != nil && !errors.As(err, &status) {
-		fmt.Fprintln(os.Stderr, err)
-		status = 2
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return flagError{err} })
+	command, err := root.ExecuteC()
+	if stdout.Err != nil {
+		err = fmt.Errorf("cannot write the output: %w", stdout.Err)
 	}
-	os.Exit(int(status))
+	var status exitStatus
+	if err == nil || errors.As(err, &status) {
+		return status
+	}
+	for line := range strings.Lines(err.Error()) {
+		stderr.Say("%s", strings.TrimSuffix(line, "\n"))
+	}
+	if _, badFlag := errors.AsType[flagError](err); badFlag || command == root || command.ValidateArgs(command.Flags().Args()) != nil {
+		stderr.Say("Run '%s --help' for usage.", command.CommandPath())
+	}
+	return exitError
 }

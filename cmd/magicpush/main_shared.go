@@ -1,0 +1,104 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"magicpush/frontend/pandas"
+	"magicpush/internal/batch"
+	"magicpush/internal/console"
+	"magicpush/internal/rewrite"
+	"magicpush/smt"
+)
+
+// The exit codes besides 0.
+const (
+	exitFindings exitStatus = 1
+	exitError    exitStatus = 2
+)
+
+var stdout, stderr = console.New(os.Stdout), console.New(os.Stderr)
+
+// addScriptFlags adds --keep and --allow, and returns the options that they fill.
+func addScriptFlags(command *cobra.Command) *rewrite.Options {
+	options := &rewrite.Options{Workspace: rewrite.NewWorkspace()}
+	command.Flags().StringSliceVar(&options.Keep, "keep", nil, "treat the variable `NAME` as an output")
+	command.Flags().StringSliceVar(&options.Allow, "allow", nil, "let `WHAT` change: displays, labels, order, dtypes")
+	completeWith(command, "keep")
+	completeWith(command, "allow", rewrite.Allowances...)
+	command.PreRunE = func(*cobra.Command, []string) error { return options.Validate() }
+	command.ValidArgsFunction = completeScripts
+	return options
+}
+
+func completeWith(command *cobra.Command, flag string, choices ...string) {
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+var completeScripts = cobra.FixedCompletions([]string{"py", "ipynb"}, cobra.ShellCompDirectiveFilterFileExt)
+
+// readScript reads a file, or for "-" standard input, which then goes by stdinName.
+func readScript(argument, stdinName string) (path string, data []byte, err error) {
+	switch {
+	case argument != "-" && stdinName != "":
+		return "", nil, errors.New("--stdin-filename needs - in place of the file")
+	case argument != "-":
+		data, err = rewrite.ReadFile(argument)
+		return argument, data, err
+	case stdinName == "":
+		stdinName = "<stdin>"
+	}
+	data, err = rewrite.Read(stdinName, os.Stdin)
+	return stdinName, data, err
+}
+
+// rewriteScript rewrites one file, and prints its notes.
+func rewriteScript(path string, data []byte, options rewrite.Options) (*rewrite.Outcome, error) {
+	solver := &smt.Solver{}
+	defer solver.Close()
+	outcome, err := rewrite.Rewrite(path, data, solver, options)
+	if err == nil {
+		printNotes(path, outcome.Script.Notes)
+		printSolverFailure(solver.Failure())
+	}
+	return outcome, err
+}
+
+// runBatch works on the files under some paths. The results' errors include those of the search.
+func runBatch[T any](files batch.Files, work func(string, []byte, *smt.Solver) (T, error)) (batch.Results[T], error) {
+	advance, finish := stderr.Progress()
+	results, err := batch.Run(files.Paths, advance, work)
+	finish()
+	printSolverFailure(results.SolverFailure)
+	results.Errors = append(files.Errors, results.Errors...)
+	return results, err
+}
+
+func printNotes(path string, notes []pandas.Note) {
+	for _, note := range notes {
+		if note.Pos.Line == 0 {
+			stderr.Say("%s: note: %s", path, note.Text)
+		} else {
+			stderr.Say("%s:%s: note: %s", path, note.Pos, note.Text)
+		}
+	}
+}
+
+func printSolverFailure(failure error) {
+	if failure != nil {
+		stderr.Say("note: some moves were not proved, and so not made: %v", failure)
+	}
+}
+
+// printErrors returns the exit status that they call for.
+func printErrors(failures []error) error {
+	for _, err := range failures {
+		stderr.Say("%v", err)
+	}
+	if len(failures) > 0 {
+		return exitError
+	}
+	return nil
+}

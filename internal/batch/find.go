@@ -1,0 +1,137 @@
+// Package batch finds the scripts under the paths that the user names, and works on them in parallel.
+package batch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"magicpush/internal/gitignore"
+	"magicpush/internal/rewrite"
+)
+
+// Files is the result of a search.
+type Files struct {
+	// Paths are in the order of the arguments, and then of their names.
+	Paths []string
+	// Excluded are the arguments that magicpush.yaml excludes.
+	Excluded []string
+	// Notebooks counts those that were passed over.
+	Notebooks int
+	Errors    []error
+}
+
+type finder struct {
+	Files
+	space     *rewrite.Workspace
+	notebooks bool
+	seen      map[string]bool
+}
+
+// Find lists the files that are named, and the scripts in the folders that are named. In folders it
+// passes over what git ignores, and notebooks unless they are wanted. The exclusions of magicpush.yaml
+// hold for named files too, since pre-commit names every file.
+func Find(space *rewrite.Workspace, arguments []string, notebooks bool) Files {
+	f := &finder{space: space, notebooks: notebooks, seen: map[string]bool{}}
+	for _, path := range arguments {
+		info, err := os.Stat(path)
+		absolute, _ := filepath.Abs(path) // without a working directory, Stat has failed
+		switch {
+		case err != nil:
+			f.fail(rewrite.ErrorIn(path, "read", err))
+		case f.excluded(absolute):
+			f.Excluded = append(f.Excluded, path)
+		case info.IsDir():
+			f.walk(path, absolute, inherited(absolute))
+		default:
+			f.add(path, absolute)
+		}
+	}
+	return f.Files
+}
+
+func (f *finder) fail(err error) {
+	if !slices.ContainsFunc(f.Errors, func(known error) bool { return known.Error() == err.Error() }) {
+		f.Errors = append(f.Errors, err)
+	}
+}
+
+// excluded leaves a mistake in magicpush.yaml to be reported when a script is loaded.
+func (f *finder) excluded(absolute string) bool {
+	config, err := f.space.Config(filepath.Dir(absolute))
+	return err == nil && config.Excludes(absolute)
+}
+
+// add takes each file once, however many links lead to it.
+func (f *finder) add(path, absolute string) {
+	if target, err := filepath.EvalSymlinks(absolute); err == nil {
+		absolute = target
+	}
+	if !f.seen[absolute] {
+		f.seen[absolute], f.Paths = true, append(f.Paths, path)
+	}
+}
+
+// walk follows no link, so that it stays inside the folder and ends.
+func (f *finder) walk(folder, absolute string, rules []ignoreFile) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		f.fail(rewrite.ErrorIn(folder, "read", err))
+	}
+	if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name() == ".git" }) {
+		rules = withFile(nil, absolute, filepath.Join(".git", "info", "exclude"))
+	}
+	rules = withFile(rules, absolute, ".gitignore")
+	for _, entry := range entries {
+		path, full := filepath.Join(folder, entry.Name()), filepath.Join(absolute, entry.Name())
+		switch isScript := entry.Type().IsRegular() && rewrite.IsPython(path); {
+		case !isScript && !entry.IsDir(), ignored(rules, full, entry.IsDir()), f.excluded(full):
+		case entry.IsDir():
+			if !rewrite.IsForeign(full) {
+				f.walk(path, full, rules)
+			}
+		case rewrite.IsNotebook(path) && !f.notebooks:
+			f.Notebooks++
+		default:
+			f.add(path, full)
+		}
+	}
+}
+
+// ignoreFile is the patterns that apply below a folder.
+type ignoreFile struct {
+	folder   string
+	patterns gitignore.Patterns
+}
+
+func withFile(rules []ignoreFile, folder, name string) []ignoreFile {
+	path := filepath.Join(folder, name)
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return rules
+	}
+	content, _ := os.ReadFile(path) // git too goes on without a file that it cannot read
+	return append(slices.Clip(rules), ignoreFile{folder, gitignore.Parse(string(content))})
+}
+
+// inherited reads the files above a folder, up to the root of its repository.
+func inherited(folder string) []ignoreFile {
+	root := rewrite.Repository(folder)
+	if root == "" {
+		return nil
+	}
+	if folder == root {
+		return withFile(nil, root, filepath.Join(".git", "info", "exclude"))
+	}
+	above := filepath.Dir(folder)
+	return withFile(inherited(above), above, ".gitignore")
+}
+
+func ignored(rules []ignoreFile, path string, folder bool) bool {
+	for _, file := range slices.Backward(rules) {
+		relative, _ := filepath.Rel(file.folder, path) // both are absolute
+		if ignored, decided := file.patterns.Match(filepath.ToSlash(relative), folder); decided {
+			return ignored
+		}
+	}
+	return false
+}

@@ -1,0 +1,146 @@
+package rewrite
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"magicpush/frontend/python"
+	"magicpush/search"
+	"magicpush/smt"
+)
+
+// maxRounds bounds a rewrite in which each round makes room for another.
+const maxRounds = 10
+
+// Outcome is a finished rewrite.
+type Outcome struct {
+	// Script is the original.
+	Script *Script
+	// Rounds starts with the round on Script. Each later one works on the output of the one before.
+	Rounds []*Round
+}
+
+// Rewrite repeats the search until nothing changes, so that a second rewrite changes nothing.
+func Rewrite(path string, data []byte, solver *smt.Solver, options Options) (*Outcome, error) {
+	script, err := Load(path, data, options)
+	if err != nil {
+		return nil, err
+	}
+	return script.Rewrite(solver)
+}
+
+// Rewrite is the function of that name, for a script that is loaded already.
+func (s *Script) Rewrite(solver *smt.Solver) (*Outcome, error) {
+	outcome := &Outcome{Script: s}
+	for current := s; len(outcome.Rounds) < maxRounds; {
+		round, err := current.Optimize(solver)
+		if err != nil {
+			return nil, err
+		}
+		settled := bytes.Equal(round.Output, current.Data)
+		if !settled || current == s {
+			outcome.Rounds = append(outcome.Rounds, round)
+		}
+		if settled {
+			return outcome, nil
+		}
+		if current, err = Load(s.Path, round.Output, s.options); err != nil {
+			return nil, err
+		}
+	}
+	s.note(fmt.Sprintf("stopped after %d rounds; another rewrite may change more", maxRounds))
+	return outcome, nil
+}
+
+func (o *Outcome) last() *Round { return o.Rounds[len(o.Rounds)-1] }
+
+// Output is the rewritten file.
+func (o *Outcome) Output() []byte { return o.last().Output }
+
+// Changed reports whether Output differs from the original.
+func (o *Outcome) Changed() bool { return !bytes.Equal(o.Output(), o.Script.Data) }
+
+// summaries has, for each code, the words before the count, the noun and the words after it.
+var summaries = map[search.Kind][3]string{
+	search.LateFilter:    {"moved", "filter", " earlier"},
+	search.ReaderFilter:  {"pushed", "filter", " into a reader"},
+	search.UnusedColumns: {"pruned the columns of", "reader", ""},
+	search.DeadColumn:    {"dropped", "unused computation", ""},
+	search.KeySet:        {"narrowed", "merge", " to the keys that match"},
+	search.UnreadRows:    {"limited", "computed column", " to the rows that are read"},
+}
+
+// Summary says in one line what has changed.
+func (o *Outcome) Summary() string {
+	if !o.Changed() {
+		return "nothing to change"
+	}
+	var parts []string
+	for _, code := range Codes {
+		// A later round may take the same change further, so rounds do not add up.
+		most := 0
+		for _, round := range o.Rounds {
+			most = max(most, len(slices.DeleteFunc(Distinct(round.Result.Decisions), func(same []*search.Decision) bool { return same[0].Kind != code })))
+		}
+		if words := summaries[code]; most > 0 {
+			parts = append(parts, words[0]+" "+Count(most, words[1])+words[2])
+		}
+	}
+	if len(parts) == 0 {
+		return "rewritten"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Distinct groups the decisions of one kind about one place, which has a step for each time that it runs.
+func Distinct(decisions []*search.Decision) (groups [][]*search.Decision) {
+	for _, d := range decisions {
+		at := slices.IndexFunc(groups, func(group []*search.Decision) bool { return group[0].Kind == d.Kind && group[0].Node.Pos == d.Node.Pos })
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], d)
+	}
+	return groups
+}
+
+// Count writes "1 file" or "2 files".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Diff is a unified diff that patch can apply to a script. For a notebook it compares the cells' code.
+func (o *Outcome) Diff() string {
+	if path := o.Script.Path; !o.Script.Doc.Notebook {
+		return udiff.Unified(path, path, string(o.Script.Data), string(o.Output()))
+	}
+	return o.TextDiff()
+}
+
+// TextDiff is Diff in UTF-8, whatever the file's encoding.
+func (o *Outcome) TextDiff() string {
+	return TextDiff(o.Script.Doc, o.last().Doc, udiff.DefaultContextLines)
+}
+
+// TextDiff compares the code of two forms of a file.
+func TextDiff(before, after *python.Document, context int) string {
+	unified := func(label, old, new string) string {
+		diff, _ := udiff.ToUnified(label, label, old, udiff.Lines(old, new), context) // the edits are those of old
+		return diff
+	}
+	if !before.Notebook {
+		return unified(before.Name, before.Text, after.Text)
+	}
+	var diff strings.Builder
+	for i, cell := range before.Cells {
+		diff.WriteString(unified(fmt.Sprintf("%s:cell %d", before.Name, cell.Number), before.Slice(cell.Span)+"\n", after.Slice(after.Cells[i].Span)+"\n"))
+	}
+	return diff.String()
+}

@@ -1,0 +1,270 @@
+// Package rewrite drives one script through analysis, search and editing.
+//
+// It supplies what lies around the script: its data files, its magicpush.yaml, the modules that it
+// imports and the neighbours that import it. It never runs the script, and writes no file.
+package rewrite
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"magicpush/frontend/pandas"
+	"magicpush/frontend/python"
+	"magicpush/internal/config"
+	"magicpush/pipeline"
+	"magicpush/search"
+	"magicpush/smt"
+)
+
+// Displays is the member of Allowances that the front end handles. The others are pipeline properties.
+const Displays = "displays"
+
+// Allowances lists what the user can let a rewrite change.
+var Allowances = []string{Displays, string(pipeline.Labels), string(pipeline.Order), string(pipeline.Dtypes)}
+
+// Options are the user's choices. They add to those of magicpush.yaml.
+type Options struct {
+	// Keep lists variables that count as outputs.
+	Keep []string
+	// Allow holds members of Allowances.
+	Allow []string
+	// Explain is as in search.Options.
+	Explain bool
+	// Workspace shares what is read from disk among the scripts of one run. It may be nil.
+	Workspace *Workspace
+}
+
+// Validate rejects a choice that would silently have no effect.
+func (o Options) Validate() error {
+	for _, allowance := range o.Allow {
+		if !slices.Contains(Allowances, allowance) {
+			return fmt.Errorf("--allow takes %s, not %q", strings.Join(Allowances, ", "), allowance)
+		}
+	}
+	for _, name := range o.Keep {
+		if !python.IsIdentifier(name) {
+			return fmt.Errorf("--keep takes the name of a variable, not %q", name)
+		}
+	}
+	return nil
+}
+
+// Script is a script or notebook with its plan.
+type Script struct {
+	// Path is as the user gave it.
+	Path     string
+	Data     []byte
+	Doc      *python.Document
+	Analysis *pandas.Analysis
+	Config   *config.Config
+	// Allow is what the flags and magicpush.yaml allow together.
+	Allow []string
+	// Sources are the reader calls whose paths the analysis could work out.
+	Sources []Source
+	// Notes are what the user may want to know, in the order of the file.
+	Notes []pandas.Note
+
+	options Options
+	ignores ignores
+}
+
+// Load parses a script and works out its plan. The path need not exist: it places the script among its files.
+func Load(path string, data []byte, options Options) (*Script, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	if options.Workspace == nil {
+		options.Workspace = NewWorkspace()
+	}
+	s := &Script{Path: path, Data: data, options: options}
+	if err := s.Shielded(s.load); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Script) load() (err error) {
+	space := s.options.Workspace
+	if s.Doc, err = python.Parse(s.Path, s.Data); err != nil {
+		return err
+	}
+	absolute, err := filepath.Abs(s.Path)
+	if err != nil {
+		return err
+	}
+	if s.Config, err = space.Config(filepath.Dir(absolute)); err != nil {
+		return err
+	}
+	s.Allow = slices.Concat(s.options.Allow, s.Config.Allow)
+	around := &surroundings{script: s, space: space, folder: filepath.Dir(absolute), home: filepath.Dir(resolved(absolute))}
+	if !around.mayUsePandas(s.Doc, map[*python.Document]bool{}) {
+		gap := pipeline.Gap{Pos: pipeline.Position(s.Doc.Position(0)), Why: "the script does not use pandas"}
+		s.Analysis = &pandas.Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{gap}}}
+		return nil
+	}
+	s.ignores, s.Notes = findIgnores(s.Doc)
+	wanted := space.importsOf(absolute)
+	if wanted.unsearched != "" {
+		s.note(wanted.unsearched)
+	}
+	s.Analysis = pandas.Analyze(s.Doc, pandas.Options{
+		Surroundings: around, Path: absolute, Pure: s.Config.Pure,
+		Keep: slices.Concat(s.options.Keep, s.Config.Keep, wanted.names), Imported: wanted.imported, KeepAll: wanted.all,
+		LooseDisplays: slices.Contains(s.Allow, Displays),
+	})
+	s.Notes = append(s.Notes, s.Analysis.Notes...)
+	if refusal := s.Analysis.Refusal; refusal != nil {
+		s.Notes = append(s.Notes, pandas.Note{Pos: refusal.Pos, Text: "left as it is: " + refusal.Text})
+	}
+	for _, name := range s.options.Keep {
+		if !mentionsName(s.Doc, name) {
+			s.note(fmt.Sprintf("--keep %s has no effect: the script has no such variable", name))
+		}
+	}
+	slices.SortStableFunc(s.Notes, func(a, b pandas.Note) int { return ComparePositions(a.Pos, b.Pos) })
+	return nil
+}
+
+// note adds a note about the file as a whole.
+func (s *Script) note(text string) {
+	if note := (pandas.Note{Text: text}); !slices.Contains(s.Notes, note) {
+		s.Notes = append(s.Notes, note)
+	}
+}
+
+// Allowing loads the script again, with more things that may change.
+func (s *Script) Allowing(allowances ...string) (*Script, error) {
+	options := s.options
+	options.Allow = slices.Concat(options.Allow, allowances)
+	return Load(s.Path, s.Data, options)
+}
+
+// Round is one search and the edits that carry it out.
+type Round struct {
+	Result *search.Result
+	Edits  []python.Edit
+	// Output is the file after the edits, and Doc is Output parsed.
+	Output []byte
+	Doc    *python.Document
+}
+
+// SearchOptions are the options under which the script is searched.
+func (s *Script) SearchOptions() search.Options {
+	options := search.Options{Explain: s.options.Explain, Skip: s.Ignores}
+	for _, allowance := range s.Allow {
+		if allowance != Displays {
+			options.Allow = append(options.Allow, pipeline.Property(allowance))
+		}
+	}
+	return options
+}
+
+// Ignores reports whether a comment rules out a kind of change for a step.
+func (s *Script) Ignores(kind search.Kind, n *pipeline.Node) bool {
+	return s.ignores.cover(kind, n.Pos)
+}
+
+// Optimize finds the changes that can be proved and written. The error is smt.ErrNoZ3 when there is no solver.
+func (s *Script) Optimize(solver *smt.Solver) (*Round, error) { return s.OptimizeExcept(solver, nil) }
+
+// OptimizeExcept is Optimize without the changes that skip, which may be nil, rules out.
+func (s *Script) OptimizeExcept(solver *smt.Solver, skip func(search.Kind, *pipeline.Node) bool) (*Round, error) {
+	plan, options := s.Analysis.Plan, s.SearchOptions()
+	round := &Round{Result: &search.Result{Plan: plan}, Output: s.Data, Doc: s.Doc}
+	if len(plan.Nodes) == 0 {
+		return round, nil
+	}
+	if skip != nil {
+		options.Skip = func(kind search.Kind, n *pipeline.Node) bool { return skip(kind, n) || s.Ignores(kind, n) }
+	}
+	err := s.Shielded(func() (err error) {
+		// Each failure freezes another node, so this ends.
+		for range plan.Size + 1 {
+			if round.Result, err = search.Optimize(plan, solver, options); err != nil {
+				return err
+			}
+			var written bool
+			if round.Edits, written = s.Analysis.Edits(round.Result.Plan); written {
+				return s.apply(round)
+			}
+		}
+		return s.fault("the changes cannot be written")
+	})
+	if err != nil {
+		return nil, err
+	}
+	return round, nil
+}
+
+func (s *Script) apply(round *Round) (err error) {
+	if len(round.Edits) == 0 {
+		round.Result.Decisions = nil
+		return nil
+	}
+	if round.Output, err = s.Doc.Apply(round.Edits); err != nil {
+		return err
+	}
+	if round.Doc, err = python.Parse(s.Path, round.Output); err != nil {
+		if debugging() {
+			_, _ = os.Stderr.Write(round.Output)
+		}
+		return s.fault(fmt.Sprintf("the rewrite does not parse (%v)", err))
+	}
+	if unparsedCells(round.Doc) > unparsedCells(s.Doc) {
+		return s.fault("a rewritten cell does not parse")
+	}
+	return nil
+}
+
+// unparsedCells counts the cells that are not Python, for which a notebook gives no syntax error.
+func unparsedCells(doc *python.Document) (count int) {
+	for _, statement := range doc.Module.Body {
+		if magic, ok := statement.(*python.Magic); ok && magic.Prefix == "%%" && magic.Name == "" {
+			count++
+		}
+	}
+	return count
+}
+
+// ErrInternal is wrapped by the error for a fault in magicpush itself.
+var ErrInternal = errors.New("this is a bug in magicpush, and the file is unchanged")
+
+func (s *Script) fault(cause string) error {
+	return &FileError{Path: s.Path, Err: fmt.Errorf("%s; %w", cause, ErrInternal)}
+}
+
+// Shielded runs work on the script, and turns a panic into an error about this file alone.
+// With MAGICPUSH_DEBUG=1 the panic goes through.
+func (s *Script) Shielded(work func() error) (err error) {
+	if !debugging() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = s.fault(fmt.Sprintf("%v (MAGICPUSH_DEBUG=1 shows where)", cause))
+			}
+		}()
+	}
+	return work()
+}
+
+func debugging() bool { return os.Getenv("MAGICPUSH_DEBUG") == "1" }
+
+func mentionsName(doc *python.Document, name string) (found bool) {
+	python.Walk(doc.Module, func(n python.Node) bool {
+		switch n := n.(type) {
+		case *python.Name:
+			found = found || n.ID == name
+		case *python.FunctionDef:
+			found = found || n.Name == name
+		case *python.ClassDef:
+			found = found || n.Name == name
+		case *python.Alias:
+			found = found || n.Name == name || n.As == name
+		}
+		return !found
+	})
+	return found
+}

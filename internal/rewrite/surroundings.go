@@ -1,0 +1,206 @@
+package rewrite
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"magicpush/frontend/python"
+	"magicpush/internal/catalog"
+)
+
+// Source is a reader call, and what was found for it.
+type Source struct {
+	// Source has the absolute path where the data was found, or else the script's own spelling.
+	catalog.Source
+	// Table is nil when the columns are unknown.
+	Table *catalog.Table
+	// Declared is set when Table comes from magicpush.yaml.
+	Declared bool
+	// Err is why the data gave no Table. It is catalog.ErrMissing if the data is not here.
+	Err error
+}
+
+// surroundings answers the front end's questions about one script.
+type surroundings struct {
+	script *Script
+	space  *Workspace
+	// folder holds the script, and home the file that it links to, where Python looks for modules.
+	folder, home string
+}
+
+// Describe asks the data first, and magicpush.yaml only where the data says nothing. A missing file is no error.
+func (s *surroundings) Describe(source catalog.Source) (*catalog.Table, error) {
+	found := s.find(source)
+	if !slices.ContainsFunc(s.script.Sources, func(known Source) bool { return reflect.DeepEqual(known.Source, found.Source) }) {
+		s.script.Sources = append(s.script.Sources, found)
+	}
+	switch {
+	case found.Table != nil:
+		table := *found.Table
+		table.Columns, table.Index = slices.Clone(table.Columns), slices.Clone(table.Index)
+		return &table, nil
+	case errors.Is(found.Err, catalog.ErrMissing):
+		return nil, nil
+	}
+	return nil, found.Err
+}
+
+func (s *surroundings) find(source catalog.Source) Source {
+	var present, declared []Source
+	for _, path := range s.candidates(source) {
+		at := source
+		at.Path = path
+		table, err := s.space.describe(at)
+		if recorded, ok := s.script.Config.Schema(at); ok && err != nil {
+			declared = append(declared, Source{Source: at, Table: recorded, Declared: true, Err: err})
+		} else if !errors.Is(err, catalog.ErrMissing) {
+			present = append(present, Source{Source: at, Table: table, Err: err})
+		}
+	}
+	if len(present) == 0 {
+		present = declared
+	}
+	if len(present) == 0 {
+		return Source{Source: source, Err: catalog.ErrMissing}
+	}
+	for _, other := range present[1:] {
+		if !sameColumns(present[0].Table, other.Table) {
+			return Source{Source: source, Err: fmt.Errorf("it may be %s or %s, and their columns differ", Relative(present[0].Path), Relative(other.Path))}
+		}
+	}
+	return present[0]
+}
+
+func sameColumns(a, b *catalog.Table) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	resized := *b
+	resized.Rows = a.Rows
+	return reflect.DeepEqual(a, &resized)
+}
+
+// candidates lists what a path can mean, since we do not know from which folder the script is run.
+func (s *surroundings) candidates(source catalog.Source) []string {
+	if catalog.IsURL(source.Path) {
+		return []string{source.Path}
+	}
+	spellings := []string{source.Path}
+	// Where no file has such a name, only Windows can run the script, and there a backslash is a separator.
+	if slashed := strings.ReplaceAll(source.Path, `\`, "/"); filepath.Separator == '/' && slashed != source.Path &&
+		!strings.HasPrefix(source.Path, `\`) && !strings.Contains(source.Path, ":") {
+		spellings = append(spellings, slashed)
+	}
+	var paths []string
+	for _, spelling := range spellings {
+		// pandas expands a tilde, and sqlite3 does not.
+		if rest, ok := strings.CutPrefix(spelling, "~/"); ok && source.Format != catalog.SQLite {
+			if home, err := os.UserHomeDir(); err == nil {
+				spelling = filepath.Join(home, rest)
+			}
+		}
+		for _, folder := range s.workingFolders() {
+			path := spelling
+			if !filepath.IsAbs(path) {
+				path = within(folder, path)
+			}
+			if !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// within joins a relative path to a folder. After a symbolic link, ".." leads to the parent of its target.
+func within(folder, path string) string {
+	joined := filepath.Join(folder, path)
+	if strings.Contains(path, "..") {
+		if actual, err := filepath.EvalSymlinks(folder + string(filepath.Separator) + path); err == nil && actual != resolved(joined) {
+			return actual
+		}
+	}
+	return joined
+}
+
+func (s *surroundings) workingFolders() []string {
+	folders := []string{s.folder}
+	if s.script.Config.Path != "" {
+		folders = append(folders, filepath.Dir(s.script.Config.Path))
+	}
+	if root := s.space.repository(s.folder); root != "" {
+		folders = append(folders, root)
+	}
+	if here, err := os.Getwd(); err == nil {
+		folders = append(folders, here)
+	}
+	return folders
+}
+
+// Module looks where Python does: in the script's folder, for a package and then for a module.
+func (s *surroundings) Module(name string) *python.Document {
+	doc, err := s.module(name)
+	if err != nil {
+		s.script.note(fmt.Sprintf("the module %s counts as unknown code: %s", name, strings.TrimPrefix(err.Error(), s.home+string(filepath.Separator))))
+	}
+	return doc
+}
+
+func (s *surroundings) module(name string) (*python.Document, error) {
+	parts := strings.Split(name, ".")
+	if slices.ContainsFunc(parts, func(part string) bool { return !python.IsIdentifier(part) }) {
+		return nil, nil
+	}
+	stem := filepath.Join(s.home, filepath.Join(parts...))
+	if doc, err := s.space.module(filepath.Join(stem, "__init__.py")); doc != nil || err != nil {
+		return doc, err
+	}
+	return s.space.module(stem + ".py")
+}
+
+// Parameter looks in magicpush.yaml.
+func (s *surroundings) Parameter(function, name string) (*catalog.Table, bool) {
+	return s.script.Config.Parameter(function, name)
+}
+
+// mayUsePandas is false when no frame that we could follow can arise in doc or in the modules that it imports.
+func (s *surroundings) mayUsePandas(doc *python.Document, seen map[*python.Document]bool) bool {
+	if doc == nil || seen[doc] {
+		return false
+	}
+	seen[doc] = true
+	found := strings.Contains(doc.Text, "pandas")
+	follow := func(name string) {
+		module, _ := s.module(name) // one that cannot be read gives no frame that we follow
+		found = found || s.mayUsePandas(module, seen)
+	}
+	python.Walk(doc.Module, func(n python.Node) bool {
+		switch n := n.(type) {
+		case python.Expr:
+			return false
+		case *python.Import:
+			for _, alias := range n.Names {
+				follow(alias.Name)
+			}
+		case *python.ImportFrom:
+			follow(n.Module)
+			for _, alias := range n.Names {
+				if n.Module == "" || exists(filepath.Join(s.home, strings.Split(n.Module, ".")[0])) {
+					follow(strings.TrimPrefix(n.Module+"."+alias.Name, "."))
+				}
+			}
+		case *python.FunctionDef:
+			for _, param := range n.Params {
+				_, declared := s.Parameter(n.Name, param.Name)
+				found = found || declared
+			}
+		}
+		return !found
+	})
+	return found
+}

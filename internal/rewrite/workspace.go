@@ -1,0 +1,78 @@
+package rewrite
+
+import (
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"magicpush/frontend/python"
+	"magicpush/internal/catalog"
+	"magicpush/internal/config"
+)
+
+// Workspace remembers what one run has read from disk. It is safe for concurrent use.
+type Workspace struct {
+	configs      memo[*config.Config]
+	repositories memo[string]
+	tables       memo[*catalog.Table]
+	modules      memo[*python.Document]
+	listings     memo[listing]
+	neighbours   memo[*neighbour]
+	imports      memo[imports]
+}
+
+// NewWorkspace returns a workspace that has read nothing yet.
+func NewWorkspace() *Workspace { return &Workspace{} }
+
+// Config returns the magicpush.yaml that is nearest to a folder.
+func (w *Workspace) Config(folder string) (*config.Config, error) {
+	folder, err := filepath.Abs(folder)
+	if err != nil {
+		return nil, err
+	}
+	return w.configs.get(folder, func() (*config.Config, error) {
+		if above := filepath.Dir(folder); above != folder && !exists(filepath.Join(folder, config.FileName)) {
+			return w.Config(above)
+		}
+		return config.Find(folder)
+	})
+}
+
+func (w *Workspace) repository(folder string) string {
+	return w.repositories.value(folder, func() string { return Repository(folder) })
+}
+
+func (w *Workspace) describe(source catalog.Source) (*catalog.Table, error) {
+	key := fmt.Sprintf("%q %q %q %#v", source.Format, source.Path, source.Query, source.DecidingOptions())
+	return w.tables.get(key, func() (*catalog.Table, error) { return catalog.Describe(source) })
+}
+
+// module returns nil and no error if there is no such file.
+func (w *Workspace) module(path string) (*python.Document, error) {
+	return w.modules.get(path, func() (*python.Document, error) {
+		if !isRegular(path) {
+			return nil, nil
+		}
+		data, err := ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		return python.Parse(path, data)
+	})
+}
+
+// memo computes the value of each key once, however many goroutines ask for it.
+type memo[V any] struct{ entries sync.Map }
+
+func (m *memo[V]) get(key string, compute func() (V, error)) (V, error) {
+	entry, known := m.entries.Load(key)
+	if !known {
+		entry, _ = m.entries.LoadOrStore(key, sync.OnceValues(compute))
+	}
+	return entry.(func() (V, error))()
+}
+
+func (m *memo[V]) value(key string, compute func() V) V {
+	value, _ := m.get(key, func() (V, error) { return compute(), nil })
+	return value
+}
