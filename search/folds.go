@@ -81,22 +81,31 @@ func foldAtoms(machine *symexec.Machine, f *pipeline.Expr, schema *pipeline.Sche
 			}
 			return exposed(literal, schema)
 		})
+		// Few rows are missing, and a fold skips those faster than a filter would.
+		mask = pipeline.Weaken(mask, func(literal *pipeline.Expr) bool { return !literal.Is("notna") })
 		if !mask.Fixed() && !slices.ContainsFunc(atoms, mask.Equal) && len(atoms) < maxAtoms {
 			atoms = append(atoms, mask)
 		}
 	}
-	var conditions []*pipeline.Expr
+	// A bound on an output most likely concerns the cells that its own variable reads.
+	var likely, conditions []*pipeline.Expr
 	for _, step := range machine.Steps() {
 		v := newVectorizer(step.Cells, schema, exact)
 		for i, e := range step.Exprs {
 			changes := pipeline.And(step.Mask, v.changes(e, i))
 			add(changes)
-			if !e.Any(func(part *pipeline.Expr) bool { return part.Form == pipeline.Argument }) || e.Sorts.Within(pipeline.SortBool) {
-				continue
-			}
-			for _, cell := range step.Cells {
+			own := pipeline.Weaken(f, func(literal *pipeline.Expr) bool {
+				return slices.ContainsFunc(literal.Columns(), func(name pipeline.Name) bool { return slices.Contains(step.Feeds[i], name) })
+			})
+			for j, cell := range step.Cells {
+				if e.Sorts.Within(pipeline.SortBool) || !e.Any(func(part *pipeline.Expr) bool { return part.Form == pipeline.Argument && part.ID == j }) {
+					continue
+				}
+				for _, bound := range bounds(own, cell, schema) {
+					likely = append(likely, pipeline.And(changes, bound), bound)
+				}
 				for _, bound := range bounds(f, cell, schema) {
-					conditions = append(conditions, bound, pipeline.And(changes, bound))
+					conditions = append(conditions, pipeline.And(changes, bound), bound)
 				}
 			}
 		}
@@ -106,7 +115,7 @@ func foldAtoms(machine *symexec.Machine, f *pipeline.Expr, schema *pipeline.Sche
 			}
 		}
 	}
-	for _, condition := range conditions {
+	for _, condition := range slices.Concat(likely, conditions) {
 		add(condition)
 	}
 	return atoms

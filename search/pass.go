@@ -188,6 +188,8 @@ type prospect struct {
 	filtered bool
 	// guardStops is set when a filter could go further up than a guard can.
 	guardStops bool
+	// blocked is set when a step above lets no filter pass.
+	blocked bool
 }
 
 func (p *pass) survey(nodes []*pipeline.Node) {
@@ -200,6 +202,7 @@ func (p *pass) survey(nodes []*pipeline.Node) {
 		for _, input := range n.Inputs {
 			above := p.prospects[input.ID]
 			here.filtered = here.filtered || above.filtered
+			here.blocked = here.blocked || above.blocked || barrier
 			if !barrier {
 				here.slot, here.guardStops = here.slot || above.slot, here.guardStops || above.guardStops
 				here.gain = here.gain || above.gain || above.slot && n.Op.Cost() > 0
@@ -224,10 +227,10 @@ func (p *pass) survey(nodes []*pipeline.Node) {
 	}
 }
 
-// worthwhile reports whether carrying c up to an input could end in a change.
+// worthwhile reports whether carrying c up to an input could end in a change, or in a reason that is asked for.
 func (p *pass) worthwhile(c conjunct, input *pipeline.Node) bool {
 	above := p.prospects[input.ID]
-	return above.gain || above.slot && c.spares > 0
+	return above.gain || above.slot && c.spares > 0 || p.Explain && above.blocked
 }
 
 // stop records why conjuncts go no further.

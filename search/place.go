@@ -150,6 +150,9 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 	if filled.Filter == nil {
 		return nil
 	}
+	if len(placed) > 1 && slices.ContainsFunc(placed, func(c conjunct) bool { return c.derived }) {
+		filled.Filter = pl.simplified(n, filled.Filter)
+	}
 	filled.Repairs = pl.neededRepairs(d.repairs)
 	pl.record(LateFilter, n, placed)
 	return filled.Filter

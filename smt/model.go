@@ -11,7 +11,7 @@ type Value struct {
 	Number *big.Rat // nil for a Boolean
 }
 
-// valueReader reads the reply to get-value: ((term value) ...).
+// valueReader reads the reply to get-value: ((name value) ...).
 type valueReader struct {
 	tokens []string
 }
@@ -28,14 +28,14 @@ func parseValues(reply string, count int) ([]Value, bool) {
 		if r.next() != "(" {
 			return nil, false
 		}
-		_, termOK := r.value()
-		value, valueOK := r.value()
-		if !termOK || !valueOK || r.next() != ")" {
+		r.next() // the name
+		value, ok := r.value()
+		if !ok || r.next() != ")" {
 			return nil, false
 		}
 		values[i] = value
 	}
-	return values, r.next() == ")"
+	return values, r.next() == ")" && len(r.tokens) == 0
 }
 
 func (r *valueReader) next() string {
@@ -51,7 +51,7 @@ func (r *valueReader) value() (Value, bool) {
 	token := r.next()
 	if token != "(" {
 		n, _ := new(big.Rat).SetString(token)
-		return Value{Bool: token == "true", Number: n}, token != "" && token != ")"
+		return Value{Bool: token == "true", Number: n}, n != nil || token == "true" || token == "false"
 	}
 	operator := r.next()
 	first, ok := r.value()

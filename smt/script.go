@@ -10,7 +10,9 @@ import (
 // script is one query in SMT-LIB 2. Symbols are numbered in order of use, so no user text
 // reaches the solver, and queries of one shape share a cache entry.
 type script struct {
-	out     strings.Builder
+	out strings.Builder
+	// lets opens one binding for each compound term. Z3 4.8.12 is four times slower with define-fun.
+	lets    strings.Builder
 	terms   map[*Term]string
 	symbols map[string]string
 	texts   map[string]string
@@ -65,7 +67,7 @@ func (s *script) spell(t *Term) string {
 	if !ok {
 		word = "d" + strconv.Itoa(len(s.defined))
 		s.defined[body] = word
-		s.out.WriteString("(define-fun " + word + " () " + sortOf(t) + " " + body + ")\n")
+		s.lets.WriteString("(let ((" + word + " " + body + "))\n")
 	}
 	return word
 }
@@ -94,10 +96,16 @@ func spellNumber(t *Term) string {
 // refutation returns the commands that assert the negation of claim, and the words for watch.
 func refutation(claim *Term, watch []*Term) (string, []string) {
 	s := newScript()
-	root := s.name(claim)
+	asserted := "(not " + s.name(claim) + ")"
 	words := make([]string, len(watch))
+	var ties []string
 	for i, t := range watch {
-		words[i] = s.name(t)
+		words[i] = "w" + strconv.Itoa(i)
+		ties = append(ties, "(= "+words[i]+" "+s.name(t)+")")
+		s.out.WriteString("(declare-fun " + words[i] + " () " + sortOf(t) + ")\n")
+	}
+	if ties != nil {
+		asserted = "(and " + asserted + " " + strings.Join(ties, " ") + ")"
 	}
 	if len(s.texts) > 1 {
 		s.out.WriteString("(assert (<")
@@ -106,6 +114,6 @@ func refutation(claim *Term, watch []*Term) (string, []string) {
 		}
 		s.out.WriteString("))\n")
 	}
-	s.out.WriteString("(assert (not " + root + "))\n")
+	s.out.WriteString("(assert " + s.lets.String() + asserted + strings.Repeat(")", len(s.defined)) + ")\n")
 	return s.out.String(), words
 }

@@ -30,7 +30,8 @@ type Answer struct {
 
 const (
 	// stepLimit is Z3's budget for one query. It counts steps, so every machine gives the same answer.
-	stepLimit = 2_000_000
+	// It must run out well before the backstop does. The hardest fold in the tests takes about a seventh.
+	stepLimit = 500_000
 	// defaultTimeout is the backstop for a solver that hangs.
 	defaultTimeout = 5 * time.Second
 	// maxFailures is how often a solver may die, hang or garble before it is left alone.
@@ -84,14 +85,16 @@ func (s *Solver) Failure() error { return s.failure }
 // Prove decides whether claim holds for all values of its symbols.
 func (s *Solver) Prove(title string, claim *Term, watch ...*Term) Answer {
 	commands, words := refutation(claim, watch)
-	key := commands + strings.Join(words, " ")
-	answer, known := s.cache[key]
+	answer, known := s.cache[commands]
 	if !known {
+		failures := s.failures
 		answer = s.ask(commands, words)
 		if s.cache == nil || len(s.cache) > 10_000 {
 			s.cache = map[string]Answer{}
 		}
-		s.cache[key] = answer
+		if s.failures == failures { // the next child may answer what this one died on
+			s.cache[commands] = answer
+		}
 	}
 	if s.Observe != nil {
 		s.Observe(title, "(set-logic "+Logic+")\n"+commands+"(check-sat)\n", answer.Verdict)

@@ -66,10 +66,8 @@ func (p *Prover) ThroughFold(m *Machine, f, g *pipeline.Expr) (invariant []strin
 		if verdict = proof.concludes(relations); verdict != smt.Proved {
 			continue
 		}
-		for i := len(relations) - 1; i >= 0 && p.Minimize; i-- {
-			if fewer := slices.Delete(slices.Clone(relations), i, i+1); proof.concludes(fewer) == smt.Proved {
-				relations = fewer
-			}
+		if p.Minimize {
+			relations = proof.shortest(relations)
 		}
 		for _, kept := range relations {
 			invariant = append(invariant, kept.text)
@@ -151,6 +149,21 @@ func (in *induction) strongest(relations []relation) []candidate {
 		}
 	}
 	return alive
+}
+
+// shortest drops relations, many at a time and then one by one, until the proof needs all that are left.
+func (in *induction) shortest(invariant []candidate) []candidate {
+	for size := max(len(invariant)/4, 1); ; size = max(size/2, 1) {
+		before := len(invariant)
+		for end := before; end > 0; end -= size {
+			if fewer := slices.Delete(slices.Clone(invariant), max(end-size, 0), end); in.concludes(fewer) == smt.Proved {
+				invariant = fewer
+			}
+		}
+		if size == 1 && len(invariant) == before {
+			return invariant
+		}
+	}
 }
 
 // concludes is the whole proof, which trusts nothing of how the invariant was found.

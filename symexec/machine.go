@@ -213,13 +213,26 @@ type Step struct {
 	Mask  *pipeline.Expr
 	Cells []*pipeline.Expr
 	Exprs []*pipeline.Expr
+	// Feeds lists, for each variable, the outputs that read its last value.
+	Feeds [][]pipeline.Name
 }
 
 // Steps lists the loops.
 func (m *Machine) Steps() []Step {
 	steps := make([]Step, len(m.loops))
 	for i, l := range m.loops {
-		steps[i] = Step{Mask: l.mask, Cells: l.cells, Exprs: l.Step}
+		steps[i] = Step{Mask: l.mask, Cells: l.cells, Exprs: l.Step, Feeds: make([][]pipeline.Name, len(l.Step))}
+		for _, output := range m.outputs {
+			var visit func(*pipeline.Expr)
+			visit = func(part *pipeline.Expr) {
+				if part.Form == pipeline.Folded && part.Fold == l.Fold {
+					steps[i].Feeds[part.ID] = append(steps[i].Feeds[part.ID], output.Name)
+				} else if value := m.results[part.Node]; value != nil {
+					value.Each(visit)
+				}
+			}
+			m.values[output.Name].Each(visit)
+		}
 	}
 	return steps
 }

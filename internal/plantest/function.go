@@ -1,0 +1,156 @@
+package plantest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"magicpush/frontend/python"
+	"magicpush/pipeline"
+)
+
+var lastID atomic.Int64
+
+func newFunc(name string) *pipeline.Func {
+	return &pipeline.Func{ID: int(lastID.Add(1)), Name: name, Pure: true}
+}
+
+// scope gives the names that the body of a function can read.
+type scope map[string]*pipeline.Expr
+
+func test(name string, args ...*pipeline.Expr) *pipeline.Expr {
+	return pipeline.Py(name, pipeline.SortBool, args...)
+}
+
+func (s scope) read(node python.Expr) *pipeline.Expr {
+	if value := literal(node); value != nil {
+		return value
+	}
+	switch e := node.(type) {
+	case *python.Name:
+		return s[e.ID]
+	case *python.IfExp:
+		return pipeline.If(s.read(e.Test), s.read(e.Body), s.read(e.Else))
+	case *python.BoolOp:
+		a, b := s.read(e.Values[0]), s.read(e.Values[1])
+		if e.Op == "and" {
+			return pipeline.If(a, b, a)
+		}
+		return pipeline.If(a, a, b)
+	case *python.UnaryOp:
+		operand := s.read(e.Operand)
+		if e.Op == "not" {
+			return test("not", operand)
+		}
+		return pipeline.Py("neg", arithmeticSorts("-", operand, operand), operand)
+	case *python.Compare:
+		if e.Ops[0] == "is" {
+			return test("is None", s.read(e.Left))
+		}
+		return test(e.Ops[0], s.read(e.Left), s.read(e.Comparators[0]))
+	case *python.BinOp:
+		a, b := s.read(e.Left), s.read(e.Right)
+		return pipeline.Py(e.Op, arithmeticSorts(e.Op, a, b), a, b)
+	case *python.Call:
+		return s.call(e)
+	}
+	panic(fmt.Sprintf("plantest: cannot read a %T in a function", node))
+}
+
+func arithmeticSorts(operator string, a, b *pipeline.Expr) pipeline.Sorts {
+	switch both := a.Sorts | b.Sorts; {
+	case !both.Within(pipeline.SortNumeric | pipeline.SortBool):
+		return pipeline.SortOther
+	case operator == "/" || a.Sorts == pipeline.SortFloat || b.Sorts == pipeline.SortFloat:
+		return pipeline.SortFloat
+	case both.Within(pipeline.SortInt | pipeline.SortBool):
+		return pipeline.SortInt
+	}
+	return pipeline.SortInt | pipeline.SortFloat
+}
+
+func (s scope) call(e *python.Call) *pipeline.Expr {
+	first := s.read(e.Args[0])
+	if method, ok := e.Func.(*python.Attribute); ok {
+		if method.Attr == "isna" {
+			return test("isna", first)
+		}
+		return test("."+method.Attr, s.read(method.Value), first)
+	}
+	switch name := e.Func.(*python.Name).ID; name {
+	case "bool":
+		return test("truth", first)
+	case "isinstance":
+		return test(name, first, pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: "builtins." + e.Args[1].(*python.Name).ID}))
+	case "max", "min":
+		second := s.read(e.Args[1])
+		return pipeline.Py(name, pipeline.EitherSorts(first, second), first, second)
+	case "abs":
+		return pipeline.Py(name, arithmeticSorts(name, first, first), first)
+	default:
+		sorts := map[string]pipeline.Sorts{"float": pipeline.SortFloat, "int": pipeline.SortInt, "len": pipeline.SortInt, "str": pipeline.SortText}
+		return pipeline.Py(name, sorts[name], first)
+	}
+}
+
+func (s scope) readAll(source string) []*pipeline.Expr {
+	var values []*pipeline.Expr
+	for _, item := range parse(source + ",").(*python.Tuple).Elts {
+		values = append(values, s.read(item))
+	}
+	return values
+}
+
+// Loop is a user's function that visits the rows of a group. Each field is a list in Python's syntax:
+//
+//	Vars = Init
+//	for Over in group:
+//	    Vars = Step
+//	return Returns    # as the columns Outputs
+type Loop struct {
+	Over, Vars, Init, Step, Outputs, Returns string
+}
+
+// Source is a Python function of a group, which returns a tuple.
+func (l Loop) Source() string {
+	return fmt.Sprintf("def loop(group):\n %[2]s, = %[3]s,\n for %[1]s, in zip(*(group[c] for c in %[1]q.split(', '))):\n  %[2]s, = %[4]s,\n return %[5]s,\n",
+		l.Over, l.Vars, l.Init, l.Step, l.Returns)
+}
+
+// variables binds the loop's variables to leaves of the given form.
+func (s scope) variables(fold *pipeline.Fold, form pipeline.Form, sorts []pipeline.Sorts) {
+	for i, name := range fold.Names {
+		s[name] = pipeline.New(pipeline.Expr{Form: form, Fold: fold, ID: i, Sorts: sorts[i]})
+	}
+}
+
+func (l Loop) aggregations(input *Table) []pipeline.Aggregation {
+	f, over, inside := newFunc("loop"), Names(l.Over), scope{}
+	for i, name := range over {
+		inside[string(name)] = argument(i, input.Node.Schema.Type(name))
+	}
+	fold := &pipeline.Fold{ID: f.ID, Names: strings.Split(l.Vars, ", "), Init: scope{}.readAll(l.Init)}
+	var sorts, before []pipeline.Sorts
+	for _, value := range fold.Init {
+		sorts = append(sorts, value.Sorts)
+	}
+	for !slices.Equal(sorts, before) {
+		before = slices.Clone(sorts)
+		inside.variables(fold, pipeline.State, sorts)
+		fold.Step = inside.readAll(l.Step)
+		for i, value := range fold.Step {
+			sorts[i] = sorts[i].Union(value.Sorts)
+		}
+	}
+	input.body(f, over, func(group *Table) *Table {
+		return group.Then(&pipeline.Reduce{Function: "loop", Expr: pipeline.ListOf(pipeline.Cols(over)...), Fold: fold})
+	})
+	after := scope{}
+	after.variables(fold, pipeline.Folded, sorts)
+	var outputs []pipeline.Aggregation
+	for i, value := range after.readAll(l.Returns) {
+		outputs = append(outputs, pipeline.Aggregation{Name: Names(l.Outputs)[i], Input: over[0], Func: f, Value: value})
+	}
+	return outputs
+}

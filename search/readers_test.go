@@ -1,0 +1,62 @@
+package search
+
+import (
+	"testing"
+
+	"magicpush/internal/plantest"
+	"magicpush/pipeline"
+)
+
+func TestReaderFilters(t *testing.T) {
+	read := func(mask string, output func(*table)) func(*pipeline.Plan) {
+		return func(p *pipeline.Plan) { output(plantest.Parquet(p, "s:str i:int64 f:float64").Filter(mask)) }
+	}
+	write := (*table).Write
+	check(t, []scenario{
+		{name: "two tests", build: read("(s == 'a') & (f > 1)", write), outcome: "exact", changes: "in read_parquet: (s == 'a') & (f > 1)"},
+		{name: "alternatives", build: read("s.isin(['a', 'b']) | (i < 3)", write), outcome: "exact", changes: "in read_parquet: s.isin(['a', 'b']) | (i < 3)"},
+		{name: "one test of two", build: read("(i > 1) & (f * f > 1)", write), outcome: "superset", changes: "in read_parquet: i > 1"},
+		{name: "ints against a float", build: read("i >= 1.5", write), outcome: "superset", changes: "in read_parquet: i >= 1"},
+		{name: "negation on ints", build: read("~(i > 1)", write), outcome: "exact", changes: "in read_parquet: i <= 1"},
+		{name: "NaN would pass", build: read("f != 1", write), outcome: "unchanged"},
+		{name: "labels are printed", build: read("i > 1", (*table).Print), outcome: "refused: labels"},
+		{name: "through a grouping", outcome: "exact", changes: "in read_parquet: f > 1; read_parquet loads: [s, f]", build: func(p *pipeline.Plan) {
+			plantest.Parquet(p, "s:str i:int64 f:float64").Agg("s", "v=max(f)").Filter("v > 1").Write()
+		}},
+		{name: "nulls decide a dtype", outcome: "refused: dtypes", build: func(p *pipeline.Plan) {
+			rows := plantest.Parquet(p, "s:str n:number")
+			rows.Step.Op.(*pipeline.Read).Stored["n"] = pipeline.Stored{Drifts: true}
+			rows.Filter("s == 'a'").Write()
+		}},
+	})
+}
+
+func TestPruning(t *testing.T) {
+	only := func(names string) pipeline.Op { return &pipeline.Select{Names: plantest.Names(names)} }
+	pruned := func(name, changes string, build func(*table) *table) scenario {
+		return scenario{name: name, outcome: "unchanged", changes: changes, build: func(p *pipeline.Plan) { build(plantest.CSV(p, columns)).Write() }}
+	}
+	check(t, []scenario{
+		pruned("all are written", "", func(t *table) *table { return t }),
+		pruned("in the file's order", "read_csv loads: [k, y]", func(t *table) *table { return t.Then(only("y k")) }),
+		pruned("a filter's column", "read_csv loads: [k, x]", func(t *table) *table { return t.Filter("x > 1").Then(only("k")) }),
+		pruned("all but these", "read_csv skips: [s]", func(t *table) *table { return t.Then(&pipeline.Drop{Names: plantest.Names("s")}) }),
+		pruned("a grouping", "read_csv loads: [k, y]", func(t *table) *table { return t.Agg("k", "v=sum(y)") }),
+		pruned("a loop", "read_csv loads: [k, x, y]", func(t *table) *table { return t.Agg("k", "", plantest.LowAndHigh) }),
+		pruned("renamed", "read_csv loads: [x]", func(t *table) *table {
+			return t.Then(&pipeline.Rename{To: map[pipeline.Name]pipeline.Name{"x": "price"}}).Then(only("price"))
+		}),
+		pruned("a dead column", "read_csv loads: [k]; no computed column 'u'", func(t *table) *table { return costlyStep(t).Then(only("k")) }),
+		pruned("a text column keeps a row's ints", "read_csv loads: [k, x]", func(t *table) *table {
+			return t.Compute("z", "rows(lambda x: str(x))").Then(only("z"))
+		}),
+		pruned("whole rows are compared", "", func(t *table) *table { return t.Then(&pipeline.Dedupe{Keep: "first"}).Then(only("k")) }),
+		pruned("errors are caught", "", func(t *table) *table {
+			t.Step.Guarded = true
+			return t.Then(only("k"))
+		}),
+		pruned("both sides of a merge", "read_csv loads: [k, x]; read_csv 2 loads: [k, a]", func(t *table) *table {
+			return t.Merge(plantest.CSV(t.Plan, "k:text a:text b:text"), "inner", "k").Then(only("x a"))
+		}),
+	})
+}
