@@ -94,7 +94,7 @@ func TestThroughUserFolds(t *testing.T) { check(t, userFolds) }
 func TestInvariantIsInTheFunctionsOwnNames(t *testing.T) {
 	s := userFolds[0]
 	s.options.Explain = true
-	invariant := s.optimize(t, newSolver(t, testenv.Z3(t))).Decisions[0].Invariant
+	invariant := s.optimize(t, plantest.Solver(t, testenv.Z3(t))).Decisions[0].Invariant
 	if len(invariant) == 0 || !slices.ContainsFunc(invariant, func(line string) bool { return strings.Contains(line, "first > 800") }) {
 		t.Errorf("got %q", invariant)
 	}
@@ -105,7 +105,7 @@ func BenchmarkUserFolds(b *testing.B) {
 	for _, s := range userFolds {
 		b.Run(s.name, func(b *testing.B) {
 			for b.Loop() {
-				solver := newSolver(b, testenv.Z3(b))
+				solver := plantest.Solver(b, testenv.Z3(b))
 				s.optimize(b, solver)
 				solver.Close()
 			}

@@ -49,24 +49,24 @@ func TestThroughJoins(t *testing.T) {
 }
 
 func TestKeySets(t *testing.T) {
-	lookup := func(how, mask string) func(*pipeline.Plan) {
+	lookup := func(key, how, mask string) func(*pipeline.Plan) {
 		return func(p *pipeline.Plan) {
-			few := plantest.CSV(p, "k:text region:text").Filter(mask)
-			costlyStep(plantest.CSV(p, "k:text s:text")).Merge(few, how, "k").Write()
+			few := plantest.CSV(p, "region:text k:"+key).Filter(mask)
+			costlyStep(plantest.CSV(p, "s:text k:"+key)).Merge(few, how, "k").Write()
 		}
 	}
+	keyedBy := func(key string) func(*pipeline.Plan) { return lookup(key, "inner", "region == 'a'") }
 	check(t, []scenario{
-		{name: "few keys", build: lookup("inner", "region == 'a'"), outcome: "key set", changes: "after read_csv 2: k.isin(k of filter)"},
-		{name: "most keys", build: lookup("inner", "region != 'a'"), outcome: "unchanged"},
-		{name: "unmatched rows stay", build: lookup("left", "region == 'a'"), outcome: "unchanged"},
+		{name: "few keys", build: lookup("text", "inner", "region == 'a'"), outcome: "key set", changes: "after read_csv 2: k.isin(k of filter)"},
+		{name: "most keys", build: lookup("text", "inner", "region != 'a'"), outcome: "unchanged"},
+		{name: "unmatched rows stay", build: lookup("text", "left", "region == 'a'"), outcome: "unchanged"},
 		{name: "from a moved filter", outcome: "key set, exact", changes: "after read_csv: region == 'a'; after read_csv 2: k.isin(k of read_csv)", build: func(p *pipeline.Plan) {
 			regions := plantest.CSV(p, "k:text region:text")
 			costlyStep(plantest.CSV(p, "k:text s:text")).Merge(regions, "inner", "k").Filter("region == 'a'").Write()
 		}},
-		{name: "None may match NaN", outcome: "key set", changes: "after read_csv 2: k.isin(k of filter) | k.isna()", build: func(p *pipeline.Plan) {
-			few := plantest.CSV(p, "k:str region:text").Filter("region == 'a'")
-			costlyStep(plantest.CSV(p, "k:str s:text")).Merge(few, "inner", "k").Write()
-		}},
+		{name: "None may match NaN", outcome: "key set", changes: "after read_csv 2: k.isin(k of filter) | k.isna()", build: keyedBy("str")},
+		{name: "ints may meet floats", outcome: "key set", changes: "after read_csv 2: k.isin(k of filter) | (k.abs() >= 9007199254740992)", build: keyedBy("number")},
+		{name: "ints on both sides", outcome: "key set", changes: "after read_csv 2: k.isin(k of filter)", build: keyedBy("int64")},
 		{name: "the set does not exist yet", outcome: "unchanged", build: func(p *pipeline.Plan) {
 			costlyStep(plantest.CSV(p, "k:text s:text")).Merge(plantest.CSV(p, "k:text region:text").Filter("region == 'a'"), "inner", "k").Write()
 		}},

@@ -5,6 +5,7 @@ import (
 
 	"magicpush/pipeline"
 	"magicpush/smt"
+	"magicpush/symexec"
 )
 
 // The cost model of a key set. Testing membership costs about as much as the merge's own lookup,
@@ -29,11 +30,14 @@ func (x *crossing) passKeys(j *pipeline.Join, other *demand) {
 		}
 		g := pipeline.Fn("isin", pipeline.Col(key), pipeline.MembersOf(source, j.Keys[1-side][i]))
 		spelt := func(t pipeline.Type) bool { return t.NeverNone || t.Kind.Numeric() || t.Kind == pipeline.Time }
-		keepNulls := !own.NotNull && !member.NotNull && (!spelt(own) || !spelt(member))
-		if keepNulls {
+		keep := symexec.KeyExceptions{Nulls: !own.NotNull && !member.NotNull && (!spelt(own) || !spelt(member)), Large: symexec.MayRound(own, member)}
+		if keep.Nulls {
 			g = pipeline.Or(g, pipeline.Fn("isna", pipeline.Col(key)))
 		}
-		if x.in.find(g) < 0 && x.prover.ThroughKeys(x.n, j, side, i, keepNulls) == smt.Proved {
+		if keep.Large {
+			g = pipeline.Or(g, pipeline.Fn(">=", pipeline.Fn("abs", pipeline.Col(key)), pipeline.Const(int64(pipeline.ExactLimit))))
+		}
+		if x.in.find(g) < 0 && x.prover.ThroughKeys(x.n, j, side, i, keep) == smt.Proved {
 			x.in.add(conjunct{mask: g, origins: []*pipeline.Node{x.n}})
 		}
 	}

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,17 +26,6 @@ type scenario struct {
 	changes string
 }
 
-func newSolver(t testing.TB, path string) *smt.Solver {
-	solver := &smt.Solver{Path: path}
-	t.Cleanup(func() {
-		solver.Close()
-		if err := errors.Join(solver.Err(), solver.Failure()); err != nil {
-			t.Error(err)
-		}
-	})
-	return solver
-}
-
 func (s scenario) optimize(t testing.TB, solver *smt.Solver) *Result {
 	plan := &pipeline.Plan{}
 	s.build(plan)
@@ -54,7 +42,7 @@ func (s scenario) optimize(t testing.TB, solver *smt.Solver) *Result {
 
 func check(t *testing.T, scenarios []scenario) {
 	for version, path := range map[string]string{"newest": testenv.Z3(t), "oldest": testenv.OldestZ3(t)} {
-		solver := newSolver(t, path)
+		solver := plantest.Solver(t, path)
 		for _, s := range scenarios {
 			t.Run(version+"/"+s.name, func(t *testing.T) {
 				result := s.optimize(t, solver)

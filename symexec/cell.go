@@ -52,11 +52,15 @@ func boolCell(holds *smt.Term) cell {
 }
 
 func pick(condition *smt.Term, a, b cell) cell {
+	t := pipeline.Common(a.t, b.t)
+	if t.Kind == pipeline.Float && a.t.Kind != b.t.Kind {
+		t.Kind, t.Dtype = pipeline.Number, "" // an int is not rounded until it is stored
+	}
 	return cell{
 		value: smt.Ite(condition, a.value, b.value), null: smt.Ite(condition, a.null, b.null),
 		none: smt.Ite(condition, a.none, b.none), na: smt.Ite(condition, a.na, b.na),
 		dtype: smt.Ite(condition, a.dtype, b.dtype), form: smt.Ite(condition, a.form, b.form),
-		murky: smt.Ite(condition, a.murky, b.murky), t: pipeline.Common(a.t, b.t),
+		murky: smt.Ite(condition, a.murky, b.murky), t: t,
 	}
 }
 

@@ -71,11 +71,15 @@ func (r *run) call(e *pipeline.Expr, w *row) cell {
 	first := r.eval(e.Args[0], w)
 	switch e.Name {
 	case "&", "|":
-		return r.connective(e, w)
+		// Without a mask among them, the operands may be ints, whose bits are combined.
+		if slices.ContainsFunc(e.Args, func(arg *pipeline.Expr) bool { return r.eval(arg, w).t.Kind == pipeline.Bool }) {
+			return r.connective(e, w)
+		}
 	case "~":
 		if first.t.Kind != pipeline.Bool {
 			break
 		}
+		first.null = smt.And(first.null, smt.Not(first.murky)) // pandas 2 raises there
 		first.value, first.murky = smt.Ite(smt.Eq(first.value, smt.Zero), smt.One, smt.Zero), smt.False
 		return first
 	case "isna":
@@ -213,6 +217,9 @@ func (r *run) choose(e *pipeline.Expr, w *row, mask cell, then, otherwise *pipel
 		return r.unmodelled(e, w)
 	}
 	a, b := r.eval(then, w), r.eval(otherwise, w)
+	if truncates(a.t, b.t) || truncates(b.t, a.t) {
+		return r.unmodelled(e, w)
+	}
 	dtypes := []*smt.Term{a.dtype, b.dtype}
 	target := fmt.Sprint("choice ", e.Name, then.Key(), otherwise.Key())
 	// Which way an entry goes that is pd.NA or NaN differs between the methods.
@@ -223,6 +230,11 @@ func (r *run) choose(e *pipeline.Expr, w *row, mask cell, then, otherwise *pipel
 	}
 	c.t = t
 	return c
+}
+
+// truncates reports whether a column may cut the fraction off a value put into it, as Arrow's ints do.
+func truncates(column, value pipeline.Type) bool {
+	return column.Logic != pipeline.NaNLogic && column.Kind.Numeric() && column.Kind != pipeline.Float && value.Kind != pipeline.Int
 }
 
 func floatOperands(a, b pipeline.Type) bool {
@@ -320,6 +332,13 @@ func (r *run) comparison(operator string, left, right *pipeline.Expr, a, b cell)
 	c := boolCell(smt.Ite(missing, smt.Bool(operator == "!="), ordered(operator, x, y)))
 	c.na = smt.Or(a.na, b.na)
 	c.null = smt.And(missing, c.na)
+	// Against None or NaN itself, Arrow gives pd.NA and the other nullable dtypes do not.
+	switch {
+	case right.Fixed():
+		c.null = smt.And(c.null, smt.Or(a.null, smt.Flag("compares as NA", a.dtype, b.none, b.na)))
+	case left.Fixed():
+		c.null = smt.And(c.null, smt.Or(b.null, smt.Flag("compares as NA", b.dtype, a.none, a.na)))
+	}
 	return c
 }
 
@@ -369,7 +388,8 @@ func (r *run) lookup(e *pipeline.Expr, w *row, key cell) (cell, bool) {
 	c := r.cast(constant(pipeline.Missing), target, t)
 	for i := 0; i < len(table.Args); i += 2 {
 		entry := table.Args[i]
-		if entry.IsNull() || entry.Sorts == pipeline.SortBool || table.Args[i+1].Form != pipeline.Constant {
+		// map does not find True under the key 1, and may round a large int before it looks.
+		if number, _ := entry.Number(); math.Abs(number) >= pipeline.ExactLimit || entry.IsNull() || entry.Sorts == pipeline.SortBool || entry.Sorts != pipeline.SortText && !key.t.Kind.Numeric() || table.Args[i+1].Form != pipeline.Constant {
 			return cell{}, false
 		}
 		c = pick(r.comparison("==", e.Args[0], entry, key, constant(entry)).truthy(), r.cast(constant(table.Args[i+1]), target, t), c)
@@ -409,6 +429,7 @@ func (r *run) textTest(e *pipeline.Expr, w *row, text cell) cell {
 		return boolCell(smt.Ite(missing, fixed(na).truthy(), holds))
 	}
 	c := boolCell(smt.And(smt.Not(missing), holds))
-	c.na, c.null, c.murky = text.na, smt.And(missing, text.na), smt.And(missing, smt.Not(text.na))
+	c.na, c.murky = text.na, smt.And(missing, smt.Not(text.na), smt.Flag("tests keep nulls", text.dtype))
+	c.null = smt.Or(smt.And(missing, text.na), c.murky)
 	return c
 }

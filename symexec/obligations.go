@@ -115,19 +115,36 @@ func (p *Prover) ThroughJoin(n *pipeline.Node, j *pipeline.Join, side int, f, g 
 	return p.decide("a dropped row is in no pair that passes", n, r, smt.Implies(smt.Or(needed...), r.passes(g, sides[side]))).Verdict
 }
 
+// KeyExceptions are the rows that a key set keeps without finding their key in it.
+type KeyExceptions struct {
+	Nulls bool
+	// Large keeps the keys from 2**53 up. Where ints meet floats, merge rounds them and the isin of pandas 3 does not.
+	Large bool
+}
+
 // ThroughKeys is for keeping the rows of one side whose key, in column key, is among those of the
 // other side. That set is only known to hold the key of the row that this one would match.
-func (p *Prover) ThroughKeys(n *pipeline.Node, j *pipeline.Join, side, key int, keepNulls bool) smt.Verdict {
+func (p *Prover) ThroughKeys(n *pipeline.Node, j *pipeline.Join, side, key int, keep KeyExceptions) smt.Verdict {
 	r := &run{}
 	sides := [2]*row{r.anyRow(n.Inputs[pipeline.Left]), r.anyRow(n.Inputs[pipeline.Right])}
 	own, member := sides[side].cell(j.Keys[side][key]), sides[1-side].cell(j.Keys[1-side][key])
 	x, y := r.between(own, member, false)
+	equal := smt.Eq(x, y)
+	if MayRound(own.t, member.t) {
+		equal = smt.And(equal, smt.Eq(own.value, member.value))
+	}
+	large := smt.And(smt.Bool(keep.Large && own.t.Kind.Numeric()), smt.AtMost(exactLimit, smt.Abs(own.value)))
 	// isin finds a null only if it is spelt as the one in the set is.
-	nulls := smt.And(own.null, member.null, smt.Eq(own.none, member.none), smt.Eq(own.na, member.na))
-	found := smt.Or(nulls, smt.And(smt.Not(own.null), smt.Not(member.null), smt.Eq(x, y)))
+	nullFound := smt.And(member.null, smt.Eq(own.none, member.none), smt.Eq(own.na, member.na))
+	kept := smt.Ite(own.null, smt.Or(nullFound, smt.Bool(keep.Nulls)), smt.Or(large, smt.And(smt.Not(member.null), equal)))
 	needed := smt.Or(r.matches(j, sides), smt.Bool(j.Preserves(side)))
-	found = smt.Or(found, smt.And(own.null, smt.Bool(keepNulls)))
-	return p.decide("a row that matches has its key in the set", n, r, smt.Implies(needed, found)).Verdict
+	return p.decide("a row that matches has its key in the set", n, r, smt.Implies(needed, kept)).Verdict
+}
+
+// MayRound reports whether two key columns may be numbers of different dtypes.
+func MayRound(a, b pipeline.Type) bool {
+	numeric := func(t pipeline.Type) bool { return t.Kind.Numeric() || t.Kind == pipeline.Unknown }
+	return numeric(a) && numeric(b) && !pipeline.SameDtype(a, b)
 }
 
 // groupMates returns two arbitrary rows and the condition that they are in one group.

@@ -48,7 +48,11 @@ func (s scope) read(node python.Expr) *pipeline.Expr {
 		if e.Ops[0] == "is" {
 			return test("is None", s.read(e.Left))
 		}
-		return test(e.Ops[0], s.read(e.Left), s.read(e.Comparators[0]))
+		a, b := s.read(e.Left), s.read(e.Comparators[0])
+		if e.Ops[0] != "in" && (a.Sorts|b.Sorts)&pipeline.SortOther != 0 {
+			return pipeline.Py(e.Ops[0], pipeline.SortOther, a, b) // pd.NA compares as pd.NA
+		}
+		return test(e.Ops[0], a, b)
 	case *python.BinOp:
 		a, b := s.read(e.Left), s.read(e.Right)
 		return pipeline.Py(e.Op, arithmeticSorts(e.Op, a, b), a, b)
