@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -100,5 +102,37 @@ func printErrors(failures []error) error {
 	if len(failures) > 0 {
 		return exitError
 	}
+	return nil
+}
+
+// orHere makes the current folder the default path.
+func orHere(paths []string) []string {
+	if len(paths) == 0 {
+		return []string{"."}
+	}
+	return paths
+}
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   string
+	choices []string
+}
+
+func addChoice(command *cobra.Command, name, byDefault, usage string, choices []string) *string {
+	flag := &choice{byDefault, choices}
+	command.Flags().Var(flag, name, usage+": "+strings.Join(choices, ", "))
+	completeWith(command, name, choices...)
+	return &flag.value
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return "string" }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.choices, value) {
+		return errors.New("choose from " + strings.Join(c.choices, ", "))
+	}
+	c.value = value
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"magicpush/internal/gitignore"
 	"magicpush/internal/rewrite"
@@ -66,6 +67,10 @@ func (f *finder) excluded(absolute string) bool {
 func (f *finder) add(path, absolute string) {
 	if target, err := filepath.EvalSymlinks(absolute); err == nil {
 		absolute = target
+	}
+	// At the start of a line, such a name would be a command to GitHub's runner.
+	if strings.HasPrefix(strings.TrimSpace(path), "::") {
+		path = "./" + path
 	}
 	if !f.seen[absolute] {
 		f.seen[absolute], f.Paths = true, append(f.Paths, path)

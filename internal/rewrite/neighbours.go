@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // Limits on the search for the files that import a script.
@@ -150,8 +151,7 @@ func (n *neighbour) referencesTo(name string) []reference {
 	defer n.mutex.Unlock()
 	if !n.parsed {
 		data, _ := ReadFile(n.path) // as in list
-		// A notebook's JSON, or another encoding, may spell other characters differently.
-		if ascii := strings.IndexFunc(name, func(r rune) bool { return r > 127 }) < 0; !n.asked && ascii && !bytes.Contains(data, []byte(name)) {
+		if !n.asked && !mayName(data, name) {
 			n.asked = true
 			return nil
 		}
@@ -163,4 +163,11 @@ func (n *neighbour) referencesTo(name string) []reference {
 		}
 	}
 	return n.byPart[name]
+}
+
+// mayName allows for "from . import x", which does not spell its package, and for a notebook's
+// JSON or another encoding, which may spell characters beyond ASCII differently.
+func mayName(data []byte, name string) bool {
+	return bytes.Contains(data, []byte(name)) || bytes.Contains(data, []byte(". import")) ||
+		strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII })
 }

@@ -139,7 +139,7 @@ func (c *collector) runs(command string) {
 		name := path.Base(strings.ReplaceAll(strings.TrimSpace(argument), `\`, "/"))
 		if IsPython(name) {
 			c.references = append(c.references, reference{[]string{strings.Clone(strings.TrimSuffix(name, path.Ext(name)))}, true})
-		} else {
+		} else if !strings.Contains(name, " ") {
 			c.add(strings.TrimLeft(name, "."), true)
 		}
 	}

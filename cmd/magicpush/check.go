@@ -1,0 +1,75 @@
+package main
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"magicpush/frontend/pandas"
+	"magicpush/internal/batch"
+	"magicpush/internal/report"
+	"magicpush/internal/rewrite"
+	"magicpush/smt"
+)
+
+type checkFlags struct {
+	*rewrite.Options
+	format, failOn *string
+}
+
+func init() {
+	var flags checkFlags
+	command := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "List the filters that run late and the readers that load too much",
+		Long: `Check looks at scripts and notebooks, by default all under the current folder that git does not ignore.
+It changes and runs nothing. The comment "# magicpush: ignore[CODE]" silences a finding.
+
+Exit status: 0 if no finding reaches --fail-on, 1 if one does, 2 if a file could not be checked.`,
+		Example: `  magicpush check
+  magicpush check --fail-on low jobs/ report.py
+  magicpush check --format sarif . > magicpush.sarif`,
+		RunE: func(_ *cobra.Command, paths []string) error { return flags.run(paths) },
+	}
+	flags.Options = addScriptFlags(command)
+	flags.format = addChoice(command, "format", "text", "write the findings as `FORMAT`", slices.Sorted(maps.Keys(report.Formats)))
+	flags.failOn = addChoice(command, "fail-on", string(report.High), "exit with 1 on a finding of this `IMPACT` or more", report.Thresholds)
+	root.AddCommand(command)
+}
+
+func (f *checkFlags) run(paths []string) error {
+	type checked struct {
+		path     string
+		findings []report.Diagnostic
+		notes    []pandas.Note
+	}
+	results, err := runBatch(batch.Find(f.Workspace, orHere(paths), true), func(path string, data []byte, solver *smt.Solver) (checked, error) {
+		script, err := rewrite.Load(path, data, *f.Options)
+		if err != nil {
+			return checked{}, err
+		}
+		findings, err := report.Check(script, solver)
+		return checked{path, findings, script.Notes}, err
+	})
+	if err != nil {
+		return err
+	}
+	all := &report.Report{Tool: version, Files: len(results.Values), FailOn: *f.failOn}
+	for _, file := range results.Values {
+		printNotes(file.path, file.notes)
+		all.Findings = append(all.Findings, file.findings...)
+	}
+	for _, err := range results.Errors {
+		all.Problems = append(all.Problems, report.ProblemOf(err))
+	}
+	report.Formats[*f.format](all, stdout)
+	status := printErrors(results.Errors)
+	if summary := all.Summary(); summary != "" {
+		stderr.Say("%s", summary)
+	}
+	if status == nil && all.Failed() {
+		return exitFindings
+	}
+	return status
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"magicpush/internal/explain"
+	"magicpush/internal/rewrite"
+	"magicpush/smt"
+)
+
+type explainFlags struct {
+	*rewrite.Options
+	format               *string
+	smtFolder, stdinName string
+}
+
+func init() {
+	var flags explainFlags
+	command := &cobra.Command{
+		Use:   "explain FILE",
+		Short: "Say why each filter and reader changes or stays",
+		Long: `Explain shows a script's plan before and after the rewrite. For every filter and reader it says what
+moved, or which line blocks it and what would lift the block. It changes and runs nothing.`,
+		Example: `  magicpush explain report.py
+  magicpush explain --format html report.py > report.html
+  magicpush explain --smt proofs/ report.py`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, paths []string) error { return flags.run(paths[0]) },
+	}
+	flags.Options = addScriptFlags(command)
+	flags.Explain = true
+	flags.format = addChoice(command, "format", "text", "write the explanation as `FORMAT`", slices.Sorted(maps.Keys(explain.Formats)))
+	command.Flags().StringVar(&flags.smtFolder, "smt", "", "write each claim that the solver got into `DIR`, as SMT-LIB")
+	cobra.CheckErr(command.MarkFlagDirname("smt"))
+	command.Flags().StringVar(&flags.stdinName, "stdin-filename", "", "treat standard input as the file `PATH`")
+	root.AddCommand(command)
+}
+
+func (f *explainFlags) run(argument string) error {
+	path, data, err := readScript(argument, f.stdinName)
+	if err != nil {
+		return err
+	}
+	solver, proofs := &smt.Solver{}, &explain.Proofs{}
+	defer solver.Close()
+	if f.smtFolder != "" {
+		solver.Observe = proofs.Observe
+	}
+	outcome, err := rewrite.Rewrite(path, data, solver, *f.Options)
+	if err != nil {
+		return err
+	}
+	solver.Observe = nil // the searches with other options prove nothing about this rewrite
+	explanation, err := explain.Explain(outcome, solver)
+	if err != nil {
+		return err
+	}
+	printNotes(path, outcome.Script.Notes)
+	printSolverFailure(solver.Failure())
+	if f.smtFolder != "" {
+		count, err := proofs.Write(f.smtFolder)
+		if err != nil {
+			return err
+		}
+		stderr.Say("Wrote %s to %s.", rewrite.Count(count, "claim"), f.smtFolder)
+	}
+	explain.Formats[*f.format](explanation, stdout)
+	return nil
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"magicpush/internal/rewrite"
+	"magicpush/internal/verify"
+)
+
+func init() {
+	var request verify.Request
+	command := &cobra.Command{
+		Use:   "verify FILE [-- ARGS...]",
+		Short: "Run a script and its rewrite, and compare their output",
+		Long: `Verify runs the original and the rewrite with your Python, compares what they print, write and draw,
+and reports time and peak memory. What they write goes to a temporary folder, so your files stay as they are.
+It stops a script that would write to a database, use the network or start a program.
+
+Exit status: 0 if the output is the same, 1 if it differs, 2 if it could not be compared.`,
+		Example: `  magicpush verify report.py
+  magicpush verify --python .venv/bin/python report.py -- --month 2024-05`,
+		Args: func(command *cobra.Command, args []string) error {
+			if dash := command.ArgsLenAtDash(); dash != 1 && (dash >= 0 || len(args) != 1) {
+				return errors.New("verify takes one script; put the script's own arguments after --")
+			}
+			return nil
+		},
+	}
+	options := addScriptFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		request.Script, request.Args = args[0], args[1:]
+		return runVerify(command, request, *options)
+	}
+	command.Flags().StringVar(&request.Python, "python", "", "run the script with `PROGRAM` (default python3 or python on PATH)")
+	command.Flags().BoolVar(&request.Unconfined, "unconfined", false, "let database writes, the network and subprocesses happen, once in each run")
+	root.AddCommand(command)
+}
+
+func runVerify(command *cobra.Command, request verify.Request, options rewrite.Options) (err error) {
+	if request.Original, err = rewrite.ReadFile(request.Script); err != nil {
+		return err
+	}
+	outcome, err := rewriteScript(request.Script, request.Original, options)
+	if err != nil {
+		return err
+	}
+	if !outcome.Changed() {
+		stdout.Say("%s: nothing to change, so nothing was run", request.Script)
+		return nil
+	}
+	stderr.Say("%s: %s", request.Script, outcome.Summary())
+	request.Rewritten = outcome.Output()
+	// An interrupt must still remove the temporary folder.
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	result, err := verify.Run(ctx, request)
+	if _, refused := errors.AsType[*verify.Refusal](err); refused {
+		return fmt.Errorf("%w\nWith --unconfined it runs anyway, and does that twice", err)
+	} else if ctx.Err() != nil {
+		return errors.New("interrupted")
+	} else if err != nil {
+		return err
+	}
+	var rendered strings.Builder
+	result.Render(&rendered)
+	for line := range strings.Lines(rendered.String()) {
+		stdout.Say("%s", strings.TrimSuffix(line, "\n"))
+	}
+	switch {
+	case result.Same():
+		return nil
+	case result.Unrepeatable:
+		return exitError
+	case len(outcome.Script.Allow) > 0:
+		stderr.Say("note: you allow %s to change, which may be the cause", strings.Join(outcome.Script.Allow, ", "))
+	}
+	return exitFindings
+}

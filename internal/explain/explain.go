@@ -1,0 +1,285 @@
+// Package explain says, for every filter and reader of a script, what moved or what blocks it.
+//
+// What it says of an --allow option it learns by searching again with that option.
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"magicpush/internal/console"
+	"magicpush/internal/counterexample"
+	"magicpush/internal/report"
+	"magicpush/internal/rewrite"
+	"magicpush/pipeline"
+	"magicpush/search"
+	"magicpush/smt"
+)
+
+// Explanation is all that the formats show.
+type Explanation struct {
+	// Version changes when a field is removed or changes its meaning.
+	Version int    `json:"version"`
+	Path    string `json:"path"`
+	Summary string `json:"summary"`
+	// Rounds counts the searches that changed the script. The plans and the items are those of the first.
+	Rounds int    `json:"rounds"`
+	Before []Step `json:"before"`
+	After  []Step `json:"after"`
+	Items  []Item `json:"items"`
+	Diff   string `json:"diff"`
+}
+
+// Item is a filter, a reader or another step that has changed.
+type Item struct {
+	report.Location
+	Subject string   `json:"subject"`
+	Excerpt string   `json:"excerpt"`
+	Changes []Change `json:"changes"`
+	Blocks  []Block  `json:"blocks"`
+	// Remedies are what the user could do to let it go further.
+	Remedies []Remedy `json:"remedies"`
+
+	node *pipeline.Node
+}
+
+// Change is what was done about an item.
+type Change struct {
+	Code   search.Kind   `json:"code"`
+	Impact report.Impact `json:"impact"`
+	Text   string        `json:"text"`
+	// Invariant is what the proof of a fold rests on.
+	Invariant []string `json:"invariant,omitempty"`
+}
+
+// Block is why an item stays, or goes no further.
+type Block struct {
+	Text string `json:"text"`
+	// At is the step that blocks, and SeenBy the one that would see a difference.
+	At             *report.Location        `json:"at,omitempty"`
+	SeenBy         *report.Location        `json:"seen_by,omitempty"`
+	Property       pipeline.Property       `json:"property,omitempty"`
+	Counterexample *counterexample.Example `json:"counterexample,omitempty"`
+}
+
+// Remedy is a way to lift a block.
+type Remedy struct {
+	// Allow is the argument of --allow, if that is the way.
+	Allow []string `json:"allow,omitempty"`
+	Text  string   `json:"text"`
+}
+
+// Formats writes an explanation in each format.
+var Formats = map[string]func(*Explanation, *console.Console){
+	"text": (*Explanation).writeText, "html": (*Explanation).writeHTML, "dot": (*Explanation).writeDOT,
+	"json": func(e *Explanation, out *console.Console) { report.WriteJSON(out, e) },
+}
+
+// Explain describes a finished rewrite.
+func Explain(outcome *rewrite.Outcome, solver *smt.Solver) (*Explanation, error) {
+	script, result := outcome.Script, outcome.Rounds[0].Result
+	e := &Explanation{Version: 1, Path: script.Path, Summary: outcome.Summary(), Diff: outcome.TextDiff(), Items: []Item{}}
+	if outcome.Changed() {
+		e.Rounds = len(outcome.Rounds)
+	}
+	err := script.Shielded(func() error {
+		after := result.Plan
+		if !outcome.Changed() {
+			after = script.Analysis.Plan
+		}
+		e.Before, e.After = stepsOf(script.Analysis.Plan, nil), stepsOf(after, script.Analysis.Plan)
+		whatIf := &whatIf{script: script, solver: solver, results: map[string]*search.Result{"": result}}
+		for _, n := range subjects(script.Analysis.Plan, result) {
+			item := itemOf(script, result, n)
+			allowing, err := whatIf.remedies(n)
+			if err != nil {
+				return err
+			}
+			item.Remedies = append(allowing, item.Remedies...)
+			e.Items = append(e.Items, item)
+		}
+		return nil
+	})
+	return e, err
+}
+
+// samePlace is true of the steps that one piece of code gives each time that it runs.
+func samePlace(a, b *pipeline.Node) bool { return a.Pos == b.Pos && subjectOf(a) == subjectOf(b) }
+
+func subjectOf(n *pipeline.Node) string {
+	switch n.Op.(type) {
+	case *pipeline.Read:
+		return "reader"
+	case *pipeline.Compute:
+		return "computed column"
+	}
+	return n.Op.Title()
+}
+
+func isFilter(n *pipeline.Node) bool {
+	_, ok := n.Op.(*pipeline.Filter)
+	return ok
+}
+
+func subjects(plan *pipeline.Plan, result *search.Result) (nodes []*pipeline.Node) {
+	for _, n := range plan.Nodes {
+		changed := slices.ContainsFunc(result.Decisions, func(d *search.Decision) bool { return d.Node.ID == n.ID })
+		if (changed || isFilter(n) || report.IsReader(n)) && !slices.ContainsFunc(nodes, func(other *pipeline.Node) bool { return samePlace(n, other) }) {
+			nodes = append(nodes, n)
+		}
+	}
+	slices.SortStableFunc(nodes, func(a, b *pipeline.Node) int { return rewrite.ComparePositions(a.Pos, b.Pos) })
+	return nodes
+}
+
+// decisionsAbout has one decision for each kind of change to a place.
+func decisionsAbout(result *search.Result, n *pipeline.Node) (decisions []*search.Decision) {
+	about := slices.DeleteFunc(slices.Clone(result.Decisions), func(d *search.Decision) bool { return !samePlace(d.Node, n) })
+	for _, group := range rewrite.Distinct(about) {
+		decisions = append(decisions, report.Merge(group))
+	}
+	return decisions
+}
+
+func itemOf(script *rewrite.Script, result *search.Result, n *pipeline.Node) Item {
+	item := Item{Subject: subjectOf(n), Changes: []Change{}, Blocks: []Block{}, node: n}
+	item.Location, item.Excerpt = report.Locate(script.Doc, n.Pos)
+	for _, d := range decisionsAbout(result, n) {
+		item.Changes = append(item.Changes, Change{Code: d.Kind, Impact: report.ImpactOf(d), Text: changeText(d), Invariant: d.Invariant})
+	}
+	for _, stop := range result.Stops {
+		if samePlace(stop.Node, n) && !reachesSource(stop) {
+			item.addStop(script, stop)
+		}
+	}
+	if read, ok := n.Op.(*pipeline.Read); ok && read.Loads.Open {
+		item.remedy("its columns are not known; with the data here, or its schema in magicpush.yaml, more may be proved")
+	}
+	if len(item.Changes) == 0 && len(item.Blocks) == 0 {
+		item.explainStillness(script)
+	}
+	return item
+}
+
+// reachesSource is true of a filter that has nowhere further to go.
+func reachesSource(stop search.Stop) bool {
+	if stop.Kind == search.UnusedColumns || len(stop.At.Inputs) > 0 {
+		return false
+	}
+	barrier, _ := stop.At.Op.Rule(stop.At).(pipeline.Barrier)
+	return barrier.Why == stop.Why
+}
+
+func changeText(d *search.Decision) string {
+	switch d.Kind {
+	case search.UnusedColumns:
+		if d.Total > 0 {
+			return fmt.Sprintf("now loads %d of %d columns", d.Total-d.Dropped, d.Total)
+		}
+		return "now loads just the columns that the script uses"
+	case search.DeadColumn:
+		if _, computes := d.Node.Op.(*pipeline.Compute); computes {
+			return "removed, since nothing reads it"
+		}
+		return "no longer carries the columns that nothing reads"
+	case search.KeySet:
+		return "the rows that find no match are now dropped " + report.Where(d)
+	case search.UnreadRows:
+		return "now computed only in the rows where it is read"
+	}
+	if d.Exact {
+		return "now runs " + report.Where(d) + ", and has nothing left to do here"
+	}
+	return "now also runs, in whole or in part, " + report.Where(d)
+}
+
+var seen = map[pipeline.Property]string{
+	pipeline.Labels: "sees the row labels", pipeline.Order: "sees the order of the rows", pipeline.Dtypes: "sees the dtype",
+	pipeline.DataColumns: "sees the columns", pipeline.Raising: "could raise",
+}
+
+func (item *Item) addStop(script *rewrite.Script, stop search.Stop) {
+	locate := func(n *pipeline.Node) *report.Location {
+		at, _ := report.Locate(script.Doc, n.Pos)
+		return &at
+	}
+	block := Block{At: locate(stop.At), Property: stop.Property, Text: "keeps its columns: " + stop.Why}
+	if stop.Kind != search.UnusedColumns {
+		block.Text = fmt.Sprintf("%s stops %s: %s", maskText(stop.Test), stopPlace(stop), stop.Why)
+	}
+	switch by := stop.SeenBy; {
+	case by == nil || by.Op == nil || by.ID == stop.At.ID:
+	case seen[stop.Property] != "":
+		block.SeenBy, block.Text = locate(by), fmt.Sprintf("%s, and %s %s", block.Text, report.Step(by), seen[stop.Property])
+	case stop.Property == "":
+		block.SeenBy, block.Text = locate(by), block.Text+", by "+report.Step(by)
+	default:
+		block.SeenBy, block.Text = locate(by), block.Text+" ("+report.Step(by)+")"
+	}
+	if slices.ContainsFunc(item.Blocks, func(other Block) bool { return other.Text == block.Text }) {
+		return
+	}
+	if stop.Refuted {
+		block.Counterexample = counterexample.Find(stop.At, stop.Test)
+	}
+	if stop.Property == pipeline.Purity {
+		item.remedy("if it calls a function that magicpush cannot see and that has no effects, list that under pure: in magicpush.yaml")
+	}
+	item.Blocks = append(item.Blocks, block)
+}
+
+func stopPlace(stop search.Stop) string {
+	at := stop.At.Source()
+	switch {
+	case samePlace(at, stop.Node):
+		return "here"
+	case report.IsReader(at) || at != stop.At:
+		return "below " + report.Step(at)
+	}
+	return "at " + report.Step(at)
+}
+
+func (item *Item) remedy(text string) {
+	if !slices.ContainsFunc(item.Remedies, func(other Remedy) bool { return other.Text == text }) {
+		item.Remedies = append(item.Remedies, Remedy{Text: text})
+	}
+}
+
+// explainStillness covers an item that the search did not try to change.
+func (item *Item) explainStillness(script *rewrite.Script) {
+	n := item.node
+	text := "stays: no work above it could be spared"
+	switch barrier := barrierAbove(n); {
+	case script.Ignores(search.LateFilter, n) && isFilter(n), script.Ignores(search.UnusedColumns, n) && report.IsReader(n):
+		text = "stays, as a `# magicpush: ignore` comment asks"
+	case report.IsReader(n):
+		text = "keeps its columns"
+	case barrier != nil:
+		rule := barrier.Op.Rule(barrier).(pipeline.Barrier)
+		item.addStop(script, search.Stop{Kind: search.LateFilter, Node: n, At: barrier, Test: n.Op.(*pipeline.Filter).Mask(), Why: rule.Why, Property: rule.Property})
+		return
+	case n.Frozen:
+		text = "stays: the same code also runs for other tables, or in ways that magicpush cannot follow"
+	}
+	item.Blocks = append(item.Blocks, Block{Text: text})
+}
+
+// barrierAbove finds the step that no filter passes, if only free steps lie between it and n.
+func barrierAbove(n *pipeline.Node) *pipeline.Node {
+	for above := n; len(above.Inputs) > 0; above = above.Inputs[0] {
+		if _, blocks := above.Op.Rule(above).(pipeline.Barrier); blocks {
+			return above
+		}
+		if above != n && above.Op.Cost() > 0 {
+			break
+		}
+	}
+	return nil
+}
+
+// Heading is the item's place and what it is.
+func (item Item) Heading() string {
+	where := pipeline.Position{Cell: item.Cell, Line: item.Line}.Where()
+	return strings.ToUpper(item.Subject[:1]) + item.Subject[1:] + " on " + where
+}

@@ -1,0 +1,202 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"magicpush/frontend/python"
+	"magicpush/internal/pycode"
+	"magicpush/internal/rewrite"
+	"magicpush/pipeline"
+)
+
+// Status is what the rewrite has done to a step.
+type Status string
+
+// The statuses. A step that is as it was has none.
+const (
+	Added   Status = "added"
+	Changed Status = "changed"
+	Removed Status = "removed"
+)
+
+// Step is one node of a plan as it is drawn. It has the same ID before and after.
+type Step struct {
+	ID     int    `json:"id"`
+	Cell   int    `json:"cell,omitempty"`
+	Line   int    `json:"line"`
+	Title  string `json:"title"`
+	Detail string `json:"detail,omitempty"`
+	Inputs []int  `json:"inputs"`
+	Status Status `json:"status,omitempty"`
+}
+
+// Where is the step's line, in short.
+func (s Step) Where() string {
+	if s.Cell > 0 {
+		return fmt.Sprintf("cell %d:%d", s.Cell, s.Line)
+	}
+	return fmt.Sprint("line ", s.Line)
+}
+
+// stepsOf leaves out the steps that do nothing. With an original, it marks how the others differ from it.
+func stepsOf(plan, original *pipeline.Plan) []Step {
+	was := map[int]string{}
+	if original != nil {
+		for _, step := range stepsOf(original, nil) {
+			was[step.ID] = step.Detail
+		}
+	}
+	steps, shownAs := []Step{}, map[int]int{}
+	for _, n := range plan.Nodes {
+		slot, isSlot := n.Op.(*pipeline.Slot)
+		if _, touches := n.Op.(*pipeline.Touch); touches || isSlot && slot.Filter == nil {
+			shownAs[n.ID] = shownAs[n.Inputs[0].ID]
+			continue
+		}
+		shownAs[n.ID] = n.ID
+		step := Step{ID: n.ID, Cell: n.Pos.Cell, Line: n.Pos.Line, Title: n.Op.Title(), Detail: detailOf(n), Inputs: []int{}}
+		for _, input := range n.Inputs {
+			step.Inputs = append(step.Inputs, shownAs[input.ID])
+		}
+		if _, computes := n.Op.(*pipeline.Compute); computes {
+			step.Title = "set"
+		}
+		switch detail, existed := was[n.ID]; {
+		case original == nil:
+		case !existed:
+			step.Status = Added
+		case isRemoved(n):
+			step.Status, step.Detail = Removed, detail
+		case detail != step.Detail:
+			step.Status = Changed
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func isRemoved(n *pipeline.Node) bool {
+	switch op := n.Op.(type) {
+	case *pipeline.Compute:
+		return op.Dead
+	case *pipeline.Filter:
+		return len(op.Exprs()) == 0
+	}
+	return false
+}
+
+func detailOf(n *pipeline.Node) string {
+	switch op := n.Op.(type) {
+	case *pipeline.Read:
+		return readDetail(op)
+	case *pipeline.Filter:
+		return maskText(op.Mask())
+	case *pipeline.Slot:
+		if !op.Strict() {
+			return maskText(op.Filter) + ", keeping the rows that later steps need"
+		}
+		return maskText(op.Filter)
+	case *pipeline.Compute:
+		if op.Only != nil {
+			return columnText(op.Name) + " = " + maskText(op.Expr) + " where " + maskText(op.Only)
+		}
+		return columnText(op.Name) + " = " + maskText(op.Expr)
+	case *pipeline.ToSeries:
+		return maskText(op.Expr)
+	case *pipeline.Join:
+		if left, right := op.Keys[pipeline.Left], op.Keys[pipeline.Right]; !slices.Equal(left, right) {
+			return columnsText("on ", left) + columnsText(" = ", right)
+		}
+		return columnsText("on ", op.Keys[pipeline.Left])
+	case *pipeline.Aggregate:
+		return columnsText("", op.Keys)
+	case *pipeline.GroupApply:
+		return op.Func.Name + columnsText(" by ", op.Keys)
+	case *pipeline.Dedupe:
+		return columnsText("by ", op.Subset)
+	case *pipeline.Select:
+		return columnsText("", op.Names)
+	case *pipeline.Drop:
+		return columnsText("", op.Names)
+	case *pipeline.Melt:
+		return strings.TrimSpace(columnsText("", op.Values) + columnsText(" by ", op.IDs))
+	case *pipeline.Sort:
+		var keys []pipeline.Name
+		for _, key := range op.Keys {
+			keys = append(keys, key.Column)
+		}
+		return columnsText("by ", keys)
+	}
+	return ""
+}
+
+func readDetail(read *pipeline.Read) string {
+	detail := rewrite.Relative(read.Path)
+	if read.Except {
+		detail += columnsText(", without ", read.Columns)
+	} else {
+		detail += columnsText(", only ", read.Columns)
+	}
+	if read.Filter != nil {
+		detail += ", where " + maskText(read.Filter)
+	}
+	return strings.TrimPrefix(detail, ", ")
+}
+
+func columnsText(prefix string, names []pipeline.Name) string {
+	if len(names) == 0 {
+		return ""
+	}
+	texts := make([]string, len(names))
+	for i, name := range names {
+		texts[i] = columnText(name)
+	}
+	return prefix + strings.Join(texts, ", ")
+}
+
+func columnText(name pipeline.Name) string {
+	switch {
+	case name.IsLevel():
+		return "index"
+	case name == pipeline.Values:
+		return "values"
+	case python.IsIdentifier(string(name)):
+		return string(name)
+	}
+	return "`" + strings.Trim(name.String(), `"`) + "`"
+}
+
+// maxShownSize keeps an expression whose parts are shared many times from being written out.
+const maxShownSize = 300
+
+// maskText writes an expression for reading: columns go by their bare names, and "…" is a value known only at run time.
+func maskText(e *pipeline.Expr) string {
+	if e.Size() > maxShownSize {
+		return "…"
+	}
+	printer := &pycode.Printer{Frame: "df", Schema: pipeline.Unmodelled()}
+	printer.Spell = func(part *pipeline.Expr) (pycode.Code, bool) {
+		var text string
+		switch {
+		case part.Form == pipeline.ColumnRef:
+			text = columnText(pipeline.Name(part.Name))
+		case part.Form == pipeline.Apply:
+			text = part.Func.Name + "(" + printer.Arguments(part, 0) + ")"
+		case part.Form == pipeline.Window:
+			text = fmt.Sprintf("%s(%s%s)", strings.TrimPrefix(part.Name, "transform."), printer.Arguments(part, 0), columnsText(" by ", part.Keys))
+		case part.Form == pipeline.Members:
+			text = columnText(pipeline.Name(part.Name)) + " of " + part.Node.Pos.Where()
+		case part.Is("store"):
+			text = "where(" + printer.Arguments(part, 0) + ")"
+		case part.Form == pipeline.Variable, part.Form == pipeline.Result, part.Form == pipeline.Whole && (part.Name == "" || len(part.Args) == 0):
+			text = "…"
+		}
+		return pycode.Code{Text: text, Binds: pycode.Atom}, text != ""
+	}
+	if text := printer.Print(e).Text; printer.Err == nil {
+		return text
+	}
+	return "…"
+}

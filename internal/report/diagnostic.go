@@ -1,0 +1,226 @@
+// Package report turns the changes that a script allows into findings, and writes them for people and for CI.
+//
+// Every format is made from the same Diagnostic. A finding's fix is proved by a search of its own,
+// so it is right when it is the only one applied.
+package report
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"magicpush/frontend/python"
+	"magicpush/internal/rewrite"
+	"magicpush/pipeline"
+	"magicpush/search"
+	"magicpush/smt"
+)
+
+// Impact says how much a change is likely to save.
+type Impact string
+
+// The impacts.
+const (
+	High Impact = "high"
+	Low  Impact = "low"
+)
+
+// Location is a range within one line. Columns count characters from 1, and EndColumn is past the last.
+type Location struct {
+	Path string `json:"path"`
+	// Cell is 0 outside notebooks. In a notebook, Line counts within the cell and FileLine within the JSON.
+	Cell      int `json:"cell,omitempty"`
+	Line      int `json:"line"`
+	Column    int `json:"column"`
+	EndColumn int `json:"end_column,omitempty"`
+	FileLine  int `json:"file_line"`
+}
+
+func (l Location) String() string {
+	return l.Path + ":" + pipeline.Position{Cell: l.Cell, Line: l.Line, Col: l.Column}.String()
+}
+
+// Diagnostic is one finding.
+type Diagnostic struct {
+	Location
+	Code    search.Kind `json:"code"`
+	Impact  Impact      `json:"impact"`
+	Message string      `json:"message"`
+	// Excerpt is the line of code.
+	Excerpt string `json:"excerpt"`
+	// Fix is nil past the first MaxFixes findings of a file.
+	Fix *Fix `json:"fix"`
+}
+
+// Fix is a change to the file as it is now. Two fixes of one file cannot be combined.
+type Fix struct {
+	// Shared is set when the fix also makes other findings' changes, without which this one is not possible.
+	Shared bool   `json:"shared"`
+	Diff   string `json:"diff"`
+	Edits  []Edit `json:"edits"`
+}
+
+// Edit replaces a range of the file, which for a notebook is its JSON. Lines end at "\n".
+type Edit struct {
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"end_line"`
+	EndColumn int    `json:"end_column"`
+	Text      string `json:"text"`
+}
+
+// MaxFixes bounds the searches on one file, each of which takes as long as the file is.
+const MaxFixes = 50
+
+// Check lists a script's findings in the order of the file.
+func Check(script *rewrite.Script, solver *smt.Solver) (findings []Diagnostic, err error) {
+	whole, err := script.Optimize(solver)
+	if err != nil {
+		return nil, err
+	}
+	groups := rewrite.Distinct(whole.Result.Decisions)
+	slices.SortStableFunc(groups, func(a, b []*search.Decision) int { return rewrite.ComparePositions(a[0].Node.Pos, b[0].Node.Pos) })
+	err = script.Shielded(func() error {
+		for i, group := range groups {
+			decision := Merge(group)
+			finding := Diagnostic{Code: decision.Kind, Impact: ImpactOf(decision), Message: finding(decision)}
+			finding.Location, finding.Excerpt = Locate(script.Doc, decision.Node.Pos)
+			if i < MaxFixes {
+				if finding.Fix, err = fixFor(script, solver, decision, whole); err != nil {
+					return err
+				}
+			}
+			findings = append(findings, finding)
+		}
+		return nil
+	})
+	return findings, err
+}
+
+// Merge joins the decisions about one place.
+func Merge(group []*search.Decision) *search.Decision {
+	merged := *group[0]
+	for _, d := range group[1:] {
+		merged.Places, merged.Spares = slices.Concat(merged.Places, d.Places), slices.Concat(merged.Spares, d.Spares)
+		merged.Exact = merged.Exact && d.Exact
+	}
+	return &merged
+}
+
+// fixFor searches again with just this change, and then with more of the others until the change is made in full.
+func fixFor(script *rewrite.Script, solver *smt.Solver, wanted *search.Decision, whole *rewrite.Round) (*Fix, error) {
+	isWanted := func(d *search.Decision) bool { return d.Kind == wanted.Kind && d.Node.Pos == wanted.Node.Pos }
+	// Filters on both arms of a fork can only move together, and a column is unused once its last use is gone.
+	supports := func(d *search.Decision) bool {
+		return isWanted(d) || wanted.Kind == search.UnusedColumns && d.Kind == search.DeadColumn ||
+			slices.ContainsFunc(d.Places, func(place *pipeline.Node) bool { return slices.Contains(wanted.Places, place) })
+	}
+	chosen, tried := whole, 0
+	for _, choose := range []func(*search.Decision) bool{isWanted, supports} {
+		allowed := slices.DeleteFunc(slices.Clone(whole.Result.Decisions), func(d *search.Decision) bool { return !choose(d) })
+		if len(allowed) == tried || len(allowed) == len(whole.Result.Decisions) {
+			continue
+		}
+		tried = len(allowed)
+		round, err := script.OptimizeExcept(solver, func(kind search.Kind, n *pipeline.Node) bool {
+			_, reads := n.Op.(*pipeline.Read)
+			return !slices.ContainsFunc(allowed, func(d *search.Decision) bool {
+				return d.Kind == kind && (d.Node.Pos == n.Pos || reads && kind == search.ReaderFilter)
+			})
+		})
+		if err != nil {
+			return nil, err
+		}
+		made := slices.DeleteFunc(slices.Clone(round.Result.Decisions), func(d *search.Decision) bool { return !isWanted(d) })
+		if len(made) > 0 && made[0].Dropped >= wanted.Dropped && (ImpactOf(Merge(made)) == High || ImpactOf(wanted) == Low) {
+			chosen = round
+			break
+		}
+	}
+	before, after := script.Doc.Text, chosen.Doc.Text
+	if script.Doc.Notebook {
+		before, after = string(script.Data), string(chosen.Output)
+	}
+	return &Fix{
+		Shared: slices.ContainsFunc(chosen.Result.Decisions, func(d *search.Decision) bool { return !isWanted(d) }),
+		Diff:   rewrite.TextDiff(script.Doc, chosen.Doc, 1), Edits: lineEdits(before, after),
+	}, nil
+}
+
+func lineEdits(before, after string) (edits []Edit) {
+	at := func(offset int) (line, column int) {
+		start := strings.LastIndexByte(before[:offset], '\n') + 1
+		return strings.Count(before[:start], "\n") + 1, utf8.RuneCountInString(before[start:offset]) + 1
+	}
+	for _, change := range udiff.Lines(before, after) {
+		edit := Edit{Text: change.New}
+		edit.Line, edit.Column = at(change.Start)
+		edit.EndLine, edit.EndColumn = at(change.End)
+		edits = append(edits, edit)
+	}
+	return edits
+}
+
+// Locate finds the line at a position, and in it the innermost call, subscript or statement.
+func Locate(doc *python.Document, at pipeline.Position) (Location, string) {
+	offset := offsetOf(doc, at)
+	line := doc.Line(offset)
+	end := line.End
+	python.Walk(doc.Module, func(n python.Node) bool {
+		span := n.Range()
+		if offset < span.Start || offset >= span.End {
+			return false
+		}
+		switch n.(type) {
+		case *python.Call, *python.Subscript, python.Stmt:
+			end = min(end, span.End)
+		}
+		return true
+	})
+	return Location{
+		Path: doc.Name, Cell: at.Cell, Line: at.Line, Column: at.Col,
+		EndColumn: at.Col + utf8.RuneCountInString(doc.Text[offset:max(offset, end)]), FileLine: doc.FileLine(offset),
+	}, strings.Clone(doc.Slice(line))
+}
+
+// offsetOf is the inverse of Document.Position, by bisection.
+func offsetOf(doc *python.Document, at pipeline.Position) int {
+	low, high := 0, len(doc.Text)
+	for low < high {
+		middle := (low + high) / 2
+		for middle > low && !utf8.RuneStart(doc.Text[middle]) {
+			middle--
+		}
+		if rewrite.ComparePositions(pipeline.Position(doc.Position(middle)), at) < 0 {
+			_, size := utf8.DecodeRuneInString(doc.Text[middle:])
+			low = middle + size
+		} else {
+			high = middle
+		}
+	}
+	return low
+}
+
+// Problem is a file that could not be checked. Path is empty when the error does not say which.
+type Problem struct {
+	Location
+	Message string `json:"message"`
+}
+
+// ProblemOf splits an error into its place and its cause.
+func ProblemOf(err error) Problem {
+	if syntax, ok := errors.AsType[*python.SyntaxError](err); ok {
+		at := Location{Path: syntax.File, Cell: syntax.Pos.Cell, Line: syntax.Pos.Line, Column: syntax.Pos.Col, FileLine: syntax.Pos.Line}
+		if at.Cell > 0 {
+			at.FileLine = 1
+		}
+		return Problem{at, syntax.Msg}
+	}
+	if file, ok := errors.AsType[*rewrite.FileError](err); ok {
+		return Problem{Location{Path: file.Path, Line: 1, Column: 1, FileLine: 1}, file.Err.Error()}
+	}
+	return Problem{Message: err.Error()}
+}

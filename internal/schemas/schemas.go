@@ -1,0 +1,104 @@
+// Package schemas gathers what the scripts' readers load, for the magicpush.yaml of each script.
+package schemas
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"magicpush/frontend/pandas"
+	"magicpush/internal/atomicfile"
+	"magicpush/internal/catalog"
+	"magicpush/internal/config"
+	"magicpush/internal/rewrite"
+)
+
+// Found is what the data says about the readers of some scripts that share one magicpush.yaml.
+type Found struct {
+	// Config has a Path even if the file does not exist yet.
+	Config  *config.Config
+	Entries []config.Entry
+}
+
+// Of returns the schemas of a script's data, and a note for each reader that has none.
+func Of(script *rewrite.Script) (found Found, notes []pandas.Note) {
+	found.Config = script.Config
+	if found.Config.Path == "" {
+		found.Config = &config.Config{Path: filepath.Join(home(script.Path), config.FileName)}
+	}
+	for _, source := range script.Sources {
+		switch missing := errors.Is(source.Err, catalog.ErrMissing); {
+		case source.Err == nil:
+			found.Entries = append(found.Entries, config.Entry{Source: source.Source, Table: source.Table})
+		case missing && source.Declared:
+		case catalog.IsURL(source.Path):
+			notes = append(notes, pandas.Note{Text: "a URL is never fetched; write its columns into " + config.FileName})
+		default:
+			notes = append(notes, pandas.Note{Text: fmt.Sprintf("no schema for %s: %v", rewrite.Relative(source.Path), source.Err)})
+		}
+	}
+	return found, slices.Compact(notes)
+}
+
+// home is where a script's first magicpush.yaml goes: the root of its repository, or else the
+// working directory if that holds it, or else its own folder.
+func home(script string) string {
+	folder, _ := filepath.Abs(filepath.Dir(script)) // loading the script has needed this too
+	if root := rewrite.Repository(folder); root != "" {
+		return root
+	}
+	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(rewrite.Relative(folder)) {
+		return here
+	}
+	return folder
+}
+
+// Group joins what belongs in the same file, and leaves out the files that would get nothing.
+func Group(all []Found) (groups []Found) {
+	for _, found := range all {
+		if at := slices.IndexFunc(groups, func(group Found) bool { return group.Config.Path == found.Config.Path }); at >= 0 {
+			groups[at].Entries = append(groups[at].Entries, found.Entries...)
+		} else if len(found.Entries) > 0 {
+			groups = append(groups, found)
+		}
+	}
+	return groups
+}
+
+// Name is the file's path for messages.
+func (f Found) Name() string { return rewrite.Relative(f.Config.Path) }
+
+// Sources counts the distinct data files.
+func (f Found) Sources() int {
+	paths := map[string]bool{}
+	for _, entry := range f.Entries {
+		paths[entry.Source.Path] = true
+	}
+	return len(paths)
+}
+
+// Record writes the schemas, and reports whether that changed the file.
+func (f Found) Record() (changed bool, err error) {
+	before, err := os.ReadFile(f.Config.Path)
+	isNew := errors.Is(err, fs.ErrNotExist)
+	if err != nil && !isNew {
+		return false, rewrite.ErrorIn(f.Name(), "read", err)
+	}
+	after, err := config.Record(f.Config.Path, f.Entries)
+	switch {
+	case err != nil || bytes.Equal(before, after):
+		return false, err
+	case isNew:
+		err = atomicfile.Write(f.Config.Path, after)
+	default:
+		err = atomicfile.Replace(f.Config.Path, before, after)
+	}
+	if err != nil {
+		return false, rewrite.ErrorIn(f.Name(), "write", err)
+	}
+	return true, nil
+}
