@@ -1,0 +1,55 @@
+// Package emit writes a whole plan as a Python program, for pandas or for Dask.
+// It knows nothing of the script's text or of the solver, and runs nothing.
+//
+// The pandas program gives the bytes that the script gives. The Dask program runs the same pandas
+// code on partitions where that gives the same table, and on the gathered rows where it may not.
+package emit
+
+import (
+	"fmt"
+	"strings"
+
+	"magicpush/pipeline"
+)
+
+// Refusal says which step of a plan cannot be written, and why.
+type Refusal struct {
+	Pos pipeline.Position
+	Why string
+}
+
+func (r *Refusal) Error() string { return fmt.Sprintf("%s: cannot be emitted: %s", r.Pos, r.Why) }
+
+// Pandas writes a plan, optimized or not, as a pandas program. Any error is a *Refusal.
+func Pandas(plan *pipeline.Plan) (string, error) {
+	w := newWriter(plan)
+	var body []string
+	for _, n := range w.steps {
+		body = append(body, w.support.before(n)...)
+		body = append(body, w.pandasStep(n)...)
+	}
+	if w.refusal != nil {
+		return "", w.refusal
+	}
+	return sections(w.preamble(), strings.Join(body, "\n")), nil
+}
+
+// preamble is the imports, and the definitions that can come first.
+func (w *writer) preamble() string {
+	imports := strings.Join(w.imports(), "\n")
+	if len(w.support.hoisted) == 0 {
+		return imports
+	}
+	return imports + "\n\n" + spaced(w.support.hoisted)
+}
+
+// sections joins the top-level parts of a program.
+func sections(parts ...string) string {
+	var program strings.Builder
+	for _, part := range parts {
+		if part = strings.Trim(part, "\n"); part != "" {
+			program.WriteString(part + "\n\n\n")
+		}
+	}
+	return strings.TrimRight(program.String(), "\n") + "\n"
+}

@@ -1,0 +1,414 @@
+package emit
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"magicpush/internal/pycode"
+	"magicpush/pipeline"
+)
+
+// maxInserted stays below the 100 columns set in place at which pandas warns of a fragmented frame.
+const maxInserted = 50
+
+// pandasStep writes a step over the variables of its inputs, and names its result.
+func (w *writer) pandasStep(n *pipeline.Node) []string {
+	w.at = n
+	inputs, target := mapped(n.Inputs, w.name), ""
+	if _, shows := n.Op.(*pipeline.Output); !shows || len(w.users[n.ID]) > 0 {
+		target = w.target(n)
+	}
+	lines := w.statements(n, inputs, target)
+	w.names[n.ID] = target
+	return lines
+}
+
+// statements writes a step in pandas.
+func (w *writer) statements(n *pipeline.Node, inputs []string, target string) (lines []string) {
+	p := w.printer(n, append(inputs, "None")[0])
+	defer p.finish()
+	if n.Guarded {
+		w.refuse("the script catches the errors of this step")
+	}
+	switch op := n.Op.(type) {
+	case *pipeline.Read:
+		lines = p.read(op, target)
+	case *pipeline.Slot:
+		lines = slices.Concat(p.guessFormats(op), p.slot(op, target))
+	case *pipeline.Compute:
+		lines = p.compute(op, target)
+	case *pipeline.Reduce:
+		if op.Function == guessFormat {
+			lines = p.GuessFormat(&pipeline.Repair{Exprs: op.Expr.Args[:1], Call: op.Expr}, target)
+		} else {
+			lines = []string{target + " = " + p.reduce(op)}
+		}
+	case *pipeline.Output:
+		lines = p.output(op, target)
+	default:
+		lines = []string{target + " = " + p.value(inputs)}
+	}
+	switch n.Op.(type) {
+	case *pipeline.Read, *pipeline.Join, *pipeline.Concat, *pipeline.Melt:
+		w.inserted[n.ID] = 0
+	}
+	lines, w.pending = slices.Concat(w.pending, lines), nil
+	return lines
+}
+
+// guessFormat is the Reduce by which a JSON plan pins the format of a to_datetime call.
+const guessFormat = "guess_format"
+
+// value writes a step that is one expression.
+func (p printer) value(inputs []string) string {
+	frame := p.Frame
+	switch op := p.n.Op.(type) {
+	case *pipeline.Filter:
+		return p.filtered(op.Mask())
+	case *pipeline.Each:
+		return p.code(op.Expr)
+	case *pipeline.ToSeries:
+		return p.toSeries(op)
+	case *pipeline.Select:
+		return bracketed(frame+"[[", p.Labels(op.Names), "]]")
+	case *pipeline.Drop:
+		lenient := op.Lenient || slices.ContainsFunc(op.Names, func(name pipeline.Name) bool { return !p.Schema.MayHave(name) })
+		return call(frame+".drop", append([]string{"columns=" + p.list(op.Names)}, option(lenient, "errors", `"ignore"`)...)...)
+	case *pipeline.Rename:
+		return p.rename(op)
+	case *pipeline.Reindex:
+		return call(frame+".reindex", "columns="+p.list(op.Names))
+	case *pipeline.SetIndex:
+		return call(frame+".set_index", append([]string{p.keys(op.Names)}, option(op.Keep, "drop", "False")...)...)
+	case *pipeline.ResetIndex:
+		return p.resetIndex(op)
+	case *pipeline.RenameAxis:
+		return frame + ".rename_axis([" + strings.Join(mapped(op.Names, p.axisName), ", ") + "])"
+	case *pipeline.Sort:
+		return p.sort(op)
+	case *pipeline.Head:
+		if len(op.Keys) > 0 {
+			frame = p.groupby(&pipeline.Grouping{Keys: op.Keys})
+		}
+		return frame + ".head(" + p.code(op.Count) + ")"
+	case *pipeline.TopK:
+		return p.topK(op, p.code(op.Count))
+	case *pipeline.Dedupe:
+		return p.dedupe(op)
+	case *pipeline.Join:
+		return p.join(op, inputs[pipeline.Right])
+	case *pipeline.Concat:
+		if op.Repeats {
+			p.w.refuse("the number of tables is known only to the running script")
+		}
+		return bracketed(p.Name("pandas.concat")+"([", inputs, "])")
+	case *pipeline.Aggregate:
+		return p.aggregate(op)
+	case *pipeline.GroupApply:
+		return p.selected(&op.Grouping, op.Selected, op.Series) + ".apply(" + function(op.Func) + ")"
+	case *pipeline.GroupFilter:
+		return p.groupby(&op.Grouping) + ".filter(" + function(op.Func) + ")"
+	case *pipeline.ValueCounts:
+		return frame + ".value_counts()"
+	case *pipeline.Method:
+		if op.Callable {
+			return p.method(op.Name, op.Args)
+		}
+		p.w.refuse("a plan cannot hold " + op.Name)
+	case *pipeline.Param:
+		p.w.refuse("the table " + op.Name + " comes from outside the plan")
+	case *pipeline.Choice:
+		p.w.refuse("only the running script knows which branch it takes")
+	default:
+		return p.reshape()
+	}
+	return "None"
+}
+
+func (p printer) reshape() string {
+	frame := p.Frame
+	fill := func(value *pipeline.Expr) []string {
+		if value == nil {
+			return nil
+		}
+		return []string{"fill_value=" + p.code(value)}
+	}
+	switch op := p.n.Op.(type) {
+	case *pipeline.Melt:
+		return call(frame+".melt", slices.Concat(
+			option(len(op.IDs) > 0, "id_vars", p.list(op.IDs)), option(op.Values != nil, "value_vars", p.list(op.Values)),
+			[]string{"var_name=" + p.Label(op.Variable), "value_name=" + p.Label(op.ValueLabel)})...)
+	case *pipeline.Stack:
+		return frame + ".stack()"
+	case *pipeline.Unstack:
+		return call(frame+".unstack", fill(op.Fill)...)
+	case *pipeline.Explode:
+		if op.Column == pipeline.Values {
+			return frame + ".explode()"
+		}
+		return frame + ".explode(" + p.Label(op.Column) + ")"
+	case *pipeline.Pivot:
+		args := []string{"index=" + p.keys(op.Index), "columns=" + p.Label(op.Columns), "values=" + p.Label(op.Values)}
+		return call(frame+"."+op.Title(), slices.Concat(args, option(op.Function != "", "aggfunc", p.Text(op.Function)), fill(op.Fill))...)
+	case *pipeline.Dummies:
+		args := slices.Concat([]string{frame, "columns=" + p.list(op.Columns)}, option(op.DropFirst, "drop_first", "True"), option(op.NullsToo, "dummy_na", "True"))
+		if op.Dtype != nil {
+			args = append(args, "dtype="+p.code(op.Dtype))
+		}
+		return call(p.Name("pandas.get_dummies"), args...)
+	}
+	p.w.refuse(p.n.Op.Title() + " has no pandas form")
+	return "None"
+}
+
+func (p printer) filtered(mask *pipeline.Expr) string {
+	switch {
+	case mask.Fixed():
+		return p.Frame + "[" + p.series(mask) + "]"
+	case mask.Is("&"), mask.Is("|"):
+		return p.Frame + "[" + joined(p.Terms(mask), mask.Name) + "]"
+	}
+	return p.Frame + "[" + p.code(mask) + "]"
+}
+
+// guessFormats writes the guesses that a slot makes before it drops the rows that decide them.
+func (p printer) guessFormats(slot *pipeline.Slot) (lines []string) {
+	for _, repair := range slot.Repairs {
+		if repair.Kind != pipeline.PinFormat {
+			continue
+		}
+		if pinned := (pinnedCall{repair.Node.ID, repair.Call.Key()}); p.w.formats[pinned] == "" {
+			p.w.formats[pinned] = p.w.fresh("date_format")
+			lines = append(lines, p.GuessFormat(repair, p.w.formats[pinned])...)
+		}
+	}
+	return lines
+}
+
+// reasons says why a slot keeps more rows than its filter does.
+func reasons(slot *pipeline.Slot) (comments []string) {
+	for _, repair := range slot.Repairs {
+		if text := comment("Some other rows may stay, since " + repair.Why + "."); repair.Why != "" && repair.Kind != pipeline.PinFormat && !slices.Contains(comments, text) {
+			comments = append(comments, text)
+		}
+	}
+	return comments
+}
+
+func (p printer) slotMask(slot *pipeline.Slot) string {
+	if slot.Filter.Fixed() && slot.Guards() {
+		return p.series(slot.Filter)
+	}
+	return joined(p.SlotMask(slot))
+}
+
+func (p printer) slot(slot *pipeline.Slot, target string) []string {
+	mask := p.slotMask(slot)
+	if !guarded(slot) {
+		return append(reasons(slot), target+" = "+p.Frame+"["+mask+"]")
+	}
+	if strings.Contains(mask, "\n") {
+		mask = "(" + mask + ")"
+	}
+	keep := p.w.fresh("keep")
+	delete(p.w.taken, keep)
+	return append(reasons(slot), keep+" = "+mask, target+" = "+p.Frame+"["+keep+"] if "+p.Guard(slot, keep)+" else "+p.Frame)
+}
+
+func guarded(slot *pipeline.Slot) bool {
+	return slices.ContainsFunc(slot.Repairs, func(repair *pipeline.Repair) bool { return repair.Kind == pipeline.KeepAny })
+}
+
+func (p printer) compute(op *pipeline.Compute, target string) []string {
+	value := op.Expr
+	stores := value.Is("store")
+	switch {
+	case p.Schema.Series && op.Name == pipeline.Values && !stores:
+		return []string{target + " = " + p.toSeries(&pipeline.ToSeries{Expr: value, Name: p.Schema.SeriesName})}
+	case op.Last:
+		rest := p.Frame + ".drop(columns=[" + p.Label(op.Name) + `], errors="ignore")`
+		if op.Name.IsText() && op.Name != "self" {
+			return []string{target + " = " + call(rest+".assign", p.named(string(op.Name), p.column(op)))}
+		}
+		moved := p.w.fresh("column")
+		return []string{moved + " = " + p.column(op), target + " = " + rest, target + "[" + p.Label(op.Name) + "] = " + moved}
+	}
+	source := p.w.source(p.n.Inputs[0])
+	count, owned := p.w.inserted[source.ID]
+	owned = owned && count < maxInserted && target == p.Frame && len(p.w.users[source.ID]) == 1
+	var lines []string
+	switch p.w.inserted[p.n.ID] = 1; {
+	case owned:
+		p.w.inserted[p.n.ID] += count
+	case !stores && op.Name.IsText() && op.Name != "self" && op.Name != "":
+		return []string{target + " = " + call(p.Frame+".assign", p.named(string(op.Name), p.column(op)))}
+	default:
+		lines = []string{target + " = " + p.Frame + ".copy()"}
+	}
+	p.Frame = target
+	switch {
+	case !stores:
+		return append(lines, target+"["+p.Label(op.Name)+"] = "+p.column(op))
+	case op.Name == pipeline.Values:
+		return append(lines, target+".loc["+p.code(value.Args[0])+"] = "+p.code(value.Args[1]))
+	case !value.Args[2].Fixed() && !value.Args[2].Equal(pipeline.Col(op.Name)), value.Args[2].Fixed() && !value.Args[2].IsNull():
+		p.w.refuse("a masked store must start from its own column")
+	}
+	return append(lines, target+".loc["+p.code(value.Args[0])+", "+p.Label(op.Name)+"] = "+p.code(value.Args[1]))
+}
+
+// column writes the values of a computed column.
+func (p printer) column(op *pipeline.Compute) string {
+	if op.Only == nil {
+		return p.code(op.Expr)
+	}
+	filler := map[string]string{"int": ", fill_value=0", "bool": ", fill_value=False"}[pipeline.PinnedDtype(op.Expr)]
+	return p.apply(op.Expr, p.filtered(op.Only)) + ".reindex(" + p.Frame + ".index" + filler + ")"
+}
+
+func (p printer) toSeries(op *pipeline.ToSeries) string {
+	name, bare := op.Expr.Column()
+	if op.Name == nil || bare && (name == *op.Name || name == pipeline.Values && p.Schema.SeriesName != nil && *p.Schema.SeriesName == *op.Name) {
+		return p.series(op.Expr)
+	}
+	return p.series(op.Expr) + ".rename(" + p.axisName(*op.Name) + ")"
+}
+
+func (p printer) rename(op *pipeline.Rename) string {
+	if name, ok := op.To[pipeline.Values]; ok {
+		return p.Frame + ".to_frame(" + p.Label(name) + ")"
+	}
+	if p.Schema.Series {
+		p.w.refuse("the name of the Series is not known")
+	}
+	pairs := mapped(slices.Sorted(maps.Keys(op.To)), func(from pipeline.Name) string { return p.Label(from) + ": " + p.Label(op.To[from]) })
+	return bracketed(p.Frame+".rename(columns={", pairs, "})")
+}
+
+func (p printer) resetIndex(op *pipeline.ResetIndex) string {
+	switch natural, known := pipeline.LevelNames(p.Schema); {
+	case len(op.Names) == 0:
+		return p.Frame + ".reset_index(drop=True)"
+	case known && slices.Equal(natural, op.Names) || p.Schema.Series:
+		return p.Frame + ".reset_index()"
+	}
+	return call(p.Frame+".reset_index", "names="+p.list(op.Names))
+}
+
+func sortColumns(keys []pipeline.SortKey) []pipeline.Name {
+	return mapped(keys, func(key pipeline.SortKey) pipeline.Name { return key.Column })
+}
+
+func mixesNullPlaces(keys []pipeline.SortKey) bool {
+	return slices.ContainsFunc(keys, func(key pipeline.SortKey) bool { return key.NullsFirst != keys[0].NullsFirst })
+}
+
+// directions writes the arguments of a sort that say which way it goes.
+func directions(keys []pipeline.SortKey) []string {
+	each := mapped(keys, func(key pipeline.SortKey) string { return pyBool(!key.Descending) })
+	ascending := "[" + strings.Join(each, ", ") + "]"
+	if !slices.Contains(each, "True") {
+		ascending = "False"
+	}
+	return slices.Concat(option(slices.Contains(each, "False"), "ascending", ascending), option(keys[0].NullsFirst, "na_position", `"first"`))
+}
+
+func (p printer) sort(op *pipeline.Sort) string {
+	names := sortColumns(op.Keys)
+	if mixesNullPlaces(op.Keys) {
+		// pandas has one na_position for all keys, so each gets a stable sort of its own.
+		sorted := p.Frame
+		for _, key := range slices.Backward(op.Keys) {
+			sorted = call(sorted+".sort_values", slices.Concat([]string{p.Label(key.Column), `kind="stable"`}, directions([]pipeline.SortKey{key}))...)
+		}
+		return sorted
+	}
+	options := slices.Concat(directions(op.Keys), option(op.Stable, "kind", `"stable"`))
+	switch levels := levelsOf(names); {
+	case levels == positions(max(len(p.Schema.Index), 1)):
+		return call(p.Frame+".sort_index", options...)
+	case levels != "" && p.Schema.Series:
+		return call(p.Frame+".sort_index", append([]string{"level=" + levels, "sort_remaining=False"}, options...)...)
+	case len(names) == 1 && names[0] == pipeline.Values:
+		return call(p.Frame+".sort_values", options...)
+	}
+	return call(p.Frame+".sort_values", append([]string{p.keys(names)}, options...)...)
+}
+
+// levelsOf writes the list of the levels that names stand for, or "" if some are columns.
+func levelsOf(names []pipeline.Name) string {
+	var numbers []string
+	for _, name := range names {
+		level, ok := name.Level()
+		if !ok {
+			return ""
+		}
+		numbers = append(numbers, strconv.Itoa(level))
+	}
+	return "[" + strings.Join(numbers, ", ") + "]"
+}
+
+// positions writes the list of the first count levels.
+func positions(count int) string {
+	levels := make([]pipeline.Name, count)
+	for i := range levels {
+		levels[i] = pipeline.Level(i)
+	}
+	return levelsOf(levels)
+}
+
+func (p printer) topK(op *pipeline.TopK, count string) string {
+	if op.Key.Column == pipeline.Values {
+		return call(p.Frame+"."+op.Title(), count)
+	}
+	return call(p.Frame+"."+op.Title(), count, p.Label(op.Key.Column))
+}
+
+func (p printer) dedupe(op *pipeline.Dedupe) string {
+	var args []string
+	if op.Subset != nil && !p.Schema.Series {
+		args = append(args, p.list(op.Subset))
+	}
+	return call(p.Frame+".drop_duplicates", slices.Concat(args, option(op.Keep == "last", "keep", `"last"`), option(op.Keep == "none", "keep", "False"))...)
+}
+
+func (p printer) join(op *pipeline.Join, right string) string {
+	if !op.KeepsLabels {
+		return call(p.Frame+".merge", append([]string{right}, p.mergeArguments(op)...)...)
+	}
+	args := []string{right}
+	if keys := op.Keys[pipeline.Left]; len(keys) > 0 && levelsOf(keys) != positions(max(len(p.Schema.Index), 1)) {
+		args = append(args, "on="+p.keys(keys))
+	}
+	return call(p.Frame+".join", slices.Concat(args,
+		option(op.How != "left", "how", p.Text(op.How)),
+		option(op.Suffixes[pipeline.Left] != "", "lsuffix", p.Text(op.Suffixes[pipeline.Left])),
+		option(op.Suffixes[pipeline.Right] != "", "rsuffix", p.Text(op.Suffixes[pipeline.Right])),
+		option(op.Sort, "sort", "True"), option(op.Validate != "", "validate", p.Text(op.Validate)))...)
+}
+
+func (p printer) mergeArguments(op *pipeline.Join) []string {
+	args := option(op.How != "inner", "how", p.Text(op.How))
+	keys := [2]string{}
+	for side, input := range p.n.Inputs {
+		other := printer{&pycode.Printer{Schema: input.Schema}, p.w, p.n}
+		keys[side] = other.keys(op.Keys[side])
+		other.finish()
+	}
+	switch {
+	case op.Natural || op.How == "cross":
+	case keys[pipeline.Left] == keys[pipeline.Right]:
+		args = append(args, "on="+keys[pipeline.Left])
+	default:
+		args = append(args, "left_on="+keys[pipeline.Left], "right_on="+keys[pipeline.Right])
+	}
+	indicator := "True"
+	if op.Indicator != "_merge" {
+		indicator = p.Text(string(op.Indicator))
+	}
+	return slices.Concat(args,
+		option(op.Suffixes != [2]string{"_x", "_y"}, "suffixes", "("+p.Text(op.Suffixes[0])+", "+p.Text(op.Suffixes[1])+")"),
+		option(op.Sort, "sort", "True"), option(op.Indicator != "", "indicator", indicator), option(op.Validate != "", "validate", p.Text(op.Validate)))
+}

@@ -1,0 +1,189 @@
+package emit
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+)
+
+// writer is the state of one program.
+type writer struct {
+	// steps are the nodes that do something, in order.
+	steps []*pipeline.Node
+	nodes map[int]*pipeline.Node
+	// users lists, by ID, a step for each use of a step's result.
+	users   map[int][]*pipeline.Node
+	support support
+	// names holds the variable of each result so far.
+	names   map[int]string
+	taken   map[string]bool
+	modules map[string]string
+	// inserted counts the columns set in place on a frame that nothing else shares. Other frames are absent.
+	inserted map[int]int
+	// formats holds the variables of the date formats that have been guessed.
+	formats     map[pinnedCall]string
+	connections map[uint64]string
+	// connect is the dotted name or the code that opens a SQLite database.
+	connect func() string
+	// pending are statements that must run before the step being written, and captured the variables that it names.
+	pending  []string
+	captured []string
+	at       *pipeline.Node
+	refusal  *Refusal
+}
+
+func newWriter(plan *pipeline.Plan) *writer {
+	w := &writer{
+		nodes: map[int]*pipeline.Node{}, users: map[int][]*pipeline.Node{}, names: map[int]string{}, taken: map[string]bool{},
+		modules: map[string]string{}, inserted: map[int]int{}, formats: map[pinnedCall]string{}, connections: map[uint64]string{},
+	}
+	w.connect = func() string { return w.library("sqlite3.connect") }
+	if len(plan.Gaps) > 0 {
+		w.refusal = &Refusal{plan.Gaps[0].Pos, "a plan cannot hold " + plan.Gaps[0].Why}
+		return w
+	}
+	for _, n := range plan.Nodes {
+		w.nodes[n.ID] = n
+	}
+	referred := map[int]bool{}
+	for _, n := range plan.Nodes {
+		for _, e := range exprsOf(n) {
+			e.Each(func(part *pipeline.Expr) {
+				if part.Node != nil {
+					referred[part.Node.ID] = true
+				}
+			})
+		}
+	}
+	for _, n := range plan.Nodes {
+		if reduce, ok := n.Op.(*pipeline.Reduce); idle(n) || ok && reduce.Function == "values" && !referred[n.ID] {
+			continue
+		}
+		w.steps = append(w.steps, n)
+		for _, used := range w.uses(n) {
+			w.users[used.ID] = append(w.users[used.ID], n)
+		}
+	}
+	w.placeSupport()
+	return w
+}
+
+func (w *writer) refuse(why string) {
+	if w.refusal == nil {
+		w.refusal = &Refusal{w.at.Pos, why}
+	}
+}
+
+// idle reports whether a step gives its input as it is. No frame is changed while another step
+// can still see it, so a copy is idle too.
+func idle(n *pipeline.Node) bool {
+	switch op := n.Op.(type) {
+	case *pipeline.Slot:
+		return op.Filter == nil
+	case *pipeline.Filter:
+		return op.Mask().Equal(pipeline.True)
+	case *pipeline.Compute:
+		return op.Dead
+	case *pipeline.Copy, *pipeline.Touch:
+		return true
+	}
+	return false
+}
+
+// source is the step whose result stands for n, which may belong to the plan before its rewrite.
+func (w *writer) source(n *pipeline.Node) *pipeline.Node {
+	if own := w.nodes[n.ID]; own != nil {
+		n = own
+	}
+	for idle(n) {
+		n = n.Inputs[0]
+	}
+	return n
+}
+
+// exprsOf lists all the expressions that writing a step may print.
+func exprsOf(n *pipeline.Node) (exprs []*pipeline.Expr) {
+	values := func(args []pipeline.Parameter) []*pipeline.Expr {
+		return mapped(args, func(arg pipeline.Parameter) *pipeline.Expr { return arg.Value })
+	}
+	if evaluator, ok := n.Op.(pipeline.Evaluator); ok && !idle(n) {
+		exprs = slices.Clone(evaluator.Exprs())
+	}
+	switch op := n.Op.(type) {
+	case *pipeline.Slot:
+		exprs = append(exprs, op.Filter)
+		for _, repair := range op.Repairs {
+			exprs = append(exprs, repair.Exprs...)
+		}
+	case *pipeline.Compute:
+		exprs = append(exprs, op.Only)
+	case *pipeline.Read:
+		exprs = append(values(op.Args), op.Filter)
+	case *pipeline.Method:
+		exprs = values(op.Args)
+	case *pipeline.Output:
+		exprs = values(op.Args)
+	case *pipeline.Each:
+		exprs = append(exprs, op.Expr)
+	case *pipeline.Head:
+		exprs = append(exprs, op.Count)
+	case *pipeline.TopK:
+		exprs = append(exprs, op.Count)
+	case *pipeline.Pivot:
+		exprs = append(exprs, op.Fill)
+	case *pipeline.Unstack:
+		exprs = append(exprs, op.Fill)
+	}
+	return slices.DeleteFunc(exprs, func(e *pipeline.Expr) bool { return e == nil })
+}
+
+// references lists the parts of a step's expressions that stand for the results of other steps.
+func references(n *pipeline.Node) (parts []*pipeline.Expr) {
+	pipeline.ListOf(exprsOf(n)...).Each(func(part *pipeline.Expr) {
+		if part.Node != nil && !slices.ContainsFunc(parts, part.Equal) {
+			parts = append(parts, part)
+		}
+	})
+	return parts
+}
+
+func (w *writer) uses(n *pipeline.Node) []*pipeline.Node {
+	used := mapped(n.Inputs, w.source)
+	for _, part := range references(n) {
+		used = append(used, w.source(part.Node))
+	}
+	return used
+}
+
+// name is the variable that holds the result of n.
+func (w *writer) name(n *pipeline.Node) string {
+	name, ok := w.names[w.source(n).ID]
+	if !ok {
+		w.refuse("it uses a value that only the running script knows")
+		return "None"
+	}
+	return name
+}
+
+// lastUser reports whether no step after n needs the result of input.
+func (w *writer) lastUser(n, input *pipeline.Node) bool {
+	users := w.users[w.source(input).ID]
+	return users[len(users)-1] == n
+}
+
+// target picks the variable for the result of n. It takes over that of an input which is no longer
+// needed, so that the old table is freed.
+func (w *writer) target(n *pipeline.Node) string {
+	switch n.Op.(type) {
+	case *pipeline.Reduce:
+	case *pipeline.Join, *pipeline.Concat, *pipeline.Aggregate, *pipeline.GroupApply:
+		if _, loaded := w.source(n.Inputs[0]).Op.(*pipeline.Read); !loaded && w.lastUser(n, n.Inputs[0]) {
+			return w.name(n.Inputs[0])
+		}
+	default:
+		if method, ok := n.Op.(*pipeline.Method); len(n.Inputs) > 0 && w.lastUser(n, n.Inputs[0]) && (!ok || !isFunction(method.Name)) {
+			return w.name(n.Inputs[0])
+		}
+	}
+	return w.fresh(hint(n))
+}
