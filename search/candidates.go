@@ -143,8 +143,11 @@ func (b *brancher) expand(mask *pipeline.Expr) *pipeline.Expr {
 func (b *brancher) split(literal, branching *pipeline.Expr) *pipeline.Expr {
 	given := func(value *pipeline.Expr) *pipeline.Expr {
 		return b.expand(literal.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
-			if part.Equal(branching) {
+			switch {
+			case part.Equal(branching):
 				return value
+			case part.IsComparison() && part.Args[0].Fixed() && !part.Args[1].Fixed():
+				return pipeline.Fn(pipeline.Mirrored[part.Name], part.Args[1], part.Args[0])
 			}
 			return part
 		}))

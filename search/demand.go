@@ -167,5 +167,6 @@ func either(all *demand, consumers []*demand) {
 		}
 		alternatives = append(alternatives, pipeline.And(own...))
 	}
+	rest.derived = true
 	all.add(rest.with(pipeline.Or(alternatives...), false))
 }

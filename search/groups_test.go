@@ -89,6 +89,43 @@ var userFolds = []scenario{
 	}),
 }
 
+// reducing is a function that returns an aggregate of x over the rows of its group that pass a mask.
+func reducing(function, rows, mask string) func(*pipeline.Plan) {
+	return func(p *pipeline.Plan) { plantest.CSV(p, columns).AggSome("k", function, rows).Filter(mask).Write() }
+}
+
+func TestThroughOtherGroupings(t *testing.T) {
+	flags := func(function, mask string) func(*pipeline.Plan) {
+		return func(p *pipeline.Plan) {
+			plantest.CSV(p, "k:text b:bool").Agg("k", "v="+function+"(b)").Filter(mask).Write()
+		}
+	}
+	window := func(mask string) func(*pipeline.Plan) {
+		return func(p *pipeline.Plan) {
+			total := pipeline.New(pipeline.Expr{Form: pipeline.Window, Name: "cumsum", Keys: plantest.Names("k"), Args: pipeline.Cols(plantest.Names("x"))})
+			plantest.CSV(p, "k:text x:float64").Then(&pipeline.Compute{Name: "v", Expr: total}).Filter(mask).Write()
+		}
+	}
+	check(t, []scenario{
+		{name: "any", build: flags("any", "v"), outcome: "superset", changes: "after read_csv: b +guard"},
+		{name: "not all", build: flags("all", "~v"), outcome: "superset", changes: "after read_csv: ~b +guard"},
+		{name: "all", build: flags("all", "v"), outcome: countsForGroup},
+		{name: "count of true", build: flags("sum", "v >= 2"), outcome: "superset", changes: "after read_csv: b"},
+		{name: "running sum, key", build: window("k == 'a'"), outcome: "exact", changes: "after read_csv: k == 'a'"},
+		{name: "running sum, value", build: window("x > 1"), outcome: countsForGroup},
+		{name: "sum of some rows", build: reducing("sum", "y > 5", "v > 1"), options: keepColumns, outcome: "superset", changes: "after read_csv: y > 5"},
+		{name: "an empty sum passes", build: reducing("sum", "y > 5", "v < 1"), options: keepColumns, outcome: countsForGroup},
+		{name: "max of some rows", build: reducing("max", "y > 5", "v > 1"), options: keepColumns, outcome: "exact", changes: "after read_csv: (y > 5) & (x > 1)"},
+		grouped("a cheap aggregate spares a function", "m=size(x)", "m >= 3", "superset", ".groupby('k')['x'].transform('size') >= 3", plantest.Highest),
+		{name: "max of a nullable column", outcome: "exact", changes: "after read_csv: x > 5", build: func(p *pipeline.Plan) {
+			plantest.CSV(p, "k:text x:Int64").Agg("k", "v=max(x)").Filter("v > 5").Write()
+		}},
+		{name: "latest time", outcome: "exact", changes: "after read_csv: x >= '2020-01-01'", build: func(p *pipeline.Plan) {
+			plantest.CSV(p, "k:text x:datetime64[ns]").Agg("k", "v=max(x)").Filter("v >= '2020-01-01'").Write()
+		}},
+	})
+}
+
 func TestThroughUserFolds(t *testing.T) { check(t, userFolds) }
 
 func TestInvariantIsInTheFunctionsOwnNames(t *testing.T) {

@@ -106,11 +106,7 @@ func (pl *placer) resolveKeys(at *pipeline.Node, c conjunct, test *pipeline.Expr
 		return nil
 	}
 	sources := keyColumn{pl.nodes[set.Node.ID], pipeline.Name(set.Name)}.lineage()
-	if pl.testsAlready(keyColumn{at, key}, func(name pipeline.Name, mask *pipeline.Expr) bool {
-		return mask.Any(func(part *pipeline.Expr) bool {
-			return part.Is("isin") && part.Args[0].Equal(pipeline.Col(name)) && part.Args[1].Form == pipeline.Members
-		})
-	}) {
+	if pl.testsAlready(keyColumn{at, key}, testsKeys) {
 		return nil
 	}
 	limit := maxKeyShare
@@ -130,6 +126,13 @@ func (pl *placer) resolveKeys(at *pipeline.Node, c conjunct, test *pipeline.Expr
 		return nil
 	}
 	return test.WithArgs(test.Args[0], best)
+}
+
+// testsKeys reports whether a mask looks a column up in another table.
+func testsKeys(name pipeline.Name, mask *pipeline.Expr) bool {
+	return mask.Any(func(part *pipeline.Expr) bool {
+		return part.Is("isin") && part.Args[0].Equal(pipeline.Col(name)) && part.Args[1].Form == pipeline.Members
+	})
 }
 
 // descends reports whether n is source, or a filtered form of it, whose keys are all in the set.

@@ -13,12 +13,14 @@ import (
 type placer struct {
 	*pass
 	hopeful, certain *symexec.Facts
+	// next lists the consumers of each node.
+	next [][]*pipeline.Node
 	// thinned lists, for each node, the origins of the new filters that its rows have passed.
 	thinned [][]*pipeline.Node
 	// share guesses what part of its rows each node still has, or is 0 for a node not reached yet.
 	share []float64
 	// settled holds the tests that are known to be made above a node.
-	settled []map[uint64]bool
+	settled map[settlement]bool
 	// pinned holds the date formats that are guessed before a filter.
 	pinned map[*pipeline.Expr]bool
 }
@@ -27,8 +29,8 @@ type placer struct {
 func (o *optimizer) place(rows *pass) bool {
 	size := o.Plan.Size
 	pl := &placer{
-		pass: rows, hopeful: &symexec.Facts{Prover: o.prover, Hopeful: true}, certain: &symexec.Facts{Prover: o.prover},
-		thinned: make([][]*pipeline.Node, size), share: make([]float64, size), settled: make([]map[uint64]bool, size), pinned: map[*pipeline.Expr]bool{},
+		pass: rows, next: o.consumers(), hopeful: &symexec.Facts{Prover: o.prover, Hopeful: true}, certain: &symexec.Facts{Prover: o.prover},
+		thinned: make([][]*pipeline.Node, size), share: make([]float64, size), settled: map[settlement]bool{}, pinned: map[*pipeline.Expr]bool{},
 	}
 	pl.certain.Lemmas = func(n *pipeline.Node) []*pipeline.Expr { return pipeline.Conjuncts(rows.demands[n.ID].mask()) }
 	before := len(o.Decisions)
@@ -135,11 +137,13 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 			continue
 		}
 		mask := pl.nameable(n, c, slot.Knows)
-		if mask.Equal(pipeline.True) || pl.madeAbove(n, mask) {
+		if mask.Equal(pipeline.True) || pl.madeNext(n, mask) || pl.madeAbove(n, mask) {
 			continue
 		}
 		if c.derived {
-			mask = pl.simplified(n, mask)
+			if mask = pl.simplified(n, mask); mask.Equal(pipeline.True) {
+				continue
+			}
 		}
 		if filled.Filter != nil {
 			mask = pipeline.And(filled.Filter, mask)
@@ -180,18 +184,55 @@ func (pl *placer) madeAbove(n *pipeline.Node, mask *pipeline.Expr) bool {
 	if mask.Has(pipeline.Window) {
 		return pl.testsAlready(keyColumn{n, mask.Columns()[0]}, func(_ pipeline.Name, made *pipeline.Expr) bool { return made.Any(mask.Equal) })
 	}
-	known := false
-	for above := n; !known && len(above.Inputs) == 1; above = above.Inputs[0] {
-		if rule, ok := above.Op.Rule(above).(pipeline.RowLocal); !ok || len(rule.Cases) > 1 || !unchanged(mask, rule.Cases[0].Cell) {
-			break
-		}
-		known = pl.settled[above.Inputs[0].ID][mask.Key()]
-	}
-	if pl.settled[n.ID] == nil {
-		pl.settled[n.ID] = map[uint64]bool{}
-	}
-	pl.settled[n.ID][mask.Key()] = true // if it is not made above, it is about to be made here
+	known := pl.isSettled(n, mask)
+	pl.settled[settlement{n.ID, mask.Key()}] = true // if it is not made above, it is about to be made here
 	return known || pl.hopeful.Hold(n, mask)
+}
+
+// settlement is a node's ID and a mask's key.
+type settlement struct {
+	node int
+	mask uint64
+}
+
+// isSettled follows a mask up through the steps that leave its columns alone, which needs no solver.
+func (pl *placer) isSettled(n *pipeline.Node, mask *pipeline.Expr) bool {
+	key := settlement{n.ID, mask.Key()}
+	known, ok := pl.settled[key]
+	if !ok {
+		rule, rowLocal := n.Op.Rule(n).(pipeline.RowLocal)
+		known = rowLocal && !slices.ContainsFunc(rule.Cases, func(c pipeline.Case) bool {
+			return !unchanged(mask, c.Cell) || !pl.isSettled(n.Inputs[c.Input], mask)
+		})
+		pl.settled[key] = known
+	}
+	return known
+}
+
+// madeNext reports whether the filters that directly follow a slot make the test, before any costlier one.
+func (pl *placer) madeNext(slot *pipeline.Node, mask *pipeline.Expr) bool {
+	made := pipeline.True
+	for n := slot; len(pl.next[n.ID]) == 1; {
+		n = pl.next[n.ID][0]
+		switch op := n.Op.(type) {
+		case *pipeline.Slot:
+		case *pipeline.Filter:
+			if made = pipeline.And(made, op.Mask()); shareColumns(op.Mask(), mask) && pl.prover.Implies(slot, made, mask) == smt.Proved {
+				return true
+			}
+			if op.Cost() > mask.Cost() || len(pipeline.Conjuncts(made)) > maxConjuncts {
+				return false
+			}
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+func shareColumns(a, b *pipeline.Expr) bool {
+	names := b.Columns()
+	return slices.ContainsFunc(a.Columns(), func(name pipeline.Name) bool { return slices.Contains(names, name) })
 }
 
 const maxSimplified = 16
@@ -214,7 +255,7 @@ func (pl *placer) simplified(n *pipeline.Node, mask *pipeline.Expr) *pipeline.Ex
 			if value == pipeline.False {
 				f, g = mask, shorter
 			}
-			if !shorter.Fixed() && !shorter.Equal(mask) && pl.prover.Implies(n, f, g) == smt.Proved {
+			if (!shorter.Fixed() || shorter.Equal(pipeline.True)) && !shorter.Equal(mask) && pl.prover.Implies(n, f, g) == smt.Proved {
 				mask = shorter
 			}
 		}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -76,6 +77,14 @@ func randomPlan(seed uint64, steps int) *pipeline.Plan {
 // reread is the plan that a front end makes of the rewritten script, if that has plain filters only.
 func reread(rewritten *pipeline.Plan) (*pipeline.Plan, bool) {
 	plan, nodes := &pipeline.Plan{}, map[int]*pipeline.Node{}
+	written := func(masks []*pipeline.Expr) pipeline.Op {
+		return pipeline.NewFilter(pipeline.ListOf(masks...).Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
+			if part.Form == pipeline.Members {
+				return pipeline.MembersOf(nodes[part.Node.ID], pipeline.Name(part.Name)).WithOrigin("the script")
+			}
+			return part
+		}).Args...)
+	}
 	for _, n := range rewritten.Nodes {
 		var inputs []*pipeline.Node
 		for _, input := range n.Inputs {
@@ -84,15 +93,24 @@ func reread(rewritten *pipeline.Plan) (*pipeline.Plan, bool) {
 		op := n.Op
 		switch edited := op.(type) {
 		case *pipeline.Slot:
-			if len(edited.Repairs) > 0 || edited.Filter != nil && edited.Filter.Has(pipeline.Members) {
+			if len(edited.Repairs) > 0 {
 				return nil, false
 			}
-			if op = (&pipeline.Slot{}); edited.Filter != nil {
-				inputs[0] = plan.Add(pipeline.NewFilter(pipeline.Conjuncts(edited.Filter)...), plan.Add(op, inputs...))
+			size := plan.Size
+			op = &pipeline.Slot{Knows: func(value *pipeline.Expr) bool { return value.Node == nil || value.Node.ID < size }}
+			if edited.Filter != nil {
+				inputs[0] = plan.Add(written(pipeline.Conjuncts(edited.Filter)), plan.Add(op, inputs[0]))
+			}
+		case *pipeline.Filter:
+			if op = written(edited.Exprs()); edited.Exprs() == nil {
+				op = &pipeline.Copy{}
 			}
 		case *pipeline.Read:
 			read := *edited
-			read.Loads, read.Applies, read.Columns, read.Filter = n.Schema, edited.Filter, nil, nil
+			read.Loads, read.Columns, read.Filter = n.Schema, nil, nil
+			if edited.Filter != nil {
+				read.Applies = pipeline.And(edited.Filter, cmp.Or(edited.Applies, pipeline.True))
+			}
 			op = &read
 		case *pipeline.Compute:
 			if edited.Fixes != nil || edited.Lifted != nil {
@@ -116,7 +134,7 @@ func TestRandomPlansSettle(t *testing.T) {
 		}
 		return result.Plan
 	}
-	for seed := range uint64(400) {
+	for seed := range uint64(700) {
 		plan := randomPlan(seed, 1+int(seed%6))
 		rewritten := optimize(plan, Options{})
 		if got, want := changes(optimize(plan, Options{Explain: true})), changes(rewritten); got != want {

@@ -37,12 +37,33 @@ func (x *crossing) throughRows(rule pipeline.RowLocal) {
 		rows = append(rows, together.with(x.out.mask(), true))
 	}
 	for _, c := range rows {
-		x.moveThroughRows(c, rule, cases, cost)
+		if filter, ok := x.n.Op.(*pipeline.Filter); ok {
+			x.moveThroughFilter(c, filter.Mask(), rule)
+		} else {
+			x.moveThroughRows(c, rule, cases, cost)
+		}
 	}
 	for _, c := range x.pending(x.own, 0) {
 		// A filter's own test was made on every row of its input already.
 		x.moveThroughRows(c, pipeline.RowLocal{}, cases, 0)
 	}
+}
+
+// moveThroughFilter credits c only with what the filter does not spare already. Otherwise
+// each rewrite would put the same test above the one that the last rewrite made.
+func (x *crossing) moveThroughFilter(c conjunct, made *pipeline.Expr, rule pipeline.RowLocal) {
+	cost := made.Cost()
+	if cost <= c.mask.Cost() {
+		cost = 0 // two such filters would trade places for ever
+	}
+	switch {
+	case !shareColumns(c.mask, made):
+	case c.mask.Any(proposed) && testsKeys(c.mask.Columns()[0], made):
+		return
+	case c.spares+cost > 0 && x.prover.Implies(x.from(), made, c.mask) == smt.Proved:
+		c.spares, c.unserved, c.spared, cost = 0, 0, nil, 0
+	}
+	x.moveThroughRows(c, rule, rule.Cases, cost)
 }
 
 func (x *crossing) moveThroughRows(c conjunct, rule pipeline.RowLocal, cases []pipeline.Case, cost int) {

@@ -138,7 +138,8 @@ func Eq(a, b *Term) *Term {
 		return True
 	case a.kind == b.kind && (a.kind == number || a.kind == text):
 		return False
-	case a.is("ite") && b.kind == number && a.args[1].kind == number && a.args[2].kind == number:
+	case a.is("ite") && (b.kind == number || b.kind == text) && (a.args[1].kind == b.kind || a.args[2].kind == b.kind):
+		// A chain of branches that give constants then needs no arithmetic. One arm folds, so it stays a chain.
 		return Ite(a.args[0], Eq(a.args[1], b), Eq(a.args[2], b))
 	}
 	return formula("=", a, b)

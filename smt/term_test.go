@@ -20,6 +20,7 @@ func TestTermsFoldWhatIsEvident(t *testing.T) {
 		"known condition":   {Ite(False, One, x), x},
 		"equal arms":        {Ite(p, x, Real("x")), x},
 		"bool as a number":  {Eq(Ite(p, One, Zero), One), p},
+		"a choice of texts": {Eq(Ite(p, Text("a"), Ite(Flag("q"), Text("b"), Text("c"))), Text("a")), p},
 		"equal numbers":     {Eq(Int(2), Rat(big.NewRat(4, 2))), True},
 		"different texts":   {Eq(Text("a"), Text("b")), False},
 		"ordered numbers":   {AtMost(Int(3), Int(2)), False},

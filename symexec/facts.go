@@ -8,7 +8,11 @@ import (
 )
 
 // maxVisits bounds how much of the plan one question about its rows looks at.
-const maxVisits = 4000
+// A step that merges several rows into one claim counts as mergeVisits.
+const (
+	maxVisits   = 4000
+	mergeVisits = 100
+)
 
 // Facts answers what the filters of a plan establish about the rows after them.
 type Facts struct {
@@ -48,6 +52,9 @@ type builder struct {
 func (b *builder) row(n *pipeline.Node, wanted []pipeline.Name) *row {
 	if b.visits++; b.visits > maxVisits || len(wanted) == 0 {
 		return b.anyRow(n)
+	}
+	if _, groups := n.Op.(*pipeline.Aggregate); groups || len(n.Inputs) > 1 {
+		b.visits += mergeVisits
 	}
 	switch op := n.Op.(type) {
 	case *pipeline.Read:

@@ -108,6 +108,17 @@ func (t *Table) Agg(keys, outputs string, loops ...Loop) *Table {
 	return t.Then(op)
 }
 
+// AggSome groups by keys, and gives in column v what `float(g[rows].x.function())` is for each group g.
+func (t *Table) AggSome(keys, function, rows string) *Table {
+	f := newFunc("some")
+	reduce := t.body(f, t.Node.Schema.Without(Names(keys)...).Names(), func(group *Table) *Table {
+		return group.Filter(rows).Then(&pipeline.Reduce{Function: function, Expr: pipeline.Col("x")})
+	})
+	result := pipeline.New(pipeline.Expr{Form: pipeline.Result, Node: reduce, Sorts: pipeline.SortNumber | pipeline.SortNaN})
+	output := pipeline.Aggregation{Name: "v", Input: "x", Func: f, Value: pipeline.Py("float", pipeline.SortFloat, result)}
+	return t.Then(&pipeline.Aggregate{Grouping: pipeline.Grouping{Keys: Names(keys), Flat: true}, Outputs: []pipeline.Aggregation{output}})
+}
+
 // GroupApply runs a pipeline on the given columns of each group.
 func (t *Table) GroupApply(keys, given string, body func(group *Table) *Table) *Table {
 	f := newFunc("each_group")
