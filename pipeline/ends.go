@@ -39,6 +39,12 @@ type Read struct {
 	StoredLabels bool
 	// Applies is a mask that the script's own arguments already apply, or nil.
 	Applies *Expr
+	// Keeps are the columns that the call's other arguments name, so that they must be loaded.
+	Keeps []Name
+	// IndexColumns are the stored columns that become the labels, and that a list of columns must name too.
+	IndexColumns []Name
+	// Described is the front end's note of what the source holds, or nil.
+	Described any
 	// Knows is as in Slot.
 	Knows func(value *Expr) bool
 
@@ -234,6 +240,8 @@ type Touch struct {
 	Values []*Expr
 	// Present are columns whose presence is tested.
 	Present []Name
+	// Header is set when the names of all columns are read.
+	Header bool
 	// Display is set for a look at the table that the user lets change, if anything else uses the table.
 	Display bool
 }
@@ -249,6 +257,9 @@ func (t *Touch) Sees(n *Node, _ Sight) []Sight {
 	}
 	for _, name := range t.Present {
 		sight.Add(name, Seen{UseRead, n})
+	}
+	if t.Header {
+		sight.AddAll(Seen{UsePresence, n})
 	}
 	return []Sight{sight}
 }

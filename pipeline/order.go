@@ -128,6 +128,24 @@ func (t *TopK) Hazards(n *Node, out Sight) []Hazard {
 	return tieHazards(n, out, t.Key.Column, t.Title()+" orders ties in another way once few rows are left")
 }
 
+// DropNulls is dropna on all columns, those added to a file later too.
+type DropNulls struct {
+	steady
+	// All is how="all".
+	All bool
+}
+
+func (*DropNulls) Title() string               { return "dropna" }
+func (*DropNulls) Cost() int                   { return 0 }
+func (*DropNulls) Derive(in []*Schema) *Schema { return in[0] }
+func (*DropNulls) Rule(*Node) Rule             { return RowLocal{Cases: []Case{{Cell: Col}}, Drops: true} }
+
+func (*DropNulls) Sees(n *Node, out Sight) []Sight {
+	sight := out.Clone()
+	sight.AddAll(Seen{UseRead, n})
+	return []Sight{sight}
+}
+
 // Dedupe is drop_duplicates.
 type Dedupe struct {
 	steady

@@ -68,10 +68,13 @@ func (s *Slot) Sees(n *Node, out Sight) []Sight {
 		return []Sight{out}
 	}
 	sight := out.Clone()
-	s.Filter.Observe(n.In(), Seen{}, n, &sight)
+	s.Filter.Observe(n.In(), Seen{maskUse(s.Filter), n}, n, &sight)
 	for _, repair := range s.Repairs {
 		for _, e := range repair.Exprs {
-			e.Observe(n.In(), Seen{}, n, &sight)
+			e.Observe(n.In(), Seen{UseShown, n}, n, &sight)
+		}
+		if repair.Kind == KeepDistinct {
+			sight.SeeOrder(n)
 		}
 	}
 	return []Sight{sight}
@@ -208,6 +211,8 @@ func Selectivity(mask *Expr) float64 {
 		return 0.1
 	case mask.Is("!="), mask.Is("notna"):
 		return 0.9
+	case mask.Is(">=") && mask.Args[1].Equal(Const(int64(ExactLimit))):
+		return 0
 	case mask.Equal(True):
 		return 1
 	}

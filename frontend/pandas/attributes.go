@@ -1,0 +1,188 @@
+package pandas
+
+import (
+	"slices"
+	"strings"
+
+	"magicpush/frontend/python"
+	"magicpush/pipeline"
+)
+
+// properties are the attributes of tables that are not methods.
+var properties = words(`T values array axes attrs flags dtypes dtype ndim size nbytes style sparse name names hasnans is_unique
+	is_monotonic_increasing is_monotonic_decreasing list struct index columns shape empty loc iloc at iat str dt cat`)
+
+func (in *interpreter) tableAttribute(t *table, name string, site python.Expr) value {
+	if t.rolled != nil && (name == "reset_index" || name == "droplevel") {
+		return &method{receiver: t, name: name, site: site}
+	}
+	v := in.look(t)
+	switch {
+	case v.kind == otherView:
+		return in.otherAttribute(t, name, site)
+	case name == "shape":
+		return &shape{of: &table{state: in.newCell(in.take(t)), epoch: in.epoch}}
+	case name == "empty":
+		return in.isEmpty(t)
+	case v.kind == arrayView:
+		if name == "str" && v.expr.Form == pipeline.ColumnRef {
+			return in.something("@str", in.nodeOf(t), everything(), &call{})
+		}
+		return in.otherAttribute(t, name, site)
+	case name == "index":
+		return in.indexOf(t)
+	case name == "loc" || name == "iloc" || name == "at" || name == "iat":
+		return &indexer{of: t, kind: name, site: site}
+	case name == "plot":
+		return &plotter{of: t}
+	case v.kind == seriesView && (name == "str" || name == "dt" || name == "cat"):
+		return &accessor{of: t, name: name}
+	case v.kind == seriesView && !seriesAPI[name] && name != "progress_apply":
+		in.escape(t, "an attribute that pandas does not have")
+		return &unknown{name: name}
+	case v.kind == frameView && name == "columns":
+		return in.headerOf(t)
+	case v.kind == frameView && !frameAPI[name] && name != "progress_apply":
+		return in.columnByAttribute(t, name)
+	case properties[name]:
+		return in.property(t, name)
+	}
+	return &method{receiver: t, name: name, site: site}
+}
+
+func (in *interpreter) property(t *table, name string) *table {
+	result := in.something("@"+name, in.nodeOf(t), everything(), &call{})
+	if viewing[name] || in.peek(t).kind == otherView {
+		result.base = t
+	}
+	return result
+}
+
+// otherAttribute cannot tell a method from a property, so its result can serve as both.
+func (in *interpreter) otherAttribute(t *table, name string, site python.Expr) value {
+	if !properties[name] && name != "plot" && (frameAPI[name] || seriesAPI[name] || changing[name]) {
+		return &method{receiver: t, name: name, site: site}
+	}
+	result := in.property(t, name)
+	result.sharing(t).attribute = name
+	return result
+}
+
+// callOther calls what otherAttribute gave.
+func (in *interpreter) callOther(callee *table, c *call) value {
+	if callee.attribute == "plot" || drawing[callee.attribute] || !frameAPI[callee.attribute] && !pureAttributes[callee.attribute] {
+		in.effects++
+	}
+	return in.unmodelledMethod(callee, "__call__", c)
+}
+
+var pureAttributes = words("reshape flatten ravel astype item lower upper strip split get_level_values")
+
+func (in *interpreter) columnByAttribute(t *table, name string) value {
+	schema := in.peek(t).node.Schema
+	switch {
+	case name == "name" && in.udf != nil && in.udf.group != nil && in.peek(t).node == in.udf.group:
+		// It is the group's key, or else a column.
+		in.reveal(t, "the name of a group")
+		return &data{born: in.now()}
+	case !schema.MayHave(pipeline.Name(name)) && schema.Columns != nil, isAttribute(name) && !schema.Has(pipeline.Name(name)),
+		strings.HasPrefix(name, "__"), removedAPI[name]:
+		in.escape(t, "an attribute that pandas does not have")
+		return &unknown{name: name}
+	}
+	in.facts.byAttribute++
+	column := in.columnOf(t, pipeline.Name(name))
+	column.byAttribute = true
+	return column
+}
+
+var removedAPI = words("append ix as_matrix iteritems")
+
+func (in *interpreter) indexOf(t *table) *table {
+	v := in.take(t)
+	if v.expr != nil && !v.whole() {
+		in.add(&pipeline.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
+	}
+	if index := v.node.Schema.Index; len(index) == 1 {
+		labels := in.newTable(view{kind: arrayView, node: v.node, expr: pipeline.Col(pipeline.Level(0)), name: &index[0].Name})
+		labels.labelsOf = t
+		return labels
+	}
+	labels := in.something("@index", v.node, reading(pipeline.Level(0)), &call{})
+	in.keepIndexType(v.node)
+	labels.labelsOf = t
+	return labels
+}
+
+// length is len(t).
+func (in *interpreter) length(t *table) *pipeline.Expr {
+	v := in.take(t)
+	if v.kind == otherView {
+		return resultOf(in.method(pipeline.Method{Name: "__len__", Reads: []pipeline.Sight{everything()}}, v.node, &call{}), sortInt)
+	}
+	if v.expr != nil && !v.whole() {
+		in.add(&pipeline.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
+	}
+	return resultOf(in.add(&pipeline.Reduce{Function: "len"}, v.node), sortInt)
+}
+
+// isEmpty also holds for a frame with rows and no columns, so one column must stay.
+func (in *interpreter) isEmpty(t *table) value {
+	if v := in.look(t); v.kind == frameView {
+		i := slices.IndexFunc(v.node.Schema.Columns, func(c *pipeline.Column) bool { return !c.Unsure })
+		if i < 0 {
+			reads := pipeline.Sight{Rest: pipeline.Seen{Use: pipeline.UsePresence}}
+			return resultOf(in.method(pipeline.Method{Name: "@empty", Reads: []pipeline.Sight{reads}}, v.node, &call{}), sortBool)
+		}
+		in.add(&pipeline.Touch{Present: v.node.Schema.Names()[i : i+1]}, v.node)
+	}
+	return pipeline.Py("==", sortBool, in.length(t), pipeline.Const(int64(0)))
+}
+
+func (in *interpreter) readShape(s *shape) value {
+	if v := in.peek(s.of); v.kind != frameView {
+		return in.newList("tuple", in.length(s.of))
+	}
+	return in.newList("tuple", in.length(s.of), in.width(s.of))
+}
+
+func (in *interpreter) width(t *table) *pipeline.Expr {
+	in.readHeader(in.headerOf(t))
+	return in.fresh(sortInt)
+}
+
+func (s *shape) subscript(in *interpreter, index argument, _ *python.Subscript) value {
+	switch {
+	case isConstant(index.value, int64(0)):
+		return in.length(s.of)
+	case isConstant(index.value, int64(1)) && in.peek(s.of).kind == frameView:
+		return in.width(s.of)
+	}
+	return in.subscript(in.readShape(s), index, nil)
+}
+
+func (in *interpreter) setTableAttribute(t *table, name string, arg argument) {
+	v := in.look(t)
+	switch {
+	case t.labelsOf != nil:
+		in.forgetContent(t.labelsOf)
+	case v.kind == frameView && name == "columns":
+		in.setHeader(t, arg)
+		return
+	case v.kind == frameView && !isAttribute(name) && v.node.Schema.Has(pipeline.Name(name)):
+		in.setColumn(t, pipeline.Name(name), arg, nil)
+		in.add(&pipeline.Touch{Present: []pipeline.Name{pipeline.Name(name)}}, v.node)
+		return
+	case v.kind == frameView && name == "index":
+		result := v.node.Schema.Clone()
+		result.Index, result.UniqueLabels, result.SortedBy = nil, false, nil
+		step := pipeline.Method{Name: "set_axis", Reads: []pipeline.Sight{reading()}, Passes: true, Result: result}
+		in.change(t, viewOf(in.method(step, v.node, callWith(arg.value))), false)
+		return
+	case !properties[name]:
+		in.escape(arg.value, "an attribute of a table")
+		in.escape(t, "an attribute that pandas does not have")
+	}
+	in.reveal(arg.value, "an assignment to ."+name)
+	in.forgetContent(t)
+}

@@ -1,0 +1,346 @@
+package pandas
+
+import (
+	"slices"
+	"strings"
+
+	"magicpush/frontend/python"
+	"magicpush/pipeline"
+)
+
+// activation is one run of a function or module.
+type activation struct {
+	scope  *scope
+	caller *activation
+	depth  int
+	// path holds the conditions of the run-time branches that enclose the running code.
+	path []*pipeline.Expr
+	// skipped holds the conditions under which a break or continue has already left it.
+	skipped []*pipeline.Expr
+	returns []outcome
+	loop    *turn
+	// inFlight are values that an expression or a loop still holds, under no name.
+	inFlight []value
+}
+
+// turn is one run of a loop's body.
+type turn struct {
+	exits  []outcome
+	breaks []bool
+}
+
+func (a *activation) outermost() *activation {
+	for a.caller != nil && a.caller.caller != nil {
+		a = a.caller
+	}
+	return a
+}
+
+func both(a, b *pipeline.Expr) *pipeline.Expr {
+	if a.Equal(pipeline.True) {
+		return b
+	}
+	return pipeline.If(a, b, pipeline.False)
+}
+
+func negation(condition *pipeline.Expr) *pipeline.Expr {
+	if value, ok := condition.Value.(bool); ok {
+		return pipeline.Const(!value)
+	}
+	if condition.IsPy("not") && condition.Args[0].Sorts == pipeline.SortBool {
+		return condition.Args[0]
+	}
+	return pipeline.Py("not", pipeline.SortBool, condition)
+}
+
+// leave ends the current path.
+func (in *interpreter) leave(result value) outcome {
+	return outcome{time: in.now(), condition: in.frame.condition(), result: result}
+}
+
+// condition holds when the running code is reached, unless an earlier return has left the function.
+func (a *activation) condition() *pipeline.Expr {
+	condition := pipeline.True
+	for _, part := range a.path {
+		condition = both(condition, part)
+	}
+	for _, skip := range a.skipped {
+		condition = both(condition, negation(skip))
+	}
+	return condition
+}
+
+// arm runs code that the running script may skip, and reports whether control reaches its end.
+func (in *interpreter) arm(condition *pipeline.Expr, body func() bool) bool {
+	frame, branch, region := in.frame, in.branch, in.region
+	frame.path = append(frame.path, condition)
+	in.branch, in.region = in.nextID(), in.now()
+	start := in.branch
+	continues := body()
+	if in.statement != nil {
+		in.settle(in.statement)
+	}
+	exited := !continues || in.branch != start
+	frame.path, in.branch, in.region = frame.path[:len(frame.path)-1], branch, region
+	if exited {
+		in.branch = in.nextID() // what follows may not run
+	}
+	return continues
+}
+
+// branches runs an if, and reports whether control goes on after it.
+func (in *interpreter) branches(condition *pipeline.Expr, then, otherwise func() bool) bool {
+	continues, _ := in.choose(condition, func() (value, bool) { return nil, then() }, func() (value, bool) { return nil, otherwise() })
+	return continues
+}
+
+func (in *interpreter) choose(condition *pipeline.Expr, then, otherwise func() (value, bool)) (bool, value) {
+	if decided, ok := condition.Value.(bool); ok {
+		if !decided {
+			then = otherwise
+		}
+		result, continues := then()
+		return continues, result
+	}
+	if in.udf == nil {
+		in.gap("only the running script decides this branch")
+	}
+	pending := in.statement.series
+	in.statement.series = nil
+	defer func() { in.statement.series = append(pending, in.statement.series...) }()
+	start := in.now()
+	var paths []outcome
+	for i, body := range []func() (value, bool){then, otherwise} {
+		in.undo(start)
+		var result value
+		taken := []*pipeline.Expr{condition, negation(condition)}[i]
+		if in.arm(taken, func() (continues bool) { result, continues = body(); return continues }) {
+			paths = append(paths, outcome{time: in.now(), condition: taken, result: result})
+		}
+	}
+	if len(paths) == 0 {
+		return false, nil
+	}
+	return true, in.join(start, paths)
+}
+
+// mayRaise records a raise or an assert, so that a fold does not take its function to be safe.
+func (in *interpreter) mayRaise() {
+	in.raises++
+	in.mayFail(in.fresh(pipeline.SortOther))
+}
+
+func (in *interpreter) match(subject value, cases []*python.MatchCase) bool {
+	if len(cases) == 0 {
+		return true
+	}
+	first := cases[0]
+	test := in.fresh(pipeline.SortBool)
+	if _, isScalar := subject.(*pipeline.Expr); !isScalar {
+		in.escape(subject, "a match statement")
+	} else if first.Pattern.Kind == python.MatchValue && first.Guard == nil {
+		test = in.truth(in.compare("==", argument{value: subject}, in.argument(first.Pattern.Value)))
+	} else if first.Pattern.Kind == python.MatchAs && first.Pattern.Name == "" && len(first.Pattern.Patterns) == 0 && first.Guard == nil {
+		test = pipeline.True
+	}
+	python.Walk(first.Pattern, func(n python.Node) bool {
+		if pattern, ok := n.(*python.Pattern); ok && pattern.Name != "" {
+			in.bindName(pattern.Name, &unknown{})
+		}
+		return true
+	})
+	if first.Guard != nil {
+		in.truth(in.eval(first.Guard))
+	}
+	return in.branches(test, func() bool { return in.block(first.Body) }, func() bool { return in.match(subject, cases[1:]) })
+}
+
+// unrelatedErrors are those that no change of rows or columns can cause or prevent.
+var unrelatedErrors = words(`FileNotFoundError FileExistsError PermissionError IsADirectoryError OSError IOError ImportError
+	ModuleNotFoundError KeyboardInterrupt NameError SystemExit TimeoutError ConnectionError`)
+
+// swallows reports whether a handler lets the script succeed after an error that the data may cause.
+func (in *interpreter) swallows(handler *python.Handler) bool {
+	types := []python.Expr{handler.Type}
+	if tuple, ok := handler.Type.(*python.Tuple); ok {
+		types = tuple.Elts
+	}
+	if !slices.ContainsFunc(types, func(t python.Expr) bool {
+		name, ok := in.libraryName(t)
+		return !ok || !unrelatedErrors[strings.TrimPrefix(name, "builtins.")]
+	}) {
+		return false
+	}
+	leaves := false
+	for _, stmt := range handler.Body {
+		python.Walk(stmt, func(n python.Node) bool {
+			switch n.(type) {
+			case *python.Return, *python.Continue, *python.Break:
+				leaves = true
+			}
+			return true
+		})
+	}
+	switch last := handler.Body[len(handler.Body)-1].(type) {
+	case *python.Raise:
+		return leaves || last.Exc != nil && strings.Contains(in.frame.scope.doc.Slice(last.Exc.Range()), "SystemExit") || len(handler.Body) > 1 && in.exits(handler.Body)
+	case *python.ExprStmt:
+		if call, ok := last.Value.(*python.Call); ok && len(call.Args) == 1 && !in.exits(handler.Body[:len(handler.Body)-1]) {
+			status, _ := call.Args[0].(*python.Constant)
+			name, _ := in.libraryName(call.Func)
+			return leaves || !exitCalls[name] || status == nil || status.Kind != python.TextConstant && (status.Int == nil || status.Int.Sign() == 0)
+		}
+	}
+	return true
+}
+
+func (in *interpreter) exits(body []python.Stmt) bool {
+	found := false
+	for _, stmt := range body {
+		python.Walk(stmt, func(n python.Node) bool {
+			if call, ok := n.(*python.Call); ok {
+				name, _ := in.libraryName(call.Func)
+				found = found || exitCalls[name]
+			}
+			return true
+		})
+	}
+	return found
+}
+
+func (in *interpreter) try(s *python.Try) bool {
+	handlers := make([]func() bool, len(s.Handlers))
+	for i, handler := range s.Handlers {
+		handlers[i] = func() bool {
+			if handler.Name != "" {
+				in.bindName(handler.Name, &unknown{tame: true})
+			}
+			return in.block(handler.Body)
+		}
+	}
+	start, exits := in.now(), in.exitCount()
+	continues := in.attempt(func() bool { return in.block(s.Body) }, func() bool { return in.block(s.Else) }, handlers, slices.ContainsFunc(s.Handlers, in.swallows))
+	if len(s.Finally) == 0 {
+		return continues
+	}
+	if in.exitCount() != exits {
+		// The finally block also runs on the paths that left early.
+		end := in.now()
+		in.interrupted(start)
+		before := in.now()
+		in.arm(in.fresh(pipeline.SortBool), func() bool { in.block(s.Finally); return false })
+		if slices.ContainsFunc(in.touched(before), func(c *cell) bool {
+			_, ok := c.value.(view)
+			return ok && c.born < before && in.changesTable(c, before)
+		}) {
+			in.refuse("a finally block changes a table after a return")
+		}
+		in.undo(end)
+	}
+	return continues && in.block(s.Finally)
+}
+
+func (in *interpreter) changesTable(c *cell, since int) bool {
+	before, ok := c.at(since).(view)
+	return ok && before.node.Source() != c.value.(view).node.Source()
+}
+
+func (in *interpreter) exitCount() int {
+	count := len(in.frame.returns)
+	if in.frame.loop != nil {
+		count += len(in.frame.loop.exits)
+	}
+	return count
+}
+
+// attempt runs a body that may stop at any point, after which one of the handlers runs.
+func (in *interpreter) attempt(body, afterwards func() bool, handlers []func() bool, swallowing bool) bool {
+	if len(handlers) == 0 {
+		return body()
+	}
+	if in.udf == nil {
+		in.gap("a try is not part of a plan")
+	}
+	start, guarded := in.now(), in.guarded
+	var paths []outcome
+	var end int
+	succeeds := in.fresh(pipeline.SortBool)
+	if swallowing {
+		in.guarded++
+	}
+	if in.arm(succeeds, func() bool {
+		continues := body()
+		in.guarded, end = guarded, in.now()
+		return continues && afterwards()
+	}) {
+		paths = append(paths, outcome{time: in.now(), condition: succeeds})
+	}
+	for _, handler := range handlers {
+		in.undo(end)
+		in.interrupted(start)
+		if taken := in.fresh(pipeline.SortBool); in.arm(taken, handler) {
+			paths = append(paths, outcome{time: in.now(), condition: taken})
+		}
+	}
+	if len(paths) == 0 {
+		return false
+	}
+	in.join(start, paths)
+	return true
+}
+
+// interrupted gives every cell any of the values that it has had since a time.
+func (in *interpreter) interrupted(start int) {
+	cells := in.touched(start)
+	values := make([]value, len(cells))
+	j := &joiner{interpreter: in}
+	for i, c := range cells {
+		j.paths = []outcome{{time: start, condition: in.fresh(pipeline.SortBool)}}
+		for _, change := range c.history {
+			if change.time >= start {
+				j.paths = append(j.paths, outcome{time: change.time + 1, condition: in.fresh(pipeline.SortBool)})
+			}
+		}
+		var held []value
+		for _, path := range j.paths {
+			if v := c.at(path.time); v != nil && !isConstant(v, nil) && !slices.Contains(held, v) {
+				held = append(held, v)
+			}
+		}
+		if len(held) > 1 && slices.ContainsFunc(held, func(v value) bool { _, ok := v.(*table); return ok }) {
+			values[i] = &either{values: held}
+		} else {
+			values[i] = j.values(func(path outcome) value { return c.at(path.time) })
+		}
+	}
+	for i, c := range cells {
+		if values[i] != c.value {
+			in.set(c, values[i])
+		}
+	}
+}
+
+func (in *interpreter) with(s *python.With, items []*python.WithItem) bool {
+	if len(items) == 0 {
+		return in.block(s.Body)
+	}
+	context := in.eval(items[0].Context)
+	u, isUnknown := context.(*unknown)
+	_, isDatabase := context.(*connection)
+	if !isDatabase && !isUnknown {
+		in.escape(context, "a with statement")
+		context = &unknown{}
+	}
+	if items[0].Target != nil {
+		in.assign(items[0].Target, argument{value: context})
+	}
+	rest := func() bool { return in.with(s, items[1:]) }
+	if isDatabase || isUnknown && u.tame {
+		return rest()
+	}
+	// It may swallow errors, as contextlib.suppress does.
+	proceed := func() bool { return true }
+	continues := in.attempt(rest, proceed, []func() bool{proceed}, true)
+	in.runUnknown("a with statement")
+	return continues
+}

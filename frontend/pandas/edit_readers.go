@@ -1,0 +1,211 @@
+package pandas
+
+import (
+	"slices"
+	"strings"
+
+	"magicpush/frontend/python"
+	"magicpush/internal/catalog"
+	"magicpush/internal/pycode"
+	"magicpush/pipeline"
+)
+
+// readerSite is a call of a reader.
+type readerSite struct {
+	place
+	call   *python.Call
+	reader *readerCall
+	// written holds the code of each argument, which is nil for one that comes from * or **.
+	written map[string]python.Expr
+}
+
+func (s *readerSite) key() siteKey { return siteKey{s.call, "reader"} }
+
+// uniteColumns has a call that loads several files keep every column that any of them needs.
+func (w *writer) uniteColumns(steps []*pipeline.Node) {
+	var names []pipeline.Name
+	same := true
+	for _, n := range steps {
+		read := w.rewritten[n.ID].Op.(*pipeline.Read)
+		if read.Columns == nil || read.Except || !read.Lenient || n.Origin.(*readerSite).reader.given("usecols") {
+			return
+		}
+		same = same && (names == nil || slices.Equal(names, read.Columns))
+		names = append(names, slices.DeleteFunc(slices.Clone(read.Columns), func(name pipeline.Name) bool { return slices.Contains(names, name) })...)
+	}
+	for _, n := range steps {
+		if united := *w.rewritten[n.ID].Op.(*pipeline.Read); !same {
+			united.Columns, united.MayLack = names, true
+			step := *w.rewritten[n.ID]
+			step.Op = &united
+			w.rewritten[n.ID] = &step
+		}
+	}
+}
+
+func (s *readerSite) edits(w *writer, _, after *pipeline.Node) (edits []python.Edit, ok bool) {
+	read := after.Op.(*pipeline.Read)
+	if read.Columns == nil && read.Filter == nil {
+		return nil, true
+	}
+	if read.SQL() {
+		return s.wrapQuery(w, read)
+	}
+	printer := s.printer("", read.Loads)
+	var added []string
+	set := func(parameter, code string) {
+		if written, given := s.written[parameter]; !given {
+			added = append(added, parameter+"="+code)
+		} else if written != nil && repeatable(written) && !w.holdsComment(written.Range()) {
+			edits = append(edits, python.Edit{Span: written.Outer(), Text: code})
+		} else {
+			ok = false
+		}
+	}
+	ok = true
+	if read.Columns != nil {
+		code, written := s.columns(w, printer, read)
+		set(s.reader.columns, code)
+		ok = ok && written
+	}
+	if read.Filter != nil {
+		code, written := s.filters(w, printer, read)
+		set("filters", code)
+		ok = ok && written
+	}
+	if added != nil {
+		more, written := s.append(w, added)
+		edits, ok = append(edits, more...), ok && written
+	}
+	return edits, ok && printer.Err == nil
+}
+
+// append adds arguments, and gives each argument its own line if the call gets long.
+func (s *readerSite) append(w *writer, added []string) ([]python.Edit, bool) {
+	edit, ok := w.addArguments(s.call, added...)
+	line := w.doc.Line(s.call.Start)
+	opening := s.call.Func.Outer().End + 1
+	if !ok || line.End < s.call.End || line.End-line.Start+len(edit.Text) <= maxLine || edit.Span.Start != s.call.End-1 || w.doc.Text[opening-1] != '(' {
+		return []python.Edit{edit}, ok
+	}
+	outer := w.doc.Newline(line.Start) + w.indentOf(line.Start)
+	inner := outer + w.step(line.Start)
+	for i, argument := range added {
+		added[i] = wrapped(argument, inner, w.step(line.Start))
+	}
+	return []python.Edit{insertion(opening, inner), insertion(edit.Span.Start, ","+inner+strings.Join(added, ","+inner)+","+outer)}, true
+}
+
+// itemBreak marks the places between the items of a long list at which a line may end.
+const itemBreak = ", "
+
+// wrapped breaks `name=[...]` between its items. Only what the printer wrote outside quotes is split.
+func wrapped(argument, newline, step string) string {
+	open := strings.IndexAny(argument, "[{")
+	if len(newline)+len(argument) <= maxLine || open < 0 || strings.ContainsAny(argument, "\r\n") {
+		return argument
+	}
+	var lines []string
+	line, depth, quote := "", 0, byte(0)
+	body := argument[open+1 : len(argument)-1]
+	for start, i := 0, 0; i <= len(body); i++ {
+		switch {
+		case i == len(body) || quote == 0 && depth == 0 && strings.HasPrefix(body[i:], itemBreak):
+			item := strings.TrimSpace(body[start:i]) + ","
+			if line != "" && len(newline+step+line+item) >= maxLine {
+				lines, line = append(lines, line), ""
+			}
+			line, start = strings.TrimPrefix(line+" "+item, " "), i+1
+		case quote != 0 && body[i] == '\\':
+			i++
+		case quote != 0:
+			if body[i] == quote {
+				quote = 0
+			}
+		case body[i] == '"' || body[i] == '\'':
+			quote = body[i]
+		case strings.IndexByte("([{", body[i]) >= 0:
+			depth++
+		case strings.IndexByte(")]}", body[i]) >= 0:
+			depth--
+		}
+	}
+	return argument[:open+1] + newline + step + strings.Join(append(lines, line), newline+step) + newline + argument[len(argument)-1:]
+}
+
+func (s *readerSite) columns(w *writer, printer *pycode.Printer, read *pipeline.Read) (string, bool) {
+	names := slices.Concat(read.IndexColumns, read.Columns)
+	name := w.unusedName("c")
+	switch numbered := slices.ContainsFunc(names, func(name pipeline.Name) bool { return !name.IsText() }); {
+	case read.Except && s.reader.given(s.reader.columns):
+		names = slices.Concat(read.IndexColumns, read.Derive(nil).Names())
+		return printer.List(names), !numbered && !read.Loads.Open
+	case read.Except:
+		return "lambda " + name + ": " + name + " not in " + printer.List(read.Columns), !numbered
+	case numbered && (s.reader.format != catalog.CSV || !isConstant(s.reader.args["header"], nil) || s.reader.given("names")):
+		return "", false
+	case read.Lenient && (read.MayLack || read.Loads.Open):
+		// A list of all of a file's names would misread rows that start with an index.
+		return "lambda " + name + ": " + name + " in " + printer.List(names), !numbered && !s.reader.given(s.reader.columns)
+	}
+	return printer.List(names), true
+}
+
+func (s *readerSite) filters(w *writer, printer *pycode.Printer, read *pipeline.Read) (string, bool) {
+	own := [][]string{nil}
+	if s.reader.given("filters") {
+		display, ok := s.written["filters"].(*python.List)
+		if !ok {
+			return "", false
+		}
+		lists := display.Elts
+		if _, nested := lists[0].(*python.List); !nested {
+			lists = []python.Expr{display}
+		}
+		own = nil
+		for _, tests := range lists {
+			tuples, ok := tests.(*python.List)
+			if !ok || slices.ContainsFunc(tuples.Elts, func(e python.Expr) bool { _, ok := e.(*python.Tuple); return !ok }) {
+				return "", false
+			}
+			own = append(own, nil)
+			for _, tuple := range tuples.Elts {
+				own[len(own)-1] = append(own[len(own)-1], w.doc.Slice(tuple.Range()))
+			}
+		}
+	}
+	var lists []string
+	for _, theirs := range own {
+		for _, ours := range printer.ParquetFilters(read) {
+			ours = slices.DeleteFunc(ours, func(tuple string) bool { return slices.Contains(theirs, tuple) })
+			lists = append(lists, "["+strings.Join(slices.Concat(theirs, ours), ", ")+"]")
+		}
+	}
+	if len(lists) == 1 {
+		return lists[0], true
+	}
+	return "[" + strings.Join(lists, ", ") + "]", len(lists) <= MaxUnrolled
+}
+
+func (s *readerSite) wrapQuery(w *writer, read *pipeline.Read) ([]python.Edit, bool) {
+	code := s.written["sql"]
+	query, _ := s.reader.args["sql"].Text()
+	if code == nil {
+		return nil, false
+	}
+	selecting := *read
+	if read.Columns != nil {
+		selecting.Columns = slices.Concat(read.IndexColumns, read.Columns)
+	}
+	span, before, after := code.Outer(), w.quote(pycode.SQLPrefix)+" + ", " + "+w.quote(pycode.SQLSuffix(&selecting))
+	switch code.(type) {
+	case *python.Name, *python.Constant, *python.Attribute, *python.Call, *python.JoinedStr:
+	default:
+		before, after = before+"(", ")"+after
+	}
+	if trimmed := strings.TrimRight(query, "; \t\r\n"); strings.Contains(query[len(trimmed):], ";") {
+		query = trimmed
+		after = strings.Replace(after, " + ", ".rstrip("+w.quote("; \t\r\n")+") + ", 1)
+	}
+	return []python.Edit{insertion(span.Start, before), insertion(span.End, after)}, !strings.Contains(query, ";") && !strings.Contains(query, "/*")
+}

@@ -1,0 +1,259 @@
+package pandas
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"magicpush/frontend/python"
+	"magicpush/pipeline"
+)
+
+// removal is a step that may turn out to do nothing, but for making a new object.
+type removal struct {
+	source, result *table
+	time           int
+	stmt           python.Stmt
+	block          []python.Stmt
+}
+
+func (in *interpreter) removal(source, result *table) removal {
+	return removal{source, result, in.now(), in.statement.node, in.statement.block}
+}
+
+// needsCopy reports whether anything could tell the result from its source.
+func (r removal) needsCopy() bool {
+	return r.source.changedAt >= r.time || r.result.changedAt >= r.time || r.source.escaped || r.source.base != nil || r.result.escaped
+}
+
+// edits removes what follows the receiver in an expression.
+func (r removal) edits(w *writer, whole python.Node, receiver python.Expr) []python.Edit {
+	tail := deletion(receiver.Outer().End, whole.Range().End)
+	if r.needsCopy() {
+		tail.Text = ".copy()"
+	} else if assign, ok := r.stmt.(*python.Assign); ok && python.Node(assign.Value) == whole && len(assign.Targets) == 1 && isName(receiver) &&
+		w.doc.Slice(assign.Targets[0].Range()) == w.doc.Slice(receiver.Range()) && w.standsAlone(assign) {
+		return []python.Edit{w.removeStatement(assign, r.block)}
+	}
+	return []python.Edit{tail}
+}
+
+// holdsComment reports whether removing a span would remove a comment.
+func (w *writer) holdsComment(span python.Span) bool {
+	return slices.ContainsFunc(w.doc.Comments, span.Contains)
+}
+
+// filterSite is a filter whose tests a rewrite may remove.
+type filterSite struct {
+	removal
+	whole    python.Node
+	receiver python.Expr
+	// mask is the code between the brackets, joined the part of it that joins the tests, and tests the code of each.
+	mask, joined python.Expr
+	tests        []python.Expr
+	// selects is set for loc[mask, columns].
+	selects bool
+}
+
+func (s *filterSite) key() siteKey { return siteKey{s.whole, "filter"} }
+
+func (s *filterSite) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, bool) {
+	filter := after.Op.(*pipeline.Filter)
+	var kept []string
+	switch left := filter.Exprs(); {
+	case len(left) == len(filter.Tests):
+		return nil, true
+	case w.holdsComment(python.Span{Start: s.receiver.Outer().End, End: s.whole.Range().End}):
+		return nil, false
+	case len(left) == 0 && s.selects:
+		return []python.Edit{{Span: s.mask.Outer(), Text: ":"}}, !s.needsCopy()
+	case len(left) == 0:
+		return s.removal.edits(w, s.whole, s.receiver), true
+	case s.joined == nil || !s.mask.Outer().Contains(s.joined.Range()):
+		return nil, false
+	case len(left) == 1:
+		// Beside another test, a missing value counts as false. Alone, it raises.
+		if t := left[0].TypeIn(after.In()); t.Kind != pipeline.Bool || !t.NotNull && t.Logic != pipeline.NALogic && !left[0].IsComparison() {
+			return nil, false
+		}
+	}
+	for i, test := range filter.Tests {
+		if span := s.tests[i].Outer(); !test.Redundant {
+			if len(filter.Exprs()) == 1 {
+				span = s.tests[i].Range()
+			}
+			kept = append(kept, w.doc.Slice(span))
+		}
+	}
+	separator := " & "
+	if between := w.doc.Text[s.tests[0].Outer().End:s.tests[1].Outer().Start]; strings.Trim(between, " \t\r\n") == "&" {
+		separator = between
+	}
+	return []python.Edit{{Span: s.joined.Range(), Text: strings.Join(kept, separator)}}, true
+}
+
+// columnSite is `frame[name] = value` as a statement of its own.
+type columnSite struct {
+	place
+	stmt   *python.Assign
+	target *python.Subscript
+	block  []python.Stmt
+}
+
+func (s *columnSite) key() siteKey { return siteKey{s.stmt, "column"} }
+
+// applied returns the code that apply or map is called on, if that is the frame or one of its columns.
+func (s *columnSite) applied() python.Expr {
+	call, ok := s.stmt.Value.(*python.Call)
+	if !ok || !isName(s.target.Value) {
+		return nil
+	}
+	method, ok := call.Func.(*python.Attribute)
+	if !ok {
+		return nil
+	}
+	frame := method.Value
+	switch column := frame.(type) {
+	case *python.Subscript:
+		frame = column.Value
+	case *python.Attribute:
+		frame = column.Value
+	}
+	if !isName(frame) || s.in.doc.Slice(frame.Range()) != s.in.doc.Slice(s.target.Value.Range()) {
+		return nil
+	}
+	return method.Value
+}
+
+func (s *columnSite) appliesDirectly(e *pipeline.Expr) bool {
+	call, ok := e.Origin.(*callSite)
+	return ok && s.in.editable() && e.Form == pipeline.Apply && python.Expr(call.node) == s.stmt.Value && s.applied() != nil &&
+		isName(s.applied()) == (e.Name == "rows")
+}
+
+func (s *columnSite) edits(w *writer, before, after *pipeline.Node) ([]python.Edit, bool) {
+	compute := after.Op.(*pipeline.Compute)
+	switch {
+	case compute == before.Op:
+		return nil, true
+	case compute.Dead:
+		return []python.Edit{w.removeStatement(s.stmt, s.block)}, !w.holdsComment(s.stmt.Span)
+	case compute.Last:
+		moved := w.doc.Slice(s.target.Value.Range()) + ".pop(" + w.doc.Slice(s.target.Index.Range()) + ")"
+		_, isLiteral := s.target.Index.(*python.Constant)
+		return []python.Edit{{Span: s.stmt.Value.Outer(), Text: moved}}, isLiteral
+	}
+	edits, ok := w.fixes(s.place, compute, s.stmt)
+	if compute.Only == nil || !ok {
+		return edits, ok
+	}
+	frame := w.doc.Slice(s.target.Value.Range())
+	printer := s.printer(frame, after.In())
+	rows := printer.Print(compute.Only).Text
+	if compute.Expr.Name != "rows" {
+		rows += ", " + printer.Label(pipeline.Name(compute.Expr.Args[0].Name))
+	}
+	edits = append(edits, python.Edit{Span: s.applied().Range(), Text: frame + ".loc[" + rows + "]"})
+	if filler := map[string]string{"int": "0", "bool": "False"}[pipeline.PinnedDtype(compute.Expr)]; filler != "" {
+		edits = append(edits, insertion(s.stmt.Value.Range().End, ".reindex("+frame+".index, fill_value="+filler+")"))
+	}
+	return append(edits, w.linesAt(s.stmt, false, []string{"# Only these rows of the column are read."})), printer.Err == nil
+}
+
+// fixes edits the calls within a computed column that need it once they get fewer rows.
+func (w *writer) fixes(at place, compute *pipeline.Compute, within python.Node) (edits []python.Edit, ok bool) {
+	for _, fix := range compute.Fixes {
+		call, ok := fix.Call.Origin.(*callSite)
+		if !ok || !within.Range().Contains(call.node.Range()) {
+			return nil, false
+		}
+		var edit python.Edit
+		if fix.Kind == pipeline.Flatten {
+			edit, ok = w.addArguments(call.node, "result_type="+w.quote("reduce"))
+		} else {
+			dtype := at.library("builtins." + pipeline.PinnedDtype(fix.Call))
+			edit, ok = insertion(call.node.End, ".astype("+dtype+")"), dtype != ""
+		}
+		if !ok {
+			return nil, false
+		}
+		if !slices.Contains(edits, edit) {
+			edits = append(edits, edit)
+		}
+	}
+	return edits, true
+}
+
+// keywordSite is one argument of assign.
+type keywordSite struct {
+	removal
+	place
+	call     *python.Call
+	index    int
+	receiver python.Expr
+	node     *pipeline.Node
+	siblings []*keywordSite
+}
+
+func (s *keywordSite) key() siteKey { return siteKey{s.call, fmt.Sprint("keyword ", s.index)} }
+
+func (s *keywordSite) edits(w *writer, before, after *pipeline.Node) ([]python.Edit, bool) {
+	keywords := s.call.Keywords
+	if compute := after.Op.(*pipeline.Compute); !compute.Dead {
+		return w.fixes(s.place, compute, keywords[s.index])
+	}
+	alive := func(sibling *keywordSite) bool { return !w.rewritten[sibling.node.ID].Op.(*pipeline.Compute).Dead }
+	edit := deletion(keywords[s.index].Start, keywords[s.index].End)
+	switch {
+	case len(s.siblings) != len(keywords):
+		return nil, false
+	case !slices.ContainsFunc(s.siblings, alive):
+		if s.index > 0 {
+			return nil, true
+		}
+		return s.removal.edits(w, s.call, s.receiver), !w.holdsComment(python.Span{Start: s.receiver.Outer().End, End: s.call.End})
+	case slices.ContainsFunc(s.siblings[:s.index], alive):
+		edit.Span.Start = keywords[s.index-1].End
+	default:
+		edit.Span.End = keywords[s.index+1].Start
+	}
+	return []python.Edit{edit}, !w.holdsComment(edit.Span) && before.Op != after.Op
+}
+
+// dropSite is a call of drop, which may have to allow for columns that are gone.
+type dropSite struct{ call *python.Call }
+
+func (s *dropSite) key() siteKey { return siteKey{s.call, "drop"} }
+
+func (s *dropSite) edits(w *writer, _, _ *pipeline.Node) ([]python.Edit, bool) {
+	// It is right for the runs that lose no column too.
+	edit, ok := w.addArguments(s.call, "errors="+w.quote("ignore"))
+	return []python.Edit{edit}, ok
+}
+
+// meltSite is a call of melt, whose lists may get shorter.
+type meltSite struct {
+	place
+	call        *python.Call
+	ids, values python.Expr
+}
+
+func (s *meltSite) key() siteKey { return siteKey{s.call, "melt"} }
+
+func (s *meltSite) edits(_ *writer, before, after *pipeline.Node) (edits []python.Edit, ok bool) {
+	old, narrowed := before.Op.(*pipeline.Melt), after.Op.(*pipeline.Melt)
+	printer := s.printer("", nil)
+	for _, list := range []struct {
+		code     python.Expr
+		was, now []pipeline.Name
+	}{{s.ids, old.IDs, narrowed.IDs}, {s.values, old.Values, narrowed.Values}} {
+		if slices.Equal(list.was, list.now) {
+			continue
+		}
+		if list.code == nil || !repeatable(list.code) {
+			return nil, false
+		}
+		edits = append(edits, python.Edit{Span: list.code.Outer(), Text: printer.List(list.now)})
+	}
+	return edits, printer.Err == nil
+}

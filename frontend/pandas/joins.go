@@ -1,0 +1,137 @@
+package pandas
+
+import (
+	"slices"
+
+	"magicpush/frontend/python"
+	"magicpush/pipeline"
+)
+
+// frameOf is the node of a value that pandas takes as a frame, or nil.
+func (in *interpreter) frameOf(v value) *pipeline.Node {
+	if t, ok := v.(*table); ok && in.look(t).kind == frameView {
+		return in.peek(t).node
+	}
+	return nil
+}
+
+func (o *options) suffixes(in *interpreter) [2]string {
+	suffixes := [2]string{"_x", "_y"}
+	if !o.given("suffixes") {
+		return suffixes
+	}
+	values, ok := in.known(o.value("suffixes"))
+	if o.ok = o.ok && ok && len(values) == 2 && o.value("suffixes").(*list).kind != "set"; !o.ok {
+		return suffixes
+	}
+	for i, v := range values {
+		text, isText := constantText(v)
+		suffixes[i], o.ok = text, o.ok && (isText || isConstant(v, nil))
+	}
+	return suffixes
+}
+
+func (tc *tableCall) merge() *table {
+	o := tc.options("right how on left_on right_on left_index right_index sort suffixes * indicator validate")
+	right := tc.frameOf(o.value("right"))
+	if !o.ok || right == nil || !tc.isFrame() {
+		return nil
+	}
+	left, other := tc.schema(), right.Schema
+	j := &pipeline.Join{How: o.choice("how", "inner left right outer cross"), Sort: o.flag("sort", false), Suffixes: o.suffixes(tc.interpreter)}
+	onIndex := [2]bool{o.flag("left_index", false), o.flag("right_index", false)}
+	if o.given("validate") {
+		j.Validate = o.choice("validate", "one_to_one one_to_many many_to_one many_to_many 1:1 1:m m:1 m:m")
+	}
+	if isConstant(o.value("indicator"), true) {
+		j.Indicator = "_merge"
+	} else if !isConstant(o.value("indicator"), false) {
+		j.Indicator = o.label("indicator", "")
+	}
+	switch {
+	case onIndex[pipeline.Left] || onIndex[pipeline.Right]:
+		o.ok = false
+	case o.given("on"):
+		j.Keys = [2][]pipeline.Name{o.keys(tc.interpreter, "on", left), o.keys(tc.interpreter, "on", other)}
+	case o.given("left_on") || o.given("right_on"):
+		j.Keys = [2][]pipeline.Name{o.keys(tc.interpreter, "left_on", left), o.keys(tc.interpreter, "right_on", other)}
+	case j.How != "cross":
+		common := slices.DeleteFunc(left.Names(), func(name pipeline.Name) bool { return !other.Has(name) })
+		j.Keys, j.Natural, o.ok = [2][]pipeline.Name{common, common}, true, o.ok && !left.Open && !other.Open
+	}
+	if !o.ok || !joinable(j, left, other) || slices.ContainsFunc(slices.Concat(j.Keys[:]...), pipeline.Name.IsLevel) {
+		return nil
+	}
+	return tc.tableOf(j, tc.slot(), tc.slotted(right, o.arguments["right"].node, tc.node))
+}
+
+// joinable rules out the keys and names whose result the model does not cover.
+func joinable(j *pipeline.Join, left, right *pipeline.Schema) bool {
+	if len(j.Keys[pipeline.Left]) != len(j.Keys[pipeline.Right]) || (len(j.Keys[pipeline.Left]) == 0) != (j.How == "cross") {
+		return false
+	}
+	// With suffixes pandas turns all labels that clash into text.
+	if slices.ContainsFunc(left.Columns, func(c *pipeline.Column) bool { return !c.Name.IsText() && !j.Shared(c.Name) && right.MayHave(c.Name) }) {
+		return false
+	}
+	names := j.Derive([]*pipeline.Schema{left, right}).Names()
+	return len(slices.Compact(slices.Sorted(slices.Values(names)))) == len(names)
+}
+
+// joinOnIndex is frame.join.
+func (tc *tableCall) joinOnIndex() *table {
+	o := tc.options("other on how lsuffix rsuffix")
+	right := tc.frameOf(o.value("other"))
+	if !o.ok || right == nil || !tc.isFrame() || len(right.Schema.Index) != 1 {
+		return nil
+	}
+	level := []pipeline.Name{pipeline.Level(0)}
+	j := &pipeline.Join{How: o.choice("how", "left inner"), KeepsLabels: true, Keys: [2][]pipeline.Name{level, level}}
+	for side, name := range []string{"lsuffix", "rsuffix"} {
+		text, isText := constantText(o.value(name))
+		j.Suffixes[side], o.ok = text, o.ok && (isText || !o.given(name))
+	}
+	if o.given("on") {
+		j.Keys[pipeline.Left] = o.keys(tc.interpreter, "on", tc.schema())
+	} else if len(tc.schema().Index) != 1 || j.How != "left" || !right.Schema.UniqueLabels {
+		return nil // the order of a join of two indexes depends on whether they are sorted
+	}
+	if !o.ok || !joinable(j, tc.schema(), right.Schema) || o.given("on") && j.Keys[pipeline.Left][0].IsLevel() {
+		return nil
+	}
+	return tc.tableOf(j, tc.slot(), tc.slotted(right, o.arguments["other"].node, tc.node))
+}
+
+// concat is pandas.concat along the rows, or nil.
+func (in *interpreter) concat(c *call) value {
+	o := c.options("objs * axis join ignore_index sort")
+	parts, isList := o.value("objs").(*list)
+	renumber := o.flag("ignore_index", false)
+	if o.choice("join", "outer"); o.flag("sort", false) || o.onColumns() || !o.ok || !isList || parts.growing > 0 || parts.kind == "set" {
+		return nil
+	}
+	content := in.items(parts)
+	if len(content.values) == 0 || slices.ContainsFunc(content.values, func(v value) bool { return in.frameOf(v) == nil || v.(*table).optional }) {
+		return nil
+	}
+	var codes []python.Expr
+	switch display := o.arguments["objs"].node.(type) {
+	case *python.List:
+		codes = display.Elts
+	case *python.Tuple:
+		codes = display.Elts
+	}
+	if len(codes) != len(content.values) || slices.ContainsFunc(codes, func(e python.Expr) bool { _, starred := e.(*python.Starred); return starred }) {
+		codes = make([]python.Expr, len(content.values))
+	}
+	var inputs []*pipeline.Node
+	for i, part := range content.values {
+		inputs = append(inputs, in.slotted(in.frameOf(part), codes[i], c.node))
+	}
+	if content.open {
+		// Any of them may be absent, or there several times.
+		in.gap("only the running script knows what this concat joins")
+		in.facts.unordered = true
+	}
+	return in.renumbered(in.add(&pipeline.Concat{Repeats: content.open}, inputs...), renumber)
+}

@@ -1,0 +1,473 @@
+package pandas
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"magicpush/internal/catalog"
+	"magicpush/pipeline"
+)
+
+// loader works out the table that a reader's arguments make of a source.
+type loader struct {
+	*readerCall
+	read      *pipeline.Read
+	described *catalog.Table
+	schema    *pipeline.Schema
+}
+
+// keepsAll rules out edits of the call.
+func (l *loader) keepsAll(why string) {
+	l.keepsColumns(why)
+	if l.read.NoFiltering == "" {
+		l.read.NoFiltering = why
+	}
+}
+
+func (l *loader) keepsColumns(why string) {
+	if l.read.NoPruning == "" {
+		l.read.NoPruning = why
+	}
+}
+
+// giveUp is for an argument that changes the columns in a way that is not known.
+func (l *loader) giveUp(parameter string) {
+	l.schema, l.read.Stored = pipeline.Unmodelled(), nil
+	l.keepsAll("magicpush cannot follow its " + parameter + " argument")
+}
+
+func nameOfColumn(column catalog.Column) pipeline.Name {
+	if number, err := strconv.Atoi(column.Name); err == nil && column.Numbered {
+		return pipeline.Numbered(number)
+	}
+	return pipeline.Name(column.Name)
+}
+
+// sampled is the type of a column of a text file, whose kind a later row can overturn.
+func sampled(kind pipeline.Kind) pipeline.Type {
+	t := pipeline.Type{Kind: kind, Logic: pipeline.NaNLogic, Plain: true, NeverNone: true, Guessed: true}
+	switch {
+	case kind == pipeline.Text:
+		t.Dtype = "str"
+	case kind.Numeric():
+		t.Kind = pipeline.Number
+	}
+	return t
+}
+
+func typeOfColumn(column catalog.Column, format catalog.Format) pipeline.Type {
+	if column.Dtype == "" && (format == catalog.CSV || format == catalog.Excel) {
+		t := sampled(column.Kind)
+		t.Plain = format == catalog.CSV || column.Kind != pipeline.Unknown
+		return t
+	}
+	t := pipeline.TypeOfDtype(column.Dtype)
+	if t.Kind == pipeline.Unknown {
+		t = pipeline.TypeOf(column.Kind)
+		t.Dtype, t.NotNull = "", false
+	}
+	t.Zone, t.Element = column.Zone, column.Element
+	switch {
+	case column.Required && t.Kind != pipeline.Float:
+		t.NotNull = true
+	case column.Drifts && t.Kind == pipeline.Bool:
+		t.Dtype, t.NotNull = "", false
+	case column.Drifts || t.NotNull && format == catalog.SQLite:
+		t = t.Padded()
+	}
+	return t
+}
+
+// declaredSchema is the frame that magicpush.yaml declares for a parameter.
+func declaredSchema(declared *catalog.Table) *pipeline.Schema {
+	l := &loader{readerCall: &readerCall{}, read: &pipeline.Read{}, described: declared}
+	l.start()
+	l.schema.UniqueLabels = false
+	if len(declared.Index) == 0 {
+		l.schema.Index = []*pipeline.Column{{}}
+	}
+	return l.schema
+}
+
+func (l *loader) start() {
+	text := l.format == catalog.CSV || l.format == catalog.Excel
+	l.schema = &pipeline.Schema{Index: pipeline.Positions()}
+	if l.described == nil {
+		l.schema.Open = true
+		if l.format == catalog.CSV {
+			l.schema.Rest = sampled(pipeline.Unknown)
+		} else if !text && l.format != catalog.SQLite {
+			l.schema.Index = nil
+		}
+		return
+	}
+	l.schema.Rows, l.schema.UniqueLabels = float64(l.described.Rows), true
+	l.read.Stored = map[pipeline.Name]pipeline.Stored{}
+	for _, column := range l.described.Columns {
+		name, t := nameOfColumn(column), typeOfColumn(column, l.format)
+		l.schema.Columns = append(l.schema.Columns, &pipeline.Column{Name: name, Type: t})
+		l.read.Stored[name] = storedAs(column, t)
+	}
+	if l.described.RangeName != "" {
+		l.schema.Index[0].Name = pipeline.Name(l.described.RangeName)
+		l.read.NoFiltering = "a filter in the reader loses the name of the index"
+	}
+	if len(l.described.Index) == 0 || text && (l.args["index_col"] != nil || l.given("usecols")) {
+		return
+	}
+	l.schema.Index, l.schema.UniqueLabels, l.read.StoredLabels = nil, false, true
+	for _, level := range l.described.Index {
+		l.schema.Index = append(l.schema.Index, &pipeline.Column{Name: nameOfColumn(level), Type: typeOfColumn(level, l.format)})
+		if level.Drifts || level.Kind == pipeline.Category {
+			l.read.NoFiltering = "the rows that are loaded decide the dtype of the index"
+		}
+		if l.format == catalog.Feather {
+			l.read.IndexColumns = append(l.read.IndexColumns, pipeline.Name(map[bool]string{true: level.Name, false: level.Field}[level.Field == ""]))
+		}
+	}
+	if text {
+		l.keepsAll("its rows have more fields than its header has names")
+	}
+}
+
+func storedAs(column catalog.Column, t pipeline.Type) pipeline.Stored {
+	stored := pipeline.Stored{Drifts: column.Drifts, Compared: column.Kind}
+	if column.Kind == pipeline.Category {
+		stored.Compared = column.Element
+	}
+	dtype := strings.ToLower(column.Dtype)
+	stored.Narrow = stored.Compared == pipeline.Int && !strings.HasPrefix(dtype, "int64") && column.Kind != pipeline.Category
+	stored.Filterable = !column.Numbered && (t.Plain || t.Kind == pipeline.Category) && !strings.HasPrefix(dtype, "uint") &&
+		slices.Contains([]pipeline.Kind{pipeline.Int, pipeline.Float, pipeline.Bool, pipeline.Text, pipeline.Time, pipeline.Date}, stored.Compared)
+	return stored
+}
+
+func (l *loader) load() {
+	l.start()
+	for _, step := range []struct {
+		parameter string
+		apply     func(*pipeline.Expr) bool
+	}{
+		{"names", l.names}, {"dtype_backend", l.backend}, {"filters", l.filters}, {l.columns, l.selection}, {"dtype", l.dtypes},
+		{"converters", l.converters}, {"parse_dates", l.dates}, {"index_col", l.index},
+	} {
+		if l.given(step.parameter) && !step.apply(l.args[step.parameter]) {
+			l.giveUp(step.parameter)
+			break
+		}
+	}
+	if l.described == nil && l.args["header"] != nil && l.args["header"].IsNull() {
+		l.keepsColumns("without the data, it is not known how many columns there are")
+	}
+	if l.format == catalog.Parquet || l.format == catalog.Feather {
+		for name := range l.args {
+			if !slices.Contains(l.ordered, name) && !words("filters dtype_backend storage_options use_threads")[name] {
+				l.giveUp(name)
+			}
+		}
+	}
+	l.read.Loads = l.schema
+}
+
+// namesIn reads a name or a list of names.
+func namesIn(e *pipeline.Expr) ([]pipeline.Name, bool) {
+	items := []*pipeline.Expr{e}
+	if e.Form == pipeline.Collection && e.Name != "dict" {
+		items = e.Args
+	}
+	var names []pipeline.Name
+	for _, item := range items {
+		name, ok := label(item)
+		if !ok || slices.Contains(names, name) {
+			return nil, false
+		}
+		names = append(names, name)
+	}
+	return names, true
+}
+
+// byName turns the ints of a list, which count columns, into names.
+func (l *loader) byName(names []pipeline.Name) ([]pipeline.Name, bool) {
+	named := slices.Clone(names)
+	for i, name := range names {
+		if position, counts := name.Number(); counts {
+			if l.schema.Open || l.described == nil || position < 0 || position >= len(l.schema.Columns) {
+				return nil, false
+			}
+			named[i] = l.schema.Columns[position].Name
+		}
+	}
+	return named, true
+}
+
+func (l *loader) names(e *pipeline.Expr) bool {
+	if l.described == nil {
+		l.keepsColumns("without the data, it is not known whether names covers every field")
+	}
+	return true
+}
+
+// retype changes the type of every column.
+func (l *loader) retype(change func(pipeline.Name, pipeline.Type) pipeline.Type) {
+	for i, column := range l.schema.Columns {
+		l.schema.Columns[i] = &pipeline.Column{Name: column.Name, Type: change(column.Name, column.Type), Unsure: column.Unsure}
+	}
+	l.schema.Rest = change("", l.schema.Rest)
+}
+
+// setType gives one column a type, if the source has it.
+func (l *loader) setType(name pipeline.Name, t pipeline.Type) {
+	if l.schema.Has(name) {
+		l.schema = l.schema.With(name, t)
+	} else if l.schema.Open {
+		l.schema = l.schema.Without(name)
+		l.schema.Columns = append(l.schema.Columns, &pipeline.Column{Name: name, Type: t, Unsure: true})
+	}
+	if stored, ok := l.read.Stored[name]; ok {
+		stored.Filterable = false
+		l.read.Stored[name] = stored
+	}
+}
+
+func (l *loader) backend(e *pipeline.Expr) bool {
+	l.retype(func(name pipeline.Name, t pipeline.Type) pipeline.Type {
+		if stored, ok := l.read.Stored[name]; ok && l.format != catalog.SQLite {
+			stored.Drifts = stored.Drifts && t.Kind == pipeline.List
+			if l.read.Stored[name] = stored; stored.Compared == pipeline.Int && t.Kind == pipeline.Number {
+				t.Kind = pipeline.Int
+			}
+		}
+		t.Dtype, t.NeverNone, t.Logic = "", false, pipeline.NALogic
+		if !isConstant(e, "pyarrow") && !t.Kind.Numeric() && t.Kind != pipeline.Text && t.Kind != pipeline.Bool || t.Kind == pipeline.Category || t.Guessed {
+			t.Logic = pipeline.EitherLogic
+		}
+		return t
+	})
+	for i := range l.schema.Index {
+		if l.read.StoredLabels {
+			l.schema.Index[i] = &pipeline.Column{Name: l.schema.Index[i].Name}
+		}
+	}
+	return e.Form == pipeline.Constant
+}
+
+func (l *loader) selection(e *pipeline.Expr) bool {
+	if l.keeps != nil {
+		l.keepsColumns("it selects its columns with a function already")
+		for _, name := range l.schema.Names() {
+			kept, known := l.keeps(name)
+			if !known {
+				return false
+			}
+			if !kept {
+				l.schema = l.schema.Without(name)
+			}
+		}
+		return true
+	}
+	names, ok := namesIn(e)
+	if names, ok = l.byName(names); !ok || e.Form != pipeline.Collection || len(names) == 0 {
+		return false
+	}
+	selected := (&pipeline.Select{Names: names}).Derive([]*pipeline.Schema{l.schema})
+	inFileOrder := (l.format == catalog.CSV || l.format == catalog.Excel) && !isConstant(l.args["engine"], "pyarrow")
+	switch {
+	case l.described == nil && !inFileOrder:
+		// A name may be that of a stored index.
+		l.keepsColumns("it selects its columns already")
+		return true
+	case l.described == nil:
+	case inFileOrder:
+		selected.Columns = slices.DeleteFunc(slices.Clone(l.schema.Columns), func(c *pipeline.Column) bool { return !slices.Contains(names, c.Name) })
+	default:
+		selected.Columns = slices.DeleteFunc(selected.Columns, func(c *pipeline.Column) bool { return !l.schema.Has(c.Name) })
+		if slices.ContainsFunc(l.read.IndexColumns, func(name pipeline.Name) bool { return !slices.Contains(names, name) }) {
+			return false
+		}
+	}
+	l.schema = selected
+	return true
+}
+
+func (l *loader) dtypes(e *pipeline.Expr) bool {
+	typeOf := func(dtype *pipeline.Expr) pipeline.Type {
+		t := pipeline.TypeOfDtype(pipeline.DtypeOf(dtype))
+		if dtype.Name == "builtins.object" || dtype.Value == "object" {
+			t = pipeline.Type{Kind: pipeline.Text, Logic: pipeline.NaNLogic, Plain: true}
+			if l.format != catalog.CSV {
+				t = pipeline.Type{}
+			}
+		}
+		t.NeverNone = l.format == catalog.CSV && t.Logic == pipeline.NaNLogic
+		if t.Kind == pipeline.Category {
+			t.Element = pipeline.Unknown
+		}
+		if l.format == catalog.SQLite {
+			l.read.NoFiltering = "it converts its columns"
+		}
+		return t
+	}
+	if e.Form != pipeline.Collection {
+		l.retype(func(pipeline.Name, pipeline.Type) pipeline.Type { return typeOf(e) })
+		if e.Form == pipeline.Variable && l.format == catalog.SQLite {
+			l.keepsAll("its dtype argument may name any column")
+		}
+		return true
+	}
+	for pair := range slices.Chunk(e.Args, 2) {
+		name, ok := label(pair[0])
+		if !ok || len(pair) < 2 || !name.IsText() && !l.schema.Has(name) {
+			return false
+		}
+		if !name.IsText() {
+			l.keepsColumns("its dtype argument counts columns")
+		}
+		if l.setType(name, typeOf(pair[1])); l.format == catalog.SQLite {
+			l.read.Keeps = append(l.read.Keeps, name)
+		}
+	}
+	return true
+}
+
+func (l *loader) converters(e *pipeline.Expr) bool {
+	if e.Form != pipeline.Collection || e.Name != "dict" {
+		return false
+	}
+	for pair := range slices.Chunk(e.Args, 2) {
+		name, ok := label(pair[0])
+		if !ok || !name.IsText() {
+			return false
+		}
+		l.setType(name, pipeline.Type{})
+		l.read.Keeps = append(l.read.Keeps, name) // the function may have effects
+	}
+	return true
+}
+
+var parsedTime = pipeline.Type{Kind: pipeline.Time, Zone: "?", Logic: pipeline.NaNLogic, Plain: true, Guessed: true}
+
+func (l *loader) dates(e *pipeline.Expr) bool {
+	if e.Equal(pipeline.True) {
+		return true
+	}
+	listed, ok := namesIn(e)
+	names, found := l.byName(listed)
+	if !ok || !found || e.Form != pipeline.Collection {
+		return false
+	}
+	if !slices.Equal(names, listed) {
+		l.keepsColumns("its parse_dates argument counts columns")
+	}
+	l.read.NoFiltering = "the format of its dates is guessed from the first row"
+	for _, name := range names {
+		t := parsedTime
+		if l.given("dtype_backend") || l.given("dtype") && l.args["dtype"].Form != pipeline.Collection {
+			t = pipeline.Type{}
+		}
+		l.setType(name, t)
+	}
+	l.read.Keeps = append(l.read.Keeps, names...)
+	return true
+}
+
+func (l *loader) index(e *pipeline.Expr) bool {
+	listed, ok := namesIn(e)
+	if !ok {
+		return false
+	}
+	l.schema.Index, l.schema.UniqueLabels, l.read.StoredLabels = nil, false, true
+	names, found := l.byName(listed)
+	if !found {
+		// Whichever columns they are, those that the script goes on to name are others.
+		l.schema.Open, l.schema.Rest = true, pipeline.Type{}
+		for _, column := range l.schema.Columns {
+			column.Unsure = true
+		}
+		l.keepsAll("without the data, it is not known which columns index_col counts")
+		return true
+	}
+	for i, name := range names {
+		if position, counts := listed[i].Number(); counts && position != i {
+			l.keepsColumns("its index_col argument counts columns")
+		}
+		level := &pipeline.Column{Name: name, Type: l.schema.Type(name)}
+		if strings.HasPrefix(string(name), "Unnamed: ") {
+			level.Name = ""
+		}
+		if l.given("parse_dates") && l.args["parse_dates"].Equal(pipeline.True) {
+			level.Type = pipeline.Type{}
+		}
+		if l.read.Stored[name].Drifts || l.read.SQL() {
+			l.read.NoFiltering = "the rows that are loaded decide the dtype of the index"
+		}
+		l.schema.Index = append(l.schema.Index, level)
+	}
+	l.schema, l.read.IndexColumns = l.schema.Without(names...), names
+	l.read.Keeps = slices.DeleteFunc(l.read.Keeps, func(name pipeline.Name) bool { return slices.Contains(names, name) })
+	return true
+}
+
+// alternatives reads filters= as a list of lists of tuples.
+func alternatives(e *pipeline.Expr) ([][]*pipeline.Expr, bool) {
+	isTest := func(e *pipeline.Expr) bool {
+		return e.Form == pipeline.Collection && len(e.Args) == 3 && e.Args[0].Sorts == sortText && e.Args[0].Form == pipeline.Constant
+	}
+	if e.Form != pipeline.Collection || e.Name != "list" || len(e.Args) == 0 {
+		return nil, false
+	}
+	lists := e.Args
+	if isTest(e.Args[0]) {
+		lists = []*pipeline.Expr{e}
+	}
+	var all [][]*pipeline.Expr
+	for _, tests := range lists {
+		if tests.Form != pipeline.Collection || slices.ContainsFunc(tests.Args, func(test *pipeline.Expr) bool { return !isTest(test) }) {
+			return nil, false
+		}
+		all = append(all, tests.Args)
+	}
+	return all, true
+}
+
+func (l *loader) filters(e *pipeline.Expr) bool {
+	lists, ok := alternatives(e)
+	if !ok {
+		l.read.NoFiltering = "magicpush cannot add to its filters argument"
+		return true
+	}
+	var masks []*pipeline.Expr
+	for _, tests := range lists {
+		mask := pipeline.True
+		for _, test := range tests {
+			mask = pipeline.And(mask, l.maskOf(test.Args[0], test.Args[1], test.Args[2]))
+		}
+		masks = append(masks, mask)
+	}
+	l.read.Applies = pipeline.Or(masks...)
+	return true
+}
+
+// maskOf is a mask that all rows pass which one of the reader's tests keeps.
+func (l *loader) maskOf(column, operator, value *pipeline.Expr) *pipeline.Expr {
+	name, _ := label(column)
+	text, _ := operator.Text()
+	stored := l.read.Stored[name]
+	if !stored.Filterable || !value.Fixed() {
+		return pipeline.True
+	}
+	if zone := value.Keyword("tz"); value.Name == "pandas.Timestamp" && zone != nil && zone.Value == l.schema.Type(name).Zone && len(value.Args) == 2 {
+		value = value.Args[0]
+	}
+	switch text = strings.Replace(text, "=", "==", map[bool]int{true: 1}[text == "="]); {
+	case text == "in":
+		return pipeline.Fn("isin", pipeline.Col(name), value)
+	case text == "not in" && value.Form == pipeline.Collection && len(value.Args) == 1 && l.schema.Type(name).Logic == pipeline.NaNLogic:
+		return pipeline.Fn("!=", pipeline.Col(name), value.Args[0])
+	case text == "not in":
+		return pipeline.Not(pipeline.Fn("isin", pipeline.Col(name), value))
+	case text == "==" || text == "!=" || pipeline.Mirrored[text] != "" && l.schema.Type(name).Kind != pipeline.Category:
+		return pipeline.Fn(text, pipeline.Col(name), value)
+	}
+	return pipeline.True
+}

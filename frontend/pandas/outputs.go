@@ -1,0 +1,225 @@
+package pandas
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"magicpush/frontend/python"
+	"magicpush/pipeline"
+)
+
+// printed is what the text of a table shows. That of a Series names its dtype.
+func printed(n *pipeline.Node) pipeline.Sight {
+	shown := pipeline.Seen{Use: pipeline.UseShown}
+	if n.Schema.Series {
+		return everything()
+	}
+	return pipeline.Sight{Rest: shown, Labels: shown, Order: pipeline.Ordered}
+}
+
+// print is print or display.
+func (in *interpreter) print(name string, c *call) value {
+	if file := c.keyword("file"); file != nil {
+		if _, isLibrary := file.(library); !isLibrary {
+			in.escape(file, "print")
+		}
+	}
+	p := &planner{interpreter: in, name: name, whole: true}
+	output := &pipeline.Output{Name: name, Whole: true}
+	direct := map[*pipeline.Node]bool{}
+	shown := *c
+	shown.positional = slices.Clone(c.positional)
+	for i, arg := range shown.positional {
+		if t, ok := arg.value.(*table); ok && in.look(t).kind <= seriesView {
+			n := in.nodeOf(t)
+			direct[n], p.inputs = true, append(p.inputs, n)
+			shown.positional[i].value = resultOf(n, sortOther)
+		} else if ok && in.peek(t).kind == arrayView {
+			in.keepIndexType(in.peek(t).node)
+		}
+	}
+	shown.spread = nil
+	for _, v := range c.spread {
+		over := in.iterate(v)
+		in.consume(over.any(in))
+		over.finish(in)
+		p.whole = false
+	}
+	output.Args = p.arguments(&shown)
+	output.Callable = p.whole
+	for _, n := range p.inputs {
+		if direct[n] {
+			output.Reads = append(output.Reads, printed(n))
+		} else {
+			output.Reads = append(output.Reads, everything())
+		}
+	}
+	in.effects++
+	in.add(output, p.inputs...)
+	return none
+}
+
+// display shows the last expression of a notebook cell.
+func (in *interpreter) display(e python.Expr) {
+	if name, ok := e.(*python.Name); ok && in.LooseDisplays && in.glance(name) {
+		return
+	}
+	if arg := in.shown(e); !isConstant(arg.value, nil) {
+		in.print("display", &call{positional: []argument{arg}})
+		if t, ok := arg.value.(*table); ok {
+			t.markChanged(in.now()) // the notebook keeps it as _
+		}
+	}
+}
+
+// shown evaluates an argument of print.
+func (in *interpreter) shown(e python.Expr) argument {
+	if !in.LooseDisplays {
+		return in.argument(e)
+	}
+	if in.looksAt(e) {
+		return argument{value: in.fresh(sortText)}
+	}
+	outer := in.displaying
+	in.displaying = e
+	defer func() { in.displaying = outer }()
+	return in.argument(e)
+}
+
+// glances are the attributes by which people look at a table, and at what they have so far.
+var (
+	glances        = words("head tail info describe shape dtypes columns index size isna isnull notna notnull count nunique memory_usage")
+	furtherGlances = words("sum mean any tolist to_list to_string T values round transpose value_counts")
+)
+
+// looksAt runs an expression that only takes a look at a table, and reports whether it is one.
+func (in *interpreter) looksAt(e python.Expr) bool {
+	constants := func(args ...python.Expr) bool {
+		return !slices.ContainsFunc(args, func(arg python.Expr) bool { _, ok := arg.(*python.Constant); return !ok })
+	}
+	switch e := e.(type) {
+	case *python.Call:
+		if name, _ := in.libraryName(e.Func); len(e.Args) == 1 && len(e.Keywords) == 0 && words("builtins.len builtins.list builtins.str")[name] {
+			table, isName := e.Args[0].(*python.Name)
+			return isName && name == "builtins.len" && in.glance(table) || in.looksAt(e.Args[0])
+		}
+		return constants(e.Args...) && !slices.ContainsFunc(e.Keywords, func(k *python.Keyword) bool { return !constants(k.Value) }) && in.looksAt(e.Func)
+	case *python.Subscript:
+		attribute, ok := e.Value.(*python.Attribute)
+		return ok && attribute.Attr == "shape" && constants(e.Index) && in.looksAt(e.Value)
+	case *python.Attribute:
+		if name, ok := e.Value.(*python.Name); ok {
+			return glances[e.Attr] && in.glance(name)
+		}
+		return furtherGlances[e.Attr] && in.looksAt(e.Value)
+	}
+	return false
+}
+
+// glance records a look at the table in a variable, whose outcome the user lets change.
+func (in *interpreter) glance(name *python.Name) bool {
+	t, ok := in.frame.scope.cell(name.ID).value.(*table)
+	if !ok || in.look(t).kind != frameView {
+		return false
+	}
+	in.effects++
+	in.gap("a display is not part of a plan")
+	in.add(&pipeline.Touch{Display: true}, in.peek(t).node)
+	return true
+}
+
+func isWriter(name string) bool {
+	return strings.HasPrefix(name, "to_") && !words("to_frame to_numpy to_list to_period to_timestamp to_records to_xarray")[name]
+}
+
+// writerTargets names the first parameter of each writer.
+var writerTargets = map[string]string{
+	"to_csv": "path_or_buf", "to_json": "path_or_buf", "to_excel": "excel_writer", "to_string": "buf", "to_markdown": "buf", "to_html": "buf", "to_latex": "buf",
+}
+
+// outputMethod calls a method that writes, prints or draws its table, or returns nil.
+func (in *interpreter) outputMethod(t *table, name string, c *call) value {
+	v := in.peek(t)
+	switch {
+	case name == "info" && in.LooseDisplays && v.kind == frameView && len(c.values()) == 0:
+		in.effects++
+		in.gap("a display is not part of a plan")
+		in.add(&pipeline.Touch{Display: true}, v.node)
+		return none
+	case name == "info" || name == "memory_usage" || name == "to_pickle":
+		in.keepIndexType(v.node)
+	case drawing[name] && v.kind == frameView:
+		return in.draw(t, name, c)
+	}
+	if name != "info" && !isWriter(name) && !drawing[name] {
+		return nil
+	}
+	n := in.nodeOf(t)
+	reads := everything()
+	if v.kind <= seriesView && len(c.positional) <= 1 && len(c.spread) == 0 || name == "to_sql" && len(c.positional) == 2 {
+		reads = in.writerReads(name, n, c)
+	}
+	parameter, givesText := writerTargets[name]
+	target, _ := c.firstArgument(parameter)
+	switch {
+	case name == "to_dict":
+		result := in.newData("", 0)
+		result.expr = resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Sight{reads}}, n, c), sortOther)
+		return result
+	case givesText && (target.value == nil || isConstant(target.value, nil)) && len(c.spread) == 0:
+		return resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Sight{reads}}, n, c), sortText)
+	}
+	for _, arg := range c.values() {
+		if file, ok := constantText(arg); ok {
+			in.facts.written[path.Clean(file)] = true
+		} else if database, ok := arg.(*connection); ok {
+			in.facts.written[database.path] = true
+		}
+	}
+	in.output(name, n, reads, c)
+	if drawing[name] || name == "to_sql" {
+		return &unknown{tame: true}
+	}
+	return none
+}
+
+// output adds a call of a method of n that the user sees.
+func (in *interpreter) output(name string, n *pipeline.Node, reads pipeline.Sight, c *call) {
+	p := &planner{interpreter: in, name: name, whole: true, inputs: []*pipeline.Node{n}}
+	output := &pipeline.Output{Name: name, Args: p.arguments(c), Reads: []pipeline.Sight{reads}, Whole: isWriter(name)}
+	output.Callable = p.whole
+	for range p.inputs[1:] {
+		output.Reads = append(output.Reads, everything())
+	}
+	in.effects++
+	in.add(output, p.inputs...)
+}
+
+// plainCSV lists the arguments of to_csv under which the text of a value does not depend on its column's dtype.
+var plainCSV = words("path_or_buf sep header index index_label mode encoding compression lineterminator errors columns")
+
+func (in *interpreter) writerReads(name string, n *pipeline.Node, c *call) pipeline.Sight {
+	seen := pipeline.Seen{Use: pipeline.UseAll}
+	if name == "to_csv" && !slices.ContainsFunc(c.keywords, func(arg argument) bool { return !plainCSV[arg.name] }) {
+		seen.Use = pipeline.UseWritten
+	} else if name == "to_string" && !slices.ContainsFunc(c.keywords, func(arg argument) bool { return arg.name != "index" && arg.name != "header" }) {
+		seen.Use = printed(n).Rest.Use
+	}
+	reads := pipeline.Sight{Rest: seen, Labels: seen, Order: pipeline.Ordered}
+	orient, _ := c.firstArgument("orient")
+	if name == "to_json" {
+		orient.value = c.keyword("orient")
+	}
+	if isConstant(c.keyword("index"), false) && words("to_csv to_excel to_parquet to_sql to_markdown")[name] ||
+		(name == "to_json" || name == "to_dict") && words("records values list")[optionalText(orient.value)] {
+		reads.Labels = pipeline.Seen{}
+	} else if isConstant(c.keyword("index"), false) && name == "to_string" {
+		reads.Labels = pipeline.Seen{Use: pipeline.UsePresence}
+	}
+	if names, ok := in.labels(c.keyword("columns")); ok && (name == "to_csv" || name == "to_excel") && !n.Schema.Series {
+		reads.Rest = pipeline.Seen{}
+		reads.Require(seen.Use, nil, names...)
+	}
+	return reads
+}

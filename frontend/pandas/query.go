@@ -1,0 +1,166 @@
+package pandas
+
+import (
+	"encoding/hex"
+	"regexp"
+	"strings"
+
+	"magicpush/frontend/python"
+	"magicpush/pipeline"
+)
+
+// In a query, these prefixes stand for @ and for a name in backticks.
+const (
+	localPrefix  = "__local_"
+	quotedPrefix = "__quoted_"
+)
+
+var (
+	localName  = regexp.MustCompile(`@\s*([\pL_][\pL\pN_]*)`)
+	queryToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`" + `|@\s*|[&|]`)
+)
+
+// queryVariables lists the variables that a text would read if it were a query.
+func queryVariables(text string) (names []string) {
+	if !strings.Contains(text, "@") {
+		return nil
+	}
+	for _, match := range localName.FindAllStringSubmatch(text, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
+// parseQuery reads pandas' dialect, in which & and | bind as loosely as and and or.
+func parseQuery(text string) python.Expr {
+	if strings.Contains(text, "__") || strings.ContainsAny(strings.TrimSpace(text), "\n\r#") || strings.Contains(text, "``") {
+		return nil
+	}
+	source := queryToken.ReplaceAllStringFunc(strings.TrimSpace(text), func(token string) string {
+		switch token[0] {
+		case '@':
+			return localPrefix
+		case '`':
+			return quotedPrefix + hex.EncodeToString([]byte(strings.Trim(token, "`")))
+		case '&':
+			return " and "
+		case '|':
+			return " or "
+		}
+		return token
+	})
+	e, err := python.ParseExpr(source)
+	if err != nil {
+		return nil
+	}
+	plain := true
+	python.Walk(e, func(n python.Node) bool {
+		switch n := n.(type) {
+		case *python.Name, *python.Constant, *python.BoolOp, *python.UnaryOp, *python.Compare, *python.BinOp, *python.List, *python.Tuple,
+			*python.Attribute, *python.Keyword, *python.Subscript:
+		case *python.Call:
+			_, isMethod := n.Func.(*python.Attribute)
+			plain = plain && isMethod
+		default:
+			plain = false
+		}
+		return plain
+	})
+	if !plain {
+		return nil
+	}
+	return e
+}
+
+func (in *interpreter) queryName(name string) value {
+	if local, ok := strings.CutPrefix(name, localPrefix); ok {
+		return in.lookup(local)
+	}
+	if quoted, ok := strings.CutPrefix(name, quotedPrefix); ok {
+		text, _ := hex.DecodeString(quoted)
+		name = string(text)
+	}
+	schema := in.look(in.query).node.Schema
+	special := words("index columns ilevel_0 ilevel_1 inf Inf Timestamp datetime list tuple")[name]
+	switch resolved, ok := schema.Resolve(pipeline.Name(name)); {
+	case !ok || special && !schema.Has(resolved):
+		// It may be a level of the index, or one of pandas' own names.
+		in.reveal(in.query, "a query")
+		return in.newTable(view{kind: seriesView, node: in.peek(in.query).node, expr: in.foreign()})
+	case resolved.IsLevel():
+		return in.newTable(view{kind: seriesView, node: in.peek(in.query).node, expr: pipeline.Col(resolved)})
+	default:
+		return in.columnOf(in.query, resolved)
+	}
+}
+
+// queryEquality covers == and != with a list or a text, which a query turns into isin.
+func (in *interpreter) queryEquality(operator string, left, right argument) (value, bool) {
+	if !isTable(left.value) {
+		left, right = right, left
+	}
+	t, ok := left.value.(*table)
+	if !ok || operator != "==" && operator != "!=" || isTable(right.value) || in.look(t).expr == nil {
+		return nil, false
+	}
+	column := in.peek(t).columnType()
+	if scalar, ok := right.value.(*pipeline.Expr); ok {
+		sameAsMask := column.Logic == pipeline.NaNLogic && (column.Kind == pipeline.Text || column.Guessed && column.Kind != pipeline.Time)
+		if sameAsMask || scalar.Sorts.Within(pipeline.SortNumeric|sortBool|pipeline.SortTime) {
+			return nil, false
+		}
+		if scalar.Sorts != sortText {
+			return in.sameLabels(t, "isin", callWith(scalar)), true
+		}
+		right = argument{value: in.newList("list", scalar)}
+	} else if l, isList := right.value.(*list); !isList || l.kind != "list" {
+		return in.sameLabels(t, "isin", callWith(right.value)), true
+	}
+	return in.membership(operator == "!=", left, right), true
+}
+
+// evaluated is the value of the text that query or eval is given, or nil.
+func (tc *tableCall) evaluated() value {
+	o := tc.options("expr * engine")
+	o.choice("engine", "python numexpr")
+	text, isText := constantText(o.value("expr"))
+	if e := parseQuery(text); o.ok && isText && e != nil && tc.isFrame() {
+		outer := tc.query
+		tc.query = tc.t
+		defer func() { tc.query = outer }()
+		return tc.eval(e)
+	}
+	// It can read any variable that it names or, if it is not known, any at all.
+	names := queryVariables(text)
+	if !isText || len(tc.keywords) > 0 {
+		tc.here().variables(func(name string, _ value) bool { names = append(names, name); return false })
+	}
+	for _, name := range names {
+		if v := tc.frame.scope.cell(name).value; isText || !isCallable(v) {
+			tc.reveal(v, "a query")
+		}
+	}
+	return nil
+}
+
+func (tc *tableCall) queryRows() *table {
+	mask := tc.evaluated()
+	if mask == nil || !tc.isMask(mask) {
+		tc.reveal(mask, "a query")
+		return nil
+	}
+	result := tc.filter(tc.t, argument{value: mask}, nil)
+	tc.removable(tc.peek(result).node, result)
+	return result
+}
+
+func (tc *tableCall) evalColumn() *table {
+	result := tc.evaluated()
+	if t, ok := result.(*table); ok && !tc.inPlace && tc.look(t).kind == seriesView {
+		v := tc.take(t)
+		v.name = nil
+		return tc.newTable(v).sharing(t.base)
+	}
+	tc.reveal(result, "eval")
+	return nil
+}

@@ -1,0 +1,101 @@
+package pandas
+
+import (
+	"strings"
+
+	"magicpush/frontend/python"
+	"magicpush/pipeline"
+)
+
+// slotsBefore offers `name = name[...]` ahead of a statement, for each table that it mentions.
+func (in *interpreter) slotsBefore(stmt python.Stmt) { in.statementSlots(stmt, false) }
+
+// slotsAfter does the same behind a statement, for each table that it has made or changed.
+func (in *interpreter) slotsAfter(stmt python.Stmt) { in.statementSlots(stmt, true) }
+
+func (in *interpreter) statementSlots(stmt python.Stmt, after bool) {
+	s := in.frame.scope
+	if in.plan.Size == 0 || !in.editable() || s.isClass || !takesNeighbours(stmt, after) || !in.standsAlone(stmt) {
+		return
+	}
+	python.Walk(stmt, func(n python.Node) bool {
+		name, ok := n.(*python.Name)
+		if !ok || s.owner(name.ID) != s {
+			return true
+		}
+		c := s.cell(name.ID)
+		if t, ok := c.value.(*table); ok && !c.exposed && !c.volatile && in.wantsSlot(t, stmt, after) {
+			slot := in.addSlot(in.peek(t).node, false)
+			slot.Origin = &statementSlot{place: in.here(), stmt: stmt, after: after, name: in.doc.Slice(name.Range()), table: t}
+			in.set(t.state, viewOf(slot))
+		}
+		return true
+	})
+}
+
+func takesNeighbours(stmt python.Stmt, after bool) bool {
+	switch s := stmt.(type) {
+	case *python.Assign, *python.AugAssign, *python.AnnAssign, *python.Delete:
+		return true
+	case *python.ExprStmt:
+		return !after || !s.Displayed
+	case *python.Return:
+		return !after
+	}
+	return false
+}
+
+// standsAlone reports whether a statement has its lines to itself.
+func (in *interpreter) standsAlone(stmt python.Stmt) bool {
+	span := stmt.Range()
+	first := in.doc.Line(span.Start)
+	rest := strings.TrimSpace(in.doc.Text[span.End:in.doc.Line(span.End).End])
+	continued := strings.HasSuffix(strings.TrimRight(in.doc.Text[:first.Start], "\r\n"), `\`)
+	return strings.Trim(in.doc.Text[first.Start:span.Start], " \t") == "" && (rest == "" || rest[0] == '#') && !continued
+}
+
+// wantsSlot reports whether giving the one name of a table a filtered copy would go unnoticed.
+func (in *interpreter) wantsSlot(t *table, stmt python.Stmt, after bool) bool {
+	v := in.peek(t)
+	if v.node == nil || v.kind != frameView && !v.whole() || t.escaped || t.optional || t.base != nil || t.rolled != nil || len(t.twins)+len(t.leaked) > 0 {
+		return false
+	}
+	since := t.state.history[len(t.state.history)-1].time
+	if since < in.region || after && since < in.statement.start {
+		return false // a slot must not count as a change in a branch or loop
+	}
+	if slot, ok := v.node.Origin.(*statementSlot); ok && slot.scope == in.frame.scope && (slot.stmt == stmt || slot.after && slot.stmt == in.statement.before) {
+		return false
+	}
+	return in.holders(t) == 1
+}
+
+func (in *interpreter) addSlot(input *pipeline.Node, inline bool) *pipeline.Node {
+	return in.add(&pipeline.Slot{Inline: inline, Knows: in.here().knows}, input)
+}
+
+// slotted offers a filter on an operand of the call that is being made.
+func (in *interpreter) slotted(input *pipeline.Node, operand python.Expr, consumer *python.Call) *pipeline.Node {
+	if operand == nil || consumer == nil || !in.editable() || in.frame.scope.isClass || in.query != nil || !consumer.Contains(operand.Range()) {
+		return input
+	}
+	slot := in.addSlot(input, true)
+	slot.Origin = &inlineSlot{place: in.here(), operand: operand, consumer: consumer, stmt: in.statement.node}
+	// What its arguments have changed since was not yet so where the operand stands.
+	slot.Frozen = slot.Frozen || !in.quiet()
+	return slot
+}
+
+// quiet reports whether the running statement has so far only computed values.
+func (in *interpreter) quiet() bool {
+	run := in.statement
+	if in.effects != run.effects {
+		return false
+	}
+	for _, c := range in.log[min(run.start, in.now()):] {
+		if c.born < run.start {
+			return false
+		}
+	}
+	return true
+}

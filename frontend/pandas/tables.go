@@ -1,0 +1,246 @@
+package pandas
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+)
+
+var valuesColumn = pipeline.Col(pipeline.Values)
+
+func viewOf(n *pipeline.Node) view {
+	if n.Schema.Series {
+		return view{kind: seriesView, node: n, expr: valuesColumn, name: n.Schema.SeriesName}
+	}
+	return view{kind: frameView, node: n}
+}
+
+// whole reports whether a Series is the result of its node itself.
+func (v view) whole() bool {
+	return v.kind == seriesView && v.node.Schema.Series && v.expr.Equal(valuesColumn) && sameName(v.name, v.node.Schema.SeriesName)
+}
+
+func sameName(a, b *pipeline.Name) bool { return a == b || a != nil && b != nil && *a == *b }
+
+// with is another Series or array over the same rows.
+func (v view) with(e *pipeline.Expr) view {
+	v.expr = e
+	return v
+}
+
+func (v view) columnType() pipeline.Type { return v.expr.TypeIn(v.node.Schema) }
+
+func (in *interpreter) newTable(v view) *table {
+	t := &table{state: in.newCell(v)}
+	if v.expr != nil && in.statement != nil {
+		in.statement.series = append(in.statement.series, t)
+	}
+	return t
+}
+
+// tableOf is the result of a step.
+func (in *interpreter) tableOf(op pipeline.Op, inputs ...*pipeline.Node) *table {
+	return in.newTable(viewOf(in.add(op, inputs...)))
+}
+
+// columnOf is frame[name].
+func (in *interpreter) columnOf(frame *table, name pipeline.Name) *table {
+	column := in.newTable(view{kind: seriesView, node: in.look(frame).node, expr: pipeline.Col(name), name: &name})
+	column.base, column.column = frame, name
+	return column
+}
+
+// sharing records that t may be a view of the memory of base.
+func (t *table) sharing(base *table) *table {
+	t.base = base
+	return t
+}
+
+func (t *table) shares(other *table) bool {
+	for ; t != nil; t = t.base {
+		if t == other {
+			return true
+		}
+	}
+	return false
+}
+
+// peek is the content of a table as it was last known.
+func (in *interpreter) peek(t *table) view {
+	v, _ := t.state.value.(view)
+	return v
+}
+
+// look is the content of a table now.
+func (in *interpreter) look(t *table) view {
+	if t.rolled != nil {
+		in.set(t.state, t.rolled.unmodelled(in))
+		t.rolled = nil
+	}
+	switch v := in.peek(t); {
+	case v.node == nil: // it was made on a path that has been left
+		in.set(t.state, in.lost(view{kind: otherView}))
+	case t.epoch == in.epoch:
+	case t.escaped:
+		in.set(t.state, in.lost(v))
+	case v.kind == frameView && len(t.leaked) > 0:
+		in.set(t.state, in.blurred(v, t.leaked...))
+	}
+	t.epoch = in.epoch
+	return in.get(t.state).(view)
+}
+
+// take is look for code that goes on to use the content.
+func (in *interpreter) take(t *table) view {
+	t.used = true
+	return in.look(t)
+}
+
+// materialize gives a Series or an array a node of its own.
+func (in *interpreter) materialize(v view) *pipeline.Node {
+	if v.expr == nil || v.whole() {
+		return v.node
+	}
+	if v.kind == arrayView {
+		in.gap("an array is not part of a plan")
+	}
+	return in.add(&pipeline.ToSeries{Expr: v.expr, Name: v.name}, v.node)
+}
+
+func (in *interpreter) nodeOf(t *table) *pipeline.Node { return in.materialize(in.take(t)) }
+
+// opaque is a step that may read all of its inputs.
+func (in *interpreter) opaque(name string, inputs ...*pipeline.Node) *pipeline.Node {
+	in.gap(name + " is not part of a plan")
+	return in.add(&pipeline.Method{Name: name, Reads: slices.Repeat([]pipeline.Sight{everything()}, len(inputs)), Result: pipeline.Unmodelled()}, inputs...)
+}
+
+func resultOf(n *pipeline.Node, sorts pipeline.Sorts) *pipeline.Expr {
+	return pipeline.New(pipeline.Expr{Form: pipeline.Result, Node: n, Sorts: sorts})
+}
+
+// foreign is a column that code which is not modelled makes of the given ones, and aligns by label.
+func (in *interpreter) foreign(reads ...*pipeline.Expr) *pipeline.Expr {
+	in.gap("this value is not part of a plan")
+	return pipeline.New(pipeline.Expr{Form: pipeline.Whole, ID: in.nextID(), Args: append(slices.Clip(reads), pipeline.Col(pipeline.Level(0)))})
+}
+
+// blurred is a frame after something has changed the values of some columns.
+func (in *interpreter) blurred(v view, names ...pipeline.Name) view {
+	for _, name := range names {
+		if v.node.Schema.MayHave(name) {
+			v.node = in.add(&pipeline.Compute{Name: name, Expr: in.foreign(pipeline.Col(name))}, v.node)
+		}
+	}
+	return v
+}
+
+// change gives a table other content in place. With values set it writes into memory that views share.
+func (in *interpreter) change(t *table, v view, values bool) {
+	before := in.peek(t)
+	in.set(t.state, v)
+	t.markChanged(in.now())
+	if t.escaped || values && len(t.leaked) > 0 {
+		in.showView(v, "code that holds the same table")
+	}
+	if base := t.base; base != nil && (values || t.column != "") {
+		in.showView(v, "a change through a view")
+		if frame := in.look(base); t.column != "" && frame.kind == frameView && before.node != nil && in.stillShows(frame.node, before) {
+			in.change(base, in.blurred(frame, t.column), false)
+			in.disturbSharers(base, t.column)
+		} else {
+			in.forgetContent(base)
+		}
+	}
+	if values {
+		in.disturbSharers(t, "")
+	}
+	if len(t.twins) > 0 {
+		in.disturb(t, func(other *table) bool { return other != t && t.mayBe(other, map[*table]bool{}) })
+	}
+}
+
+// stillShows reports whether a frame has a Series that was taken from it under the same name.
+func (in *interpreter) stillShows(frame *pipeline.Node, column view) bool {
+	_, ok := in.rebase(column, frame)
+	return ok
+}
+
+func (t *table) markChanged(time int) {
+	if t.changedAt != time {
+		t.changedAt = time
+		for _, source := range t.takenFrom {
+			source.markChanged(time)
+		}
+	}
+}
+
+func (t *table) mayBe(other *table, seen map[*table]bool) bool {
+	if seen[t] {
+		return false
+	}
+	seen[t] = true
+	return t == other || slices.ContainsFunc(t.twins, func(twin *table) bool { return twin.mayBe(other, seen) })
+}
+
+// forgetContent allows for any change of a table in place.
+func (in *interpreter) forgetContent(t *table) {
+	in.show(t, "a change that magicpush cannot follow")
+	in.change(t, in.lost(in.peek(t)), true)
+}
+
+// disturbSharers allows for a write into one column of t, or into any, showing in its views, as in pandas 2.
+func (in *interpreter) disturbSharers(t *table, column pipeline.Name) {
+	in.disturb(t, func(other *table) bool {
+		return other != t && other.shares(t) && (column == "" || other.base != t || other.column == "" || other.column == column)
+	})
+}
+
+func (in *interpreter) disturb(t *table, affected func(*table) bool) {
+	var others []*table
+	in.eachReference(func(other *table) {
+		if other.state.value != nil && affected(other) && !slices.Contains(others, other) {
+			others = append(others, other)
+		}
+	})
+	if len(others) > 0 {
+		in.show(t, "another name for the same data")
+	}
+	slices.SortFunc(others, func(a, b *table) int { return a.state.born - b.state.born })
+	for _, other := range others {
+		in.show(other, "another name for the same data")
+		in.set(other.state, in.lost(in.peek(other)))
+		other.markChanged(in.now())
+	}
+}
+
+// leak records that unknown code holds a table, and so the memory that it shares.
+func (in *interpreter) leak(t *table) {
+	if t.escaped {
+		return
+	}
+	t.escaped, t.epoch = true, in.epoch
+	for _, twin := range t.twins {
+		in.leak(twin)
+	}
+	switch base := t.base; {
+	case base == nil:
+	case t.column == "" || base.base != nil:
+		in.leak(base)
+	case !slices.Contains(base.leaked, t.column):
+		base.leaked = append(base.leaked, t.column)
+	}
+}
+
+// keepIndexType keeps a filter from being split above n. In pandas 3, the first filter decides
+// whether the labels are a RangeIndex, which a few outputs print.
+func (in *interpreter) keepIndexType(n *pipeline.Node) {
+	for seen := 0; seen < MaxNodes && len(n.Inputs) > 0; n, seen = n.Inputs[0], seen+1 {
+		switch n.Op.(type) {
+		case *pipeline.Slot:
+			n.Frozen = true
+		case *pipeline.ResetIndex, *pipeline.SetIndex, *pipeline.Aggregate, *pipeline.ValueCounts, *pipeline.Pivot, *pipeline.Melt:
+			return
+		}
+	}
+}
