@@ -48,8 +48,8 @@ func rowLocalTrials() []*trial {
 			build: func(t, _ *table) *table { return t.Compute("z", value) },
 		}
 	}
-	narrow := func(rows ...string) domain {
-		return domain{"x:number", rows, "False; x > 1; ~(x > 1); x.notna(); x >= 9007199254740992; x == 9007199254740992"}
+	narrow := func(dtype string, rows ...string) domain {
+		return domain{"x:" + dtype, rows, "False; x > 1; ~(x > 1); x.notna(); x >= 9007199254740992; x == 9007199254740992"}
 	}
 	return []*trial{
 		compute("x.apply(lambda v: 2.0 if v > 1 else 0.0)", "t.x.apply(lambda v: 2.0 if v > 1 else 0.0)"),
@@ -63,7 +63,7 @@ func rowLocalTrials() []*trial {
 		},
 		{
 			// The second table makes floats of the first one's ints, so 2**53 + 1 passes x == 2**53.
-			class: "row-local", Inputs: []domain{narrow("0", "2", "2**53 + 1"), narrow("0.5", "2.0**53", "nan")}, Size: 1,
+			class: "row-local", Inputs: []domain{narrow("int64", "0", "2", "2**53 + 1"), narrow("float64", "0.5", "2.0**53", "nan")}, Size: 1,
 			Operator: "pd.concat([t, u])", fs: "x > 1; x > 2; ~(x > 0); x == 9007199254740992",
 			build: func(t, u *table) *table { return t.Then(&pipeline.Concat{}, u) },
 		},

@@ -69,7 +69,7 @@ def passing(mask: str, frame: pd.DataFrame) -> list[bool]:
 
 def fold(frame: pd.DataFrame, source: str, outputs: list[str]) -> pd.DataFrame:
     scope = dict(NAMES)
-    exec(source, scope)
+    exec(source, scope)  # noqa: S102 - the loop is the test's own
     return pd.DataFrame([(key, *scope["loop"](group)) for key, group in frame.groupby("k")], columns=["k", *outputs])
 
 
