@@ -15,6 +15,13 @@ type pinnedCall struct {
 	call uint64
 }
 
+func (w *writer) pinned(n *pipeline.Node, call *pipeline.Expr) pinnedCall {
+	if origin, ok := w.origins[n.ID]; ok {
+		return pinnedCall{origin, call.Key()}
+	}
+	return pinnedCall{n.ID, call.Key()}
+}
+
 // printer writes the expressions of one step over one variable.
 type printer struct {
 	*pycode.Printer
@@ -90,6 +97,9 @@ func (p printer) capture(variable string) string {
 }
 
 func (p printer) members(e *pipeline.Expr) string {
+	if set := p.w.sets[e.Key()]; set != "" {
+		return p.capture(set)
+	}
 	source := p.w.source(e.Node)
 	table := p.capture(p.w.name(source))
 	if _, reduced := source.Op.(*pipeline.Reduce); reduced {
@@ -109,7 +119,7 @@ func (p printer) connection(e *pipeline.Expr) string {
 }
 
 // format is the variable that holds the guessed format of a to_datetime call, or "".
-func (p printer) format(e *pipeline.Expr) string { return p.w.formats[pinnedCall{p.n.ID, e.Key()}] }
+func (p printer) format(e *pipeline.Expr) string { return p.w.formats[p.w.pinned(p.n, e)] }
 
 // series writes e so that it is a Series with the table's labels.
 func (p printer) series(e *pipeline.Expr) string {

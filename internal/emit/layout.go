@@ -23,6 +23,19 @@ func bracketed(open string, items []string, closing string) string {
 	return open + "\n" + indent(strings.Join(items, ",\n")) + ",\n" + closing
 }
 
+// filled is bracketed with as many items on each line as fit.
+func filled(open string, items []string, closing string) string {
+	var lines []string
+	for _, item := range items {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(item) < maxWidth {
+			lines[last] += ", " + item
+		} else {
+			lines = append(lines, item)
+		}
+	}
+	return bracketed(open, lines, closing)
+}
+
 func call(function string, args ...string) string { return bracketed(function+"(", args, ")") }
 
 // joined writes terms with an operator between them, for use inside brackets.

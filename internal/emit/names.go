@@ -12,10 +12,13 @@ import (
 	"magicpush/pipeline"
 )
 
-// reserved are the names that a table must not hide: builtins, and the modules that programs often need.
-var reserved = strings.Fields(`abs all any ascii bin bool bytes callable chr complex dict dir divmod enumerate filter float format
-	frozenset getattr hash hex id input int isinstance iter len list map max min next object oct open ord pow print range repr
-	reversed round set slice sorted str sum super tuple type vars zip pd np plt sys os math datetime sqlite3 builtins name`)
+// builtins are those that a script or a table might hide.
+var builtins = strings.Fields(`abs all any ascii bin bool bytes callable chr complex dict dir divmod enumerate filter float format
+	frozenset getattr hasattr hash hex id input int isinstance iter len list map max min next object oct open ord pow print range
+	repr reversed round set slice sorted str sum super tuple type vars zip eval exec globals`)
+
+// reserved are the names that a table must not have.
+var reserved = append(strings.Fields("pd np plt sys os math datetime sqlite3 builtins name"), builtins...)
 
 var aliases = map[string]string{"pandas": "pd", "numpy": "np", "matplotlib.pyplot": "plt", "seaborn": "sns"}
 

@@ -49,13 +49,17 @@ func (p printer) afterReading(op *pipeline.Read, reader *readerCall, target stri
 		lines = append(lines, target+" = "+p.filtered(op.Filter)+".copy()")
 	}
 	if reader.unpruned {
-		kept := target + ".columns.isin(" + p.List(op.Columns) + ")"
-		if op.Except {
-			kept = "~" + kept
-		}
-		lines = append(lines, target+" = "+target+".loc[:, "+kept+"].copy()")
+		lines = append(lines, target+" = "+p.pruned(op, target))
 	}
 	return lines
+}
+
+func (p printer) pruned(op *pipeline.Read, frame string) string {
+	kept := frame + ".columns.isin(" + p.List(op.Columns) + ")"
+	if op.Except {
+		kept = "~" + kept
+	}
+	return frame + ".loc[:, " + kept + "].copy()"
 }
 
 func (p printer) readerCall(op *pipeline.Read) *readerCall {

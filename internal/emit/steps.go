@@ -67,6 +67,8 @@ func (p printer) value(inputs []string) string {
 	switch op := p.n.Op.(type) {
 	case *pipeline.Filter:
 		return p.filtered(op.Mask())
+	case *pipeline.DropNulls:
+		return call(frame+".dropna", option(op.All, "how", `"all"`)...)
 	case *pipeline.Each:
 		return p.code(op.Expr)
 	case *pipeline.ToSeries:
@@ -179,7 +181,7 @@ func (p printer) guessFormats(slot *pipeline.Slot) (lines []string) {
 		if repair.Kind != pipeline.PinFormat {
 			continue
 		}
-		if pinned := (pinnedCall{repair.Node.ID, repair.Call.Key()}); p.w.formats[pinned] == "" {
+		if pinned := p.w.pinned(repair.Node, repair.Call); p.w.formats[pinned] == "" {
 			p.w.formats[pinned] = p.w.fresh("date_format")
 			lines = append(lines, p.GuessFormat(repair, p.w.formats[pinned])...)
 		}

@@ -23,7 +23,11 @@ type writer struct {
 	// formats holds the variables of the date formats that have been guessed.
 	formats     map[pinnedCall]string
 	connections map[uint64]string
-	// connect is the dotted name or the code that opens a SQLite database.
+	// sets holds the variables of the Members that were computed by themselves.
+	sets map[uint64]string
+	// origins gives, for a step that was cut in several, the ID that repairs know it by.
+	origins map[int]int
+	// connect gives the function that opens a SQLite database.
 	connect func() string
 	// pending are statements that must run before the step being written, and captured the variables that it names.
 	pending  []string
@@ -36,6 +40,7 @@ func newWriter(plan *pipeline.Plan) *writer {
 	w := &writer{
 		nodes: map[int]*pipeline.Node{}, users: map[int][]*pipeline.Node{}, names: map[int]string{}, taken: map[string]bool{},
 		modules: map[string]string{}, inserted: map[int]int{}, formats: map[pinnedCall]string{}, connections: map[uint64]string{},
+		sets: map[uint64]string{},
 	}
 	w.connect = func() string { return w.library("sqlite3.connect") }
 	if len(plan.Gaps) > 0 {

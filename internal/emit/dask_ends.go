@@ -1,0 +1,103 @@
+package emit
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"magicpush/pipeline"
+)
+
+func (d *daskWriter) read(n *pipeline.Node, op *pipeline.Read) {
+	if len(op.Args) > 0 && !op.SQL() && slices.ContainsFunc(d.written, func(file *pipeline.Expr) bool { return mayOverlap(file, op.Args[0].Value) }) {
+		d.commit("it may read a file that the program has written")
+	}
+	p := d.printer(n, "")
+	reader := p.readerCall(op)
+	p.finish()
+	positional := slices.ContainsFunc(reader.args[min(1, len(reader.args)):], func(arg namedCode) bool { return arg.name == "" })
+	if op.Function != "read_csv" && op.Function != "read_parquet" || len(reader.args) == 0 || reader.args[0].name != "" || positional || reader.unfiltered {
+		d.add(comment(op.Function + " runs in pandas, and its rows are then cut into partitions."))
+		d.add(d.pandasStep(n)...)
+		name := d.names[n.ID]
+		d.add(name + " = " + d.run + ".spread(" + name + ")")
+		delete(d.names, n.ID)
+		d.spread[n.ID] = name
+		return
+	}
+	code := call(d.run+"."+op.Function, append(p.written(reader), d.keepLabels(n)...)...)
+	if reader.unpruned {
+		code = call(code+".map_partitions", "lambda rows: "+p.pruned(op, "rows"), d.meta(n, n.Schema))
+	}
+	d.define(n, n, code, false)
+}
+
+// mayOverlap reports whether two paths may name one file, or a folder and a file in it.
+func mayOverlap(written, read *pipeline.Expr) bool {
+	a, aKnown := written.Text()
+	b, bKnown := read.Text()
+	return !aKnown || !bKnown || slices.Contains(strings.Split(path.Clean(a), "/"), path.Base(b)) ||
+		slices.Contains(strings.Split(path.Clean(b), "/"), path.Base(a)) || path.Clean(b) == "."
+}
+
+func (d *daskWriter) commit(why string) {
+	d.add(comment("The outputs so far get their names now, since "+why+"."), d.run+".commit()")
+	d.written = nil
+}
+
+// fileWriters gives the parameter that names the file of each method that writes one.
+var fileWriters = map[string]string{
+	"to_csv": "path_or_buf", "to_json": "path_or_buf", "to_parquet": "path", "to_feather": "path", "to_pickle": "path",
+	"to_orc": "path", "to_stata": "path", "to_excel": "excel_writer", "to_xml": "path_or_buffer",
+	"to_html": "buf", "to_markdown": "buf", "to_latex": "buf", "to_string": "buf",
+}
+
+// harmlessCalls neither read a file nor change what pandas computes.
+var harmlessCalls = []string{"os.makedirs", "os.mkdir", ".mkdir", ".close", ".commit", "warnings.filterwarnings", "warnings.simplefilter", "pandas.set_option", "numpy.set_printoptions"}
+
+func (d *daskWriter) output(n *pipeline.Node, op *pipeline.Output) {
+	if op.Callable && op.Name == "call" && len(op.Args) == 1 {
+		d.checkOption(op.Args[0].Value)
+		if len(d.written) > 0 && !slices.Contains(harmlessCalls, op.Args[0].Value.Name) {
+			d.commit("the next call may use them")
+		}
+	}
+	parameter, writes := fileWriters[op.Name]
+	at := slices.IndexFunc(op.Args, func(arg pipeline.Parameter) bool { return arg.Name == "" || arg.Name == parameter })
+	if !writes || !op.Callable || at < 0 || len(n.Inputs) == 0 || len(d.users[n.ID]) > 0 {
+		d.gathered(n, op.Name+" takes a pandas table")
+		return
+	}
+	rest := slices.Delete(slices.Clone(op.Args), at, at+1)
+	streams := (op.Name == "to_csv" || op.Name == "to_parquet") && !slices.ContainsFunc(rest, func(arg pipeline.Parameter) bool { return arg.Name == "" })
+	if !streams && d.onlySpread(n.Inputs[0]) {
+		d.add(comment("This step runs in pandas on the gathered rows: " + op.Name + " takes a pandas table."))
+		d.gather(n.Inputs[0])
+	}
+	table := d.spread[d.source(n.Inputs[0]).ID]
+	if table == "" {
+		table = d.name(n.Inputs[0])
+	}
+	p := d.printer(n, table)
+	defer p.finish()
+	file := []string{p.code(op.Args[at].Value)}
+	if mode := argument(rest, "mode"); mode != nil {
+		file = append(file, p.code(mode))
+	}
+	d.add(call(table+"."+op.Name, append([]string{call(d.run+".output", file...)}, p.arguments(rest)...)...))
+	d.written = append(d.written, op.Args[at].Value)
+}
+
+// checkOption refuses the options of pandas that change results, since workers would not have them.
+func (d *daskWriter) checkOption(e *pipeline.Expr) {
+	if e.Name != "pandas.set_option" {
+		return
+	}
+	for pair := range slices.Chunk(e.Positional(), 2) {
+		name, known := pair[0].Text()
+		if !known || slices.ContainsFunc([]string{"future", "infer_string", "downcasting", "inf_as_na", "string_storage", "nan_is_na", "compute", "io.", "engine"},
+			func(word string) bool { return strings.Contains(name, word) }) {
+			d.refuse("Dask's workers would not have this option of pandas, which changes results")
+		}
+	}
+}

@@ -1,0 +1,1 @@
+"""The helpers that end each Dask program. The emitter joins these modules inside one function."""

@@ -1,0 +1,67 @@
+"""Aggregates in two steps: on each partition, and then on those results."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .partitions import Indivisible
+
+Aggregates = dict[str, tuple[Any, str]]  # the column and function of each result
+
+# The function that joins the partial results of each function. A mean is a sum and a count.
+COMBINERS = {"size": "sum", "count": "sum", "sum": "sum", "mean": "sum"} | {
+    name: name for name in ("min", "max", "first", "last", "any", "all")
+}
+
+
+def splits(function: str, dtype: Any) -> bool:
+    """Whether two steps give the value and the dtype that one does, up to the rounding of sums."""
+    if function in ("sum", "mean", "any", "all"):
+        return str(dtype) in ("int64", "float64", "bool")
+    plain = isinstance(dtype, (np.dtype, pd.DatetimeTZDtype)) or str(dtype) == "str"
+    return function in COMBINERS and plain and (function in ("size", "count") or dtype != object)
+
+
+def aggregate_rows(part: pd.DataFrame, keys: list[Any], outputs: Aggregates, options: dict[str, Any]) -> pd.DataFrame:
+    return part.groupby(keys, **options).agg(**outputs)
+
+
+def aggregate_partly(part: pd.DataFrame, keys: list[Any], outputs: Aggregates, dropna: bool) -> pd.DataFrame:
+    partial: Aggregates = {}
+    for i, (column, function) in enumerate(outputs.values()):
+        if not splits(function, part[column].dtype):
+            raise Indivisible(f"{function} of {part[column].dtype} has no partial form")
+        if function == "mean":
+            partial[f"\0count {i}"] = column, "count"
+            if part[column].dtype != "float64":  # a sum of ints could overflow
+                part = part.assign(**{f"\0float {i}": part[column].astype("float64")})
+                column = f"\0float {i}"
+        partial[f"\0value {i}"] = column, "sum" if function == "mean" else function
+    return part.groupby(keys, sort=False, observed=True, dropna=dropna).agg(**partial).reset_index()
+
+
+def combine(part: pd.DataFrame, keys: list[Any], outputs: Aggregates, options: dict[str, Any]) -> pd.DataFrame:
+    functions = [function for _, function in outputs.values()]
+    totals = {name: (f"\0value {i}", COMBINERS[functions[i]]) for i, name in enumerate(outputs)}
+    counts = {name: f"\0count {i}" for i, name in enumerate(outputs) if functions[i] == "mean"}
+    groups = aggregate_rows(part, keys, totals | {count: (count, "sum") for count in counts.values()}, options)
+    for name, count in counts.items():
+        groups[name] = groups[name] / groups.pop(count)
+    return groups.set_axis(pd.Index(list(groups.columns)), axis=1)
+
+
+def shrink(values: pd.Series, function: str) -> pd.Series:
+    """Fewer values, of which a function gives the same."""
+    if function in ("nunique", "values"):
+        return values if values.dtype == object else values.drop_duplicates()
+    if function in ("sum", "min", "max", "any", "all") and len(values) and splits(function, values.dtype):
+        dtype = values.dtype if function in ("min", "max") else None
+        return pd.Series([getattr(values, function)()], dtype=dtype)
+    return values
+
+
+def totals_for_mean(values: pd.Series) -> pd.DataFrame:
+    if not splits("mean", values.dtype):
+        raise Indivisible(f"mean of {values.dtype} has no partial form")
+    return pd.DataFrame({"sum": [values.astype("float64").sum()], "count": [values.count()]})

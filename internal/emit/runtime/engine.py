@@ -1,0 +1,135 @@
+"""Runs stages on Dask: on threads or a cluster, in memory or saved to disk."""
+
+import math
+import operator
+import sys
+import time
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+import dask
+import pandas as pd
+import pyarrow as pa
+from dask.system import CPU_COUNT
+
+from .fingerprints import file_state, fingerprint, own_modules
+from .partitions import Frame, Indivisible, Note, describe
+from .store import Store, load_partition, save_partition
+
+# Below this size, another partition costs more than another thread gains.
+LEAST_SHARE = 2**21
+
+
+class Task:
+    """A function with its values. Dask neither looks inside it nor hashes it."""
+
+    def __init__(self, step: str, function: Callable[..., Any], *values: Any) -> None:
+        self.step, self.function, self.values, self.token = step, function, values, uuid.uuid4().hex
+        self.__name__ = getattr(function, "__name__", "task")
+
+    def __dask_tokenize__(self) -> str:
+        return self.token
+
+    def __call__(self, *parts: Any) -> Any:
+        try:
+            return self.function(*parts, *self.values)
+        except Exception as error:
+            vars(error).setdefault("magicpush_step", self.step)
+            raise
+
+
+class PlacedTask(Task):
+    """A task whose function is also given the number of its partition."""
+
+    def __call__(self, *parts: Any, partition_info: Any = None) -> Any:
+        return super().__call__(*parts, partition_info["number"])
+
+
+def attempt(task: Task | None, path: str | None, *parts: Any) -> tuple[Frame, Note]:
+    """One partition of a stage, and its note. A failure that the whole table might not have is only noted."""
+    had_rows = all(len(part) for part in parts if isinstance(part, (pd.DataFrame, pd.Series)))
+    try:
+        result = task(*parts) if task else parts[0]
+        note = describe(result, had_rows)
+    except Exception as error:
+        if had_rows and not isinstance(error, Indivisible):
+            raise
+        result = pd.DataFrame()
+        note = describe(result) | {"failure": str(error) or repr(error), "rank": 3 if had_rows else 0}
+    if path is None:
+        return result, note
+    save_partition(result, path)
+    return None, note
+
+
+class Engine:
+    def __init__(self, client: Any, store: Store | None, partition_bytes: int, quiet: bool) -> None:
+        self.client, self.store, self.partition_bytes, self.quiet = client, store, partition_bytes, quiet
+        self.label, self.stages = "", 0
+        # A batch run must cut its tables alike whatever machine resumes it.
+        self.threads = 4 if store else max(sum(client.nthreads().values()), 1) if client else CPU_COUNT
+        self.context = None
+        if store:
+            modules = [file_state(str(module.__file__)) for module in own_modules()]
+            self.context = fingerprint(sys.version, pd.__version__, pa.__version__, partition_bytes, modules)
+
+    def key(self, *causes: Any) -> str:
+        return fingerprint(self.context, causes) if self.store else ""
+
+    def task(self, function: Callable[..., Any], *values: Any) -> Task:
+        return Task(self.label, function, *values)
+
+    def say(self, text: str) -> None:
+        if not self.quiet:
+            print(text, file=sys.stderr, flush=True)
+
+    def partitions_for(self, size: float, costly: bool = True) -> int:
+        """How many partitions a table needs to fit in memory or, for costly work, to keep all threads busy."""
+        busy = min(self.threads, int(size // LEAST_SHARE)) if costly else 1
+        return max(math.ceil(size / self.partition_bytes), busy, 1)
+
+    def stage(
+        self, key: str, task: Task | None, inputs: Callable[[], list[tuple[Any, ...]]]
+    ) -> tuple[list[Any], list[Note]]:
+        """Compute a task on each tuple of inputs, unless an earlier run did. Return the partitions and their notes."""
+        self.stages += 1
+        started = time.monotonic()
+        notes = self.store.finished(key) if self.store else None
+        outcome = "finished earlier"
+        if notes is None:
+            arguments = inputs()
+            paths = self.store.begin(key, len(arguments)) if self.store else [None] * len(arguments)
+            pairs = [dask.delayed(attempt)(task, path, *parts) for path, parts in zip(paths, arguments)]
+            parts, notes = self.computed(pairs)
+            if self.store:
+                self.store.commit(key, notes)
+            outcome = f"{time.monotonic() - started:.1f} s"
+        if self.store:
+            parts = list(map(dask.delayed(load_partition), self.store.files(self.store.stage(key), len(notes))))
+        rows = sum(note["rows"] for note in notes)
+        partitions = "1 partition" if len(notes) == 1 else f"{len(notes)} partitions"
+        self.say(f"stage {self.stages}, {self.label}: {rows:,} rows in {partitions}, {outcome}")
+        return parts, notes
+
+    def computed(self, pairs: list[Any]) -> tuple[list[Any], list[Note]]:
+        if self.client is None:
+            done = dask.compute(*pairs)
+            return [self.constant(part) for part, _ in done], [note for _, note in done]
+        from distributed import as_completed
+
+        # The results stay on the workers, and Dask computes them again if one dies.
+        held = self.client.persist(pairs)
+        notes = self.client.compute([dask.delayed(operator.getitem)(pair, 1) for pair in held])
+        draws = sys.stderr.isatty() and not self.quiet
+        for count, future in enumerate(as_completed(notes), 1):
+            if draws:
+                print(f"stage {self.stages}: {count} of {len(notes)} partitions", end="\r", file=sys.stderr)
+            if future.status == "error":
+                future.result()
+        if draws:
+            print(" " * 60, end="\r", file=sys.stderr)
+        return [dask.delayed(operator.getitem)(pair, 0) for pair in held], self.client.gather(notes)
+
+    def constant(self, part: Frame) -> Any:
+        return dask.delayed(part, name=f"rows-{uuid.uuid4().hex}", traverse=False)

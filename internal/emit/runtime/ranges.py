@@ -1,0 +1,68 @@
+"""Deals rows out by ranges of their keys, so that equal keys meet and the partitions are in key order."""
+
+import pickle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .partitions import Frame, Indivisible, stacked, without_rows
+
+SAMPLES_PER_RANGE = 50
+PARCELS = pd.DataFrame({"to": pd.Series(dtype="int64"), "from": pd.Series(dtype="int64"), "rows": pd.Series(dtype=object)})
+
+
+def keys_of(part: pd.DataFrame, keys: list[Any]) -> pd.DataFrame:
+    values = [part[key] if key in part.columns else part.index.get_level_values(key) for key in keys]
+    return pd.DataFrame({i: pd.Series(each.array, dtype=each.dtype) for i, each in enumerate(values)})
+
+
+def orderable(keys: pd.DataFrame) -> pd.DataFrame:
+    for _, key in keys.items():
+        if key.dtype == object and pd.api.types.infer_dtype(key.dropna()) not in ("string", "date", "empty"):
+            raise Indivisible("its keys are of kinds that cannot be ordered")
+    return keys
+
+
+def sample_keys(part: pd.DataFrame, keys: list[Any], stride: int) -> pd.DataFrame:
+    found = orderable(keys_of(part, keys))
+    return stacked([found.iloc[::stride], found.dropna().iloc[:1]])
+
+
+def bounds_of(samples: list[pd.DataFrame], count: int, order: dict[str, Any]) -> pd.DataFrame:
+    """The first key of each range but the first. Every range has a row with no null key."""
+    keys = orderable(stacked(samples)).dropna()
+    keys = keys.sort_values(list(keys.columns), **order, ignore_index=True)
+    places = [0, *(len(keys) * i // count for i in range(1, count))] if len(keys) else []
+    return keys.iloc[places].drop_duplicates().iloc[1:].reset_index(drop=True)
+
+
+def destinations(keys: pd.DataFrame, bounds: pd.DataFrame, order: dict[str, Any]) -> np.ndarray:
+    if not order and keys.shape[1] == 1 and str(keys[0].dtype) == str(bounds[0].dtype) == "int64":
+        return np.searchsorted(bounds[0].to_numpy(), keys[0].to_numpy(), side="right")
+    both = stacked([bounds, keys]).reset_index(drop=True)
+    ranked = both.sort_values(list(both.columns), **order, kind="stable").index.to_numpy()
+    ranges = np.empty(len(both), dtype="int64")
+    ranges[ranked] = np.cumsum(ranked < len(bounds))
+    return ranges[len(bounds) :]
+
+
+def pack(part: pd.DataFrame, number: int, keys: list[Any], bounds: pd.DataFrame, order: dict[str, Any]) -> pd.DataFrame:
+    """One parcel for each range. Dask's shuffle would cast rows to its own idea of their dtypes, but not bytes."""
+    to = destinations(keys_of(part, keys), bounds, order)
+    rows = np.argsort(to, kind="stable")
+    pieces = np.split(rows, np.searchsorted(to[rows], np.arange(1, len(bounds) + 1)))
+    parcels = {i: pickle.dumps(trimmed(part.take(piece))) for i, piece in enumerate(pieces) if len(piece)}
+    if number == 0:  # each range gets the columns, even if no row goes there
+        parcels = dict.fromkeys(range(len(pieces)), pickle.dumps(without_rows(part))) | parcels
+    packed = pd.DataFrame({"to": list(parcels), "from": number, "rows": list(parcels.values())})
+    return packed.astype(PARCELS.dtypes)
+
+
+def trimmed(part: Frame) -> Frame:
+    return part.set_axis(part.index.remove_unused_levels()) if isinstance(part.index, pd.MultiIndex) else part
+
+
+def unpack(parcels: pd.DataFrame) -> Frame:
+    """The rows of one range, in the order that they had."""
+    return stacked([pickle.loads(rows) for rows in parcels.sort_values("from")["rows"]])

@@ -1,0 +1,407 @@
+"""A Dask DataFrame whose partitions, laid end to end, are the table that pandas would have.
+
+Two things may differ, and only where the program does not ask to keep them: the order of the rows,
+and labels that just number the rows.
+"""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import dask
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+
+from .aggregates import (
+    COMBINERS,
+    Aggregates,
+    aggregate_partly,
+    aggregate_rows,
+    combine,
+    shrink,
+    totals_for_mean,
+)
+from .engine import Engine, PlacedTask
+from .outputs import COMPRESSED, local_path, parquet_schema, stream_csv, stream_parquet
+from .partitions import Frame, Indivisible, Note, agreed_template, conformed, conforms, stacked
+from .ranges import PARCELS, SAMPLES_PER_RANGE, bounds_of, keys_of, pack, sample_keys, unpack
+
+Function = Callable[..., Any]
+# Columns that hold each row's place while a shuffle has it out of order.
+PLACES = ["\0place", "\0other place"]
+ROWS_PER_PARTITION = 2**32
+
+
+def make_meta(meta: Any) -> Frame:
+    if isinstance(meta, dict):
+        return pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in meta.items()})
+    return pd.Series(name=meta[0], dtype=meta[1]) if isinstance(meta, tuple) else meta
+
+
+def numbered(part: Frame, number: int, starts: list[int] | None) -> Frame:
+    start = starts[number] if starts else number * ROWS_PER_PARTITION
+    part = part.copy(deep=False)
+    part.index = pd.RangeIndex(start, start + len(part))
+    return part
+
+
+def with_places(part: pd.DataFrame, number: int, column: str) -> pd.DataFrame:
+    return part.assign(**{column: number * ROWS_PER_PARTITION + np.arange(len(part), dtype="int64")})
+
+
+def without_places(part: pd.DataFrame) -> pd.DataFrame:
+    return part.drop(columns=[place for place in PLACES if place in part.columns])
+
+
+def keeping_places(part: pd.DataFrame, function: Function, values: Sequence[Any], sees_labels: bool) -> pd.DataFrame:
+    """Run a function that gives some of its rows back, and give each its place again."""
+    rows = without_places(part)
+    if not sees_labels:
+        rows = rows.reset_index(drop=True)
+    elif not rows.index.is_unique:
+        raise Indivisible("its row labels repeat")
+    result = function(rows, *values)
+    kept = rows.index.get_indexer(result.index)
+    return result.set_axis(part.index.take(kept)).assign(**{PLACES[0]: part[PLACES[0]].to_numpy()[kept]})
+
+
+def sort_rows(part: pd.DataFrame, keys: list[Any], options: dict[str, Any]) -> pd.DataFrame:
+    return part.sort_values(keys, **options)
+
+
+def sort_without_ties(part: pd.DataFrame, keys: list[Any], options: dict[str, Any]) -> pd.DataFrame:
+    if keys_of(part, keys).duplicated().any():
+        raise Indivisible('all rows decide the order of ties; kind="stable" would lift this')
+    return sort_rows(part, keys, options)
+
+
+def merge_rows(left: pd.DataFrame, right: pd.DataFrame, options: dict[str, Any]) -> pd.DataFrame:
+    return left.merge(right, **options)
+
+
+def pad(part: pd.DataFrame, columns: pd.Index) -> pd.DataFrame:
+    return part.reindex(columns=columns)
+
+
+def listed(keys: Any) -> list[Any]:
+    return keys if isinstance(keys, list) else [keys]
+
+
+class Table:
+    def __init__(self, engine: Engine, key: str, build: Callable[[], Any], count: int, size: float, meta: Frame) -> None:
+        self.engine, self.key, self.build, self.npartitions, self.size, self.meta = engine, key, build, count, size, meta
+        # A table that has been computed has its partitions, and a note on each.
+        self.parts: list[Any] | None = None
+        self.notes: list[Note] = []
+
+    @functools.cached_property
+    def frame(self) -> Any:
+        """The Dask DataFrame. A batch run never builds those of the stages that it skips."""
+        return self.build()
+
+    @classmethod
+    def of_parts(cls, engine: Engine, key: str, parts: list[Any], size: float, meta: Frame) -> "Table":
+        table = cls(engine, key, lambda: dd.from_delayed(parts, meta=meta, verify_meta=False), len(parts), size, meta)
+        table.parts = parts
+        return table
+
+    @classmethod
+    def staged(
+        cls, engine: Engine, key: str, task: Any, inputs: Callable[[], list[tuple[Any, ...]]], padded: bool = False
+    ) -> "Table":
+        """Compute a stage, and give its partitions the dtypes of the whole table. May raise Indivisible."""
+        parts, notes = engine.stage(key, task, inputs)
+        template = agreed_template(notes, padded)
+        conform = dask.delayed(engine.task(conformed, template))
+        parts = [part if conforms(note, template) else conform(part) for part, note in zip(parts, notes)]
+        table = cls.of_parts(engine, key, parts, sum(note["bytes"] for note in notes), template)
+        table.notes = notes
+        return table
+
+    def delayed(self) -> list[Any]:
+        return self.parts if self.parts is not None else list(self.frame.to_delayed())
+
+    def __len__(self) -> int:
+        if self.notes:
+            return sum(note["rows"] for note in self.notes)
+        return int(self.map_partitions(lambda part: pd.Series([len(part)]), meta=(None, "int64")).compute().sum())
+
+    # Steps on each partition
+
+    def lazily(
+        self, function: Function, values: Sequence[Any], meta: Any = None, other: "Table | None" = None, placed: bool = False
+    ) -> "Table":
+        tables = [self] if other is None else [self, other]
+        task = PlacedTask(self.engine.label, function, *values) if placed else self.engine.task(function, *values)
+        meta = self.meta if meta is None else make_meta(meta)
+
+        def build() -> Any:
+            frames = [table.frame for table in tables]
+            return dd.map_partitions(task, *frames, meta=meta, enforce_metadata=False, align_dataframes=False)
+
+        key = self.engine.key([table.key for table in tables], function, values)
+        count = max(table.npartitions for table in tables)
+        return Table(self.engine, key, build, count, sum(table.size for table in tables), meta)
+
+    def attempt(self, function: Function, values: Sequence[Any], other: "Table | None" = None) -> "Table":
+        """Run a function on each partition now. May raise Indivisible."""
+        tables = [self] if other is None else [self, other]
+        count = max(table.npartitions for table in tables)
+
+        def inputs() -> list[tuple[Any, ...]]:
+            return list(zip(*(table.delayed() * (count // table.npartitions) for table in tables)))
+
+        key = self.engine.key([table.key for table in tables], function, values, "attempt")
+        return Table.staged(self.engine, key, self.engine.task(function, *values), inputs, padded=other is not None)
+
+    def undivided(self, why: Exception, function: Function, values: Sequence[Any], other: "Table | None" = None) -> "Table":
+        self.engine.say(f"{self.engine.label} runs on the whole table, since {why}")
+        return self.whole().lazily(function, values, other=other if other is None else other.whole()).split()
+
+    def map_partitions(self, function: Function, *values: Any, meta: Any, settle: bool = False) -> "Table":
+        """Run pandas code on each partition. With `settle`, the rows decide its dtypes, so they are compared."""
+        if not settle or self.npartitions == 1:
+            return self.lazily(function, values, meta)
+        try:
+            return self.attempt(function, values)
+        except Indivisible as why:
+            return self.undivided(why, function, values)
+
+    def renumber(self, keep_labels: bool = False) -> "Table":
+        """Number the rows from 0 with `keep_labels`, and else just so that no label repeats."""
+        if self.npartitions == 1 or not keep_labels:
+            return self.lazily(numbered, [None], placed=True)
+        table = self.persist()
+        starts = [0, *itertools.accumulate(note["rows"] for note in table.notes)]
+        return table.lazily(numbered, [starts], placed=True)
+
+    # Computing
+
+    def persist(self) -> "Table":
+        """Compute the table once, for all the steps that use it."""
+        if self.notes:
+            return self
+        key = self.engine.key(self.key, "persist")
+        parts, notes = self.engine.stage(key, None, lambda: [(part,) for part in self.delayed()])
+        template = max(notes, key=lambda note: note["rank"])["template"]
+        table = Table.of_parts(self.engine, key, parts, sum(note["bytes"] for note in notes), template)
+        table.notes = notes
+        return table
+
+    def compute(self) -> Frame:
+        """Gather the rows into one pandas table."""
+        return stacked(dask.compute(*self.persist().delayed()))
+
+    def partitions(self) -> Iterator[Frame]:
+        return (part.compute() for part in self.persist().delayed())
+
+    def whole(self) -> "Table":
+        if self.npartitions == 1:
+            return self
+        part = dask.delayed(stacked)(self.delayed())
+        return Table.of_parts(self.engine, self.engine.key(self.key, "whole"), [part], self.size, self.meta)
+
+    def split(self) -> "Table":
+        """Cut a table of one partition into several."""
+        table = self.persist()
+        count = min(self.engine.partitions_for(table.size), len(table))
+        if self.engine.store:  # each piece would load the whole file
+            count = min(count, self.engine.threads)
+        if count <= 1:
+            return table
+        ends = [len(table) * i // count for i in range(count + 1)]
+        cut = dask.delayed(self.engine.task(lambda part, start, stop: part.iloc[start:stop].copy()))
+        parts = [cut(table.delayed()[0], start, stop) for start, stop in itertools.pairwise(ends)]
+        return Table.of_parts(self.engine, self.engine.key(table.key, "split"), parts, table.size, table.meta)
+
+    def reduce(self, function: str) -> Any:
+        """One value of a Series or, for "values", enough of them for isin."""
+        if function == "count":
+            return self.lazily(pd.notna, []).reduce("sum")
+        if function == "mean" and self.npartitions > 1:
+            try:
+                totals = self.attempt(totals_for_mean, []).compute()
+                return totals["sum"].sum() / totals["count"].sum() if totals["count"].any() else float("nan")
+            except Indivisible:
+                pass
+        values = (self.lazily(shrink, [function]) if self.npartitions > 1 or function == "values" else self).compute()
+        return values if function == "values" else getattr(values, function)()
+
+    def any(self, test: Function, *values: Any) -> bool:
+        def passes(part: Frame, *values: Any) -> pd.Series:
+            return pd.Series([len(part) > 0 and bool(test(part, *values).any())])
+
+        return bool(self.lazily(passes, values, (None, "bool")).compute().any())
+
+    # Shuffles
+
+    @staticmethod
+    def by_ranges(sides: list[tuple["Table", list[Any]]], count: int, order: dict[str, Any]) -> list["Table"]:
+        """Shuffle computed tables into the same ranges of their keys. May raise Indivisible."""
+        stride = max(sum(len(table) for table, _ in sides) // (count * SAMPLES_PER_RANGE), 1)
+        samples = [table.attempt(sample_keys, [keys, stride]).compute() for table, keys in sides]
+        bounds = bounds_of(samples, count, order)
+        return [table.shuffled(keys, bounds, order) if len(bounds) else table.whole() for table, keys in sides]
+
+    def shuffled(self, keys: list[Any], bounds: pd.DataFrame, order: dict[str, Any]) -> "Table":
+        parcels = self.lazily(pack, [keys, bounds, order], PARCELS, placed=True)
+        task, meta, count = self.engine.task(unpack), self.meta, len(bounds) + 1
+
+        def build() -> Any:
+            dealt = parcels.frame.set_index("to", divisions=[*range(count), count - 1])
+            return dealt.map_partitions(task, meta=meta, enforce_metadata=False).clear_divisions()
+
+        return Table(self.engine, parcels.key, build, count, self.size, meta)
+
+    def map_groups(
+        self, keys: list[Any], function: Function, *values: Any, meta: Any, observed: bool = False, costly: bool = False
+    ) -> "Table":
+        """Run pandas code on partitions that hold whole groups. The groups come out in the order of their keys."""
+        table = self if self.npartitions == 1 else self.persist()
+        count = self.engine.partitions_for(table.size, costly)
+        if table.npartitions == 1 or count == 1:
+            return table.whole().lazily(function, values, meta)
+        try:
+            if not observed and "category" in map(str, keys_of(table.meta, keys).dtypes):
+                raise Indivisible("a category with no rows may be a group too; observed=True would lift this")
+            return Table.by_ranges([(table, keys)], count, {})[0].attempt(function, values)
+        except Indivisible as why:
+            return table.undivided(why, function, values)
+
+    def map_within_groups(
+        self, keys: list[Any] | None, function: Function, *values: Any, meta: Any, keep_order: bool = False, udf: bool = False
+    ) -> "Table":
+        """Run pandas code that keeps or changes each row by the others of its group. No keys means all columns."""
+        table = self if self.npartitions == 1 else self.persist()
+        count = self.engine.partitions_for(table.size, udf)
+        if table.npartitions == 1 or count == 1:
+            return table.whole().lazily(function, values, meta)
+        try:
+            (groups,) = Table.by_ranges([(table.placed(PLACES[0], True), keys or list(table.meta.columns))], count, {})
+            result = groups.attempt(keeping_places, [function, values, udf])
+        except Indivisible as why:
+            return table.undivided(why, function, values)
+        return (result.sort_values(PLACES[:1], kind="stable") if keep_order else result).lazily(without_places, [], meta)
+
+    def placed(self, column: str, same_rows: bool = False) -> "Table":
+        table = self.lazily(with_places, [column], placed=True)
+        table.notes = self.notes if same_rows else []
+        return table
+
+    def sort_values(self, keys: Any, **options: Any) -> "Table":
+        keys = listed(keys)
+        table = self if self.npartitions == 1 else self.persist()
+        count = self.engine.partitions_for(table.size, costly=False)
+        if table.npartitions == 1 or count == 1:
+            return table.whole().lazily(sort_rows, [keys, options])
+        order = {name: value for name, value in options.items() if name != "kind"}
+        try:
+            (ranges,) = Table.by_ranges([(table, keys)], count, order)
+            if len(keys) > 1 or "kind" in options:
+                return ranges.lazily(sort_rows, [keys, options])
+            return ranges.attempt(sort_without_ties, [keys, options])
+        except Indivisible as why:
+            return table.undivided(why, sort_rows, [keys, options])
+
+    def aggregate(self, keys: Any, outputs: Aggregates, keep_labels: bool = False, **options: Any) -> "Table":
+        """groupby(keys, **options).agg(**outputs), with partial aggregates where they exist."""
+        keys = listed(keys)
+        meta = dict.fromkeys([*([] if options.get("as_index", True) else keys), *outputs], object)
+        table, function = self, aggregate_rows
+        if self.npartitions > 1 and all(name in COMBINERS for _, name in outputs.values()):
+            try:
+                table, function = self.attempt(aggregate_partly, [keys, outputs, options.get("dropna", True)]), combine
+            except Indivisible:
+                pass
+        if function is combine and len(table) == 0:
+            table, function = self.lazily(lambda part: part.iloc[:1], []).whole(), aggregate_rows
+        if not options.get("sort", True):  # the groups come in the order of their first rows
+            table = table.whole()
+        groups = table.map_groups(keys, function, keys, outputs, options, meta=meta, observed=options.get("observed", False))
+        return groups if options.get("as_index", True) else groups.renumber(keep_labels)
+
+    def merge(
+        self, right: "Table", keep_order: bool = False, keep_labels: bool = False, settle: bool = False, **options: Any
+    ) -> "Table":
+        """DataFrame.merge. A side that proves small is broadcast, and else both are shuffled."""
+        how, sides = options.get("how", "inner"), [self, right]
+        meta = dict.fromkeys([*self.meta.columns, *right.meta.columns], object)
+        small = self.small_side(sides, {"left": [1], "right": [0], "outer": []}.get(how, [1, 0]), how == "cross")
+        if small is None and max(side.npartitions for side in sides) > 1:
+            sides = [side.persist() for side in sides]
+        count = self.engine.partitions_for(sum(side.size for side in sides), costly=False)
+        if all(side.npartitions == 1 for side in sides) or (small is None and count == 1):
+            return sides[0].whole().lazily(merge_rows, [options], meta, sides[1].whole())
+        leading, pair = int(how == "right"), list(sides)
+        places = PLACES[: 2 if how in ("inner", "cross") else 1] if keep_order else []
+        for side, place in zip([leading, 1 - leading], places):
+            pair[side] = pair[side].placed(place, same_rows=small is None)
+        try:
+            if small is None:
+                shared = options.get("on", [name for name in sides[0].meta.columns if name in sides[1].meta.columns])
+                keys = [listed(options.get(name, shared)) for name in ("left_on", "right_on")]
+                pair = Table.by_ranges(list(zip(pair, keys)), count, {})
+            if settle:
+                joined = pair[0].attempt(merge_rows, [options], pair[1])
+            else:
+                joined = pair[0].lazily(merge_rows, [options], meta, pair[1])
+        except Indivisible as why:
+            return sides[0].undivided(why, merge_rows, [options], sides[1])
+        if places and small == 1 - leading:
+            joined = joined.lazily(sort_rows, [places, {"kind": "stable"}]).lazily(without_places, [])
+        elif places:
+            joined = joined.sort_values(places, kind="stable").lazily(without_places, [])
+        return joined.renumber(keep_labels)
+
+    def small_side(self, sides: list["Table"], allowed: list[int], must: bool) -> int | None:
+        """Find a side to broadcast, computing those that may be one, and put it in one partition."""
+        allowed = sorted(allowed, key=lambda side: (sides[side].npartitions > 1, sides[side].size))
+        for side in allowed:
+            if sides[side].npartitions > 1:
+                sides[side] = sides[side].persist()
+            if sides[side].npartitions == 1 or sides[side].size <= self.engine.partition_bytes or must:
+                sides[side] = sides[side].whole()
+                return side
+        return None
+
+    def concat(self, *others: "Table") -> "Table":
+        tables = [table.persist() for table in (self, *others)]
+        key, size = self.engine.key([table.key for table in tables], "concat"), sum(table.size for table in tables)
+        templates = [table.meta for table in tables]
+        if all(conforms({"template": template}, templates[0]) for template in templates):
+            return Table.of_parts(self.engine, key, [part for t in tables for part in t.delayed()], size, templates[0])
+        try:
+            if not all(len(table) and table.meta.ndim == 2 for table in tables):
+                raise Indivisible("its tables differ in their dtypes")
+            found: dict[Any, set[str]] = {}
+            for template in templates:
+                for name, dtype in template.dtypes.items():
+                    found.setdefault(name, set()).add(str(dtype))
+            if any(len(dtypes) > 1 and dtypes != {"int64", "float64"} for dtypes in found.values()):
+                raise Indivisible("its tables differ in their dtypes")
+            parts = [(part,) for table in tables for part in table.delayed()]
+            return Table.staged(self.engine, key, self.engine.task(pad, pd.Index(list(found))), lambda: parts, padded=True)
+        except Indivisible as why:
+            self.engine.say(f"{self.engine.label} runs on the whole table, since {why}")
+            part = dask.delayed(pd.concat)([table.whole().delayed()[0] for table in tables])
+            return Table.of_parts(self.engine, key, [part], size, templates[0]).split()
+
+    # Sinks, which write one file as pandas does, holding one partition at a time
+
+    def to_csv(self, path: Any, **options: Any) -> None:
+        table, file = self.persist(), local_path(path)
+        if table.npartitions == 1 or not file or file.lower().endswith(COMPRESSED) or "compression" in options:
+            table.compute().to_csv(path, **options)
+        else:
+            stream_csv(table.partitions(), table.meta, file, options)
+
+    def to_parquet(self, path: Any, **options: Any) -> None:
+        table, file, schema = self.persist(), local_path(path), None
+        if table.npartitions > 1 and file and set(options) <= {"index", "compression"}:
+            schema = parquet_schema(table.notes, table.meta, options.get("index"))
+        if file is None or schema is None:
+            table.compute().to_parquet(path, **options)
+        else:
+            stream_parquet(table.partitions(), schema, file, options.get("compression", "snappy"))

@@ -1,0 +1,155 @@
+package engine
+
+import (
+	"cmp"
+	"crypto/sha256"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// Mode is a way to run a program.
+type Mode string
+
+// The modes.
+const (
+	Central     Mode = "central"
+	Distributed Mode = "distributed"
+	Batch       Mode = "batch"
+)
+
+// Modes lists them all.
+var Modes = []string{string(Central), string(Distributed), string(Batch)}
+
+// Request is one run. An empty field takes its default.
+type Request struct {
+	Mode Mode
+	// Path is the script or plan that the program stands for.
+	Path   string
+	Python string
+	// Args are the script's own, which only the central mode can pass on.
+	Args                              []string
+	Scheduler, Workdir, PartitionSize string
+	Workers                           int
+	Quiet                             bool
+	Stdin                             io.Reader
+	Stdout, Stderr                    io.Writer
+}
+
+var byteSize = regexp.MustCompile(`(?i)^[1-9][0-9]* ?([kmg]i?)?b?$`)
+
+// Validate rejects a choice that would silently have no effect.
+func (r *Request) Validate() error {
+	switch {
+	case !slices.Contains(Modes, string(r.Mode)):
+		return fmt.Errorf("--mode takes %s, not %q", strings.Join(Modes, ", "), r.Mode)
+	case r.Mode == Central && (r.Scheduler != "" || r.Workers != 0 || r.PartitionSize != ""):
+		return errors.New("--scheduler, --workers and --partition-size need --mode distributed or batch")
+	case r.Mode != Batch && r.Workdir != "":
+		return errors.New("--workdir needs --mode batch")
+	case r.Mode != Central && len(r.Args) > 0:
+		return errors.New("a plan takes no arguments, so only --mode central can pass them to the script")
+	case r.Scheduler != "" && r.Workers != 0:
+		return errors.New("--workers sizes a local cluster, and --scheduler joins one that runs already")
+	case r.Workers < 0:
+		return errors.New("--workers takes a positive number")
+	case r.PartitionSize != "" && !byteSize.MatchString(r.PartitionSize):
+		return fmt.Errorf("--partition-size takes a size such as 64MB, not %q", r.PartitionSize)
+	}
+	return nil
+}
+
+// StageFolder is where a batch run keeps its stages. Each script has its own, so that they can share a workdir.
+func (r *Request) StageFolder() string {
+	absolute, _ := filepath.Abs(r.Path)
+	digest := sha256.Sum256([]byte(absolute))
+	return filepath.Join(cmp.Or(r.Workdir, ".magicpush"), fmt.Sprintf("%s-%x", filepath.Base(r.Path), digest[:4]))
+}
+
+//go:embed launcher.py
+var launcher string
+
+// Run runs a program from the current folder, and returns its exit status.
+func Run(program string, request Request) (status int, err error) {
+	python, err := exec.LookPath(cmp.Or(request.Python, "python3"))
+	if err != nil && request.Python == "" {
+		python, err = exec.LookPath("python")
+	}
+	if err != nil {
+		return 0, fmt.Errorf("cannot find Python: %w", err)
+	}
+	folder, err := os.MkdirTemp("", "magicpush-run-")
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
+	file := filepath.Join(folder, "program.py")
+	if err := os.WriteFile(file, []byte(program), 0o600); err != nil {
+		return 0, err
+	}
+	command := exec.Command(python, slices.Concat([]string{"-c", launcher, string(request.Mode), file, request.Path}, request.arguments())...)
+	command.Stdin, command.Stdout, command.Stderr = request.Stdin, request.Stdout, request.Stderr
+	return supervise(command)
+}
+
+func (r *Request) arguments() []string {
+	if r.Mode == Central {
+		return r.Args
+	}
+	args := []string{"--mode=" + string(r.Mode), "--name=" + r.Path, "--workdir=" + r.StageFolder()}
+	if r.Scheduler != "" {
+		args = append(args, "--scheduler="+r.Scheduler)
+	}
+	if r.PartitionSize != "" {
+		args = append(args, "--partition-size="+r.PartitionSize)
+	}
+	if r.Workers > 0 {
+		args = append(args, "--workers="+strconv.Itoa(r.Workers))
+	}
+	if r.Quiet {
+		args = append(args, "--quiet")
+	}
+	return args
+}
+
+// supervise passes an interrupt on, and waits until the program has cleaned up.
+func supervise(command *exec.Cmd) (status int, err error) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(signals)
+	defer tieToParent(command)()
+	if err := command.Start(); err != nil {
+		return 0, fmt.Errorf("cannot start Python: %w", err)
+	}
+	ended := make(chan struct{})
+	defer close(ended)
+	go func() {
+		for {
+			select {
+			case received := <-signals:
+				_ = command.Process.Signal(received) // it may have ended already
+			case <-ended:
+				return
+			}
+		}
+	}()
+	err = command.Wait()
+	failed, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case !exited:
+		return 0, err
+	case failed.ExitCode() < 0:
+		return 0, fmt.Errorf("the program was stopped (%v)", failed)
+	}
+	return failed.ExitCode(), nil
+}

@@ -1,0 +1,150 @@
+#!/usr/bin/env python3
+"""Judge the programs that magicpush emits against their scripts, with real pandas and Dask.
+
+    judge.py --tool bin/magicpush testdata/cases     cases in the format of testdata/cases/README.md
+    judge.py --tool bin/magicpush tpch pipelines     the workloads of bench/, on small data; or one, as tpch/q03
+
+The forms `pandas` and `central` must give the same bytes. The forms on Dask must give the same text,
+but for the last digits of floats, from tables cut into several partitions. A refusal is counted, and
+is a failure for a workload. `distributed` uses one scheduler and two worker processes on loopback.
+"""
+
+import argparse
+import contextlib
+import gzip
+import math
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+sys.path.insert(0, str(ROOT / "testdata"))
+
+import oracle
+import pyarrow.parquet as pq
+
+FORMS = ["pandas", "central", "threads", "distributed", "batch"]
+SIZES = {"tpch": "0.01", "pipelines": "3000"}
+FLOAT = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?)")
+CLUSTER = """
+import logging, sys
+from distributed import LocalCluster
+with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None,
+                  scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+                  silence_logs=logging.CRITICAL) as cluster:
+    print(cluster.scheduler_address, flush=True)
+    sys.stdin.read()
+"""
+digest = oracle.content
+
+
+def content(path: Path) -> str:
+    if path.suffix in (".csv", ".tsv", ".json", ".txt", ".gz"):
+        data = path.read_bytes()
+        return (gzip.decompress(data) if path.suffix == ".gz" else data).decode("latin-1")
+    return digest(path)
+
+
+oracle.content = content
+
+
+def rounded_like(expected: str, found: str) -> str:
+    """The expected text if the found one differs only in the rounding of its floats."""
+    a, b = FLOAT.split(expected), FLOAT.split(found)
+    close = (math.isclose(float(x), float(y), rel_tol=1e-9, abs_tol=1e-12) for x, y in zip(a[1::2], b[1::2]))
+    return expected if a[::2] == b[::2] and all(close) else found
+
+
+@contextlib.contextmanager
+def cluster() -> Iterator[str]:
+    command = [sys.executable, "-c", CLUSTER]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        yield process.stdout.readline().strip()
+
+
+def workloads(name: str, root: Path) -> Iterator[tuple[oracle.Case, list[Path]]]:
+    suite, _, only = name.partition("/")
+    source, folder = ROOT / "bench/workloads" / suite, root / suite
+    if not folder.exists():
+        subprocess.run([sys.executable, source / "generate.py", SIZES[suite], folder], check=True, capture_output=True)
+        for path in folder.glob("*.parquet"):
+            table = pq.read_table(path)
+            pq.write_table(table, path, row_group_size=max(len(table) // 6, 30))
+    for script in sorted(source.glob(f"{only or '*'}.py")):
+        if script.stem != "generate":
+            (folder / "script.py").write_text(script.read_text())
+            yield oracle.Case(f"{suite}/{script.stem}", [], {"script.py": script.read_text()}), [folder]
+
+
+def cases(names: list[str], root: Path) -> Iterator[tuple[oracle.Case, list[Path]]]:
+    for name in names:
+        if name.partition("/")[0] in SIZES:
+            yield from workloads(name, root)
+            continue
+        for path in sorted(Path(name).rglob("*.txtar")) if Path(name).is_dir() else [Path(name)]:
+            case = oracle.Case.load(path.resolve())
+            with tempfile.TemporaryDirectory() as folder:
+                yield case, oracle.Bench(case, Path(folder)).inputs
+
+
+def judge(case: oracle.Case, inputs: list[Path], form: str, args: argparse.Namespace) -> tuple[str, str]:
+    on_dask = form not in ("pandas", "central")
+    verb = ["rewrite"] if form == "central" else ["emit", "--engine", "dask" if on_dask else "pandas"]
+    command = [args.tool, *verb, *case.flags, case.script]
+    done = subprocess.run(command, cwd=inputs[0], capture_output=True, text=True, timeout=60, check=False)
+    if done.returncode:
+        refused = re.match(r"script\.\w+:(cell \d+:)?\d+:\d+: cannot be emitted: .", done.stderr)
+        return "refused" if refused and case.name.partition("/")[0] not in SIZES else "CRASH", done.stderr.strip()
+    largest = max(path.stat().st_size for path in inputs[0].rglob("*") if path.suffix not in (".py", ".ipynb"))
+    options = ["--quiet", f"--partition-size={max(largest // args.pieces, 64)}"]
+    script = case.script if form == "central" else "script.py"
+    for seed, folder in enumerate(inputs[: args.seeds]):
+        original = oracle.run(folder, case.script, case.files[case.script])
+        if original.error:
+            continue
+        with tempfile.TemporaryDirectory() as workdir:
+            mode = [f"--mode={form}", f"--workdir={workdir}", *([f"--scheduler={args.scheduler}"] * (form == "distributed"))]
+            emitted = oracle.run(folder, script, done.stdout, args=options + mode if on_dask else [])
+        if on_dask:
+            emitted.printed = rounded_like(original.printed, emitted.printed)
+            emitted.files = {name: rounded_like(original.files.get(name, ""), text) for name, text in emitted.files.items()}
+        if how := oracle.difference(original, emitted):
+            return "WRONG", f"{how} (seed {seed})"
+    return "ok", ""
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--tool", type=lambda path: Path(path).absolute(), required=True)
+    parser.add_argument("--forms", type=lambda text: text.split(","), default=FORMS, help=",".join(FORMS))
+    parser.add_argument("--seeds", type=int, default=4, help="the data sets to try of each case")
+    parser.add_argument("--pieces", type=int, default=4, help="about how many partitions the largest input gets")
+    parser.add_argument("--no-refusals", action="store_true", help="fail if a case is refused")
+    parser.add_argument("-v", "--verbose", action="store_true", help="list refusals and passing cases too")
+    parser.add_argument("cases", nargs="+")
+    args = parser.parse_args()
+    if set(args.forms) - {"pandas", "central"}:
+        import dask.dataframe  # noqa: F401  (imported once here, not in every forked run)
+        import distributed  # noqa: F401
+
+    tally = {form: Counter() for form in args.forms}
+    with tempfile.TemporaryDirectory() as root, contextlib.ExitStack() as stack:
+        args.scheduler = stack.enter_context(cluster()) if "distributed" in args.forms else None
+        for case, inputs in cases(args.cases, Path(root)):
+            for form in args.forms:
+                verdict, detail = judge(case, inputs, form, args)
+                verdict = verdict.upper() if verdict == "refused" and args.no_refusals else verdict
+                tally[form][verdict] += 1
+                if args.verbose or verdict.isupper():
+                    print(f"{verdict:8} {form:11} {case.name}: {detail}", flush=True)
+    for form, counts in tally.items():
+        print(f"{form}: " + ", ".join(f"{count} {verdict}" for verdict, count in sorted(counts.items())))
+    return int(any(not counts or any(map(str.isupper, counts)) for counts in tally.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
