@@ -52,8 +52,8 @@ func (s *Script) Rewrite(solver *smt.Solver) (*Outcome, error) {
 			return nil, err
 		}
 	}
-	s.note(fmt.Sprintf("stopped after %d rounds; another rewrite may change more", maxRounds))
-	return outcome, nil
+	s.note(fmt.Sprintf("left as it is: the rewrite does not settle in %d rounds", maxRounds))
+	return &Outcome{Script: s, Rounds: []*Round{s.unchanged()}}, nil
 }
 
 func (o *Outcome) last() *Round { return o.Rounds[len(o.Rounds)-1] }

@@ -174,7 +174,7 @@ func (s *Script) Optimize(solver *smt.Solver) (*Round, error) { return s.Optimiz
 // OptimizeExcept is Optimize without the changes that skip, which may be nil, rules out.
 func (s *Script) OptimizeExcept(solver *smt.Solver, skip func(search.Kind, *pipeline.Node) bool) (*Round, error) {
 	plan, options := s.Analysis.Plan, s.SearchOptions()
-	round := &Round{Result: &search.Result{Plan: plan}, Output: s.Data, Doc: s.Doc}
+	round := s.unchanged()
 	if len(plan.Nodes) == 0 {
 		return round, nil
 	}
@@ -198,6 +198,10 @@ func (s *Script) OptimizeExcept(solver *smt.Solver, skip func(search.Kind, *pipe
 		return nil, err
 	}
 	return round, nil
+}
+
+func (s *Script) unchanged() *Round {
+	return &Round{Result: &search.Result{Plan: s.Analysis.Plan}, Output: s.Data, Doc: s.Doc}
 }
 
 func (s *Script) apply(round *Round) (err error) {
