@@ -193,6 +193,15 @@ func BlankTest(call *Expr) *Expr {
 	return Or(Fn("isna", call.Args[0]), Fn("isin", call.Args[0], ListOf(words...)))
 }
 
+func categoryType(e *Expr, args []Type) Type {
+	t := TypeOf(Category)
+	listed := e.Arg("categories")
+	if args[0].Kind == Text && (listed == nil || listed.Form == Collection && !slices.ContainsFunc(listed.Args, func(item *Expr) bool { return item.Sorts != SortText })) {
+		t.Element = Text
+	}
+	return t
+}
+
 func categoryDrift(e *Expr, _ []Type, seen Seen) []Hazard {
 	if listed := e.Arg("categories"); listed != nil && !listed.IsNull() {
 		return nil

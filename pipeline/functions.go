@@ -71,7 +71,7 @@ func init() {
 	define(Function{Params: []string{"to_replace", "value", "regex"}, Needs: UseTyped, Passes: true, Cost: CostText, Result: replaceType, Drift: replaceDrift}, "replace")
 	define(Function{Params: []string{"errors"}, Strict: true, Needs: UseShown, Cost: CostText, Result: gives(Type{Kind: Number}), Drift: numberDrift}, "pandas.to_numeric")
 	define(Function{Params: []string{"errors", "dayfirst", "yearfirst", "utc", "format"}, Strict: true, Needs: UseTyped, Cost: CostText, Result: parsedTimeType, Drift: parsedTimeDrift}, "pandas.to_datetime")
-	define(Function{Params: []string{"categories", "ordered"}, Strict: true, Needs: UseShown, Result: gives(TypeOf(Category)), Drift: categoryDrift}, "pandas.Categorical")
+	define(Function{Params: []string{"categories", "ordered"}, Strict: true, Needs: UseShown, Result: categoryType, Drift: categoryDrift}, "pandas.Categorical")
 	define(Function{Params: []string{"bins", "right", "labels", "include_lowest"}, Strict: true, Needs: UseTyped, Cost: CostLight, Result: binType, Safety: binSafety, Drift: binDrift}, "pandas.cut")
 }
 

@@ -197,6 +197,9 @@ func (x *crossing) accept(c conjunct, cost int) { x.in.add(c.above(x.n, cost)) }
 
 // pending lists the conjuncts whose move could end in a change.
 func (x *crossing) pending(conjuncts []conjunct, cost int) []conjunct {
+	if x.n.Repeated && !x.from().Repeated {
+		cost += pipeline.CostUDF
+	}
 	return slices.DeleteFunc(slices.Clone(conjuncts), func(c conjunct) bool { return !x.worthwhile(c.above(x.n, cost), x.from()) })
 }
 

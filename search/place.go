@@ -137,7 +137,7 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 			continue
 		}
 		mask := pl.nameable(n, c, slot.Knows)
-		if mask.Equal(pipeline.True) || pl.madeNext(n, mask) || pl.madeAbove(n, mask) {
+		if mask.Fixed() || pl.madeNext(n, mask) || pl.madeAbove(n, mask) {
 			continue
 		}
 		if c.derived {
@@ -213,7 +213,9 @@ func (pl *placer) isSettled(n *pipeline.Node, mask *pipeline.Expr) bool {
 func (pl *placer) madeNext(slot *pipeline.Node, mask *pipeline.Expr) bool {
 	made := pipeline.True
 	for n := slot; len(pl.next[n.ID]) == 1; {
-		n = pl.next[n.ID][0]
+		if n = pl.next[n.ID][0]; n.Repeated != slot.Repeated {
+			return false
+		}
 		switch op := n.Op.(type) {
 		case *pipeline.Slot:
 		case *pipeline.Filter:
@@ -233,34 +235,6 @@ func (pl *placer) madeNext(slot *pipeline.Node, mask *pipeline.Expr) bool {
 func shareColumns(a, b *pipeline.Expr) bool {
 	names := b.Columns()
 	return slices.ContainsFunc(a.Columns(), func(name pipeline.Name) bool { return slices.Contains(names, name) })
-}
-
-const maxSimplified = 16
-
-// simplified drops the tests of a mask that make no difference.
-func (pl *placer) simplified(n *pipeline.Node, mask *pipeline.Expr) *pipeline.Expr {
-	literals := pipeline.Literals(mask)
-	if len(literals) < 2 || len(literals) > maxSimplified {
-		return mask
-	}
-	for _, literal := range literals {
-		for _, value := range []*pipeline.Expr{pipeline.True, pipeline.False} {
-			shorter := pipeline.MapLiterals(mask, func(other *pipeline.Expr) *pipeline.Expr {
-				if other.Equal(literal) {
-					return value
-				}
-				return other
-			})
-			f, g := shorter, mask
-			if value == pipeline.False {
-				f, g = mask, shorter
-			}
-			if (!shorter.Fixed() || shorter.Equal(pipeline.True)) && !shorter.Equal(mask) && pl.prover.Implies(n, f, g) == smt.Proved {
-				mask = shorter
-			}
-		}
-	}
-	return mask
 }
 
 func (pl *placer) record(kind Kind, place *pipeline.Node, placed []conjunct) {

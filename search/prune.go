@@ -86,6 +86,8 @@ func (o *optimizer) rederive(n *pipeline.Node) {
 
 func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pipeline.Sight) {
 	pruned := *read
+	sight = sight.Clone()
+	sight.Require(0, n, read.Keeps...)
 	stop := Stop{Kind: UnusedColumns, Node: n, At: n, Why: read.NoPruning}
 	if sight.Rest.Use == 0 {
 		pruned.Columns, pruned.MayLack = demanded(read.Loads, sight)

@@ -82,7 +82,8 @@ func (x *crossing) moveThroughRows(c conjunct, rule pipeline.RowLocal, cases []p
 	for _, g := range rowCandidates(c, cases, schema, exposes) {
 		if !g.Equal(pipeline.True) && x.prover.ThroughRows(x.n, cases, c.mask, g) == smt.Proved {
 			direct := c.mask.Substitute(cases[0].Cell)
-			repeats := g.Cost() > c.mask.Cost()
+			added := max(g.Cost()-c.mask.Cost(), 0)
+			repeats := added > 0 && 2*added > cost
 			if repeats {
 				cost = 0
 			}

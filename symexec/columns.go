@@ -98,6 +98,10 @@ func (r *run) call(e *pipeline.Expr, w *row) cell {
 		if second := r.eval(e.Args[1], w); floatOperands(first.t, second.t) {
 			return r.floatArithmetic(e.Name, first, second)
 		}
+	case "pandas.Categorical":
+		if t := e.TypeIn(w.schema); t.Element == pipeline.Text {
+			return r.categorized(e, first, t)
+		}
 	case "map":
 		if c, ok := r.lookup(e, w, first); ok {
 			return c
@@ -110,6 +114,17 @@ func (r *run) call(e *pipeline.Expr, w *row) cell {
 		return r.textTest(e, w, first)
 	}
 	return r.unmodelled(e, w)
+}
+
+// categorized is a text in a categorical column, which is missing unless it is one of the categories.
+func (r *run) categorized(e *pipeline.Expr, text cell, t pipeline.Type) cell {
+	id := fmt.Sprint("categories ", e.Key())
+	c := column(id, id, t)
+	c.value, c.null, c.none = text.value, text.null, smt.False
+	if listed := e.Arg("categories"); listed != nil {
+		c.null = smt.Or(text.null, smt.Not(r.membership(pipeline.Fn("isin", e.Args[0], listed), text).truthy()))
+	}
+	return c
 }
 
 func negated(name string, c cell) cell {

@@ -277,6 +277,9 @@ func (x *execution) arbitrary(name string) state {
 			if l.sorts(i).Within(^(pipeline.SortNone | pipeline.SortOther)) {
 				c.none = smt.False
 			}
+			if l.sorts(i) == pipeline.SortInt && counted(l.Init[i]) && counted(l.Step[i]) {
+				c.form = known(c.value, pipeline.TypeOf(pipeline.Int)).form
+			}
 			x.bound(c)
 			s.variables = append(s.variables, c)
 		}

@@ -433,7 +433,8 @@ func (in *interpreter) parameters(f *function, c *call) ([]value, bool) {
 		case param.Kind != python.KeywordOnly && len(positional) > 0:
 			values[i], positional = positional[0].value, positional[1:]
 		case at >= 0:
-			values[i], keywords = keywords[at].value, slices.Delete(keywords, at, at+1)
+			values[i] = keywords[at].value
+			keywords = slices.Delete(keywords, at, at+1)
 		}
 	}
 	return values, len(positional)+len(keywords)+len(c.spread) == 0 && !slices.Contains(values, nil)

@@ -311,6 +311,8 @@ func (p *Printer) call(e *pipeline.Expr) Code {
 		return Code{"-" + receiver(), Unary}
 	case e.Is("cast"):
 		return p.Print(e.Args[0])
+	case e.Is(">=") && e.Args[0].Is("abs") && e.Args[1].Value == int64(pipeline.ExactLimit):
+		return p.largeKeys(e.Args[0].Args[0])
 	case levels[e.Name] != 0:
 		return p.binary(e)
 	case e.Is("str.extract"):
@@ -326,6 +328,15 @@ func (p *Printer) call(e *pipeline.Expr) Code {
 		return atom(p.Name(e.Name) + "(" + strings.TrimSuffix(first+", "+p.Arguments(e, 1), ", ") + ")")
 	}
 	return p.method(e, e.Name)
+}
+
+// largeKeys tests for numbers that a float cannot hold. A column of a text file may turn out to be text.
+func (p *Printer) largeKeys(column *pipeline.Expr) Code {
+	numbers := p.Print(column).At(Atom)
+	if p.Schema != nil && column.TypeIn(p.Schema).Guessed {
+		numbers = p.Name("pandas.to_numeric") + "(" + numbers + ", errors=" + p.Text("coerce") + ")"
+	}
+	return Code{numbers + ".abs() >= 2**53", Comparison}
 }
 
 // Terms writes the operands of & or |, each ready to be joined. Two bounds on one column become between.

@@ -29,7 +29,9 @@ func SQLSuffix(read *pipeline.Read) string {
 	return suffix
 }
 
-func sqlName(name pipeline.Name) string { return `"` + strings.ReplaceAll(string(name), `"`, `""`) + `"` }
+func sqlName(name pipeline.Name) string {
+	return `"` + strings.ReplaceAll(string(name), `"`, `""`) + `"`
+}
 
 func sqlMask(e *pipeline.Expr) string {
 	join := func(separator string, write func(*pipeline.Expr) string, parts []*pipeline.Expr) string {
