@@ -1,0 +1,278 @@
+package plan
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+)
+
+func init() {
+	operators["filter"] = operator{keys: "input where guards witnesses", build: (*step).filter}
+	operators["compute"] = operator{keys: "input name value where last only dtype", build: (*step).compute}
+	operators["each"] = operator{keys: "input value", build: (*step).each}
+	operators["series"] = operator{keys: "input value name", build: (*step).toSeries}
+	operators["to_frame"] = operator{keys: "input name", build: (*step).toFrame}
+	operators["rename"] = operator{keys: "input columns", build: (*step).rename}
+	operators["drop"] = operator{keys: "input columns missing_ok", build: (*step).drop}
+	operators["select"] = operator{keys: "input columns", build: func(s *step) pipeline.Op {
+		return &pipeline.Select{Names: s.need("columns").columns(s.frame())}
+	}}
+	operators["reindex"] = operator{keys: "input columns", build: func(s *step) pipeline.Op {
+		s.frame()
+		return &pipeline.Reindex{Names: s.need("columns").distinct((*value).newName)}
+	}}
+	operators["copy"] = operator{keys: "input", build: func(*step) pipeline.Op { return &pipeline.Copy{} }}
+	operators["set_index"] = operator{keys: "input columns drop", build: func(s *step) pipeline.Op {
+		return &pipeline.SetIndex{Names: s.need("columns").some().columns(s.frame()), Keep: !s.get("drop").flagOr(true)}
+	}}
+	operators["reset_index"] = operator{keys: "input drop names", build: (*step).resetIndex}
+	operators["rename_axis"] = operator{keys: "input names", build: (*step).renameAxis}
+	operators["sort"] = operator{keys: "input by descending nulls_first stable", build: (*step).sort}
+	operators["head"] = operator{keys: "input count by", build: (*step).head}
+	operators["nlargest"] = operator{keys: "input count by", build: (*step).top}
+	operators["nsmallest"] = operator{keys: "input count by", build: (*step).top}
+	operators["dropna"] = operator{keys: "input how", build: func(s *step) pipeline.Op {
+		return &pipeline.DropNulls{All: s.get("how").choice("any", "all") == "all"}
+	}}
+	operators["drop_duplicates"] = operator{keys: "input by keep", build: func(s *step) pipeline.Op {
+		return &pipeline.Dedupe{Subset: s.get("by").some().columns(s.in()), Keep: s.get("keep").choice("first", "last", "none")}
+	}}
+}
+
+func (s *step) mask(v *value) *pipeline.Expr {
+	mask := s.cells(v)
+	if !mask.Equal(pipeline.False) {
+		checkMask(v, mask, s.in())
+	}
+	return mask
+}
+
+func (s *step) filter() pipeline.Op {
+	mask := s.mask(s.need("where"))
+	slot := &pipeline.Slot{Filter: mask}
+	for _, guard := range s.get("guards").list() {
+		slot.Repairs = append(slot.Repairs, s.repair(guard, pipeline.KeepAny, "passing", s.mask))
+	}
+	for _, witness := range s.get("witnesses").list() {
+		slot.Repairs = append(slot.Repairs, s.repair(witness, pipeline.KeepDistinct, "distinct", s.varying))
+	}
+	switch {
+	case slot.Repairs != nil:
+		if !plain(mask) {
+			s.get("where").fail(notPlain)
+		}
+		return slot
+	case mask.Is("&"):
+		return pipeline.NewFilter(mask.Args...)
+	}
+	return pipeline.NewFilter(mask)
+}
+
+const notPlain = "a function or a whole column cannot be used here; compute a column first"
+
+// plain reports whether e can stand where the search looks for no functions.
+func plain(e *pipeline.Expr) bool {
+	return !e.Any(func(part *pipeline.Expr) bool { return part.Func != nil || part.Form == pipeline.Whole })
+}
+
+func (s *step) repair(v *value, kind pipeline.RepairKind, key string, read func(*value) *pipeline.Expr) *pipeline.Repair {
+	v.only(key, "why")
+	repair := &pipeline.Repair{Kind: kind, Why: v.get("why").textOr("")}
+	for _, item := range v.get(key).list() {
+		e := read(item)
+		if !plain(e) {
+			item.fail(notPlain)
+		}
+		repair.Exprs = append(repair.Exprs, e)
+	}
+	return repair
+}
+
+func (s *step) compute() pipeline.Op {
+	in := s.in()
+	op := &pipeline.Compute{Name: pipeline.Values, Expr: s.cells(s.need("value")), Last: s.get("last").flag()}
+	if name := s.need("name"); in.Series || name.isNull() {
+		name.column(in)
+	} else {
+		op.Name = name.newName()
+	}
+	if isCollection(op.Expr) {
+		s.get("value").fail("expected a column or a single value, not a collection")
+	}
+	if where := s.get("where"); where != nil {
+		s.without(`with "where"`, "only", "last")
+		old := pipeline.Missing
+		switch {
+		case in.Has(op.Name):
+			old = pipeline.Col(op.Name)
+		case in.MayHave(op.Name):
+			where.fail("it is not known whether the input has %s; use the function mask", op.Name)
+		}
+		if !op.Expr.Fixed() && !in.UniqueLabels {
+			where.fail("only a single value can be stored where row labels may repeat; use the function mask")
+		}
+		op.Expr = pipeline.Fn("store", s.mask(where), op.Expr, old)
+	}
+	only := s.get("only")
+	if op.Maskable = only == nil && !op.Last && !in.Series; only == nil {
+		s.without(`without "only"; use astype`, "dtype")
+		return op
+	}
+	if op.Only = s.mask(only); !plain(op.Only) {
+		only.fail(notPlain)
+	}
+	if pipeline.PinnedDtype(op.Expr) == "" || in.Series {
+		only.fail(`"only" needs a frame, and a value that applies a function which is known to return text, bools, ints or floats`)
+	}
+	if !in.UniqueLabels {
+		only.fail(`"only" needs row labels that are known to be unique`)
+	}
+	if dtype := s.get("dtype"); dtype != nil {
+		dtype.choice(pipeline.PinnedDtype(op.Expr))
+		op.Fixes = []*pipeline.Repair{{Kind: pipeline.PinDtype, Call: op.Expr}}
+	}
+	return op
+}
+
+func (s *step) each() pipeline.Op {
+	s.frame()
+	e := scope{step: s, over: pipeline.SeriesOf(pipeline.Type{})}.whole(s.need("value"))
+	if e.Form != pipeline.Call || !plain(e) || !e.Args[0].Equal(pipeline.Col(pipeline.Values)) || !pipeline.ListOf(e.Args[1:]...).Fixed() {
+		s.get("value").fail(`expected one function of {"col": null}, which stands for each column`)
+	}
+	return &pipeline.Each{Expr: e}
+}
+
+func (s *step) toSeries() pipeline.Op {
+	op := &pipeline.ToSeries{Expr: s.varying(s.need("value"))}
+	switch column, bare := op.Expr.Column(); {
+	case s.get("name") != nil:
+		op.Name = new(s.get("name").title())
+	case bare && column == pipeline.Values:
+		op.Name = s.in().SeriesName
+	case bare && !column.IsLevel():
+		op.Name = &column
+	}
+	return op
+}
+
+func (s *step) toFrame() pipeline.Op {
+	name := pipeline.Numbered(0)
+	switch known := s.series().SeriesName; {
+	case known == nil || s.get("name") != nil:
+		name = s.need("name").newName()
+	case *known != "":
+		name = *known
+	}
+	return &pipeline.Rename{To: map[pipeline.Name]pipeline.Name{pipeline.Values: name}}
+}
+
+// rename allows names that the input lacks, as pandas does.
+func (s *step) rename() pipeline.Op {
+	s.frame()
+	op := &pipeline.Rename{To: map[pipeline.Name]pipeline.Name{}}
+	if len(s.need("columns").items) > MaxColumns {
+		s.get("columns").fail("a list may have at most %d names", MaxColumns)
+	}
+	for _, pair := range s.need("columns").pairs() {
+		if _, twice := op.To[pair[0].newName()]; twice {
+			pair[0].fail("%s is listed twice", pair[0].newName())
+		}
+		op.To[pair[0].newName()] = pair[1].newName()
+	}
+	return op
+}
+
+func (s *step) drop() pipeline.Op {
+	in := s.frame()
+	if s.get("missing_ok").flag() {
+		return &pipeline.Drop{Names: s.need("columns").distinct((*value).newName), Lenient: true}
+	}
+	return &pipeline.Drop{Names: s.need("columns").columns(in)}
+}
+
+func (s *step) resetIndex() pipeline.Op {
+	if s.get("drop").flag() {
+		s.without(`with "drop"`, "names")
+		return &pipeline.ResetIndex{}
+	}
+	names, known := pipeline.LevelNames(s.frame())
+	if given := s.get("names"); given != nil {
+		names = given.some().distinct((*value).newName)
+		s.checkLevels(given, len(names))
+	} else if !known {
+		s.fail(`"names" is missing, and the names of the index are not known`)
+	}
+	return &pipeline.ResetIndex{Names: names}
+}
+
+func (s *step) checkLevels(names *value, count int) {
+	if index := s.in().Index; index != nil && len(index) != count {
+		names.fail("expected one name for each level of the index, which has %d", len(index))
+	}
+}
+
+func (s *step) renameAxis() pipeline.Op {
+	op := &pipeline.RenameAxis{}
+	for _, name := range s.need("names").some().oneOrMore() {
+		op.Names = append(op.Names, name.title())
+	}
+	s.checkLevels(s.get("names"), len(op.Names))
+	return op
+}
+
+// keysOrValues reads "by", which a Series may leave out.
+func (s *step) keysOrValues() []pipeline.Name {
+	if s.get("by") == nil && s.in().Series {
+		return []pipeline.Name{pipeline.Values}
+	}
+	return s.need("by").groupKeys(s.in())
+}
+
+func (s *step) sort() pipeline.Op {
+	op := &pipeline.Sort{Stable: s.get("stable").flag()}
+	keys, descending := s.keysOrValues(), s.get("descending")
+	for i, key := range keys {
+		flag := descending
+		if flag != nil && flag.isArray() {
+			if len(flag.items) != len(keys) {
+				flag.fail("expected true, false, or one of them for each of the %d keys", len(keys))
+			}
+			flag = flag.items[i]
+		}
+		op.Keys = append(op.Keys, pipeline.SortKey{Column: key, Descending: flag.flag(), NullsFirst: s.get("nulls_first").flag()})
+	}
+	if slices.ContainsFunc(keys, func(key pipeline.Name) bool { return !key.IsLevel() }) {
+		checkNamedLevels(s.get("by"), keys, s.in())
+	}
+	return op
+}
+
+// checkNamedLevels covers the places where pandas finds a level by its name.
+func checkNamedLevels(v *value, keys []pipeline.Name, in *pipeline.Schema) {
+	for _, key := range keys {
+		if level := in.Find(key); key.IsLevel() && (level == nil || level.Name == "") {
+			v.fail("a level of the index needs a name to be a key here; rename_axis gives it one")
+		}
+	}
+}
+
+func (s *step) rowCount() *pipeline.Expr {
+	count := s.fixed(s.need("count"))
+	if count.Literal() && count.Sorts != pipeline.SortInt {
+		s.get("count").fail("expected an integer")
+	}
+	return count
+}
+
+func (s *step) head() pipeline.Op {
+	return &pipeline.Head{Count: s.rowCount(), Keys: s.get("by").groupKeys(s.in())}
+}
+
+func (s *step) top() pipeline.Op {
+	key := pipeline.SortKey{Column: pipeline.Values, Descending: s.get("op").text() == "nlargest"}
+	if !s.in().Series || s.get("by") != nil {
+		key.Column = s.need("by").column(s.in())
+	}
+	return &pipeline.TopK{Count: s.rowCount(), Key: key}
+}

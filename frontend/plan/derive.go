@@ -1,0 +1,122 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"magicpush/frontend/pandas"
+	"magicpush/internal/pycode"
+	"magicpush/pipeline"
+)
+
+// question asks the pandas front end what a piece of code means, by writing it as a function of t.
+// A plan then gets the same facts as a script, from the same tables.
+type question struct {
+	pycode.Printer
+	imports []string
+}
+
+func newQuestion() *question {
+	q := &question{}
+	q.Library = func(dotted string) string {
+		module, rest, _ := strings.Cut(dotted, ".")
+		if module == "builtins" {
+			return rest
+		}
+		q.imports = append(q.imports, "import "+module)
+		return dotted
+	}
+	return q
+}
+
+// ask returns nil if the code cannot be written or followed.
+func (q *question) ask(body, over string, input *pipeline.Schema) *pipeline.Func {
+	if q.Err != nil {
+		return nil
+	}
+	slices.Sort(q.imports)
+	f, _, err := pandas.Function(&pipeline.Plan{}, functionUse{Source: "lambda t: " + body, Support: slices.Compact(q.imports), Over: over, Input: input})
+	if err != nil {
+		return nil
+	}
+	return f
+}
+
+// askOf is ask for code that takes a whole table.
+func (q *question) askOf(body string, table *pipeline.Schema) *pipeline.Func {
+	if table.Series {
+		return q.ask(body, "series", table)
+	}
+	return q.ask(body, "frame", table)
+}
+
+// scalarSorts is what a call of single values gives. It must have no effects, since the search may repeat or drop it.
+func scalarSorts(v *value, e *pipeline.Expr) pipeline.Sorts {
+	q, leaves := newQuestion(), &pipeline.Schema{Columns: []*pipeline.Column{{Name: "text", Type: pipeline.TypeOf(pipeline.Text)}}}
+	q.Spell = func(part *pipeline.Expr) (pycode.Code, bool) {
+		if part.Form != pipeline.Result && part.Form != pipeline.Variable && part.Form != pipeline.Members {
+			return pycode.Code{}, false
+		}
+		name, t := strconv.Itoa(len(leaves.Columns)), pipeline.ScalarType(part)
+		leaves.Columns = append(leaves.Columns, &pipeline.Column{Name: pipeline.Name(name), Type: t})
+		return pycode.Code{Text: `t["` + name + `"]`, Binds: pycode.Atom}, true
+	}
+	f := q.ask(q.Print(e).Text, "rows", leaves)
+	if f == nil || !f.Pure || f.Result == nil {
+		v.fail("this call is not known to give one value and to have no effects; make it in a function")
+	}
+	return f.Result.Sorts
+}
+
+// reducedSorts is what a built-in aggregate gives for a column.
+func reducedSorts(function string, t pipeline.Type) pipeline.Sorts {
+	if f := newQuestion().askOf("t."+function+"()", pipeline.SeriesOf(t)); f != nil && f.Result != nil {
+		return f.Result.Sorts
+	}
+	return pipeline.SortOther
+}
+
+// onlyStep returns the step of a function that just makes one call on its table, or nil.
+func onlyStep(f *pipeline.Func) *pipeline.Node {
+	steps := slices.DeleteFunc(slices.Clone(f.Body), func(n *pipeline.Node) bool { return n.Source() == f.Param || n.Source() != n })
+	if len(steps) != 1 || len(steps[0].Inputs) != 1 || steps[0].Inputs[0].Source() != f.Param {
+		return nil
+	}
+	return steps[0]
+}
+
+// printed is what print shows of a table.
+func printed(table *pipeline.Schema) pipeline.Sight {
+	if f := newQuestion().askOf("print(t)", table); f != nil && onlyStep(f) != nil {
+		if output, ok := onlyStep(f).Op.(*pipeline.Output); ok {
+			return output.Reads[0]
+		}
+	}
+	return pipeline.Everything(pipeline.Ordered)
+}
+
+// askCall asks about a method of the step's one input, or a library function of no table. It may return nil.
+func (s *step) askCall(name string, parameters []pipeline.Parameter) *pipeline.Func {
+	q := newQuestion()
+	var args []string
+	for _, parameter := range parameters {
+		args = append(args, strings.TrimPrefix(parameter.Name+"="+q.Print(parameter.Value).Text, "="))
+	}
+	arguments := "(" + strings.Join(args, ", ") + ")"
+	switch attribute, isAttribute := strings.CutPrefix(name, "@"); {
+	case isLibraryFunction(name) && len(s.inputs) == 0:
+		return q.askOf(q.Name(name)+arguments, pipeline.Unmodelled())
+	case isLibraryFunction(name) || len(s.inputs) != 1 || !isTable(s.inputs[0]):
+		return nil
+	case isAttribute:
+		return q.askOf("t."+attribute, s.in())
+	}
+	return q.askOf("t."+name+arguments, s.in())
+}
+
+// isTable reports whether an input is known to be a frame or a Series: only those are followed by a slot.
+func isTable(input *pipeline.Node) bool {
+	_, ok := input.Op.(*pipeline.Slot)
+	return ok
+}
