@@ -68,8 +68,10 @@ func (r *Read) Derive([]*Schema) *Schema {
 	if r.Columns != nil {
 		out.Columns = slices.DeleteFunc(slices.Clone(out.Columns), func(c *Column) bool { return slices.Contains(r.Columns, c.Name) == r.Except })
 	}
-	if r.Filter != nil {
-		out.Rows *= Selectivity(r.Filter)
+	for _, mask := range []*Expr{r.Applies, r.Filter} {
+		if mask != nil {
+			out.Rows *= Selectivity(mask)
+		}
 	}
 	return out
 }

@@ -79,7 +79,7 @@ func (d *demand) mask() *pipeline.Expr {
 
 // add records a conjunct, in parts, so that each can go its own way.
 func (d *demand) add(c conjunct) {
-	for _, part := range pipeline.Conjuncts(c.mask) {
+	for _, part := range pipeline.Conjuncts(factored(c.mask)) {
 		c.mask = part
 		if i := d.find(part); i >= 0 {
 			d.rows[i] = d.rows[i].merged(c)

@@ -42,7 +42,7 @@ func (x *crossing) throughGroups(rule pipeline.PerGroup, inner *demand) {
 		x.throughBody(rule.Body, left, inner)
 	case rule.Top != nil && x.out.fragile == nil:
 		left = x.throughTop(rule, left)
-	case rule.Outputs != nil && (x.throughFolds(rule, left) || x.throughAggregates(rule, left, needsWhole)):
+	case rule.Outputs != nil && (x.throughFolds(rule, left) || x.throughAggregates(rule, left)):
 		left = nil
 	}
 	for _, c := range left {
@@ -121,7 +121,7 @@ func (x *crossing) unsortedGroups() bool {
 }
 
 // throughAggregates computes the cheap aggregates that a filter tests before the grouping, as columns.
-func (x *crossing) throughAggregates(rule pipeline.PerGroup, conjuncts []conjunct, needsWhole bool) bool {
+func (x *crossing) throughAggregates(rule pipeline.PerGroup, conjuncts []conjunct) bool {
 	rule.Cell = aggregateCell(x.n, rule)
 	moved := false
 	for _, c := range conjuncts {
@@ -133,7 +133,8 @@ func (x *crossing) throughAggregates(rule pipeline.PerGroup, conjuncts []conjunc
 			return literal
 		})
 		if g.Has(pipeline.Window) && x.prover.ThroughGroups(x.n, rule, c.mask, g) == smt.Proved {
-			c.spares, c.unserved, c.spared, c.whole = 0, 0, nil, needsWhole
+			// What is left of a group that fails would have another aggregate, which might pass.
+			c.spares, c.unserved, c.spared, c.whole = 0, 0, nil, true
 			x.accept(c.with(g, true), x.n.Op.Cost())
 			moved = moved || len(x.n.Funcs()) > 0
 		}

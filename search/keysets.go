@@ -118,7 +118,7 @@ func (pl *placer) resolveKeys(at *pipeline.Node, c conjunct, test *pipeline.Expr
 		share := pl.share[source.node.ID]
 		members := pipeline.MembersOf(source.node, source.name)
 		large := source.node.Schema.Rows > at.Schema.Rows && at.Schema.Rows > 0
-		if share > 0 && share <= limit && !large && source.name.IsText() && !pl.descends(at, source.node) && knows(members) {
+		if share > 0 && share <= limit && !large && source.name.IsText() && !pl.descends(at, source.node) && !pl.echoes(source, keyColumn{at, key}) && knows(members) {
 			best, limit = members, share*0.99
 		}
 	}
@@ -126,6 +126,26 @@ func (pl *placer) resolveKeys(at *pipeline.Node, c conjunct, test *pipeline.Expr
 		return nil
 	}
 	return test.WithArgs(test.Args[0], best)
+}
+
+// selectivity guesses the share of rows that pass a mask. A key set keeps as many as its own table has kept.
+func (pl *placer) selectivity(mask *pipeline.Expr) float64 {
+	return pipeline.SelectivityWith(mask, func(set *pipeline.Expr) float64 {
+		if share := pl.share[set.Node.ID]; share > 0 {
+			return share
+		}
+		return 1
+	})
+}
+
+// echoes reports whether a table was itself narrowed by the keys of the one at a place.
+func (pl *placer) echoes(source, at keyColumn) bool {
+	own := at.lineage()
+	return pl.testsAlready(source, func(_ pipeline.Name, mask *pipeline.Expr) bool {
+		return mask.Any(func(set *pipeline.Expr) bool {
+			return set.Form == pipeline.Members && slices.ContainsFunc(own, func(column keyColumn) bool { return column.node.ID == set.Node.ID })
+		})
+	})
 }
 
 // testsKeys reports whether a mask looks a column up in another table.

@@ -54,9 +54,10 @@ func (pl *placer) visit(n *pipeline.Node) {
 	case *pipeline.Slot:
 		made = pl.fill(n, op)
 	case *pipeline.Read:
-		if made = pl.filterReader(n, op); op.Applies != nil {
-			pl.share[n.ID] *= pipeline.Selectivity(op.Applies)
+		if op.Applies != nil {
+			pl.share[n.ID] *= pl.selectivity(op.Applies)
 		}
+		made = pl.filterReader(n, op)
 	case *pipeline.Filter:
 		made = pl.trim(n, op)
 	case *pipeline.Melt:
@@ -70,7 +71,7 @@ func (pl *placer) visit(n *pipeline.Node) {
 		}
 	}
 	if made != nil {
-		pl.share[n.ID] = max(pl.share[n.ID]*pipeline.Selectivity(made), 1e-9)
+		pl.share[n.ID] = max(pl.share[n.ID]*pl.selectivity(made), 1e-9)
 	}
 	if len(pl.thinned[n.ID]) > 0 {
 		pl.resize(n)
@@ -88,7 +89,7 @@ func (pl *placer) resize(n *pipeline.Node) {
 
 // nameable returns a conjunct's mask with true for each test that needs a value which a place cannot name.
 func (pl *placer) nameable(n *pipeline.Node, c conjunct, knows func(*pipeline.Expr) bool) *pipeline.Expr {
-	return pipeline.MapLiterals(c.mask, func(literal *pipeline.Expr) *pipeline.Expr {
+	return factored(pipeline.MapLiterals(c.mask, func(literal *pipeline.Expr) *pipeline.Expr {
 		if test, _ := pipeline.Atom(literal); test.Is("isin") && proposed(test.Args[1]) {
 			if resolved := pl.resolveKeys(n, c, test, knows); resolved != nil && test == literal {
 				return resolved
@@ -99,7 +100,7 @@ func (pl *placer) nameable(n *pipeline.Node, c conjunct, knows func(*pipeline.Ex
 			return pipeline.True
 		}
 		return literal
-	})
+	}))
 }
 
 func canName(e *pipeline.Expr, knows func(*pipeline.Expr) bool) bool {
@@ -137,7 +138,7 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 			continue
 		}
 		mask := pl.nameable(n, c, slot.Knows)
-		if mask.Fixed() || pl.madeNext(n, mask) || pl.madeAbove(n, mask) {
+		if mask.Fixed() || c.derived && dropsOnlyNulls(mask) || pl.madeNext(n, mask) || pl.madeAbove(n, mask) {
 			continue
 		}
 		if c.derived {

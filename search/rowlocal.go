@@ -25,7 +25,7 @@ func (x *crossing) throughRows(rule pipeline.RowLocal) {
 	cases, cost := casesOf(rule, x.input), x.n.Op.Cost()
 	x.in.none = x.out.none
 	if melt, ok := x.n.Op.(*pipeline.Melt); ok {
-		x.narrow(melt, cases)
+		cases = x.narrow(melt, cases)
 	}
 	rows := x.pending(x.out.rows, cost)
 	if len(cases) > 1 && len(rows) > 1 {
@@ -69,9 +69,10 @@ func (x *crossing) moveThroughFilter(c conjunct, made *pipeline.Expr, rule pipel
 func (x *crossing) moveThroughRows(c conjunct, rule pipeline.RowLocal, cases []pipeline.Case, cost int) {
 	schema := x.from().Schema
 	_, concatenates := x.n.Op.(*pipeline.Concat)
+	_, chooses := x.n.Op.(*pipeline.Choice)
 	_, sorts := x.n.Op.(*pipeline.Sort)
 	_, explodes := x.n.Op.(*pipeline.Explode)
-	exposes := rule.Drops || len(cases) > 1 || concatenates
+	exposes := rule.Drops || len(rule.Cases) > 1 && !chooses || len(cases) > 1 || concatenates
 	if c.mask.Has(pipeline.Window) && (exposes || sorts || explodes || len(x.n.Inputs) > 1 || !unchanged(c.mask, cases[0].Cell)) {
 		return
 	}
@@ -145,23 +146,23 @@ type narrowing struct {
 	origins []*pipeline.Node
 }
 
-// narrow finds the columns of a melt that give no row that matters.
-func (x *crossing) narrow(melt *pipeline.Melt, cases []pipeline.Case) {
+// narrow finds the columns of a melt that give no row that matters, and returns the cases of the others.
+func (x *crossing) narrow(melt *pipeline.Melt, cases []pipeline.Case) []pipeline.Case {
 	if x.n.Frozen || len(cases) != len(melt.Values) || x.out.allRows() || x.out.none || x.n.Schema.Type(melt.ValueLabel).Dtype == "" ||
 		slices.ContainsFunc(x.out.repairs, func(r *pipeline.Repair) bool { return r.Kind != pipeline.KeepAny || len(r.Exprs) > 0 }) {
-		return
+		return cases
 	}
 	var found narrowing
-	var dropped []pipeline.Case
+	var dropped, kept []pipeline.Case
 	f := x.out.mask()
 	for i, one := range cases {
 		if !pipeline.SameDtype(x.from().Schema.Type(melt.Values[i]), x.n.Schema.Type(melt.ValueLabel)) {
-			return
+			return cases
 		}
 		if restate(f, one.Cell, x.from().Schema, verbatim, true).Equal(pipeline.False) {
 			dropped = append(dropped, one)
 		} else {
-			found.values = append(found.values, melt.Values[i])
+			found.values, kept = append(found.values, melt.Values[i]), append(kept, one)
 		}
 	}
 	for _, c := range x.out.rows {
@@ -172,5 +173,7 @@ func (x *crossing) narrow(melt *pipeline.Melt, cases []pipeline.Case) {
 	if len(dropped) > 0 && len(found.values) > 0 && !slices.ContainsFunc(found.origins, func(n *pipeline.Node) bool { return x.skips(LateFilter, n) }) &&
 		x.prover.ThroughRows(x.n, dropped, f, pipeline.False) == smt.Proved {
 		x.melts[x.n.ID] = found
+		return kept
 	}
+	return cases
 }

@@ -32,6 +32,33 @@ func (pl *placer) simplified(n *pipeline.Node, mask *pipeline.Expr) *pipeline.Ex
 	return mask
 }
 
+// factored takes what all alternatives of a mask test out of them.
+func factored(mask *pipeline.Expr) *pipeline.Expr {
+	if !mask.Is("|") {
+		return mask
+	}
+	common := pipeline.Conjuncts(mask.Args[0])
+	for _, alternative := range mask.Args[1:] {
+		tests := pipeline.Conjuncts(alternative)
+		common = slices.DeleteFunc(common, func(test *pipeline.Expr) bool { return !slices.ContainsFunc(tests, test.Equal) })
+	}
+	if len(common) == 0 {
+		return mask
+	}
+	var rest []*pipeline.Expr
+	for _, alternative := range mask.Args {
+		rest = append(rest, pipeline.And(slices.DeleteFunc(pipeline.Conjuncts(alternative), func(test *pipeline.Expr) bool {
+			return slices.ContainsFunc(common, test.Equal)
+		})...))
+	}
+	return pipeline.And(append(common, pipeline.Or(rest...))...)
+}
+
+// dropsOnlyNulls reports whether a mask keeps every row that has its values, and so nearly all.
+func dropsOnlyNulls(mask *pipeline.Expr) bool {
+	return pipeline.Weaken(mask, func(literal *pipeline.Expr) bool { return !literal.Is("notna") }).Equal(pipeline.True)
+}
+
 // shortening is a mask less one operand of an & or an |.
 type shortening struct {
 	mask *pipeline.Expr

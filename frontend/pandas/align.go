@@ -126,7 +126,9 @@ func (in *interpreter) members(arg argument) *pipeline.Expr {
 			set, name = viewOf(in.materialize(set)), pipeline.Values
 		}
 		in.add(&pipeline.Reduce{Function: "values", Expr: pipeline.Col(name)}, set.node)
-		return pipeline.MembersOf(set.node, name).WithOrigin(&written{})
+		// All its rows are needed, so the steps above it that keep them have the same set.
+		holders := sameRows(set.node, []pipeline.Name{name}, false)
+		return pipeline.MembersOf(holders[len(holders)-1], name).WithOrigin(holders)
 	case *data:
 		if v.kind == "" && v.expr == nil || in.udf != nil {
 			break

@@ -94,10 +94,9 @@ func (p place) holds(spelling *written) bool {
 
 func (p place) spellMembers(e *pipeline.Expr, printer *pycode.Printer) (code pycode.Code, found bool) {
 	name := pipeline.Name(e.Name)
-	holders := []*pipeline.Node{e.Node}
-	if e.Origin != nil {
-		// All rows of the script's own set are needed, so the steps above it that keep them have the same set.
-		holders = sameRows(e.Node, []pipeline.Name{name}, false)
+	holders, written := e.Origin.([]*pipeline.Node)
+	if !written {
+		holders = []*pipeline.Node{e.Node}
 	}
 	if e.Node.Repeated && e.Node.Branch != p.branch {
 		return code, false // the name holds the table of one turn only

@@ -111,6 +111,8 @@ class Bench:
             return Fault(
                 f"the tool exits {done.returncode}", " ".join(done.stderr.decode(errors="replace").split())[:200]
             )
+        if b"does not settle" in done.stderr:
+            return Fault("the rewrite does not settle", "each round makes room for another")
         return done.stdout.decode(errors="replace")
 
     def second_rewrite_fault(self, rewrite: str, files: Sequence[str], seen: Folder) -> Fault | None:
