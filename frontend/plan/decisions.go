@@ -23,7 +23,7 @@ func readDecisions(list *value) (decisions []decision) {
 }
 
 func (e *encoder) decision(d *search.Decision) decision {
-	named := decision{kind: string(d.Kind), step: e.ids[d.Node.ID], invariant: d.Invariant, exact: d.Exact, dropped: d.Dropped, total: d.Total}
+	named := decision{kind: string(d.Kind), step: e.idOf(d.Node, "step"), invariant: d.Invariant, exact: d.Exact, dropped: d.Dropped, total: d.Total}
 	for _, place := range d.Places {
 		named.places = append(named.places, e.ids[place.ID])
 	}

@@ -119,7 +119,8 @@ func (s *step) call(name string) pipeline.Op {
 	if only := onlyStep(f); only != nil {
 		if method, ok := only.Op.(*pipeline.Method); ok {
 			if op.Reads, op.Passes = method.Reads, method.Passes; op.Passes {
-				s.gives, op.Result = givesTable, only.Schema
+				s.gives, op.Result = givesTable, only.Schema.Clone()
+				op.Result.SeriesName = s.in().SeriesName
 			}
 		}
 	}

@@ -31,12 +31,12 @@ func newQuestion() *question {
 }
 
 // ask returns nil if the code cannot be written or followed.
-func (q *question) ask(body, over string, input *pipeline.Schema) *pipeline.Func {
+func (q *question) ask(body, over string, input *pipeline.Schema, given ...pipeline.Name) *pipeline.Func {
 	if q.Err != nil {
 		return nil
 	}
 	slices.Sort(q.imports)
-	f, _, err := pandas.Function(&pipeline.Plan{}, functionUse{Source: "lambda t: " + body, Support: slices.Compact(q.imports), Over: over, Input: input})
+	f, _, err := pandas.Function(&pipeline.Plan{}, functionUse{Source: "lambda t: " + body, Support: slices.Compact(q.imports), Over: over, Input: input, Given: given})
 	if err != nil {
 		return nil
 	}
@@ -46,7 +46,7 @@ func (q *question) ask(body, over string, input *pipeline.Schema) *pipeline.Func
 // askOf is ask for code that takes a whole table.
 func (q *question) askOf(body string, table *pipeline.Schema) *pipeline.Func {
 	if table.Series {
-		return q.ask(body, "series", table)
+		return q.ask(body, "series", table, pipeline.Values)
 	}
 	return q.ask(body, "frame", table)
 }
@@ -111,6 +111,10 @@ func (s *step) askCall(name string, parameters []pipeline.Parameter) *pipeline.F
 		return nil
 	case isAttribute:
 		return q.askOf("t."+attribute, s.in())
+	case strings.HasSuffix("."+name, ".__getitem__") && len(args) == 1:
+		return q.askOf(strings.TrimSuffix("t."+name, ".__getitem__")+"["+args[0]+"]", s.in())
+	case (name == "__str__" || name == "__repr__") && len(args) == 0:
+		return q.askOf(strings.Trim(name, "_")+"(t)", s.in())
 	}
 	return q.askOf("t."+name+arguments, s.in())
 }

@@ -19,8 +19,9 @@ func Encode(p *pipeline.Plan, decisions ...*search.Decision) ([]byte, error) {
 
 // encoder is the state of one Encode.
 type encoder struct {
-	steps   []any
-	gaps    []pipeline.Gap
+	steps []any
+	gaps  []pipeline.Gap
+	// partial is set for the plan of a part of a script.
 	partial bool
 	// nodes finds the plan's own node by ID, since an expression may point into the plan before its rewrite.
 	nodes map[int]*pipeline.Node
@@ -51,8 +52,9 @@ func encode(p *pipeline.Plan, earlier []decision, decisions []*search.Decision) 
 		taken: map[string]bool{}, next: map[string]int{}, read: map[int]bool{}, values: map[int]bool{}, opaques: map[int]bool{}, tables: map[int]bool{},
 		functionNames: map[string]string{}, formats: map[*pipeline.Expr]string{},
 	}
-	e.survey(p.Nodes, earlier)
-	for _, n := range p.Nodes {
+	nodes := e.withoutLeftovers(p.Nodes)
+	e.survey(nodes, earlier)
+	for _, n := range nodes {
 		e.node(n)
 	}
 	for _, d := range decisions {
@@ -73,6 +75,36 @@ func encode(p *pipeline.Plan, earlier []decision, decisions []*search.Decision) 
 
 func positionJSON(pos pipeline.Position) object {
 	return object{}.count("cell", pos.Cell).count("line", pos.Line)
+}
+
+// withoutLeftovers removes the touches that need no step, and the steps that only they read.
+// Left with no reader, those would be outputs.
+func (e *encoder) withoutLeftovers(nodes []*pipeline.Node) (kept []*pipeline.Node) {
+	touched, read := map[int]bool{}, map[int]bool{}
+	for _, n := range slices.Backward(nodes) {
+		leftover := touched[n.ID] && !read[n.ID] && !e.partial
+		switch op := n.Op.(type) {
+		case *pipeline.Touch:
+			// A touch stands for what the gaps may see.
+			lacks := slices.ContainsFunc(op.Present, func(name pipeline.Name) bool { return !n.In().Has(name) })
+			leftover = !op.Display && !decoded(n) && (!e.partial || !op.Header && op.Values == nil && !lacks)
+		case *pipeline.Compute:
+			leftover = leftover && op.Expr.Pure()
+		case *pipeline.Slot:
+			leftover = leftover && op.Filter == nil
+		case *pipeline.Select, *pipeline.Rename, *pipeline.Copy, *pipeline.Each:
+		default:
+			leftover = false
+		}
+		for _, input := range n.Inputs {
+			touched[input.ID], read[input.ID] = true, read[input.ID] || !leftover
+		}
+		if !leftover {
+			kept = append(kept, n)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
 }
 
 // survey keeps the ids that the plan has, and those of removed steps that its decisions name.
@@ -155,10 +187,6 @@ func (e *encoder) idle(n *pipeline.Node) (op string, ok bool) {
 	switch op := n.Op.(type) {
 	case *pipeline.Slot:
 		return "", op.Filter == nil
-	case *pipeline.Touch:
-		// It stands for what the gaps may see.
-		lacks := slices.ContainsFunc(op.Present, func(name pipeline.Name) bool { return !n.In().Has(name) })
-		return "", !op.Display && !decoded(n) && (!e.partial || !op.Header && op.Values == nil && !lacks)
 	case *pipeline.Reduce:
 		return "", op.Function == "values" // the set that it stands beside brings it back
 	case *pipeline.Filter:

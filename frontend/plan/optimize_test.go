@@ -32,7 +32,9 @@ func TestOptimize(t *testing.T) {
 		"a table that nothing reads is an output": {reader, applied + `{"op": "copy"}`, nil},
 		"a dead column":                       {reader, applied + `{"op": "select", "columns": "city"}`, []string{"dead-column", "unused-columns"}},
 		"a method that passes its columns on": {"", `{"op": "method", "name": "tail"}, {"op": "select", "columns": "city"}`, []string{"unused-columns"}},
-		"a method that is not known":          {"", `{"op": "method", "name": "mystery", "gives": "frame"}, {"op": "select", "columns": "city"}`, nil},
+		"a method of a Series that ignores its labels": {"", joined + `{"op": "series", "value": {"col": "size"}}, {"op": "method", "name": "tolist"}, {"op": "print"}`,
+			[]string{"late-filter", "unused-columns"}},
+		"a method that is not known": {"", `{"op": "method", "name": "mystery", "gives": "frame"}, {"op": "select", "columns": "city"}`, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			once := optimized(t, planOf(test.functions, test.steps))
