@@ -2,7 +2,9 @@ package batch
 
 import (
 	"errors"
+	"os"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -13,6 +15,9 @@ import (
 
 // maxWorkers bounds the number of Z3 processes.
 const maxWorkers = 8
+
+// gcPercent suits a run in which each file's tree is garbage soon, and little stays.
+const gcPercent = 400
 
 // Results is what came of a run.
 type Results[T any] struct {
@@ -36,6 +41,9 @@ func Run[T any](paths []string, progress func(done, total int), work func(path s
 		mutex    sync.Mutex
 		done     int
 	)
+	if os.Getenv("GOGC") == "" && len(paths) > 1 {
+		defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
+	}
 	for range min(len(paths), runtime.GOMAXPROCS(0), maxWorkers) {
 		workers.Go(func() {
 			solver := &smt.Solver{}

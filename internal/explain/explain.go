@@ -157,7 +157,7 @@ func itemOf(script *rewrite.Script, result *search.Result, n *pipeline.Node) Ite
 		item.remedy("its columns are not known; with the data here, or its schema in magicpush.yaml, more may be proved")
 	}
 	if len(item.Changes) == 0 && len(item.Blocks) == 0 {
-		item.explainStillness(script)
+		item.Blocks = append(item.Blocks, Block{Text: stillness(script, n)})
 	}
 	return item
 }
@@ -246,40 +246,45 @@ func (item *Item) remedy(text string) {
 	}
 }
 
-// explainStillness covers an item that the search did not try to change.
-func (item *Item) explainStillness(script *rewrite.Script) {
-	n := item.node
-	text := "stays: no work above it could be spared"
-	switch barrier := barrierAbove(n); {
+// stillness is the reason for an item that the search did not try to change.
+func stillness(script *rewrite.Script, n *pipeline.Node) string {
+	switch {
 	case script.Ignores(search.LateFilter, n) && isFilter(n), script.Ignores(search.UnusedColumns, n) && report.IsReader(n):
-		text = "stays, as a `# magicpush: ignore` comment asks"
-	case report.IsReader(n):
-		text = "keeps its columns"
-	case barrier != nil:
-		rule := barrier.Op.Rule(barrier).(pipeline.Barrier)
-		item.addStop(script, search.Stop{Kind: search.LateFilter, Node: n, At: barrier, Test: n.Op.(*pipeline.Filter).Mask(), Why: rule.Why, Property: rule.Property})
-		return
-	case n.Frozen:
-		text = "stays: the same code also runs for other tables, or in ways that magicpush cannot follow"
+		return "stays, as a `# magicpush: ignore` comment asks"
+	case len(n.Inputs) == 0:
+		return "keeps its columns"
 	}
-	item.Blocks = append(item.Blocks, Block{Text: text})
+	above := n.Inputs[0]
+	for len(above.Inputs) == 1 && above.Op.Cost() == 0 {
+		above = above.Inputs[0]
+	}
+	read, reads := above.Op.(*pipeline.Read)
+	switch {
+	case reads && read.NoFiltering == "" && !above.Frozen && !above.Guarded:
+		return "stays: no work lies above it, and " + report.Step(above) + " cannot make its test exactly as pandas does"
+	case reads:
+		return "stays: no work lies above it, and " + report.Step(above) + " cannot take a filter"
+	case len(above.Inputs) > 0 && !hasPlace(above, map[*pipeline.Node]bool{}):
+		return "stays: above " + report.Step(above) + ", the table is in code that magicpush cannot edit for it alone"
+	}
+	return "stays: no costly step above it could be spared"
 }
 
-// barrierAbove finds the step that no filter passes, if only free steps lie between it and n.
-func barrierAbove(n *pipeline.Node) *pipeline.Node {
-	for above := n; len(above.Inputs) > 0; above = above.Inputs[0] {
-		if _, blocks := above.Op.Rule(above).(pipeline.Barrier); blocks {
-			return above
-		}
-		if above != n && above.Op.Cost() > 0 {
-			break
-		}
+// hasPlace reports whether the source could take a filter anywhere above a step.
+func hasPlace(n *pipeline.Node, visited map[*pipeline.Node]bool) bool {
+	if visited[n] {
+		return false
 	}
-	return nil
+	visited[n] = true
+	_, isSlot := n.Op.(*pipeline.Slot)
+	return isSlot && !n.Frozen || slices.ContainsFunc(n.Inputs, func(input *pipeline.Node) bool { return hasPlace(input, visited) })
 }
 
 // Heading is the item's place and what it is.
 func (item Item) Heading() string {
 	where := pipeline.Position{Cell: item.Cell, Line: item.Line}.Where()
+	if read, ok := item.node.Op.(*pipeline.Read); ok && read.Path != "" {
+		return "Reader of " + shortened(rewrite.Relative(read.Path), maxDetail) + " on " + where
+	}
 	return strings.ToUpper(item.Subject[:1]) + item.Subject[1:] + " on " + where
 }

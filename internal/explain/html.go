@@ -25,7 +25,7 @@ func (e *Explanation) writeHTML(out *console.Console) {
 
 // Sizes in CSS pixels. page.html gives each step a row of the same height.
 const (
-	rowHeight = 44
+	rowHeight = 52
 	laneWidth = 22
 )
 

@@ -93,6 +93,9 @@ func Check(script *rewrite.Script, solver *smt.Solver) (findings []Diagnostic, e
 					return err
 				}
 			}
+			if finding.Code == search.DeadColumn && finding.Fix != nil && finding.Fix.Shared {
+				finding.Message = "once the filters have moved, " + finding.Message
+			}
 			findings = append(findings, finding)
 		}
 		return nil
@@ -118,8 +121,10 @@ func fixFor(script *rewrite.Script, solver *smt.Solver, wanted *search.Decision,
 		return isWanted(d) || wanted.Kind == search.UnusedColumns && d.Kind == search.DeadColumn ||
 			slices.ContainsFunc(d.Places, func(place *pipeline.Node) bool { return slices.Contains(wanted.Places, place) })
 	}
+	// A key set comes from a filter, and a column can die when a filter moves.
+	movesRows := func(d *search.Decision) bool { return supports(d) || len(d.Places) > 0 && d.Kind != search.KeySet }
 	chosen, tried := whole, 0
-	for _, choose := range []func(*search.Decision) bool{isWanted, supports} {
+	for _, choose := range []func(*search.Decision) bool{isWanted, supports, movesRows} {
 		allowed := slices.DeleteFunc(slices.Clone(whole.Result.Decisions), func(d *search.Decision) bool { return !choose(d) })
 		if len(allowed) == tried || len(allowed) == len(whole.Result.Decisions) {
 			continue

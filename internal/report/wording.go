@@ -91,7 +91,7 @@ func Where(d *search.Decision) string {
 
 // Step names a step in a sentence: "the merge on line 7".
 func Step(n *pipeline.Node) string {
-	title := n.Op.Title()
+	title := strings.TrimPrefix(n.Op.Title(), "@") // the mark of an attribute
 	if article, _, _ := strings.Cut(title, " "); !slices.Contains([]string{"a", "an", "the"}, article) {
 		title = "the " + title
 	}
