@@ -131,6 +131,8 @@ type Method struct {
 	// Passes is set when the result has the columns of the first input, each computed from itself.
 	Passes bool
 	Result *Schema
+	// Given is the first input's schema as Result knows it. The columns that a rewrite removes from it leave Result too.
+	Given *Schema
 }
 
 func (m *Method) Title() string { return m.Name }
@@ -138,8 +140,11 @@ func (m *Method) Title() string { return m.Name }
 func (m *Method) Derive(in []*Schema) *Schema {
 	if m.Result == nil {
 		out := in[0].Clone()
-		out.SortedBy = nil
+		out.SortedBy, out.UniqueLabels = nil, false
 		return out
+	}
+	if m.Passes && m.Given != nil {
+		return m.Result.Without(slices.DeleteFunc(m.Given.Names(), in[0].MayHave)...)
 	}
 	return m.Result
 }

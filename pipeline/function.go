@@ -1,6 +1,9 @@
 package pipeline
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Safety says when an expression can raise or warn.
 type Safety uint8
@@ -295,6 +298,9 @@ func (e *Expr) hazardsIn(n *Node, schema *Schema, seen Seen) []Hazard {
 		case Call:
 			if rule := Functions[part.Name].Drift; rule != nil {
 				found = rule(part, t.args(part), seen)
+			}
+			if input := t.of(part.Args[0]); strings.HasPrefix(part.Name, "str.") && input.Kind == Unknown && !input.Plain {
+				found = append(found, decidesValues(".str raises on a column of mixed values once no text is left in it", nil)...)
 			}
 		case Apply:
 			found = applyHazards(n, part, t.args(part), seen, part == e)

@@ -220,7 +220,7 @@ func (j *Join) Hazards(n *Node, out Sight) []Hazard {
 	if !j.KeepsLabels {
 		hazards = renumbers(out, j.Title())
 	} else if j.How != "left" {
-		hazards = drift(out.Labels, UseDtype, "with no match, join gives labels of another dtype", nil)
+		hazards = drift(out.Labels, UseAll, "with no match, join gives labels of another name and dtype", nil)
 	}
 	in := [2]*Schema{n.Inputs[Left].Schema, n.Inputs[Right].Schema}
 	for i, key := range j.Keys[Left] {

@@ -132,6 +132,17 @@ func (f *Filter) Cost() int   { return f.Mask().Cost() }
 func (f *Filter) Derive(in []*Schema) *Schema {
 	out := in[0].Clone()
 	out.Rows *= Selectivity(f.Mask())
+	for _, test := range Conjuncts(f.Mask()) {
+		if !test.Is("notna") {
+			continue
+		}
+		if name, ok := test.Args[0].Column(); ok && !name.IsLevel() && out.Has(name) {
+			t, sorted := out.Type(name), out.SortedBy
+			t.NotNull = true
+			out = out.With(name, t)
+			out.SortedBy = sorted
+		}
+	}
 	return out
 }
 
@@ -198,6 +209,8 @@ func SelectivityWith(mask *Expr, inSet func(*Expr) float64) float64 {
 	switch {
 	case mask.Is("isin") && mask.Args[1].Form == Members:
 		return inSet(mask.Args[1])
+	case mask.Size() > MaxExprSize && (mask.Is("&") || mask.Is("|")):
+		return 0.45 // shared parts would be walked once for each path to them
 	case mask.Is("&"):
 		share := 1.0
 		for _, arg := range mask.Args {

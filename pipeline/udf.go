@@ -151,7 +151,17 @@ func If(condition, then, otherwise *Expr) *Expr {
 	} else if ok || then.Equal(otherwise) {
 		return then
 	}
-	return Py("if", EitherSorts(then, otherwise), condition, then, otherwise)
+	test, present := condition, &otherwise
+	if condition.IsPy("not") {
+		test, present = condition.Args[0], &then
+	}
+	arms := []*Expr{then, otherwise}
+	if test.IsPy("is None") && test.Args[0].Equal(*present) && (*present).Sorts&^SortNone != 0 {
+		known := **present
+		known.Sorts &^= SortNone
+		*present = &known
+	}
+	return Py("if", EitherSorts(then, otherwise), condition, arms[0], arms[1])
 }
 
 // EitherSorts is the sorts of a value that is a or b. Numbers from two columns may be an int and a float.

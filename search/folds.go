@@ -137,6 +137,10 @@ func (v *vectorizer) changes(step *pipeline.Expr, i int) *pipeline.Expr {
 			mask = v.when(e.Args[2], true) // flag or test
 		case e.IsPy("if") && own(e.Args[2]) && (own(e.Args[0]) || e.Args[0].IsPy("truth") && own(e.Args[0].Args[0])):
 			mask = v.when(e.Args[1], false) // flag and test
+		case e.IsPy("if") && own(e.Args[0]) && e.Args[0].Sorts == pipeline.SortBool && e.Args[1].Equal(pipeline.True):
+			mask = v.when(e.Args[2], true)
+		case e.IsPy("if") && own(e.Args[0]) && e.Args[0].Sorts == pipeline.SortBool && e.Args[2].Equal(pipeline.False):
+			mask = v.when(e.Args[1], false)
 		case e.IsPy("if"):
 			mask = branch(v.when(e.Args[0], true), v.when(e.Args[0], false), visit(e.Args[1]), visit(e.Args[2]))
 		case (e.IsPy("+") || e.IsPy("-")) && own(e.Args[0]):

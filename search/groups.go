@@ -46,7 +46,9 @@ func (x *crossing) throughGroups(rule pipeline.PerGroup, inner *demand) {
 		left = nil
 	}
 	for _, c := range left {
-		if rule.Body == nil && !c.mask.Has(pipeline.Window) {
+		if len(rule.Keys) == 0 && rule.Body == nil {
+			x.refuse(c, true, "other rows would take the place of those that it drops")
+		} else if rule.Body == nil && !c.mask.Has(pipeline.Window) {
 			x.refuse(c, true, "it is not a test of the group's key, and the rows that fail it still count for their group")
 		}
 	}

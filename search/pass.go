@@ -205,7 +205,7 @@ func (p *pass) survey(nodes []*pipeline.Node) {
 			here.blocked = here.blocked || above.blocked || barrier
 			if !barrier {
 				here.slot, here.guardStops = here.slot || above.slot, here.guardStops || above.guardStops
-				here.gain = here.gain || above.gain || above.slot && n.Op.Cost() > 0
+				here.gain = here.gain || above.gain || above.slot && (n.Op.Cost() > 0 || n.Repeated && !input.Repeated)
 			}
 		}
 		switch op := n.Op.(type) {

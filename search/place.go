@@ -138,7 +138,7 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 			continue
 		}
 		mask := pl.nameable(n, c, slot.Knows)
-		if mask.Fixed() || c.derived && dropsOnlyNulls(mask) || pl.madeNext(n, mask) || pl.madeAbove(n, mask) {
+		if mask.Fixed() || !pays(c, mask, d.repairs) || mixesBackends(n.Schema, mask, c, placed) || pl.madeNext(n, mask) || pl.madeAbove(n, mask) {
 			continue
 		}
 		if c.derived {
@@ -161,6 +161,34 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 	filled.Repairs = pl.neededRepairs(d.repairs)
 	pl.record(LateFilter, n, placed)
 	return filled.Filter
+}
+
+// pays reports whether a mask drops enough rows to make up for the copy, and for finding witnesses.
+func pays(c conjunct, mask *pipeline.Expr, repairs []*pipeline.Repair) bool {
+	witnessed := slices.ContainsFunc(repairs, func(r *pipeline.Repair) bool { return r.Kind == pipeline.KeepDistinct })
+	switch {
+	case dropsOnlyNulls(mask) && (c.derived || c.spares < pipeline.CostReshape):
+		return false
+	case witnessed && (dropsOnlyNulls(mask) || mask.Is("!=")):
+		return c.spares > pipeline.CostReshape
+	}
+	return true
+}
+
+// mixesBackends reports whether a slot would join tests of nullable columns that the script keeps apart.
+// In pandas 3, a "boolean" mask and an Arrow mask with a missing entry raise when joined.
+func mixesBackends(schema *pipeline.Schema, mask *pipeline.Expr, c conjunct, placed []conjunct) bool {
+	origins, names := c.origins, mask.Columns()
+	for _, other := range placed {
+		origins, names = union(origins, other.origins...), union(names, other.mask.Columns()...)
+	}
+	var types []pipeline.Type
+	for _, name := range names {
+		if t := schema.Type(name); t.Logic != pipeline.NaNLogic && (t.Kind == pipeline.Unknown || !slices.Contains(types, t)) {
+			types = append(types, t)
+		}
+	}
+	return len(origins) > 1 && len(types) > 1
 }
 
 // neededRepairs leaves out the formats that are pinned above, and guards that a witness makes needless.

@@ -8,6 +8,14 @@ import (
 
 // dropDeadColumns removes the pure computed columns, and the columns of a melt, that nothing reads.
 func (o *optimizer) dropDeadColumns() {
+	before := len(o.Decisions)
+	defer func() {
+		for _, n := range o.Plan.Nodes {
+			if len(o.Decisions) > before {
+				n.Derive()
+			}
+		}
+	}()
 	o.demandColumns(func(n *pipeline.Node, sight pipeline.Sight) {
 		if n.Frozen || n.Guarded || o.skips(DeadColumn, n) {
 			return
@@ -71,18 +79,13 @@ func (o *optimizer) pruneReaders() {
 			}
 		}
 		if narrowed[n.ID] {
-			o.rederive(n)
+			n.Derive()
 		}
 	}
 }
 
-// rederive updates the columns of a step. One that is not modelled keeps those that its input still has.
-func (o *optimizer) rederive(n *pipeline.Node) {
-	n.Derive()
-	if method, ok := n.Op.(*pipeline.Method); ok && method.Passes {
-		n.Schema = n.Schema.Without(slices.DeleteFunc(n.Schema.Names(), n.In().Has)...)
-	}
-}
+// minExcepted is the share, one in so many, from which it pays to name the columns that a reader leaves out.
+const minExcepted = 10
 
 func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pipeline.Sight) {
 	pruned := *read
@@ -101,6 +104,10 @@ func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pip
 	switch {
 	case pruned.Except && (len(pruned.Columns) == 0 || !read.Lenient || dropped == len(read.Loads.Columns) && !read.Loads.Open):
 		stop.Why, stop.SeenBy = "all its columns are used", sight.Rest.By
+	case len(pruned.Columns) == 0 && read.Loads.Open:
+		stop.Why = "without the data, no column is sure to be there, and with none no rows would load"
+	case pruned.Except && !read.Loads.Open && dropped*minExcepted < len(read.Loads.Columns):
+		stop.Why, stop.SeenBy = "nearly all its columns are used", sight.Rest.By
 	case len(pruned.Columns) == 0 || dropped == 0 && !read.Loads.Open:
 		stop.Why = "the script needs every column that it loads"
 	case stop.Why != "":
@@ -131,19 +138,19 @@ func (o *optimizer) drops(name pipeline.Name) bool {
 // demanded lists the columns to load in the file's order, and whether the file may lack some.
 func demanded(loads *pipeline.Schema, sight pipeline.Sight) (names []pipeline.Name, mayLack bool) {
 	names = slices.DeleteFunc(loads.Names(), func(name pipeline.Name) bool { return sight.Of(name).Use == 0 })
-	sure := len(names) > 0
+	sure := slices.ContainsFunc(names, func(name pipeline.Name) bool { return loads.Has(name) || sight.Of(name).Use&pipeline.UseRequired != 0 })
 	for _, name := range sight.Names() {
 		use := sight.Of(name).Use
 		if loads.Find(name) == nil && use != 0 && (loads.Open || use != pipeline.UsePresence) && name.IsText() {
 			names = append(names, name)
 			required := loads.Open && use&pipeline.UseRequired != 0
-			mayLack, sure = mayLack || !required, sure || required || loads.Open && use&pipeline.UseValue != 0
+			mayLack, sure = mayLack || !required, sure || required
 		}
 	}
 	switch {
 	case sure:
 		return names, mayLack
-	case len(loads.Columns) > 0:
+	case len(loads.Columns) > 0 && !loads.Columns[0].Unsure:
 		return append(names, loads.Columns[0].Name), mayLack // with no column, no rows would load
 	}
 	return nil, false

@@ -16,6 +16,9 @@ type vectorizer struct {
 	masks  map[outcome]*pipeline.Expr
 }
 
+// maxOutcomes bounds the conditions that are translated for one function.
+const maxOutcomes = 2000
+
 type outcome struct {
 	condition *pipeline.Expr
 	truth     bool
@@ -72,6 +75,9 @@ func (v *vectorizer) safe(literal *pipeline.Expr) bool {
 func (v *vectorizer) when(condition *pipeline.Expr, truth bool) *pipeline.Expr {
 	key := outcome{condition, truth}
 	mask, ok := v.masks[key]
+	if !ok && len(v.masks) > maxOutcomes {
+		return pipeline.True
+	}
 	if !ok {
 		if mask = v.translate(condition, truth); mask.Size() > pipeline.MaxExprSize {
 			mask = pipeline.True

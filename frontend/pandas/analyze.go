@@ -20,6 +20,7 @@ import (
 const (
 	MaxSteps      = 2_000_000
 	MaxNodes      = 50_000
+	MaxColumns    = 10_000
 	MaxCallDepth  = 40
 	MaxUnrolled   = 256
 	MaxConstant   = 1 << 16
@@ -245,6 +246,9 @@ func (in *interpreter) add(op pipeline.Op, inputs ...*pipeline.Node) *pipeline.N
 		in.refuse("the script has more than %d table operations", MaxNodes)
 	}
 	n := in.plan.Add(op, inputs...)
+	if n.Schema != nil && len(n.Schema.Columns) > MaxColumns {
+		in.refuse("a table has more than %d columns", MaxColumns)
+	}
 	n.Pos, n.Branch = in.position(), in.branch
 	n.Guarded, n.Repeated, n.Frozen = in.guarded > 0, in.repeated > 0, !in.editable()
 	return n

@@ -22,10 +22,10 @@ func (p *plotter) attribute(_ *interpreter, name string) value { return &plotter
 func (p *plotter) call(in *interpreter, c *call) value { return in.draw(p.of, "plot"+p.kind, c) }
 
 // naming is what a drawing reads whose arguments name all its columns. It fails if one of them is not constant.
-func (in *interpreter) naming(schema *pipeline.Schema, args []argument) (pipeline.Sight, bool) {
+func (in *interpreter) naming(library string, schema *pipeline.Schema, args []argument) (pipeline.Sight, bool) {
 	reads := reading(pipeline.Level(0))
 	for _, arg := range args {
-		if !columnArguments[arg.name] {
+		if !columnArguments[library][arg.name] {
 			continue
 		}
 		e := in.toExpr(arg.value)
@@ -44,9 +44,12 @@ func (in *interpreter) naming(schema *pipeline.Schema, args []argument) (pipelin
 // columnArguments are the arguments of pandas', seaborn's and plotly's drawings that may name a column.
 var (
 	positionArguments = words("x y c C column by")
-	columnArguments   = words(`x y c C s column by xerr yerr color hue size style row col units weights symbol text hover_name hover_data custom_data
-		facet_row facet_col animation_frame animation_group line_group line_dash error_x error_y error_x_minus error_y_minus names values
-		pattern_shape base x_partial y_partial`)
+	columnArguments   = map[string]set{
+		"pandas":  words("x y c C s column by xerr yerr"),
+		"seaborn": words("x y hue size style units weights x_partial y_partial"),
+		"plotly": words(`x y color size symbol text hover_name hover_data custom_data facet_row facet_col animation_frame animation_group
+			line_group line_dash error_x error_y error_x_minus error_y_minus pattern_shape base`),
+	}
 )
 
 // draw is plot, hist or boxplot.
@@ -56,7 +59,7 @@ func (in *interpreter) draw(t *table, name string, c *call) value {
 	if !strings.HasPrefix(name, "plot") {
 		chosen = c.keyword("column")
 	}
-	if named, ok := in.naming(n.Schema, c.keywords); ok && !n.Schema.Series && chosen != nil && !isConstant(chosen, nil) && len(c.positional)+len(c.spread) == 0 &&
+	if named, ok := in.naming("pandas", n.Schema, c.keywords); ok && !n.Schema.Series && chosen != nil && !isConstant(chosen, nil) && len(c.positional)+len(c.spread) == 0 &&
 		c.keyword("table") == nil && c.keyword("backend") == nil {
 		reads = named
 	}
@@ -81,7 +84,8 @@ func (in *interpreter) drawsColumns(name string, c *call) bool {
 		optionalText(rest.keyword("x"))+optionalText(rest.keyword("y")) == "" || slices.ContainsFunc(rest.values(), isCallable) {
 		return false
 	}
-	reads, ok := in.naming(n.Schema, rest.keywords)
+	library, _, _ := strings.Cut(name, ".")
+	reads, ok := in.naming(library, n.Schema, rest.keywords)
 	if !ok {
 		return false
 	}

@@ -57,14 +57,15 @@ func (s *readerSite) edits(w *writer, _, after *pipeline.Node) (edits []python.E
 		if written, given := s.written[parameter]; !given {
 			added = append(added, parameter+"="+code)
 		} else if written != nil && repeatable(written) && !w.holdsComment(written.Range()) {
-			edits = append(edits, python.Edit{Span: written.Outer(), Text: code})
+			start := w.doc.Line(written.Range().Start).Start
+			edits = append(edits, python.Edit{Span: written.Outer(), Text: wrapped(code, w.doc.Newline(start)+w.indentOf(start), w.step(start))})
 		} else {
 			ok = false
 		}
 	}
 	ok = true
 	if read.Columns != nil {
-		code, written := s.columns(w, printer, read)
+		code, written := s.columns(printer, read)
 		set(s.reader.columns, code)
 		ok = ok && written
 	}
@@ -84,6 +85,13 @@ func (s *readerSite) edits(w *writer, _, after *pipeline.Node) (edits []python.E
 func (s *readerSite) append(w *writer, added []string) ([]python.Edit, bool) {
 	edit, ok := w.addArguments(s.call, added...)
 	line := w.doc.Line(s.call.Start)
+	if last := w.doc.Line(edit.Span.Start); ok && last != line && (edit.Span.Start-last.Start+len(edit.Text) > maxLine || strings.ContainsAny(edit.Text, "\r\n")) {
+		newline := w.doc.Newline(last.Start) + w.indentOf(last.Start)
+		for i, argument := range added {
+			added[i] = wrapped(argument, newline, w.step(last.Start))
+		}
+		return []python.Edit{insertion(edit.Span.Start, ","+newline+strings.Join(added, ","+newline))}, true
+	}
 	opening := s.call.Func.Outer().End + 1
 	if !ok || line.End < s.call.End || line.End-line.Start+len(edit.Text) <= maxLine || edit.Span.Start != s.call.End-1 || w.doc.Text[opening-1] != '(' {
 		return []python.Edit{edit}, ok
@@ -133,20 +141,19 @@ func wrapped(argument, newline, step string) string {
 	return argument[:open+1] + newline + step + strings.Join(append(lines, line), newline+step) + newline + argument[len(argument)-1:]
 }
 
-func (s *readerSite) columns(w *writer, printer *pycode.Printer, read *pipeline.Read) (string, bool) {
+func (s *readerSite) columns(printer *pycode.Printer, read *pipeline.Read) (string, bool) {
 	names := slices.Concat(read.IndexColumns, read.Columns)
-	name := w.unusedName("c")
 	switch numbered := slices.ContainsFunc(names, func(name pipeline.Name) bool { return !name.IsText() }); {
 	case read.Except && s.reader.given(s.reader.columns):
 		names = slices.Concat(read.IndexColumns, read.Derive(nil).Names())
 		return printer.List(names), !numbered && !read.Loads.Open
 	case read.Except:
-		return "lambda " + name + ": " + name + " not in " + printer.List(read.Columns), !numbered
+		return "lambda c: c not in " + printer.List(read.Columns), !numbered
 	case numbered && (s.reader.format != catalog.CSV || !isConstant(s.reader.args["header"], nil) || s.reader.given("names")):
 		return "", false
 	case read.Lenient && (read.MayLack || read.Loads.Open):
 		// A list of all of a file's names would misread rows that start with an index.
-		return "lambda " + name + ": " + name + " in " + printer.List(names), !numbered && !s.reader.given(s.reader.columns)
+		return "lambda c: c in " + printer.List(names), !numbered && !s.reader.given(s.reader.columns)
 	}
 	return printer.List(names), true
 }

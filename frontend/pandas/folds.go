@@ -340,6 +340,48 @@ func (f *folder) nameOfCell(c *cell) string {
 	return "the result so far"
 }
 
+// afterFirstRow drops None from the sorts of a variable that the first row is sure to set, and no later one unsets.
+func (f *folder) afterFirstRow(fold *pipeline.Fold) {
+	for _, v := range f.variables {
+		i := slices.Index(fold.Names, v.name)
+		if v.tuple || i < 0 || !isConstant(v.init[0], nil) || slices.Contains(fold.Names[i+1:], v.name) {
+			continue
+		}
+		// truth is 1 or -1 for a condition that is decided once it is known whether the variable is None.
+		var truth func(e *pipeline.Expr, unset bool) int
+		truth = func(e *pipeline.Expr, unset bool) int {
+			switch {
+			case e.Equal(pipeline.True), e.IsPy("is None") && e.Args[0].Form == pipeline.State && e.Args[0].ID == i && unset:
+				return 1
+			case e.Equal(pipeline.False):
+				return -1
+			case e.Size() > pipeline.MaxExprSize:
+			case e.IsPy("not"):
+				return -truth(e.Args[0], unset)
+			case e.IsPy("if"):
+				if taken := truth(e.Args[0], unset); taken != 0 {
+					return truth(e.Args[(3-taken)/2], unset)
+				}
+			}
+			return 0
+		}
+		var mayBeNone func(e *pipeline.Expr, unset bool) bool
+		mayBeNone = func(e *pipeline.Expr, unset bool) bool {
+			switch {
+			case e.Form == pipeline.State && e.ID == i:
+				return unset
+			case !e.IsPy("if") || e.Size() > pipeline.MaxExprSize:
+				return e.Sorts&(pipeline.SortNone|sortOther) != 0
+			}
+			taken := truth(e.Args[0], unset)
+			return taken >= 0 && mayBeNone(e.Args[1], unset) || taken <= 0 && mayBeNone(e.Args[2], unset)
+		}
+		if !mayBeNone(fold.Step[i], true) && !mayBeNone(fold.Step[i], false) {
+			v.sorts[0] &^= pipeline.SortNone
+		}
+	}
+}
+
 // finish continues after the last row.
 func (f *folder) finish(fold *pipeline.Fold, source *pipeline.Node, cells *rowCells, temporaries []*cell) *pipeline.Expr {
 	for _, c := range temporaries {
@@ -356,6 +398,9 @@ func (f *folder) finish(fold *pipeline.Fold, source *pipeline.Node, cells *rowCe
 		}
 	}
 	f.add(&pipeline.Reduce{Function: "loop", Expr: pipeline.ListOf(read...), Fold: fold}, source)
+	if source == f.udf.group {
+		f.afterFirstRow(fold)
+	}
 	returned, result, stopped := f.leaves(pipeline.Folded, fold)
 	f.branches(returned, func() bool {
 		f.frame.returns = append(f.frame.returns, f.leave(result))

@@ -41,10 +41,12 @@ func (in *interpreter) group(t *table, m *method, c *call) value {
 	o := c.options("by * level as_index sort group_keys observed dropna")
 	if m.name != "groupby" {
 		o = c.options("window * on rule min_periods center span alpha closed label adjust")
-		o.arguments["by"] = o.arguments["on"]
 	}
 	if !o.ok {
 		return in.unmodelledMethod(t, m.name, c)
+	}
+	if m.name != "groupby" {
+		o.arguments["by"] = o.arguments["on"]
 	}
 	g.Unsorted, g.KeepsNulls, g.Flat, g.labelled = !o.flag("sort", true), !o.flag("dropna", true), !o.flag("as_index", true), o.flag("group_keys", true)
 	if o.given("observed") {
@@ -388,10 +390,22 @@ func (g *groups) functionOf(in *interpreter, c *call) *pipeline.Func {
 }
 
 func (g *groups) apply(in *interpreter, c *call) value {
-	if isConstant(c.keyword("include_groups"), false) && g.selected == nil {
-		in.gap("include_groups is not part of a plan")
+	plain := c.without("include_groups")
+	if c.keyword("include_groups") != nil && !isConstant(c.keyword("include_groups"), false) {
+		return nil
 	}
-	f := g.functionOf(in, c.without("include_groups"))
+	f := g.functionOf(in, plain)
+	if f != nil && c.keyword("include_groups") != nil && g.selected == nil {
+		in.gap("include_groups is not part of a plan")
+		if f.Table != nil && f.Pure && !g.node.Schema.Open {
+			// A table that it returns has the other columns, in every version.
+			selection := *g
+			selection.selected = g.node.Schema.Without(g.Keys...).Names()
+			if len(selection.selected) > 0 {
+				return selection.apply(in, plain)
+			}
+		}
+	}
 	if f == nil {
 		return nil
 	}

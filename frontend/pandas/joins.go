@@ -49,6 +49,8 @@ func (tc *tableCall) merge() *table {
 		j.Indicator = o.label("indicator", "")
 	}
 	switch {
+	case onIndex[pipeline.Right] && !o.given("on") && !o.given("right_on") && onIndex[pipeline.Left] != o.given("left_on") && !j.Sort && j.Indicator == "":
+		return tc.withIndex(j, o, "left_on", "right")
 	case onIndex[pipeline.Left] || onIndex[pipeline.Right]:
 		o.ok = false
 	case o.given("on"):
@@ -81,25 +83,31 @@ func joinable(j *pipeline.Join, left, right *pipeline.Schema) bool {
 // joinOnIndex is frame.join.
 func (tc *tableCall) joinOnIndex() *table {
 	o := tc.options("other on how lsuffix rsuffix")
-	right := tc.frameOf(o.value("other"))
-	if !o.ok || right == nil || !tc.isFrame() || len(right.Schema.Index) != 1 {
-		return nil
-	}
-	level := []pipeline.Name{pipeline.Level(0)}
-	j := &pipeline.Join{How: o.choice("how", "left inner"), KeepsLabels: true, Keys: [2][]pipeline.Name{level, level}}
+	j := &pipeline.Join{How: o.choice("how", "left inner")}
 	for side, name := range []string{"lsuffix", "rsuffix"} {
 		text, isText := constantText(o.value(name))
 		j.Suffixes[side], o.ok = text, o.ok && (isText || !o.given(name))
 	}
-	if o.given("on") {
-		j.Keys[pipeline.Left] = o.keys(tc.interpreter, "on", tc.schema())
-	} else if len(tc.schema().Index) != 1 || j.How != "left" || !right.Schema.UniqueLabels {
-		return nil // the order of a join of two indexes depends on whether they are sorted
-	}
-	if !o.ok || !joinable(j, tc.schema(), right.Schema) || o.given("on") && j.Keys[pipeline.Left][0].IsLevel() {
+	return tc.withIndex(j, o, "on", "other")
+}
+
+// withIndex joins a column, which the argument on names, or else the labels with the labels of another frame.
+func (tc *tableCall) withIndex(j *pipeline.Join, o *options, on, other string) *table {
+	right := tc.frameOf(o.value(other))
+	if !o.ok || right == nil || !tc.isFrame() || len(right.Schema.Index) != 1 || j.How != "left" && j.How != "inner" {
 		return nil
 	}
-	return tc.tableOf(j, tc.slot(), tc.slotted(right, o.arguments["other"].node, tc.node))
+	level, index := []pipeline.Name{pipeline.Level(0)}, tc.schema().Index
+	j.KeepsLabels, j.Keys = true, [2][]pipeline.Name{level, level}
+	if o.given(on) {
+		j.Keys[pipeline.Left] = o.keys(tc.interpreter, on, tc.schema())
+	} else if len(index) != 1 || j.How != "left" || index[0].Name != right.Schema.Index[0].Name {
+		return nil // the order and the name of the labels would depend on the rows
+	}
+	if !o.ok || !joinable(j, tc.schema(), right.Schema) || o.given(on) && j.Keys[pipeline.Left][0].IsLevel() {
+		return nil
+	}
+	return tc.tableOf(j, tc.slot(), tc.slotted(right, o.arguments[other].node, tc.node))
 }
 
 // concat is pandas.concat along the rows, or nil.

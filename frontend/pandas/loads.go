@@ -157,6 +157,9 @@ func (l *loader) load() {
 			break
 		}
 	}
+	if l.described == nil && l.format == catalog.Feather && !l.given(l.columns) {
+		l.keepsColumns("without the data, it is not known whether columns= would drop a stored index")
+	}
 	if l.described == nil && l.args["header"] != nil && l.args["header"].IsNull() {
 		l.keepsColumns("without the data, it is not known how many columns there are")
 	}

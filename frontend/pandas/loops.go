@@ -284,6 +284,7 @@ func (in *interpreter) repeat(body func() bool) (breaks bool) {
 
 // oneOfManyTurns runs a body once and returns the paths that reach its end or break off.
 func (in *interpreter) oneOfManyTurns(body func() bool, breaks *bool) (ends []outcome) {
+	in.steps += in.repeated * in.repeated // each level of loops doubles the turns, and lengthens their conditions
 	in.repeated++
 	defer func() { in.repeated-- }()
 	returns := len(in.frame.returns)

@@ -54,11 +54,7 @@ func (tc *tableCall) rowsByKeys(parameter string) *table {
 	case tc.keyword("axis") != nil || !ok && tc.name != "sort_index":
 		return nil
 	}
-	result := tc.someRows(tc.name, tc.input(), readingKeys(tc.schema(), names...), tc.call)
-	if tc.keyword("ignore_index") != nil {
-		tc.peek(result).node.Schema.Index = nil
-	}
-	return result
+	return tc.someRows(tc.name, tc.input(), readingKeys(tc.schema(), names...), tc.call)
 }
 
 // count reads how many rows to keep.

@@ -64,7 +64,7 @@ func newReaderCall(function string, args []pipeline.Parameter) (*readerCall, err
 		return nil, fmt.Errorf("with these arguments, %s may give several tables", function)
 	}
 	if header := r.args["header"]; header != nil && header.Form != pipeline.Constant {
-		return nil, errors.New("the header may have several rows")
+		return r, errors.New("the header may have several rows")
 	}
 	return r, nil
 }
@@ -153,6 +153,9 @@ func (in *interpreter) read(function string, c *call) value {
 	}
 	r, err := newReaderCall(function, args)
 	if err != nil || len(c.spread) > 0 {
+		if _, known := readers[function]; known && err != nil && r != nil {
+			in.note(function + " keeps all its columns: " + err.Error())
+		}
 		if flatReaders[function] && len(c.spread) == 0 && !slices.ContainsFunc(c.keywords, func(arg argument) bool {
 			return words("chunksize iterator typ header orient")[arg.name] && !isConstant(arg.value, "records")
 		}) {
@@ -236,7 +239,7 @@ func (in *interpreter) keepsColumn(choose value, name pipeline.Name) (kept, know
 // described looks at the data, unless the script itself may have written or moved it.
 func (in *interpreter) described(r *readerCall) *catalog.Table {
 	source, ok := r.source()
-	if !ok || in.facts.written[path.Clean(source.Path)] || in.facts.movedAway && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
+	if !ok || source.Path == "" || in.facts.written[path.Clean(source.Path)] || in.facts.movedAway && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
 		return nil
 	}
 	described, err := in.Surroundings.Describe(source)

@@ -36,7 +36,7 @@ func (in *interpreter) rowCall(name string, first *pipeline.Expr, over *pipeline
 		var written *pipeline.Expr
 		t, isTable := arg.value.(*table)
 		switch {
-		case isTable && function.ColumnArgs && in.look(t).kind == seriesView:
+		case isTable && over != nil && function.ColumnArgs && in.look(t).kind == seriesView:
 			written, _ = in.rebase(in.peek(t), over)
 			taken = append(taken, t)
 		case function.ColumnArgs || name == "clip" || name == "round":

@@ -113,7 +113,9 @@ func (in *interpreter) method(step pipeline.Method, input *pipeline.Node, c *cal
 		p.inputs = []*pipeline.Node{input}
 	}
 	step.Args = p.arguments(c)
-	step.Callable = p.whole
+	if step.Callable = p.whole; step.Passes {
+		step.Given = input.Schema
+	}
 	for len(step.Reads) < len(p.inputs) {
 		step.Reads = append(step.Reads, everything())
 	}
@@ -134,9 +136,12 @@ func (in *interpreter) something(name string, input *pipeline.Node, reads pipeli
 
 // someRows is a step that picks or reorders rows and leaves the columns as they are.
 func (in *interpreter) someRows(name string, input *pipeline.Node, reads pipeline.Sight, c *call) *table {
-	t := in.newTable(viewOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Sight{reads}, Passes: true}, input, c)))
-	in.peek(t).node.Schema.UniqueLabels = false
-	return t
+	step := pipeline.Method{Name: name, Reads: []pipeline.Sight{reads}, Passes: true}
+	if c.keyword("ignore_index") != nil {
+		step.Result = input.Schema.Renumbered()
+		step.Result.Index, step.Result.UniqueLabels, step.Result.SortedBy = nil, false, nil
+	}
+	return in.newTable(viewOf(in.method(step, input, c)))
 }
 
 // eachColumn is a step that computes each column from that column alone.

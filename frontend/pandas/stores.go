@@ -52,6 +52,8 @@ func (in *interpreter) setColumn(t *table, name pipeline.Name, arg argument, sit
 		in.quiet() && in.standsAlone(stmt) {
 		at := &columnSite{place: in.here(), stmt: stmt, target: site, block: in.statement.block}
 		n.Origin = at
+		// A notebook's cell may be there to show how such a column is made.
+		n.Frozen = n.Frozen || in.doc.Notebook && compute.Cost() < pipeline.CostText
 		compute.Maskable = at.appliesDirectly(compute.Expr)
 		if slot, ok := input.Origin.(*statementSlot); ok && isName(site.Value) && slot.name == in.doc.Slice(site.Value.Range()) &&
 			slot.scope == in.frame.scope && (slot.stmt == stmt || slot.after && slot.stmt == in.statement.before) && in.plan.Size == input.ID+2 {

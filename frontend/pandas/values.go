@@ -314,6 +314,7 @@ func (in *interpreter) openList(kind string, values ...value) *list {
 }
 
 func (in *interpreter) listOf(kind string, content *items) *list {
+	in.steps += len(content.values)
 	l := &list{kind: kind, content: in.newCell(content)}
 	l.content.list = l
 	return l

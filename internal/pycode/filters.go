@@ -34,7 +34,7 @@ func (p *Printer) Witness(repair *pipeline.Repair) string {
 		return "~" + p.Frame + ".duplicated(" + p.List(names) + ")"
 	case len(nullsOf) > 1:
 		return "~" + p.Frame + "[" + p.List(nullsOf) + "].isna().duplicated()"
-	case len(exprs) == 1 && !slices.ContainsFunc(exprs[0].Columns(), pipeline.Name.IsLevel):
+	case len(exprs) == 1 && (exprs[0].Form == pipeline.ColumnRef || !slices.ContainsFunc(exprs[0].Columns(), pipeline.Name.IsLevel)):
 		return "~" + p.Print(exprs[0]).At(Atom) + ".duplicated()"
 	}
 	return "~" + p.Name("pandas.MultiIndex") + ".from_arrays([" + strings.Join(p.each(exprs), ", ") + "]).duplicated()"
@@ -50,7 +50,7 @@ func (p *Printer) SlotMask(slot *pipeline.Slot) (terms []string, operator string
 	switch mask := slot.Filter; {
 	case terms != nil:
 		return append([]string{p.Print(mask).At(Sum)}, terms...), "|"
-	case mask.Is("&"), mask.Is("|"):
+	case mask.Is("&"), mask.Is("|") && len(p.listed(mask.Args)) > 1:
 		return p.Terms(mask), mask.Name
 	default:
 		return []string{p.Print(mask).Text}, ""

@@ -303,6 +303,8 @@ func (p *Printer) call(e *pipeline.Expr) Code {
 	switch {
 	case e.Is("&"):
 		return Code{strings.Join(p.Terms(e), " & "), And}
+	case e.Is("|") && len(p.listed(e.Args)) == 1:
+		return p.Print(p.listed(e.Args)[0])
 	case e.Is("|"):
 		return Code{strings.Join(p.Terms(e), " | "), Or}
 	case e.Is("~"):
@@ -330,6 +332,42 @@ func (p *Printer) call(e *pipeline.Expr) Code {
 	return p.method(e, e.Name)
 }
 
+// listed turns several alternatives that compare one text column with literals into one isin.
+func (p *Printer) listed(alternatives []*pipeline.Expr) []*pipeline.Expr {
+	texts := func(e *pipeline.Expr) []*pipeline.Expr {
+		if p.Schema == nil || !e.Is("==") && !e.Is("isin") || e.Args[0].Form != pipeline.ColumnRef {
+			return nil
+		}
+		items := e.Args[1:]
+		if e.Is("isin") {
+			items = e.Args[1].Args
+		}
+		if t := e.Args[0].TypeIn(p.Schema); t.Kind != pipeline.Text || t.Logic != pipeline.NaNLogic || !e.Args[1].Literal() || e.Args[1].Name == "dict" ||
+			slices.ContainsFunc(items, func(item *pipeline.Expr) bool { return item.Sorts != pipeline.SortText }) {
+			return nil
+		}
+		return items
+	}
+	var merged []*pipeline.Expr
+	for _, e := range alternatives {
+		i := slices.IndexFunc(merged, func(other *pipeline.Expr) bool {
+			return texts(e) != nil && texts(other) != nil && other.Args[0].Equal(e.Args[0])
+		})
+		if i < 0 {
+			merged = append(merged, e)
+			continue
+		}
+		items := slices.Clone(texts(merged[i]))
+		for _, item := range texts(e) {
+			if !slices.ContainsFunc(items, item.Equal) {
+				items = append(items, item)
+			}
+		}
+		merged[i] = pipeline.Fn("isin", e.Args[0], pipeline.ListOf(items...))
+	}
+	return merged
+}
+
 // largeKeys tests for numbers that a float cannot hold. A column of a text file may turn out to be text.
 func (p *Printer) largeKeys(column *pipeline.Expr) Code {
 	numbers := p.Print(column).At(Atom)
@@ -342,6 +380,9 @@ func (p *Printer) largeKeys(column *pipeline.Expr) Code {
 // Terms writes the operands of & or |, each ready to be joined. Two bounds on one column become between.
 func (p *Printer) Terms(e *pipeline.Expr) []string {
 	var terms []string
+	if e.Is("|") {
+		e = e.WithArgs(p.listed(e.Args)...)
+	}
 	for i := 0; i < len(e.Args); i++ {
 		if arg := e.Args[i]; e.Is("&") && i+1 < len(e.Args) && arg.Is(">=") && e.Args[i+1].Is("<=") && arg.Args[0].Equal(e.Args[i+1].Args[0]) && !arg.Args[0].Fixed() {
 			terms = append(terms, p.method(pipeline.Fn("between", arg.Args[0], arg.Args[1], e.Args[i+1].Args[1]), "between").Text)
