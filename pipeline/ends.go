@@ -1,6 +1,9 @@
 package pipeline
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Parameter is one argument of a call, by keyword if it has a name.
 type Parameter struct {
@@ -135,7 +138,16 @@ type Method struct {
 	Given *Schema
 }
 
-func (m *Method) Title() string { return m.Name }
+func (m *Method) Title() string {
+	name := strings.Replace(m.Name, "@", "attribute ", 1)
+	if indexer, ok := strings.CutSuffix(name, "__getitem__"); ok {
+		return strings.TrimSpace(strings.TrimSuffix(indexer, ".") + " subscript")
+	}
+	if operator, ok := strings.CutPrefix(name, "__"); ok {
+		return strings.TrimSuffix(operator, "__") + " operator"
+	}
+	return name
+}
 
 func (m *Method) Derive(in []*Schema) *Schema {
 	if m.Result == nil {

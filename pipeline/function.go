@@ -120,7 +120,7 @@ func (e *Expr) SafetyIn(schema *Schema) Safety {
 			if !schema.Has(Name(part.Name)) {
 				safety = SafeIfRun
 			}
-		case Variable, Result, Members, Scalar:
+		case Variable, Result, Members, Scalar, Python:
 			safety = SafeIfRun
 		case Call:
 			safety = Unsafe
@@ -371,7 +371,13 @@ func PinnedDtype(call *Expr) string {
 	case SortBool:
 		return "bool"
 	case SortInt:
-		if !call.Func.Result.Any(func(part *Expr) bool {
+		counts := call.Func.Result.Rewrite(func(part *Expr) *Expr {
+			if part.IsPy("len") {
+				return Const(int64(0))
+			}
+			return part
+		})
+		if !counts.Any(func(part *Expr) bool {
 			return part.IsPy("*") || part.IsPy("**") || part.IsPy("int") || part.Form == Opaque
 		}) {
 			return "int" // it fits in 64 bits

@@ -106,6 +106,8 @@ func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pip
 		stop.Why, stop.SeenBy = "all its columns are used", sight.Rest.By
 	case len(pruned.Columns) == 0 && read.Loads.Open:
 		stop.Why = "without the data, no column is sure to be there, and with none no rows would load"
+	case pruned.Except && read.Loads.Open && sight.Any().Use&pipeline.UseRequired == 0:
+		stop.Why = "without the data, no column is sure to be left, and with none no rows would load"
 	case pruned.Except && !read.Loads.Open && dropped*minExcepted < len(read.Loads.Columns):
 		stop.Why, stop.SeenBy = "nearly all its columns are used", sight.Rest.By
 	case len(pruned.Columns) == 0 || dropped == 0 && !read.Loads.Open:

@@ -61,7 +61,7 @@ func (v *vectorizer) safe(literal *pipeline.Expr) bool {
 	// A variable of a known sort compares without error.
 	return safeAnywhere(literal.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
 		switch {
-		case part.Form != pipeline.Variable && part.Form != pipeline.Result && part.Form != pipeline.Scalar:
+		case part.Form != pipeline.Variable && part.Form != pipeline.Result && (part.Form != pipeline.Scalar || !pipeline.ListOf(part.Args...).Literal()):
 		case part.Sorts.Within(pipeline.SortNumeric):
 			return pipeline.Const(0.0)
 		case part.Sorts == pipeline.SortText:

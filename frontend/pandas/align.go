@@ -38,7 +38,7 @@ func sameRows(n *pipeline.Node, columns []pipeline.Name, wholeRow bool) []*pipel
 	return chain
 }
 
-func isForeign(e *pipeline.Expr) bool { return e.Form == pipeline.Whole && e.Name == "" }
+func isForeign(e *pipeline.Expr) bool { return e.Form == pipeline.Whole && e.Name == "" && e.ID > 0 }
 
 func overlap(a, b []pipeline.Name) bool {
 	return slices.ContainsFunc(a, func(name pipeline.Name) bool { return slices.Contains(b, name) })

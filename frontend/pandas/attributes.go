@@ -126,15 +126,20 @@ func (in *interpreter) length(t *table) *pipeline.Expr {
 	return resultOf(in.add(&pipeline.Reduce{Function: "len"}, v.node), sortInt)
 }
 
+// keepColumn keeps a frame from losing all its columns. It returns the place of the one that stays, or -1 if all must.
+func (in *interpreter) keepColumn(n *pipeline.Node) int {
+	i := slices.IndexFunc(n.Schema.Columns, func(c *pipeline.Column) bool { return !c.Unsure })
+	in.add(&pipeline.Touch{Present: n.Schema.Names()[max(i, 0) : i+1], Header: i < 0}, n)
+	return i
+}
+
 // isEmpty also holds for a frame with rows and no columns, so one column must stay.
 func (in *interpreter) isEmpty(t *table) value {
 	if v := in.look(t); v.kind == frameView {
-		i := slices.IndexFunc(v.node.Schema.Columns, func(c *pipeline.Column) bool { return !c.Unsure })
-		if i < 0 {
+		if in.keepColumn(v.node) < 0 {
 			reads := pipeline.Sight{Rest: pipeline.Seen{Use: pipeline.UsePresence}}
 			return resultOf(in.method(pipeline.Method{Name: "@empty", Reads: []pipeline.Sight{reads}}, v.node, &call{}), sortBool)
 		}
-		in.add(&pipeline.Touch{Present: v.node.Schema.Names()[i : i+1]}, v.node)
 	}
 	return pipeline.Py("==", sortBool, in.length(t), pipeline.Const(int64(0)))
 }
@@ -161,6 +166,16 @@ func (s *shape) subscript(in *interpreter, index argument, _ *python.Subscript) 
 	return in.subscript(in.readShape(s), index, nil)
 }
 
+// readsColumn reports whether a value was computed from a column of a frame, which therefore exists.
+func (in *interpreter) readsColumn(v value, name pipeline.Name, frame *pipeline.Node) bool {
+	t, ok := v.(*table)
+	if !ok {
+		return false
+	}
+	series := in.look(t)
+	return series.expr != nil && series.node == frame && !series.expr.Has(pipeline.Apply) && slices.Contains(series.expr.Columns(), name)
+}
+
 func (in *interpreter) setTableAttribute(t *table, name string, arg argument) {
 	v := in.look(t)
 	switch {
@@ -169,7 +184,7 @@ func (in *interpreter) setTableAttribute(t *table, name string, arg argument) {
 	case v.kind == frameView && name == "columns":
 		in.setHeader(t, arg)
 		return
-	case v.kind == frameView && !isAttribute(name) && v.node.Schema.Has(pipeline.Name(name)):
+	case v.kind == frameView && !isAttribute(name) && (v.node.Schema.Has(pipeline.Name(name)) || in.readsColumn(arg.value, pipeline.Name(name), v.node)):
 		in.setColumn(t, pipeline.Name(name), arg, nil)
 		in.add(&pipeline.Touch{Present: []pipeline.Name{pipeline.Name(name)}}, v.node)
 		return

@@ -472,6 +472,7 @@ func (in *interpreter) runBody(f *function, values []value) value {
 		in.branch = branch
 	}
 	if len(frame.returns) == 0 {
+		in.mayExit()
 		return &unknown{tame: true}
 	}
 	return in.decided(in.join(start, frame.returns))

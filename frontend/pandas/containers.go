@@ -2,6 +2,7 @@ package pandas
 
 import (
 	"slices"
+	"strings"
 
 	"magicpush/pipeline"
 )
@@ -15,7 +16,7 @@ func (in *interpreter) describe(v value, depth int) *data {
 	case *data:
 		return v
 	case *list:
-		if d.kind = "list"; v.escaped && v.kind != "tuple" {
+		if d.kind, v.peeked = "list", v.peeked || v.growing > 0 && depth == 0; v.escaped && v.kind != "tuple" {
 			return nil
 		}
 	case *dict:
@@ -91,7 +92,7 @@ func (in *interpreter) changeData(d *data, added value) {
 // consume records that a value is read by code that is pure, and returns whether it holds plain values only.
 func (in *interpreter) consume(v value) bool {
 	switch v := v.(type) {
-	case *pipeline.Expr, filePath, *data, library, *maybeTuple:
+	case *pipeline.Expr, filePath, workingPath, *data, library, *maybeTuple:
 		return true
 	case *row:
 		v.setWhole()
@@ -112,7 +113,7 @@ func (in *interpreter) consume(v value) bool {
 }
 
 func (in *interpreter) append(l *list, v value) {
-	if l.escaped {
+	if l.escaped || l.peeked {
 		in.escape(v, "a list that other code holds")
 	}
 	content := in.items(l)
@@ -130,7 +131,7 @@ func (in *interpreter) append(l *list, v value) {
 func (in *interpreter) extend(l *list, v value) {
 	if other, ok := v.(*list); ok && other.growing == 0 {
 		content, more := in.items(l), in.items(other)
-		if l.escaped {
+		if l.escaped || l.peeked {
 			in.escape(v, "a list that other code holds")
 		}
 		values, open := slices.Concat(content.values, more.values), content.open || more.open || other.kind == "set" && l.kind != "set"
@@ -307,10 +308,9 @@ func (in *interpreter) dictItem(d *dict, key, fallback value) value {
 func (in *interpreter) dictMethod(d *dict, name string, c *call) value {
 	content, args := in.entries(d), c.values()
 	sequenceOf := func(values []value) value {
-		if content.open {
-			return in.openList("list", values...)
-		}
-		return in.newList("list", values...)
+		view := in.listOf("list", &items{values: values, open: content.open})
+		view.shows = d
+		return view
 	}
 	keys := asValues(content.keys)
 	if content.open {
@@ -348,6 +348,9 @@ func (in *interpreter) dictMethod(d *dict, name string, c *call) value {
 	return nil
 }
 
+// constantLibraries hold no settings that a script would change.
+var constantLibraries = words("builtins numpy pandas math datetime re string decimal csv statistics json html operator")
+
 // toExpr writes a value as an expression that is the same for every row, or returns nil.
 func (in *interpreter) toExpr(v value) *pipeline.Expr { return in.expression(v, 0) }
 
@@ -360,6 +363,9 @@ func (in *interpreter) expression(v value, depth int) *pipeline.Expr {
 	case filePath:
 		return pipeline.Const(string(v))
 	case library:
+		if root, _, _ := strings.Cut(string(v), "."); !constantLibraries[root] && v != "sys.stdout" && v != "sys.stderr" {
+			return nil // other code may change it
+		}
 		return pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: string(v), Sorts: pipeline.SortOther})
 	case *data:
 		return v.expr

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/python"
 	"magicpush/pipeline"
 )
 
@@ -46,7 +47,7 @@ var (
 	positionArguments = words("x y c C column by")
 	columnArguments   = map[string]set{
 		"pandas":  words("x y c C s column by xerr yerr"),
-		"seaborn": words("x y hue size style units weights x_partial y_partial"),
+		"seaborn": words("x y hue size style units weights row col x_partial y_partial"),
 		"plotly": words(`x y color size symbol text hover_name hover_data custom_data facet_row facet_col animation_frame animation_group
 			line_group line_dash error_x error_y error_x_minus error_y_minus pattern_shape base`),
 	}
@@ -72,6 +73,8 @@ var longFormDrawings = words(`seaborn.scatterplot seaborn.lineplot seaborn.barpl
 	seaborn.histplot seaborn.kdeplot seaborn.stripplot seaborn.swarmplot seaborn.pointplot seaborn.regplot seaborn.ecdfplot seaborn.boxenplot
 	plotly.express.scatter plotly.express.line plotly.express.bar plotly.express.histogram plotly.express.box plotly.express.area plotly.express.violin`)
 
+var gridDrawings = words("seaborn.lmplot seaborn.catplot seaborn.displot seaborn.relplot seaborn.jointplot")
+
 // drawsColumns runs a drawing of the named columns of a frame, and reports whether the call is one.
 func (in *interpreter) drawsColumns(name string, c *call) bool {
 	parameter := "data"
@@ -80,7 +83,10 @@ func (in *interpreter) drawsColumns(name string, c *call) bool {
 	}
 	source, rest := c.firstArgument(parameter)
 	n := in.frameOf(source.value)
-	if !longFormDrawings[name] || n == nil || len(rest.positional)+len(rest.spread) > 0 || slices.ContainsFunc(rest.values(), isTable) ||
+	// A grid holds the whole frame, and its methods may draw other columns.
+	statement, _ := in.statement.node.(*python.ExprStmt)
+	discarded := statement != nil && c.node != nil && statement.Value == python.Expr(c.node)
+	if !longFormDrawings[name] && !(gridDrawings[name] && discarded) || n == nil || len(rest.positional)+len(rest.spread) > 0 || slices.ContainsFunc(rest.values(), isTable) ||
 		optionalText(rest.keyword("x"))+optionalText(rest.keyword("y")) == "" || slices.ContainsFunc(rest.values(), isCallable) {
 		return false
 	}

@@ -17,6 +17,8 @@ type readerSite struct {
 	reader *readerCall
 	// written holds the code of each argument, which is nil for one that comes from * or **.
 	written map[string]python.Expr
+	// quiet is set when computing the arguments has no effect, so that one can be replaced.
+	quiet bool
 }
 
 func (s *readerSite) key() siteKey { return siteKey{s.call, "reader"} }
@@ -56,7 +58,7 @@ func (s *readerSite) edits(w *writer, _, after *pipeline.Node) (edits []python.E
 	set := func(parameter, code string) {
 		if written, given := s.written[parameter]; !given {
 			added = append(added, parameter+"="+code)
-		} else if written != nil && repeatable(written) && !w.holdsComment(written.Range()) {
+		} else if written != nil && s.quiet && repeatable(written) && !w.holdsComment(written.Range()) {
 			start := w.doc.Line(written.Range().Start).Start
 			edits = append(edits, python.Edit{Span: written.Outer(), Text: wrapped(code, w.doc.Newline(start)+w.indentOf(start), w.step(start))})
 		} else {

@@ -18,7 +18,7 @@ func (in *interpreter) escape(v value, by string) { in.expose(v, by, true, map[a
 
 func (in *interpreter) expose(v value, by string, changes bool, seen map[any]bool) {
 	switch v.(type) {
-	case nil, *pipeline.Expr, library, filePath, *connection:
+	case nil, *pipeline.Expr, library, filePath, workingPath, *connection:
 		return
 	}
 	if seen[v] {
@@ -34,11 +34,11 @@ func (in *interpreter) expose(v value, by string, changes bool, seen map[any]boo
 		in.exposeFunction(v)
 		return
 	case *class:
-		in.exposeScope(v.scope, by, seen)
+		in.exposeMembers(v.scope, by, seen)
 		return
 	case *module:
 		v.scope.open = true
-		in.exposeScope(v.scope, by, seen)
+		in.exposeMembers(v.scope, by, seen)
 		return
 	case *data:
 		if changes {
@@ -134,6 +134,18 @@ func (in *interpreter) exposeScope(s *scope, by string, seen map[any]bool) {
 	}
 }
 
+// exposeMembers allows for code that holds a class or a module, and may set its attributes.
+func (in *interpreter) exposeMembers(s *scope, by string, seen map[any]bool) {
+	in.exposeScope(s, by, seen)
+	for _, c := range s.cells {
+		switch c.value.(type) {
+		case library, *function, *class, *module:
+		default:
+			c.volatile = true
+		}
+	}
+}
+
 // exposeFunction allows for a function being called at any time, with anything.
 func (in *interpreter) exposeFunction(f *function) {
 	if f.exposed {
@@ -212,12 +224,19 @@ func (in *interpreter) runUnknown(what string) {
 	in.gap(what + " is not part of a plan")
 }
 
+// mayExit records that the script may end here without an error, so that what follows may not run.
+func (in *interpreter) mayExit() {
+	in.raises++
+	in.branch = in.nextID()
+}
+
 // callUnknown hands the arguments to code that nothing is known of.
 func (in *interpreter) callUnknown(name string, c *call) value {
 	for _, v := range c.values() {
 		in.escape(v, name)
 	}
 	in.runUnknown(name)
+	in.mayExit()
 	return &unknown{name: name + "()"}
 }
 

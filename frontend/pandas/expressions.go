@@ -429,9 +429,28 @@ type indexed interface {
 	subscript(in *interpreter, index argument, site *python.Subscript) value
 }
 
+// isDescriptor reports whether a member of a class may run code when it is set on an instance.
+func isDescriptor(member value) bool {
+	switch member := member.(type) {
+	case *function:
+		return member.decorator == "property"
+	case *unknown, *instance:
+		return true
+	}
+	return false
+}
+
 func (in *interpreter) setAttribute(target value, name string, arg argument) {
 	switch target := target.(type) {
+	case *class:
+		if c := target.scope.cell(name); !c.exposed {
+			in.set(c, arg.value)
+			return
+		}
 	case *instance:
+		if target.class != nil && isDescriptor(target.class.scope.cell(name).value) {
+			break
+		}
 		if target.escaped {
 			in.escape(arg.value, "an object that other code holds")
 		}
@@ -476,7 +495,7 @@ func (in *interpreter) subscript(container value, index argument, site *python.S
 	case *data:
 		in.consume(index.value)
 		if _, slices := index.value.(*sliceValue); slices && v.kind == "list" {
-			return v
+			return &data{kind: v.kind, item: v.item, inner: v.inner, born: v.born}
 		}
 		return in.itemOf(v)
 	case *pipeline.Expr:

@@ -40,6 +40,8 @@ func init() {
 // columnwise lists the methods of a frame that treat each column by itself, unless they are given an axis.
 var columnwise = words("ffill bfill pad backfill cumsum cumprod cummin cummax diff shift pct_change abs isna isnull notna notnull convert_dtypes infer_objects asfreq")
 
+var takesPeriods = words("diff shift pct_change asfreq")
+
 // writingValues lists the methods that, in place, write into the memory that views share.
 var writingValues = words("fillna replace clip where mask ffill bfill interpolate pad backfill")
 
@@ -79,7 +81,7 @@ func (in *interpreter) callTable(t *table, m *method, c *call) value {
 			result = modelled
 		}
 	}
-	if result == nil && v.kind == frameView && columnwise[name] && len(rest.positional) <= 1 && rest.keyword("axis") == nil && in.scalarArguments(rest) {
+	if result == nil && v.kind == frameView && columnwise[name] && len(rest.positional) <= map[bool]int{true: 1}[takesPeriods[name]] && rest.keyword("axis") == nil && in.scalarArguments(rest) {
 		result = in.eachColumn(name, in.nodeOf(t), rest)
 	}
 	if changed, ok := result.(*table); ok {
@@ -126,7 +128,7 @@ func (in *interpreter) pipe(t *table, function value, c *call) value {
 		return in.invoke(function, c)
 	}
 	given := in.newTable(in.take(t))
-	given.base, given.column, given.takenFrom = t.base, t.column, []*table{t}
+	given.base, given.column, given.takenAt, given.takenFrom = t.base, t.column, t.takenAt, []*table{t}
 	given.twins = []*table{t}
 	c.positional[0].value = given
 	result := in.invoke(function, c)
@@ -330,7 +332,7 @@ func (tc *tableCall) perColumn() *table {
 			if tc.mayRun(content.values[i], 0) {
 				return nil
 			}
-			e = tc.foreign(pipeline.Col(name))
+			e = tc.obscured(pipeline.Col(name))
 		}
 		steps = append(steps, &pipeline.Compute{Name: name, Expr: e})
 	}

@@ -176,6 +176,15 @@ func (g *groups) unmodelled(in *interpreter, name string, reads pipeline.Sight, 
 	return result
 }
 
+// eachColumn is an aggregate of every column by itself, where the groups are not modelled.
+func (g *groups) eachColumn(in *interpreter, name string, c *call) *table {
+	step := pipeline.Method{Name: "groupby." + name, Reads: []pipeline.Sight{g.keys}, Passes: true, Result: pipeline.Unmodelled()}
+	n := in.method(step, g.node, c)
+	n.Op.(*pipeline.Method).Callable = false
+	in.gap("this use of groupby is not part of a plan")
+	return in.newTable(viewOf(n))
+}
+
 // slot is the input of a step that makes other rows than the table's own.
 func (g *groups) slot(in *interpreter, c *call) *pipeline.Node {
 	if g.frame != in.frame {
@@ -220,6 +229,9 @@ func (in *interpreter) callGroups(g *groups, name string, c *call) value {
 	}
 	if name == "resample" || name == "rolling" {
 		reads = everything()
+	}
+	if aggregates[name] && name != "size" && g.selected == nil && g.current(in) && len(c.positional) == 0 && in.scalarArguments(c) && c.keyword("method") == nil {
+		return g.eachColumn(in, name, c)
 	}
 	return g.unmodelled(in, name, reads, c)
 }

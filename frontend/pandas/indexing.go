@@ -60,6 +60,12 @@ func (in *interpreter) tableSubscript(t *table, index argument, site *python.Sub
 		return in.columnOf(t, name)
 	case isList:
 		return in.tableOf(&pipeline.Select{Names: names}, v.node)
+	default:
+		if repeated, ok := in.known(index.value); ok && index.value.(*list).kind == "list" {
+			if names, ok := in.labels(in.newList("list", distinctValues(repeated)...)); ok {
+				return in.something("__getitem__", v.node, reading(append(names, pipeline.Level(0))...), callWith(index.value))
+			}
+		}
 	}
 	return in.unmodelledMethod(t, "__getitem__", callWith(index.value))
 }
@@ -136,6 +142,19 @@ func (x *indexer) parts(in *interpreter, index argument) (rows, columns argument
 	return rows, columns
 }
 
+// listsRows reports whether a key is sure to pick rows, and not one row or a column too.
+func (in *interpreter) listsRows(key value) bool {
+	switch key := key.(type) {
+	case *table:
+		return in.look(key).expr != nil || key.labelsOf != nil
+	case *list:
+		return key.kind == "list" && in.asData(key) != nil
+	case *data:
+		return key.kind == "list" && key.expr != nil && key.expr.Form == pipeline.Result
+	}
+	return false
+}
+
 func isWholeSlice(v value) bool {
 	part, ok := v.(*sliceValue)
 	return ok && part.whole()
@@ -167,9 +186,9 @@ func (x *indexer) subscript(in *interpreter, index argument, site *python.Subscr
 		return in.columnOf(t, name)
 	case isWholeSlice(rows.value):
 		picked = in.tableOf(&pipeline.Copy{}, in.nodeOf(t)).sharing(t)
-	case isSlice && in.consume(rows.value) && (!byLabel || len(v.node.Schema.Index) == 1):
+	case isSlice && in.consume(rows.value), in.listsRows(rows.value) && (x.kind == "loc" || x.kind == "iloc"):
 		reads = reading()
-		if byLabel {
+		if byLabel || !isSlice {
 			reads = reading(pipeline.Level(0))
 		}
 		picked = in.someRows(x.kind+".__getitem__", in.nodeOf(t), reads, callWith(rows.value)).sharing(t)
@@ -178,10 +197,8 @@ func (x *indexer) subscript(in *interpreter, index argument, site *python.Subscr
 		return resultOf(in.method(step, in.nodeOf(t), callWith(rows.value)), pipeline.SortsOf(v.columnType()))
 	case !allColumns && len(v.node.Schema.Index) == 1:
 		reads = reading(append(names, pipeline.Level(0))...)
-		if isLabel && x.kind == "loc" {
-			// pandas may take the row first, whose other cells then decide the type.
-			pipeline.ObserveRow(false, names, v.node.Schema, &reads)
-		}
+		// pandas may take the row first, whose other cells then decide the type.
+		pipeline.ObserveRow(false, names, v.node.Schema, &reads)
 	}
 	switch {
 	case picked == nil:

@@ -34,10 +34,16 @@ func (o *options) suffixes(in *interpreter) [2]string {
 func (tc *tableCall) merge() *table {
 	o := tc.options("right how on left_on right_on left_index right_index sort suffixes * indicator validate")
 	right := tc.frameOf(o.value("right"))
-	if !o.ok || right == nil || !tc.isFrame() {
+	_, isUnknown := o.value("right").(*unknown)
+	if !o.ok || right == nil && !isUnknown && !isTable(o.value("right")) || !tc.isFrame() {
 		return nil
 	}
-	left, other := tc.schema(), right.Schema
+	left, other := tc.schema(), keyedByColumns()
+	// Of a right side whose keys may be labels, all is read, and the left one is still followed.
+	blind := right == nil || right.Schema.Index == nil && right.Schema.Open
+	if !blind {
+		other = right.Schema
+	}
 	j := &pipeline.Join{How: o.choice("how", "inner left right outer cross"), Sort: o.flag("sort", false), Suffixes: o.suffixes(tc.interpreter)}
 	onIndex := [2]bool{o.flag("left_index", false), o.flag("right_index", false)}
 	if o.given("validate") {
@@ -64,7 +70,15 @@ func (tc *tableCall) merge() *table {
 	if !o.ok || !joinable(j, left, other) || slices.ContainsFunc(slices.Concat(j.Keys[:]...), pipeline.Name.IsLevel) {
 		return nil
 	}
+	if blind {
+		right = tc.method(pipeline.Method{Name: "pandas.DataFrame", Result: other}, nil, callWith(o.value("right")))
+		return tc.tableOf(j, tc.slot(), right)
+	}
 	return tc.tableOf(j, tc.slot(), tc.slotted(right, o.arguments["right"].node, tc.node))
+}
+
+func keyedByColumns() *pipeline.Schema {
+	return &pipeline.Schema{Open: true, Index: pipeline.Positions()}
 }
 
 // joinable rules out the keys and names whose result the model does not cover.

@@ -157,6 +157,13 @@ func (l *loader) load() {
 			break
 		}
 	}
+	if missing := l.args["na_values"]; missing != nil && missing.Name == "dict" {
+		for pair := range slices.Chunk(missing.Args, 2) {
+			if pair[0].Sorts != sortText {
+				l.keepsColumns("its na_values argument counts columns")
+			}
+		}
+	}
 	if l.described == nil && l.format == catalog.Feather && !l.given(l.columns) {
 		l.keepsColumns("without the data, it is not known whether columns= would drop a stored index")
 	}
@@ -359,7 +366,7 @@ func (l *loader) dates(e *pipeline.Expr) bool {
 	if !ok || !found || e.Form != pipeline.Collection {
 		return false
 	}
-	if !slices.Equal(names, listed) {
+	if slices.ContainsFunc(listed, func(name pipeline.Name) bool { return !name.IsText() }) {
 		l.keepsColumns("its parse_dates argument counts columns")
 	}
 	l.read.NoFiltering = "the format of its dates is guessed from the first row"

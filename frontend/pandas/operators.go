@@ -71,7 +71,7 @@ func (in *interpreter) columnOperator(operator string, left, right argument, vie
 		return nil
 	}
 	result := views[0]
-	if last := views[len(views)-1]; last.expr != nil && (result.expr == nil || last.node.ID > result.node.ID && in.stillShows(last.node, result)) {
+	if last := views[len(views)-1]; last.expr != nil && (result.expr == nil || last.node.ID > result.node.ID && in.linesUp(last.node, result)) {
 		result = last
 	}
 	if result.expr == nil || slices.ContainsFunc(views, func(v view) bool { return v.kind == frameView }) {

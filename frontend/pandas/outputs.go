@@ -89,7 +89,7 @@ func (in *interpreter) shown(e python.Expr) argument {
 
 // glances are the attributes by which people look at a table, and at what they have so far.
 var (
-	glances        = words("head tail info describe shape dtypes columns index size isna isnull notna notnull count nunique memory_usage")
+	glances        = words("head tail info shape dtypes columns index size isna isnull notna notnull count nunique memory_usage")
 	furtherGlances = words("sum mean any tolist to_list to_string T values round transpose value_counts")
 )
 
@@ -104,8 +104,14 @@ func (in *interpreter) looksAt(e python.Expr) bool {
 			table, isName := e.Args[0].(*python.Name)
 			return isName && name == "builtins.len" && in.glance(table) || in.looksAt(e.Args[0])
 		}
+		if method, ok := e.Func.(*python.Attribute); ok && method.Attr == "describe" {
+			return in.describes(method.Value, e)
+		}
 		return constants(e.Args...) && !slices.ContainsFunc(e.Keywords, func(k *python.Keyword) bool { return !constants(k.Value) }) && in.looksAt(e.Func)
 	case *python.Subscript:
+		if part, ok := e.Index.(*python.Slice); ok && isName(e.Value) {
+			return part.Lower == nil && part.Step == nil && part.Upper != nil && constants(part.Upper) && in.glance(e.Value.(*python.Name))
+		}
 		attribute, ok := e.Value.(*python.Attribute)
 		return ok && attribute.Attr == "shape" && constants(e.Index) && in.looksAt(e.Value)
 	case *python.Attribute:
@@ -115,6 +121,31 @@ func (in *interpreter) looksAt(e python.Expr) bool {
 		return furtherGlances[e.Attr] && in.looksAt(e.Value)
 	}
 	return false
+}
+
+// describes is glance for describe, which raises once no column of the kind that it is asked for is left.
+func (in *interpreter) describes(frame python.Expr, call *python.Call) bool {
+	name, ok := frame.(*python.Name)
+	if !ok || len(call.Args)+len(call.Keywords) > 0 {
+		return false
+	}
+	t, ok := in.frame.scope.cell(name.ID).value.(*table)
+	if ok && in.look(t).kind == frameView && !isLoaded(in.peek(t).node) {
+		in.keepColumn(in.peek(t).node)
+	}
+	return in.glance(name)
+}
+
+// isLoaded reports whether a frame has all the columns of its reader, which always loads one.
+func isLoaded(n *pipeline.Node) bool {
+	for ; len(n.Inputs) > 0; n = n.Inputs[0] {
+		switch n.Op.(type) {
+		case *pipeline.Slot, *pipeline.Compute, *pipeline.Filter, *pipeline.Copy, *pipeline.Rename, *pipeline.Join, *pipeline.Sort, *pipeline.Select:
+		default:
+			return false
+		}
+	}
+	return true
 }
 
 // glance records a look at the table in a variable, whose outcome the user lets change.
@@ -171,7 +202,7 @@ func (in *interpreter) outputMethod(t *table, name string, c *call) value {
 		return resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Sight{reads}}, n, c), sortText)
 	}
 	for _, arg := range c.values() {
-		if file, ok := constantText(arg); ok {
+		if file, ok := fileName(arg); ok {
 			in.facts.written[path.Clean(file)] = true
 		} else if database, ok := arg.(*connection); ok {
 			in.facts.written[database.path] = true

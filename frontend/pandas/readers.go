@@ -142,7 +142,7 @@ func Reader(function string, args []pipeline.Parameter, described *catalog.Table
 var flatReaders = words("read_json read_fwf read_stata read_spss read_sas read_xml read_orc read_sql_table read_clipboard")
 
 func (in *interpreter) read(function string, c *call) value {
-	whole := true
+	whole, quiet := true, in.quiet()
 	var args []pipeline.Parameter
 	for _, arg := range slices.Concat(c.positional, c.keywords) {
 		e := in.readerArgument(arg.name, arg.value)
@@ -173,7 +173,7 @@ func (in *interpreter) read(function string, c *call) value {
 		in.gap("only the running script knows an argument of " + function)
 	}
 	in.facts.unordered = in.facts.unordered || !read.Loads.Open && read.Described == nil
-	at := &readerSite{place: in.here(), call: c.node, reader: r, written: map[string]python.Expr{}}
+	at := &readerSite{place: in.here(), call: c.node, reader: r, written: map[string]python.Expr{}, quiet: quiet}
 	for i, arg := range slices.Concat(c.positional, c.keywords) {
 		if arg.name == "" {
 			arg.name = r.ordered[i]
@@ -195,7 +195,7 @@ func (in *interpreter) readerArgument(name string, v value) *pipeline.Expr {
 	collection := pipeline.Expr{Form: pipeline.Collection, Sorts: sortOther}
 	var parts []value
 	switch v := v.(type) {
-	case *connection:
+	case *connection, workingPath:
 		return (&planner{interpreter: in}).value(v, 0)
 	case *table:
 		if name == "filters" {

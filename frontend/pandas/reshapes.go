@@ -17,7 +17,7 @@ func (tc *tableCall) melt() *table {
 		return nil
 	}
 	n := tc.add(melt, tc.slot())
-	if tc.node != nil {
+	if tc.node != nil && tc.quiet() {
 		n.Origin = &meltSite{place: tc.here(), call: tc.node, ids: o.arguments["id_vars"].node, values: o.arguments["value_vars"].node}
 	}
 	return tc.newTable(viewOf(n))

@@ -151,6 +151,9 @@ func (in *interpreter) iterateRows(t *table, method string, c *call) value {
 		return nil
 	}
 	r := in.newRow(t, method == "iterrows")
+	if len(c.values()) > 0 {
+		in.keepColumn(r.node) // without the labels, a frame with no columns gives no tuples
+	}
 	return &sequence{rows: []*row{r}, next: func() value {
 		if r.boxed {
 			return in.newList("tuple", &lazyLabel{r}, r)

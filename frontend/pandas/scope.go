@@ -251,7 +251,7 @@ func (in *interpreter) mayHaveChanged(name string, c *cell) bool {
 		return true
 	}
 	switch v := c.value.(type) {
-	case library, *function, *class, *module, *pipeline.Expr, filePath, *connection, *data:
+	case library, *function, *class, *module, *pipeline.Expr, filePath, workingPath, *connection, *data:
 		return in.facts.changedNames["global "+name]
 	case *list:
 		return in.facts.changedNames[name] || len(v.content.history) > 1 || in.asData(v) == nil
@@ -300,6 +300,19 @@ func changedNames(module *python.Module) set {
 			for _, target := range n.Targets {
 				root(target)
 			}
+		case *python.Call:
+			if !onlyReads(n.Func) {
+				for _, arg := range n.Args {
+					root(arg)
+				}
+				for _, keyword := range n.Keywords {
+					root(keyword.Value)
+				}
+			}
+		case *python.Return:
+			if _, aliases := n.Value.(*python.Name); aliases {
+				root(n.Value)
+			}
 		case *python.Attribute:
 			if mutators[n.Attr] {
 				root(n.Value)
@@ -310,10 +323,27 @@ func changedNames(module *python.Module) set {
 	return names
 }
 
+// onlyReads reports whether a callee is, by its name, one that leaves a list or dict as it is.
+func onlyReads(callee python.Expr) bool {
+	switch callee := callee.(type) {
+	case *python.Name:
+		return builtins[callee.ID]
+	case *python.Attribute:
+		_, reads := readers[callee.Attr]
+		return reads || frameAPI[callee.Attr] || constructors[callee.Attr] || tableFunctions[callee.Attr] || callee.Attr == "format"
+	}
+	return false
+}
+
 // bindName sets a variable.
 func (in *interpreter) bindName(name string, v value) {
 	s := in.frame.scope
 	c := s.cell(name)
+	if l, ok := v.(*list); ok && l.shows != nil {
+		// It would follow the changes of its dict.
+		in.escape(l.shows, "a view of a dict")
+		l.escaped = true
+	}
 	in.set(c, v)
 	if owner := s.owner(name); owner.definitions != nil && in.statement != nil {
 		owner.definitions[name] = in.statement.node

@@ -193,7 +193,7 @@ func (in *interpreter) sameLabels(t *table, name string, c *call) *table {
 	if in.runsCode(c) {
 		in.runUnknown(name)
 	}
-	e := in.foreign(v.expr)
+	e := in.obscured(v.expr)
 	if name == "isin" || name == "between" {
 		e = pipeline.Fn("==", e, pipeline.True)
 	}

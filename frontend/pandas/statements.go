@@ -444,7 +444,11 @@ func (in *interpreter) magic(s *python.Magic) {
 	case s.Prefix == "!" && !interpolates:
 		in.runUnknown("a shell command")
 	default:
-		in.exposeAll(in.frame.scope, strings.TrimSpace(s.Prefix+s.Name))
+		what := "magic " + s.Prefix + s.Name
+		if s.Name == "" {
+			what = "a cell or line that is not Python 3"
+		}
+		in.exposeAll(in.frame.scope, what)
 		if s.Name == "run" || s.Name == "pylab" || s.Name == "" && s.Prefix == "%%" {
 			in.main.shadowed = func(name string) bool { return s.Name != "pylab" || numericNames[name] }
 		}

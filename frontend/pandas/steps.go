@@ -1,6 +1,7 @@
 package pandas
 
 import (
+	"path"
 	"slices"
 
 	"magicpush/pipeline"
@@ -66,6 +67,8 @@ func (p *planner) value(v value, depth int) *pipeline.Expr {
 		n := p.nodeOf(v)
 		p.inputs = append(p.inputs, n)
 		return resultOf(n, sortOther)
+	case workingPath:
+		return pipeline.Const(path.Clean(string(v)))
 	case *connection:
 		return pipeline.New(pipeline.Expr{Form: pipeline.Scalar, Name: "sqlite3.connect", Args: []*pipeline.Expr{pipeline.Const(v.path)}, Sorts: sortOther})
 	case *sliceValue:
@@ -189,6 +192,9 @@ func (in *interpreter) unmodelledMethod(t *table, name string, c *call) value {
 	inPlace := c.keyword("inplace") != nil && !isConstant(c.keyword("inplace"), false) || len(c.spread) > 0
 	if inPlace || changing[name] || in.effects != effects && words("apply agg aggregate transform pipe")[name] {
 		in.change(t, in.lost(v), true)
+		if t.labelsOf != nil {
+			in.forgetContent(t.labelsOf)
+		}
 	}
 	if name == "sample" || v.kind == otherView && (drawing[name] || isWriter(name)) {
 		in.effects++

@@ -46,7 +46,7 @@ func (in *interpreter) tableOf(op pipeline.Op, inputs ...*pipeline.Node) *table 
 // columnOf is frame[name].
 func (in *interpreter) columnOf(frame *table, name pipeline.Name) *table {
 	column := in.newTable(view{kind: seriesView, node: in.look(frame).node, expr: pipeline.Col(name), name: &name})
-	column.base, column.column = frame, name
+	column.base, column.column, column.takenAt = frame, name, in.peek(frame).node
 	return column
 }
 
@@ -125,11 +125,18 @@ func (in *interpreter) foreign(reads ...*pipeline.Expr) *pipeline.Expr {
 	return pipeline.New(pipeline.Expr{Form: pipeline.Whole, ID: in.nextID(), Args: append(slices.Clip(reads), pipeline.Col(pipeline.Level(0)))})
 }
 
+// obscured is foreign for a column that has the labels of its table.
+func (in *interpreter) obscured(reads ...*pipeline.Expr) *pipeline.Expr {
+	e := *in.foreign(reads...)
+	e.ID = -e.ID
+	return pipeline.New(e)
+}
+
 // blurred is a frame after something has changed the values of some columns.
 func (in *interpreter) blurred(v view, names ...pipeline.Name) view {
 	for _, name := range names {
 		if v.node.Schema.MayHave(name) {
-			v.node = in.add(&pipeline.Compute{Name: name, Expr: in.foreign(pipeline.Col(name))}, v.node)
+			v.node = in.add(&pipeline.Compute{Name: name, Expr: in.obscured(pipeline.Col(name))}, v.node)
 		}
 	}
 	return v
@@ -137,7 +144,6 @@ func (in *interpreter) blurred(v view, names ...pipeline.Name) view {
 
 // change gives a table other content in place. With values set it writes into memory that views share.
 func (in *interpreter) change(t *table, v view, values bool) {
-	before := in.peek(t)
 	in.set(t.state, v)
 	t.markChanged(in.now())
 	if t.escaped || values && len(t.leaked) > 0 {
@@ -145,14 +151,14 @@ func (in *interpreter) change(t *table, v view, values bool) {
 	}
 	if base := t.base; base != nil && (values || t.column != "") {
 		in.showView(v, "a change through a view")
-		if frame := in.look(base); t.column != "" && frame.kind == frameView && before.node != nil && in.stillShows(frame.node, before) {
+		if frame := in.look(base); t.column != "" && frame.kind == frameView && t.takenAt != nil && in.linesUp(frame.node, view{node: t.takenAt, expr: none}) {
 			in.change(base, in.blurred(frame, t.column), false)
 			in.disturbSharers(base, t.column)
 		} else {
 			in.forgetContent(base)
 		}
 	}
-	if values {
+	if values && !t.escaped {
 		in.disturbSharers(t, "")
 	}
 	if len(t.twins) > 0 {
@@ -160,8 +166,8 @@ func (in *interpreter) change(t *table, v view, values bool) {
 	}
 }
 
-// stillShows reports whether a frame has a Series that was taken from it under the same name.
-func (in *interpreter) stillShows(frame *pipeline.Node, column view) bool {
+// linesUp reports whether a Series can be written over the rows of a frame.
+func (in *interpreter) linesUp(frame *pipeline.Node, column view) bool {
 	_, ok := in.rebase(column, frame)
 	return ok
 }
@@ -204,11 +210,11 @@ func (in *interpreter) disturb(t *table, affected func(*table) bool) {
 		}
 	})
 	if len(others) > 0 {
-		in.show(t, "another name for the same data")
+		in.show(t, "a second name for the same data")
 	}
 	slices.SortFunc(others, func(a, b *table) int { return a.state.born - b.state.born })
 	for _, other := range others {
-		in.show(other, "another name for the same data")
+		in.show(other, "a second name for the same data")
 		in.set(other.state, in.lost(in.peek(other)))
 		other.markChanged(in.now())
 	}

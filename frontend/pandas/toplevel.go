@@ -42,8 +42,8 @@ func (in *interpreter) callPandas(name string, c *call) value {
 			return in.newList("tuple", args["column"].value, args["aggfunc"].value)
 		}
 	case name == "Grouper":
-		if key, ok := label(c.keyword("key")); ok && in.scalarArguments(c) {
-			return &grouper{key}
+		if key, ok := label(c.keyword("key")); (ok || c.keyword("key") == nil) && in.scalarArguments(c) && len(c.positional) == 0 {
+			return &grouper{map[bool]pipeline.Name{true: key, false: pipeline.Level(0)}[ok]}
 		}
 	case name == "Series":
 		if result := in.record(c); result != nil {

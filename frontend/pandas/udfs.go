@@ -186,7 +186,7 @@ func (in *interpreter) rowFunction(function value, extra *call, frame *pipeline.
 		given = &row{node: frame, in: run, boxed: true, cells: &rowCells{}}
 		return given
 	})
-	f.WholeRow = given.whole
+	f.WholeRow = given.whole || !f.Pure // it may keep the row for later
 	if given.dirty {
 		f.Pure = false // the row may be a view of the frame
 	}
@@ -211,7 +211,7 @@ func (tc *tableCall) applyToRows() *table {
 	if !staysInCell(tc.interpreter, result) || given.dirty {
 		tc.keepBodies(f)
 		reads := everything()
-		if !given.whole {
+		if !f.WholeRow {
 			reads = reading(pipeline.Level(0))
 			pipeline.ObserveRow(false, pipeline.ListOf(given.cells.exprs...).Columns(), n.Schema, &reads)
 			reads.AddAll(pipeline.Seen{Use: pipeline.UsePresence}) // with no rows, the result is the frame

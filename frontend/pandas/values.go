@@ -16,6 +16,9 @@ type library string
 // filePath is a pathlib path that is known.
 type filePath string
 
+// workingPath is a path under the working directory. It can be opened, but its text is not known.
+type workingPath string
+
 // connection is an open SQLite database.
 type connection struct{ path string }
 
@@ -39,7 +42,11 @@ type list struct {
 	kind    string
 	content *cell
 	escaped bool
+	// growing counts the run-time loops that change it, and peeked is set once one of them has read it.
 	growing int
+	peeked  bool
+	// shows is the dict of which it is the keys, values or items.
+	shows *dict
 }
 
 // items is the content of a list. When open, it holds any number of each of the values, in any order.
@@ -166,6 +173,8 @@ type table struct {
 	// base is the table whose memory it may share, and column the one that it shows.
 	base   *table
 	column pipeline.Name
+	// takenAt is what base was when the column was taken.
+	takenAt *pipeline.Node
 	// twins may be the same object.
 	twins []*table
 	// leaked are the columns whose memory unknown code may hold.

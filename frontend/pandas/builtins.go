@@ -1,0 +1,261 @@
+package pandas
+
+import (
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"magicpush/pipeline"
+)
+
+func (in *interpreter) callBuiltin(name string, c *call) value {
+	args := c.values()
+	switch {
+	case reflective[name] && (name != "vars" && name != "dir" || len(args) == 0):
+		in.exposeAll(in.frame.scope, name+"()")
+		return in.callUnknown(name, c)
+	case name == "print" || name == "display":
+		return in.print(name, c)
+	case name == "open":
+		if file, ok := fileName(append(args, nil)[0]); ok && len(args) > 1 && strings.ContainsAny(optionalText(args[1]), "wax+") {
+			in.facts.written[path.Clean(file)] = true
+		}
+		return nil
+	case name == "dict" && len(c.positional)+len(c.spread) == 0:
+		content := &entries{}
+		for _, arg := range c.keywords {
+			content = in.withEntry(content, pipeline.Const(arg.name), arg.value)
+		}
+		return in.newDict(content)
+	case len(c.spread) > 0:
+		return nil
+	case len(args) == 0:
+		if name == "list" || name == "set" || name == "tuple" {
+			return in.newList(name)
+		}
+		return nil
+	case strings.HasPrefix(name, "str."):
+		return in.plainMethodOf(args[0], name[len("str."):], &call{positional: c.positional[1:], keywords: c.keywords})
+	}
+	if result := in.sequenceBuiltin(name, c); result != nil {
+		return result
+	}
+	if t, ok := args[0].(*table); ok {
+		return in.builtinOfTable(name, t, c)
+	}
+	if name == "str" || name == "repr" {
+		if len(args) == 1 {
+			return in.text(args[0], name)
+		}
+		return nil
+	}
+	if !in.plainArguments(c) || len(c.keywords) > 0 {
+		return nil
+	}
+	return in.scalarBuiltin(name, args)
+}
+
+func optionalText(v value) string {
+	text, _ := constantText(v)
+	return text
+}
+
+func (in *interpreter) plainMethodOf(receiver value, name string, c *call) value {
+	switch receiver.(type) {
+	case *pipeline.Expr, *data:
+		return in.plainMethod(receiver, name, c)
+	}
+	return nil
+}
+
+func (in *interpreter) scalarBuiltin(name string, args []value) value {
+	sorts, ok := map[string]pipeline.Sorts{"float": sortFloat, "int": sortInt, "len": sortInt, "isinstance": sortBool, "bool": sortBool, "abs": 0, "round": 0, "min": 0, "max": 0}[name]
+	if !ok {
+		return nil
+	}
+	if name == "bool" {
+		return in.truth(args[0])
+	}
+	exprs := make([]*pipeline.Expr, len(args))
+	for i, arg := range args {
+		if exprs[i] = in.toExpr(arg); exprs[i] == nil {
+			return in.unmodelled(sorts.Union(sorts))
+		}
+	}
+	first := exprs[0]
+	number, isNumber := first.Number()
+	special, isSpecial := map[any]float64{"inf": math.Inf(1), "-inf": math.Inf(-1), "nan": math.NaN(), "NaN": math.NaN()}[first.Value]
+	switch present := first.Sorts &^ pipeline.SortNone; {
+	case name == "float" && isSpecial:
+		return pipeline.Const(special)
+	case name == "float" && isNumber:
+		return pipeline.Const(number)
+	case name == "int" && first.Form == pipeline.Constant && first.Sorts == sortInt:
+		return first
+	case name == "round" && len(args) == 1:
+		sorts = sortInt
+	case name == "abs" || name == "round":
+		if sorts = sortOther; present.Within(pipeline.SortNumeric) {
+			sorts = present
+		}
+	case name == "min" || name == "max":
+		for _, other := range exprs[1:] {
+			first = in.compute(name, pipeline.EitherSorts(first, other)&^pipeline.SortNone, first, other)
+		}
+		return first
+	}
+	return in.compute(name, sorts, exprs...)
+}
+
+// sequenceBuiltin covers the builtins that take or give sequences, or returns nil.
+func (in *interpreter) sequenceBuiltin(name string, c *call) value {
+	args := c.values()
+	first := args[0]
+	if h, ok := first.(*header); ok && (name == "list" || name == "set" || name == "tuple") {
+		return h
+	}
+	t, isTable := first.(*table)
+	switch name {
+	case "zip", "enumerate":
+		return in.zip(name, c)
+	case "range":
+		return in.rangeOf(args)
+	case "list", "set", "tuple", "frozenset":
+		if isTable && in.look(t).kind != frameView {
+			return nil
+		}
+		if d, ok := first.(*data); ok {
+			copied := &data{kind: "list", item: d.item, inner: d.inner, born: in.now()}
+			if d.kind == "dict" {
+				copied.item, copied.inner = 0, nil
+			} else if d.expr != nil {
+				copied.expr = pipeline.Py(name, sortOther, d.expr)
+			}
+			return copied
+		}
+		return in.listFrom(strings.TrimPrefix(name, "frozen"), first)
+	case "len":
+		if values, ok := in.known(first); ok && (first.(*list).kind != "set" || in.literalList(first.(*list))) {
+			return pipeline.Const(int64(len(values)))
+		}
+		if isContainer(first) {
+			return in.fresh(sortInt)
+		}
+		if g, ok := first.(*groups); ok {
+			g.unmodelled(in, "__len__", g.keys, &call{})
+			return in.fresh(sortInt)
+		}
+		if _, ok := first.(*data); ok && in.udf != nil {
+			return in.compute("len", sortInt, in.fresh(sortOther))
+		}
+		if h, ok := first.(*header); ok {
+			in.readHeader(h)
+			return in.fresh(sortInt)
+		}
+	case "sorted", "reversed", "sum", "any", "all", "min", "max", "next", "map", "filter":
+		return in.summarize(name, c)
+	}
+	return nil
+}
+
+// summarize covers builtins that read all items of a plain container, or returns nil.
+func (in *interpreter) summarize(name string, c *call) value {
+	args := c.values()
+	source := args[0]
+	if name == "map" || name == "filter" {
+		return nil // they run later, whenever their result is read
+	}
+	d := in.asData(source)
+	if d == nil || (name == "min" || name == "max") && len(c.positional) > 1 {
+		return nil
+	}
+	if slices.ContainsFunc(args[1:], func(v value) bool { return !in.consumeKey(v, source) }) {
+		return nil
+	}
+	if l, ok := source.(*list); ok && name == "sorted" && len(args) == 1 && in.literalList(l) && d.item == sortText {
+		values := slices.Clone(in.items(l).values)
+		slices.SortFunc(values, func(a, b value) int { return strings.Compare(optionalText(a), optionalText(b)) })
+		return in.newList("list", values...)
+	}
+	if l, isList := source.(*list); in.udf != nil && name == "next" && (d.born < in.udf.born || isList && l.content.born < in.udf.born) {
+		in.effects++ // it moves an iterator on
+	}
+	if d.kind == "dict" {
+		d = &data{}
+	}
+	var expr *pipeline.Expr
+	if e := in.toExpr(source); e != nil && len(args) == 1 {
+		expr = pipeline.Py(name, sortOther, e)
+	}
+	in.mayFail(in.fresh(sortOther))
+	switch {
+	case name == "sorted" || name == "reversed":
+		return &data{kind: "list", item: d.item, inner: d.inner, born: in.now(), expr: expr}
+	case name == "any" || name == "all":
+		return in.fresh(sortBool)
+	case name == "sum" && d.item.Within(sortInt|sortBool) && len(args) == 1:
+		return in.fresh(sortInt)
+	case name == "sum" && d.item.Within(pipeline.SortNumeric):
+		return in.fresh(sortInt | sortFloat)
+	case name == "sum" || len(args) > 1 && c.keyword("key") == nil || len(args) > 2:
+		return in.newData("", 0)
+	}
+	return in.itemOf(d)
+}
+
+func (in *interpreter) rangeOf(args []value) value {
+	bounds := []int{0, 0, 1}
+	for i, arg := range args[:min(len(args), 3)] {
+		n, ok := constantInt(arg)
+		if !ok || n > 1<<31 || n < -1<<31 {
+			in.consume(in.newList("tuple", args...))
+			return in.newData("list", sortInt)
+		}
+		bounds[i] = n
+	}
+	if len(args) == 1 {
+		bounds[0], bounds[1] = 0, bounds[0]
+	}
+	if bounds[2] <= 0 || (bounds[1]-bounds[0])/bounds[2] > MaxUnrolled {
+		return in.newData("list", sortInt)
+	}
+	var values []value
+	for n := bounds[0]; n < bounds[1]; n += bounds[2] {
+		values = append(values, pipeline.Const(int64(n)))
+	}
+	return in.newList("tuple", values...)
+}
+
+func (in *interpreter) zip(name string, c *call) value {
+	if name == "enumerate" && len(c.values()) > 1 || len(c.keywords) > 0 && c.keyword("strict") == nil {
+		return nil
+	}
+	var parts []*sequence
+	zipped := &sequence{known: true}
+	length := MaxUnrolled
+	for _, arg := range c.positional {
+		part := in.iterate(arg.value)
+		parts, zipped.rows = append(parts, part), append(zipped.rows, part.rows...)
+		zipped.known, length = zipped.known && part.known, min(length, len(part.values))
+		zipped.foreign = zipped.foreign || part.foreign || part.rows == nil || name == "enumerate"
+	}
+	tuple := func(position value, item func(*sequence) value) value {
+		var values []value
+		if name == "enumerate" {
+			values = append(values, position)
+		}
+		for _, part := range parts {
+			values = append(values, item(part))
+		}
+		return in.newList("tuple", values...)
+	}
+	for i := 0; zipped.known && i < length; i++ {
+		zipped.values = append(zipped.values, tuple(pipeline.Const(int64(i)), func(part *sequence) value { return part.values[i] }))
+	}
+	if zipped.known {
+		return in.newList("tuple", zipped.values...)
+	}
+	zipped.next = func() value { return tuple(in.fresh(sortInt), func(part *sequence) value { return part.any(in) }) }
+	return zipped
+}
