@@ -1,6 +1,9 @@
 """Measure the rewritten workloads and the tool itself. Every figure is a ratio within this one run.
 
   tpch, pipelines   the rewrites beside the originals, the references, Polars, DuckDB and Dask
+  dask              the emitted Dask programs beside the Dask ports of both suites, all on Dask's threads
+  modes             time and peak memory of `magicpush run` in each mode, beside the original
+  beyond            a fold, a key set and rows for one column, beside the originals and Polars
   speed             time and memory of `rewrite` against `python -c "import pandas"`
   scaling           a script of 600 steps against one of 60
   check             `magicpush check` against pyflakes
@@ -17,11 +20,12 @@ from pathlib import Path
 import pandas
 
 import chart
+import scale
 import suites
 import tool_cost
 
 ROOT = Path(__file__).resolve().parent.parent
-PARTS = ["tpch", "pipelines", "speed", "scaling", "check", "chart"]
+PARTS = ["tpch", "pipelines", "beyond", "dask", "modes", "speed", "scaling", "check", "chart"]
 
 
 def absolute(text: str) -> Path:
@@ -55,7 +59,8 @@ def main() -> None:
     args.out.mkdir(parents=True, exist_ok=True)
 
     def suite(name: str) -> suites.Suite:
-        data, size = (args.tpch_data, args.scale) if name == "tpch" else (args.pipelines_data, args.rows)
+        data = {"tpch": args.tpch_data, "pipelines": args.pipelines_data}.get(name)
+        size = args.scale if name == "tpch" else args.rows
         return suites.Suite.lay_out(name, data or suites.generated(name, size, args.out), args.out, args.only)
 
     all_equal = True
@@ -63,8 +68,12 @@ def main() -> None:
         print(f"\n== {part}", flush=True)
         saved = args.out / f"{part}.json"
         match part:
-            case "tpch" | "pipelines":
+            case "tpch" | "pipelines" | "beyond":
                 all_equal &= suite(part).measure(args.tool, args.runs, args.variants, args.extra, saved)
+            case "dask":
+                all_equal &= scale.against_ports([suite("tpch"), suite("pipelines")], args.tool, args.runs, saved)
+            case "modes":
+                all_equal &= scale.modes([suite("tpch"), suite("pipelines")], args.tool, args.runs, args.only, saved)
             case "speed":
                 saved.write_text(json.dumps(tool_cost.speed(args.tool, suite("tpch"), args.runs), indent=1))
             case "scaling":

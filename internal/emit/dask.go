@@ -25,6 +25,8 @@ type daskWriter struct {
 	eager bool
 	// written lists the files that wait for the end of the run.
 	written []*pipeline.Expr
+	// writesSQL is set when a database waits too.
+	writesSQL bool
 }
 
 // Dask writes a plan as a Dask program. Any error is a *Refusal.
@@ -231,6 +233,14 @@ func (d *daskWriter) meta(n *pipeline.Node, schema *pipeline.Schema) string {
 	}
 	known := slices.DeleteFunc(slices.Clone(schema.Columns), func(c *pipeline.Column) bool { return c.Name == pipeline.Values })
 	return "meta=" + filled("{", mapped(known, func(c *pipeline.Column) string { return p.Label(c.Name) + ": " + quoted(dtypeOf(c.Type)) }), "}")
+}
+
+// newMeta is meta, or no argument where the columns are those of the step's input.
+func (d *daskWriter) newMeta(n *pipeline.Node, schema *pipeline.Schema) []string {
+	if meta := d.meta(n, schema); meta != d.meta(n, n.In()) {
+		return []string{meta}
+	}
+	return nil
 }
 
 func (d *daskWriter) keepLabels(n *pipeline.Node) []string {

@@ -42,7 +42,7 @@ func mayOverlap(written, read *pipeline.Expr) bool {
 
 func (d *daskWriter) commit(why string) {
 	d.add(comment("The outputs so far get their names now, since "+why+"."), d.run+".commit()")
-	d.written = nil
+	d.written, d.writesSQL = nil, false
 }
 
 // fileWriters gives the parameter that names the file of each method that writes one.
@@ -58,10 +58,11 @@ var harmlessCalls = []string{"os.makedirs", "os.mkdir", ".mkdir", ".close", ".co
 func (d *daskWriter) output(n *pipeline.Node, op *pipeline.Output) {
 	if op.Callable && op.Name == "call" && len(op.Args) == 1 {
 		d.checkOption(op.Args[0].Value)
-		if len(d.written) > 0 && !slices.Contains(harmlessCalls, op.Args[0].Value.Name) {
-			d.commit("the next call may use them")
+		if (len(d.written) > 0 || d.writesSQL) && !slices.Contains(harmlessCalls, op.Args[0].Value.Name) {
+			d.commit("the next call may use them, or end the program")
 		}
 	}
+	d.writesSQL = d.writesSQL || op.Name == "to_sql"
 	parameter, writes := fileWriters[op.Name]
 	at := slices.IndexFunc(op.Args, func(arg pipeline.Parameter) bool { return arg.Name == "" || arg.Name == parameter })
 	if !writes || !op.Callable || at < 0 || len(n.Inputs) == 0 || len(d.users[n.ID]) > 0 {

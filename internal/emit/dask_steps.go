@@ -85,7 +85,7 @@ func (d *daskWriter) rowLocal(n *pipeline.Node) (why string) {
 		steps, d.done[next.ID] = append(steps, next), true
 	}
 	last := steps[len(steps)-1]
-	args := slices.Concat(d.partitionFunction(steps, d.inPandas), []string{d.meta(n, last.Schema)}, option(how.Settle, "settle", "True"))
+	args := slices.Concat(d.partitionFunction(steps, d.inPandas), d.newMeta(n, last.Schema), option(how.Settle, "settle", "True"))
 	code := call(d.table(n.Inputs[0])+".map_partitions", args...)
 	if renumbers(last) {
 		code = call(code+".renumber", d.keepLabels(last)...)
@@ -167,7 +167,7 @@ func (d *daskWriter) guessFormat(n *pipeline.Node, repair *pipeline.Repair, vari
 		return []string{rows + " = " + d.printer(n, rows).filtered(dated) + ".head(1)"}
 	})
 	first := d.fresh("first_dates")
-	d.add(first + " = " + call(d.table(n.Inputs[0])+".map_partitions", append(args, d.meta(n, n.In()))...) + ".compute()")
+	d.add(first + " = " + call(d.table(n.Inputs[0])+".map_partitions", args...) + ".compute()")
 	p := d.printer(n, first)
 	d.add(p.GuessFormat(repair, variable)...)
 	p.finish()
@@ -189,11 +189,11 @@ func (d *daskWriter) slot(n *pipeline.Node, op *pipeline.Slot) (why string) {
 		return d.rowLocal(n)
 	}
 	input := d.table(n.Inputs[0])
-	args := append(d.partitionFunction([]*pipeline.Node{n}, func(n *pipeline.Node, rows string) []string {
+	args := d.partitionFunction([]*pipeline.Node{n}, func(n *pipeline.Node, rows string) []string {
 		p := d.printer(n, rows)
 		defer p.finish()
 		return []string{rows + " = " + rows + "[" + p.slotMask(op) + "]"}
-	}), d.meta(n, n.Schema))
+	})
 	code := call(input+".map_partitions", append(args, option(how.Settle, "settle", "True")...)...)
 	if how.Keys != nil {
 		code = d.withinGroupsCall(n, how.Keys, args)
@@ -261,7 +261,7 @@ func (d *daskWriter) withinGroups(n *pipeline.Node, keys []pipeline.Name) (why s
 	if n.In().Series || slices.ContainsFunc(keys, pipeline.Name.IsLevel) {
 		return unnamedKeys
 	}
-	args := append(d.partitionFunction([]*pipeline.Node{n}, d.inPandas), d.meta(n, n.Schema))
+	args := append(d.partitionFunction([]*pipeline.Node{n}, d.inPandas), d.newMeta(n, n.Schema)...)
 	d.define(n, n, d.withinGroupsCall(n, keys, args), len(n.Funcs()) > 0)
 	return ""
 }
@@ -344,7 +344,7 @@ func (d *daskWriter) first(n *pipeline.Node, count *pipeline.Expr, write func(p 
 		defer p.finish()
 		return []string{frame + " = " + write(p, rows)}
 	})
-	code := call(d.table(n.Inputs[0])+".map_partitions", append(args, d.meta(n, n.In()))...) + ".compute()"
+	code := call(d.table(n.Inputs[0])+".map_partitions", args...) + ".compute()"
 	name := d.resultName(n)
 	d.add(comment("Each partition gives its own first rows, and pandas picks among those."), name+" = "+code)
 	d.add(d.statements(n, []string{name}, name)...)

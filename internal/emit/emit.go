@@ -36,11 +36,20 @@ func Pandas(plan *pipeline.Plan) (string, error) {
 
 // preamble is the imports, and the definitions that can come first.
 func (w *writer) preamble() string {
-	imports := strings.Join(w.imports(), "\n")
-	if len(w.support.hoisted) == 0 {
-		return imports
+	imports, definitions := w.imports(), []string(nil)
+	for i, statement := range w.support.hoisted {
+		// What a statement does to sys.path must come before the imports that follow it.
+		if isImport(statement) && !strings.Contains(strings.Join(w.support.hoisted[:i], "\n"), "sys.path") {
+			imports = append(imports, statement)
+		} else {
+			definitions = append(definitions, statement)
+		}
 	}
-	return imports + "\n\n" + spaced(w.support.hoisted)
+	return strings.TrimSuffix(sections(strings.Join(imports, "\n"), spaced(definitions)), "\n")
+}
+
+func isImport(statement string) bool {
+	return strings.HasPrefix(statement, "import ") || strings.HasPrefix(statement, "from ")
 }
 
 // sections joins the top-level parts of a program.

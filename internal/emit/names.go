@@ -69,6 +69,9 @@ func hint(n *pipeline.Node) string {
 		if op.Expr != nil && op.Expr.Form == pipeline.ColumnRef {
 			return slug(op.Function+" "+op.Expr.Name, "value")
 		}
+		if op.Expr == nil {
+			return "row_count"
+		}
 		return slug(op.Function+" value", "value")
 	case *pipeline.Method:
 		return "result"

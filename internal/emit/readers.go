@@ -46,6 +46,7 @@ func (p printer) written(reader *readerCall) []string {
 func (p printer) afterReading(op *pipeline.Read, reader *readerCall, target string) (lines []string) {
 	p.Frame = target
 	if reader.unfiltered {
+		p.Schema = op.Loads
 		lines = append(lines, target+" = "+p.filtered(op.Filter)+".copy()")
 	}
 	if reader.unpruned {
@@ -75,111 +76,88 @@ func (p printer) readerCall(op *pipeline.Read) *readerCall {
 		p.narrowQuery(op, reader)
 	case op.Function == "read_parquet" || op.Function == "read_feather":
 		p.narrowArrow(op, reader)
-	case slices.Contains([]string{"read_csv", "read_table", "read_excel"}, op.Function) && op.Filter == nil:
+	case slices.Contains([]string{"read_csv", "read_table", "read_excel"}, op.Function) && op.Filter == nil && op.NoPruning == "":
 		p.narrowText(op, reader)
 	}
 	return reader
 }
 
-// labelsIn lists the columns that an argument names, or fails if it may name others too.
-func labelsIn(arg *pipeline.Expr) (names []pipeline.Name, ok bool) {
-	if arg == nil || arg.Sorts == pipeline.SortBool && arg.Form == pipeline.Constant {
-		return nil, true
+// loaded lists the columns that a list in the reader must name, if all are known.
+func loaded(op *pipeline.Read) ([]pipeline.Name, bool) {
+	if op.Except || op.MayLack {
+		return slices.Concat(op.IndexColumns, op.Derive(nil).Names()), !op.Loads.Open && op.Except
 	}
-	items := []*pipeline.Expr{arg}
-	if arg.Form == pipeline.Collection {
-		items = arg.Args
-	}
-	for i, item := range items {
-		text, isText := item.Text()
-		if arg.Name == "dict" && i%2 == 1 {
-			continue
-		} else if !isText {
-			return nil, false
-		}
-		names = append(names, pipeline.Name(text))
-	}
-	return names, true
+	return slices.Concat(op.IndexColumns, op.Columns), true
 }
 
-// required lists the columns that some of a reader's arguments name, and which it must therefore load.
-func required(op *pipeline.Read, parameters ...string) (names []pipeline.Name, ok bool) {
-	for _, parameter := range parameters {
-		named, ok := labelsIn(argument(op.Args, parameter))
-		if !ok {
-			return nil, false
-		}
-		names = append(names, named...)
-	}
-	return names, true
-}
-
-// loading lists the columns to load or, with Except, to leave out. It sets unpruned if extra adds a column.
-func loading(op *pipeline.Read, reader *readerCall, extra []pipeline.Name) []pipeline.Name {
-	names := slices.Clone(op.Columns)
-	reader.unpruned = false
-	for _, name := range extra {
-		if slices.Contains(names, name) == op.Except {
-			names = slices.DeleteFunc(names, func(other pipeline.Name) bool { return other == name })
-			if !op.Except {
-				names = append(names, name)
-			}
-			isIndex := slices.ContainsFunc(op.Loads.Index, func(level *pipeline.Column) bool { return level.Name == name })
-			reader.unpruned = reader.unpruned || !isIndex
-		}
-	}
-	return names
+func allText(names []pipeline.Name) bool {
+	return !slices.ContainsFunc(names, func(name pipeline.Name) bool { return !name.IsText() })
 }
 
 func (p printer) narrowText(op *pipeline.Read, reader *readerCall) {
-	extra, ok := required(op, "parse_dates", "converters")
-	index, named := required(op, "index_col")
-	if !named {
-		index = firstColumnIndex(op)
-	}
+	names, known := loaded(op)
 	own := argument(op.Args, "usecols") != nil
-	if !ok || !named && index == nil || own && (op.Loads.Open || op.Except || !named) {
+	// An int in usecols is a position, which is the label too only in a file with no header.
+	positional := slices.ContainsFunc(op.Args, func(arg pipeline.Parameter) bool { return arg.Name == "header" && arg.Value.IsNull() }) &&
+		argument(op.Args, "names") == nil && op.Function != "read_excel"
+	switch text := allText(slices.Concat(names, op.Columns)); {
+	case op.Except && text && !own:
+		reader.set("usecols", "lambda name: name not in "+p.list(op.Columns))
+	case !op.Except && (op.MayLack || op.Loads.Open) && text && !own:
+		// A list of all of a file's names would misread rows that start with an index.
+		reader.set("usecols", "lambda name: name in "+p.list(slices.Concat(op.IndexColumns, op.Columns)))
+	case known && (text || positional):
+		reader.set("usecols", p.list(names))
+	default:
 		return
 	}
-	names := loading(op, reader, slices.Concat(index, extra))
-	if own {
-		names = slices.DeleteFunc(names, func(name pipeline.Name) bool { return !op.Loads.MayHave(name) && !slices.Contains(index, name) })
-	}
-	switch {
-	case op.Except:
-		reader.set("usecols", "lambda name: name not in "+p.list(names))
-	case op.MayLack:
-		reader.set("usecols", "lambda name: name in "+p.list(names))
-	default:
-		reader.set("usecols", p.list(names))
-	}
+	reader.unpruned = false
 }
 
-// firstColumnIndex names the first column where that is the index, which keeps its position under any pruning.
-func firstColumnIndex(op *pipeline.Read) []pipeline.Name {
-	at, ok := argument(op.Args, "index_col").Value.(int64)
-	if !ok || at != 0 || len(op.Loads.Index) != 1 || !op.Loads.Index[0].Name.IsText() || op.Loads.Index[0].Name == "" {
-		return nil
+// ownFilters writes the alternatives of the script's own filters, each as its tuples.
+func (p printer) ownFilters(op *pipeline.Read) (alternatives [][]string, ok bool) {
+	own := argument(op.Args, "filters")
+	if own == nil {
+		return [][]string{nil}, true
 	}
-	return []pipeline.Name{op.Loads.Index[0].Name}
+	isList := func(e *pipeline.Expr) bool {
+		return e.Form == pipeline.Collection && e.Name == "list" && len(e.Args) > 0
+	}
+	lists := []*pipeline.Expr{own}
+	if isList(own) && isList(own.Args[0]) {
+		lists = own.Args
+	}
+	for _, list := range lists {
+		if !isList(list) || slices.ContainsFunc(list.Args, func(test *pipeline.Expr) bool { return test.Name != "tuple" }) {
+			return nil, false
+		}
+		alternatives = append(alternatives, mapped(list.Args, p.code))
+	}
+	return alternatives, true
 }
 
 func (p printer) narrowArrow(op *pipeline.Read, reader *readerCall) {
-	if op.Filter != nil {
-		if op.Function != "read_parquet" || argument(op.Args, "filters") != nil {
-			return
-		}
-		alternatives := mapped(p.ParquetFilters(op), func(tuples []string) string { return bracketed("[", tuples, "]") })
-		if reader.unfiltered = false; len(alternatives) == 1 {
-			reader.set("filters", alternatives[0])
-		} else {
-			reader.set("filters", bracketed("[", alternatives, "]"))
+	own, ok := p.ownFilters(op)
+	if op.Filter != nil && (!ok || op.Function != "read_parquet") {
+		return
+	}
+	if names, known := loaded(op); op.Columns != nil && op.NoPruning == "" && known && allText(names) {
+		reader.unpruned = false
+		reader.set("columns", p.list(names))
+	}
+	if op.Filter == nil {
+		return
+	}
+	var alternatives []string
+	for _, theirs := range own {
+		for _, ours := range p.ParquetFilters(op) {
+			alternatives = append(alternatives, bracketed("[", slices.Concat(theirs, ours), "]"))
 		}
 	}
-	numbered := slices.ContainsFunc(op.Columns, func(name pipeline.Name) bool { return !name.IsText() })
-	if op.Columns != nil && !op.Except && !op.MayLack && !numbered && (op.Function == "read_parquet" || !op.StoredLabels) {
-		reader.unpruned = false
-		reader.set("columns", p.list(op.Columns))
+	if reader.unfiltered = false; len(alternatives) == 1 {
+		reader.set("filters", alternatives[0])
+	} else {
+		reader.set("filters", bracketed("[", alternatives, "]"))
 	}
 }
 
@@ -189,10 +167,9 @@ func (p printer) narrowQuery(op *pipeline.Read, reader *readerCall) {
 		return
 	}
 	narrowed := *op
-	if extra, ok := required(op, "index_col", "parse_dates", "dtype"); !ok || op.Except || op.MayLack || op.Columns == nil {
-		narrowed.Columns = nil
-	} else {
-		narrowed.Columns = loading(op, reader, extra)
+	narrowed.Columns = nil
+	if names, known := loaded(op); op.Columns != nil && op.NoPruning == "" && known {
+		narrowed.Columns, reader.unpruned = names, false
 	}
 	reader.unfiltered = false
 	reader.args[0].code = p.Text(pycode.SQLPrefix + strings.TrimRight(query, "; \t\r\n") + pycode.SQLSuffix(&narrowed))

@@ -44,7 +44,7 @@ func newWriter(plan *pipeline.Plan) *writer {
 	}
 	w.connect = func() string { return w.library("sqlite3.connect") }
 	if len(plan.Gaps) > 0 {
-		w.refusal = &Refusal{plan.Gaps[0].Pos, "a plan cannot hold " + plan.Gaps[0].Why}
+		w.refusal = &Refusal{plan.Gaps[0].Pos, plan.Gaps[0].Why}
 		return w
 	}
 	for _, n := range plan.Nodes {

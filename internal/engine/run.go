@@ -37,7 +37,7 @@ type Request struct {
 	// Path is the script or plan that the program stands for.
 	Path   string
 	Python string
-	// Args are the script's own, which only the central mode can pass on.
+	// Args are the script's own.
 	Args                              []string
 	Scheduler, Workdir, PartitionSize string
 	Workers                           int
@@ -57,8 +57,6 @@ func (r *Request) Validate() error {
 		return errors.New("--scheduler, --workers and --partition-size need --mode distributed or batch")
 	case r.Mode != Batch && r.Workdir != "":
 		return errors.New("--workdir needs --mode batch")
-	case r.Mode != Central && len(r.Args) > 0:
-		return errors.New("a plan takes no arguments, so only --mode central can pass them to the script")
 	case r.Scheduler != "" && r.Workers != 0:
 		return errors.New("--workers sizes a local cluster, and --scheduler joins one that runs already")
 	case r.Workers < 0:
@@ -118,6 +116,9 @@ func (r *Request) arguments() []string {
 	}
 	if r.Quiet {
 		args = append(args, "--quiet")
+	}
+	if len(r.Args) > 0 {
+		args = append(append(args, "--"), r.Args...)
 	}
 	return args
 }

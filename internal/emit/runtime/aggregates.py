@@ -38,7 +38,10 @@ def aggregate_partly(part: pd.DataFrame, keys: list[Any], outputs: Aggregates, d
                 part = part.assign(**{f"\0float {i}": part[column].astype("float64")})
                 column = f"\0float {i}"
         partial[f"\0value {i}"] = column, "sum" if function == "mean" else function
-    return part.groupby(keys, sort=False, observed=True, dropna=dropna).agg(**partial).reset_index()
+    groups = part.groupby(keys, sort=False, observed=True, dropna=dropna).agg(**partial)
+    if any(function == "sum" and groups[name].hasnans for name, (_, function) in partial.items()):
+        raise Indivisible("infinities cancel, and the next step would skip that sum as missing")
+    return groups.reset_index()
 
 
 def combine(part: pd.DataFrame, keys: list[Any], outputs: Aggregates, options: dict[str, Any]) -> pd.DataFrame:
@@ -53,11 +56,13 @@ def combine(part: pd.DataFrame, keys: list[Any], outputs: Aggregates, options: d
 
 def shrink(values: pd.Series, function: str) -> pd.Series:
     """Fewer values, of which a function gives the same."""
+    values = values.reset_index(drop=True).rename(None)
     if function in ("nunique", "values"):
         return values if values.dtype == object else values.drop_duplicates()
     if function in ("sum", "min", "max", "any", "all") and len(values) and splits(function, values.dtype):
-        dtype = values.dtype if function in ("min", "max") else None
-        return pd.Series([getattr(values, function)()], dtype=dtype)
+        value = getattr(values, function)()
+        if function != "sum" or pd.notna(value):  # infinities that cancel must not pass for a missing value
+            return pd.Series([value], dtype=values.dtype if function in ("min", "max") else None)
     return values
 
 

@@ -6,7 +6,7 @@ import sys
 import time
 import uuid
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import dask
 import pandas as pd
@@ -63,6 +63,13 @@ def attempt(task: Task | None, path: str | None, *parts: Any) -> tuple[Frame, No
     return None, note
 
 
+class Stage(NamedTuple):
+    parts: list[Any]
+    notes: list[Note]
+    # The cluster keeps the partitions only while this is alive. A graph that uses them does not count.
+    lease: Any = None
+
+
 class Engine:
     def __init__(self, client: Any, store: Store | None, partition_bytes: int, quiet: bool) -> None:
         self.client, self.store, self.partition_bytes, self.quiet = client, store, partition_bytes, quiet
@@ -89,33 +96,32 @@ class Engine:
         busy = min(self.threads, int(size // LEAST_SHARE)) if costly else 1
         return max(math.ceil(size / self.partition_bytes), busy, 1)
 
-    def stage(
-        self, key: str, task: Task | None, inputs: Callable[[], list[tuple[Any, ...]]]
-    ) -> tuple[list[Any], list[Note]]:
-        """Compute a task on each tuple of inputs, unless an earlier run did. Return the partitions and their notes."""
+    def stage(self, key: str, task: Task | None, inputs: Callable[[], list[tuple[Any, ...]]]) -> Stage:
+        """Compute a task on each tuple of inputs, unless an earlier run did."""
         self.stages += 1
         started = time.monotonic()
         notes = self.store.finished(key) if self.store else None
-        outcome = "finished earlier"
         if notes is None:
             arguments = inputs()
             paths = self.store.begin(key, len(arguments)) if self.store else [None] * len(arguments)
-            pairs = [dask.delayed(attempt)(task, path, *parts) for path, parts in zip(paths, arguments)]
-            parts, notes = self.computed(pairs)
+            stage = self.computed([dask.delayed(attempt)(task, path, *parts) for path, parts in zip(paths, arguments)])
             if self.store:
-                self.store.commit(key, notes)
-            outcome = f"{time.monotonic() - started:.1f} s"
+                self.store.commit(key, stage.notes)
+            notes, outcome = stage.notes, f"{time.monotonic() - started:.1f} s"
+        else:
+            outcome = "finished earlier"
         if self.store:
-            parts = list(map(dask.delayed(load_partition), self.store.files(self.store.stage(key), len(notes))))
+            files = self.store.files(self.store.stage(key), len(notes))
+            stage = Stage(list(map(dask.delayed(load_partition), files)), notes)
         rows = sum(note["rows"] for note in notes)
         partitions = "1 partition" if len(notes) == 1 else f"{len(notes)} partitions"
         self.say(f"stage {self.stages}, {self.label}: {rows:,} rows in {partitions}, {outcome}")
-        return parts, notes
+        return stage
 
-    def computed(self, pairs: list[Any]) -> tuple[list[Any], list[Note]]:
+    def computed(self, pairs: list[Any]) -> Stage:
         if self.client is None:
             done = dask.compute(*pairs)
-            return [self.constant(part) for part, _ in done], [note for _, note in done]
+            return Stage([self.constant(part) for part, _ in done], [note for _, note in done])
         from distributed import as_completed
 
         # The results stay on the workers, and Dask computes them again if one dies.
@@ -129,7 +135,7 @@ class Engine:
                 future.result()
         if draws:
             print(" " * 60, end="\r", file=sys.stderr)
-        return [dask.delayed(operator.getitem)(pair, 0) for pair in held], self.client.gather(notes)
+        return Stage([dask.delayed(operator.getitem)(pair, 0) for pair in held], self.client.gather(notes), held)
 
     def constant(self, part: Frame) -> Any:
         return dask.delayed(part, name=f"rows-{uuid.uuid4().hex}", traverse=False)

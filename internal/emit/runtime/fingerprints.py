@@ -15,6 +15,8 @@ import pandas as pd
 
 from .partitions import columns_of
 
+BOOKKEEPING = {"__firstlineno__", "__dict__", "__weakref__", "__slotnames__"}
+
 
 def file_state(path: str) -> tuple[Any, ...]:
     state = os.stat(path)
@@ -51,13 +53,17 @@ def parts_of(value: Any) -> list[Any] | None:
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
         return [value.__code__, value.__defaults__, value.__kwdefaults__, named, cells]
     if isinstance(value, type) and own:
-        members = {name: member for name, member in vars(value).items() if name != "__firstlineno__"}
+        members = {name: member for name, member in vars(value).items() if name not in BOOKKEEPING}
         return [value.__name__, value.__bases__, members]
     if isinstance(value, types.CodeType):
         tables = getattr(value, "co_exceptiontable", b"")
         return [value.co_code, value.co_consts, value.co_names, value.co_varnames, value.co_argcount, tables]
     if isinstance(value, (types.MethodType, staticmethod, classmethod)):
         return [value.__func__, getattr(value, "__self__", None)]
+    if isinstance(value, property):
+        return [value.fget, value.fset]
+    if hasattr(value, "cache_info"):
+        return [value.__wrapped__]
     if isinstance(value, functools.partial):
         return [value.func, value.args, value.keywords]
     if isinstance(value, (list, tuple)):

@@ -15,7 +15,7 @@ from fsspec.utils import read_block
 from .engine import Engine
 from .fingerprints import file_state
 from .outputs import COMPRESSED
-from .partitions import Indivisible, content_of
+from .partitions import Indivisible, conforms
 from .table import Table
 
 # The arguments of read_csv that treat each line by itself.
@@ -48,6 +48,10 @@ def read_whole(engine: Engine, function: str, path: str, options: dict[str, Any]
     return Table(engine, engine.key(function, states, options), build, 1, sum(s[1] for s in states), pd.DataFrame())
 
 
+def counts_rows(options: dict[str, Any]) -> bool:
+    return options.get("index_col") is None or options["index_col"] is False
+
+
 def read_csv_block(block: tuple[int, int], state: Any, head: bytes, options: dict[str, Any]) -> pd.DataFrame:
     """Parse some lines after the file's own first two, so that the header and guessed formats are the file's."""
     check_unchanged(state)
@@ -58,7 +62,7 @@ def read_csv_block(block: tuple[int, int], state: Any, head: bytes, options: dic
         part = pd.read_csv(io.BytesIO(text if first else head + text), **options)
     except ValueError as error:  # as when a block ends inside quotes
         raise Indivisible(f"a block of it does not parse by itself ({str(error).strip()})") from None
-    if options.get("index_col") in (None, False) and not part.index.equals(pd.RangeIndex(len(part))):
+    if counts_rows(options) and not part.index.equals(pd.RangeIndex(len(part))):
         raise Indivisible("its rows have more fields than its header")
     return part if first else part.iloc[1:]
 
@@ -81,9 +85,10 @@ def csv_head(path: str, options: dict[str, Any]) -> bytes:
         row = pd.DataFrame()
     if len(row) != 1 or not head.endswith(b"\n"):
         raise Indivisible("its first two lines are not a header and a row")
-    if options.get("parse_dates") and not options.get("date_format"):
-        row = pd.concat([row.index.to_frame(index=False), row.reset_index(drop=True)], axis=1)
-        if any(content_of(column) == "empty" and column.dtype.kind == "M" for _, column in row.items()):
+    if (dates := options.get("parse_dates")) and not options.get("date_format"):
+        cells = [*row.index.to_frame().items(), *row.items()]
+        named = isinstance(dates, list) and all(isinstance(name, str) for name in dates)
+        if any(cell.hasnans for name, cell in cells if not named or name in dates):
             raise Indivisible("its first row has no date to guess the format from")
     return head
 
@@ -106,7 +111,7 @@ def csv_table(engine: Engine, path: str, options: dict[str, Any], keep_labels: b
     except Indivisible as why:
         engine.say(f"{engine.label} reads the whole file at once, since {why}")
         return whole.split()
-    return table.renumber(keep_labels) if options.get("index_col") is None or options["index_col"] is False else table
+    return table.renumber(keep_labels) if counts_rows(options) else table
 
 
 def read_row_groups(pieces: list[tuple[Any, Any]], schema: pa.Schema, columns: list[str], filters: Any) -> pd.DataFrame:
@@ -126,6 +131,16 @@ def stored_index(schema: pa.Schema) -> list[str]:
     if b"PANDAS_ATTRS" in (schema.metadata or {}):
         raise Indivisible("it has attrs")
     return [level for level in levels if isinstance(level, str)]
+
+
+def parquet_meta(schema: pa.Schema, columns: list[str]) -> pd.DataFrame:
+    """The table with no rows. Raises Indivisible if pandas reads it otherwise than pyarrow does."""
+    empty, file = schema.empty_table().select(columns), io.BytesIO()
+    pq.write_table(empty, file)
+    meta = pq.read_table(io.BytesIO(file.getvalue())).to_pandas()
+    if not conforms({"template": meta}, pd.read_parquet(file)):
+        raise Indivisible("pandas and pyarrow give its columns different dtypes")
+    return meta
 
 
 def row_groups(dataset: Any, columns: list[str]) -> tuple[list[tuple[Any, int, int]], set[str]]:
@@ -175,7 +190,7 @@ def parquet_table(engine: Engine, path: str, options: dict[str, Any], keep_label
             piece = states[fragment.path], fragment.subset(row_group_ids=[number])
             shares.setdefault(int((end - size / 2) * count / whole.size), []).append(piece)
         task = engine.task(lambda share: read_row_groups(shares[share], schema, columns, options.get("filters")))
-        key, meta = engine.key(whole.key, "row groups"), schema.empty_table().select(columns).to_pandas()
+        key, meta = engine.key(whole.key, "row groups"), parquet_meta(schema, columns)
         if any(rows_decide_dtype(schema.field(column), filled) for column in columns):
             table = Table.staged(engine, key, task, lambda: [(share,) for share in shares])
         else:

@@ -72,7 +72,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--partition-size", type=parse_bytes, default="64MB")
     add("--name", default=sys.argv[0], help="what errors call the script")
     add("--quiet", action="store_true", help="show no progress")
-    return parser.parse_args()
+    add("args", nargs="*", help="the script's own, after --")
+    args = parser.parse_args()
+    sys.argv[1:] = args.args
+    return args
 
 
 def open_client(args: argparse.Namespace, stack: contextlib.ExitStack) -> Any:

@@ -101,6 +101,9 @@ class Store:
                 fcntl.lockf(self.lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except (BlockingIOError, PermissionError):
                 raise RuntimeError(f"another run is using {folder}") from None
+        for name in os.listdir(self.folder):
+            if name.startswith("scratch-"):  # the shuffles of a killed run
+                shutil.rmtree(os.path.join(self.folder, name))
 
     def stage(self, key: str) -> str:
         self.used.add(f"stage-{key}")

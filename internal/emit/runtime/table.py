@@ -95,6 +95,7 @@ class Table:
         # A table that has been computed has its partitions, and a note on each.
         self.parts: list[Any] | None = None
         self.notes: list[Note] = []
+        self.leases: list[Any] = []
 
     @functools.cached_property
     def frame(self) -> Any:
@@ -102,9 +103,10 @@ class Table:
         return self.build()
 
     @classmethod
-    def of_parts(cls, engine: Engine, key: str, parts: list[Any], size: float, meta: Frame) -> "Table":
+    def of_parts(cls, engine: Engine, key: str, parts: list[Any], size: float, meta: Frame, *leases: Any) -> "Table":
+        """`leases` are the stages and tables that the partitions come from, which must stay alive."""
         table = cls(engine, key, lambda: dd.from_delayed(parts, meta=meta, verify_meta=False), len(parts), size, meta)
-        table.parts = parts
+        table.parts, table.leases = parts, list(leases)
         return table
 
     @classmethod
@@ -112,11 +114,11 @@ class Table:
         cls, engine: Engine, key: str, task: Any, inputs: Callable[[], list[tuple[Any, ...]]], padded: bool = False
     ) -> "Table":
         """Compute a stage, and give its partitions the dtypes of the whole table. May raise Indivisible."""
-        parts, notes = engine.stage(key, task, inputs)
+        parts, notes, lease = engine.stage(key, task, inputs)
         template = agreed_template(notes, padded)
         conform = dask.delayed(engine.task(conformed, template))
         parts = [part if conforms(note, template) else conform(part) for part, note in zip(parts, notes)]
-        table = cls.of_parts(engine, key, parts, sum(note["bytes"] for note in notes), template)
+        table = cls.of_parts(engine, key, parts, sum(note["bytes"] for note in notes), template, lease)
         table.notes = notes
         return table
 
@@ -160,7 +162,7 @@ class Table:
         self.engine.say(f"{self.engine.label} runs on the whole table, since {why}")
         return self.whole().lazily(function, values, other=other if other is None else other.whole()).split()
 
-    def map_partitions(self, function: Function, *values: Any, meta: Any, settle: bool = False) -> "Table":
+    def map_partitions(self, function: Function, *values: Any, meta: Any = None, settle: bool = False) -> "Table":
         """Run pandas code on each partition. With `settle`, the rows decide its dtypes, so they are compared."""
         if not settle or self.npartitions == 1:
             return self.lazily(function, values, meta)
@@ -184,24 +186,26 @@ class Table:
         if self.notes:
             return self
         key = self.engine.key(self.key, "persist")
-        parts, notes = self.engine.stage(key, None, lambda: [(part,) for part in self.delayed()])
-        template = max(notes, key=lambda note: note["rank"])["template"]
-        table = Table.of_parts(self.engine, key, parts, sum(note["bytes"] for note in notes), template)
-        table.notes = notes
-        return table
+        try:
+            return Table.staged(self.engine, key, None, lambda: [(part,) for part in self.delayed()])
+        except Indivisible as why:  # a column is not of the kind that the plan gives it
+            raise RuntimeError(f"{why}, which the plan did not foresee; --mode central can run it") from None
 
     def compute(self) -> Frame:
         """Gather the rows into one pandas table."""
-        return stacked(dask.compute(*self.persist().delayed()))
+        table = self.persist()
+        return stacked(dask.compute(*table.delayed()))
 
     def partitions(self) -> Iterator[Frame]:
-        return (part.compute() for part in self.persist().delayed())
+        table = self.persist()
+        for part in table.delayed():
+            yield part.compute()
 
     def whole(self) -> "Table":
         if self.npartitions == 1:
             return self
         part = dask.delayed(stacked)(self.delayed())
-        return Table.of_parts(self.engine, self.engine.key(self.key, "whole"), [part], self.size, self.meta)
+        return Table.of_parts(self.engine, self.engine.key(self.key, "whole"), [part], self.size, self.meta, self)
 
     def split(self) -> "Table":
         """Cut a table of one partition into several."""
@@ -214,7 +218,7 @@ class Table:
         ends = [len(table) * i // count for i in range(count + 1)]
         cut = dask.delayed(self.engine.task(lambda part, start, stop: part.iloc[start:stop].copy()))
         parts = [cut(table.delayed()[0], start, stop) for start, stop in itertools.pairwise(ends)]
-        return Table.of_parts(self.engine, self.engine.key(table.key, "split"), parts, table.size, table.meta)
+        return Table.of_parts(self.engine, self.engine.key(table.key, "split"), parts, table.size, table.meta, table)
 
     def reduce(self, function: str) -> Any:
         """One value of a Series or, for "values", enough of them for isin."""
@@ -223,7 +227,7 @@ class Table:
         if function == "mean" and self.npartitions > 1:
             try:
                 totals = self.attempt(totals_for_mean, []).compute()
-                return totals["sum"].sum() / totals["count"].sum() if totals["count"].any() else float("nan")
+                return totals["sum"].sum(skipna=False) / totals["count"].sum() if totals["count"].any() else float("nan")
             except Indivisible:
                 pass
         values = (self.lazily(shrink, [function]) if self.npartitions > 1 or function == "values" else self).compute()
@@ -271,7 +275,7 @@ class Table:
             return table.undivided(why, function, values)
 
     def map_within_groups(
-        self, keys: list[Any] | None, function: Function, *values: Any, meta: Any, keep_order: bool = False, udf: bool = False
+        self, keys: list[Any] | None, function: Function, *values: Any, meta: Any = None, keep_order: bool = False, udf: bool = False
     ) -> "Table":
         """Run pandas code that keeps or changes each row by the others of its group. No keys means all columns."""
         table = self if self.npartitions == 1 else self.persist()
@@ -283,7 +287,7 @@ class Table:
             result = groups.attempt(keeping_places, [function, values, udf])
         except Indivisible as why:
             return table.undivided(why, function, values)
-        return (result.sort_values(PLACES[:1], kind="stable") if keep_order else result).lazily(without_places, [], meta)
+        return (result.sort_values(PLACES[:1], kind="stable") if keep_order else result).lazily(without_places, [], table.meta if meta is None else meta)
 
     def placed(self, column: str, same_rows: bool = False) -> "Table":
         table = self.lazily(with_places, [column], placed=True)
@@ -317,7 +321,9 @@ class Table:
                 pass
         if function is combine and len(table) == 0:
             table, function = self.lazily(lambda part: part.iloc[:1], []).whole(), aggregate_rows
-        if not options.get("sort", True):  # the groups come in the order of their first rows
+        if not options.get("sort", True) and table.npartitions > 1:
+            if function is not combine:
+                self.engine.say(f"{self.engine.label} runs on the whole table, since its first rows order the groups")
             table = table.whole()
         groups = table.map_groups(keys, function, keys, outputs, options, meta=meta, observed=options.get("observed", False))
         return groups if options.get("as_index", True) else groups.renumber(keep_labels)
@@ -369,9 +375,9 @@ class Table:
     def concat(self, *others: "Table") -> "Table":
         tables = [table.persist() for table in (self, *others)]
         key, size = self.engine.key([table.key for table in tables], "concat"), sum(table.size for table in tables)
-        templates = [table.meta for table in tables]
+        templates, parts = [table.meta for table in tables], [part for table in tables for part in table.delayed()]
         if all(conforms({"template": template}, templates[0]) for template in templates):
-            return Table.of_parts(self.engine, key, [part for t in tables for part in t.delayed()], size, templates[0])
+            return Table.of_parts(self.engine, key, parts, size, templates[0], tables)
         try:
             if not all(len(table) and table.meta.ndim == 2 for table in tables):
                 raise Indivisible("its tables differ in their dtypes")
@@ -381,12 +387,12 @@ class Table:
                     found.setdefault(name, set()).add(str(dtype))
             if any(len(dtypes) > 1 and dtypes != {"int64", "float64"} for dtypes in found.values()):
                 raise Indivisible("its tables differ in their dtypes")
-            parts = [(part,) for table in tables for part in table.delayed()]
-            return Table.staged(self.engine, key, self.engine.task(pad, pd.Index(list(found))), lambda: parts, padded=True)
+            task = self.engine.task(pad, pd.Index(list(found)))
+            return Table.staged(self.engine, key, task, lambda: [(part,) for part in parts], padded=True)
         except Indivisible as why:
             self.engine.say(f"{self.engine.label} runs on the whole table, since {why}")
             part = dask.delayed(pd.concat)([table.whole().delayed()[0] for table in tables])
-            return Table.of_parts(self.engine, key, [part], size, templates[0]).split()
+            return Table.of_parts(self.engine, key, [part], size, templates[0], tables).split()
 
     # Sinks, which write one file as pandas does, holding one partition at a time
 

@@ -137,6 +137,18 @@ class InMemory(unittest.TestCase):
             for function in "sum", "mean", "min", "count", "nunique", "median", "all":
                 self.assertEqual(repr(self.spread(values).reduce(function)), repr(getattr(values, function)()))
 
+    def test_infinities_cancel_within_a_partition(self):
+        rows = orders(400)
+        rows.loc[[0, 1], ["shop", "price"]] = [[7, np.inf], [7, -np.inf]]
+        total = {"total": ("price", "sum")}
+        self.same(self.spread(rows).aggregate("shop", total), rows.groupby("shop").agg(**total))
+        with np.errstate(invalid="ignore"):
+            self.assertTrue(all(np.isnan(self.spread(rows["price"]).reduce(f)) for f in ("sum", "mean")))
+
+    def test_dtypes_that_differ_unforeseen_are_an_error(self):
+        table = self.spread(orders()).map_partitions(lambda df: df["shop"].astype("category"))
+        self.assertRaisesRegex(RuntimeError, "different dtypes", table.compute)
+
     def test_concat_pads(self):
         self.same(self.spread(orders()).concat(self.dask.spread(shops())), pd.concat([orders(), shops()]))
 
@@ -147,7 +159,7 @@ class InMemory(unittest.TestCase):
         late_text, broken = rows.astype({"shop": object}), rows.copy()
         late_text.loc[190, "shop"], broken["code"] = "none", "a\n" * 9
         for table, divided in (rows, True), (late_text, False), (broken, False):
-            for options in {"parse_dates": ["day"], "dayfirst": True}, {"index_col": 1, "usecols": [0, 1, 6]}:
+            for options in {"parse_dates": ["day"], "dayfirst": True}, {"index_col": 0, "usecols": [1, 2, 6]}:
                 path = self.folder / f"{id(table)}.csv"
                 table.to_csv(path, index=False)
                 self.same(self.dask.read_csv(path, keep_labels=True, **options), pd.read_csv(path, **options), divided)

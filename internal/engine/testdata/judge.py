@@ -14,6 +14,7 @@ import contextlib
 import gzip
 import math
 import re
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -46,6 +47,9 @@ def content(path: Path) -> str:
     if path.suffix in (".csv", ".tsv", ".json", ".txt", ".gz"):
         data = path.read_bytes()
         return (gzip.decompress(data) if path.suffix == ".gz" else data).decode("latin-1")
+    if path.suffix == ".db":
+        with contextlib.closing(sqlite3.connect(path)) as database:
+            return "\n".join(database.iterdump())
     return digest(path)
 
 
@@ -101,6 +105,8 @@ def judge(case: oracle.Case, inputs: list[Path], form: str, args: argparse.Names
         return "refused" if refused and case.name.partition("/")[0] not in SIZES else "CRASH", done.stderr.strip()
     largest = max(path.stat().st_size for path in inputs[0].rglob("*") if path.suffix not in (".py", ".ipynb"))
     options = ["--quiet", f"--partition-size={max(largest // args.pieces, 64)}"]
+    # A path from __file__ is absolute in the program, and each run has a copy of the folder.
+    program = done.stdout.replace(str(inputs[0].resolve()), ".")
     script = case.script if form == "central" else "script.py"
     for seed, folder in enumerate(inputs[: args.seeds]):
         original = oracle.run(folder, case.script, case.files[case.script])
@@ -108,7 +114,7 @@ def judge(case: oracle.Case, inputs: list[Path], form: str, args: argparse.Names
             continue
         with tempfile.TemporaryDirectory() as workdir:
             mode = [f"--mode={form}", f"--workdir={workdir}", *([f"--scheduler={args.scheduler}"] * (form == "distributed"))]
-            emitted = oracle.run(folder, script, done.stdout, args=options + mode if on_dask else [])
+            emitted = oracle.run(folder, script, program, args=options + mode if on_dask else [])
         if on_dask:
             emitted.printed = rounded_like(original.printed, emitted.printed)
             emitted.files = {name: rounded_like(original.files.get(name, ""), text) for name, text in emitted.files.items()}
