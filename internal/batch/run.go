@@ -16,6 +16,9 @@ import (
 // maxWorkers bounds the number of Z3 processes.
 const maxWorkers = 8
 
+// maxReplacements bounds the time that a worker loses to a solver that always hangs.
+const maxReplacements = 3
+
 // gcPercent suits a run in which each file's tree is garbage soon, and little stays.
 const gcPercent = 400
 
@@ -46,8 +49,8 @@ func Run[T any](paths []string, progress func(done, total int), work func(path s
 	}
 	for range min(len(paths), runtime.GOMAXPROCS(0), maxWorkers) {
 		workers.Go(func() {
-			solver := &smt.Solver{}
-			defer solver.Close()
+			solver, replaced := &smt.Solver{}, 0
+			defer func() { solver.Close() }()
 			for i := int(taken.Add(1)) - 1; i < len(paths) && solver.Err() == nil; i = int(taken.Add(1)) - 1 {
 				var data []byte
 				if data, failures[i] = rewrite.ReadFile(paths[i]); failures[i] == nil {
@@ -60,6 +63,11 @@ func Run[T any](paths []string, progress func(done, total int), work func(path s
 					results.SolverFailure = solver.Failure()
 				}
 				mutex.Unlock()
+				// A solver gives up after a few failures, which one hard file must not pass on to the rest.
+				if solver.Failure() != nil && replaced < maxReplacements {
+					solver.Close()
+					solver, replaced = &smt.Solver{}, replaced+1
+				}
 			}
 		})
 	}

@@ -125,8 +125,15 @@ func (c *collector) uses(n python.Node) bool {
 	case *python.Magic:
 		if n.Name == "run" {
 			c.runs(n.Args)
-		} else if n.Prefix == "%%" { // a cell that may still be Python
-			c.references = append(c.references, guessReferences(c.doc.Slice(n.Range()))...)
+			break
+		}
+		// It may hold Python that is not parsed, as %time and %%capture do.
+		text := c.doc.Slice(n.Range())
+		c.references = append(c.references, guessReferences(text)...)
+		for _, name := range word.FindAllString(text, -1) {
+			for _, dotted := range c.bound[name] {
+				c.add(dotted, true)
+			}
 		}
 	}
 	return true

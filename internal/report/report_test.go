@@ -1,0 +1,57 @@
+package report
+
+import (
+	"testing"
+
+	"magicpush/frontend/python"
+	"magicpush/internal/plantest"
+	"magicpush/internal/rewrite"
+	"magicpush/pipeline"
+	"magicpush/search"
+)
+
+func TestEachCodeHasARule(t *testing.T) {
+	for _, code := range rewrite.Codes {
+		if rule := Rules[code]; rule.Name == "" || rule.Short == "" || rule.Full == "" {
+			t.Errorf("%s has %+v", code, rule)
+		}
+	}
+}
+
+func TestImpact(t *testing.T) {
+	rows := plantest.CSV(&pipeline.Plan{}, "k:text x:number")
+	sparing := func(step *plantest.Table) search.Decision {
+		return search.Decision{Kind: search.LateFilter, Spares: []*pipeline.Node{step.Step}}
+	}
+	for name, c := range map[string]struct {
+		decision search.Decision
+		want     Impact
+	}{
+		"a function":      {sparing(rows.Compute("y", "rows(lambda x: x + 1)")), High},
+		"a merge":         {sparing(rows.Merge(rows, "inner", "k")), High},
+		"a grouping":      {sparing(rows.Agg("k", "v=sum(x)")), High},
+		"a reshape":       {sparing(rows.Then(&pipeline.Explode{Column: "k"})), High},
+		"text methods":    {sparing(rows.Compute("y", "k.str.strip().str.upper().str.lower()")), Low},
+		"a sort":          {sparing(rows.Then(&pipeline.Sort{Keys: []pipeline.SortKey{{Column: "x"}}})), Low},
+		"in a reader":     {search.Decision{Kind: search.ReaderFilter}, High},
+		"half":            {search.Decision{Kind: search.UnusedColumns, Dropped: 3, Total: 6}, High},
+		"under half":      {search.Decision{Kind: search.UnusedColumns, Dropped: 3, Total: 7}, Low},
+		"unknown columns": {search.Decision{Kind: search.UnusedColumns}, Low},
+	} {
+		if got := ImpactOf(&c.decision); got != c.want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+func TestCaretsLieUnderTheCodeWhateverItsCharacters(t *testing.T) {
+	doc, err := python.Parse("s.py", []byte("if 'é':\r\n\t表 = df['名'].sum() # \x1b\r\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var d Diagnostic
+	d.Location, d.Excerpt = Locate(doc, pipeline.Position{Line: 2, Col: 6})
+	if excerpt, carets := underline(d); excerpt != "\t表 = df['名'].sum() # \\x1b" || carets != "\t     ^^^^^^^^" || d.EndColumn != 13 {
+		t.Errorf("got\n%s\n%s\nup to column %d", excerpt, carets, d.EndColumn)
+	}
+}
