@@ -1,28 +1,41 @@
-// Package acceptance has real pandas judge the built tool on every case in testdata/cases.
+// Package acceptance tests the built tool as a whole, with real pandas as the judge.
 package acceptance
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"testing"
 
 	"magicpush/internal/testenv"
 )
 
+var testdata = filepath.Join(testenv.Root(), "testdata")
+
 func TestCases(t *testing.T) {
-	tool, z3 := testenv.Binary(t), testenv.Z3(t)
-	testdata := filepath.Join(testenv.Root(), "testdata")
-	for name, python := range map[string]string{"pandas2": testenv.Python2(t), "pandas3": testenv.Python3(t)} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			oracle := exec.CommandContext(t.Context(), python, "-B", "oracle.py", "--tool", tool, "cases")
-			oracle.Dir, oracle.Env = testdata, append(os.Environ(), "MAGICPUSH_Z3="+z3)
-			verdicts, err := oracle.CombinedOutput()
-			if err != nil {
-				t.Fatalf("oracle.py: %v\n%s", err, verdicts)
-			}
-			t.Logf("%s", verdicts)
-		})
+	t.Parallel()
+	underEachPandas(t, filepath.Join(testdata, "oracle.py"), "--tool", testenv.Binary(t), filepath.Join(testdata, "cases"))
+}
+
+func TestSources(t *testing.T) {
+	t.Parallel()
+	underEachPandas(t, "testdata/sources.py", testenv.Binary(t))
+}
+
+// TestRandomPrograms is a short run of what `make fuzz` does at length.
+func TestRandomPrograms(t *testing.T) {
+	t.Parallel()
+	const programs = 100
+	report := runPython(t, testenv.Python3(t), filepath.Join(testdata, "fuzz", "fuzz.py"), "--tool", testenv.Binary(t),
+		"--python", testenv.Python2(t), "--python", testenv.Python3(t), "--seed", "0", "--count", strconv.Itoa(programs),
+		"--jobs", "1", "--shrink", "0", "--out", filepath.Join(testenv.Root(), "build", "fuzz"))
+	t.Log(report)
+	// A tool that changes nothing would pass the fuzzer.
+	rewritten := regexp.MustCompile(`(?m)^rewritten +(\d+) of`).FindStringSubmatch(report)
+	if rewritten == nil {
+		t.Fatal("the report does not say how many programs were rewritten")
+	}
+	if count, _ := strconv.Atoi(rewritten[1]); 2*count < programs {
+		t.Errorf("only %d of %d programs were rewritten", count, programs)
 	}
 }

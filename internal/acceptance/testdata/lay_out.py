@@ -1,0 +1,13 @@
+"""Lay out each case with the data that the tool sees, in FOLDER/GROUP/CASE/0: lay_out.py CASES FOLDER."""
+
+import sys
+from pathlib import Path
+
+import oracle
+
+oracle.SEEDS = range(1)
+for path in Path(sys.argv[1]).rglob("*.txtar"):
+    case = oracle.Case.load(path)
+    folder = Path(sys.argv[2], case.name)
+    folder.mkdir(parents=True)
+    oracle.Bench(case, folder)
