@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -46,6 +47,10 @@ PLAN is a file, or - for standard input. No data file is opened, and none of the
 				optimized, err := plan.Optimize(name, data, solver, options)
 				printSolverFailure(solver.Failure())
 				stdout.Print(string(optimized))
+				if errors.Is(err, plan.ErrUnsettled) {
+					stderr.Say("%s: note: %v", name, err)
+					return nil
+				}
 				return err
 			})
 		},

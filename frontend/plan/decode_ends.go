@@ -119,7 +119,7 @@ func (s *step) call(name string) pipeline.Op {
 	if only := onlyStep(f); only != nil {
 		if method, ok := only.Op.(*pipeline.Method); ok {
 			if op.Reads, op.Passes = method.Reads, method.Passes; op.Passes {
-				s.gives, op.Result = givesTable, only.Schema.Clone()
+				s.gives, op.Result, op.Given = givesTable, only.Schema.Clone(), s.in()
 				op.Result.SeriesName = s.in().SeriesName
 			}
 		}

@@ -175,6 +175,19 @@ func TestEveryCall(t *testing.T) {
 	}
 }
 
+func TestStepThatBreaksTheRulesBecomesAGap(t *testing.T) {
+	p := &pipeline.Plan{}
+	table := p.Add(&pipeline.Param{Name: "t", Schema: &pipeline.Schema{Columns: []*pipeline.Column{{Name: "a"}}}})
+	p.Add(&pipeline.Copy{}, p.Add(&pipeline.Select{Names: []pipeline.Name{"typo"}}, table))
+	data, err := Encode(p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if p, err = Decode("p.json", data); err != nil || len(p.Gaps) != 1 || !strings.Contains(p.Gaps[0].Why, `unknown column "typo"`) {
+		t.Errorf("%v\n%s", err, data)
+	}
+}
+
 func TestTextStaysText(t *testing.T) {
 	const text = `"\"')\nescaped() #\\"`
 	steps := strings.ReplaceAll(`{"id": TEXT, "op": "read", "path": TEXT, "reader": "read_csv", "note": TEXT},

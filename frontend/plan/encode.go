@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,15 +11,37 @@ import (
 )
 
 // Encode writes a plan, or the result of a search with its decisions, as JSON. A step that the format
-// cannot hold becomes an opaque one, and is listed among the gaps. The only error is a plan past the limits.
+// cannot hold becomes an opaque one, and is listed among the gaps. Decode accepts all that it returns.
 func Encode(p *pipeline.Plan, decisions ...*search.Decision) ([]byte, error) {
-	return encode(p, nil, decisions)
+	// The decoder alone has the rules of the format, so it is asked which steps break them.
+	refused := map[int]unwritable{}
+	for {
+		e := newEncoder(p, refused)
+		data, err := e.document(p, nil, decisions)
+		if err != nil {
+			return nil, err
+		}
+		if _, err = Decode("the plan", data); err == nil {
+			return data, nil
+		}
+		fault, at := err.(*Error), 0
+		if _, outside := fmt.Sscanf(fault.Path, "$.steps[%d]", &at); outside != nil || refused[e.owners[at]] != "" || len(refused) == maxRefused {
+			return nil, fmt.Errorf("no plan can be written: %w", err)
+		}
+		refused[e.owners[at]] = unwritable("this step (" + fault.Message + ")")
+	}
 }
+
+// maxRefused bounds how often one plan is written again.
+const maxRefused = 200
 
 // encoder is the state of one Encode.
 type encoder struct {
 	steps []any
-	gaps  []pipeline.Gap
+	// owners holds the ID of the node behind each step, and refused the nodes whose steps the decoder refuses.
+	owners  []int
+	refused map[int]unwritable
+	gaps    []pipeline.Gap
 	// partial is set for the plan of a part of a script.
 	partial bool
 	// nodes finds the plan's own node by ID, since an expression may point into the plan before its rewrite.
@@ -43,15 +64,24 @@ type encoder struct {
 	at *pipeline.Node
 }
 
-// unwritable is the panic that makes a step opaque. It completes "a plan cannot hold ...".
+// unwritable is the panic that makes a step opaque. It is the subject of "... is not part of a plan".
 type unwritable string
 
-func encode(p *pipeline.Plan, earlier []decision, decisions []*search.Decision) ([]byte, error) {
-	e := &encoder{
-		steps: []any{}, gaps: slices.Clone(p.Gaps), partial: len(p.Gaps) > 0, nodes: map[int]*pipeline.Node{}, ids: map[int]string{}, standIns: map[int]string{},
+func newEncoder(p *pipeline.Plan, refused map[int]unwritable) *encoder {
+	return &encoder{
+		refused: refused,
+		steps:   []any{}, gaps: slices.Clone(p.Gaps), partial: len(p.Gaps) > 0, nodes: map[int]*pipeline.Node{}, ids: map[int]string{}, standIns: map[int]string{},
 		taken: map[string]bool{}, next: map[string]int{}, read: map[int]bool{}, values: map[int]bool{}, opaques: map[int]bool{}, tables: map[int]bool{},
 		functionNames: map[string]string{}, formats: map[*pipeline.Expr]string{},
 	}
+}
+
+// encode writes a plan that was decoded, and so needs no check.
+func encode(p *pipeline.Plan, earlier []decision, decisions []*search.Decision) ([]byte, error) {
+	return newEncoder(p, nil).document(p, earlier, decisions)
+}
+
+func (e *encoder) document(p *pipeline.Plan, earlier []decision, decisions []*search.Decision) ([]byte, error) {
 	nodes := e.withoutLeftovers(p.Nodes)
 	e.survey(nodes, earlier)
 	for _, n := range nodes {
@@ -119,7 +149,8 @@ func (e *encoder) survey(nodes []*pipeline.Node, decisions []decision) {
 			switch n.Op.(type) {
 			case *pipeline.Output, *pipeline.Method, *pipeline.Touch:
 			default:
-				e.tables[input.ID] = true
+				// An empty slot needs nothing itself.
+				e.tables[input.Source().ID] = e.tables[input.Source().ID] || n.Source() == n
 			}
 		}
 		for _, expr := range rowExprs(n) {
@@ -223,6 +254,7 @@ func (e *encoder) add(id, op string, fields object) {
 	if decoded(n) {
 		pos = written.pos
 	}
+	e.owners = append(e.owners, n.ID)
 	e.steps = append(e.steps, slices.Concat(object{{"id", id}, {"op", op}}, fields, positionJSON(pos)).
 		text("note", written.text).flag("guarded", n.Guarded).flag("repeated", n.Repeated).count("branch", n.Branch))
 }
@@ -233,6 +265,9 @@ func decoded(n *pipeline.Node) bool {
 }
 
 func (e *encoder) attempt(n *pipeline.Node) (op string, fields object, why unwritable) {
+	if why = e.refused[n.ID]; why != "" {
+		return "", nil, why
+	}
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -267,7 +302,7 @@ func (e *encoder) opaque(n *pipeline.Node, why unwritable) object {
 	collect(n)
 	text := strings.ToValidUTF8(string(why), "?")
 	if !decoded(n) && !slices.ContainsFunc(e.gaps, func(gap pipeline.Gap) bool { return gap.Pos.Line == n.Pos.Line && gap.Pos.Cell == n.Pos.Cell }) {
-		e.gaps = append(e.gaps, pipeline.Gap{Pos: n.Pos, Why: text})
+		e.gaps = append(e.gaps, pipeline.Gap{Pos: n.Pos, Why: text + " is not part of a plan"})
 	}
 	return object{}.list("inputs", inputs).with("why", text).flag("series", n.Schema.Series)
 }
@@ -288,7 +323,10 @@ func (e *encoder) function(f *pipeline.Func) string {
 		if !readable(entry, 2) {
 			panic(unwritable("text that is not Unicode"))
 		}
-		stem := cmp.Or(strings.Trim(strings.TrimPrefix(f.Name, "the "), "<>"), "function")
+		stem := f.Name
+		if !decoded(e.at) {
+			stem = strings.TrimPrefix(stem, "a ") // "a lambda"
+		}
 		name := stem
 		for i := 2; slices.ContainsFunc(e.functions, func(m member) bool { return m.key == name }); i++ {
 			name = stem + "_" + strconv.Itoa(i)
