@@ -22,17 +22,17 @@ func valuesOf(t pipeline.Type, p probes) (values []any) {
 	}
 	// pd.NA and categories compare by rules of their own.
 	require(!p.tested || t.Logic != pipeline.NALogic && kind != pipeline.Category)
-	switch {
-	case kind == pipeline.Bool:
+	switch kind {
+	case pipeline.Bool:
 		values = []any{true, false}
-	case kind == pipeline.Text || kind == pipeline.Category:
+	case pipeline.Text, pipeline.Category:
 		for _, constant := range p.constants {
 			if text, ok := constant.(string); ok {
 				values = append(values, text)
 			}
 		}
 		values = append(values[:min(len(values), maxValues-2)], "a", "z")
-	case kind == pipeline.Time:
+	case pipeline.Time:
 		values = daysAround(p.constants)
 	default:
 		require(kind.Numeric() || kind == pipeline.Unknown)
