@@ -1,8 +1,6 @@
 package pipeline
 
 import (
-	"fmt"
-	"hash/fnv"
 	"math"
 	"slices"
 	"strconv"
@@ -108,23 +106,56 @@ const MaxExprSize = 2000
 
 // New completes an expression.
 func New(e Expr) *Expr {
-	h := fnv.New64a()
-	_, _ = fmt.Fprintf(h, "%d|%q|%T%v|%q|%q|%d", e.Form, e.Name, e.Value, e.Value, e.Keywords, e.Keys, e.ID)
+	h := mix(hashText(uint64(e.Form)+1, e.Name), uint64(e.ID))
+	switch value := e.Value.(type) {
+	case bool:
+		h = hashText(mix(h, 1), strconv.FormatBool(value))
+	case int64:
+		h = mix(mix(h, 2), uint64(value))
+	case float64:
+		if math.IsNaN(value) {
+			value = math.NaN()
+		}
+		h = mix(mix(h, 3), math.Float64bits(value))
+	case string:
+		h = hashText(mix(h, 4), value)
+	}
+	for _, keyword := range e.Keywords {
+		h = hashText(mix(h, 5), keyword)
+	}
+	for _, key := range e.Keys {
+		h = hashText(mix(h, 6), string(key))
+	}
 	if e.Func != nil {
-		_, _ = fmt.Fprint(h, "f", e.Func.ID)
+		h = mix(mix(h, 7), uint64(e.Func.ID))
 	}
 	if e.Node != nil {
-		_, _ = fmt.Fprint(h, "n", e.Node.ID)
+		h = mix(mix(h, 8), uint64(e.Node.ID))
 	}
 	if e.Fold != nil {
-		_, _ = fmt.Fprint(h, "l", e.Fold.ID)
+		h = mix(mix(h, 9), uint64(e.Fold.ID))
 	}
-	e.hash, e.size = h.Sum64(), 1
+	e.hash, e.size = h, 1
 	for _, arg := range e.Args {
-		e.hash = (e.hash ^ e.hash>>29 ^ arg.hash) * 0x9E3779B97F4A7C15
+		e.hash = mix(e.hash, arg.hash)
 		e.size = min(e.size+arg.size, math.MaxInt32)
 	}
 	return &e
+}
+
+// mix folds a word into a hash, with the finalizer of SplitMix64. Unlike maphash, it is the same in every run.
+func mix(h, word uint64) uint64 {
+	h = h*0x9E3779B97F4A7C15 + word
+	h = (h ^ h>>30) * 0xBF58476D1CE4E5B9
+	h = (h ^ h>>27) * 0x94D049BB133111EB
+	return h ^ h>>31
+}
+
+func hashText(h uint64, text string) uint64 {
+	for i := range len(text) {
+		h = mix(h, uint64(text[i]))
+	}
+	return mix(h, uint64(len(text)))
 }
 
 // The two trivial predicates, and the null.

@@ -296,6 +296,11 @@ func (*Concat) Cost() int     { return CostLight }
 
 func (c *Concat) Derive(in []*Schema) *Schema {
 	out := unite(in, Type.Padded)
+	for _, column := range out.Columns {
+		if c.Repeats && slices.ContainsFunc(in, func(s *Schema) bool { return !s.Has(column.Name) }) {
+			column.Unsure, out.Open = true, true // the parts that have it may be left out
+		}
+	}
 	// Two columns of unknown kind need not have the same one.
 	out.Rest = Type{}
 	for i, column := range out.Columns {

@@ -64,6 +64,8 @@ type Node struct {
 	Pos    Position
 	// Branch differs between two nodes if one may run without the other.
 	Branch int
+	// Stretch differs between two nodes if unknown code runs between them, which may end the script.
+	Stretch int
 	// Guarded is set when the script can catch an error of this step, so that whether it raises is an output.
 	Guarded bool
 	// Repeated is set when the step runs once for each row, group or turn of a loop.

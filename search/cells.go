@@ -134,7 +134,7 @@ func (r *cellReader) readBy(consumer, input *pipeline.Node) *pipeline.Expr {
 		f = pipeline.And(f, one.When)
 	}
 	g := restate(f, one.Cell, input.Schema, verbatim, true)
-	if consumer.Branch != input.Branch {
+	if consumer.Branch != input.Branch || consumer.Stretch != input.Stretch {
 		g = pipeline.Weaken(g, func(literal *pipeline.Expr) bool { return safeAnywhere(literal, input.Schema) })
 	}
 	if g.Fixed() || g.Has(pipeline.Window) || r.prover.ThroughRows(consumer, []pipeline.Case{one}, f, g) != smt.Proved {

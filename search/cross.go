@@ -15,6 +15,9 @@ type crossing struct {
 	out, in *demand
 	// own are the tests that the step itself adds: those of a filter.
 	own []conjunct
+	// copied holds the type of each column that the step copies from this input, and foreign marks those from the other.
+	copied  map[pipeline.Name]*pipeline.Type
+	foreign map[pipeline.Name]bool
 }
 
 func (x *crossing) from() *pipeline.Node { return x.n.Inputs[x.input] }
@@ -139,7 +142,7 @@ func (x *crossing) usable(hazard pipeline.Hazard) *pipeline.Repair {
 // finish applies what holds for every class.
 func (x *crossing) finish(hazardous bool) {
 	in := x.in
-	if x.n.Branch != x.from().Branch {
+	if x.n.Branch != x.from().Branch || x.n.Stretch != x.from().Stretch {
 		// The filter will now run even if the step does not.
 		rows := in.rows
 		in.rows = nil

@@ -6,8 +6,14 @@ import (
 	"magicpush/pipeline"
 )
 
-// maxConjuncts bounds the row part of a demand, which keeps the pass linear in the length of a script.
-const maxConjuncts = 24
+const (
+	// maxConjuncts bounds the row part of a demand, which keeps the pass linear in the length of a script.
+	maxConjuncts = 256
+	// maxListed bounds the repairs of a demand, and the spared steps that a decision names.
+	maxListed = 24
+	// maxAlternativesSize bounds the OR of what several consumers test, which doubles at each fork.
+	maxAlternativesSize = 200
+)
 
 // conjunct is one test that every row that matters passes.
 type conjunct struct {
@@ -21,6 +27,10 @@ type conjunct struct {
 	// whole is set when it must stay a function of a group's key, since code further down
 	// must not meet a part of a group.
 	whole bool
+	// columns are those that mask names, or nil until they are asked for.
+	columns []pipeline.Name
+	// compared counts the filters that were found not to make it.
+	compared int
 	// derived is set when it was pieced together from branches, and may have a simpler form.
 	derived   bool
 	invariant []string
@@ -29,7 +39,7 @@ type conjunct struct {
 // with is c in terms of another table. A mask that is weaker, or that repeats costly work, is only
 // worth placing for what a slot further down cannot spare.
 func (c conjunct) with(mask *pipeline.Expr, same bool) conjunct {
-	c.mask = mask
+	c.mask, c.columns = mask, nil
 	if !same {
 		c.spares = c.unserved
 	}
@@ -43,7 +53,7 @@ func (c conjunct) above(n *pipeline.Node, cost int) conjunct {
 	}
 	if cost > 0 {
 		c.spares, c.unserved = c.spares+cost, c.unserved+cost
-		if len(c.spared) < maxConjuncts {
+		if len(c.spared) < maxListed {
 			c.spared = union(c.spared, n)
 		}
 	}
@@ -80,12 +90,16 @@ func (d *demand) mask() *pipeline.Expr {
 // add records a conjunct, in parts, so that each can go its own way.
 func (d *demand) add(c conjunct) {
 	for _, part := range pipeline.Conjuncts(factored(c.mask)) {
-		c.mask = part
-		if i := d.find(part); i >= 0 {
-			d.rows[i] = d.rows[i].merged(c)
-		} else if part.Size() <= pipeline.MaxExprSize {
-			d.rows = append(d.rows, c)
-		}
+		c.mask, c.columns = part, part.Columns()
+		d.addPart(c)
+	}
+}
+
+func (d *demand) addPart(c conjunct) {
+	if i := d.find(c.mask); i >= 0 {
+		d.rows[i] = d.rows[i].merged(c)
+	} else if c.mask.Size() <= pipeline.MaxExprSize {
+		d.rows = append(d.rows, c)
 	}
 	if extra := len(d.rows) - maxConjuncts; extra > 0 {
 		d.rows = d.rows[extra:]
@@ -93,7 +107,12 @@ func (d *demand) add(c conjunct) {
 }
 
 func (d *demand) find(mask *pipeline.Expr) int {
-	return slices.IndexFunc(d.rows, func(c conjunct) bool { return c.mask.Equal(mask) })
+	for i := range d.rows {
+		if d.rows[i].mask.Equal(mask) {
+			return i
+		}
+	}
+	return -1
 }
 
 func (c conjunct) merged(other conjunct) conjunct {
@@ -109,7 +128,7 @@ func (d *demand) settle() {
 	if slices.ContainsFunc(d.repairs, func(r *pipeline.Repair) bool { return r.Kind == pipeline.KeepDistinct }) {
 		d.rows = slices.DeleteFunc(d.rows, func(c conjunct) bool { return c.whole })
 	}
-	if d.allRows() || len(d.repairs) > maxConjuncts {
+	if d.allRows() || len(d.repairs) > maxListed {
 		d.rows, d.none, d.repairs, d.fragile = nil, false, nil, nil
 	}
 }
@@ -168,5 +187,7 @@ func either(all *demand, consumers []*demand) {
 		alternatives = append(alternatives, pipeline.And(own...))
 	}
 	rest.derived = true
-	all.add(rest.with(pipeline.Or(alternatives...), false))
+	if mask := pipeline.Or(alternatives...); mask.Size() <= maxAlternativesSize {
+		all.add(rest.with(mask, false))
+	}
 }

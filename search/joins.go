@@ -26,6 +26,9 @@ func (x *crossing) throughJoin(j *pipeline.Join) {
 	side := x.input
 	x.in.none = x.out.none && !j.Preserves(1-side)
 	for _, c := range x.pending(x.out.rows, j.Cost()) {
+		if x.passesAgain(c, j, j.Cost()) || x.comesFromOtherSide(c, j) {
+			continue
+		}
 		f := c.mask
 		if j.Preserves(1 - side) {
 			f = x.out.mask() // any part of it may be what rejects a padded row
@@ -43,6 +46,7 @@ func (x *crossing) throughJoin(j *pipeline.Join) {
 				break
 			}
 			if verdict = x.prover.ThroughJoin(x.n, j, side, f, g); verdict == smt.Proved {
+				x.remember(c, j, g)
 				x.accept(c.with(g, true), j.Cost())
 				break
 			}

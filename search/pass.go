@@ -24,6 +24,7 @@ type pass struct {
 	melts map[int]narrowing
 	// opaque marks the computed columns that stop a filter which reads them.
 	opaque map[int]bool
+	proved map[passage]bool
 }
 
 func (o *optimizer) newPass() *pass {
@@ -41,6 +42,7 @@ func (o *optimizer) demandColumns(visit func(*pipeline.Node, pipeline.Sight)) *p
 func (o *optimizer) demandRows() *pass {
 	p := o.newPass()
 	p.fixes, p.melts, p.opaque = map[int][]*pipeline.Repair{}, map[int]narrowing{}, map[int]bool{}
+	p.proved = map[passage]bool{}
 	p.prospects = make([]prospect, o.Plan.Size)
 	p.survey(o.Plan.Nodes)
 	p.walk(o.Plan.Nodes)
@@ -56,6 +58,9 @@ func (p *pass) walk(nodes []*pipeline.Node) {
 		}
 		inputs := make([]*demand, len(n.Inputs))
 		for i, sight := range p.sees(n, d.sight) {
+			if n.Guarded || n.Branch != n.Inputs[i].Branch {
+				sight = sight.Map(pipeline.Seen.Unsure) // the script may succeed without what this step needs
+			}
 			inputs[i] = &demand{sight: sight, by: n}
 			if _, passive := n.Op.(*pipeline.Slot); passive {
 				inputs[i].by = d.by
@@ -109,6 +114,8 @@ func (p *pass) sees(n *pipeline.Node, out pipeline.Sight) []pipeline.Sight {
 		switch n.Op.(type) {
 		case *pipeline.Each, *pipeline.Method, *pipeline.Aggregate, *pipeline.Concat:
 			out = pipeline.Everything(n) // any column could be the one that raises
+		case *pipeline.Join, *pipeline.ResetIndex, *pipeline.Melt:
+			out = out.Union(pipeline.Sight{Rest: pipeline.Seen{Use: pipeline.UsePresence, By: n}}) // or any name that clashes
 		}
 	}
 	sights := n.Op.Sees(n, out)

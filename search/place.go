@@ -21,6 +21,7 @@ type placer struct {
 	share []float64
 	// settled holds the tests that are known to be made above a node.
 	settled map[settlement]bool
+	made    []*madeTests
 	// pinned holds the date formats that are guessed before a filter.
 	pinned map[*pipeline.Expr]bool
 }
@@ -30,7 +31,7 @@ func (o *optimizer) place(rows *pass) bool {
 	size := o.Plan.Size
 	pl := &placer{
 		pass: rows, next: o.consumers(), hopeful: &symexec.Facts{Prover: o.prover, Hopeful: true}, certain: &symexec.Facts{Prover: o.prover},
-		thinned: make([][]*pipeline.Node, size), share: make([]float64, size), settled: map[settlement]bool{}, pinned: map[*pipeline.Expr]bool{},
+		thinned: make([][]*pipeline.Node, size), share: make([]float64, size), settled: map[settlement]bool{}, made: make([]*madeTests, size), pinned: map[*pipeline.Expr]bool{},
 	}
 	pl.certain.Lemmas = func(n *pipeline.Node) []*pipeline.Expr { return pipeline.Conjuncts(rows.demands[n.ID].mask()) }
 	before := len(o.Decisions)
@@ -42,24 +43,33 @@ func (o *optimizer) place(rows *pass) bool {
 
 func (pl *placer) visit(n *pipeline.Node) {
 	pl.share[n.ID] = 1
-	for _, input := range n.Inputs {
-		pl.thinned[n.ID] = union(pl.thinned[n.ID], pl.thinned[input.ID]...)
+	for i, input := range n.Inputs {
+		if i == 0 {
+			pl.thinned[n.ID] = pl.thinned[input.ID]
+		} else {
+			pl.thinned[n.ID] = union(pl.thinned[n.ID], pl.thinned[input.ID]...)
+		}
 		pl.share[n.ID] *= pl.share[input.ID]
 	}
-	if extra := len(pl.thinned[n.ID]) - 4*maxConjuncts; extra > 0 {
+	if extra := len(pl.thinned[n.ID]) - 2*maxConjuncts; extra > 0 {
 		pl.thinned[n.ID] = pl.thinned[n.ID][extra:]
 	}
 	var made *pipeline.Expr
+	pl.made[n.ID] = pl.inherited(n)
 	switch op := n.Op.(type) {
 	case *pipeline.Slot:
-		made = pl.fill(n, op)
+		if made = pl.fill(n, op); made != nil {
+			pl.made[n.ID] = pl.made[n.ID].with(n.Op.(*pipeline.Slot).Strict(), pipeline.Conjuncts(made)...)
+		}
 	case *pipeline.Read:
 		if op.Applies != nil {
 			pl.share[n.ID] *= pl.selectivity(op.Applies)
 		}
 		made = pl.filterReader(n, op)
 	case *pipeline.Filter:
-		made = pl.trim(n, op)
+		if made = pl.trim(n, op); !made.Equal(pipeline.True) {
+			pl.made[n.ID] = pl.made[n.ID].with(true, pipeline.Conjuncts(made)...)
+		}
 	case *pipeline.Melt:
 		pl.narrowMelt(n, op)
 	case *pipeline.Compute:
@@ -133,12 +143,17 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 	}
 	filled := *slot
 	var placed []conjunct
+	var implied []*pipeline.Expr
 	for _, c := range d.rows {
-		if c.spares == 0 || !pl.wanted(LateFilter, c) {
+		if _, made := pl.made[n.ID].find(c.mask); made || c.spares == 0 || !pl.wanted(LateFilter, c) {
 			continue
 		}
 		mask := pl.nameable(n, c, slot.Knows)
-		if mask.Fixed() || !pays(c, mask, d.repairs) || mixesBackends(n.Schema, mask, c, placed) || pl.madeNext(n, mask) || pl.madeAbove(n, mask) {
+		if mask.Fixed() || !pays(c, mask, d.repairs) || mixesBackends(n.Schema, mask, c, placed) || pl.madeNext(n, mask) {
+			continue
+		}
+		if pl.madeAbove(n, mask) {
+			implied = append(implied, mask)
 			continue
 		}
 		if c.derived {
@@ -151,6 +166,9 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 		}
 		filled.Filter, n.Op = mask, &filled
 		placed = append(placed, c)
+	}
+	if implied != nil {
+		pl.made[n.ID] = pl.made[n.ID].with(false, implied...)
 	}
 	if filled.Filter == nil {
 		return nil
@@ -251,7 +269,7 @@ func (pl *placer) madeNext(slot *pipeline.Node, mask *pipeline.Expr) bool {
 			if made = pipeline.And(made, op.Mask()); shareColumns(op.Mask(), mask) && pl.prover.Implies(slot, made, mask) == smt.Proved {
 				return true
 			}
-			if op.Cost() > mask.Cost() || len(pipeline.Conjuncts(made)) > maxConjuncts {
+			if op.Cost() > mask.Cost() || len(pipeline.Conjuncts(made)) > maxListed {
 				return false
 			}
 		default:
@@ -287,7 +305,7 @@ func (pl *placer) trim(n *pipeline.Node, filter *pipeline.Filter) *pipeline.Expr
 	}
 	trimmed := &pipeline.Filter{Tests: slices.Clone(filter.Tests)}
 	for i, test := range trimmed.Tests {
-		trimmed.Tests[i].Redundant = test.Mask.Pure() && !test.Mask.Has(pipeline.Whole) && pl.certain.Hold(n.Inputs[0], test.Mask)
+		trimmed.Tests[i].Redundant = test.Mask.Pure() && !test.Mask.Has(pipeline.Whole) && pl.certainlyMade(n.Inputs[0], test.Mask)
 	}
 	for _, d := range pl.Decisions {
 		d.Exact = d.Exact || d.Node == n && len(trimmed.Exprs()) == 0

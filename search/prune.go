@@ -113,7 +113,7 @@ func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pip
 	case len(pruned.Columns) == 0 || dropped == 0 && !read.Loads.Open:
 		stop.Why = "the script needs every column that it loads"
 	case stop.Why != "":
-	case n.Guarded:
+	case n.Guarded && (read.Function == "read_csv" || read.Function == "read_table"):
 		stop.Why, stop.Property = "the script catches its errors, and a reader that skips columns also skips bad lines", pipeline.Raising
 	case n.Frozen:
 		stop.Why = "the same call also runs for other tables, or in code that magicpush cannot follow"

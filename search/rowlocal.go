@@ -49,6 +49,9 @@ func (x *crossing) throughRows(rule pipeline.RowLocal) {
 	}
 }
 
+// maxCompared bounds how many filters the solver compares one test with.
+const maxCompared = 4
+
 // moveThroughFilter credits c only with what the filter does not spare already. Otherwise
 // each rewrite would put the same test above the one that the last rewrite made.
 func (x *crossing) moveThroughFilter(c conjunct, made *pipeline.Expr, rule pipeline.RowLocal) {
@@ -60,13 +63,19 @@ func (x *crossing) moveThroughFilter(c conjunct, made *pipeline.Expr, rule pipel
 	case !shareColumns(c.mask, made):
 	case c.mask.Any(proposed) && testsKeys(c.mask.Columns()[0], made):
 		return
-	case c.spares+cost > 0 && x.prover.Implies(x.from(), made, c.mask) == smt.Proved:
+	case c.spares+cost == 0:
+	case slices.ContainsFunc(pipeline.Conjuncts(made), c.mask.Equal), c.compared < maxCompared && x.prover.Implies(x.from(), made, c.mask) == smt.Proved:
 		c.spares, c.unserved, c.spared, cost = 0, 0, nil, 0
+	default:
+		c.compared++
 	}
 	x.moveThroughRows(c, rule, rule.Cases, cost)
 }
 
 func (x *crossing) moveThroughRows(c conjunct, rule pipeline.RowLocal, cases []pipeline.Case, cost int) {
+	if x.passesAgain(c, rule, cost) {
+		return
+	}
 	schema := x.from().Schema
 	_, concatenates := x.n.Op.(*pipeline.Concat)
 	_, chooses := x.n.Op.(*pipeline.Choice)
@@ -82,6 +91,7 @@ func (x *crossing) moveThroughRows(c conjunct, rule pipeline.RowLocal, cases []p
 	}
 	for _, g := range rowCandidates(c, cases, schema, exposes) {
 		if !g.Equal(pipeline.True) && x.prover.ThroughRows(x.n, cases, c.mask, g) == smt.Proved {
+			x.remember(c, rule, g)
 			direct := c.mask.Substitute(cases[0].Cell)
 			added := max(g.Cost()-c.mask.Cost(), 0)
 			repeats := added > 0 && 2*added > cost

@@ -8,7 +8,7 @@ import (
 )
 
 // maxVisits bounds how much of the plan one question about its rows looks at.
-// A step that merges several rows into one claim counts as mergeVisits.
+// A step that adds terms to the claim counts as mergeVisits.
 const (
 	maxVisits   = 4000
 	mergeVisits = 100
@@ -53,8 +53,13 @@ func (b *builder) row(n *pipeline.Node, wanted []pipeline.Name) *row {
 	if b.visits++; b.visits > maxVisits || len(wanted) == 0 {
 		return b.anyRow(n)
 	}
-	if _, groups := n.Op.(*pipeline.Aggregate); groups || len(n.Inputs) > 1 {
+	switch op := n.Op.(type) {
+	case *pipeline.Aggregate, *pipeline.Join, *pipeline.Concat, *pipeline.Choice, *pipeline.Each:
 		b.visits += mergeVisits
+	case *pipeline.Compute:
+		if slices.Contains(wanted, op.Name) {
+			b.visits += mergeVisits
+		}
 	}
 	switch op := n.Op.(type) {
 	case *pipeline.Read:

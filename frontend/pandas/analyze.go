@@ -87,6 +87,8 @@ type interpreter struct {
 	// executed lists each run of a piece of source that could be edited.
 	executed []python.Node
 	runs     map[python.Node]int
+	// indexShown are the tables of which an output shows the type of the index.
+	indexShown []*pipeline.Node
 	// unseen are the pieces of source that may also run in ways that are not followed.
 	unseen []python.Span
 
@@ -94,7 +96,7 @@ type interpreter struct {
 	// effects counts what a pure function must not do, and epoch the calls of unknown code.
 	effects, epoch int
 	// raises counts the places where the script may end.
-	branch, raises int
+	branch, stretch, raises int
 	// region is when the innermost run-time branch or loop began.
 	region                    int
 	guarded, repeated, frozen int
@@ -249,7 +251,7 @@ func (in *interpreter) add(op pipeline.Op, inputs ...*pipeline.Node) *pipeline.N
 	if n.Schema != nil && len(n.Schema.Columns) > MaxColumns {
 		in.refuse("a table has more than %d columns", MaxColumns)
 	}
-	n.Pos, n.Branch = in.position(), in.branch
+	n.Pos, n.Branch, n.Stretch = in.position(), in.branch, in.stretch
 	n.Guarded, n.Repeated, n.Frozen = in.guarded > 0, in.repeated > 0, !in.editable()
 	return n
 }

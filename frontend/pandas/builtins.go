@@ -17,6 +17,8 @@ func (in *interpreter) callBuiltin(name string, c *call) value {
 		return in.callUnknown(name, c)
 	case name == "print" || name == "display":
 		return in.print(name, c)
+	case name == "super":
+		return in.super(c)
 	case name == "open":
 		if file, ok := fileName(append(args, nil)[0]); ok && len(args) > 1 && strings.ContainsAny(optionalText(args[1]), "wax+") {
 			in.facts.written[path.Clean(file)] = true
@@ -191,7 +193,7 @@ func (in *interpreter) summarize(name string, c *call) value {
 	in.mayFail(in.fresh(sortOther))
 	switch {
 	case name == "sorted" || name == "reversed":
-		return &data{kind: "list", item: d.item, inner: d.inner, born: in.now(), expr: expr}
+		return &data{kind: "list", item: d.item, inner: d.inner, born: in.now(), expr: expr, once: name == "reversed"}
 	case name == "any" || name == "all":
 		return in.fresh(sortBool)
 	case name == "sum" && d.item.Within(sortInt|sortBool) && len(args) == 1:
@@ -224,7 +226,13 @@ func (in *interpreter) rangeOf(args []value) value {
 	for n := bounds[0]; n < bounds[1]; n += bounds[2] {
 		values = append(values, pipeline.Const(int64(n)))
 	}
-	return in.newList("tuple", values...)
+	return in.lazyList(values)
+}
+
+func (in *interpreter) lazyList(values []value) *list {
+	l := in.newList("tuple", values...)
+	l.lazy = true
+	return l
 }
 
 func (in *interpreter) zip(name string, c *call) value {
@@ -254,7 +262,9 @@ func (in *interpreter) zip(name string, c *call) value {
 		zipped.values = append(zipped.values, tuple(pipeline.Const(int64(i)), func(part *sequence) value { return part.values[i] }))
 	}
 	if zipped.known {
-		return in.newList("tuple", zipped.values...)
+		pairs := in.lazyList(zipped.values)
+		pairs.once = true
+		return pairs
 	}
 	zipped.next = func() value { return tuple(in.fresh(sortInt), func(part *sequence) value { return part.any(in) }) }
 	return zipped

@@ -143,7 +143,8 @@ func (in *interpreter) evalCall(e *python.Call) value {
 			return result
 		}
 	}
-	shows := isLibrary && (last == "print" || last == "display")
+	shows := isLibrary && (last == "print" || last == "display") &&
+		!slices.ContainsFunc(e.Keywords, func(k *python.Keyword) bool { return k.Name == "file" || k.Name == "" })
 	c := &call{node: e}
 	for _, node := range e.Args {
 		if eager[last] {
@@ -341,80 +342,6 @@ func (in *interpreter) define(s *python.FunctionDef) {
 	in.bindName(s.Name, v)
 }
 
-// hooks are the methods that make a class behave in ways that are not followed.
-var hooks = words("__getattr__ __getattribute__ __setattr__ __new__ __del__ __init_subclass__ __slots__")
-
-func (in *interpreter) defineClass(s *python.ClassDef) {
-	plain := len(s.Decorators)+len(s.Keywords) == 0
-	for _, base := range slices.Concat(s.Bases, s.Decorators) {
-		v := in.eval(base)
-		plain = plain && v == value(library("builtins.object"))
-		in.escape(v, "a subclass")
-	}
-	outer := in.frame.scope
-	body := in.innerScope(outer, in.bindingsOf(s))
-	body.isClass, in.frame.scope = true, body
-	in.block(s.Body)
-	in.frame.scope = outer
-	var v value = &class{body}
-	if !plain || slices.ContainsFunc(body.names(), func(name string) bool { return hooks[name] }) {
-		in.escape(v, "the class "+s.Name)
-		v = &unknown{name: s.Name}
-	}
-	in.bindName(s.Name, v)
-}
-
-func (in *interpreter) instantiate(of *class, c *call) value {
-	object := &instance{class: of, fields: map[string]*cell{}, born: in.now()}
-	if initializer := of.scope.cell("__init__").value; initializer != nil {
-		in.invoke(in.bindTo(object, of, initializer), c)
-	}
-	return object
-}
-
-func (i *instance) cell(name string) *cell {
-	if i.fields[name] == nil {
-		i.fields[name] = &cell{born: i.born}
-	}
-	return i.fields[name]
-}
-
-func (in *interpreter) instanceField(object *instance, name string) value {
-	c := object.cell(name)
-	switch {
-	case object.escaped:
-		return in.partOf(&unknown{holds: []value{object}}, name)
-	case c.value != nil:
-		return in.decided(in.get(c))
-	case object.class == nil:
-		return &unknown{tame: true, name: name}
-	}
-	if shared := object.class.scope.cell(name); shared.value != nil && !shared.volatile {
-		return in.bindTo(object, object.class, in.get(shared))
-	}
-	in.escape(object, "an attribute that is not known")
-	return &unknown{name: name}
-}
-
-// bindTo is what looking up a class's member gives.
-func (in *interpreter) bindTo(object *instance, of *class, member value) value {
-	f, isFunction := member.(*function)
-	switch {
-	case !isFunction:
-		if _, wrapped := member.(*unknown); wrapped && object != nil {
-			in.escape(object, "a decorated method")
-		}
-		return in.decided(member)
-	case f.decorator == "classmethod":
-		return &boundFunction{function: f, args: []argument{{value: of}}}
-	case f.decorator == "staticmethod" || object == nil:
-		return f
-	case f.decorator == "property":
-		return in.callFunction(f, &call{positional: []argument{{value: object}}})
-	}
-	return &boundFunction{function: f, args: []argument{{value: object}}}
-}
-
 // parameters gives each parameter's value, or fails.
 func (in *interpreter) parameters(f *function, c *call) ([]value, bool) {
 	values := slices.Clone(f.defaults)
@@ -453,7 +380,7 @@ func (in *interpreter) callFunction(f *function, c *call) value {
 
 func (in *interpreter) runBody(f *function, values []value) value {
 	caller, query, displaying := in.frame, in.query, in.displaying
-	frame := &activation{scope: in.innerScope(f.scope, in.bindingsOf(f.node)), caller: caller, depth: caller.depth + 1}
+	frame := &activation{scope: in.innerScope(f.scope, in.bindingsOf(f.node)), caller: caller, function: f, depth: caller.depth + 1}
 	in.frame, in.query, in.displaying = frame, nil, nil
 	f.running++
 	start, raises, branch := in.now(), in.raises, in.branch
@@ -472,74 +399,8 @@ func (in *interpreter) runBody(f *function, values []value) value {
 		in.branch = branch
 	}
 	if len(frame.returns) == 0 {
-		in.mayExit()
+		in.branch = in.nextID() // the call never returns
 		return &unknown{tame: true}
 	}
 	return in.decided(in.join(start, frame.returns))
-}
-
-// awaitsOthers reports whether callers outside the script may run the function, and that is not yet followed.
-func (f *function) awaitsOthers() bool { return !f.ranForOthers && (f.exposed || !f.called) }
-
-// runForOthers follows a function as a caller outside the script would run it.
-func (in *interpreter) runForOthers(f *function) {
-	if !f.awaitsOthers() || !f.exposed && in.mentionedByUncalled(f) {
-		return
-	}
-	f.ranForOthers = true
-	in.statement, in.at = &statementRun{node: f.node.(python.Stmt)}, f.node
-	start := in.now()
-	values := make([]value, len(f.params))
-	for i, param := range f.params {
-		values[i] = in.outsideArgument(f, param)
-	}
-	if f.decorated && in.catchesErrors(f) {
-		in.guarded++
-		defer func() { in.guarded-- }()
-	}
-	in.arm(pipeline.True, func() bool {
-		in.escape(in.runBody(f, values), "the caller of "+f.name)
-		return true
-	})
-	in.undo(start)
-}
-
-// mentionedByUncalled reports whether another function, which has yet to run for others, may be what calls f.
-func (in *interpreter) mentionedByUncalled(f *function) bool {
-	if f.deferred {
-		return false
-	}
-	f.deferred = true
-	return slices.ContainsFunc(in.functions, func(other *function) bool {
-		return other != f && other.awaitsOthers() && slices.Contains(in.bindingsOf(other.node).free, f.name)
-	})
-}
-
-// catchesErrors reports whether a decorator of f may be one that retries or swallows errors.
-func (in *interpreter) catchesErrors(f *function) bool {
-	return slices.ContainsFunc(f.node.(*python.FunctionDef).Decorators, func(decorator python.Expr) bool {
-		if applied, ok := decorator.(*python.Call); ok {
-			decorator = applied.Func
-		}
-		name, _ := in.libraryName(decorator)
-		root, _, _ := strings.Cut(name, ".")
-		return !words("functools click typer streamlit pytest")[root]
-	})
-}
-
-// outsideArgument is what is known of an argument from its annotation or declaration.
-func (in *interpreter) outsideArgument(f *function, param *python.Param) value {
-	schema := pipeline.Unmodelled()
-	annotation, _ := in.libraryName(param.Annotation)
-	if declared, ok := in.Surroundings.Parameter(f.name, param.Name); ok {
-		schema = declaredSchema(declared)
-	} else if annotation != "pandas.DataFrame" {
-		if words("builtins.int builtins.float builtins.str builtins.bool")[annotation] {
-			return in.fresh(pipeline.SortOther) // a single value, though Python does not enforce which
-		}
-		return &unknown{name: param.Name}
-	}
-	t := in.newTable(viewOf(in.add(&pipeline.Param{Name: param.Name, Schema: schema})))
-	t.escaped, t.epoch = true, in.epoch
-	return t
 }

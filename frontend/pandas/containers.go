@@ -16,7 +16,7 @@ func (in *interpreter) describe(v value, depth int) *data {
 	case *data:
 		return v
 	case *list:
-		if d.kind, v.peeked = "list", v.peeked || v.growing > 0 && depth == 0; v.escaped && v.kind != "tuple" {
+		if d.kind, v.peeked = "list", v.peeked || v.growing > 0; v.escaped && v.kind != "tuple" {
 			return nil
 		}
 	case *dict:
@@ -117,7 +117,11 @@ func (in *interpreter) append(l *list, v value) {
 		in.escape(v, "a list that other code holds")
 	}
 	content := in.items(l)
-	values := append(slices.Clip(content.values), v)
+	values := content.values
+	if content != l.appended {
+		values = slices.Clip(values)
+	}
+	values = append(values, v)
 	if l.kind == "set" {
 		values = distinctValues(values)
 	}
@@ -125,7 +129,8 @@ func (in *interpreter) append(l *list, v value) {
 		in.refuse("a list has more than %d items", MaxConstant)
 	}
 	_, isConstant := v.(*pipeline.Expr)
-	in.set(l.content, &items{values: values, open: content.open || l.kind == "set" && !(isConstant && v.(*pipeline.Expr).Form == pipeline.Constant)})
+	l.appended = &items{values: values, open: content.open || l.kind == "set" && (!isConstant || v.(*pipeline.Expr).Form != pipeline.Constant)}
+	in.set(l.content, l.appended)
 }
 
 func (in *interpreter) extend(l *list, v value) {
@@ -204,7 +209,10 @@ func (in *interpreter) listMethod(l *list, name string, c *call) value {
 		return nil
 	}
 	content, args := in.items(l), c.values()
+	h, ofHeader := append(args, nil)[0].(*header)
 	switch {
+	case ofHeader && len(args) == 1 && (name == "issubset" || name == "difference" || name == "isdisjoint") && in.asksFor(h, l):
+		return in.newData("", 0)
 	case (name == "append" || name == "add") && len(args) == 1:
 		in.append(l, args[0])
 	case (name == "extend" || name == "update") && len(args) == 1:

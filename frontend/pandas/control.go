@@ -12,7 +12,9 @@ import (
 type activation struct {
 	scope  *scope
 	caller *activation
-	depth  int
+	// function is nil for a module.
+	function *function
+	depth    int
 	// path holds the conditions of the run-time branches that enclose the running code.
 	path []*pipeline.Expr
 	// skipped holds the conditions under which a break or continue has already left it.
@@ -157,7 +159,7 @@ func (in *interpreter) match(subject value, cases []*python.MatchCase) bool {
 
 // unrelatedErrors are those that no change of rows or columns can cause or prevent.
 var unrelatedErrors = words(`FileNotFoundError FileExistsError PermissionError IsADirectoryError OSError IOError ImportError
-	ModuleNotFoundError KeyboardInterrupt NameError SystemExit TimeoutError ConnectionError`)
+	ModuleNotFoundError KeyboardInterrupt SystemExit TimeoutError ConnectionError`)
 
 // swallows reports whether a handler lets the script succeed after an error that the data may cause.
 func (in *interpreter) swallows(handler *python.Handler) bool {
@@ -314,8 +316,8 @@ func (in *interpreter) interrupted(start int) {
 		}
 	}
 	for i, c := range cells {
-		if values[i] != c.value {
-			in.set(c, values[i])
+		if doubtful := c.born < start && c.surelyAt(start) == nil; values[i] != c.value || doubtful {
+			in.setMaybe(c, values[i], doubtful)
 		}
 	}
 }

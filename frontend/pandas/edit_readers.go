@@ -29,11 +29,17 @@ func (w *writer) uniteColumns(steps []*pipeline.Node) {
 	same := true
 	for _, n := range steps {
 		read := w.rewritten[n.ID].Op.(*pipeline.Read)
-		if read.Columns == nil || read.Except || !read.Lenient || n.Origin.(*readerSite).reader.given("usecols") {
+		if read.Columns == nil || read.Except || read.SQL() || n.Origin.(*readerSite).reader.given(n.Origin.(*readerSite).reader.columns) {
 			return
 		}
 		same = same && (names == nil || slices.Equal(names, read.Columns))
 		names = append(names, slices.DeleteFunc(slices.Clone(read.Columns), func(name pipeline.Name) bool { return slices.Contains(names, name) })...)
+	}
+	if slices.ContainsFunc(steps, func(n *pipeline.Node) bool {
+		read := n.Op.(*pipeline.Read)
+		return !read.Lenient && slices.ContainsFunc(names, func(name pipeline.Name) bool { return !read.Loads.Has(name) })
+	}) {
+		return
 	}
 	for _, n := range steps {
 		if united := *w.rewritten[n.ID].Op.(*pipeline.Read); !same {

@@ -68,7 +68,9 @@ func (s *filterSite) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 	case len(left) == 0 && s.selects:
 		return []python.Edit{{Span: s.mask.Outer(), Text: ":"}}, !s.needsCopy()
 	case len(left) == 0:
-		return s.removal.edits(w, s.whole, s.receiver), true
+		// A lambda that only returned its argument would puzzle a reader.
+		wholeBody := s.whole.Range().Start > s.stmt.Range().Start && strings.HasSuffix(strings.TrimSpace(w.doc.Text[:s.whole.Range().Start]), ":")
+		return s.removal.edits(w, s.whole, s.receiver), !wholeBody || !isName(s.receiver)
 	case s.joined == nil || !s.mask.Outer().Contains(s.joined.Range()):
 		return nil, false
 	case len(left) == 1:

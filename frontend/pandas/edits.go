@@ -89,6 +89,9 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, ok bool
 	}
 	keys, steps := w.sites()
 	var owners []siteKey
+	if !w.keepsIndexTypes() {
+		return nil, false
+	}
 	ok = true
 	for _, key := range keys {
 		own, agreed := w.agreedEdits(steps[key])

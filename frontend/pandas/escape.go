@@ -34,7 +34,9 @@ func (in *interpreter) expose(v value, by string, changes bool, seen map[any]boo
 		in.exposeFunction(v)
 		return
 	case *class:
-		in.exposeMembers(v.scope, by, seen)
+		for ; v != nil; v = v.parent {
+			in.exposeMembers(v.scope, by, seen)
+		}
 		return
 	case *module:
 		v.scope.open = true
@@ -45,8 +47,10 @@ func (in *interpreter) expose(v value, by string, changes bool, seen map[any]boo
 			in.changeData(v, nil)
 		}
 	case *row:
-		v.dirty = v.dirty || changes && v.boxed
 		v.setWhole()
+		if changes {
+			v.mayChange(in)
+		}
 		return
 	case *lazyLabel:
 		v.of.label(in)
@@ -140,6 +144,7 @@ func (in *interpreter) exposeMembers(s *scope, by string, seen map[any]bool) {
 	for _, c := range s.cells {
 		switch c.value.(type) {
 		case library, *function, *class, *module:
+			c.volatile = c.volatile || by == "builtins.setattr"
 		default:
 			c.volatile = true
 		}
@@ -225,10 +230,7 @@ func (in *interpreter) runUnknown(what string) {
 }
 
 // mayExit records that the script may end here without an error, so that what follows may not run.
-func (in *interpreter) mayExit() {
-	in.raises++
-	in.branch = in.nextID()
-}
+func (in *interpreter) mayExit() { in.stretch++ }
 
 // callUnknown hands the arguments to code that nothing is known of.
 func (in *interpreter) callUnknown(name string, c *call) value {
@@ -279,7 +281,7 @@ func (in *interpreter) callObject(u *unknown, c *call) value {
 	if kind, ok := in.Pure[u.name]; ok {
 		return in.callDeclared(u.name, kind, c)
 	}
-	if !u.tame || mutators[u.name] || slices.ContainsFunc(c.values(), isCallable) {
+	if !u.tame || mutators[u.name] || changingFunctions[u.name] || slices.ContainsFunc(c.values(), isCallable) {
 		in.escape(u, u.title())
 		return in.callUnknown(u.title(), c)
 	}

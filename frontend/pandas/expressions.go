@@ -383,11 +383,7 @@ func (in *interpreter) attribute(v value, name string, site python.Expr) value {
 	case *instance:
 		return in.instanceField(v, name)
 	case *class:
-		if found := v.scope.cell(name).value; found != nil && !v.scope.cell(name).exposed {
-			return in.bindTo(nil, v, found)
-		}
-		in.escape(v, "an attribute of a class")
-		return &unknown{name: name}
+		return in.classMember(nil, v, v, name)
 	case *table:
 		return in.tableAttribute(v, name, site)
 	case attributed:
@@ -443,12 +439,12 @@ func isDescriptor(member value) bool {
 func (in *interpreter) setAttribute(target value, name string, arg argument) {
 	switch target := target.(type) {
 	case *class:
-		if c := target.scope.cell(name); !c.exposed {
+		if c := target.own(name); !c.exposed && !slices.ContainsFunc(target.scope.names(), func(name string) bool { return target.own(name).exposed }) {
 			in.set(c, arg.value)
 			return
 		}
 	case *instance:
-		if target.class != nil && isDescriptor(target.class.scope.cell(name).value) {
+		if target.class != nil && (isDescriptor(target.class.member(name).value) || strings.Contains(name[1:], "__") && name[1] != '_') {
 			break
 		}
 		if target.escaped {

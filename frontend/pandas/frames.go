@@ -150,6 +150,7 @@ func (in *interpreter) insertColumn(t *table, c *call) value {
 	if position != 0 {
 		in.readHeader(in.headerOf(t))
 	}
+	in.add(&pipeline.Touch{Present: []pipeline.Name{name}}, n) // it raises if the name is taken
 	in.gap("insert is not part of a plan")
 	in.facts.unordered = true
 	in.change(t, viewOf(in.add(&pipeline.Compute{Name: name, Expr: in.operand(args["value"], n)}, n)), false)

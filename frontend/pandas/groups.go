@@ -167,6 +167,7 @@ func (g *groups) unmodelled(in *interpreter, name string, reads pipeline.Sight, 
 	result := in.something("groupby."+name, g.node, reads, c)
 	in.peek(result).node.Op.(*pipeline.Method).Callable = false
 	in.gap("this use of groupby is not part of a plan")
+	result.listsLabels = g.single && !g.Flat && (name == "idxmax" || name == "idxmin")
 	if name == "sample" || drawing[name] {
 		in.effects++
 	}

@@ -45,6 +45,18 @@ func (in *interpreter) hasColumn(h *header, item value) *pipeline.Expr {
 	return in.fresh(sortBool)
 }
 
+// asksFor records a question that only concerns whether the names in a set are there, and reports whether it is one.
+func (in *interpreter) asksFor(h *header, wanted value) bool {
+	values, ok := in.known(wanted)
+	names, named := in.labels(in.newList("list", values...))
+	if !ok || !named || wanted.(*list).kind != "set" || h.names != nil || h.spoilt {
+		return false
+	}
+	in.gap("the names of the columns are not part of a plan")
+	in.add(&pipeline.Touch{Present: names}, h.node)
+	return true
+}
+
 // mapped is the header after a function of each name alone, or nil if that gives no constant.
 func (h *header) mapped(in *interpreter, change func(name *pipeline.Expr) value) *header {
 	schema := h.node.Schema

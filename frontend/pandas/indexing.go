@@ -79,7 +79,10 @@ func (in *interpreter) filter(t *table, mask argument, at *filterSite) *table {
 		v = viewOf(in.materialize(v))
 		mask.node = nil
 	}
-	if e == nil {
+	if e != nil && e.Size() > 2*MaxConstant {
+		in.reveal(mask.value, "a mask too large to follow")
+		e = in.foreign()
+	} else if e == nil {
 		in.reveal(mask.value, "a mask from another table")
 		e = in.foreign()
 	}
@@ -132,7 +135,7 @@ func onValues(mask, series *pipeline.Expr) *pipeline.Expr {
 // parts splits loc's key into its rows and its columns, which are nil when left out.
 func (x *indexer) parts(in *interpreter, index argument) (rows, columns argument) {
 	values, ok := in.known(index.value)
-	if !ok || index.value.(*list).kind != "tuple" || len(values) != 2 || in.look(x.of).kind != frameView {
+	if !ok || index.value.(*list).kind != "tuple" || index.value.(*list).lazy || len(values) != 2 || in.look(x.of).kind != frameView {
 		return index, argument{}
 	}
 	rows, columns = argument{value: in.decided(values[0])}, argument{value: in.decided(values[1])}
@@ -146,13 +149,18 @@ func (x *indexer) parts(in *interpreter, index argument) (rows, columns argument
 func (in *interpreter) listsRows(key value) bool {
 	switch key := key.(type) {
 	case *table:
-		return in.look(key).expr != nil || key.labelsOf != nil
+		return in.look(key).expr != nil || key.labelsOf != nil || key.listsLabels
 	case *list:
 		return key.kind == "list" && in.asData(key) != nil
 	case *data:
 		return key.kind == "list" && key.expr != nil && key.expr.Form == pipeline.Result
 	}
 	return false
+}
+
+func (in *interpreter) isPosition(key value) bool {
+	e, ok := key.(*pipeline.Expr)
+	return ok && e.Sorts == sortInt
 }
 
 func isWholeSlice(v value) bool {
@@ -195,6 +203,10 @@ func (x *indexer) subscript(in *interpreter, index argument, site *python.Subscr
 	case v.kind == seriesView && !byLabel && isPosition && v.columnType().Plain && v.columnType().Kind != pipeline.List:
 		step := pipeline.Method{Name: x.kind + ".__getitem__", Reads: []pipeline.Sight{reading(pipeline.Values)}}
 		return resultOf(in.method(step, in.nodeOf(t), callWith(rows.value)), pipeline.SortsOf(v.columnType()))
+	case v.kind == frameView && x.kind == "iloc" && columns.value == nil && in.isPosition(rows.value):
+		one := in.newRow(t, true)
+		in.readRows(one)
+		return one
 	case !allColumns && len(v.node.Schema.Index) == 1:
 		reads = reading(append(names, pipeline.Level(0))...)
 		// pandas may take the row first, whose other cells then decide the type.

@@ -59,7 +59,7 @@ var tameLibraries = words(`matplotlib seaborn plotly altair bokeh folium numpy s
 	time datetime pathlib tabulate IPython pprint warnings glob sys string decimal argparse csv io typing textwrap shutil pyarrow tqdm`)
 
 // changingFunctions are those of tame libraries that change an argument after all.
-var changingFunctions = words("shuffle copyto put place putmask fill_diagonal put_along_axis at eval")
+var changingFunctions = words("shuffle permuted copyto put place putmask fill_diagonal put_along_axis at eval")
 
 // drawingLibraries copy what they draw.
 var drawingLibraries = words("matplotlib seaborn plotly math statistics json logging re os time datetime pathlib tabulate pprint warnings glob sys shutil")

@@ -225,6 +225,7 @@ func (in *interpreter) restore(c checkpoint) {
 	if in.udf != nil {
 		in.udf.steps = in.udf.steps[:c.steps]
 	}
+	in.indexShown = slices.DeleteFunc(in.indexShown, func(n *pipeline.Node) bool { return n.ID >= c.size })
 	for name, m := range in.modules {
 		if m != nil && m.loaded > c.time {
 			delete(in.modules, name)
@@ -273,7 +274,7 @@ func (in *interpreter) repeat(body func() bool) (breaks bool) {
 		in.restore(trial)
 		for i, c := range unsettled {
 			widened[c] = in.widen(c, sorts[i], pass)
-			in.set(c, widened[c])
+			in.setMaybe(c, widened[c], c.surelyAt(in.now()) == nil)
 			if c.list != nil {
 				c.list.growing++
 				growing = append(growing, c.list)
@@ -385,7 +386,7 @@ func (in *interpreter) leaveLoop(start int, ends []outcome, widened map[*cell]va
 	in.join(start, paths)
 	for _, c := range in.touched(start) {
 		if v, ok := widened[c].(*pipeline.Expr); ok {
-			in.set(c, in.fresh(v.Sorts))
+			in.setMaybe(c, in.fresh(v.Sorts), c.surelyAt(in.now()) == nil)
 		}
 	}
 }
@@ -430,7 +431,7 @@ func (in *interpreter) collect(e *python.Comprehension, over *sequence) value {
 func (in *interpreter) runClauses(e *python.Comprehension, first *sequence, emit func()) {
 	frame, outer := in.frame, in.frame.scope
 	frame.scope = in.innerScope(outer, in.bindingsOf(e))
-	frame.inFlight = append(frame.inFlight, &class{outer})
+	frame.inFlight = append(frame.inFlight, &class{scope: outer})
 	defer func() { frame.scope, frame.inFlight = outer, frame.inFlight[:len(frame.inFlight)-1] }()
 	proceed := func() bool { return true }
 	var run func(clauses []*python.Clause, over *sequence)

@@ -22,6 +22,8 @@ type cell struct {
 type stamp struct {
 	time  int
 	value value
+	// doubtful is set when a path leads here on which the cell was never set.
+	doubtful bool
 }
 
 // memory logs every change, so that a branch can be undone and a slot can ask what a name held when it ran.
@@ -43,18 +45,30 @@ func (m *memory) get(c *cell) value {
 	return c.value
 }
 
-func (m *memory) set(c *cell, v value) {
-	c.value, c.history = v, append(c.history, stamp{m.now(), v})
+func (m *memory) set(c *cell, v value) { m.setMaybe(c, v, false) }
+
+func (m *memory) setMaybe(c *cell, v value, doubtful bool) {
+	c.value, c.history = v, append(c.history, stamp{m.now(), v, doubtful})
 	m.log = append(m.log, c)
 }
 
 // at is what the cell held just before a time.
-func (c *cell) at(time int) value {
+func (c *cell) at(time int) value { return c.stampAt(time).value }
+
+// surelyAt is at, or nil if the cell may be unset.
+func (c *cell) surelyAt(time int) value {
+	if held := c.stampAt(time); !held.doubtful {
+		return held.value
+	}
+	return nil
+}
+
+func (c *cell) stampAt(time int) stamp {
 	i := sort.Search(len(c.history), func(i int) bool { return c.history[i].time >= time })
 	if i == 0 {
-		return nil
+		return stamp{}
 	}
-	return c.history[i-1].value
+	return c.history[i-1]
 }
 
 // forget erases all that happened since a time.
@@ -90,8 +104,8 @@ type outcome struct {
 // undo gives every cell the value that it had at a time.
 func (m *memory) undo(time int) {
 	for _, c := range m.touched(time) {
-		if before := c.at(time); before != c.value {
-			m.set(c, before)
+		if before := c.stampAt(time); before.value != c.value || before.doubtful != c.stampAt(m.now()).doubtful {
+			m.setMaybe(c, before.value, before.doubtful)
 		}
 	}
 }
@@ -108,8 +122,9 @@ func (in *interpreter) join(start int, paths []outcome) value {
 		values[i] = j.values(func(path outcome) value { return c.at(path.time) })
 	}
 	for i, c := range cells {
-		if values[i] != c.value {
-			in.set(c, values[i])
+		doubtful := c.born < start && slices.ContainsFunc(paths, func(path outcome) bool { return c.surelyAt(path.time) == nil })
+		if values[i] != c.value || doubtful != c.stampAt(in.now()).doubtful {
+			in.setMaybe(c, values[i], doubtful)
 		}
 	}
 	result := j.values(func(path outcome) value { return path.result })

@@ -178,7 +178,7 @@ func (in *interpreter) outputMethod(t *table, name string, c *call) value {
 		in.gap("a display is not part of a plan")
 		in.add(&pipeline.Touch{Display: true}, v.node)
 		return none
-	case name == "info" || name == "memory_usage" || name == "to_pickle":
+	case name == "info" || name == "memory_usage" || name == "to_pickle" || words("to_parquet to_feather to_hdf")[name] && !isConstant(c.keyword("index"), false):
 		in.keepIndexType(v.node)
 	case drawing[name] && v.kind == frameView:
 		return in.draw(t, name, c)

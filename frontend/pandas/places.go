@@ -23,7 +23,7 @@ func (p place) variables(visit func(name string, v value) bool) bool {
 	for s := p.scope; s != nil; s = s.parent {
 		for _, name := range s.names() {
 			c := s.cells[name]
-			if v := c.at(p.time); v != nil && !c.volatile && p.scope.owner(name) == s && visit(name, v) {
+			if v := c.surelyAt(p.time); v != nil && !c.volatile && p.scope.owner(name) == s && visit(name, v) {
 				return true
 			}
 		}
@@ -88,7 +88,7 @@ func (p place) holds(spelling *written) bool {
 		}
 		_, isTable := r.value.(*table)
 		// What an expression builds for itself, it builds again.
-		return r.cell.born < spelling.began && (isTable || !sameValue(r.cell.at(p.time), r.value))
+		return r.cell.born < spelling.began && (isTable || !sameValue(r.cell.surelyAt(p.time), r.value))
 	})
 }
 

@@ -21,6 +21,8 @@ type row struct {
 	whole, dirty bool
 	// boxed is set for a row that is a Series, whose cells have one dtype.
 	boxed bool
+	// unlabelled is set for a tuple that may not start with the row's label.
+	unlabelled bool
 	// in is the function that it was made for.
 	in *udfRun
 	// step records what a loop has read.
@@ -57,6 +59,15 @@ func (r *row) setWhole() {
 	r.update()
 }
 
+// mayChange allows for a change of a row, which may be a view of its table.
+func (r *row) mayChange(in *interpreter) {
+	if r.boxed && !r.dirty {
+		if r.dirty = true; r.step != nil && r.table != nil {
+			in.forgetContent(r.table)
+		}
+	}
+}
+
 // update keeps the step of a loop in line with what its rows are asked for, also after the loop.
 func (r *row) update() {
 	if r.step == nil {
@@ -83,10 +94,10 @@ func (in *interpreter) readRows(r *row) {
 	if r.step != nil {
 		return
 	}
-	r.step = &pipeline.Method{Name: "a loop over the rows", Result: pipeline.Unmodelled()}
+	r.step = &pipeline.Method{Name: "a look at single rows", Result: pipeline.Unmodelled()}
 	r.update()
 	in.add(r.step, r.node)
-	in.gap("a loop over rows is not part of a plan")
+	in.gap("a row by itself is not part of a plan")
 	if r.table != nil && (r.dirty || in.peek(r.table).node != nil && in.peek(r.table).expr == nil && in.peek(r.table).node.Source() != r.node.Source()) {
 		// The table has changed under the loop.
 		in.forgetContent(r.table)
@@ -109,7 +120,7 @@ func (r *row) anything(in *interpreter) value {
 
 func (r *row) attribute(in *interpreter, name string) value {
 	switch {
-	case r.boxed && name == "name", !r.boxed && name == "Index":
+	case r.boxed && name == "name", !r.boxed && name == "Index" && !r.unlabelled:
 		return r.label(in)
 	case r.boxed && properties[name], !r.boxed && (name[0] == '_' || name == "index" || name == "count"):
 		return r.anything(in)
@@ -134,7 +145,9 @@ func (in *interpreter) callRow(r *row, name string, c *call) value {
 	for _, v := range c.values() {
 		in.consume(v)
 	}
-	r.dirty = r.dirty || changing[name] || c.keyword("inplace") != nil
+	if changing[name] || c.keyword("inplace") != nil {
+		r.mayChange(in)
+	}
 	if isWriter(name) && name != "to_dict" && name != "to_list" || in.runsCode(c) {
 		in.runUnknown("." + name)
 	}
@@ -152,6 +165,7 @@ func (in *interpreter) iterateRows(t *table, method string, c *call) value {
 	}
 	r := in.newRow(t, method == "iterrows")
 	if len(c.values()) > 0 {
+		r.unlabelled, r.whole = true, !isConstant(c.values()[0], false)
 		in.keepColumn(r.node) // without the labels, a frame with no columns gives no tuples
 	}
 	return &sequence{rows: []*row{r}, next: func() value {

@@ -58,6 +58,9 @@ func (in *interpreter) binary(operator string, left, right argument) value {
 			return joinPath(string(folder), name)
 		}
 	}
+	if h, ok := right.value.(*header); ok && operator == "-" && in.asksFor(h, left.value) {
+		return in.newData("list", sortOther)
+	}
 	if folder, ok := left.value.(workingPath); ok {
 		if name, ok := constantText(right.value); ok && (operator == "/" && !strings.HasPrefix(name, "/") || operator == "+" && strings.HasPrefix(name, "/")) {
 			return workingPath(joinPath(string(folder), strings.TrimPrefix(name, "/")))

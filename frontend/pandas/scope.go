@@ -15,6 +15,7 @@ type scope struct {
 	// bindings is nil for a module, in which every name is its own.
 	bindings *bindings
 	isClass  bool
+	class    *class
 	cells    map[string]*cell
 	born     int
 	// shadowed is set once a star import may have replaced builtins, and open once unknown code may use any name.
@@ -250,6 +251,9 @@ func (in *interpreter) mayHaveChanged(name string, c *cell) bool {
 	if slices.ContainsFunc(c.history, func(s stamp) bool { return s.value != nil && !sameValue(s.value, c.value) }) {
 		return true
 	}
+	if _, isCode := c.value.(*function); in.Imported && (in.KeepAll || slices.Contains(in.Keep, name)) && !isCode && !all[library]([]value{c.value}) {
+		return true // the file that imports it may set it
+	}
 	switch v := c.value.(type) {
 	case library, *function, *class, *module, *pipeline.Expr, filePath, workingPath, *connection, *data:
 		return in.facts.changedNames["global "+name]
@@ -276,6 +280,13 @@ func changedNames(module *python.Module) set {
 				return
 			default:
 				return
+			}
+		}
+	}
+	aliased := func(parts []python.Expr) {
+		for _, part := range parts {
+			if isName(part) {
+				root(part)
 			}
 		}
 	}
@@ -309,6 +320,12 @@ func changedNames(module *python.Module) set {
 					root(keyword.Value)
 				}
 			}
+		case *python.List:
+			aliased(n.Elts)
+		case *python.Tuple:
+			aliased(n.Elts)
+		case *python.Dict:
+			aliased(n.Values)
 		case *python.Return:
 			if _, aliases := n.Value.(*python.Name); aliases {
 				root(n.Value)
@@ -335,6 +352,18 @@ func onlyReads(callee python.Expr) bool {
 	return false
 }
 
+func isIterator(v value) bool {
+	switch v := v.(type) {
+	case *list:
+		return v.once
+	case *data:
+		return v.once
+	case *sequence:
+		return true
+	}
+	return false
+}
+
 // bindName sets a variable.
 func (in *interpreter) bindName(name string, v value) {
 	s := in.frame.scope
@@ -343,6 +372,10 @@ func (in *interpreter) bindName(name string, v value) {
 		// It would follow the changes of its dict.
 		in.escape(l.shows, "a view of a dict")
 		l.escaped = true
+	}
+	if isIterator(v) {
+		in.escape(v, "an iterator") // each use moves it on
+		v = &unknown{name: name}
 	}
 	in.set(c, v)
 	if owner := s.owner(name); owner.definitions != nil && in.statement != nil {
@@ -380,7 +413,9 @@ func (in *interpreter) eachReference(found func(*table)) {
 				visit(fallback)
 			}
 		case *class:
-			visitScope(v.scope)
+			for ; v != nil; v = v.parent {
+				visitScope(v.scope)
+			}
 		case *module:
 			visitScope(v.scope)
 		default:

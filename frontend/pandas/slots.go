@@ -24,7 +24,7 @@ func (in *interpreter) statementSlots(stmt python.Stmt, after bool) {
 			return true
 		}
 		c := s.cell(name.ID)
-		if t, ok := c.value.(*table); ok && !c.exposed && !c.volatile && in.wantsSlot(t, stmt, after) {
+		if t, ok := c.surelyAt(in.now()).(*table); ok && !c.exposed && !c.volatile && in.wantsSlot(t, stmt, after) {
 			slot := in.addSlot(in.peek(t).node, false)
 			slot.Origin = &statementSlot{place: in.here(), stmt: stmt, after: after, name: in.doc.Slice(name.Range()), table: t}
 			in.set(t.state, viewOf(slot))

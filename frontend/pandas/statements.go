@@ -118,6 +118,9 @@ func (in *interpreter) execute(stmt python.Stmt) bool {
 		return false
 	case *python.Raise:
 		in.revealSource(s.Exc, s.Cause)
+		if s.Exc != nil && strings.Contains(in.frame.scope.doc.Slice(s.Exc.Range()), "Exit") {
+			in.effects++ // it may end the script without an error
+		}
 		in.mayRaise()
 		return false
 	case *python.Assert:

@@ -237,16 +237,3 @@ func (in *interpreter) leak(t *table) {
 		base.leaked = append(base.leaked, t.column)
 	}
 }
-
-// keepIndexType keeps a filter from being split above n. In pandas 3, the first filter decides
-// whether the labels are a RangeIndex, which a few outputs print.
-func (in *interpreter) keepIndexType(n *pipeline.Node) {
-	for seen := 0; seen < MaxNodes && len(n.Inputs) > 0; n, seen = n.Inputs[0], seen+1 {
-		switch n.Op.(type) {
-		case *pipeline.Slot:
-			n.Frozen = true
-		case *pipeline.ResetIndex, *pipeline.SetIndex, *pipeline.Aggregate, *pipeline.ValueCounts, *pipeline.Pivot, *pipeline.Melt:
-			return
-		}
-	}
-}

@@ -39,12 +39,16 @@ type either struct {
 
 // list is a list, tuple or set. Its cell holds items.
 type list struct {
-	kind    string
-	content *cell
-	escaped bool
+	// appended is the content that the last append made, whose spare room the next may use.
+	appended *items
+	kind     string
+	content  *cell
+	escaped  bool
 	// growing counts the run-time loops that change it, and peeked is set once one of them has read it.
 	growing int
 	peeked  bool
+	// lazy is set for a range or a zip, which only behaves as a tuple in a loop, and once for one that a loop uses up.
+	lazy, once bool
 	// shows is the dict of which it is the keys, values or items.
 	shows *dict
 }
@@ -81,6 +85,8 @@ type data struct {
 	born int
 	// changedAt is when it last changed. 0 is never.
 	changedAt int
+	// once is set for an iterator.
+	once bool
 	// whole is the container that it is a part of.
 	whole *data
 	// expr computes it, while it is unchanged.
@@ -96,7 +102,10 @@ type instance struct {
 }
 
 type class struct {
-	scope *scope
+	scope  *scope
+	parent *class
+	// fields are those of a dataclass, in order.
+	fields []string
 }
 
 // module is a file beside the script.
@@ -195,6 +204,8 @@ type table struct {
 	attribute string
 	// labelsOf is the table whose index it is.
 	labelsOf *table
+	// listsLabels is set for a Series of row labels that is not modelled.
+	listsLabels bool
 }
 
 // argument is an evaluated expression with its source, which is nil for one that has none of its own.

@@ -1,0 +1,104 @@
+package search
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+)
+
+// Most steps leave most tests alone. Whether such a test may pass depends only on the test, the types
+// of its columns and the sort of step, so one proof serves every later step of that sort.
+
+// passage is a sort of step, as far as a test on columns that it only copies can tell.
+type passage struct {
+	mask uint64
+	// how is that of a join, or says whether the step drops rows.
+	how   string
+	input int
+	types [maxUntouched]pipeline.Type
+}
+
+const maxUntouched = 2
+
+// untouched returns the passage of a conjunct through the step, if the step copies its columns from this input as they are.
+func (x *crossing) untouched(c conjunct, rule pipeline.Rule) (passage, bool) {
+	key := passage{mask: c.mask.Key(), input: x.input}
+	if len(c.columns) == 0 || len(c.columns) > maxUntouched || c.whole {
+		return key, false
+	}
+	switch rule := rule.(type) {
+	case *pipeline.Join:
+		key.how = rule.How
+	case pipeline.RowLocal:
+		if rule.Drops {
+			key.how = "drops"
+		}
+	}
+	for i, name := range c.columns {
+		t, ok := x.copied[name]
+		if !ok {
+			if x.copied == nil {
+				x.copied = map[pipeline.Name]*pipeline.Type{}
+			}
+			if t = new(x.n.Schema.Type(name)); copiesFrom(x.n, rule, name) != x.input || *t != x.from().Schema.Type(name) || !x.from().Schema.Has(name) {
+				t = nil
+			}
+			x.copied[name] = t
+		}
+		if t == nil {
+			return key, false
+		}
+		key.types[i] = *t
+	}
+	return key, true
+}
+
+// copiesFrom is the input whose column of the same name every result row of a step has, or -1.
+func copiesFrom(n *pipeline.Node, rule pipeline.Rule, name pipeline.Name) int {
+	switch rule := rule.(type) {
+	case *pipeline.Join:
+		side, column, ok := rule.Source([2]*pipeline.Schema{n.Inputs[pipeline.Left].Schema, n.Inputs[pipeline.Right].Schema}, name)
+		if ok && column == name && !rule.Preserves(1-side) && !slices.Contains(rule.Keys[side], name) {
+			return side
+		}
+	case pipeline.RowLocal:
+		_, concatenates := n.Op.(*pipeline.Concat)
+		if len(rule.Cases) == 1 && !concatenates {
+			if cell := rule.Cases[0].Cell(name); cell != nil && cell.Form == pipeline.ColumnRef && cell.Name == string(name) {
+				return 0
+			}
+		}
+	}
+	return -1
+}
+
+// passesAgain moves a conjunct on a proof that was made for an earlier step.
+func (x *crossing) passesAgain(c conjunct, rule pipeline.Rule, cost int) bool {
+	key, ok := x.untouched(c, rule)
+	if ok && x.proved[key] {
+		x.in.addPart(c.above(x.n, cost))
+	}
+	return ok && x.proved[key]
+}
+
+// remember notes that a conjunct was proved to pass as it is.
+func (x *crossing) remember(c conjunct, rule pipeline.Rule, g *pipeline.Expr) {
+	if key, ok := x.untouched(c, rule); ok && g.Equal(c.mask) && !g.Has(pipeline.Window) {
+		x.proved[key] = true
+	}
+}
+
+// comesFromOtherSide reports whether a conjunct tests only what a join copies from its other input.
+func (x *crossing) comesFromOtherSide(c conjunct, j *pipeline.Join) bool {
+	if x.foreign == nil {
+		x.foreign = map[pipeline.Name]bool{}
+	}
+	return len(c.columns) > 0 && !slices.ContainsFunc(c.columns, func(name pipeline.Name) bool {
+		other, ok := x.foreign[name]
+		if !ok {
+			other = copiesFrom(x.n, j, name) == 1-x.input
+			x.foreign[name] = other
+		}
+		return !other
+	})
+}
