@@ -33,11 +33,11 @@ def aggregate_partly(part: pd.DataFrame, keys: list[Any], outputs: Aggregates, d
         if not splits(function, part[column].dtype):
             raise Indivisible(f"{function} of {part[column].dtype} has no partial form")
         if function == "mean":
-            partial[f"\0count {i}"] = column, "count"
+            partial[f"__count {i}"] = column, "count"
             if part[column].dtype != "float64":  # a sum of ints could overflow
-                part = part.assign(**{f"\0float {i}": part[column].astype("float64")})
-                column = f"\0float {i}"
-        partial[f"\0value {i}"] = column, "sum" if function == "mean" else function
+                part = part.assign(**{f"__float {i}": part[column].astype("float64")})
+                column = f"__float {i}"
+        partial[f"__value {i}"] = column, "sum" if function == "mean" else function
     groups = part.groupby(keys, sort=False, observed=True, dropna=dropna).agg(**partial)
     if any(function == "sum" and groups[name].hasnans for name, (_, function) in partial.items()):
         raise Indivisible("infinities cancel, and the next step would skip that sum as missing")
@@ -46,8 +46,8 @@ def aggregate_partly(part: pd.DataFrame, keys: list[Any], outputs: Aggregates, d
 
 def combine(part: pd.DataFrame, keys: list[Any], outputs: Aggregates, options: dict[str, Any]) -> pd.DataFrame:
     functions = [function for _, function in outputs.values()]
-    totals = {name: (f"\0value {i}", COMBINERS[functions[i]]) for i, name in enumerate(outputs)}
-    counts = {name: f"\0count {i}" for i, name in enumerate(outputs) if functions[i] == "mean"}
+    totals = {name: (f"__value {i}", COMBINERS[functions[i]]) for i, name in enumerate(outputs)}
+    counts = {name: f"__count {i}" for i, name in enumerate(outputs) if functions[i] == "mean"}
     groups = aggregate_rows(part, keys, totals | {count: (count, "sum") for count in counts.values()}, options)
     for name, count in counts.items():
         groups[name] = groups[name] / groups.pop(count)

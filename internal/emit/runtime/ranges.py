@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .partitions import Frame, Indivisible, stacked, without_rows
+from .partitions import Frame, Indivisible, columns_of, stacked, without_rows
 
 SAMPLES_PER_RANGE = 50
-PARCELS = pd.DataFrame({"to": pd.Series(dtype="int64"), "from": pd.Series(dtype="int64"), "rows": pd.Series(dtype=object)})
+PARCELS = pd.DataFrame(
+    {"to": pd.Series(dtype="int64"), "from": pd.Series(dtype="int64"), "rows": pd.Series(dtype=object)}
+)
 
 
 def keys_of(part: pd.DataFrame, keys: list[Any]) -> pd.DataFrame:
@@ -18,7 +20,7 @@ def keys_of(part: pd.DataFrame, keys: list[Any]) -> pd.DataFrame:
 
 
 def orderable(keys: pd.DataFrame) -> pd.DataFrame:
-    for _, key in keys.items():
+    for key in columns_of(keys):
         if key.dtype == object and pd.api.types.infer_dtype(key.dropna()) not in ("string", "date", "empty"):
             raise Indivisible("its keys are of kinds that cannot be ordered")
     return keys

@@ -24,7 +24,18 @@ LINE_OPTIONS = set(
     skipinitialspace quotechar quoting doublequote encoding encoding_errors low_memory float_precision index_col
     parse_dates date_format dayfirst dtype_backend""".split()
 )
-ASCII_SAFE = {"utf8", "utf8sig", "ascii", "latin1", "iso88591", "iso885915", "cp1250", "cp1251", "cp1252", "windows1252"}
+ASCII_SAFE = {
+    "utf8",
+    "utf8sig",
+    "ascii",
+    "latin1",
+    "iso88591",
+    "iso885915",
+    "cp1250",
+    "cp1251",
+    "cp1252",
+    "windows1252",
+}
 LONGEST_LINE = 2**20
 
 
@@ -126,7 +137,9 @@ def read_row_groups(pieces: list[tuple[Any, Any]], schema: pa.Schema, columns: l
 def stored_index(schema: pa.Schema) -> list[str]:
     """The columns that hold the row labels. May raise Indivisible."""
     levels = (schema.pandas_metadata or {}).get("index_columns", [])
-    if any(isinstance(level, dict) and (level["name"], level["start"], level["step"]) != (None, 0, 1) for level in levels):
+    if any(
+        isinstance(level, dict) and (level["name"], level["start"], level["step"]) != (None, 0, 1) for level in levels
+    ):
         raise Indivisible("its labels are a range that the file describes")
     if b"PANDAS_ATTRS" in (schema.metadata or {}):
         raise Indivisible("it has attrs")
@@ -177,7 +190,11 @@ def parquet_table(engine: Engine, path: str, options: dict[str, Any], keep_label
     if count == 1:
         return whole
     try:
-        if others := set(options) - {"columns", "filters"} - ({"engine"} if options.get("engine") != "fastparquet" else set()):
+        if (
+            others := set(options)
+            - {"columns", "filters"}
+            - ({"engine"} if options.get("engine") != "fastparquet" else set())
+        ):
             raise Indivisible(f"it is read with {min(others)}=")
         index = stored_index(schema)
         columns += [level for level in index if level not in columns]

@@ -67,7 +67,9 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--mode", choices=["threads", "distributed", "batch"], default="threads")
     add("--scheduler", metavar="ADDRESS", help="join this cluster, and start none")
-    add("--workers", type=int, default=CPU_COUNT, help="the processes of a local cluster, or the threads of a batch run")
+    add(
+        "--workers", type=int, default=CPU_COUNT, help="the processes of a local cluster, or the threads of a batch run"
+    )
     add("--workdir", default=os.path.join(".magicpush", os.path.basename(sys.argv[0])), help="for a batch run's stages")
     add("--partition-size", type=parse_bytes, default="64MB")
     add("--name", default=sys.argv[0], help="what errors call the script")

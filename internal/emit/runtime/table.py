@@ -30,7 +30,7 @@ from .ranges import PARCELS, SAMPLES_PER_RANGE, bounds_of, keys_of, pack, sample
 
 Function = Callable[..., Any]
 # Columns that hold each row's place while a shuffle has it out of order.
-PLACES = ["\0place", "\0other place"]
+PLACES = ["__place in order", "__other place in order"]
 ROWS_PER_PARTITION = 2**32
 
 
@@ -90,8 +90,17 @@ def listed(keys: Any) -> list[Any]:
 
 
 class Table:
-    def __init__(self, engine: Engine, key: str, build: Callable[[], Any], count: int, size: float, meta: Frame) -> None:
-        self.engine, self.key, self.build, self.npartitions, self.size, self.meta = engine, key, build, count, size, meta
+    def __init__(
+        self, engine: Engine, key: str, build: Callable[[], Any], count: int, size: float, meta: Frame
+    ) -> None:
+        self.engine, self.key, self.build, self.npartitions, self.size, self.meta = (
+            engine,
+            key,
+            build,
+            count,
+            size,
+            meta,
+        )
         # A table that has been computed has its partitions, and a note on each.
         self.parts: list[Any] | None = None
         self.notes: list[Note] = []
@@ -133,7 +142,12 @@ class Table:
     # Steps on each partition
 
     def lazily(
-        self, function: Function, values: Sequence[Any], meta: Any = None, other: "Table | None" = None, placed: bool = False
+        self,
+        function: Function,
+        values: Sequence[Any],
+        meta: Any = None,
+        other: "Table | None" = None,
+        placed: bool = False,
     ) -> "Table":
         tables = [self] if other is None else [self, other]
         task = PlacedTask(self.engine.label, function, *values) if placed else self.engine.task(function, *values)
@@ -158,7 +172,9 @@ class Table:
         key = self.engine.key([table.key for table in tables], function, values, "attempt")
         return Table.staged(self.engine, key, self.engine.task(function, *values), inputs, padded=other is not None)
 
-    def undivided(self, why: Exception, function: Function, values: Sequence[Any], other: "Table | None" = None) -> "Table":
+    def undivided(
+        self, why: Exception, function: Function, values: Sequence[Any], other: "Table | None" = None
+    ) -> "Table":
         self.engine.say(f"{self.engine.label} runs on the whole table, since {why}")
         return self.whole().lazily(function, values, other=other if other is None else other.whole()).split()
 
@@ -227,7 +243,9 @@ class Table:
         if function == "mean" and self.npartitions > 1:
             try:
                 totals = self.attempt(totals_for_mean, []).compute()
-                return totals["sum"].sum(skipna=False) / totals["count"].sum() if totals["count"].any() else float("nan")
+                return (
+                    totals["sum"].sum(skipna=False) / totals["count"].sum() if totals["count"].any() else float("nan")
+                )
             except Indivisible:
                 pass
         values = (self.lazily(shrink, [function]) if self.npartitions > 1 or function == "values" else self).compute()
@@ -275,7 +293,13 @@ class Table:
             return table.undivided(why, function, values)
 
     def map_within_groups(
-        self, keys: list[Any] | None, function: Function, *values: Any, meta: Any = None, keep_order: bool = False, udf: bool = False
+        self,
+        keys: list[Any] | None,
+        function: Function,
+        *values: Any,
+        meta: Any = None,
+        keep_order: bool = False,
+        udf: bool = False,
     ) -> "Table":
         """Run pandas code that keeps or changes each row by the others of its group. No keys means all columns."""
         table = self if self.npartitions == 1 else self.persist()
@@ -287,7 +311,9 @@ class Table:
             result = groups.attempt(keeping_places, [function, values, udf])
         except Indivisible as why:
             return table.undivided(why, function, values)
-        return (result.sort_values(PLACES[:1], kind="stable") if keep_order else result).lazily(without_places, [], table.meta if meta is None else meta)
+        return (result.sort_values(PLACES[:1], kind="stable") if keep_order else result).lazily(
+            without_places, [], table.meta if meta is None else meta
+        )
 
     def placed(self, column: str, same_rows: bool = False) -> "Table":
         table = self.lazily(with_places, [column], placed=True)
@@ -325,7 +351,9 @@ class Table:
             if function is not combine:
                 self.engine.say(f"{self.engine.label} runs on the whole table, since its first rows order the groups")
             table = table.whole()
-        groups = table.map_groups(keys, function, keys, outputs, options, meta=meta, observed=options.get("observed", False))
+        groups = table.map_groups(
+            keys, function, keys, outputs, options, meta=meta, observed=options.get("observed", False)
+        )
         return groups if options.get("as_index", True) else groups.renumber(keep_labels)
 
     def merge(

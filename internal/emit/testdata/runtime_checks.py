@@ -33,18 +33,22 @@ dask.config.set({"scheduler": "sync", "dataframe.convert-string": False})
 
 def orders(rows=120, seed=0):
     rng = np.random.default_rng(seed)
-    return pd.DataFrame({
-        "id": rng.permutation(rows),
-        "shop": rng.integers(0, 40, rows),
-        "town": pd.Series(rng.choice(["Ulm", "Ås", "Bonn", "Kiel"], rows)).mask(rng.random(rows) < 0.1),
-        "price": pd.Series(rng.integers(1, 50, rows) / 4).mask(rng.random(rows) < 0.1),
-        "paid": rng.random(rows) < 0.5,
-    })
+    return pd.DataFrame(
+        {
+            "id": rng.permutation(rows),
+            "shop": rng.integers(0, 40, rows),
+            "town": pd.Series(rng.choice(["Ulm", "Ås", "Bonn", "Kiel"], rows)).mask(rng.random(rows) < 0.1),
+            "price": pd.Series(rng.integers(1, 50, rows) / 4).mask(rng.random(rows) < 0.1),
+            "paid": rng.random(rows) < 0.5,
+        }
+    )
 
 
 def shops(rows=100):
     rng = np.random.default_rng(1)
-    return pd.DataFrame({"shop": rng.integers(10, 55, rows).astype(float), "size": np.arange(rows), "open": rng.random(rows) < 0.5})
+    return pd.DataFrame(
+        {"shop": rng.integers(10, 55, rows).astype(float), "size": np.arange(rows), "open": rng.random(rows) < 0.5}
+    )
 
 
 class InMemory(unittest.TestCase):
@@ -171,7 +175,10 @@ class InMemory(unittest.TestCase):
         rows.set_index("id").to_parquet(self.folder / "labelled.parquet", row_group_size=30)
         rows.dropna().to_parquet(self.folder / "by_town", partition_cols=["town"])
         for name in "orders.parquet", "labelled.parquet", "by_town":
-            for options in {}, {"columns": ["town", "price", "gap" if "orders" in name else "shop"], "filters": [("shop", "<", 3)]}:
+            for options in (
+                {},
+                {"columns": ["town", "price", "gap" if "orders" in name else "shop"], "filters": [("shop", "<", 3)]},
+            ):
                 table = self.dask.read_parquet(self.folder / name, keep_labels=True, **options)
                 self.assertGreater(table.npartitions, 1)
                 self.same(table, pd.read_parquet(self.folder / name, **options))
@@ -197,17 +204,19 @@ class Saved(InMemory):
         return Store(self.folder / "stages")
 
     def test_partitions_come_back_exactly(self):
-        rows = pd.DataFrame({
-            "objects": [None, np.nan, [1, "a"]],
-            "texts": pd.Series(["a", "\ud800", ""], dtype=object),
-            7: pd.Categorical(["b", None, "a"], ["z", "b", "a"], ordered=True),
-            "dates": [datetime.date(2020, 1, 1), decimal.Decimal("1.10"), 1],
-            "seconds": np.array([1, 2, "NaT"], "datetime64[s]"),
-            "zoned": pd.date_range("2020", periods=3, tz="Europe/Oslo"),
-            "nullable": pd.array([1, None, 2**60], "Int64"),
-            "months": pd.period_range("2020-01", periods=3, freq="M"),
-            "small": np.array([1, -0.0, np.nan], "float32"),
-        })
+        rows = pd.DataFrame(
+            {
+                "objects": [None, np.nan, [1, "a"]],
+                "texts": pd.Series(["a", "\ud800", ""], dtype=object),
+                7: pd.Categorical(["b", None, "a"], ["z", "b", "a"], ordered=True),
+                "dates": [datetime.date(2020, 1, 1), decimal.Decimal("1.10"), 1],
+                "seconds": np.array([1, 2, "NaT"], "datetime64[s]"),
+                "zoned": pd.date_range("2020", periods=3, tz="Europe/Oslo"),
+                "nullable": pd.array([1, None, 2**60], "Int64"),
+                "months": pd.period_range("2020-01", periods=3, freq="M"),
+                "small": np.array([1, -0.0, np.nan], "float32"),
+            }
+        )
         path = str(self.folder / "part.parquet")
         for part in rows, rows.iloc[:0], rows.set_index([7, "zoned"]), rows.set_index("months"), rows[[]]:
             save_partition(part, path)
@@ -223,7 +232,7 @@ class Saved(InMemory):
 class Keys(unittest.TestCase):
     def key(self, source):
         scope = {"__name__": "__main__"}
-        exec(source, scope)
+        exec(source, scope)  # noqa: S102
         return fingerprint(scope["f"])
 
     def test_a_key_follows_what_a_function_uses(self):
@@ -234,7 +243,14 @@ class Keys(unittest.TestCase):
 
     def test_a_key_follows_values_dtypes_and_labels(self):
         values = pd.Series([1, 2])
-        tables = [values, values + 1, values.astype(float), values.set_axis([1, 0]), values.astype(object), values.map(str)]
+        tables = [
+            values,
+            values + 1,
+            values.astype(float),
+            values.set_axis([1, 0]),
+            values.astype(object),
+            values.map(str),
+        ]
         self.assertEqual(len(set(map(fingerprint, tables))), len(tables))
         self.assertEqual(fingerprint(values), fingerprint(values.copy()))
 

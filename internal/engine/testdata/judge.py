@@ -25,8 +25,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 sys.path.insert(0, str(ROOT / "testdata"))
 
-import oracle
 import pyarrow.parquet as pq
+
+import oracle
 
 FORMS = ["pandas", "central", "threads", "distributed", "batch"]
 SIZES = {"tpch": "0.01", "pipelines": "3000"}
@@ -113,11 +114,17 @@ def judge(case: oracle.Case, inputs: list[Path], form: str, args: argparse.Names
         if original.error:
             continue
         with tempfile.TemporaryDirectory() as workdir:
-            mode = [f"--mode={form}", f"--workdir={workdir}", *([f"--scheduler={args.scheduler}"] * (form == "distributed"))]
+            mode = [
+                f"--mode={form}",
+                f"--workdir={workdir}",
+                *([f"--scheduler={args.scheduler}"] * (form == "distributed")),
+            ]
             emitted = oracle.run(folder, script, program, args=options + mode if on_dask else [])
         if on_dask:
             emitted.printed = rounded_like(original.printed, emitted.printed)
-            emitted.files = {name: rounded_like(original.files.get(name, ""), text) for name, text in emitted.files.items()}
+            emitted.files = {
+                name: rounded_like(original.files.get(name, ""), text) for name, text in emitted.files.items()
+            }
         if how := oracle.difference(original, emitted):
             return "WRONG", f"{how} (seed {seed})"
     return "ok", ""
