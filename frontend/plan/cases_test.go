@@ -48,8 +48,8 @@ func TestReleasedPlans(t *testing.T) {
 	}
 }
 
-// wholeCases is how many cases are whole plans. It may only grow.
-const wholeCases = 143
+// wholeCases is how many cases are whole plans. Fewer means that the format has lost ground.
+const wholeCases = 155
 
 // TestCases has each pandas judge half of the cases, since a plan is the same for both.
 func TestCases(t *testing.T) {
