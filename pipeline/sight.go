@@ -144,6 +144,17 @@ func (s Sight) Map(change func(Seen) Seen) Sight {
 	return s
 }
 
+// Within forgets that less than Rest is seen of columns which a table does not have, so that a long script does not pile them up.
+func (s Sight) Within(schema *Schema) Sight {
+	const few = 16
+	if len(s.Columns) <= few || s.Rest.Use == 0 {
+		return s
+	}
+	s = s.Clone()
+	maps.DeleteFunc(s.Columns, func(name Name, seen Seen) bool { return seen.Use&^s.Rest.Use == 0 && !schema.MayHave(name) })
+	return s
+}
+
 // Any joins what is seen of all columns.
 func (s Sight) Any() Seen {
 	all := s.Rest

@@ -61,7 +61,7 @@ func (p *pass) walk(nodes []*pipeline.Node) {
 			if n.Guarded || n.Branch != n.Inputs[i].Branch {
 				sight = sight.Map(pipeline.Seen.Unsure) // the script may succeed without what this step needs
 			}
-			inputs[i] = &demand{sight: sight, by: n}
+			inputs[i] = &demand{sight: sight.Within(n.Inputs[i].Schema), by: n}
 			if _, passive := n.Op.(*pipeline.Slot); passive {
 				inputs[i].by = d.by
 			}

@@ -18,6 +18,8 @@ func (in *interpreter) tableAttribute(t *table, name string, site python.Expr) v
 	}
 	v := in.look(t)
 	switch {
+	case name == "loc" || name == "iloc" || name == "at" || name == "iat":
+		return &indexer{of: t, kind: name, site: site}
 	case v.kind == otherView:
 		return in.otherAttribute(t, name, site)
 	case name == "shape":
@@ -31,8 +33,6 @@ func (in *interpreter) tableAttribute(t *table, name string, site python.Expr) v
 		return in.otherAttribute(t, name, site)
 	case name == "index":
 		return in.indexOf(t)
-	case name == "loc" || name == "iloc" || name == "at" || name == "iat":
-		return &indexer{of: t, kind: name, site: site}
 	case name == "plot":
 		return &plotter{of: t}
 	case v.kind == seriesView && (name == "str" || name == "dt" || name == "cat"):
