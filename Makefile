@@ -7,7 +7,7 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 
 export CGO_ENABLED := 0
 
-.PHONY: build env test lint fuzz demo bench dist clean
+.PHONY: build env test lint fuzz fuzz-parsers demo bench dist clean
 
 build:
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/magicpush ./cmd/magicpush
@@ -26,6 +26,16 @@ lint: $(GOLANGCI) .env/lint/ready .env/pandas3/ready
 
 fuzz: build env
 	MAGICPUSH_Z3="$(CURDIR)/.env/pandas3/bin/z3" .env/pandas3/bin/python testdata/fuzz/fuzz.py --tool bin/magicpush --count 20000 $(ARGS)
+
+# Go fuzzes one target at a time.
+FUZZTIME ?= 1m
+fuzz-parsers: env
+	set -e; for package in ./frontend/python ./frontend/pandas ./frontend/plan; do \
+	  targets=$$(go test -list '^Fuzz' $$package); \
+	  for target in $$(echo "$$targets" | grep '^Fuzz'); do \
+	    go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
+	  done; \
+	done
 
 demo: build .env/demo/ready
 	MAGICPUSH_Z3="$(CURDIR)/.env/demo/bin/z3" .env/demo/bin/python examples/demo.py bin/magicpush build/demo

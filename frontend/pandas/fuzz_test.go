@@ -99,7 +99,7 @@ func FuzzQuery(f *testing.F) {
 	for _, query := range []string{
 		"x > 1", "1 < x <= 5 & k != 2 | ~flag", "`unit price` * 2 >= @limit", "note == 'a&b' or note in ['@c', \"`\"]",
 		"k not in @keys and not flag", "note.str.startswith('a')", "x.isna() | x.between(1, 2)", "index > 0", "k == [1, 2]",
-		"x ** 2 // 3 % 4 > -inf", "x > x.mean()", "x > @keys[0]", "y = x + 1", "`", "@", "x >\n1", "größe > 1e400",
+		"x ** 2 // 3 % 4 > -inf", "x > x.mean()", "x > @keys[0]", "y = x + 1", "`", "@", "x >\n1", "größe > 1e400", "+x in [1]",
 	} {
 		f.Add(query)
 	}

@@ -54,7 +54,7 @@ func udf(body string) string {
 
 var repeat = strings.Repeat
 
-// strains each stand between opening and closing. The script is still rewritten, unless refusal says why not.
+// strains each stand between opening and closing. The bystander is still rewritten, or the refusal matches.
 var strains = []struct{ name, code, refusal string }{
 	{name: "recursion on a frame", code: "def f(t):\n    return f(t[t['x'] > 0]) if len(t) else t\ndf = f(df)\n"},
 	{name: "endless recursion", code: "def f(n):\n    return f(n + 1)\nlimit = f(0)\n"},
@@ -93,7 +93,7 @@ var strains = []struct{ name, code, refusal string }{
 
 	{name: "concat with itself", code: repeat("df = pd.concat([df, df])\n", 100)},
 	{name: "merge with itself", code: repeat("df = df.merge(df[['k']], on='k')\n", 100)},
-	{name: "merge that doubles the columns", code: numbered(100, "df = df.merge(df, on='k', suffixes=('', '_#'))\n")},
+	{name: "merge that doubles the columns", code: numbered(100, "df = df.merge(df, on='k', suffixes=('', '_#'))\n"), refusal: "more than \\d+ columns"},
 	{name: "concat that doubles the columns", code: repeat("df = pd.concat([df, df], axis=1)\n", 100)},
 	{name: "doubling Series", code: "x = df['x']\n" + repeat("x = x + x\n", 200) + "df['x'] = x\n"},
 	{name: "doubling column", code: repeat("df['x'] = df['x'] + df['x']\n", 200)},
@@ -105,16 +105,16 @@ var strains = []struct{ name, code, refusal string }{
 	{name: "brackets past the limit", code: "a = " + repeat("(", 100_000) + repeat(")", 100_000) + "\n", refusal: "script.py:5:\\d+: .*nested"},
 	{name: "brackets in a query", code: "df = df.query('" + repeat("(", 20_000) + "y > 1" + repeat(")", 20_000) + "')\n"},
 	{name: "long sum", code: "df['x'] = df['x']" + repeat(" + df['y']", 900) + "\n"},
-	{name: "sum past the limit", code: "a = 1" + repeat(" + 1", 500_000) + "\n", refusal: "script.py:5:\\d+: .*(deep|nested)"},
+	{name: "sum past the limit", code: "a = 1" + repeat(" + 1", 500_000) + "\n", refusal: "script.py:5:\\d+: .*nested too deeply"},
 	{name: "long method chain", code: "df = df" + repeat(".fillna(0)", 900) + "\n"},
 	{name: "nested ifs", code: nested(95, "if len(sys.argv) > #:", "df = df[df['y'] > 1]")},
-	{name: "nested tries", code: "def f0(t):\n    return t\n" + numbered(60, "try:\n    df = df[df['y'] > #]\nexcept KeyError:\n    df = df.copy()\nfinally:\n    df['k'] = df['k'] + 1\n")},
+	{name: "tries in a row", code: numbered(60, "try:\n    df = df[df['y'] > #]\nexcept KeyError:\n    df = df.copy()\nfinally:\n    df['k'] = df['k'] + 1\n")},
 	{name: "indents past the limit", code: nested(500, "if df is not None:", "pass"), refusal: "script.py:\\d+:\\d+: .*indent"},
-	{name: "nested run-time loops", code: nested(19, "for a# in sys.argv:", "df = df[df['y'] > 1]"), refusal: "more than \\d+"},
+	{name: "nested run-time loops", code: nested(19, "for a# in sys.argv:", "df = df[df['y'] > 1]"), refusal: "more than \\d+ steps"},
 	{name: "four run-time loops", code: nested(4, "for a# in sys.argv:", "df = df[df['y'] > 1]")},
-	{name: "nested while loops", code: "n = 0\n" + nested(19, "while n < len(sys.argv):", "n = n + 1"), refusal: "more than \\d+"},
+	{name: "nested while loops", code: "n = 0\n" + nested(19, "while n < len(sys.argv):", "n = n + 1"), refusal: "more than \\d+ steps"},
 	{name: "nested constant loops", code: nested(8, "for a# in range(200):", "n = a0"), refusal: "more than \\d+ steps"},
-	{name: "nested comprehension", code: "a = [0 " + numbered(8, "for a# in range(200) ") + "]\n", refusal: "more than \\d+ steps"},
+	{name: "nested comprehension", code: "a = [0 " + numbered(8, "for a# in range(200) ") + "]\n", refusal: "more than \\d+ items"},
 	{name: "endless loop", code: "n = 0\nwhile True:\n    n = n + 1\n    if n < 0:\n        break\n"},
 
 	{name: "list that holds itself", code: "a = ['k']\na.append(a)\nprint(a, a == a, a in a, sorted(a), f'{a}')\nprint(df[a], df['k'].isin(a), df.groupby(a).sum())\nunknown(a)\n"},
@@ -123,12 +123,12 @@ var strains = []struct{ name, code, refusal string }{
 	{name: "object that holds itself", code: "class A:\n    pass\na = A()\na.a, a.df = a, df\nprint(a)\ndf['y'] = df['y'].apply(lambda v: a.a.a)\n"},
 
 	{name: "script just under the size limit", code: repeat("a = 'some text that fills the line up'\n", (python.MaxCodeBytes-1000)/39)},
-	{name: "script past the size limit", code: repeat("a = 1\n", python.MaxCodeBytes/6), refusal: "script.py:1:1: .*(larger|MiB|MB)"},
+	{name: "script past the size limit", code: repeat("a = 1\n", python.MaxCodeBytes/6), refusal: "script.py:1:1: .*too large"},
 	{name: "many names", code: numbered(50_000, "a# = #\n") + numbered(200, "if len(sys.argv) > #:\n    print(a#)\n")},
 	{name: "many steps", code: numbered(2500, "df['x'] = df['x'] + 1\ndf = df[df['y'] != #]\n")},
 	{name: "many columns", code: numbered(5000, "df['c#'] = df['x'] + #\n")},
 	{name: "steps past the limit", code: repeat("df = df.dropna()\n", pandas.MaxNodes), refusal: "more than \\d+ table operations"},
-	{name: "columns past the limit", code: numbered(pandas.MaxNodes, "df['c#'] = df['x'] + #\n"), refusal: "more than \\d+"},
+	{name: "columns past the limit", code: numbered(pandas.MaxNodes, "df['c#'] = df['x'] + #\n"), refusal: "more than \\d+ columns"},
 }
 
 func TestLimits(t *testing.T) {
@@ -139,8 +139,7 @@ func TestLimits(t *testing.T) {
 			t.Parallel()
 			script := opening + strain.code + closing + bystander
 			folder := folderWith(t, map[string]string{"script.py": script, "d.csv": limitsData})
-			// The cap is on data, since Go reserves far more address space than it uses.
-			got := run(t, folder, "sh", "-c", `ulimit -d 2097152 && exec "$0" rewrite --diff . `, tool)
+			got := run(t, folder, "sh", "-c", `ulimit -v 2097152 && exec "$0" rewrite --diff .`, tool)
 			report := fmt.Sprintf("exit status %d\n%.600s", got.status, got.stderr)
 			switch {
 			case strings.Contains(got.stderr, "goroutine ") || strings.Contains(got.stderr, "bug in magicpush"):

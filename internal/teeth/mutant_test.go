@@ -30,7 +30,7 @@ var patches = []patch{
 	returns("pipeline", "func (e *Expr) SafetyIn(schema *Schema) Safety {", "raising", "Safe"),
 	{"search", "x.n.Branch != x.from().Branch", `$ && !off("raising outside a branch")`},
 	{"search", "case greedy != nil:", `case greedy != nil && (len(selective) == 0 || !off("other consumers")):`},
-	{"search", "pl.certain.Hold(n.Inputs[0], test.Mask)", `($ || off("exactness"))`},
+	{"search", "trimmed.Tests[i].Redundant = ", `$ off("exactness") || `},
 	{"search", "!slices.Contains(rule.Keys, column)", `$ && !off("only keys are proposed")`},
 	{"search", "Large: symexec.MayRound(own, member)", `$ && !off("large keys are spared")`},
 

@@ -17,9 +17,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import openpyxl  # noqa: F401  (imported once here, not in every forked run)
-import oracle
 import pandas as pd
 import pyarrow.dataset  # noqa: F401
+
+import oracle
 
 ROWS = 12
 TABLE = pd.DataFrame(
