@@ -236,7 +236,8 @@ def fault(trial: Trial, tool: str) -> str | None:
     """Run a trial in the current folder."""
 
     def ask(command: str) -> str:
-        return subprocess.run([tool, command, "script.py"], capture_output=True, check=True, encoding="utf-8").stdout
+        done = subprocess.run([tool, command, "script.py"], capture_output=True, check=True, encoding="utf-8")
+        return done.stdout + (done.stderr if command == "explain" else "")  # the notes
 
     source = f"import sqlite3\nimport pandas as pd\n\ndf = {trial.read.replace(', )', ')')}\n{trial.use}"
     Path("script.py").write_text(source, encoding="utf-8")
