@@ -12,6 +12,7 @@ from workloads.measure import METRICS, TICK, Figures
 
 WORKLOADS = Path(__file__).resolve().parent / "workloads"
 OURS = "magicpush"
+NO_KEY_SETS = "no_keys"
 
 
 def emptied(folder: Path) -> Path:
@@ -39,11 +40,11 @@ def gains(figures: Figures, baseline: str, variant: str, metric: str) -> dict[st
     }
 
 
-def print_against_reference(figures: Figures) -> None:
-    columns = [gains(figures, "reference", OURS, metric) for metric in METRICS]
+def print_against(baseline: str, figures: Figures) -> None:
+    columns = [gains(figures, baseline, OURS, metric) for metric in METRICS]
     if not columns[0]:
         return
-    print(f"\nreference / {OURS}: above 1, ours is better")
+    print(f"\n{baseline} / {OURS}: above 1, ours is better")
     print(" " * 10, *(f"{metric:>7}" for metric in METRICS))
     for script in columns[0]:
         print(f"{script:10}", *(f"{column[script]:7.2f}" for column in columns))
@@ -67,6 +68,14 @@ class Suite:
         sources = [s for s in sorted((WORKLOADS / name).glob("*.py")) if s.stem != "generate"]
         return cls(name, folder, [Path(shutil.copy(s, folder)) for s in sources if not only or s.stem in only])
 
+    def without_key_sets(self, tool: Path) -> Path:
+        folder = emptied(self.folder / NO_KEY_SETS)
+        for script in self.scripts:
+            source = b"# magicpush: ignore[key-set]\n" + script.read_bytes()
+            command: list[Path | str] = [tool, "rewrite", "-o", folder / script.name, "-", "--stdin-filename", script.name]
+            subprocess.run(command, input=source, cwd=self.folder, check=True, stderr=subprocess.DEVNULL)
+        return folder
+
     def measure(self, tool: Path, runs: int, variants: list[str] | None, extra: list[str], saved: Path) -> bool:
         """Return whether every form wrote the original's output."""
         if not self.scripts:
@@ -74,6 +83,8 @@ class Suite:
         rewrites = emptied(self.folder / "rewritten")
         for script in self.scripts:
             subprocess.run([tool, "rewrite", "-o", rewrites / script.name, script.name], cwd=self.folder, check=True)
+        if self.name == "tpch":
+            extra = [f"{NO_KEY_SETS}={self.without_key_sets(tool)}", *extra]
         command = [sys.executable, str(WORKLOADS / "measure.py"), self.name, str(self.folder)]
         command += [f"--runs={runs}", f"--json={saved}", *(f"--extra={e}" for e in [f"{OURS}={rewrites}", *extra])]
         command += ["--only", *(script.stem for script in self.scripts)]
@@ -81,5 +92,6 @@ class Suite:
         saved.unlink(missing_ok=True)
         status = subprocess.run(command, check=False).returncode
         if saved.exists():
-            print_against_reference(json.loads(saved.read_text()))
+            for baseline in "reference", NO_KEY_SETS:
+                print_against(baseline, json.loads(saved.read_text()))
         return status == 0

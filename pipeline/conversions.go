@@ -323,6 +323,9 @@ func windowHazards(e *Expr, input Type, schema *Schema, seen Seen) []Hazard {
 		return needsRow("with no group, rolling gives other labels", grouped...)
 	}
 	hazards := drift(seen, UseDtype, "with no group, the result has another dtype", anyRow(grouped...))
+	if Rounds(strings.TrimPrefix(e.Name, "transform."), input) {
+		hazards = append(hazards, (&Grouping{Keys: e.Keys}).roundingHazards(schema, e.Args[:1], seen.By)...)
+	}
 	switch t := wholeType(e, []Type{input}); {
 	case t.Kind == Float:
 	case t.Kind == Text:

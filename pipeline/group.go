@@ -202,6 +202,7 @@ func (a *Aggregate) Sees(n *Node, out Sight) []Sight {
 		if !slices.Contains(orderFree, a.Rest) {
 			sight.Order = n
 		}
+		seeSummedTogether(a.Rest, n, &sight)
 	}
 	sight.Require(0, n, a.Selected...)
 	for _, output := range a.Outputs {
@@ -236,8 +237,16 @@ func (a *Aggregate) Rule(n *Node) Rule {
 func (a *Aggregate) Hazards(n *Node, out Sight) []Hazard {
 	hazards := a.hazards(n, out)
 	grouped := a.Grouped(n.In())
+	var summed []*Expr
+	var seenBy *Node
+	if n.In().Open && Rounds(a.Rest, n.In().Rest) {
+		summed = append(summed, nil)
+	}
 	for _, output := range a.outputs(n.In()) {
 		seen, input := out.Of(output.Name), n.In().Type(output.Input)
+		if seen.Use&UseValue != 0 && Rounds(output.Function, input) {
+			summed, seenBy = append(summed, Col(output.Input)), seen.By
+		}
 		switch t, _ := AggregateType(output.Function, input); {
 		case output.Func == nil && (output.Function == "sum" || output.Function == "prod") && t.Dtype == "" && input.Dtype != "":
 			hazards = append(hazards, drift(seen, UseDtype, "a sum of narrow ints widens if any group overflows", nil)...)
@@ -260,7 +269,7 @@ func (a *Aggregate) Hazards(n *Node, out Sight) []Hazard {
 			hazards = append(hazards, emptyResultHazards(output.Func, input, output.Value.Sorts, seen, grouped...)...)
 		}
 	}
-	return hazards
+	return append(hazards, a.roundingHazards(n.In(), summed, seenBy)...)
 }
 
 // GroupApply runs a function that returns a table on each group, and stacks the results under the keys.

@@ -211,11 +211,12 @@ func eachRow(cell func(Name) *Expr) Rule { return RowLocal{Cases: []Case{{Cell: 
 // Property is something that dropped rows can decide.
 type Property string
 
-// The properties. The user can allow the first three to change.
+// The properties. The user can allow the first four to change.
 const (
 	Labels      Property = "labels"
 	Order       Property = "order"
 	Dtypes      Property = "dtypes"
+	Rounding    Property = "rounding"
 	DataColumns Property = "columns"
 	EmptyFrame  Property = "empty"
 	Purity      Property = "purity"
@@ -261,6 +262,10 @@ const (
 type Repair struct {
 	Kind  RepairKind
 	Exprs []*Expr
+	// Sums makes a KeepAny stricter: the rows that remain and pass Exprs must keep the rounding of those sums.
+	Sums *Sums
+	// Leading makes a KeepDistinct keep that many of the first rows, and no others.
+	Leading int
 	// Node and Call are the step and the call in it that need the repair.
 	Node *Node
 	Call *Expr

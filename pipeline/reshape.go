@@ -251,6 +251,10 @@ func (p *Pivot) Hazards(n *Node, out Sight) []Hazard {
 		return []Hazard{{Property: DataColumns, Why: why, Input: AnyInput}}
 	}
 	hazards := []Hazard{{Property: DataColumns, Why: why, Input: AnyInput, Repair: &Repair{Kind: KeepDistinct, Exprs: deciding, Why: why}}}
+	if Rounds(p.Function, n.In().Type(p.Values)) {
+		cells := &Grouping{Keys: append(slices.Clip(p.Index), p.Columns)}
+		hazards = append(hazards, cells.roundingHazards(n.In(), []*Expr{Col(p.Values)}, out.Any().By)...)
+	}
 	if t := p.cellType(n.In()); !t.HoldsNull() && (p.Fill == nil || p.Fill.Sorts != SortInt) {
 		cells := distinct(Cols(append([]Name{p.Columns}, p.Index...))...)
 		hazards = append(hazards, drift(out.Any(), UseDigits|UseForm|UseDtype, "one empty cell makes the ints float", cells)...)

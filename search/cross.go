@@ -87,7 +87,7 @@ func (p *pass) ownTests(n *pipeline.Node) []conjunct {
 func (x *crossing) admit(rule pipeline.Rule, hazards []pipeline.Hazard) bool {
 	var travelling, fixes []*pipeline.Repair
 	for _, hazard := range hazards {
-		if hazard.Input != pipeline.AnyInput && hazard.Input != x.input {
+		if hazard.Input != pipeline.AnyInput && hazard.Input != x.input || hazard.Property == pipeline.Rounding && slices.Contains(x.Allow, pipeline.Rounding) {
 			continue
 		}
 		repair := x.usable(hazard)
@@ -104,7 +104,7 @@ func (x *crossing) admit(rule pipeline.Rule, hazards []pipeline.Hazard) bool {
 	for _, repair := range x.out.repairs {
 		carried := carry(x.n, x.input, rule, repair)
 		if carried == nil {
-			x.stop(x.out.rows, Stop{At: x.n, Property: pipeline.EmptyFrame, Why: "the rows that must stay cannot be picked above it, and " + repair.Why, SeenBy: repair.Node})
+			x.stop(x.out.rows, Stop{At: x.n, Property: repairedProperty(repair), Why: "the rows that must stay cannot be picked above it, and " + repair.Why, SeenBy: repair.Node})
 			x.out = &demand{sight: x.out.sight}
 			x.in.repairs = nil
 			break
@@ -150,7 +150,7 @@ func (x *crossing) finish(hazardous bool) {
 			in.add(c.with(pipeline.Weaken(c.mask, func(literal *pipeline.Expr) bool { return safeAnywhere(literal, x.from().Schema) }), true))
 		}
 		if slices.ContainsFunc(in.repairs, func(repair *pipeline.Repair) bool {
-			return repair.Kind == pipeline.PinFormat || !safeAnywhere(pipeline.ListOf(repair.Exprs...), x.from().Schema)
+			return repair.Kind == pipeline.PinFormat || !safeAnywhere(reads(repair), x.from().Schema)
 		}) {
 			in.rows, in.none = nil, false
 		}
@@ -163,7 +163,7 @@ func (x *crossing) finish(hazardous bool) {
 	if !x.out.allRows() {
 		in.fragile = x.out.fragile
 	}
-	if hazardous && len(in.repairs) > 0 || !toleratesNewRows(x.n) {
+	if hazardous && slices.ContainsFunc(in.repairs, func(repair *pipeline.Repair) bool { return repair.Sums == nil }) || !toleratesNewRows(x.n) {
 		in.fragile = x.n
 	}
 	in.settle()

@@ -167,7 +167,9 @@ func bounds(f, cell *pipeline.Expr, schema *pipeline.Schema) []*pipeline.Expr {
 			continue
 		}
 		limit := test.Args[1]
-		if kind.Numeric() != limit.Sorts.Within(pipeline.SortNumeric) && kind != pipeline.Unknown || test.Name == "!=" {
+		// The script never compares this cell with the limit, so only its kind says that doing so cannot raise.
+		ordered := kind.Numeric() && limit.Sorts.Within(pipeline.SortNumeric) || kind != pipeline.Unknown && pipeline.Fn("<", cell, limit).SafetyIn(schema) == pipeline.Safe
+		if !ordered || test.Name == "!=" {
 			continue
 		}
 		operators := []string{test.Name}

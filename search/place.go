@@ -137,7 +137,7 @@ func (pl *placer) wanted(kind Kind, c conjunct) bool {
 func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 	d := pl.demands[n.ID]
 	if n.Frozen || slot.Filter != nil || slices.ContainsFunc(d.repairs, func(repair *pipeline.Repair) bool {
-		return !canName(pipeline.ListOf(repair.Exprs...), slot.Knows) || repair.Kind == pipeline.PinFormat && slot.Inline && !pl.pinned[repair.Call]
+		return !canName(reads(repair), slot.Knows) || repair.Kind == pipeline.PinFormat && slot.Inline && !pl.pinned[repair.Call]
 	}) {
 		return nil
 	}
@@ -176,7 +176,7 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 	if len(placed) > 1 && slices.ContainsFunc(placed, func(c conjunct) bool { return c.derived }) {
 		filled.Filter = pl.simplified(n, filled.Filter)
 	}
-	filled.Repairs = pl.neededRepairs(d.repairs)
+	filled.Repairs = withLeadingRows(pl.neededRepairs(d.repairs), filled.Filter, placed)
 	pl.record(LateFilter, n, placed)
 	return filled.Filter
 }
@@ -187,6 +187,8 @@ func pays(c conjunct, mask *pipeline.Expr, repairs []*pipeline.Repair) bool {
 	switch {
 	case dropsOnlyNulls(mask) && (c.derived || c.spares < pipeline.CostReshape):
 		return false
+	case c.derived && mask.Is("|") && mask.Has(pipeline.Members) && len(c.origins) > 1:
+		return c.spares >= pipeline.CostReshape
 	case witnessed && (dropsOnlyNulls(mask) || mask.Is("!=")):
 		return c.spares > pipeline.CostReshape
 	}
@@ -216,7 +218,7 @@ func (pl *placer) neededRepairs(repairs []*pipeline.Repair) []*pipeline.Repair {
 	for _, repair := range repairs {
 		switch {
 		case slices.ContainsFunc(needed, func(other *pipeline.Repair) bool { return sameRepair(repair, other) }):
-		case repair.Kind == pipeline.KeepAny && witnessed && len(repair.Exprs) == 0:
+		case repair.Kind == pipeline.KeepAny && witnessed && len(repair.Exprs) == 0 && repair.Sums == nil:
 		case repair.Kind == pipeline.PinFormat && pl.pinned[repair.Call]:
 		default:
 			pl.pinned[repair.Call] = pl.pinned[repair.Call] || repair.Kind == pipeline.PinFormat

@@ -25,7 +25,7 @@ func (pl *placer) filterReader(n *pipeline.Node, read *pipeline.Read) *pipeline.
 	case len(hazards) > 0:
 		reason = Stop{At: n, Property: hazards[0].Property, Why: hazards[0].Why, SeenBy: hazards[0].SeenBy}
 	case len(d.repairs) > 0:
-		reason = Stop{At: n, Property: pipeline.EmptyFrame, Why: "a reader cannot keep other rows too, and " + d.repairs[0].Why, SeenBy: d.repairs[0].Node}
+		reason = Stop{At: n, Property: repairedProperty(d.repairs[0]), Why: "a reader cannot keep other rows too, and " + d.repairs[0].Why, SeenBy: d.repairs[0].Node}
 	}
 	if reason.Why != "" {
 		pl.stop(d.rows, reason)
@@ -34,7 +34,12 @@ func (pl *placer) filterReader(n *pipeline.Node, read *pipeline.Read) *pipeline.
 	}
 	filtered := *read
 	var placed []conjunct
-	for _, c := range d.rows {
+	// The script's own tests come first, since a key set only fits beside a single alternative.
+	rows := slices.Clone(d.rows)
+	slices.SortStableFunc(rows, func(a, b conjunct) int {
+		return map[bool]int{true: 1}[a.mask.Has(pipeline.Members)] - map[bool]int{true: 1}[b.mask.Has(pipeline.Members)]
+	})
+	for _, c := range rows {
 		if !pl.wanted(ReaderFilter, c) || pl.skips(ReaderFilter, n) {
 			continue
 		}
@@ -43,6 +48,10 @@ func (pl *placer) filterReader(n *pipeline.Node, read *pipeline.Read) *pipeline.
 		all := mask
 		if filtered.Filter != nil {
 			all = pipeline.And(filtered.Filter, mask)
+		}
+		// Each alternative would look its rows up in a key set again.
+		if all.Has(pipeline.Members) && len(pipeline.DNF(all, MaxAlternatives)) > 1 {
+			continue
 		}
 		if mask.Fixed() || pipeline.DNF(all, MaxAlternatives) == nil || pl.hopeful.Hold(n, mask) || pl.prover.Implies(n, named, mask) != smt.Proved {
 			continue

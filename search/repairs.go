@@ -7,12 +7,15 @@ import (
 )
 
 func sameRepair(a, b *pipeline.Repair) bool {
-	return a.Kind == b.Kind && slices.EqualFunc(a.Exprs, b.Exprs, (*pipeline.Expr).Equal) && (a.Kind != pipeline.PinFormat || a.Call == b.Call)
+	return a.Kind == b.Kind && a.Sums == b.Sums && slices.EqualFunc(a.Exprs, b.Exprs, (*pipeline.Expr).Equal) && (a.Kind != pipeline.PinFormat || a.Call == b.Call)
 }
 
 // carry restates a repair over one input of a step, or returns nil if it loses its force there.
 // A witness keeps it only through steps that keep its row and whose columns can be followed.
 func carry(n *pipeline.Node, input int, rule pipeline.Rule, repair *pipeline.Repair) *pipeline.Repair {
+	if repair.Sums != nil {
+		return carrySums(n, input, rule, repair)
+	}
 	carried := *repair
 	carried.Exprs = nil
 	follow := func(cell func(pipeline.Name) *pipeline.Expr) bool {

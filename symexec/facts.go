@@ -134,7 +134,9 @@ func (b *builder) filtered(input *row, wanted []pipeline.Name, masks ...*pipelin
 }
 
 func withoutWitnesses(mask *pipeline.Expr) *pipeline.Expr {
-	parts := slices.DeleteFunc(pipeline.Disjuncts(mask), func(part *pipeline.Expr) bool { return part.Has(pipeline.Whole) })
+	parts := slices.DeleteFunc(pipeline.Disjuncts(mask), func(part *pipeline.Expr) bool {
+		return part.Has(pipeline.Whole) || part.Is("isin") && part.Args[0].Equal(pipeline.Col(pipeline.Level(0))) && part.Args[1].Form == pipeline.Variable
+	})
 	if len(parts) == 0 {
 		return mask
 	}

@@ -12,8 +12,6 @@ import (
 	"magicpush/smt"
 )
 
-var emitters = map[string]engine.Emitter{"pandas": emit.Pandas, "dask": emit.Dask}
-
 func init() {
 	var engineName, output string
 	command := &cobra.Command{
@@ -28,15 +26,17 @@ optimized first for Dask. Give - to read standard input.`,
 	}
 	options := addScriptFlags(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		emitter, known := emitters[engineName]
-		if !known {
+		if engineName != "pandas" && engineName != "dask" {
 			return fmt.Errorf("--engine takes pandas or dask, not %q", engineName)
 		}
 		program, err := programOf(args[0], *options, func(source *engine.Source, solver *smt.Solver) (string, error) {
-			if source.Script == nil && engineName == "pandas" {
+			if engineName == "dask" {
+				return source.DaskProgram(solver)
+			}
+			if source.Script == nil {
 				solver = nil
 			}
-			return source.Program(emitter, solver)
+			return source.Program(emit.Pandas, solver)
 		})
 		switch {
 		case err != nil:

@@ -18,7 +18,7 @@ import (
 
 // Limits on one script. Past the first two it is left as it is; past the others one value is unknown.
 const (
-	MaxSteps      = 2_000_000
+	MaxSteps      = 1_000_000
 	MaxNodes      = 50_000
 	MaxColumns    = 10_000
 	MaxCallDepth  = 40

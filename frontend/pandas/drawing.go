@@ -86,7 +86,7 @@ func (in *interpreter) drawsColumns(name string, c *call) bool {
 	// A grid holds the whole frame, and its methods may draw other columns.
 	statement, _ := in.statement.node.(*python.ExprStmt)
 	discarded := statement != nil && c.node != nil && statement.Value == python.Expr(c.node)
-	if !longFormDrawings[name] && !(gridDrawings[name] && discarded) || n == nil || len(rest.positional)+len(rest.spread) > 0 || slices.ContainsFunc(rest.values(), isTable) ||
+	if !longFormDrawings[name] && (!gridDrawings[name] || !discarded) || n == nil || len(rest.positional)+len(rest.spread) > 0 || slices.ContainsFunc(rest.values(), isTable) ||
 		optionalText(rest.keyword("x"))+optionalText(rest.keyword("y")) == "" || slices.ContainsFunc(rest.values(), isCallable) {
 		return false
 	}

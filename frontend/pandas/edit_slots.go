@@ -111,6 +111,12 @@ func (s *statementSlot) filterLines(w *writer, printer *pycode.Printer, slot *pi
 
 // repairComment says why a filter has a guard or a witness.
 func repairComment(slot *pipeline.Slot) string {
+	if i := slices.IndexFunc(slot.Repairs, func(r *pipeline.Repair) bool { return r.Sums != nil }); i >= 0 {
+		if slot.Repairs[i].Sums.Keys == nil {
+			return "# Filter only if ints are summed: in pandas 3.1, other rows decide how a group's floats round."
+		}
+		return "# Filter only if unsorted rows stay: pandas 3.1 rounds the sums of sorted rows differently."
+	}
 	for _, kind := range []pipeline.RepairKind{pipeline.KeepDistinct, pipeline.KeepAny} {
 		if i := slices.IndexFunc(slot.Repairs, func(r *pipeline.Repair) bool { return r.Kind == kind }); i >= 0 {
 			lead := map[pipeline.RepairKind]string{pipeline.KeepDistinct: "# A few other rows stay for now: ", pipeline.KeepAny: "# Filter only if a row stays: "}[kind]

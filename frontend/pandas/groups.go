@@ -65,7 +65,7 @@ func (in *interpreter) group(t *table, m *method, c *call) value {
 		o.ok = false
 	}
 	g.modelled = o.ok && m.name == "groupby" && len(g.Keys) > 0 && len(slices.Compact(slices.Sorted(slices.Values(g.Keys)))) == len(g.Keys) &&
-		!(isList && o.value("by").(*list).kind != "list") && !(g.Flat && slices.ContainsFunc(g.Keys, pipeline.Name.IsLevel))
+		(!isList || o.value("by").(*list).kind == "list") && (!g.Flat || !slices.ContainsFunc(g.Keys, pipeline.Name.IsLevel))
 	if !g.modelled {
 		for name, arg := range o.arguments {
 			if name != "by" && arg.value != nil {
@@ -231,7 +231,7 @@ func (in *interpreter) callGroups(g *groups, name string, c *call) value {
 	if name == "resample" || name == "rolling" {
 		reads = everything()
 	}
-	if aggregates[name] && name != "size" && g.selected == nil && g.current(in) && len(c.positional) == 0 && in.scalarArguments(c) && c.keyword("method") == nil {
+	if aggregates[name] && name != "size" && !pipeline.Rounds(name, pipeline.Type{}) && g.selected == nil && g.current(in) && len(c.positional) == 0 && in.scalarArguments(c) && c.keyword("method") == nil {
 		return g.eachColumn(in, name, c)
 	}
 	return g.unmodelled(in, name, reads, c)

@@ -25,12 +25,6 @@ func (in *interpreter) readHeader(h *header) {
 	in.add(&pipeline.Touch{Header: true}, h.node)
 }
 
-// asList is the names as any list of labels.
-func (h *header) asList(in *interpreter) *data {
-	in.readHeader(h)
-	return in.newData("list", sortOther)
-}
-
 func (in *interpreter) hasColumn(h *header, item value) *pipeline.Expr {
 	name, ok := label(item)
 	if !ok || h.names != nil || h.spoilt {

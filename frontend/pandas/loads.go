@@ -276,8 +276,9 @@ func (l *loader) selection(e *pipeline.Expr) bool {
 		}
 		return true
 	}
-	names, ok := namesIn(e)
-	if names, ok = l.byName(names); !ok || e.Form != pipeline.Collection || len(names) == 0 {
+	names, listed := namesIn(e)
+	names, ok := l.byName(names)
+	if !listed || !ok || e.Form != pipeline.Collection || len(names) == 0 {
 		return false
 	}
 	selected := (&pipeline.Select{Names: names}).Derive([]*pipeline.Schema{l.schema})

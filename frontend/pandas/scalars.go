@@ -301,7 +301,12 @@ func (in *interpreter) identical(a, b value) *pipeline.Expr {
 
 func (in *interpreter) membership(negated bool, item, container argument) value {
 	if t, ok := item.value.(*table); ok && in.query != nil {
-		found := in.seriesCall(t, "isin", &call{positional: []argument{container}})
+		var found value
+		if c := (&call{positional: []argument{container}}); in.look(t).expr == nil {
+			found = in.unmodelledMethod(t, "isin", c)
+		} else {
+			found = in.seriesCall(t, "isin", c)
+		}
 		if negated {
 			return in.unary("~", found)
 		}

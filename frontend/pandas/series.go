@@ -71,7 +71,7 @@ func (in *interpreter) rowCall(name string, first *pipeline.Expr, over *pipeline
 func complete(e *pipeline.Expr, function *pipeline.Function) bool {
 	switch {
 	case function.ColumnArgs:
-		return len(e.Args) == len(function.Params)+1 && !(e.Name == "fillna" && e.Args[1].IsNull())
+		return len(e.Args) == len(function.Params)+1 && (e.Name != "fillna" || !e.Args[1].IsNull())
 	case e.Name == "astype":
 		return pipeline.DtypeOf(e.Arg("dtype")) != ""
 	case e.Name == "map":
@@ -143,7 +143,7 @@ func (in *interpreter) seriesCall(t *table, name string, c *call) value {
 	case name == "items" && len(c.values()) == 0:
 		return in.iterateItems(t)
 	}
-	if keepingLabels[name] && !(name == "map" && in.runsCode(c)) {
+	if keepingLabels[name] && (name != "map" || !in.runsCode(c)) {
 		return in.sameLabels(t, name, c)
 	}
 	return nil

@@ -181,7 +181,7 @@ func (in *interpreter) unmodelledMethod(t *table, name string, c *call) value {
 	v := in.take(t)
 	effects := in.effects
 	result := in.something(name, in.materialize(v), everything(), c)
-	if sameSort[name] && v.kind <= seriesView && !(name == "merge" && v.kind == seriesView) {
+	if sameSort[name] && v.kind <= seriesView && (name != "merge" || v.kind != seriesView) {
 		n := in.peek(result).node
 		if v.kind == seriesView {
 			n.Op.(*pipeline.Method).Result = pipeline.SeriesOf(pipeline.Type{})

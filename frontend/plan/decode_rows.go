@@ -51,10 +51,10 @@ func (s *step) filter() pipeline.Op {
 	mask := s.mask(s.need("where"))
 	slot := &pipeline.Slot{Filter: mask}
 	for _, guard := range s.get("guards").list() {
-		slot.Repairs = append(slot.Repairs, s.repair(guard, pipeline.KeepAny, "passing", s.mask))
+		slot.Repairs = append(slot.Repairs, s.guard(guard))
 	}
 	for _, witness := range s.get("witnesses").list() {
-		slot.Repairs = append(slot.Repairs, s.repair(witness, pipeline.KeepDistinct, "distinct", s.varying))
+		slot.Repairs = append(slot.Repairs, s.witness(witness))
 	}
 	switch {
 	case slot.Repairs != nil:
@@ -75,17 +75,37 @@ func plain(e *pipeline.Expr) bool {
 	return !e.Any(func(part *pipeline.Expr) bool { return part.Func != nil || part.Form == pipeline.Whole })
 }
 
-func (s *step) repair(v *value, kind pipeline.RepairKind, key string, read func(*value) *pipeline.Expr) *pipeline.Repair {
-	v.only(key, "why")
-	repair := &pipeline.Repair{Kind: kind, Why: v.get("why").textOr("")}
-	for _, item := range v.get(key).list() {
+func (s *step) guard(v *value) *pipeline.Repair {
+	v.only("passing", "unsorted", "ints", "why")
+	repair := &pipeline.Repair{Kind: pipeline.KeepAny, Exprs: plainList(v.get("passing"), s.mask), Why: v.get("why").textOr("")}
+	keys, values := plainList(v.get("unsorted").some(), s.varying), plainList(v.get("ints").some(), s.varying)
+	if keys != nil && values != nil {
+		v.get("ints").fail(`a guard takes "unsorted" or "ints", not both`)
+	}
+	if keys != nil || values != nil {
+		repair.Sums = &pipeline.Sums{Keys: keys, Values: values}
+	}
+	return repair
+}
+
+func (s *step) witness(v *value) *pipeline.Repair {
+	v.only("distinct", "leading", "why")
+	repair := &pipeline.Repair{Kind: pipeline.KeepDistinct, Exprs: plainList(v.get("distinct"), s.varying), Leading: v.get("leading").count(), Why: v.get("why").textOr("")}
+	if repair.Exprs != nil && repair.Leading > 0 {
+		v.get("leading").fail(`a witness takes "distinct" or "leading", not both`)
+	}
+	return repair
+}
+
+func plainList(v *value, read func(*value) *pipeline.Expr) (exprs []*pipeline.Expr) {
+	for _, item := range v.list() {
 		e := read(item)
 		if !plain(e) {
 			item.fail(notPlain)
 		}
-		repair.Exprs = append(repair.Exprs, e)
+		exprs = append(exprs, e)
 	}
-	return repair
+	return exprs
 }
 
 func (s *step) compute() pipeline.Op {

@@ -128,9 +128,19 @@ func (e *encoder) slot(n *pipeline.Node, op *pipeline.Slot) object {
 	for _, repair := range op.Repairs {
 		switch repair.Kind {
 		case pipeline.KeepAny:
-			guards = append(guards, object{}.list("passing", e.exprs(repair.Exprs)).text("why", repair.Why))
+			guard := object{}.list("passing", e.exprs(repair.Exprs))
+			if sums := repair.Sums; sums != nil && sums.Keys != nil {
+				guard = guard.list("unsorted", e.exprs(sums.Keys))
+			} else if sums != nil {
+				guard = guard.list("ints", e.exprs(sums.Values))
+			}
+			guards = append(guards, guard.text("why", repair.Why))
 		case pipeline.KeepDistinct:
-			witnesses = append(witnesses, object{}.list("distinct", e.exprs(repair.Exprs)).text("why", repair.Why))
+			witness := object{}.list("distinct", e.exprs(repair.Exprs))
+			if repair.Leading > 0 {
+				witness = object{{"leading", repair.Leading}}
+			}
+			witnesses = append(witnesses, witness.text("why", repair.Why))
 		case pipeline.PinFormat:
 			id := e.fresh(guessFormat)
 			e.add(id, guessFormat, append(object{{"input", e.reference(n.Inputs[0])}}, e.guess(repair.Exprs[0], repair.Call)...))

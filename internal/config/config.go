@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"magicpush/internal/catalog"
+	"magicpush/internal/gitignore"
 	"magicpush/pipeline"
 )
 
@@ -37,7 +38,7 @@ type Config struct {
 
 	schemas    []Entry
 	parameters map[parameter]*catalog.Table
-	exclusions []exclusion
+	exclusions gitignore.Patterns
 }
 
 type parameter struct{ function, name string }

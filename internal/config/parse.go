@@ -12,10 +12,11 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"magicpush/internal/catalog"
+	"magicpush/internal/gitignore"
 	"magicpush/pipeline"
 )
 
-var allowances = []string{"displays", "labels", "order", "dtypes"}
+var allowances = []string{"displays", "labels", "order", "dtypes", "rounding"}
 
 // parser walks the YAML tree and keeps the first mistake.
 type parser struct {
@@ -50,9 +51,12 @@ func parse(path string, content []byte) (*Config, error) {
 		},
 		"exclude": func(list *yaml.Node) {
 			c.Exclude = p.texts(list, func(pattern string) error {
-				rule, err := parseExclusion(pattern)
+				rule, err := gitignore.ParsePattern(rootedAtFile(pattern))
 				c.exclusions = append(c.exclusions, rule)
-				return err
+				if err != nil {
+					return fmt.Errorf("%q is not a valid pattern", pattern)
+				}
+				return nil
 			})
 		},
 		"pure": func(functions *yaml.Node) {

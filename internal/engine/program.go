@@ -5,6 +5,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"path/filepath"
 	"strings"
 
@@ -82,12 +83,19 @@ func (s *Source) Program(emitter Emitter, solver *smt.Solver) (program string, e
 	return program, err
 }
 
+// DaskProgram is Program for Dask, whose sums are equal up to rounding in any case.
+func (s *Source) DaskProgram(solver *smt.Solver) (string, error) {
+	rounding := *s
+	rounding.options.Allow = append(slices.Clone(s.options.Allow), pipeline.Rounding)
+	return rounding.Program(emit.Dask, solver)
+}
+
 // ProgramFor is the optimized program that a mode runs. In the central mode a script need not be a
 // whole plan, since its own rewritten text runs.
 func (s *Source) ProgramFor(mode Mode, solver *smt.Solver) (string, error) {
 	switch {
 	case mode != Central:
-		return s.Program(emit.Dask, solver)
+		return s.DaskProgram(solver)
 	case s.Script == nil || s.Script.Doc.Notebook:
 		return s.Program(emit.Pandas, solver)
 	}

@@ -196,7 +196,7 @@ func changeText(d *search.Decision) string {
 
 var seen = map[pipeline.Property]string{
 	pipeline.Labels: "sees the row labels", pipeline.Order: "sees the order of the rows", pipeline.Dtypes: "sees the dtype",
-	pipeline.DataColumns: "sees the columns", pipeline.Raising: "could raise",
+	pipeline.DataColumns: "sees the columns", pipeline.Raising: "could raise", pipeline.Rounding: "sees the sum",
 }
 
 func (item *Item) addStop(script *rewrite.Script, stop search.Stop) {

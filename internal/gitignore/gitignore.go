@@ -27,16 +27,27 @@ func Parse(content string) (patterns Patterns) {
 		if glob == "" || glob[0] == '#' {
 			continue
 		}
-		var pattern Pattern
-		glob, pattern.negated = strings.CutPrefix(glob, "!")
-		glob, pattern.foldersOnly = strings.CutSuffix(glob, "/")
-		if !strings.Contains(glob, "/") {
-			glob = "**/" + glob
+		if pattern, err := ParsePattern(glob); err == nil {
+			patterns = append(patterns, pattern)
 		}
-		pattern.segments = strings.Split(strings.ReplaceAll(strings.TrimPrefix(glob, "/"), "[!", "[^"), "/")
-		patterns = append(patterns, pattern)
 	}
 	return patterns
+}
+
+// ParsePattern reads one pattern.
+func ParsePattern(glob string) (pattern Pattern, err error) {
+	glob, pattern.negated = strings.CutPrefix(glob, "!")
+	glob, pattern.foldersOnly = strings.CutSuffix(glob, "/")
+	if !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	pattern.segments = strings.Split(strings.ReplaceAll(strings.TrimPrefix(glob, "/"), "[!", "[^"), "/")
+	for _, segment := range pattern.segments {
+		if _, err := path.Match(segment, ""); err != nil || segment == "" {
+			return pattern, path.ErrBadPattern
+		}
+	}
+	return pattern, nil
 }
 
 // Match judges a path with forward slashes, relative to the file, but not the folders above it.

@@ -2,6 +2,7 @@ package pycode
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"magicpush/pipeline"
@@ -26,6 +27,8 @@ func (p *Printer) Witness(repair *pipeline.Repair) string {
 		return e.Args[0]
 	})
 	switch names := columns(func(e *pipeline.Expr) *pipeline.Expr { return e }); {
+	case repair.Leading > 0:
+		return p.Frame + ".index.isin(" + p.Frame + ".index[:" + strconv.Itoa(repair.Leading) + "])"
 	case len(exprs) == 0:
 		return "~" + p.Frame + ".isna().duplicated()"
 	case len(names) == 1:
@@ -59,7 +62,7 @@ func (p *Printer) SlotMask(slot *pipeline.Slot) (terms []string, operator string
 
 // Guard writes the condition under which a slot filters, given the name of its mask, or "" if it always does.
 func (p *Printer) Guard(slot *pipeline.Slot, keep string) string {
-	var conditions []string
+	var conditions, implied []string
 	for _, repair := range slot.Repairs {
 		if repair.Kind != pipeline.KeepAny {
 			continue
@@ -70,23 +73,55 @@ func (p *Printer) Guard(slot *pipeline.Slot, keep string) string {
 				terms = append(terms, p.Print(e).At(Sum))
 			}
 		}
+		rows := strings.Join(terms, " & ")
 		condition := keep + ".any()"
 		if len(terms) > 1 {
-			condition = "(" + strings.Join(terms, " & ") + ").any()"
+			condition, implied = "("+rows+").any()", append(implied, condition)
 		}
-		if !slices.Contains(conditions, condition) {
+		switch sums := repair.Sums; {
+		case sums != nil && sums.Keys == nil:
+			for _, value := range sums.Values {
+				conditions = append(conditions, p.Print(value).At(Atom)+".dtype.kind == "+p.Text("i"))
+			}
+		case sums != nil:
+			conditions, implied = append(conditions, "not "+p.keysOf(sums.Keys, rows)+".is_monotonic_increasing"), append(implied, condition)
+		default:
 			conditions = append(conditions, condition)
 		}
 	}
-	if len(conditions) > 1 {
-		conditions = slices.DeleteFunc(conditions, func(condition string) bool { return condition == keep+".any()" })
+	var needed []string
+	for _, condition := range conditions {
+		if !slices.Contains(implied, condition) && !slices.Contains(needed, condition) {
+			needed = append(needed, condition)
+		}
 	}
-	return strings.Join(conditions, " and ")
+	return strings.Join(needed, " and ")
+}
+
+// keysOf writes the keys of the rows that a mask keeps, as something that knows whether it is sorted.
+func (p *Printer) keysOf(keys []*pipeline.Expr, rows string) string {
+	var names []pipeline.Name
+	for _, key := range keys {
+		if name, ok := key.Column(); ok && name != pipeline.Values && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	switch {
+	case len(keys) == 1:
+		return p.Print(keys[0]).At(Atom) + "[" + rows + "]"
+	case len(names) == len(keys):
+		return p.Frame + "[" + rows + "].set_index(" + p.List(names) + ").index"
+	}
+	return p.Name("pandas.MultiIndex") + ".from_arrays([" + strings.Join(p.each(keys), ", ") + "])[" + rows + "]"
 }
 
 // evidentlyImplies covers a test itself, and notna of a column that a test compares.
 func evidentlyImplies(test, needed *pipeline.Expr) bool {
-	return test.Equal(needed) || needed.Is("notna") && test.IsComparison() && !test.Is("!=") && test.Args[0].Equal(needed.Args[0])
+	return test.Equal(needed) || needed.Is("notna") && (test.IsComparison() && !test.Is("!=") || listsValues(test)) && test.Args[0].Equal(needed.Args[0])
+}
+
+func listsValues(test *pipeline.Expr) bool {
+	return test.Is("isin") && test.Args[1].Literal() && !test.Args[1].Any((*pipeline.Expr).IsNull)
 }
 
 // GuessFormat writes the statements that set variable to the format that a to_datetime call would guess.

@@ -24,7 +24,7 @@ import (
 const Displays = "displays"
 
 // Allowances lists what the user can let a rewrite change.
-var Allowances = []string{Displays, string(pipeline.Labels), string(pipeline.Order), string(pipeline.Dtypes)}
+var Allowances = []string{Displays, string(pipeline.Labels), string(pipeline.Order), string(pipeline.Dtypes), string(pipeline.Rounding)}
 
 // Options are the user's choices. They add to those of magicpush.yaml.
 type Options struct {

@@ -230,8 +230,9 @@ def writer_code(file: str, data: DataSet, schemas: dict[str, Schema]) -> str:
             return f"{nullable_frame(rows, schema)}.to_parquet({file!r})"
         case "indexed.parquet":
             labels = f"pd.Index([f'r{{i}}' for i in range({len(rows)})], name='label')"
-            # An int column must be declared int in every data set, with or without nulls.
+            # A column must be declared alike in every data set, with or without nulls.
             frame = f"{arrow_table(rows, schema)}.to_pandas(integer_object_nulls=True)"
+            frame += ".pipe(lambda d: d.astype(dict.fromkeys(d.select_dtypes(['int', 'bool']), object)))"
             return f"{frame}.set_index({labels}).to_parquet({file!r})"
         case "db":
             return database(file, table, rows, schema)

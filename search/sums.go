@@ -1,0 +1,86 @@
+package search
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+)
+
+// reads lists all that making a repair evaluates.
+func reads(repair *pipeline.Repair) *pipeline.Expr {
+	return pipeline.ListOf(slices.Concat(repair.Exprs, repair.Sums.Exprs())...)
+}
+
+func repairedProperty(repair *pipeline.Repair) pipeline.Property {
+	if repair.Sums != nil {
+		return pipeline.Rounding
+	}
+	return pipeline.EmptyFrame
+}
+
+// carrySums is carry for a guard of rounding. Its keys count only while the rows that it looks at are sure to
+// arrive, and in their order. Past that, it can still ask for ints.
+func carrySums(n *pipeline.Node, input int, rule pipeline.Rule, repair *pipeline.Repair) *pipeline.Repair {
+	var cell func(pipeline.Name) *pipeline.Expr
+	ordered := false
+	switch rule := rule.(type) {
+	case pipeline.RowLocal:
+		_, sorts := n.Op.(*pipeline.Sort)
+		_, concatenates := n.Op.(*pipeline.Concat)
+		cases := casesOf(rule, input)
+		if len(cases) != 1 {
+			return nil
+		}
+		if cell, ordered = cases[0].Cell, !sorts; concatenates {
+			repair = &pipeline.Repair{Kind: repair.Kind, Exprs: repair.Exprs, Sums: &pipeline.Sums{Keys: repair.Sums.Keys}, Node: repair.Node, Why: repair.Why}
+		}
+	case *pipeline.Join:
+		cell, ordered = sideCell(n, rule, input, false), rule.How == "left" && input == pipeline.Left && !rule.Sort
+	case pipeline.PerGroup:
+		cell, ordered = rule.Cell, rule.KeepsAll
+	}
+	schema := n.Inputs[input].Schema
+	follow := func(exprs []*pipeline.Expr, usable func(*pipeline.Expr) bool) (followed []*pipeline.Expr) {
+		for _, e := range exprs {
+			if e = e.Substitute(cell); e == nil || !usable(withoutCasts(e)) || slices.ContainsFunc(e.Columns(), pipeline.Name.IsLevel) {
+				return nil
+			}
+			followed = append(followed, withoutCasts(e))
+		}
+		return followed
+	}
+	sums := &pipeline.Sums{Values: follow(repair.Sums.Values, func(e *pipeline.Expr) bool { return e.Form == pipeline.ColumnRef })}
+	if ordered {
+		sums.Keys = follow(repair.Sums.Keys, func(e *pipeline.Expr) bool {
+			return e.Form == pipeline.ColumnRef || writable(e) && e.Cost() < pipeline.CostReshape && tolerant(e, schema) && !e.Has(pipeline.Window)
+		})
+	}
+	plain := *repair
+	plain.Sums = nil
+	if carried := carry(n, input, rule, &plain); sums.Keys != nil && carried != nil {
+		carried.Sums = sums
+		return carried
+	}
+	if sums.Keys, plain.Exprs, plain.Sums = nil, nil, sums; sums.Values == nil {
+		return nil
+	}
+	return &plain
+}
+
+// leadingRows is enough for the keys of nearly any unsorted table to show it.
+const leadingRows = 8
+
+// withLeadingRows adds a witness where a mask may leave a single group, whose rows would count as sorted.
+func withLeadingRows(repairs []*pipeline.Repair, mask *pipeline.Expr, placed []conjunct) []*pipeline.Repair {
+	i := slices.IndexFunc(repairs, func(repair *pipeline.Repair) bool {
+		return repair.Sums != nil && repair.Sums.Keys != nil && !slices.ContainsFunc(repair.Sums.Keys, func(key *pipeline.Expr) bool {
+			return !slices.ContainsFunc(pipeline.Conjuncts(mask), func(test *pipeline.Expr) bool {
+				return (test.Is("==") || test.Is("isin") && len(test.Args[1].Args) == 1) && shareColumns(test, key)
+			})
+		})
+	})
+	if i < 0 || slices.ContainsFunc(placed, func(c conjunct) bool { return c.whole }) {
+		return repairs
+	}
+	return append(repairs, &pipeline.Repair{Kind: pipeline.KeepDistinct, Leading: leadingRows, Why: repairs[i].Why})
+}
