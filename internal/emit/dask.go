@@ -31,11 +31,11 @@ type daskWriter struct {
 
 // Dask writes a plan as a Dask program. Any error is a *Refusal.
 func Dask(plan *pipeline.Plan) (string, error) {
+	if refusal := newWriter(plan).refusal; refusal != nil {
+		return "", refusal
+	}
 	plan, origins := separated(plan)
 	w := newWriter(plan)
-	if w.refusal != nil {
-		return "", w.refusal
-	}
 	w.origins = origins
 	d := &daskWriter{writer: w, run: w.fresh("run"), sights: w.sights(), spread: map[int]string{}, done: map[int]bool{}}
 	steps, helpers := w.fresh("pipeline"), w.fresh("dask_helpers")

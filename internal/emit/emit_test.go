@@ -34,7 +34,13 @@ func write(plan *pipeline.Plan, n *pipeline.Node, labels bool) *pipeline.Node {
 func TestRefusalsNameTheLine(t *testing.T) {
 	variable := pipeline.New(pipeline.Expr{Form: pipeline.Variable, ID: 1})
 	broken := &pipeline.Func{Name: "f", Source: "len), print(1", Pure: true}
+	doubled, nested := pipeline.Col("n"), pipeline.Col("n")
+	for range 300 {
+		doubled, nested = pipeline.Fn("+", doubled, doubled), pipeline.Fn("-", pipeline.Col("n"), nested)
+	}
 	for why, op := range map[string]pipeline.Op{
+		"too large to write out":                     &pipeline.Compute{Name: "m", Expr: doubled},
+		"Python could not read it":                   &pipeline.Compute{Name: "m", Expr: nested},
 		"only the running script knows which branch": &pipeline.Choice{},
 		"a value that only the running script knows": pipeline.NewFilter(pipeline.Fn(">", pipeline.Col("n"), variable)),
 		"a plan cannot hold some code":               &pipeline.Method{Name: "some code", Reads: []pipeline.Sight{{}}},

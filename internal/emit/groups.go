@@ -68,7 +68,7 @@ func (p printer) aggregate(op *pipeline.Aggregate) string {
 	default:
 		groups += ".agg(" + function(first.Func) + ")"
 	}
-	if op.SeriesName != nil && (*op.SeriesName != natural || p.Schema.Series) && !(p.Schema.Series && p.Schema.SeriesName == nil) {
+	if op.SeriesName != nil && (p.Schema.Series && p.Schema.SeriesName != nil || !p.Schema.Series && *op.SeriesName != natural) {
 		groups += ".rename(" + p.axisName(*op.SeriesName) + ")"
 	}
 	return groups

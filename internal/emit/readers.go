@@ -26,7 +26,7 @@ func (c *readerCall) set(name, code string) {
 
 func argument(args []pipeline.Parameter, name string) *pipeline.Expr {
 	for _, arg := range args {
-		if arg.Name == name && !(arg.Value.Form == pipeline.Constant && arg.Value.Value == nil) {
+		if arg.Name == name && !arg.Value.Equal(pipeline.Const(nil)) {
 			return arg.Value
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"magicpush/frontend/python"
 	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
@@ -55,6 +56,9 @@ func (w *writer) statements(n *pipeline.Node, inputs []string, target string) (l
 		w.inserted[n.ID] = 0
 	}
 	lines, w.pending = slices.Concat(w.pending, lines), nil
+	if _, err := python.Parse("step.py", []byte(strings.Join(lines, "\n"))); err != nil && p.Err == nil {
+		w.refuse("Python could not read it (" + err.Error() + ")")
+	}
 	return lines
 }
 
@@ -169,6 +173,9 @@ func (p printer) filtered(mask *pipeline.Expr) string {
 	switch {
 	case mask.Fixed():
 		return p.Frame + "[" + p.series(mask) + "]"
+	case mask.Form == pipeline.Apply:
+		// With no rows the mask is not bool, and plain brackets would take it for a list of columns.
+		return p.Frame + ".loc[" + p.code(mask) + "]"
 	case mask.Is("&"), mask.Is("|"):
 		return p.Frame + "[" + joined(p.Terms(mask), mask.Name) + "]"
 	}

@@ -6,6 +6,9 @@ import (
 	"magicpush/pipeline"
 )
 
+// maxExprSize bounds an expression written as a tree, which can be exponentially larger than the script.
+const maxExprSize = 100_000
+
 // writer is the state of one program.
 type writer struct {
 	// steps are the nodes that do something, in order.
@@ -53,6 +56,10 @@ func newWriter(plan *pipeline.Plan) *writer {
 	referred := map[int]bool{}
 	for _, n := range plan.Nodes {
 		for _, e := range exprsOf(n) {
+			if e.Size() > maxExprSize {
+				w.refusal = &Refusal{n.Pos, "its expression is too large to write out"}
+				return w
+			}
 			e.Each(func(part *pipeline.Expr) {
 				if part.Node != nil {
 					referred[part.Node.ID] = true

@@ -277,18 +277,23 @@ df.to_csv("second.csv")
 	}
 }
 
-func TestArgumentsAndExitStatus(t *testing.T) {
+func TestCentralStandsInForTheScript(t *testing.T) {
 	f := newFolder(t, map[string]string{"in.csv": "n,other\n1,2\n", "script.py": `import os, sys
 import pandas as pd
 df = pd.read_csv("in.csv")
 print(sys.argv, os.path.basename(__file__), df["n"].sum())
-df[["n"]].to_csv("out.csv", index=False)
 sys.exit(3)
 `})
-	for _, mode := range []string{"central", "batch"} {
-		f.matches(f.ends(3, f.run("script.py", "--quiet", "--mode", mode, "--", "-x")), `^\['script.py', '-x'\] script.py 1\n$`)
-		f.matches(f.take("out.csv"), `^n\r?\n1\r?\n$`)
-	}
+	f.matches(f.ends(3, f.run("script.py", "--quiet", "--", "-x")), `^\['script.py', '-x'\] script.py 1\n$`)
+}
+
+func TestOutputsAreCommittedBeforeTheScriptExits(t *testing.T) {
+	f := newFolder(t, map[string]string{
+		"in.csv":    "n\n1\n",
+		"script.py": "import sys\nimport pandas as pd\npd.read_csv('in.csv').to_csv('out.csv', index=False)\nsys.exit(3)\n",
+	})
+	f.ends(3, f.run("script.py", "--mode=batch"))
+	f.matches(f.read("out.csv"), `^n\r?\n1\r?\n$`)
 }
 
 func TestOnlyCentralRunsWhatIsNoWholePlan(t *testing.T) {

@@ -62,7 +62,7 @@ def parts_of(value: Any) -> list[Any] | None:
         return [value.__func__, getattr(value, "__self__", None)]
     if isinstance(value, property):
         return [value.fget, value.fset]
-    if hasattr(value, "cache_info"):
+    if hasattr(type(value), "cache_info"):
         return [value.__wrapped__]
     if isinstance(value, functools.partial):
         return [value.func, value.args, value.keywords]

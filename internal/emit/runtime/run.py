@@ -120,6 +120,7 @@ def launch(steps: Callable[[Run], None]) -> None:
     settings = {
         "dataframe.convert-string": False,
         "distributed.admin.large-graph-warning-threshold": "2GB",
+        "distributed.worker.profile.enabled": False,
         "distributed.p2p.storage.buffer": args.partition_size,
         "distributed.p2p.comm.buffer": args.partition_size,
     }
@@ -137,4 +138,6 @@ def launch(steps: Callable[[Run], None]) -> None:
             if os.environ.get("MAGICPUSH_DEBUG") == "1":
                 traceback.print_exc()
             step = getattr(error, "magicpush_step", engine.label if engine else "cannot start")
-            sys.exit(f"{args.name}: {step}: {type(error).__name__}: {error}")
+            cause = f" ({error.__cause__!r})" if error.__cause__ else ""
+            text = error.args[0] if cause and error.args else error  # Dask adds the whole graph as an argument
+            sys.exit(f"{args.name}: {step}: {type(error).__name__}: {text}{cause}")
