@@ -168,7 +168,7 @@ func bounds(f, cell *pipeline.Expr, schema *pipeline.Schema) []*pipeline.Expr {
 		}
 		limit := test.Args[1]
 		// The script never compares this cell with the limit, so only its kind says that doing so cannot raise.
-		ordered := kind.Numeric() && limit.Sorts.Within(pipeline.SortNumeric) || kind != pipeline.Unknown && pipeline.Fn("<", cell, limit).SafetyIn(schema) == pipeline.Safe
+		ordered := kind.Numeric() && limit.Sorts.Within(pipeline.SortNumeric) || kind != pipeline.Unknown && safeAnywhere(pipeline.Fn("<", cell, limit), schema)
 		if !ordered || test.Name == "!=" {
 			continue
 		}

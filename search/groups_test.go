@@ -38,8 +38,9 @@ func TestThroughGroups(t *testing.T) {
 	dedupe, sorted := &pipeline.Dedupe{Subset: plantest.Names("k"), Keep: "first"}, &pipeline.Sort{Keys: []pipeline.SortKey{byX}, Stable: true}
 	three := &pipeline.Head{Count: pipeline.Const(int64(3))}
 	check(t, []scenario{
-		grouped("key", "v=sum(x)", "k == 'a'", "exact", "k == 'a'"),
-		grouped("key and sum", "v=sum(x)", "(k != 'a') & (v > 5)", "superset", "k != 'a'"),
+		grouped("key", "v=max(x)", "k == 'a'", "exact", "k == 'a'"),
+		grouped("key, with a sum that may round", "v=sum(x)", "k == 'a'", "superset", "k == 'a' +guard +witness"),
+		grouped("key and sum", "v=sum(x)", "(k != 'a') & (v > 5)", "superset", "k != 'a' +guard"),
 		grouped("key or sum", "v=sum(x)", "(k == 'a') | (v > 5)", countsForGroup, ""),
 		grouped("sum", "v=sum(x)", "v > 5", countsForGroup, ""),
 		grouped("count", "n=count(x)", "n >= 3", countsForGroup, ""),

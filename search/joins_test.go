@@ -65,7 +65,7 @@ func TestKeySets(t *testing.T) {
 			costlyStep(plantest.CSV(p, "k:text s:text")).Merge(regions, "inner", "k").Filter("region == 'a'").Write()
 		}},
 		{name: "None may match NaN", outcome: "key set", changes: "after read_csv 2: k.isin(k of filter) | k.isna()", build: keyedBy("str")},
-		{name: "ints may meet floats", outcome: "key set", changes: "after read_csv 2: k.isin(k of filter) | (k.abs() >= 9007199254740992)", build: keyedBy("number")},
+		{name: "ints may meet floats", outcome: "key set", changes: "after read_csv 2: k.isin(k of filter) | (k.abs() >= 2**53)", build: keyedBy("number")},
 		{name: "ints on both sides", outcome: "key set", changes: "after read_csv 2: k.isin(k of filter)", build: keyedBy("int64")},
 		{name: "the set does not exist yet", outcome: "unchanged", build: func(p *pipeline.Plan) {
 			costlyStep(plantest.CSV(p, "k:text s:text")).Merge(plantest.CSV(p, "k:text region:text").Filter("region == 'a'"), "inner", "k").Write()

@@ -29,10 +29,10 @@ func TestRepairs(t *testing.T) {
 		{name: "a cast in place of a guard", outcome: "exact", changes: "after read_csv: y > 1; apply of f +dtype", build: after("y > 1", func(t *table) *table {
 			return label(t.Merge(plantest.CSV(t.Plan, "k:text"), "inner", "k"))
 		})},
-		{name: "pivot", build: after("k == 'a'", pivot), options: keepColumns, outcome: "superset", changes: "after read_csv: k == 'a' +witness"},
+		{name: "pivot", build: after("k == 'a'", pivot), options: keepColumns, outcome: "superset", changes: "after read_csv: k == 'a' +witness +guard"},
 		{name: "get_dummies", build: after("s_a", dummies), outcome: "superset", changes: "after read_csv: s == 'a' +witness"},
 		{name: "a guard above a grouping", options: keepColumns, outcome: "superset", changes: "after read_csv: k == 'a' +guard", build: after("k == 'a'", func(t *table) *table {
-			return label(t.Agg("k", "x=sum(x)"))
+			return label(t.Agg("k", "x=max(x)"))
 		})},
 		{name: "a guard above a filter", outcome: "superset", changes: "after read_csv: (y > 1) & (k == 'a') +guard", build: after("y > 1", func(t *table) *table {
 			return label(costlyStep(t).Filter("k == 'a'"))

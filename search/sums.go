@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/symexec"
 )
 
 // reads lists all that making a repair evaluates.
@@ -28,7 +29,8 @@ func carrySums(n *pipeline.Node, input int, rule pipeline.Rule, repair *pipeline
 		_, sorts := n.Op.(*pipeline.Sort)
 		_, concatenates := n.Op.(*pipeline.Concat)
 		cases := casesOf(rule, input)
-		if len(cases) != 1 {
+		// Above a filter that has a guard already, the same one would be placed again on each run.
+		if _, branches := n.Op.(*pipeline.Choice); len(cases) != 1 || branches && symexec.GuardedInput(n) != nil {
 			return nil
 		}
 		if cell, ordered = cases[0].Cell, !sorts; concatenates {

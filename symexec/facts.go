@@ -74,7 +74,7 @@ func (b *builder) row(n *pipeline.Node, wanted []pipeline.Name) *row {
 	case *pipeline.Join:
 		return b.joinRow(n, op, wanted)
 	case *pipeline.Choice:
-		if filtered := guardedInput(n); b.Hopeful && filtered != nil {
+		if filtered := GuardedInput(n); b.Hopeful && filtered != nil {
 			return b.row(filtered, wanted)
 		}
 	}
@@ -101,8 +101,8 @@ func (b *builder) readerFact(read *pipeline.Read) *pipeline.Expr {
 	return read.Filter
 }
 
-// guardedInput finds the filtered arm of `if keep.any(): df = df[keep]`.
-func guardedInput(choice *pipeline.Node) *pipeline.Node {
+// GuardedInput finds the filtered arm of `if keep.any(): df = df[keep]`.
+func GuardedInput(choice *pipeline.Node) *pipeline.Node {
 	for _, input := range choice.Inputs {
 		for n := input; len(n.Inputs) == 1 && n.Branch != choice.Branch; n = n.Inputs[0] {
 			if _, ok := n.Op.(*pipeline.Filter); ok && len(choice.Inputs) == 2 &&
