@@ -103,7 +103,7 @@ func (x *crossing) admit(rule pipeline.Rule, hazards []pipeline.Hazard) bool {
 	}
 	for _, repair := range x.out.repairs {
 		carried := carry(x.n, x.input, rule, repair)
-		if carried == nil {
+		if carried == nil || repair.Sums != nil && x.ownFitsReader() {
 			x.stop(x.out.rows, Stop{At: x.n, Property: repairedProperty(repair), Why: "the rows that must stay cannot be picked above it, and " + repair.Why, SeenBy: repair.Node})
 			x.out = &demand{sight: x.out.sight}
 			x.in.repairs = nil
@@ -120,6 +120,14 @@ func (x *crossing) admit(rule pipeline.Rule, hazards []pipeline.Hazard) bool {
 		x.fixes[x.n.ID] = fixes
 	}
 	return true
+}
+
+// ownFitsReader reports whether the step is a filter right below a reader that can make one of its tests.
+// A guard would keep that test out of the reader.
+func (x *crossing) ownFitsReader() bool {
+	source := x.from().Source()
+	read, ok := source.Op.(*pipeline.Read)
+	return ok && x.prospects[source.ID].gain && slices.ContainsFunc(x.own, func(c conjunct) bool { return !readerTest(read, c.mask).Fixed() })
 }
 
 // usable returns the repair to make for a hazard, or nil.

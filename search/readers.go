@@ -50,7 +50,7 @@ func (pl *placer) filterReader(n *pipeline.Node, read *pipeline.Read) *pipeline.
 			all = pipeline.And(filtered.Filter, mask)
 		}
 		// Each alternative would look its rows up in a key set again.
-		if all.Has(pipeline.Members) && len(pipeline.DNF(all, MaxAlternatives)) > 1 {
+		if all.Has(pipeline.Members) && (len(pipeline.DNF(all, MaxAlternatives)) > 1 || read.Applies != nil && len(pipeline.DNF(read.Applies, MaxAlternatives)) > 1) {
 			continue
 		}
 		if mask.Fixed() || pipeline.DNF(all, MaxAlternatives) == nil || pl.hopeful.Hold(n, mask) || pl.prover.Implies(n, named, mask) != smt.Proved {
