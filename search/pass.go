@@ -53,11 +53,18 @@ func (p *pass) walk(nodes []*pipeline.Node) {
 	for _, n := range slices.Backward(nodes) {
 		d := p.demandOf(n)
 		p.demands[n.ID] = d
+		sum := p.splits[n.ID]
+		if sum != nil {
+			d.sight = withFloats(d.sight, n.Schema, sum)
+		}
 		if p.visit != nil {
 			p.visit(n, d.sight)
 		}
 		inputs := make([]*demand, len(n.Inputs))
 		for i, sight := range p.sees(n, d.sight) {
+			if sum != nil {
+				sight = withFloats(sight, n.Inputs[i].Schema, sum)
+			}
 			if n.Guarded || n.Branch != n.Inputs[i].Branch {
 				sight = sight.Map(pipeline.Seen.Unsure) // the script may succeed without what this step needs
 			}

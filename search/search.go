@@ -87,6 +87,8 @@ type optimizer struct {
 	prover *symexec.Prover
 	// nodes finds the rewritten plan's node by ID.
 	nodes []*pipeline.Node
+	// splits is the result of seenSplits.
+	splits map[int]*pipeline.Node
 }
 
 // Optimize returns a rewritten copy of plan. The only error is that there is no solver.
@@ -94,6 +96,9 @@ func Optimize(plan *pipeline.Plan, solver *smt.Solver, options Options) (*Result
 	o := &optimizer{Options: options, prover: &symexec.Prover{Solver: solver, Minimize: options.Explain}}
 	o.Plan = plan.Clone()
 	o.index()
+	if !slices.Contains(options.Allow, pipeline.Rounding) {
+		o.splits = seenSplits(o.Plan)
+	}
 	o.dropDeadColumns()
 	rows := o.demandRows()
 	if o.lift(rows) {

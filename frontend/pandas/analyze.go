@@ -118,6 +118,8 @@ type scriptFacts struct {
 	changedNames               set
 	// unordered is set once a reader gives columns whose order is not known.
 	unordered bool
+	// handedOver is set once unknown code that may change a frame is given one.
+	handedOver bool
 }
 
 func newInterpreter(doc *python.Document, options Options, plan *pipeline.Plan) *interpreter {

@@ -91,7 +91,7 @@ func (s *statementSlot) filterLines(w *writer, printer *pycode.Printer, slot *pi
 	}
 	shut := "]"
 	if s.table.changedAt > s.time {
-		shut = "].copy()" // or pandas 2 would warn of a change to a slice
+		shut += w.copyCall(!printer.Schema.Series) // or pandas 2 would warn of a change to a slice
 	}
 	var lines []string
 	if comment := repairComment(slot); comment != "" {

@@ -15,10 +15,11 @@ type removal struct {
 	time           int
 	stmt           python.Stmt
 	block          []python.Stmt
+	frame          bool
 }
 
 func (in *interpreter) removal(source, result *table) removal {
-	return removal{source, result, in.now(), in.statement.node, in.statement.block}
+	return removal{source, result, in.now(), in.statement.node, in.statement.block, in.peek(source).kind == frameView}
 }
 
 // needsCopy reports whether anything could tell the result from its source.
@@ -30,12 +31,20 @@ func (r removal) needsCopy() bool {
 func (r removal) edits(w *writer, whole python.Node, receiver python.Expr) []python.Edit {
 	tail := deletion(receiver.Outer().End, whole.Range().End)
 	if r.needsCopy() {
-		tail.Text = ".copy()"
+		tail.Text = w.copyCall(r.frame)
 	} else if assign, ok := r.stmt.(*python.Assign); ok && python.Node(assign.Value) == whole && len(assign.Targets) == 1 && isName(receiver) &&
 		w.doc.Slice(assign.Targets[0].Range()) == w.doc.Slice(receiver.Range()) && w.standsAlone(assign) {
 		return []python.Edit{w.removeStatement(assign, r.block)}
 	}
 	return []python.Edit{tail}
+}
+
+// copyCall is how to copy a table. In pandas 3, copy() also joins a frame's blocks, which a sum may see, and assign() does not.
+func (w *writer) copyCall(frame bool) string {
+	if frame && w.blocksSeen {
+		return ".assign()"
+	}
+	return ".copy()"
 }
 
 // holdsComment reports whether removing a span would remove a comment.

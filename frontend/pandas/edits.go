@@ -75,6 +75,8 @@ type writer struct {
 	names   map[string]string
 	// formats holds the call that each variable for a date format serves.
 	formats map[string]*python.Call
+	// blocksSeen is set when a sum, perhaps in unknown code, may depend on how columns are stored.
+	blocksSeen bool
 }
 
 // Edits writes a rewrite of a.Plan as edits of the script. Where it cannot, it freezes the steps
@@ -87,6 +89,7 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, ok bool
 	for _, n := range rewritten.Nodes {
 		w.rewritten[n.ID] = n
 	}
+	w.blocksSeen = w.facts.handedOver || slices.ContainsFunc(rewritten.Nodes, (*pipeline.Node).SeesBlocks)
 	keys, steps := w.sites()
 	var owners []siteKey
 	if !w.keepsIndexTypes() {

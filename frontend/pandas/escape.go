@@ -98,6 +98,7 @@ func (in *interpreter) exposeTable(t *table, by string, changes bool) {
 	}
 	in.show(t, by)
 	if changes {
+		in.facts.handedOver = in.facts.handedOver || in.peek(t).kind == frameView
 		in.change(t, in.lost(in.peek(t)), true)
 		in.leak(t)
 	}

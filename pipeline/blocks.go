@@ -1,0 +1,71 @@
+package pipeline
+
+import (
+	"slices"
+	"strings"
+)
+
+// pandas stores columns of one dtype together in blocks, and from 3.1 on it sums block by block. A deep copy joins
+// blocks, and dropping or replacing a column splits one, so both can change the last digits of a later sum.
+
+// SeesBlocks reports whether a step's result may depend on which float columns are stored together.
+func (n *Node) SeesBlocks() bool {
+	if slices.ContainsFunc(n.Funcs(), func(f *Func) bool { return slices.ContainsFunc(f.Body, (*Node).SeesBlocks) }) {
+		return true
+	}
+	if len(n.Inputs) == 0 || n.In().Series || !n.In().Open && len(Floats(n.In())) < 2 {
+		return false
+	}
+	switch op := n.Op.(type) {
+	case *Method:
+		name := op.Name[strings.LastIndex(op.Name, ".")+1:]
+		alongRows := op.Callable && name == op.Name && !slices.ContainsFunc(op.Args, func(arg Parameter) bool { return arg.Name == "" || arg.Name == "axis" })
+		return slices.Contains([]string{"sum", "mean", "prod", "product", "agg", "aggregate"}, name) && !alongRows ||
+			slices.Contains([]string{"groupby", "resample", "pivot_table"}, name)
+	case *Aggregate:
+		together := 0
+		for _, output := range op.Outputs {
+			if output.Name == output.Input && Rounds(output.Function, n.In().Type(output.Input)) {
+				together++
+			}
+		}
+		return together > 1 || Rounds(op.Rest, TypeOf(Float))
+	}
+	return false
+}
+
+// Floats lists the columns that may hold numpy floats.
+func Floats(schema *Schema) (names []Name) {
+	for _, column := range schema.Columns {
+		if Rounds("sum", column.Type) {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}
+
+// SplitsBlocks reports whether a step may take a float column out of its block.
+func (n *Node) SplitsBlocks() bool {
+	splits := func(name Name) bool { return n.In().MayHave(name) && Rounds("sum", n.In().Type(name)) }
+	switch op := n.Op.(type) {
+	case *Drop:
+		return slices.ContainsFunc(op.Names, splits)
+	case *Compute:
+		return splits(op.Name)
+	case *Each:
+		return true
+	}
+	return false
+}
+
+// MayJoinBlocks reports whether a step may give a block of several columns although its inputs have none.
+func (n *Node) MayJoinBlocks() bool {
+	switch op := n.Op.(type) {
+	case *Read:
+		return op.Function != "read_csv" && op.Function != "read_table" || op.Args == nil ||
+			slices.ContainsFunc(op.Args, func(arg Parameter) bool { return arg.Name == "engine" })
+	case *Slot, *Filter, *Compute, *Select, *Drop, *Rename, *Choice:
+		return false
+	}
+	return true
+}
