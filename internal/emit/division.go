@@ -24,7 +24,9 @@ var settling = []string{"store", "where", "mask", "fillna", "replace", "map"}
 func hazardsOf(op pipeline.Op, input *pipeline.Node, sight pipeline.Sight) []pipeline.Hazard {
 	n := &pipeline.Node{Op: op, Inputs: []*pipeline.Node{input}}
 	n.Derive()
-	return slices.DeleteFunc(op.Hazards(n, sight), func(h pipeline.Hazard) bool { return h.Property == pipeline.Labels })
+	return slices.DeleteFunc(op.Hazards(n, sight), func(h pipeline.Hazard) bool {
+		return h.Property == pipeline.Labels || h.Property == pipeline.Rounding // the first are restored, and the second may differ
+	})
 }
 
 func everything() pipeline.Sight { return pipeline.Everything(pipeline.Ordered) }

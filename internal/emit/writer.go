@@ -125,7 +125,7 @@ func exprsOf(n *pipeline.Node) (exprs []*pipeline.Expr) {
 	case *pipeline.Slot:
 		exprs = append(exprs, op.Filter)
 		for _, repair := range op.Repairs {
-			exprs = append(exprs, repair.Exprs...)
+			exprs = slices.Concat(exprs, repair.Exprs, repair.Sums.Exprs())
 		}
 	case *pipeline.Compute:
 		exprs = append(exprs, op.Only)

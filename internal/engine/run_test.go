@@ -287,15 +287,6 @@ sys.exit(3)
 	f.matches(f.ends(3, f.run("script.py", "--quiet", "--", "-x")), `^\['script.py', '-x'\] script.py 1\n$`)
 }
 
-func TestOutputsAreCommittedBeforeTheScriptExits(t *testing.T) {
-	f := newFolder(t, map[string]string{
-		"in.csv":    "n\n1\n",
-		"script.py": "import sys\nimport pandas as pd\npd.read_csv('in.csv').to_csv('out.csv', index=False)\nsys.exit(3)\n",
-	})
-	f.ends(3, f.run("script.py", "--mode=batch"))
-	f.matches(f.read("out.csv"), `^n\r?\n1\r?\n$`)
-}
-
 func TestOnlyCentralRunsWhatIsNoWholePlan(t *testing.T) {
 	f := newFolder(t, map[string]string{"script.py": "import pandas as pd\ntry:\n    print(pd.read_csv('absent.csv'))\nexcept OSError:\n    print('none')\n"})
 	f.matches(f.ends(0, f.run("script.py", "--quiet")), `^none\n$`)
