@@ -5,8 +5,8 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"magicpush/frontend/plan"
