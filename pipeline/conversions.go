@@ -68,9 +68,9 @@ func lookupType(e *Expr, args []Type) Type {
 	}
 	sorts := lookupSorts(e.Args[1])
 	if sorts.Within(SortNumeric) && sorts&(SortFloat|SortNaN) != 0 {
-		return TypeOf(Float)
+		return TypeOf(Float).mappedFrom(args[0])
 	}
-	return resultType(sorts | SortNaN)
+	return resultType(sorts | SortNaN).mappedFrom(args[0])
 }
 
 func lookupSafety(e *Expr, args []Type) Safety {
@@ -276,7 +276,7 @@ func windowType(e *Expr, input Type) Type {
 		case e.Func.Table != nil && e.Func.Table.Schema.Series:
 			return e.Func.Table.Schema.Type(Values).Padded()
 		case e.Func.Result != nil:
-			return resultType(e.Func.Result.Sorts).Padded()
+			return resultType(e.Func.Result.Sorts).Padded().mappedFrom(input)
 		}
 		return Type{}
 	}

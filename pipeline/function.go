@@ -80,6 +80,9 @@ func (t *typer) of(e *Expr) Type {
 	case Apply:
 		if e.Func.Result != nil && (e.Name == "rows" || t.of(e.Args[0]).Kind != Category) {
 			result = resultType(e.Func.Result.Sorts)
+			if e.Name != "rows" && result.Kind != List {
+				result = result.mappedFrom(t.of(e.Args[0]))
+			}
 			if result.Kind == List {
 				result.Element, result.NeverNone = e.Func.Items, e.Func.Result.Sorts&SortNone == 0
 			}
@@ -354,8 +357,9 @@ func emptyResultHazards(f *Func, input Type, sorts Sorts, seen Seen, passing ...
 		disturbs = UseDtype
 	}
 	hazards := drift(seen, disturbs, "with no rows, the result of "+f.Name+" has another dtype", anyRow(passing...))
+	keepsNulls := input.Logic == NaNLogic || input.Logic == EitherLogic && sorts&(SortMissing|SortFloat|SortNumber) == 0
 	for i := range hazards {
-		hazards[i].Property, hazards[i].Pinnable = EmptyFrame, seen.Use&UseDtype == 0
+		hazards[i].Property, hazards[i].Pinnable = EmptyFrame, seen.Use&UseDtype == 0 && keepsNulls
 	}
 	return hazards
 }

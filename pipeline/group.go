@@ -149,6 +149,8 @@ func (a *Aggregate) Derive(in []*Schema) *Schema {
 			t = resultType(output.Value.Sorts)
 			if a.Method == "apply" && len(a.Outputs) > 1 {
 				t = a.fieldType(output)
+			} else if a.Method != "apply" {
+				t = t.mappedFrom(in[0].Type(output.Input))
 			}
 		} else if output.Function == "size" {
 			t = TypeOf(Int)

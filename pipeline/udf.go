@@ -193,6 +193,14 @@ func numberSource(e *Expr) *Expr {
 	return e
 }
 
+// mappedFrom allows for pandas casting what a function gives for a nullable column to a nullable dtype.
+func (t Type) mappedFrom(input Type) Type {
+	if input.Logic != NaNLogic {
+		t.Dtype, t.Logic = "", EitherLogic
+	}
+	return t
+}
+
 // resultType is the type of a column of the values that a function returns.
 func resultType(sorts Sorts) Type {
 	kind := sorts.Kind()

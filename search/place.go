@@ -149,7 +149,7 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 			continue
 		}
 		mask := pl.nameable(n, c, slot.Knows)
-		if mask.Fixed() || !pays(c, mask, d.repairs) || mixesBackends(n.Schema, mask, c, placed) || pl.madeNext(n, mask) {
+		if mask.Fixed() || !pays(c, mask, d.repairs) || pl.mixesBackends(n.Schema, mask, c, placed) || pl.madeNext(n, mask) {
 			continue
 		}
 		if pl.madeAbove(n, mask) {
@@ -195,9 +195,9 @@ func pays(c conjunct, mask *pipeline.Expr, repairs []*pipeline.Repair) bool {
 	return true
 }
 
-// mixesBackends reports whether a slot would join tests of nullable columns that the script keeps apart.
+// mixesBackends reports whether a slot would join tests of columns that are nullable, or may be and are tested apart.
 // In pandas 3, a "boolean" mask and an Arrow mask with a missing entry raise when joined.
-func mixesBackends(schema *pipeline.Schema, mask *pipeline.Expr, c conjunct, placed []conjunct) bool {
+func (pl *placer) mixesBackends(schema *pipeline.Schema, mask *pipeline.Expr, c conjunct, placed []conjunct) bool {
 	origins, names := c.origins, mask.Columns()
 	for _, other := range placed {
 		origins, names = union(origins, other.origins...), union(names, other.mask.Columns()...)
@@ -208,7 +208,13 @@ func mixesBackends(schema *pipeline.Schema, mask *pipeline.Expr, c conjunct, pla
 			types = append(types, t)
 		}
 	}
-	return len(origins) > 1 && len(types) > 1
+	return len(types) > 1 && (len(origins) > 1 || slices.ContainsFunc(types, func(t pipeline.Type) bool { return t.Logic == pipeline.NALogic }) ||
+		slices.ContainsFunc(pl.Plan.Nodes, readsNullable))
+}
+
+func readsNullable(n *pipeline.Node) bool {
+	read, ok := n.Op.(*pipeline.Read)
+	return ok && slices.ContainsFunc(read.Args, func(arg pipeline.Parameter) bool { return arg.Name == "dtype_backend" })
 }
 
 // neededRepairs leaves out the formats that are pinned above, and guards that a witness makes needless.
