@@ -60,7 +60,8 @@ func writable(e *pipeline.Expr) bool {
 		case pipeline.Call:
 			guesses := part.Name == "pandas.to_datetime" && part.Arg("format") == nil
 			noReceiver := part.Args[0].Fixed() && !isOperator(part)
-			return guesses || noReceiver || slices.Contains([]string{"numpy.where", "store", "pandas.Categorical", "str.extract"}, part.Name)
+			indexLacks := part.Name == "abs" && slices.ContainsFunc(part.Columns(), pipeline.Name.IsLevel)
+			return guesses || noReceiver || indexLacks || slices.Contains([]string{"numpy.where", "store", "pandas.Categorical", "str.extract"}, part.Name)
 		case pipeline.Window:
 			return part.Func != nil
 		}

@@ -185,6 +185,8 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 func pays(c conjunct, mask *pipeline.Expr, repairs []*pipeline.Repair) bool {
 	witnessed := slices.ContainsFunc(repairs, func(r *pipeline.Repair) bool { return r.Kind == pipeline.KeepDistinct })
 	switch {
+	case witnessed && slices.ContainsFunc(mask.Columns(), pipeline.Name.IsLevel):
+		return false // the next run could not tell that this test of the labels is made
 	case dropsOnlyNulls(mask) && (c.derived || c.spares < pipeline.CostReshape):
 		return false
 	case c.derived && mask.Is("|") && mask.Has(pipeline.Members) && len(c.origins) > 1:

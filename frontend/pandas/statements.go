@@ -173,10 +173,15 @@ func (in *interpreter) expressionStatement(s *python.ExprStmt) bool {
 	}
 	if call, ok := s.Value.(*python.Call); ok {
 		if name, ok := in.libraryName(call.Func); ok && exitCalls[name] {
-			in.revealSource(call.Args...)
+			succeeds := true
+			for _, arg := range call.Args {
+				status := in.eval(arg)
+				in.reveal(status, "an error message")
+				succeeds = isConstant(status, nil) || isConstant(status, int64(0))
+			}
 			in.effects++
 			in.raises++
-			if len(in.frame.path) > 0 || in.udf != nil {
+			if len(in.frame.path) > 0 || in.udf != nil || !succeeds {
 				in.gap("an exit is not part of a plan")
 			}
 			return false

@@ -254,7 +254,8 @@ func (p printer) compute(op *pipeline.Compute, target string) []string {
 	case !stores && op.Name.IsText() && op.Name != "self" && op.Name != "":
 		return []string{target + " = " + call(p.Frame+".assign", p.named(string(op.Name), p.column(op)))}
 	default:
-		lines = []string{target + " = " + p.Frame + ".copy()"}
+		// Unlike copy, assign does not join the frame's blocks, which a later sum may see.
+		lines = []string{target + " = " + p.Frame + map[bool]string{false: ".assign()", true: ".copy()"}[p.n.In().Series]}
 	}
 	p.Frame = target
 	switch {
