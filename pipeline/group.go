@@ -261,6 +261,9 @@ func (a *Aggregate) Hazards(n *Node, out Sight) []Hazard {
 				if len(a.Outputs) > 1 && resultDrift(output.Value.Sorts) != 0 {
 					hazards = append(hazards, drift(out.Any(), UseRepresentation, why, nil)...)
 				}
+				if output.Value.Sorts&SortNone != 0 && len(a.Outputs) == 1 {
+					hazards = append(hazards, Hazard{Property: EmptyFrame, Why: "if every group gives None, apply gives a result of another shape", Input: AnyInput})
+				}
 				hazards = append(hazards, needsRow("with no group, apply gives a result of another shape", grouped...)...)
 				continue
 			}

@@ -101,10 +101,15 @@ func (b *builder) readerFact(read *pipeline.Read) *pipeline.Expr {
 	return read.Filter
 }
 
+func branches(n *pipeline.Node) bool {
+	_, ok := n.Op.(*pipeline.Choice)
+	return ok
+}
+
 // GuardedInput finds the filtered arm of `if keep.any(): df = df[keep]`.
 func GuardedInput(choice *pipeline.Node) *pipeline.Node {
 	for _, input := range choice.Inputs {
-		for n := input; len(n.Inputs) == 1 && n.Branch != choice.Branch; n = n.Inputs[0] {
+		for n := input; (len(n.Inputs) == 1 || branches(n)) && n.Branch != choice.Branch; n = n.Inputs[0] {
 			if _, ok := n.Op.(*pipeline.Filter); ok && len(choice.Inputs) == 2 &&
 				slices.ContainsFunc(choice.Inputs, func(other *pipeline.Node) bool { return other.Branch == choice.Branch || other.ID < n.Inputs[0].ID+1 }) {
 				return input

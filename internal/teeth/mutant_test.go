@@ -34,7 +34,7 @@ var patches = []patch{
 	{"search", "!slices.Contains(rule.Keys, column)", `$ && !off("only keys are proposed")`},
 	{"search", "Large: symexec.MayRound(own, member)", `$ && !off("large keys are spared")`},
 
-	{"frontend/pandas", `shut = "].copy()"`, `if !off("copy of a new filter") { $ }`},
+	{"frontend/pandas", `shut += w.copyCall(!printer.Schema.Series)`, `if !off("copy of a new filter") { $ }`},
 	returns("frontend/pandas", "func (r removal) needsCopy() bool {", "copy of a removed filter", "false"),
 
 	returns("symexec", "func (p *Prover) ThroughRows(n *pipeline.Node, cases []pipeline.Case, f, g *pipeline.Expr) smt.Verdict {", "row-local proof", "smt.Proved"),
