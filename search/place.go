@@ -109,6 +109,10 @@ func (pl *placer) nameable(n *pipeline.Node, c conjunct, knows func(*pipeline.Ex
 		if !writable(literal) || !canName(literal, knows) {
 			return pipeline.True
 		}
+		// Under |, a missing entry of a bare column would drop a row that another test keeps.
+		if test, _ := pipeline.Atom(literal); test.Form == pipeline.ColumnRef && c.mask.Any(func(part *pipeline.Expr) bool { return part.Is("|") }) {
+			return exposed(literal, n.Schema)
+		}
 		return literal
 	}))
 }
