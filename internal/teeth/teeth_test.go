@@ -33,6 +33,7 @@ var underPandas3 = []trial{
 	{Condition: "reader dtypes", Case: "readers/parquet_nulls_in_dropped_rows"},
 	{Condition: "columns", Case: "traps/get_dummies_columns_from_dropped_rows"},
 	{Condition: "empty", Case: "traps/row_apply_on_emptied_frame"},
+	{Condition: "rounding", Case: "review/sums_of_sorted_rows_round_otherwise"},
 	{Condition: "purity", Case: "traps/udf_keeps_state_in_default"},
 	{Condition: "raising", Case: "traps/predicate_raises_on_unmatched_rows"},
 	{Condition: "raising on new rows", Case: "teeth/padded_row_meets_a_udf"},
