@@ -78,9 +78,31 @@ func (p *pass) ownTests(n *pipeline.Node) []conjunct {
 	if !ok || p.skips(LateFilter, n) && p.skips(ReaderFilter, n) {
 		return nil
 	}
+	tests := slices.Clone(pipeline.Conjuncts(pipeline.MapLiterals(filter.Mask(), func(literal *pipeline.Expr) *pipeline.Expr { return literal })))
+	for i, test := range tests {
+		switch {
+		case len(tests) == 1 || masksAlone(test, n.In()):
+		case test.IsTextTest():
+			tests[i] = test.WithKeyword("na", pipeline.False)
+		case test.Form == pipeline.ColumnRef && test.TypeIn(n.In()).Kind == pipeline.Bool:
+			tests[i] = pipeline.Fn("==", test, pipeline.True)
+		default:
+			tests[i] = pipeline.True
+		}
+	}
 	own := &demand{}
-	own.add(conjunct{mask: pipeline.MapLiterals(filter.Mask(), func(literal *pipeline.Expr) *pipeline.Expr { return literal }), origins: []*pipeline.Node{n}})
+	own.add(conjunct{mask: pipeline.And(tests...), origins: []*pipeline.Node{n}})
 	return own.rows
+}
+
+// masksAlone reports whether an operand of & can pick rows by itself. & takes NaN for false, but a mask with NaN raises.
+func masksAlone(test *pipeline.Expr, schema *pipeline.Schema) bool {
+	t := test.TypeIn(schema)
+	if test.IsTextTest() {
+		return t.NotNull || test.Arg("na") != nil
+	}
+	return test.IsComparison() || slices.Contains([]string{"~", "|", "isin", "isna", "notna", "between"}, test.Name) && test.Form == pipeline.Call ||
+		t.Kind == pipeline.Bool && (t.NotNull || t.Logic == pipeline.NALogic)
 }
 
 // admit checks that the step may get fewer rows, and gathers the repairs that this takes.

@@ -321,6 +321,9 @@ func (pl *placer) trim(n *pipeline.Node, filter *pipeline.Filter) *pipeline.Expr
 	for i, test := range trimmed.Tests {
 		trimmed.Tests[i].Redundant = test.Mask.Pure() && !test.Mask.Has(pipeline.Whole) && pl.certainlyMade(n.Inputs[0], test.Mask)
 	}
+	if left := trimmed.Exprs(); len(left) == 1 && len(filter.Exprs()) > 1 && !masksAlone(left[0], n.In()) {
+		return filter.Mask()
+	}
 	for _, d := range pl.Decisions {
 		d.Exact = d.Exact || d.Node == n && len(trimmed.Exprs()) == 0
 	}

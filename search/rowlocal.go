@@ -90,6 +90,9 @@ func (x *crossing) moveThroughRows(c conjunct, rule pipeline.RowLocal, cases []p
 		return
 	}
 	for _, g := range rowCandidates(c, cases, schema, exposes) {
+		if concatenates {
+			g = pipeline.Weaken(g, func(literal *pipeline.Expr) bool { return !needsText(literal, schema) })
+		}
 		if !g.Equal(pipeline.True) && x.prover.ThroughRows(x.n, cases, c.mask, g) == smt.Proved {
 			x.remember(c, rule, g)
 			direct := c.mask.Substitute(cases[0].Cell)
@@ -114,6 +117,17 @@ func (x *crossing) moveThroughRows(c conjunct, rule pipeline.RowLocal, cases []p
 		why = "its test calls a function that cannot be written as a mask"
 	}
 	x.refuse(c, false, why)
+}
+
+// needsText reports whether a test raises on a column of pieces of text that are all missing, and so floats.
+// The other parts of a concat would have made it text again.
+func needsText(literal *pipeline.Expr, schema *pipeline.Schema) bool {
+	test, _ := pipeline.Atom(literal)
+	anyDtype := slices.ContainsFunc([]string{"==", "!=", "isin", "isna", "notna"}, test.Is) && test.Args[0].Form == pipeline.ColumnRef
+	return !anyDtype && slices.ContainsFunc(test.Columns(), func(name pipeline.Name) bool {
+		t := schema.Type(name)
+		return t.Kind == pipeline.Text && t.Dtype == "" && !t.NotNull
+	})
 }
 
 const couldRaise = "the test could raise or warn on rows that it does not see now"
