@@ -39,6 +39,12 @@ func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *dem
 		return
 	}
 	hazards := n.Op.Hazards(n, out.sight)
+	if j, ok := rule.(*pipeline.Join); ok && j.KeepsLabels && j.How != "left" {
+		if user := p.keyedLater(n, j.Keys[pipeline.Left]); user != nil {
+			hazards = append(hazards, pipeline.Hazard{Property: pipeline.Raising, Input: pipeline.AnyInput, SeenBy: user,
+				Why: "with no match, join names the labels after its key, which makes that name ambiguous"})
+		}
+	}
 	for i, in := range inputs {
 		x := &crossing{pass: p, n: n, input: i, out: out, in: in, own: own}
 		if x.admit(rule, hazards) {
@@ -61,6 +67,28 @@ func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *dem
 		x.passKeys(j, inputs[pipeline.Right])
 		x.finish(false)
 	}
+}
+
+// keyedLater finds a step after n that looks one of the names up among both columns and labels.
+func (p *pass) keyedLater(n *pipeline.Node, names []pipeline.Name) *pipeline.Node {
+	for _, later := range p.Plan.Nodes[slices.Index(p.Plan.Nodes, n)+1:] {
+		var keys []pipeline.Name
+		switch rule := later.Op.Rule(later).(type) {
+		case *pipeline.Join:
+			keys = slices.Concat(rule.Keys[:]...)
+		case pipeline.PerGroup:
+			keys = rule.Keys
+		}
+		if sort, ok := later.Op.(*pipeline.Sort); ok {
+			for _, key := range sort.Keys {
+				keys = append(keys, key.Column)
+			}
+		}
+		if slices.ContainsFunc(keys, func(key pipeline.Name) bool { return slices.Contains(names, key) }) {
+			return later
+		}
+	}
+	return nil
 }
 
 func neverRaises(n *pipeline.Node) bool {
