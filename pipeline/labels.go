@@ -125,7 +125,21 @@ func unlabelled(name Name) *Expr {
 	return Col(name)
 }
 
-func (*ResetIndex) Hazards(_ *Node, out Sight) []Hazard { return renumbers(out, "reset_index") }
+func (r *ResetIndex) Hazards(n *Node, out Sight) []Hazard {
+	hazards := renumbers(out, "reset_index")
+	for i, name := range r.Names {
+		// Where a grouping keeps null keys, it has a hazard of its own.
+		if t := n.In().Type(Level(i)); !t.NotNull && !t.Kind.Numeric() && t.Kind != Time && !n.Inputs[0].Source().groupsNulls() {
+			hazards = append(hazards, drift(out.Of(name), UseClass|UseKind|UseDtype, "labels that are all missing become floats", nil)...)
+		}
+	}
+	return hazards
+}
+
+func (n *Node) groupsNulls() bool {
+	aggregate, ok := n.Op.(*Aggregate)
+	return ok && aggregate.KeepsNulls
+}
 
 // RenameAxis names the levels of the labels.
 type RenameAxis struct {
