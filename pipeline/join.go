@@ -225,6 +225,10 @@ func (j *Join) Hazards(n *Node, out Sight) []Hazard {
 	in := [2]*Schema{n.Inputs[Left].Schema, n.Inputs[Right].Schema}
 	for i, key := range j.Keys[Left] {
 		left, right := in[Left].Type(key), in[Right].Type(j.Keys[Right][i])
+		if left.MayTurnFloat() || right.MayTurnFloat() {
+			hazards = append(hazards, Hazard{Property: Raising, Input: AnyInput,
+				Why: "the key " + key.String() + " may hold floats, which merge accepts beside text only if just one side is empty"})
+		}
 		numbers := left.Kind.Numeric() && right.Kind.Numeric()
 		if SameDtype(left, right) && left.Kind != Category || !j.Preserves(Right) && numbers || left.Guessed && right.Guessed && !j.Preserves(Right) {
 			continue

@@ -128,6 +128,11 @@ var intDtype = regexp.MustCompile(`^u?int(8|16|32|64)$`)
 // SameDtype reports whether columns of the two types always have one dtype.
 func SameDtype(a, b Type) bool { return a.Dtype != "" && a.Dtype == b.Dtype }
 
+// MayTurnFloat reports whether a column of pieces of text holds floats if they are all missing.
+func (t Type) MayTurnFloat() bool {
+	return t.Kind == Text && t.Dtype == "" && !t.NotNull && t.Logic == NaNLogic
+}
+
 // HoldsNull reports whether a missing value fits in without a change of dtype.
 func (t Type) HoldsNull() bool {
 	switch t.Kind {

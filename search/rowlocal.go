@@ -124,10 +124,7 @@ func (x *crossing) moveThroughRows(c conjunct, rule pipeline.RowLocal, cases []p
 func needsText(literal *pipeline.Expr, schema *pipeline.Schema) bool {
 	test, _ := pipeline.Atom(literal)
 	anyDtype := slices.ContainsFunc([]string{"==", "!=", "isin", "isna", "notna"}, test.Is) && test.Args[0].Form == pipeline.ColumnRef
-	return !anyDtype && slices.ContainsFunc(test.Columns(), func(name pipeline.Name) bool {
-		t := schema.Type(name)
-		return t.Kind == pipeline.Text && t.Dtype == "" && !t.NotNull
-	})
+	return !anyDtype && slices.ContainsFunc(test.Columns(), func(name pipeline.Name) bool { return schema.Type(name).MayTurnFloat() })
 }
 
 const couldRaise = "the test could raise or warn on rows that it does not see now"
