@@ -144,8 +144,8 @@ func onlyNulls(t Type) Use {
 	return UseForm | UseClass | UseKind | UseDtype
 }
 
-func countType(_ *Expr, args []Type) Type {
-	t := Type{Kind: Number, Logic: args[0].Logic, Plain: true, NotNull: args[0].NotNull}
+func countType(e *Expr, args []Type) Type {
+	t := Type{Kind: Number, Logic: args[0].Logic, Plain: true, NotNull: args[0].NotNull, Narrow: Functions[e.Name].Property && e.Name != "dt.days"}
 	if t.NotNull {
 		t.Kind = Int
 	}

@@ -19,9 +19,11 @@ func (n *Node) SeesBlocks() bool {
 	switch op := n.Op.(type) {
 	case *Method:
 		name := op.Name[strings.LastIndex(op.Name, ".")+1:]
-		alongRows := op.Callable && name == op.Name && !slices.ContainsFunc(op.Args, func(arg Parameter) bool { return arg.Name == "" || arg.Name == "axis" })
-		return slices.Contains([]string{"sum", "mean", "prod", "product", "agg", "aggregate"}, name) && !alongRows ||
+		downColumns := op.Callable && name == op.Name && !slices.ContainsFunc(op.Args, func(arg Parameter) bool { return arg.Name == "" || arg.Name == "axis" })
+		return slices.Contains([]string{"sum", "mean", "prod", "product", "agg", "aggregate"}, name) && !downColumns ||
 			slices.Contains([]string{"groupby", "resample", "pivot_table"}, name)
+	case *Output:
+		return slices.Contains([]string{"numpy.sum", "numpy.mean", "numpy.prod"}, op.Name) // these call the frame's own method
 	case *Aggregate:
 		together := 0
 		for _, output := range op.Outputs {

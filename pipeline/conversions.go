@@ -41,7 +41,7 @@ func castDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	from, to := args[0], castType(e, args)
 	switch {
 	case to.Kind == Category && from.Kind != Category:
-		return drift(seen, UseDtype, "the categories come from the rows", distinct(e.Args[0]))
+		return drift(seen, useCategories, "the categories come from the rows", distinct(e.Args[0]))
 	case to.Kind == Text && (from.Kind == Time || from.Kind == Duration || from.Kind == Unknown && (!from.Plain || !from.Guessed)):
 		return decidesValues("as text, timestamps leave out the time if all rows are at midnight", nil)
 	case to.Kind == Unknown || to.Kind == Time || to.Kind == Duration:
@@ -129,7 +129,25 @@ func replaceDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	return decidesValues(why, distinct(e.Args[0]))
 }
 
-func numberDrift(_ *Expr, args []Type, seen Seen) []Hazard {
+// keepsBadColumns is the hazard of errors="ignore".
+func keepsBadColumns(e *Expr) []Hazard {
+	if mode := e.Arg("errors"); mode == nil || mode.Value == "coerce" || mode.Value == "raise" {
+		return nil
+	}
+	return decidesValues("with this errors=, one bad row leaves the whole column as it is", nil)
+}
+
+func numberType(e *Expr, _ []Type) Type {
+	if keepsBadColumns(e) != nil {
+		return Type{}
+	}
+	return Type{Kind: Number}
+}
+
+func numberDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	if hazards := keepsBadColumns(e); hazards != nil {
+		return hazards
+	}
 	if args[0].Kind.Numeric() && !args[0].Guessed {
 		return drift(seen, UseDtype, "with no rows, to_numeric may give another dtype", anyRow())
 	}
@@ -143,6 +161,9 @@ func parsedTimeType(e *Expr, args []Type) Type {
 	if args[0].Kind == Time && e.Arg("utc") == nil {
 		return args[0]
 	}
+	if keepsBadColumns(e) != nil {
+		return Type{}
+	}
 	t := TypeOf(Time)
 	if format, ok := e.Arg("format").Text(); !ok || !strings.Contains(format, "%") || strings.Contains(strings.ToLower(format), "%z") || e.Arg("utc") != nil {
 		t.Zone = "?"
@@ -154,10 +175,10 @@ func parsedTimeDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if args[0].Kind == Time {
 		return nil
 	}
-	if mode := e.Arg("errors"); mode != nil && mode.Value != "coerce" && mode.Value != "raise" {
-		return decidesValues("with this errors=, one bad row leaves the whole column as it is", nil)
+	hazards := keepsBadColumns(e)
+	if hazards != nil {
+		return hazards
 	}
-	var hazards []Hazard
 	if format := e.Arg("format"); format == nil || format.IsNull() {
 		var repair *Repair
 		if args[0].Kind == Text && format == nil {
@@ -206,7 +227,7 @@ func categoryDrift(e *Expr, _ []Type, seen Seen) []Hazard {
 	if listed := e.Arg("categories"); listed != nil && !listed.IsNull() {
 		return nil
 	}
-	return drift(seen, UseDtype, "the categories come from the rows", distinct(e.Args[0]))
+	return drift(seen, useCategories, "the categories come from the rows", distinct(e.Args[0]))
 }
 
 func binType(e *Expr, _ []Type) Type {
@@ -231,117 +252,4 @@ func binDrift(e *Expr, args []Type, seen Seen) []Hazard {
 		return drift(seen, UseDigits|UseDtype, "cut gives floats if any row is outside the bins", distinct(Fn("isna", e)))
 	}
 	return nil
-}
-
-// AggregateType is the type of a built-in aggregate of a column, and whether the aggregate is known.
-func AggregateType(function string, input Type) (Type, bool) {
-	numeric := input.Kind.Numeric() || input.Kind == Bool
-	switch function {
-	case "size", "count", "nunique", "cumcount":
-		t := TypeOf(Int)
-		if input.Logic != NaNLogic {
-			t.Dtype, t.Logic = "", EitherLogic
-		}
-		return t, true
-	case "any", "all":
-		return maskType(nil, []Type{input}), true
-	case "min", "max", "first", "last", "cummin", "cummax":
-		return input, true
-	case "sum", "prod", "cumsum", "cumprod":
-		if input.Kind == Bool && input.NotNull {
-			return TypeOf(Int), true
-		}
-		if !numeric {
-			return Type{}, true
-		}
-		if !strings.HasSuffix(input.Dtype, "64") {
-			input.Dtype = ""
-		}
-		return input, true
-	case "mean", "median", "std", "var", "sem", "rank", "diff", "pct_change", "quantile", "skew":
-		if function == "rank" || numeric && (function != "diff" || input.Kind != Bool) || input.Plain && input.Guessed && input.Kind == Unknown {
-			return floatType(nil, []Type{input}), true
-		}
-		return Type{}, true
-	}
-	return Type{}, false
-}
-
-// Windows are the grouped methods that give one value for each row, beside transform.
-var Windows = []string{"cumsum", "cumprod", "cummin", "cummax", "cumcount", "rank", "shift", "diff", "pct_change", "ffill", "bfill"}
-
-func windowType(e *Expr, input Type) Type {
-	if e.Func != nil {
-		switch {
-		case e.Func.Table != nil && e.Func.Table.Schema.Series:
-			return e.Func.Table.Schema.Type(Values).Padded()
-		case e.Func.Result != nil:
-			return resultType(e.Func.Result.Sorts).Padded().mappedFrom(input)
-		}
-		return Type{}
-	}
-	return wholeType(e, []Type{input}).Padded()
-}
-
-func wholeType(e *Expr, args []Type) Type {
-	if len(args) == 0 {
-		return Type{}
-	}
-	switch name := strings.TrimPrefix(e.Name, "transform."); {
-	case name == "duplicated":
-		return TypeOf(Bool)
-	case name == "shift" || name == "ffill" || name == "bfill":
-		if e.Keyword("fill_value") != nil {
-			return Type{}
-		}
-		return args[0].Padded()
-	case strings.HasPrefix(name, "rolling."), e.Args[0].Form == Whole && slices.Contains([]string{"rolling", "expanding", "ewm"}, e.Args[0].Name):
-		return TypeOf(Float)
-	default:
-		t, _ := AggregateType(name, args[0])
-		return t
-	}
-}
-
-func windowHazards(e *Expr, input Type, schema *Schema, seen Seen) []Hazard {
-	var nullable []Name
-	for _, key := range e.Keys {
-		if !schema.Type(key).NotNull {
-			nullable = append(nullable, key)
-		}
-	}
-	grouped := nullTests("notna", nullable)
-	const why = "the result is float if any key is missing"
-	if e.Func != nil {
-		hazards := needsRow("with no group, transform gives another result", grouped...)
-		if windowType(e, input).Kind != Float {
-			hazards = append(hazards, drift(seen, UseRepresentation, "the dtype of what "+e.Func.Name+" returns depends on the groups that it gets", nil)...)
-		}
-		return hazards
-	}
-	if strings.HasPrefix(e.Name, "rolling.") {
-		return needsRow("with no group, rolling gives other labels", grouped...)
-	}
-	hazards := drift(seen, UseDtype, "with no group, the result has another dtype", anyRow(grouped...))
-	if Rounds(strings.TrimPrefix(e.Name, "transform."), input) {
-		hazards = append(hazards, (&Grouping{Keys: e.Keys}).roundingHazards(schema, e.Args[:1], seen.By)...)
-	}
-	switch t := wholeType(e, []Type{input}); {
-	case t.Kind == Float:
-	case t.Kind == Text:
-		hazards = append(hazards, drift(seen, UseForm|UseKind|UseDtype, "the dtype depends on whether any text is left", nil)...)
-		if e.Name == "ffill" || e.Name == "bfill" {
-			hazards = append(hazards, decidesValues("filling a column with no text left warns", nil)...)
-		}
-	case e.Name == "shift" && t.Kind.Numeric() && len(e.Args) == 1:
-	case e.Name == "shift" || t.Kind == Unknown:
-		hazards = append(hazards, drift(seen, UseRepresentation, "the dtype depends on the rows", nil)...)
-	case len(nullable) > 0:
-		disturbs := UseRepresentation
-		if t.Kind.Numeric() {
-			disturbs = UseDigits | UseDtype
-		}
-		hazards = append(hazards, drift(seen, disturbs, why, distinct(nullTests("isna", nullable)...))...)
-	}
-	return hazards
 }

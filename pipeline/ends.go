@@ -88,6 +88,7 @@ func (r *Read) Hazards(n *Node, out Sight) []Hazard {
 	if !r.StoredLabels {
 		hazards = renumbers(out, "a filter in the reader")
 	}
+	hazards = append(hazards, n.LevelHazards(out)...)
 	for _, column := range r.Loads.Columns {
 		var disturbs Use
 		switch t := column.Type; {
@@ -100,7 +101,7 @@ func (r *Read) Hazards(n *Node, out Sight) []Hazard {
 		case r.SQL():
 			disturbs = UseForm | UseKind | UseDtype // and so do nulls alone
 		case t.Kind == Category:
-			disturbs = UseDtype
+			disturbs = useCategories
 		}
 		hazards = append(hazards, drift(out.Of(column.Name), disturbs, "the rows that are loaded decide the dtype of "+column.Name.String(), nil)...)
 	}
@@ -176,6 +177,8 @@ func (m *Method) Sees(n *Node, out Sight) []Sight {
 		}
 		sights[0] = sights[0].Union(out)
 		sights[0].Order = n
+	} else if !m.givesText() {
+		seeLevels(n, sights)
 	}
 	return sights
 }
@@ -209,10 +212,17 @@ type Output struct {
 	Whole bool
 }
 
-func (o *Output) Title() string                 { return o.Name }
-func (*Output) Derive([]*Schema) *Schema        { return Unmodelled() }
-func (*Output) Rule(*Node) Rule                 { return Barrier{Why: "it shows every row"} }
-func (o *Output) Sees(n *Node, _ Sight) []Sight { return blame(o.Reads, n) }
+func (o *Output) Title() string          { return o.Name }
+func (*Output) Derive([]*Schema) *Schema { return Unmodelled() }
+func (*Output) Rule(*Node) Rule          { return Barrier{Why: "it shows every row"} }
+
+func (o *Output) Sees(n *Node, _ Sight) []Sight {
+	sights := blame(o.Reads, n)
+	if !o.Whole || o.Name == "to_pickle" {
+		seeLevels(n, sights)
+	}
+	return sights
+}
 
 // Reduce computes one value, or the set of values, of a column.
 type Reduce struct {

@@ -81,6 +81,8 @@ func (s *Slot) Rule(*Node) Rule {
 type Filter struct {
 	// Tests are the parts that the source joins with &, each of which can be removed by itself.
 	Tests []Test
+	// Brackets is set for frame[mask] where MayPickColumns holds. Any other filter keeps the columns.
+	Brackets bool
 }
 
 // Test is one part of a filter.
@@ -152,6 +154,9 @@ func (f *Filter) Hazards(n *Node, _ Sight) []Hazard {
 	var hazards []Hazard
 	for _, mask := range f.Exprs() {
 		hazards = append(hazards, mask.hazardsIn(n, n.In(), Seen{maskUse(mask), n})...)
+	}
+	if f.Brackets && f.Mask().TypeIn(n.In()).Dtype != "bool" {
+		hazards = append(hazards, needsRow("with no rows, a mask of objects picks no columns")...)
 	}
 	return hazards
 }

@@ -130,6 +130,9 @@ func (e *Expr) SafetyIn(schema *Schema) Safety {
 			if rule := Functions[part.Name].Safety; rule != nil {
 				safety = rule(part, t.args(part))
 			}
+			if !part.takesItsArguments() {
+				safety = min(safety, SafeIfRun)
+			}
 		case Window:
 			if part.Func != nil || !t.of(part.Args[0]).Kind.Numeric() {
 				safety = Unsafe
@@ -193,11 +196,20 @@ func (t *typer) argumentUse(e *Expr, i int, seen Seen, by *Node) Seen {
 		if e.IsComparison() && !exactComparison(e, t.args(e)) {
 			needs.Use |= UseDigits
 		}
+		switch kind := t.of(e.Args[i]).Kind; {
+		case kind == Category && e.IsComparison() && !e.Args[0].Fixed() && !e.Args[1].Fixed():
+			needs.Use |= UseClass
+		case (kind == Time || kind == Duration) && t.of(e).Kind.Numeric() && (e.Is("astype") || e.Is("pandas.to_numeric")):
+			needs.Use |= UseDtype // it counts in the column's unit
+		}
 		if function.Passes {
 			return needs.Plus(seen)
 		}
 		return needs
 	case Apply:
+		if e.Name != "rows" && t.of(e.Args[i]).Kind == Category {
+			return Seen{UseAll, by} // the function gets each category, and not each row
+		}
 		// With no rows the result takes the dtype of the input.
 		return Seen{UseShown, by}.Plus(seen.Only(UseClass | UseKind | UseDtype))
 	case Window:

@@ -51,7 +51,7 @@ func (g *Grouping) keyCell(in *Schema) func(Name) *Expr {
 func (g *Grouping) seeKeys(n *Node, out Sight, sight *Sight) {
 	observeKeys(g.Keys, n.In(), n, sight)
 	for _, key := range g.Keys {
-		seen := out.Labels
+		seen := out.Labels.Only(UseAll)
 		if g.Flat {
 			seen = out.Of(n.In().keyColumn(key).Name)
 		}
@@ -249,9 +249,8 @@ func (a *Aggregate) Hazards(n *Node, out Sight) []Hazard {
 		if seen.Use&UseValue != 0 && Rounds(output.Function, input) {
 			summed, seenBy = append(summed, Col(output.Input)), seen.By
 		}
+		hazards = append(hazards, widening(output.Function, input, seen)...)
 		switch t, _ := AggregateType(output.Function, input); {
-		case output.Func == nil && (output.Function == "sum" || output.Function == "prod") && t.Dtype == "" && input.Dtype != "":
-			hazards = append(hazards, drift(seen, UseDtype, "a sum of narrow ints widens if any group overflows", nil)...)
 		case output.Func == nil && (t.Kind == Unknown && !input.Plain || t.Kind == Text && !input.NotNull):
 			hazards = append(hazards, drift(seen, UseClass|UseKind|UseDtype, "the dtype of "+output.Function+" depends on the groups", nil)...)
 		case output.Func != nil:

@@ -35,7 +35,7 @@ func (s *SetIndex) Sees(n *Node, out Sight) []Sight {
 		if !s.Keep {
 			sight.Set(name, Seen{})
 		}
-		sight.Add(name, out.Labels.Plus(Seen{UseRead | UseRequired, n}))
+		sight.Add(name, out.Labels.Only(UseAll).Plus(Seen{UseRead | UseRequired, n}))
 	}
 	return []Sight{sight}
 }

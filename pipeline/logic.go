@@ -100,6 +100,9 @@ func mapLiterals(e *Expr, negated bool, change func(*Expr) *Expr) *Expr {
 	return change(e)
 }
 
+// Normal is a mask with its & and | flattened, and its negations on the tests.
+func Normal(e *Expr) *Expr { return MapLiterals(e, func(literal *Expr) *Expr { return literal }) }
+
 // Weaken replaces each test of a mask that fails keep by true.
 func Weaken(e *Expr, keep func(literal *Expr) bool) *Expr {
 	return MapLiterals(e, func(literal *Expr) *Expr {

@@ -251,6 +251,7 @@ func (p *Pivot) Hazards(n *Node, out Sight) []Hazard {
 		return []Hazard{{Property: DataColumns, Why: why, Input: AnyInput}}
 	}
 	hazards := []Hazard{{Property: DataColumns, Why: why, Input: AnyInput, Repair: &Repair{Kind: KeepDistinct, Exprs: deciding, Why: why}}}
+	hazards = append(hazards, widening(p.Function, n.In().Type(p.Values), out.Any())...)
 	if Rounds(p.Function, n.In().Type(p.Values)) {
 		cells := &Grouping{Keys: append(slices.Clip(p.Index), p.Columns)}
 		hazards = append(hazards, cells.roundingHazards(n.In(), []*Expr{Col(p.Values)}, out.Any().By)...)
@@ -279,10 +280,23 @@ func (u *Unstack) pivot(in *Schema) *Pivot {
 	return p
 }
 
-func (u *Unstack) Derive(in []*Schema) *Schema         { return u.pivot(in[0]).Derive(in) }
-func (u *Unstack) Sees(n *Node, out Sight) []Sight     { return u.pivot(n.In()).Sees(n, out) }
-func (u *Unstack) Rule(n *Node) Rule                   { return u.pivot(n.In()).Rule(n) }
-func (u *Unstack) Hazards(n *Node, out Sight) []Hazard { return u.pivot(n.In()).Hazards(n, out) }
+func (u *Unstack) Derive(in []*Schema) *Schema { return u.pivot(in[0]).Derive(in) }
+func (u *Unstack) Rule(n *Node) Rule           { return u.pivot(n.In()).Rule(n) }
+
+func (u *Unstack) Sees(n *Node, out Sight) []Sight {
+	sights := u.pivot(n.In()).Sees(n, out)
+	seeLevels(n, sights)
+	return sights
+}
+
+func (u *Unstack) Hazards(n *Node, out Sight) []Hazard {
+	hazards := u.pivot(n.In()).Hazards(n, out)
+	if out.Order != nil && !n.Inputs[0].sortedByFirstLevel() {
+		const why = "once a label has no row left, unstack orders its rows by first appearance"
+		hazards = append(hazards, Hazard{Property: Order, Why: why, SeenBy: out.Order, Input: AnyInput})
+	}
+	return hazards
+}
 
 // Reindex keeps the named columns, and makes those that are absent of NaN.
 type Reindex struct {

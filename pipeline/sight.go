@@ -6,7 +6,7 @@ import (
 )
 
 // Use is what the rest of the script can tell about one column.
-type Use uint8
+type Use uint16
 
 // The members of Use, from the least that can be told to the most.
 const (
@@ -26,6 +26,8 @@ const (
 	UseKind
 	// UseDtype: the exact dtype, with its unit and categories, even with no rows.
 	UseDtype
+	// UseLevels: the values of dropped rows that the levels of a MultiIndex still list. No printed or written table shows them.
+	UseLevels
 
 	UseRead    = UsePresence | UseValue
 	UseWritten = UseRead | UseDigits
@@ -34,6 +36,8 @@ const (
 	UseAll     = UseTyped | UseDtype
 	// UseRepresentation is all that a change of dtype can disturb.
 	UseRepresentation = UseAll &^ UseRead
+	// useCategories is what other categories disturb: they decide which values a column takes or compares with.
+	useCategories = UseClass | UseKind | UseDtype
 )
 
 // Seen is a Use and the step that causes it.

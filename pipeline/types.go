@@ -61,6 +61,10 @@ type Type struct {
 	NotNull bool
 	// NeverNone is set when every null is NaN, as in a CSV file.
 	NeverNone bool
+	// Narrow is set when it may hold ints of under 64 bits.
+	Narrow bool
+	// MayBeNones is set for numbers from a function that can return None. If it always does, the column holds objects.
+	MayBeNones bool
 	// Guessed marks a kind taken from a sample, which a later row can overturn.
 	Guessed bool
 	Zone    string
@@ -100,7 +104,7 @@ func TypeOfDtype(dtype string) Type {
 	case dtype == "float":
 		return TypeOf(Float)
 	case intDtype.MatchString(lower):
-		t.Kind, t.NotNull = Int, t.Logic == NaNLogic
+		t.Kind, t.NotNull, t.Narrow = Int, t.Logic == NaNLogic, !strings.HasSuffix(lower, "64")
 	case lower == "float64" || lower == "double":
 		t.Kind = Float
 	case lower == "float32" || lower == "float16" || lower == "float":
@@ -158,6 +162,7 @@ func (t Type) Padded() Type {
 // Common is the type of a column that holds the values of both.
 func Common(a, b Type) Type {
 	t := Type{Plain: a.Plain && b.Plain, NotNull: a.NotNull && b.NotNull, Guessed: a.Guessed || b.Guessed, NeverNone: a.NeverNone && b.NeverNone}
+	t.MayBeNones, t.Narrow = a.MayBeNones || b.MayBeNones, a.Narrow || b.Narrow
 	if a.Logic == b.Logic {
 		t.Logic = a.Logic
 	}

@@ -207,11 +207,12 @@ func resultType(sorts Sorts) Type {
 	missing := sorts&SortMissing != 0
 	switch {
 	case kind == Unknown && sorts.Within(SortNumeric), missing && (kind == Int || kind == Number):
-		return Type{Kind: Number, Logic: NaNLogic, Plain: sorts&SortNone == 0}
+		return Type{Kind: Number, Logic: NaNLogic, Plain: sorts&SortNone == 0, MayBeNones: sorts&SortNone != 0}
 	case kind == Unknown, kind == Bool && missing:
 		return Type{}
 	}
 	t := TypeOf(kind)
+	t.MayBeNones = kind == Float && sorts&SortNone != 0
 	if kind == Text {
 		t.NotNull = !missing
 	}

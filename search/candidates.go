@@ -73,41 +73,6 @@ func isOperator(e *pipeline.Expr) bool {
 	return e.IsComparison() || slices.Contains([]string{"+", "-", "*", "/", "//", "%", "**"}, e.Name)
 }
 
-// exposed returns a form of a test that is safe on rows that the script never showed to it, or true.
-func exposed(literal *pipeline.Expr, schema *pipeline.Schema) *pipeline.Expr {
-	test, negated := pipeline.Atom(literal)
-	switch t := test.TypeIn(schema); {
-	case test.IsTextTest() && !t.NotNull && test.Arg("na") == nil:
-		test = test.WithKeyword("na", pipeline.False)
-	case test.Form == pipeline.ColumnRef && (t.Kind != pipeline.Bool || !t.NotNull && t.Logic != pipeline.NALogic):
-		test, negated = pipeline.Fn("==", test, pipeline.Const(!negated)), false
-	}
-	if test.TypeIn(schema).Kind != pipeline.Bool || !tolerant(test, schema) && test.Form != pipeline.ColumnRef || !test.SteadyIn(schema) {
-		return pipeline.True
-	}
-	if negated {
-		return pipeline.Not(test)
-	}
-	return test
-}
-
-// safeAnywhere reports whether e is safe even when the script does not go on to evaluate it.
-func safeAnywhere(e *pipeline.Expr, schema *pipeline.Schema) bool {
-	known := e.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
-		switch {
-		case part.IsComparison():
-			t := part.Args[0].TypeIn(schema)
-			if _, ok := pipeline.Instant(part.Args[1]); ok && t.Kind == pipeline.Time && t.Zone == "" {
-				return pipeline.Fn("notna", part.Args[0])
-			}
-		case part.Is("isin") && part.Args[1].Form == pipeline.Members && part.Args[1].Node.Schema.Has(pipeline.Name(part.Args[1].Name)):
-			return pipeline.Fn("notna", part.Args[0])
-		}
-		return part
-	})
-	return known.SafetyIn(schema) == pipeline.Safe && tolerant(e, schema)
-}
-
 // maxBranches bounds the cases that one test is split into.
 const maxBranches = 400
 

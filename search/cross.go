@@ -38,12 +38,9 @@ func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *dem
 		p.stop(slices.Concat(out.rows, own), Stop{At: n, Property: pipeline.Raising, Why: "the script catches its errors, so a dropped row could decide what runs next"})
 		return
 	}
-	hazards := n.Op.Hazards(n, out.sight)
-	if j, ok := rule.(*pipeline.Join); ok && j.KeepsLabels && j.How != "left" {
-		if user := p.keyedLater(n, j.Keys[pipeline.Left]); user != nil {
-			hazards = append(hazards, pipeline.Hazard{Property: pipeline.Raising, Input: pipeline.AnyInput, SeenBy: user,
-				Why: "with no match, join names the labels after its key, which makes that name ambiguous"})
-		}
+	hazards := append(n.Op.Hazards(n, out.sight), n.LevelHazards(out.sight)...)
+	if j, ok := rule.(*pipeline.Join); ok {
+		hazards = append(hazards, p.ambiguousKeys(n, j)...)
 	}
 	for i, in := range inputs {
 		x := &crossing{pass: p, n: n, input: i, out: out, in: in, own: own}
@@ -69,28 +66,6 @@ func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *dem
 	}
 }
 
-// keyedLater finds a step after n that looks one of the names up among both columns and labels.
-func (p *pass) keyedLater(n *pipeline.Node, names []pipeline.Name) *pipeline.Node {
-	for _, later := range p.Plan.Nodes[slices.Index(p.Plan.Nodes, n)+1:] {
-		var keys []pipeline.Name
-		switch rule := later.Op.Rule(later).(type) {
-		case *pipeline.Join:
-			keys = slices.Concat(rule.Keys[:]...)
-		case pipeline.PerGroup:
-			keys = rule.Keys
-		}
-		if sort, ok := later.Op.(*pipeline.Sort); ok {
-			for _, key := range sort.Keys {
-				keys = append(keys, key.Column)
-			}
-		}
-		if slices.ContainsFunc(keys, func(key pipeline.Name) bool { return slices.Contains(names, key) }) {
-			return later
-		}
-	}
-	return nil
-}
-
 func neverRaises(n *pipeline.Node) bool {
 	switch op := n.Op.(type) {
 	case *pipeline.Slot, *pipeline.Copy, *pipeline.Choice, *pipeline.Rename, *pipeline.Select, *pipeline.Drop:
@@ -106,31 +81,19 @@ func (p *pass) ownTests(n *pipeline.Node) []conjunct {
 	if !ok || p.skips(LateFilter, n) && p.skips(ReaderFilter, n) {
 		return nil
 	}
-	tests := slices.Clone(pipeline.Conjuncts(pipeline.MapLiterals(filter.Mask(), func(literal *pipeline.Expr) *pipeline.Expr { return literal })))
+	tests := slices.Clone(pipeline.Conjuncts(pipeline.Normal(filter.Mask())))
 	for i, test := range tests {
-		switch {
-		case len(tests) == 1 || masksAlone(test, n.In()):
-		case test.IsTextTest():
-			tests[i] = test.WithKeyword("na", pipeline.False)
-		case test.Form == pipeline.ColumnRef && test.TypeIn(n.In()).Kind == pipeline.Bool:
-			tests[i] = pipeline.Fn("==", test, pipeline.True)
-		default:
+		if len(tests) == 1 || !holdsNaN(test, n.In()) {
+			continue
+		}
+		// Split off an &, it must pick rows by itself.
+		if tests[i] = withoutNaN(test, n.In()); test.TypeIn(n.In()).Kind != pipeline.Bool || holdsNaN(tests[i], n.In()) {
 			tests[i] = pipeline.True
 		}
 	}
 	own := &demand{}
 	own.add(conjunct{mask: pipeline.And(tests...), origins: []*pipeline.Node{n}})
 	return own.rows
-}
-
-// masksAlone reports whether an operand of & can pick rows by itself. & takes NaN for false, but a mask with NaN raises.
-func masksAlone(test *pipeline.Expr, schema *pipeline.Schema) bool {
-	t := test.TypeIn(schema)
-	if test.IsTextTest() {
-		return t.NotNull || test.Arg("na") != nil
-	}
-	return test.IsComparison() || slices.Contains([]string{"~", "|", "isin", "isna", "notna", "between"}, test.Name) && test.Form == pipeline.Call ||
-		t.Kind == pipeline.Bool && (t.NotNull || t.Logic == pipeline.NALogic)
 }
 
 // admit checks that the step may get fewer rows, and gathers the repairs that this takes.
@@ -243,14 +206,6 @@ func toleratesNewRows(n *pipeline.Node) bool {
 		})
 	}
 	return true
-}
-
-// tolerant reports whether e is safe on any row, a padded one too.
-func tolerant(e *pipeline.Expr, schema *pipeline.Schema) bool {
-	return e.SafetyIn(schema) != pipeline.Unsafe && !pipeline.ListOf(e).Any(func(part *pipeline.Expr) bool {
-		// In pandas 2 a mask with NaN in it raises.
-		return part.IsTextTest() && !part.TypeIn(schema).NotNull || part == e && part.Form == pipeline.ColumnRef && part.TypeIn(schema).Kind == pipeline.Bool && !part.TypeIn(schema).NotNull
-	})
 }
 
 // accept adds a proved conjunct.

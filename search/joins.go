@@ -73,3 +73,33 @@ func (x *crossing) explainJoin(j *pipeline.Join, c conjunct, verdict smt.Verdict
 		x.refuse(c, false, "it tests both sides")
 	}
 }
+
+// ambiguousKeys is the hazard of a later step that looks a key of DataFrame.join up among both columns and labels.
+// A Sight cannot carry it, since it follows the name and not the column.
+func (p *pass) ambiguousKeys(n *pipeline.Node, j *pipeline.Join) []pipeline.Hazard {
+	if !j.KeepsLabels || j.How == "left" {
+		return nil
+	}
+	for _, later := range p.Plan.Nodes[slices.Index(p.Plan.Nodes, n)+1:] {
+		if slices.ContainsFunc(keysOf(later), func(key pipeline.Name) bool { return slices.Contains(j.Keys[pipeline.Left], key) }) {
+			const why = "with no match, join names the labels after its key, which makes that name ambiguous"
+			return []pipeline.Hazard{{Property: pipeline.Raising, Input: pipeline.AnyInput, SeenBy: later, Why: why}}
+		}
+	}
+	return nil
+}
+
+func keysOf(n *pipeline.Node) (keys []pipeline.Name) {
+	switch op := n.Op.(type) {
+	case *pipeline.Join:
+		return slices.Concat(op.Keys[:]...)
+	case *pipeline.Sort:
+		for _, key := range op.Keys {
+			keys = append(keys, key.Column)
+		}
+	}
+	if rule, ok := n.Op.Rule(n).(pipeline.PerGroup); ok {
+		return rule.Keys
+	}
+	return keys
+}

@@ -24,6 +24,8 @@ type placer struct {
 	made    []*madeTests
 	// pinned holds the date formats that are guessed before a filter.
 	pinned map[*pipeline.Expr]bool
+	// nullable is set when a reader gives nullable dtypes, which any column of unknown type may then have.
+	nullable bool
 }
 
 // place reports whether it changed anything.
@@ -33,6 +35,7 @@ func (o *optimizer) place(rows *pass) bool {
 		pass: rows, next: o.consumers(), hopeful: &symexec.Facts{Prover: o.prover, Hopeful: true}, certain: &symexec.Facts{Prover: o.prover},
 		thinned: make([][]*pipeline.Node, size), share: make([]float64, size), settled: map[settlement]bool{}, made: make([]*madeTests, size), pinned: map[*pipeline.Expr]bool{},
 	}
+	pl.nullable = slices.ContainsFunc(o.Plan.Nodes, readsNullable)
 	pl.certain.Lemmas = func(n *pipeline.Node) []*pipeline.Expr { return pipeline.Conjuncts(rows.demands[n.ID].mask()) }
 	before := len(o.Decisions)
 	for _, n := range o.Plan.Nodes {
@@ -180,6 +183,9 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 	if len(placed) > 1 && slices.ContainsFunc(placed, func(c conjunct) bool { return c.derived }) {
 		filled.Filter = pl.simplified(n, filled.Filter)
 	}
+	if test, negated := pipeline.Atom(filled.Filter); pipeline.MayPickColumns(test, n.Inputs[0]) {
+		filled.Filter = pipeline.Fn("==", test, pipeline.Const(!negated))
+	}
 	filled.Repairs = withLeadingRows(pl.neededRepairs(d.repairs), filled.Filter, placed)
 	pl.record(LateFilter, n, placed)
 	return filled.Filter
@@ -214,8 +220,7 @@ func (pl *placer) mixesBackends(schema *pipeline.Schema, mask *pipeline.Expr, c 
 			types = append(types, t)
 		}
 	}
-	return len(types) > 1 && (len(origins) > 1 || slices.ContainsFunc(types, func(t pipeline.Type) bool { return t.Logic == pipeline.NALogic }) ||
-		slices.ContainsFunc(pl.Plan.Nodes, readsNullable))
+	return len(types) > 1 && (len(origins) > 1 || slices.ContainsFunc(types, func(t pipeline.Type) bool { return t.Logic == pipeline.NALogic }) || pl.nullable)
 }
 
 func readsNullable(n *pipeline.Node) bool {
@@ -243,7 +248,9 @@ func (pl *placer) neededRepairs(repairs []*pipeline.Repair) []*pipeline.Repair {
 // madeAbove reports whether a filter at or above n makes the test already.
 func (pl *placer) madeAbove(n *pipeline.Node, mask *pipeline.Expr) bool {
 	if mask.Has(pipeline.Window) {
-		return pl.testsAlready(keyColumn{n, mask.Columns()[0]}, func(_ pipeline.Name, made *pipeline.Expr) bool { return made.Any(mask.Equal) })
+		return pl.testsAlready(keyColumn{n, mask.Columns()[0]}, func(_ pipeline.Name, made *pipeline.Expr) bool {
+			return pipeline.Normal(made).Any(pipeline.Normal(mask).Equal)
+		})
 	}
 	known := pl.isSettled(n, mask)
 	pl.settled[settlement{n.ID, mask.Key()}] = true // if it is not made above, it is about to be made here
@@ -314,14 +321,14 @@ func (pl *placer) record(kind Kind, place *pipeline.Node, placed []conjunct) {
 
 // trim drops the tests of a filter that the filters really placed make redundant, and returns the others.
 func (pl *placer) trim(n *pipeline.Node, filter *pipeline.Filter) *pipeline.Expr {
-	if n.Guarded || !slices.Contains(pl.thinned[n.ID], n) {
+	if n.Guarded || filter.Brackets || !slices.Contains(pl.thinned[n.ID], n) {
 		return filter.Mask()
 	}
 	trimmed := &pipeline.Filter{Tests: slices.Clone(filter.Tests)}
 	for i, test := range trimmed.Tests {
 		trimmed.Tests[i].Redundant = test.Mask.Pure() && !test.Mask.Has(pipeline.Whole) && pl.certainlyMade(n.Inputs[0], test.Mask)
 	}
-	if left := trimmed.Exprs(); len(left) == 1 && len(filter.Exprs()) > 1 && !masksAlone(left[0], n.In()) {
+	if left := trimmed.Exprs(); len(left) == 1 && len(filter.Exprs()) > 1 && (holdsNaN(left[0], n.In()) || pipeline.MayPickColumns(left[0], n.Inputs[0])) {
 		return filter.Mask()
 	}
 	for _, d := range pl.Decisions {

@@ -12,7 +12,7 @@ const maxSimplified = 24
 
 // simplified drops the parts of a mask that make no difference, the innermost first.
 func (pl *placer) simplified(n *pipeline.Node, mask *pipeline.Expr) *pipeline.Expr {
-	mask = pipeline.MapLiterals(mask, func(literal *pipeline.Expr) *pipeline.Expr { return literal })
+	mask = pipeline.Normal(mask)
 	if count := len(shortenings(mask)); count < 2 || count > maxSimplified {
 		return mask
 	}

@@ -51,7 +51,12 @@ func (in *interpreter) tableSubscript(t *table, index argument, site *python.Sub
 		if site != nil {
 			at = &filterSite{whole: site, receiver: site.Value, mask: written}
 		}
-		return in.filter(t, index, at)
+		result := in.filter(t, index, at)
+		if n := in.peek(result).node; v.kind == frameView {
+			filter := n.Op.(*pipeline.Filter)
+			filter.Brackets = pipeline.MayPickColumns(filter.Mask(), n.Inputs[0])
+		}
+		return result
 	case isSlice && in.consume(part):
 		return in.someRows("__getitem__", in.nodeOf(t), reading(pipeline.Level(0)), callWith(part)).sharing(t)
 	case v.kind == seriesView:

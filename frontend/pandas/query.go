@@ -94,6 +94,25 @@ func (in *interpreter) queryName(name string) value {
 	}
 }
 
+// queryTime covers a comparison with a value that a query, unlike a mask, turns into a Timestamp beside a column of times.
+func (in *interpreter) queryTime(left, right argument) (value, bool) {
+	if !isTable(left.value) {
+		left, right = right, left
+	}
+	t, ok := left.value.(*table)
+	scalar, isScalar := right.value.(*pipeline.Expr)
+	if !ok || !isScalar || in.look(t).expr == nil || scalar.Sorts.Within(sortText|sortBool|pipeline.SortTime) {
+		return nil, false
+	}
+	number, isNumber := scalar.Number()
+	column := in.peek(t).columnType()
+	// No number under 1000 reads as a date.
+	if column.Kind != pipeline.Time && (column.Kind != pipeline.Unknown || column.Guessed || isNumber && number < 1000) {
+		return nil, false
+	}
+	return in.sameLabels(t, "between", callWith(scalar)), true
+}
+
 // queryEquality covers == and != with a list or a text, which a query turns into isin.
 func (in *interpreter) queryEquality(operator string, left, right argument) (value, bool) {
 	if !isTable(left.value) {

@@ -234,6 +234,9 @@ func (in *interpreter) compare(operator string, left, right argument) value {
 		return in.membership(operator == "not in", left, right)
 	}
 	if in.query != nil {
+		if result, ok := in.queryTime(left, right); ok {
+			return result
+		}
 		if result, ok := in.queryEquality(operator, left, right); ok {
 			return result
 		}

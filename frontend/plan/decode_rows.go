@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	operators["filter"] = operator{keys: "input where guards witnesses", build: (*step).filter}
+	operators["filter"] = operator{keys: "input where brackets guards witnesses", build: (*step).filter}
 	operators["compute"] = operator{keys: "input name value where last only dtype", build: (*step).compute}
 	operators["each"] = operator{keys: "input value", build: (*step).each}
 	operators["series"] = operator{keys: "input value name", build: (*step).toSeries}
@@ -65,7 +65,9 @@ func (s *step) filter() pipeline.Op {
 	case mask.Is("&"):
 		return pipeline.NewFilter(mask.Args...)
 	}
-	return pipeline.NewFilter(mask)
+	filter := pipeline.NewFilter(mask)
+	filter.Brackets = s.get("brackets").flag()
+	return filter
 }
 
 const notPlain = "a function or a whole column cannot be used here; compute a column first"

@@ -116,7 +116,7 @@ func (e *encoder) filter(op *pipeline.Filter) (string, object) {
 	case op.Mask().Equal(pipeline.True):
 		return "copy", nil
 	case len(masks) == 1:
-		return "filter", object{{"where", e.expr(masks[0])}}
+		return "filter", object{{"where", e.expr(masks[0])}}.flag("brackets", op.Brackets)
 	default:
 		return "filter", object{{"where", e.expr(pipeline.Fn("&", masks...))}}
 	}

@@ -132,7 +132,11 @@ func mainExpr(n *pipeline.Node) (e *pipeline.Expr, isMask bool) {
 func divide(n *pipeline.Node) division {
 	input := n.Inputs[0]
 	if e, isMask := mainExpr(n); isMask {
-		return divideMask(withFormats(e, input), input)
+		d := divideMask(withFormats(e, input), input)
+		if filter, ok := n.Op.(*pipeline.Filter); ok && filter.Brackets {
+			d.Settle = true
+		}
+		return d
 	} else if e != nil {
 		d := divideColumn(withFormats(e, input), input)
 		switch op := n.Op.(type) {

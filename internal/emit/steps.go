@@ -70,6 +70,9 @@ func (p printer) value(inputs []string) string {
 	frame := p.Frame
 	switch op := p.n.Op.(type) {
 	case *pipeline.Filter:
+		if op.Brackets {
+			return frame + "[" + p.code(op.Mask()) + "]"
+		}
 		return p.filtered(op.Mask())
 	case *pipeline.DropNulls:
 		return call(frame+".dropna", option(op.All, "how", `"all"`)...)
@@ -173,8 +176,8 @@ func (p printer) filtered(mask *pipeline.Expr) string {
 	switch {
 	case mask.Fixed():
 		return p.Frame + "[" + p.series(mask) + "]"
-	case mask.Form == pipeline.Apply:
-		// With no rows the mask is not bool, and plain brackets would take it for a list of columns.
+	case len(p.n.Inputs) > 0 && (mask.Form == pipeline.Apply || mask.Form == pipeline.ColumnRef || pipeline.MayPickColumns(mask, p.n.Inputs[0])):
+		// With no rows, as in a partition, the mask may not be bool. Plain brackets would take it for a list of columns.
 		return p.Frame + ".loc[" + p.code(mask) + "]"
 	case mask.Is("&"), mask.Is("|"):
 		return p.Frame + "[" + joined(p.Terms(mask), mask.Name) + "]"

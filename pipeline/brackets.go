@@ -1,0 +1,70 @@
+package pipeline
+
+// With no rows, frame[mask] takes a mask of another dtype than bool for a list of columns, and gives a frame with none.
+
+// MayPickColumns reports whether that can happen to a mask over the result of n.
+func MayPickColumns(mask *Expr, n *Node) bool {
+	test, _ := Atom(mask)
+	t := test.TypeIn(n.Schema)
+	switch {
+	case t.Logic == NALogic, test.Is("astype"), test.Form == Call && !Functions[test.Name].Passes, test.Form == Whole, test.Fixed():
+		return false
+	case test.Form == Apply, test.Is("map"):
+		return !n.hasRowsOfTextFile()
+	case test.Form != ColumnRef:
+		return t.Dtype != "bool"
+	}
+	for whole := true; ; {
+		cell, input := n.cellOf(Name(test.Name))
+		switch _, reads := n.Op.(*Read); {
+		case reads:
+			return t.Dtype != "bool" && !whole // a reader gives objects only with a null, on which the mask raises
+		case cell == nil:
+			return t.Dtype != "bool" || len(n.Funcs()) > 0
+		case cell.Form != ColumnRef:
+			return t.Dtype != "bool" && t.Logic == NaNLogic || MayPickColumns(cell, input)
+		}
+		test, n, whole = cell, input, whole && n.keepsRows()
+	}
+}
+
+// cellOf gives a column of n in terms of one of its inputs, or nil.
+func (n *Node) cellOf(name Name) (*Expr, *Node) {
+	switch rule := n.Op.Rule(n).(type) {
+	case RowLocal:
+		if len(rule.Cases) == 1 {
+			return rule.Cases[0].Cell(name), n.Inputs[0]
+		}
+	case PerGroup:
+		return rule.Cell(name), n.Inputs[0]
+	case *Join:
+		if side, column, ok := rule.Source([2]*Schema{n.Inputs[Left].Schema, n.Inputs[Right].Schema}, name); ok {
+			return Col(column), n.Inputs[side]
+		}
+	case Barrier:
+		if _, ok := n.Op.(*Slot); ok {
+			return Col(name), n.Inputs[0]
+		}
+	}
+	return nil, nil
+}
+
+// keepsRows reports whether each row of the one input gives a row of the result.
+func (n *Node) keepsRows() bool {
+	switch rule := n.Op.Rule(n).(type) {
+	case RowLocal:
+		return !rule.Drops && len(n.Inputs) == 1
+	case PerGroup:
+		return rule.KeepsAll
+	}
+	return false
+}
+
+// hasRowsOfTextFile reports whether n has all rows of a file whose kinds were sampled, and so has some.
+func (n *Node) hasRowsOfTextFile() bool {
+	for n.keepsRows() {
+		n = n.Inputs[0]
+	}
+	read, ok := n.Op.(*Read)
+	return ok && (read.Function == "read_csv" || read.Function == "read_table" || read.Function == "read_excel")
+}

@@ -1,0 +1,45 @@
+package pipeline
+
+import (
+	"slices"
+	"strings"
+)
+
+// A MultiIndex goes on listing the values of rows that were dropped after it was made.
+// Where it lists one, unstack orders that level by first appearance, and else by value.
+
+// LevelHazards covers a step that makes a MultiIndex whose levels are seen.
+func (n *Node) LevelHazards(out Sight) []Hazard {
+	if out.Labels.Use&UseLevels == 0 || len(n.Schema.Index) == 1 || len(n.Inputs) == 1 && slices.Equal(n.Schema.Index, n.In().Index) {
+		return nil
+	}
+	const why = "the levels of its labels go on listing the rows that are dropped later"
+	return []Hazard{{Property: Labels, Why: why, SeenBy: out.Labels.By, Input: AnyInput}}
+}
+
+// seeLevels is for code that is not modelled. It sees the levels of each table whose labels it reads.
+func seeLevels(n *Node, sights []Sight) {
+	for i, sight := range sights {
+		if sight.Labels.Use&UseDtype != 0 && len(n.Inputs[i].Schema.Index) != 1 {
+			sights[i].Labels = sight.Labels.Plus(Seen{UseLevels, n})
+		}
+	}
+}
+
+// givesText reports whether a method only writes its table out.
+func (m *Method) givesText() bool {
+	return m.Name == "__str__" || m.Name == "__repr__" || strings.HasPrefix(m.Name, "to_") && m.Name != "to_xarray"
+}
+
+// sortedByFirstLevel reports whether the rows are still in the order of a grouping by two keys.
+func (n *Node) sortedByFirstLevel() bool {
+	for ; ; n = n.Inputs[0] {
+		switch op := n.Op.(type) {
+		case *Slot, *Filter, *Compute, *ToSeries, *Copy:
+		case *Aggregate:
+			return !op.Unsorted && len(op.Keys) == 2
+		default:
+			return false
+		}
+	}
+}

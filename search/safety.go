@@ -1,0 +1,68 @@
+package search
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+)
+
+// holdsNaN reports whether a test may give NaN or None. & takes those for false, but a mask that holds one raises.
+func holdsNaN(test *pipeline.Expr, schema *pipeline.Schema) bool {
+	if test.IsTextTest() {
+		return !test.TypeIn(schema).NotNull && test.Arg("na") == nil
+	}
+	if test.IsComparison() || slices.ContainsFunc([]string{"~", "|", "isin", "isna", "notna"}, test.Is) {
+		return false
+	}
+	t := test.TypeIn(schema)
+	return t.Kind != pipeline.Bool || !t.NotNull && t.Logic != pipeline.NALogic
+}
+
+// withoutNaN writes a text test or a bare column so that it gives an answer for a missing value.
+func withoutNaN(literal *pipeline.Expr, schema *pipeline.Schema) *pipeline.Expr {
+	switch test, negated := pipeline.Atom(literal); {
+	case !holdsNaN(test, schema):
+	case test.Form == pipeline.ColumnRef:
+		return pipeline.Fn("==", test, pipeline.Const(!negated))
+	case test.IsTextTest() && negated:
+		return pipeline.Not(test.WithKeyword("na", pipeline.False))
+	case test.IsTextTest():
+		return test.WithKeyword("na", pipeline.False)
+	}
+	return literal
+}
+
+// exposed returns a form of a test that is safe on rows that the script never showed to it, or true.
+func exposed(literal *pipeline.Expr, schema *pipeline.Schema) *pipeline.Expr {
+	literal = withoutNaN(literal, schema)
+	test, _ := pipeline.Atom(literal)
+	if test.TypeIn(schema).Kind != pipeline.Bool || !tolerant(test, schema) && test.Form != pipeline.ColumnRef || !test.SteadyIn(schema) {
+		return pipeline.True
+	}
+	return literal
+}
+
+// tolerant reports whether e is safe on any row, a padded one too.
+func tolerant(e *pipeline.Expr, schema *pipeline.Schema) bool {
+	return e.SafetyIn(schema) != pipeline.Unsafe && !e.Any(func(part *pipeline.Expr) bool {
+		isMask := part.IsTextTest() || part == e && part.Form == pipeline.ColumnRef && part.TypeIn(schema).Kind == pipeline.Bool
+		return isMask && !part.TypeIn(schema).NotNull
+	})
+}
+
+// safeAnywhere reports whether e is safe even when the script does not go on to evaluate it.
+func safeAnywhere(e *pipeline.Expr, schema *pipeline.Schema) bool {
+	known := e.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
+		switch {
+		case part.IsComparison():
+			t := part.Args[0].TypeIn(schema)
+			if _, ok := pipeline.Instant(part.Args[1]); ok && t.Kind == pipeline.Time && t.Zone == "" {
+				return pipeline.Fn("notna", part.Args[0])
+			}
+		case part.Is("isin") && part.Args[1].Form == pipeline.Members && part.Args[1].Node.Schema.Has(pipeline.Name(part.Args[1].Name)):
+			return pipeline.Fn("notna", part.Args[0])
+		}
+		return part
+	})
+	return known.SafetyIn(schema) == pipeline.Safe && tolerant(e, schema)
+}
