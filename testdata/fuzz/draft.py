@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 # Stands for the current frame in generated code, until a spelling gives it a name.
 DF = "§"
+# Aggregates give columns these names, which an attribute cannot reach.
+METHOD_NAMES = ("min", "max", "sum", "count", "mean", "size")
 
 
 class UnfitError(Exception):
@@ -110,13 +112,13 @@ class Draft:
         self.definitions.append(f"{name} = {literal(value)}")
         return name
 
-    def define(self, stem: str, parameters: str, body: Sequence[str]) -> str:
+    def define(self, stem: str, parameters: str, body: Sequence[str], decorator: str = "") -> str:
         name = self.fresh(stem)
-        self.definitions += ["", f"def {name}({parameters}):", *indented(body), ""]
+        self.definitions += ["", *[decorator] * bool(decorator), f"def {name}({parameters}):", *indented(body), ""]
         return name
 
     def column(self, name: str, owner: str = DF) -> str:
-        if name.isidentifier() and self.chance(self._attribute_rate):
+        if name.isidentifier() and name not in METHOD_NAMES and self.chance(self._attribute_rate):
             return f"{owner}.{name}"
         return f"{owner}[{literal(name)}]"
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import random
 from dataclasses import dataclass
@@ -222,6 +223,8 @@ def writer_code(file: str, data: DataSet, schemas: dict[str, Schema]) -> str:
             return write_bytes(file, delimited(rows, header=False))
         case "ragged.csv":
             return write_bytes(file, delimited([*rows, {**rows[0], "surplus": "x"}]))
+        case "jsonl":
+            return write_bytes(file, "".join(json.dumps(row) + "\n" for row in rows))
         case "parquet":
             return f"pq.write_table({arrow_table(rows, schema)}, {file!r}, row_group_size=8)"
         case "feather":

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from columns import FUNCTIONS_BY_KIND, derived
 from draft import DF, Draft, Frame, Step, literal
 from families import NUMBER, TEXT, Column
 
@@ -46,7 +47,7 @@ def series_test(draft: Draft, series: str, column: Column, word: str = "") -> Pr
         return Predicate(mask, query if word else "")
 
     def quoted(source: str) -> str:
-        return f"@{source}" if source[0].isupper() else source
+        return f"@{source}" if source[0].isupper() and source[-1].isdigit() else source
 
     if column.kind == "bool":
         tests = [(series, word), (series, word), (f"~{series}", f"not {word}")]
@@ -95,6 +96,16 @@ def column_test(draft: Draft, frame: Frame) -> Predicate:
     if testable[name].kind in NUMBER and draft.chance(0.08):
         other, operator = draft.pick(frame.names(*NUMBER)), draft.pick(COMPARISONS)
         return Predicate(f"({draft.column(name)} {operator} {draft.column(other)})", f"{word} {operator} `{other}`")
+    if testable[name].kind in FUNCTIONS_BY_KIND and draft.chance(0.12):
+        series, column = derived(draft, draft.column(name), testable[name])
+        if column.kind in TESTABLE:
+            mask = series_test(draft, series, column).mask
+            return Predicate(f"({mask})" if series.startswith("(") else mask)
+    if draft.chance(0.04):
+        values = literal(draft.some(testable[name].values, 1, 2))
+        return Predicate(
+            f"{draft.column(name)}.isin({values})", draft.pick([f"{word} == {values}", f"{word}.isin({values})"])
+        )
     return series_test(draft, draft.column(name), testable[name], word)
 
 

@@ -10,8 +10,74 @@ def shown_columns(draft: Draft, frame: Frame) -> list[str]:
     return names + [name for name in made if draft.chance(0.8)]
 
 
+def rare_glance(draft: Draft, frame: Frame, name: str) -> str:
+    first, key = literal(draft.pick(frame.names())), literal(draft.keys(frame, 1)[0])
+    series, number = f"{name}[{first}]", draft.column(draft.pick(frame.names(*NUMBER)), name)
+    of_frame = ["shape[0]", "shape[1]", "size", "columns.tolist()", "columns[0]", "index", "tail(2)", "count()"]
+    of_frame += ["isna().sum()", "describe()", "nunique()", "info()", "iloc[:1].T", f"value_counts({key})"]
+    of_frame += [f"groupby({key}).ngroups", f"groupby({key}).size()", "memory_usage()", "sum(numeric_only=True)"]
+    of_series = ["unique()", "mode()", "to_numpy()", "values", "count()", "shape", "name", "is_unique", "to_list()"]
+    of_series += ["isna().any()", "notna().all()", "value_counts(dropna=False)", "head(2).to_dict()", "empty"]
+    of_number = ["median()", "std()", "quantile(0.25)", "min()", "prod()", "sum(skipna=False)", "to_frame()"]
+    values = [f"{name}.{call}" for call in of_frame] + [f"{series}.{call}" for call in of_series]
+    values += [f"{number}.{call}" for call in of_number] + [f"{f}({number})" for f in ("sum", "list", "any", "np.mean")]
+    values += [f"{first} in {name}.columns", f'{{{first}, "absent"}} - set({name}.columns)', f"len({name}.columns)"]
+    values += [f"len({name}.groupby({key}))", f"max({number}, default=0)", f"sorted({number}.dropna())", f"*{number}"]
+    values += [
+        f'"rows: %d" % len({name})',
+        f'"{{}}".format({series})',
+        f'f"{{len({name}):>4}} {{{name}}}"',
+        f"repr({series})",
+    ]
+    values += [f"{cell} if len({name}) else None" for cell in (f"{series}.iloc[0]", f"{name}.iloc[-1][{first}]")]
+    values += [f"{name}.{at}[{name}.index[0], {first}] if len({name}) else None" for at in ("loc", "at")]
+    values += [f"sum(1 for v in {number} if v > 1)", f"[name for name in {name}]", f"dict(enumerate({series}))"]
+    return f"print({draft.pick(values)})"
+
+
+def rare_output(draft: Draft, frame: Frame, name: str, table: str) -> list[str]:
+    file, first = draft.fresh("out"), draft.pick(frame.names())
+    cell, listed, key = literal(first), literal(shown_columns(draft, frame)), literal(draft.keys(frame, 1)[0])
+    options = ['sep=";"', "header=False", 'index_label="row"', 'mode="a"', 'na_rep="?"', 'float_format="%.2f"']
+    options += ['encoding="utf-16"', 'lineterminator="|"', "quoting=2", 'date_format="%d"']
+    texts = [
+        'to_json(orient="records")',
+        "to_json()",
+        'to_json(orient="values")',
+        "to_dict()",
+        'to_dict(orient="list")',
+    ]
+    texts += ["to_string()", "to_string(header=False)", "to_html(index=False)", "to_numpy()", "to_records(index=False)"]
+    labels = draft.maybe(0.7, ", index=False")
+    outputs = [
+        *[[f'{table}.to_csv("{file}.csv", {draft.pick(options)}{labels})']] * 4,
+        *[[f'{name}.to_csv(path_or_buf="{file}.csv", columns={listed}{labels})']] * 2,
+        *[[f"print({table}.{draft.pick(texts)})"]] * 4,
+        [f'{table}.to_json("{file}.json", orient="records", lines=True)'],
+        [f"{table}.to_csv(sys.stdout{labels})"],
+        [f'print("result", {table}, sep="\\n", file=sys.stderr)'],
+        [f'with open("{file}.csv", "w") as handle:', f"    {table}.to_csv(handle{labels})"],
+        [f'Path("{file}.txt").write_text({table}.to_csv({labels[2:]}))'],
+        [f"for row in {name}.itertuples({labels[2:]}):", f"    print(row{f'.{first}' if first.isalnum() else '[0]'})"],
+        [f"for label, row in {name}.iterrows():", f"    print(label, row.get({cell}))"],
+        [f"for label, value in {name}[{cell}].items():", f"    print({draft.maybe(0.5, 'label, ')}value)"],
+        [f"for a, b in zip({name}[{cell}], {name}[{key}]):", "    print(a, b)"],
+        [f"for key, part in {name}.groupby({key}):", f"    print(key, part[{cell}].tolist())"],
+        [
+            f"for key, part in {name}.groupby({key})[{draft.pick([cell, listed])}]:",
+            "    print(part.to_csv(index=False))",
+        ],
+        [f"for position in range(len({name})):", f"    print({name}.iloc[position][{cell}])"],
+        [f"assert {name}[{cell}].count() <= len({name})", f"print({table}.to_csv(index=False))"],
+        [f"if not {name}.empty:", f'    {table}.to_csv("{file}.csv"{labels})'],
+    ]
+    return draft.pick(outputs)
+
+
 def glance(draft: Draft, frame: Frame, name: str) -> str:
     """A small output, such as scripts put between their steps."""
+    if frame.names(*NUMBER) and draft.chance(0.5):
+        return rare_glance(draft, frame, name)
     lines = [f"print(len({name}))", f"print({name}.shape)", f"print({name}.dtypes)", f"print(list({name}.columns))"]
     lines += [f"print({name}.head(3))", f"print({name}.empty)", f"print({name}.index.tolist())"]
     if frame.columns:
@@ -28,6 +94,8 @@ def output(draft: Draft, frame: Frame, name: str) -> list[str]:
     table = name
     if frame.columns and draft.chance(0.15 if frame.has_data_made_columns else 0.55):
         table += f"[{draft.constant(shown_columns(draft, frame), 0.1)}]"
+    if frame.names("int", "text") and draft.chance(0.15):
+        return rare_output(draft, frame, name, table)
     file = draft.fresh("out")
     labels = "" if draft.chance(0.85 if frame.index else 0.2) else ", index=False"
     match draft.weighted({"csv": 30, "print": 3, "text": 2, "parquet": 1.5, "glance": 4, "dtypes": 2, "rows": 1}):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import frame_steps as frames
+import group_steps as grouped
 import row_steps as rows
 import table_steps as tables
 from draft import DF, Draft, Frame, Step, UnfitError, computed, indented, literal
@@ -11,6 +13,7 @@ from families import FACT_TABLES, Schema
 from filters import bare, filter_step, series_test
 from outputs import glance, output, series_output
 from readers import read
+from series_steps import through_series
 from spelling import spell
 from udfs import series_fold
 
@@ -18,18 +21,33 @@ StepMaker = Callable[[Draft, Frame], Step]
 Weights = dict[StepMaker, float]
 
 COSTLY_STEPS: dict[str, Weights] = {
-    "udfs": {rows.scalar_udf: 9, rows.row_udf: 6},
-    "text": {rows.text_method: 5, rows.text_to_columns: 0.7, rows.dates: 3, rows.conversion: 2},
+    "udfs": {rows.scalar_udf: 9, rows.row_udf: 6, rows.library_udf: 4, through_series: 2},
+    "text": {
+        rows.text_method: 3,
+        rows.text_to_columns: 0.7,
+        rows.dates: 2,
+        rows.conversion: 2,
+        frames.column_function: 12,
+    },
     "joins": {
         tables.merge: 14,
         tables.join: 2,
+        tables.join_otherwise: 3,
         tables.semi_join: 1.5,
         tables.self_merge: 0.7,
         tables.correlated_lookup: 0.5,
         tables.concat: 2.5,
     },
-    "groups": {tables.aggregate: 6, tables.window: 3, tables.group_rows: 2, tables.count_values: 1},
-    "folds": {tables.fold: 4},
+    "groups": {
+        grouped.aggregate: 6,
+        grouped.aggregate_otherwise: 4,
+        grouped.window: 6,
+        grouped.group_rows: 2,
+        grouped.within_groups: 2,
+        grouped.count_values: 1,
+        grouped.by_period: 0.5,
+    },
+    "folds": {grouped.fold: 4},
     "sorts": {tables.sort: 4, tables.top_rows: 2, tables.drop_duplicates: 2.5},
     "reshapes": {tables.melt: 2.5, tables.explode: 1.5, tables.pivot: 2, tables.dummies: 1},
 }
@@ -45,17 +63,33 @@ CHEAP_STEPS: Weights = {
     tables.change_index: 2,
     tables.by_position: 0.5,
     filter_step: 2,
+    frames.column_function: 8,
+    frames.reads_other_rows: 1.5,
+    frames.categorical: 0.7,
+    frames.per_column: 2.5,
+    frames.columnwise: 1.2,
+    frames.evaluate: 1.2,
+    frames.change_header: 1.2,
+    frames.choose_columns: 1.2,
+    frames.store_otherwise: 3,
+    frames.relabel: 1.2,
+    frames.pick_rows: 2,
 }
 ANY_COSTLY_STEP = {maker: weight for group in COSTLY_STEPS.values() for maker, weight in group.items()}
-ROW_WISE_WORK = COSTLY_STEPS["udfs"] | {rows.text_method: 3}
+ROW_WISE_WORK: Weights = {
+    rows.scalar_udf: 9,
+    rows.row_udf: 6,
+    rows.library_udf: 4,
+    rows.text_method: 3,
+    frames.column_function: 3,
+}
 FOCUSES = (*COSTLY_STEPS, "keys", "columns", "readers", "flow")
 
+MODULES = (
+    "argparse contextlib copy datetime functools hashlib json math os re shutil sqlite3 statistics sys unicodedata"
+)
 IMPORTS = {
-    r"\bfunctools\.": "import functools",
-    r"\bmath\.": "import math",
-    r"\bos\.": "import os",
-    r"\bshutil\.": "import shutil",
-    r"\bsqlite3\.": "import sqlite3",
+    **{rf"\b{module}\.": f"import {module}" for module in MODULES.split()},
     r"\bPath\(": "from pathlib import Path",
     r"\bnp\.": "import numpy as np",
     r"\bpd\.": "import pandas as pd",
@@ -252,9 +286,9 @@ def grouped_series(draft: Draft) -> None:
     name, frame = load(draft)
     if draft.chance(0.4):
         name = write(draft, [next_step(draft, frame, CHEAP_STEPS | ROW_WISE_WORK)], name)
-    groups, keys, numbers = tables.grouping(draft, frame)
+    groups, keys, numbers = grouped.grouping(draft, frame)
     source = draft.pick(numbers)
-    call = f"{tables.aggregate_name(draft)}()"
+    call = f"{grouped.aggregate_name(draft)}()"
     if draft.focus == "folds" or draft.chance(0.5):
         call = f"{draft.pick(['agg', 'apply'])}({series_fold(draft, frame.columns[source])})"
     draft.body.append(f"totals = {groups.replace(DF, name)}[{literal(source)}].{call}")
@@ -268,7 +302,7 @@ def key_set(draft: Draft) -> None:
     """Costly work, then a join with a table that is filtered before or after it."""
     name, frame = load(draft)
     is_filtered_first = draft.chance(0.65)
-    steps = [next_step(draft, frame, ROW_WISE_WORK | {tables.aggregate: 5, tables.fold: 2, tables.window: 2})]
+    steps = [next_step(draft, frame, ROW_WISE_WORK | {grouped.aggregate: 5, grouped.fold: 2, grouped.window: 2})]
     steps.append(next_step(draft, frame, {tables.merge_with_filtered if is_filtered_first else tables.merge: 1}))
     steps += [] if is_filtered_first else late_filter(draft, frame)
     name = write(draft, steps, name)

@@ -19,7 +19,30 @@ FORM_WEIGHTS: dict[str, float] = {
     "titled.csv": 1,
     "bare.csv": 1,
     "ragged.csv": 0.7,
+    "jsonl": 0.5,
 }
+PATHS = (
+    'os.path.join(".", {})',
+    'Path(".") / {}',
+    "Path(__file__).parent / {}",
+    "Path(__file__).resolve().parent.joinpath({})",
+    "Path(__file__).with_name({}).as_posix()",
+    "os.path.join(os.path.dirname(os.path.abspath(__file__)), {})",
+    "Path.cwd() / Path({}).name",
+    'os.getcwd() + "/" + os.path.basename({})',
+    'os.environ.get("NO_SUCH_VARIABLE", {})',
+)
+RARE_CSV_OPTIONS = (
+    *'na_values=["?"] nrows=100 nrows=6 low_memory=False engine="python" engine="c" encoding="utf-8" header=0'.split(),
+    *'dtype_backend="numpy_nullable" dtype_backend="pyarrow" skipinitialspace=True skiprows=[2] comment="#"'.split(),
+    *'thousands="_" skip_blank_lines=False float_precision="round_trip" true_values=["ok"]'.split(),
+    'on_bad_lines="error"',
+    'na_values={"note": ["late"], "qty": [0]}',
+    "na_values={3: [1]}",
+    'keep_default_na=False, na_values=["", "nan"]',
+    'skipfooter=1, engine="python"',
+    "skiprows=lambda line: line == 3",
+)
 
 
 def set_kind(frame: Frame, name: str, kind: str) -> None:
@@ -34,7 +57,10 @@ def path_to(draft: Draft, file: str) -> str:
         return literal(copy)
     if draft.chance(0.9):
         return draft.constant(file, 0.05)
-    return draft.pick(['os.path.join(".", {})', 'Path(".") / {}', "Path(__file__).parent / {}"]).format(literal(file))
+    stem, _, suffix = file.rpartition(".")
+    spellings = [f'Path("{stem}.x").with_suffix(".{suffix}")', f'"%s.{suffix}" % "{stem}"', f'"{stem}" + ".{suffix}"']
+    spellings += [f'"{{}}.{suffix}".format("{stem}")', f'".".join(["{stem}", "{suffix}"])']
+    return draft.pick([*spellings, *(path.format(literal(file)) for path in PATHS)])
 
 
 def listed_columns(draft: Draft, frame: Frame) -> list[str]:
@@ -43,7 +69,56 @@ def listed_columns(draft: Draft, frame: Frame) -> list[str]:
     return draft.some(frame.names(), len(frame.columns), len(frame.columns))
 
 
+def rare_csv_options(draft: Draft, frame: Frame) -> str:
+    """Arguments that count columns, or treat all of them."""
+    names = frame.names()
+    position = draft.rng.randrange(len(names))
+    match draft.weighted(
+        {"positions": 2, "function": 2, "text": 1, "dtype": 2, "dates": 1, "index": 2, "names": 1, "arrow": 1}
+    ):
+        case "positions":
+            return f", usecols={sorted(map(names.index, listed_columns(draft, frame)))}"
+        case "function":
+            listed = listed_columns(draft, frame)
+            test = draft.pick([f"in {literal(listed)}", f"not in {literal([n for n in names if n not in listed])}"])
+            return f", usecols=lambda name: name {test}"
+        case "text":
+            frame.columns = {
+                n: replace(c, kind="text", values=tuple(map(str, c.values))) for n, c in frame.columns.items()
+            }
+            return f", dtype={draft.pick(['str', 'object', literal('string')])}"
+        case "dtype":
+            name = draft.pick(frame.names(*NUMBER))
+            key = literal(draft.pick([name, names.index(name)]))
+            return f", {draft.pick(['dtype', 'dtype', 'converters'])}={{{key}: {draft.pick(['float', 'np.float64'])}}}"
+        case "dates" if "day" in names:
+            set_kind(frame, "day", "time")
+            return f", parse_dates={literal([draft.pick(['day', names.index('day')])])}" + draft.maybe(
+                0.5, ', date_format="ISO8601"'
+            )
+        case "index" if "day" in names:
+            labels = draft.pick([["day"], ["id"], ["id", "day"]])
+            frame.index = {name: frame.columns.pop(name) for name in labels}
+            if labels == ["day"] and draft.chance(0.5):
+                frame.index = {}
+                return ', index_col="day", parse_dates=True'
+            return f", index_col={literal(labels if draft.chance(0.5) else list(map(names.index, labels)))}"
+        case "names":
+            if not frame.columns[names[position]].is_key:
+                names[position] = draft.fresh("named")
+            frame.columns = dict(zip(names, frame.columns.values(), strict=True))
+            return f", header=0, names={literal(names)}"
+        case "arrow":
+            set_kind(frame, "day", "mixed")
+            return ', engine="pyarrow"' + (
+                f", usecols={literal(listed_columns(draft, frame))}" if draft.chance(0.3) else ""
+            )
+    return ", index_col=False"
+
+
 def csv_options(draft: Draft, frame: Frame, table: str) -> str:
+    if draft.chance(0.3 if draft.focus == "readers" else 0.08):
+        return rare_csv_options(draft, frame)
     options = ""
     if draft.chance(0.06):
         options += f", usecols={draft.constant(listed_columns(draft, frame), 0.3)}"
@@ -64,8 +139,7 @@ def csv_options(draft: Draft, frame: Frame, table: str) -> str:
         position = "usecols" not in options and draft.chance(0.5)
         options += f", index_col={literal(frame.names().index('id') if position else 'id')}"
         frame.index = {"id": frame.columns.pop("id")}
-    rare = [', na_values=["?"]', ", nrows=100", ", low_memory=False", ', engine="python"', ', encoding="utf-8"']
-    return options + draft.maybe(0.06, *rare, ', dtype_backend="numpy_nullable"')
+    return options + draft.maybe(0.1, *(f", {option}" for option in RARE_CSV_OPTIONS))
 
 
 def read_database(draft: Draft, frame: Frame, table: str) -> str:
@@ -83,8 +157,23 @@ def read_database(draft: Draft, frame: Frame, table: str) -> str:
         tail, options = f" WHERE {number} >= ?", ", params=(0,)"
     if draft.chance(0.2):
         options += f", dtype={literal(dict.fromkeys(frame.names(*NUMBER), 'float64'))}"
+    elif "id" in frame.columns and draft.chance(0.1):
+        options += ', index_col="id"'
+        frame.index = {"id": frame.columns.pop("id")}
+    elif "day" in frame.columns and draft.chance(0.1):
+        options += ', parse_dates=["day"]'
+        set_kind(frame, "day", "time")
+    options += draft.maybe(0.08, ', dtype_backend="numpy_nullable"', ", coerce_float=False")
+    connection = draft.maybe(0.2, "con=") + connection
     query = draft.constant(f"SELECT {selected} FROM {table}{tail}")
     return f"pd.{draft.pick(['read_sql', 'read_sql_query'])}({query}, {connection}{options})"
+
+
+def reader_test(draft: Draft, frame: Frame) -> str:
+    name = draft.pick(frame.names(*NUMBER, "text"))
+    operator, values = draft.pick(["<=", ">", ">=", "!=", "!=", "==", "=", "in", "not in"]), frame.columns[name].values
+    value = draft.some(values, 1, 3) if "in" in operator else draft.pick(values)
+    return f'({literal(name)}, "{operator}", {draft.constant(value)})'
 
 
 def read_parquet(draft: Draft, frame: Frame, form: str, path: str) -> str:
@@ -92,13 +181,15 @@ def read_parquet(draft: Draft, frame: Frame, form: str, path: str) -> str:
     if form == "nullable.parquet":
         set_kind(frame, "day", "time")
         set_kind(frame, "tier", "category")
-    if "shop" in frame.columns and draft.chance(0.1):
-        options += ', filters=[("shop", "<=", 4)]'
+    if draft.chance(0.2):
+        tests = [reader_test(draft, frame) for _ in range(2)]
+        options += ", filters=" + draft.pick(["[{}]", "[{}]", "[{}, {}]", "[[{}], [{}]]"]).format(*tests)
     if draft.chance(0.12):
         options += f", columns={literal(listed_columns(draft, frame))}"
     if form == "parquet":
         options += draft.maybe(0.1, ', dtype_backend="pyarrow"', ', dtype_backend="numpy_nullable"')
-    return f"pd.read_parquet({path}{options})"
+    options += draft.maybe(0.08, ', engine="pyarrow"', ', engine="auto"', ", use_threads=False", ", memory_map=False")
+    return f"pd.read_parquet({draft.maybe(0.05, 'path=')}{path}{options})"
 
 
 def read(draft: Draft, table: str) -> tuple[str, Frame]:
@@ -113,15 +204,27 @@ def read(draft: Draft, table: str) -> tuple[str, Frame]:
         return read_parquet(draft, frame, form, path), frame
     match form:
         case "feather":
-            call = f"read_feather({path})"
+            options = f", columns={literal(listed_columns(draft, frame))}" if draft.chance(0.2) else ""
+            options += draft.maybe(0.2, ", use_threads=False", ', dtype_backend="pyarrow"')
+            call = f"read_feather({path}{options})"
+        case "jsonl":
+            call = f'read_json({path}, orient="records", lines=True)'
+        case "csv" if draft.chance(0.01):
+            call = f"concat(pd.read_csv({path}, chunksize=5))"
         case "xlsx":
-            call = f"read_excel({path}{draft.maybe(0.3, ', sheet_name=0')})"
+            options = draft.maybe(0.4, ", sheet_name=0", ', "Sheet1"')
+            if draft.chance(0.2):
+                options += f", usecols={literal(listed_columns(draft, frame))}"
+            options += draft.maybe(0.3, ", nrows=9", ', dtype={"note": str}', ', engine="openpyxl"', ", header=0")
+            call = f"read_excel({path}{options})"
         case "tsv":
             call = f"read_table({path}{csv_options(draft, frame, table)})"
         case "titled.csv":
             call = f'read_csv({path}, sep=";", skiprows=1, encoding="latin-1")'
         case "bare.csv":
             call = f"read_csv({path}, header=None, names={literal(frame.names())})"
+            if draft.chance(0.3):
+                call = f"read_csv({path}, header=None).rename(columns={literal(dict(enumerate(frame.columns)))})"
         case "ragged.csv":
             call = f'read_csv({path}, on_bad_lines="skip")'
         case _:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from draft import DF, Draft, Frame, Step, computed, literal
 from families import DAYS, NUMBER, TEXT, Column
 from filters import bare, predicate
+from python_calls import cell_call, row_call
 from udfs import row_function, scalar_function
 
 
@@ -177,6 +178,15 @@ def row_udf(draft: Draft, frame: Frame) -> Step:
     function, column = row_function(draft, frame)
     options = draft.maybe(0.1, ', result_type="reduce"')
     return store(draft, frame, f"{DF}.apply({function}, axis=1{options})", column)
+
+
+def library_udf(draft: Draft, frame: Frame) -> Step:
+    if draft.chance(0.35):
+        call, column = row_call(draft, frame)
+        return store(draft, frame, f"{DF}.{call}", column)
+    source = draft.pick(frame.names(*NUMBER, *TEXT, "time"))
+    call, column = cell_call(draft, frame.columns[source])
+    return store(draft, frame, f"{draft.column(source)}.{call}", column)
 
 
 def rename(draft: Draft, frame: Frame) -> Step:

@@ -1,14 +1,14 @@
-"""Steps that combine rows: joins, groups, sorts and reshapes."""
+"""Steps that combine rows: joins, sorts and reshapes."""
 
 from dataclasses import replace
 
 from draft import DF, Draft, Frame, Step, UnfitError, computed, literal
 from families import LOOKUP_KEYS, NUMBER, TEXT, Column, Schema
 from filters import bare, filter_step, predicate
+from group_steps import summarised
 from readers import read
 from row_steps import row_udf, scalar_udf, store, text_method
 from spelling import spell
-from udfs import frame_fold, record_fold, series_fold
 
 SORTABLE = (*NUMBER, *TEXT, "time")
 
@@ -71,12 +71,17 @@ def merge(draft: Draft, frame: Frame, is_filtered: bool = False) -> Step:
         sides.reverse()
     frame.columns, frame.index = joined_columns(sides[0], sides[1], keys, suffixes), {}
     options += f", how={literal(how)}" * bool(how)
-    options += f", suffixes=({literal(suffixes[0])}, {literal(suffixes[1])})" * (suffixes[0] != "_x")
-    options += draft.maybe(0.05, ", sort=True", ", sort=True", ', validate="m:m"', ', validate="m:1"')
-    if how in ("left", "outer") and "_merge" not in frame.columns and draft.chance(0.2):
-        options += ", indicator=True"
-        frame.columns["_merge"] = Column("category", ("left_only", "both"), is_key=True, is_computed=True)
-    call = draft.pick(["{}.merge({}{})", "{}.merge({}{})", "pd.merge({}, {}{})"])
+    options += f", suffixes=({literal(suffixes[0] or draft.pick(['', None]))}, {literal(suffixes[1])})" * (
+        suffixes[0] != "_x"
+    )
+    options += draft.maybe(
+        0.05, ", sort=True", ", sort=True", ', validate="m:m"', ', validate="many_to_one"', ", indicator=False"
+    )
+    if how in ("left", "outer") and "_merge" not in frame.columns and "indicator" not in options and draft.chance(0.2):
+        indicator = draft.pick(["_merge", "_merge", draft.fresh("origin")])
+        options += f", indicator={True if indicator == '_merge' else literal(indicator)}"
+        frame.columns[indicator] = Column("category", ("left_only", "both"), is_key=True, is_computed=True)
+    call = draft.pick(["{}.merge({}{})", "{}.merge({}{})", "pd.merge({}, {}{})", "pd.merge(left={}, right={}{})"])
     return Step(call.format(*operands, options))
 
 
@@ -99,6 +104,36 @@ def join(draft: Draft, frame: Frame) -> Step:
         return Step(f"{DF}.join({name}.set_index({on}), on={on}{options})")
     frame.index = {key: frame.columns.pop(key) for key in keys}
     return Step(f"{DF}.set_index({on}).join({name}.set_index({on}){options})")
+
+
+def join_otherwise(draft: Draft, frame: Frame) -> Step:
+    """Joins with labels, with a table that the script builds, and lookups through map."""
+    name, right, keys = lookup_table(draft, frame)
+    suffix, on, key = draft.fresh("_joined"), draft.one_or_list(keys), literal(keys[0])
+    labelled = f"{name}.set_index({on})"
+    how = draft.maybe(0.7, *(f', how="{how}"' for how in ("left", "left", "inner", "outer", "right")))
+    options = f'{how}, suffixes=("", "{suffix}")'
+    match draft.weighted({"labels": 5, "map": 2, "summary": 2, "literal": 1.5}):
+        case "map":
+            source = draft.pick([column for column in right.names(*NUMBER, *TEXT) if column not in keys])
+            table = f"{name}.drop_duplicates({key}).set_index({key})[{literal(source)}]"
+            table = draft.pick([table, f"{table}.to_dict()", f"dict(zip({name}[{key}], {name}[{literal(source)}]))"])
+            return store(draft, frame, f"{draft.column(keys[0])}.map({table})", right.columns[source])
+        case "summary":
+            source, made = literal(draft.pick(right.names(*NUMBER))), draft.fresh("made")
+            frame.columns[made], frame.index = computed("float"), {}
+            summary = f'{name}.groupby({on}, as_index=False).agg({made}=({source}, "max"))'
+            return Step(f"{DF}.merge({summary}, on={on}{how})")
+        case "literal":
+            made, values = draft.fresh("made"), draft.some(frame.columns[keys[0]].values, 2, 3)
+            frame.columns[made], frame.index = computed("int"), {}
+            table = literal({keys[0]: values, made: list(range(len(values)))})
+            return Step(f"{DF}.merge(pd.DataFrame({table}), on={key}{how})")
+    frame.columns, frame.index = joined_columns(frame.columns, right.columns, keys, ("", suffix)), {}
+    calls = [f".merge({labelled}, left_on={on}, right_index=True{options})"] * 3
+    calls += [f".set_index({on}).merge({labelled}, left_index=True, right_index=True{options}).reset_index()"]
+    calls += [f".merge({labelled}, on={on}{options})", f'.join({labelled}, {on}{how}, lsuffix="", rsuffix="{suffix}")']
+    return Step(DF + draft.pick([*calls, f'.merge({name}, "left", {on}, suffixes=["", "{suffix}"])']))
 
 
 def semi_join(draft: Draft, frame: Frame) -> Step:
@@ -124,116 +159,9 @@ def concat(draft: Draft, frame: Frame) -> Step:
         if frame.columns.setdefault(column_name, column).kind != column.kind:
             frame.columns[column_name] = replace(column, kind="mixed")
     parts = draft.pick([f"{DF}, {name}", f"{DF}, {name}", f"{name}, {DF}", f"{DF}, {name}, {DF}"])
-    return Step(f"pd.concat([{parts}]{draft.maybe(0.65, ', ignore_index=True')})")
-
-
-def grouping(draft: Draft, frame: Frame, extra: str = "") -> tuple[str, list[str], list[str]]:
-    """A groupby call, its keys, and the number columns that are left to aggregate."""
-    keys = draft.keys(frame)
-    options = draft.maybe(0.2, ", sort=False", ", dropna=False", ", observed=True")
-    numbers = [name for name in frame.names(*NUMBER) if name not in keys]
-    return f"{DF}.groupby({draft.one_or_list(keys)}{extra}{options})", keys, numbers
-
-
-def summarised(draft: Draft, frame: Frame, call: str, keys: list[str], results: Schema, flat: bool = False) -> Step:
-    frame.index = {key: replace(frame.columns[key], is_computed=False) for key in keys}
-    frame.columns, frame.has_data_made_columns = results, False
-    if flat or draft.chance(0.7):
-        frame.columns, frame.index = frame.index | results, {}
-        call += "" if flat else ".reset_index()"
-    return Step(call)
-
-
-def aggregate_name(draft: Draft) -> str:
-    extremes = {"max": 5.0, "min": 4.0, "first": 1.0, "last": 1.0}
-    return draft.weighted(extremes | {"sum": 3, "mean": 2, "count": 1, "nunique": 1, "median": 0.5, "std": 0.5})
-
-
-def aggregate(draft: Draft, frame: Frame) -> Step:
-    flat = draft.chance(0.3)
-    groups, keys, numbers = grouping(draft, frame, ", as_index=False" * flat)
-    sources = draft.some(numbers, 1, draft.pick([1, 1, 3]))
-    results = {name: computed("float", frame.columns[name].values) for name in sources}
-    form = draft.pick(["named", "named", "dict", "method"])
-    if form == "dict":
-        call = f".agg({literal({name: aggregate_name(draft) for name in sources})})"
-    elif form == "method":
-        call = f"[{literal(sources)}].{aggregate_name(draft)}()"
-    else:
-        parts = [(name, aggregate_name(draft), column) for name, column in results.items()]
-        flags = [name for name in frame.names("bool") if name not in keys]
-        if flags and draft.chance(0.6):
-            parts[0] = (draft.pick(flags), draft.pick(["any", "all"]), computed("bool"))
-        parts += [(sources[0], "size", computed("int"))] * draft.chance(0.15)
-        named = {draft.fresh("stat"): part for part in parts}
-        results = {name: part[2] for name, part in named.items()}
-        call = f".agg({', '.join(f'{n}=({literal(p[0])}, {literal(p[1])})' for n, p in named.items())})"
-    return summarised(draft, frame, groups + call, keys, results, flat)
-
-
-def fold(draft: Draft, frame: Frame) -> Step:
-    groups, keys, numbers = grouping(draft, frame)
-    source, name = draft.pick(numbers), draft.fresh("folded")
-    results = {name: computed("float", (0, 1, 1, 2, 2.5, 3, 5))}
-    form = draft.weighted({"named": 4, "series": 2, "frame": 2, "record": 1})
-    if form == "named":
-        call = f"{name}=({literal(source)}, {series_fold(draft, frame.columns[source])})"
-        if draft.chance(0.35):
-            other, second = draft.pick(numbers), draft.fresh("stat")
-            how = series_fold(draft, frame.columns[other]) if draft.chance(0.4) else draft.pick(['"size"', '"max"'])
-            call += f", {second}=({literal(other)}, {how})"
-            results[second] = computed("float")
-        return summarised(draft, frame, f"{groups}.agg({call})", keys, results)
-    if form == "series":
-        call = f"[{literal(source)}].{draft.pick(['agg', 'apply'])}({series_fold(draft, frame.columns[source])})"
-        return summarised(draft, frame, f"{groups}{call}.to_frame({literal(name)})", keys, results)
-    other = draft.pick([n for n in frame.names(*NUMBER, "text") if n not in (source, *keys)])
-    groups += f"[{literal([source, other])}]"
-    if form == "frame":
-        call = f"{groups}.apply({frame_fold(draft, frame, source, other)}).rename({literal(name)}).to_frame()"
-        return summarised(draft, frame, call, keys, results)
-    results = {draft.fresh("holder"): computed("text", list(map(str, frame.columns[other].values))), **results}
-    return summarised(
-        draft, frame, f"{groups}.apply({record_fold(draft, source, other, list(results))})", keys, results
-    )
-
-
-def count_values(draft: Draft, frame: Frame) -> Step:
-    keys, name = draft.keys(frame), draft.fresh("times")
-    calls = [f"{DF}.groupby({literal(keys)}).size()", f"{DF}.value_counts({literal(keys)})"]
-    if len(keys) == 1:
-        options = draft.maybe(0.3, "dropna=False", "normalize=True", "sort=False")
-        calls += [f"{draft.column(keys[0])}.value_counts({options}){draft.maybe(0.5, '.sort_index()')}"] * 3
-    return summarised(draft, frame, f"{draft.pick(calls)}.to_frame({literal(name)})", keys, {name: computed("int")})
-
-
-def window(draft: Draft, frame: Frame) -> Step:
-    groups, _, numbers = grouping(draft, frame)
-    calls = [f"transform({literal(aggregate_name(draft))})"] * 5 + ["cumsum()", "cummax()", "shift(1)", "diff()"]
-    calls += ['rank(method="first")', 'rank(method="dense", ascending=False)', "cumcount()", "ngroup()", "ffill()"]
-    calls += ["transform(lambda s: s - s.mean())", "transform(lambda s: s.rolling(2, min_periods=1).sum())"]
-    return store(draft, frame, f"{groups}[{literal(draft.pick(numbers))}].{draft.pick(calls)}", computed("float"))
-
-
-def group_rows(draft: Draft, frame: Frame) -> Step:
-    groups, keys, numbers = grouping(draft, frame)
-    number = literal(draft.pick(numbers))
-    form = draft.weighted({"filter": 3, "head": 3, "apply": 3, "rolling": 1})
-    if form == "filter":
-        test = draft.pick(["len(g) >= 2", "len(g) < 4", f"g[{number}].max() > 2", f"g[{number}].sum() > 3"])
-        return Step(f"{groups}.filter(lambda g: {test})")
-    if form == "head":
-        return Step(f"{groups}.{draft.pick(['head(1)', 'head(2)', 'tail(1)', 'nth(0)'])}")
-    name = draft.fresh("made")
-    if form == "rolling":
-        call = f"{groups}[{number}].rolling(2).sum().droplevel(-1).to_frame({literal(name)})"
-        return summarised(draft, frame, call, keys, {name: computed("float")})
-    kept = {n: frame.columns[n] for n in frame.columns if n not in keys and (n in numbers or draft.chance(0.3))}
-    groups += f"[{literal(list(kept))}]"
-    bodies = [f'g.sort_values({number}, kind="stable").head(2)', f"g[g[{number}] > 1]", f"g.nlargest(1, {number})"]
-    body = draft.pick([*bodies, f"g.assign({name}=g[{number}].cumsum())"])
-    function = draft.define("within", "g", [f"return {body}"]) if draft.chance(0.5) else f"lambda g: {body}"
-    return summarised(draft, frame, f"{groups}.apply({function}).droplevel(-1)", keys, kept)
+    parts = draft.pick(["[{}]", "[{}]", "[{}]", "({})", "objs=[{}]"]).format(parts)
+    options = draft.maybe(0.25, ", axis=0", ", sort=False", ", sort=True", ', join="outer"', ', axis="index"')
+    return Step(f"pd.concat({parts}{options}{draft.maybe(0.65, ', ignore_index=True')})")
 
 
 def drop_duplicates(draft: Draft, frame: Frame) -> Step:
@@ -276,6 +204,9 @@ def melt(draft: Draft, frame: Frame) -> Step:
     if draft.chance(0.3):
         stacked = f"{DF}.set_index({literal(keys)})[{literal(sources)}].stack()"
         return Step(f"{stacked}.rename_axis({literal([*keys, variable])}).reset_index(name={literal(value)})")
+    if draft.chance(0.3):
+        melted = f"{DF}[{literal(keys + sources)}].melt({draft.maybe(0.5, 'id_vars=')}{literal(keys)})"
+        return Step(f"{melted}.rename(columns={literal({'variable': variable, 'value': value})})")
     options = f"id_vars={draft.one_or_list(keys)}, value_vars={draft.constant(sources)}, "
     options += f'var_name="{variable}", value_name="{value}"' + draft.maybe(0.1, ", ignore_index=False")
     return Step(draft.pick([f"{DF}.melt({options})", f"pd.melt({DF}, {options})"]))
@@ -286,6 +217,10 @@ def explode(draft: Draft, frame: Frame) -> Step:
     separator = literal(";" if frame.columns[source].kind == "tags" else "t")
     frame.columns[name] = Column("text", ("a", "b", "eas", "h"), is_key=True, is_computed=True)
     call = f".explode({literal(name)}{draft.maybe(0.3, ', ignore_index=True')})"
+    if draft.chance(0.25):
+        pieces = [f"str.findall({literal('[a-h]')})", f"apply(lambda v: str(v).split({separator}))"]
+        pieces += [f"apply(lambda v: [p.strip() for p in str(v).split({separator}) if p])"]
+        return Step(DF + call, setup=[f"{DF}[{literal(name)}] = {draft.column(source)}.{draft.pick(pieces)}"])
     if draft.chance(0.5):
         return Step(DF + call, setup=[f"{DF}[{literal(name)}] = {draft.column(source)}.str.split({separator})"])
     return Step(f"{DF}.assign({name}=lambda d: {draft.column(source, 'd')}.str.split({separator})){call}")
@@ -296,12 +231,19 @@ def pivot(draft: Draft, frame: Frame) -> Step:
     down = draft.pick([name for name, column in frame.columns.items() if column.is_key and name != across])
     source = literal(draft.pick([name for name in frame.names(*NUMBER) if name != down]))
     axes, pair = f"index={literal(down)}, columns={literal(across)}, values={source}", literal([down, across])
-    how = draft.pick(["sum", "mean", "max", "count"])
+    how = draft.pick("sum sum mean mean max count nunique median min first last std var".split())
     options = draft.maybe(0.4, ", fill_value=0", ", fill_value=0", ", dropna=False", ", margins=True")
+    options += draft.maybe(0.1, ", observed=True", ", sort=False")
     call = draft.pick(
         [
             *[f'{DF}.pivot_table({axes}, aggfunc="{how}"{options})'] * 3,
-            f"{DF}.drop_duplicates({pair}).pivot({axes})",
+            f"pd.pivot_table({DF}, {source}, {literal([down])}, {literal(across)}{options})",
+            draft.pick(
+                [f"{DF}.drop_duplicates({pair}).pivot({axes})", f"pd.pivot({DF}.drop_duplicates({pair}), {axes})"]
+            ),
+            draft.pick(
+                [f"pd.crosstab({draft.column(down)}, {draft.column(across)})", f"{DF}.groupby({pair}).size().unstack()"]
+            ),
             f"{DF}.groupby({pair})[{source}].{how}().unstack({draft.maybe(0.4, 'fill_value=0')})",
         ]
     )
@@ -319,7 +261,9 @@ def dummies(draft: Draft, frame: Frame) -> Step:
         setup = [f"{DF}[{literal(name)}] = pd.Categorical({draft.column(name)}, categories={literal(values)})"]
         frame.columns[f"{name}_{values[-1]}"] = computed("int", (0, 1))
     frame.has_data_made_columns = True
-    options = draft.maybe(0.5, ", dtype=int", ", dtype=int", ", dummy_na=True", ", drop_first=True")
+    options = draft.maybe(
+        0.5, ", dtype=int", ", dtype=int", ", dummy_na=True", ", drop_first=True", ', dtype="float32"'
+    )
     return Step(f"pd.get_dummies({DF}, columns={literal([name])}{options})", setup=setup)
 
 
