@@ -6,12 +6,13 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from families import WRITER_IMPORTS, DataSet, Schema, writer_code
+from programs import Program
 
 SECONDS_PER_REWRITE = 30
 RUNNER_ENVIRONMENT = {
@@ -85,6 +86,17 @@ class Folder:
             self.writer.ask(self.path, setup=WRITER_IMPORTS + self.code(missing))
             self.written.update(missing)
 
+    @contextlib.contextmanager
+    def holding(self, texts: dict[str, str]) -> Iterator[None]:
+        """One program's code, which must be gone before the next: the tool reads a script's neighbours."""
+        for name, text in texts.items():
+            (self.path / name).write_bytes(text.encode())
+        try:
+            yield
+        finally:
+            for name in texts:
+                (self.path / name).unlink()
+
     def remove(self) -> None:
         shutil.rmtree(self.path)
 
@@ -97,14 +109,15 @@ class Bench:
     def folder(self, data: DataSet, schemas: dict[str, Schema], writer: Runner) -> Folder:
         return Folder(Path(tempfile.mkdtemp(dir=self.root)), data, schemas, writer)
 
-    def rewrite(self, source: str, files: Sequence[str], seen: Folder) -> str | Fault:
-        seen.provide(files)
-        (seen.path / "script.py").write_bytes(source.encode())
-        command = [self.tool, "rewrite", "script.py"]
+    def rewrite(self, program: Program, seen: Folder, text: str | None = None) -> str | Fault:
+        """What the tool makes of the program, or of another text in its place."""
+        seen.provide(program.files)
+        command = [self.tool, "rewrite", program.script]
         try:
-            done = subprocess.run(
-                command, cwd=seen.path, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS_PER_REWRITE
-            )
+            with seen.holding(program.texts() | ({program.script: text} if text else {})):
+                done = subprocess.run(
+                    command, cwd=seen.path, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS_PER_REWRITE
+                )
         except subprocess.TimeoutExpired:
             return Fault("the tool hangs", f"no answer in {SECONDS_PER_REWRITE} s")
         if done.returncode != 0:
@@ -115,8 +128,8 @@ class Bench:
             return Fault("the rewrite does not settle", "each round makes room for another")
         return done.stdout.decode(errors="replace")
 
-    def second_rewrite_fault(self, rewrite: str, files: Sequence[str], seen: Folder) -> Fault | None:
-        again = self.rewrite(rewrite, files, seen)
+    def second_rewrite_fault(self, program: Program, seen: Folder, rewrite: str) -> Fault | None:
+        again = self.rewrite(program, seen, rewrite)
         if isinstance(again, Fault):
             return Fault(f"on its own rewrite, {again.kind}", again.detail)
         if again == rewrite:
@@ -125,18 +138,20 @@ class Bench:
         return Fault("a second rewrite changes the script", added[0] if added else "lines move or go")
 
     def compare(
-        self, runner: Runner, folder: Folder, files: Sequence[str], original: str, rewrite: str | None = None
+        self, runner: Runner, folder: Folder, program: Program, rewrite: str | None = None
     ) -> tuple[str, Fault | None]:
         """The original's own error if it has one; else how the rewrite differs from it, if at all."""
-        folder.provide(files)
-        scripts = {"original": original} if rewrite is None else {"original": original, "rewrite": rewrite}
+        folder.provide(program.files)
+        texts = program.texts()
+        scripts = {"original": texts.pop(program.script)} | ({} if rewrite is None else {"rewrite": rewrite})
         try:
-            reply = runner.ask(folder.path, **scripts)
+            with folder.holding(texts):
+                reply = runner.ask(folder.path, script=program.script, **scripts)
         except RunnerDiedError as death:
             runner.start()
             for leftover in set(os.listdir(folder.path)) - folder.written:
                 (folder.path / leftover).unlink()
-            if rewrite is None or self.compare(runner, folder, files, original)[0]:
+            if rewrite is None or self.compare(runner, folder, program)[0]:
                 return f"Died: {death}", None
             return "", Fault("kills Python", str(death))
         return reply["error"], Fault(*reply["difference"]) if reply.get("difference") else None

@@ -77,6 +77,7 @@ class Draft:
         self.files: set[str] = set()
         self.side_tables: list[str] = []
         self._name_counts: Counter[str] = Counter()
+        self.settings = self.weighted({"": 82, "argparse": 7, "dict": 4, "class": 4, "dataclass": 3})
         self._attribute_rate = self.pick([0, 0, 0.5, 1])
 
     def chance(self, probability: float) -> bool:
@@ -106,7 +107,7 @@ class Draft:
 
     def constant(self, value: Any, rate: float = 0.15) -> str:
         """A literal, or at times a module constant that holds it."""
-        if not self.chance(rate):
+        if not self.chance(max(rate, 0.6) if self.settings else rate):
             return literal(value)
         name = self.fresh("LIMIT" if isinstance(value, int | float) else "CHOSEN")
         self.definitions.append(f"{name} = {literal(value)}")

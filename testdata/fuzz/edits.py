@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Iterator
 
+from notebooks import code_cells
+
 PRUNING_CALLS = ("copy", "drop")
 PRUNING_ARGUMENTS = ("usecols", "columns")
 
@@ -26,8 +28,10 @@ def operations(node: ast.AST) -> Iterator[str]:
             yield type(operator).__name__
 
 
-def filters_rows(original: str, rewrite: str) -> bool:
+def filters_rows(original: str, rewrite: str, is_notebook: bool) -> bool:
     """Pruning only takes operations away; a pushed filter adds one or changes their order."""
+    if is_notebook:
+        original, rewrite = ("\n".join(code_cells(text)) for text in (original, rewrite))
     try:
         after = list(operations(ast.parse(rewrite)))
     except SyntaxError:

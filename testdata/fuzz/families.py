@@ -81,6 +81,10 @@ def make_schemas(family: int) -> dict[str, Schema]:
     }
 
 
+def first_key(schema: Schema) -> str:
+    return next(name for name, column in schema.items() if column.is_key)
+
+
 def shows_kind(value: Any, column: Column) -> bool:
     if value is None or value != value:
         return False
@@ -178,7 +182,7 @@ def database(file: str, table: str, rows: list[Row], schema: Schema) -> str:
         f'"{name}" {types.get(column.kind, "TEXT")}' + " COLLATE NOCASE" * (name == "note")
         for name, column in schema.items()
     )
-    key = next(name for name, column in schema.items() if column.is_key)
+    key = first_key(schema)
     # The index tempts SQLite to return rows in another order once a WHERE is added.
     setup = f"CREATE TABLE {table} ({declared}); CREATE INDEX by_key ON {table} ({key})"
     columns = [typed_cells(rows, name, column.kind) for name, column in schema.items()]
@@ -196,7 +200,7 @@ def within_int64(row: Row) -> Row:
 
 
 WRITER_IMPORTS = """\
-import gzip, sqlite3
+import gzip, os, sqlite3
 from math import inf, nan
 import pandas as pd, pyarrow as pa, pyarrow.feather as feather, pyarrow.parquet as pq
 """
@@ -227,6 +231,19 @@ def writer_code(file: str, data: DataSet, schemas: dict[str, Schema]) -> str:
             return write_bytes(file, "".join(json.dumps(row) + "\n" for row in rows))
         case "parquet":
             return f"pq.write_table({arrow_table(rows, schema)}, {file!r}, row_group_size=8)"
+        case "parts.parquet":
+            parts = [rows[start : start + 6] for start in range(0, len(rows), 6)]
+            paths = [f"{file}/part-{number}.parquet" for number in range(len(parts))]
+            writes = [
+                f"pq.write_table({arrow_table(p, schema)}, {path!r})" for p, path in zip(parts, paths, strict=True)
+            ]
+            return "\n".join([f"os.mkdir({file!r})", *writes])
+        case "hive.parquet":
+            key = first_key(schema)
+            # pyarrow cannot read a folder with a null key back.
+            rows = [row | {key: schema[key].values[0]} if row[key] is None else row for row in rows]
+            options = f"[{key!r}], basename_template='part-{{i}}.parquet', use_threads=False"
+            return f"pq.write_to_dataset({arrow_table(rows, schema)}, {file!r}, {options})"
         case "feather":
             return f"feather.write_feather({arrow_table(rows, schema)}, {file!r})"
         case "nullable.parquet":

@@ -20,6 +20,7 @@ from pathlib import Path
 from bench import Bench, Fault, Folder, Runner, RunnerDiedError
 from edits import filters_rows
 from families import DATA_SETS_PER_FAMILY, make_data_set, make_schemas
+from layouts import MODULE
 from programs import FOCUSES, generate
 from shrink import Failure, cause, shrink, write_case
 
@@ -91,20 +92,18 @@ class Campaign:
     def try_seed(self, bench: Bench, seed: int, folders: list[Folder]) -> Failure | None:
         seen = folders[0]
         program = generate(seed, seen.schemas, self.options.focus)
-        rewrite = bench.rewrite(program.source, program.files, seen)
+        rewrite = bench.rewrite(program, seen)
         if isinstance(rewrite, Fault):
             return Failure(program, rewrite, "", seen, seen, None)
-        is_rewritten = rewrite != program.source
+        is_rewritten = rewrite != program.text
         if not (is_rewritten or self.options.run_unchanged):
             return None
         self.count("rewritten", is_rewritten)
-        self.count("filtered", is_rewritten and filters_rows(program.source, rewrite))
+        self.count("filtered", is_rewritten and filters_rows(program.text, rewrite, program.is_notebook))
         self.count("executed")
         clean_runners: set[Runner] = set()
         for runner, folder in self.plan_runs(bench, seed, folders):
-            error, fault = bench.compare(
-                runner, folder, program.files, program.source, rewrite if is_rewritten else None
-            )
+            error, fault = bench.compare(runner, folder, program, rewrite if is_rewritten else None)
             self.count("runs")
             if error:
                 with self.lock:
@@ -116,7 +115,7 @@ class Campaign:
                 return Failure(program, fault, rewrite, seen, folder, runner)
         self.count("ran", len(clean_runners) == len(bench.runners))
         if is_rewritten and seed % SECOND_REWRITE_EVERY == 0:
-            fault = bench.second_rewrite_fault(rewrite, program.files, seen)
+            fault = bench.second_rewrite_fault(program, seen, rewrite)
             return Failure(program, fault, rewrite, seen, seen, None) if fault else None
         return None
 
@@ -201,7 +200,8 @@ def main() -> int:
     options = parse_options()
     if options.print:
         for seed in range(options.seed, options.seed + options.count):
-            print(f"# seed {seed}\n{generate(seed, make_schemas(seed // SEEDS_PER_FAMILY), options.focus).source}")
+            program = generate(seed, make_schemas(seed // SEEDS_PER_FAMILY), options.focus)
+            print(f"# seed {seed}\n{program.source}" + f"# {MODULE}.py\n{program.module}" * bool(program.module))
         return 0
     campaign = Campaign(options)
     in_memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None

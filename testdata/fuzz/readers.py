@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from draft import Draft, Frame, literal
-from families import LOOKUP_KEYS, NUMBER, Column
+from families import LOOKUP_KEYS, NUMBER, Column, first_key
 
 PLAIN_CSV_WEIGHT = 40
 FORM_WEIGHTS: dict[str, float] = {
     "parquet": 8,
     "nullable.parquet": 3,
     "indexed.parquet": 1,
+    "hive.parquet": 2,
+    "parts.parquet": 1,
     "feather": 2,
     "db": 5,
     "xlsx": 0.7,
@@ -21,6 +23,7 @@ FORM_WEIGHTS: dict[str, float] = {
     "ragged.csv": 0.7,
     "jsonl": 0.5,
 }
+FOLDERS = ("hive.parquet", "parts.parquet")
 PATHS = (
     'os.path.join(".", {})',
     'Path(".") / {}',
@@ -51,7 +54,7 @@ def set_kind(frame: Frame, name: str, kind: str) -> None:
 
 
 def path_to(draft: Draft, file: str) -> str:
-    if draft.chance(0.04):  # the copy does not exist yet when the tool runs
+    if not file.endswith(FOLDERS) and draft.chance(0.04):  # the copy does not exist yet when the tool runs
         copy = f"{draft.fresh('fetched')}.{file.split('.', 1)[1]}"
         draft.body.append(f"shutil.copyfile({literal(file)}, {literal(copy)})")
         return literal(copy)
@@ -184,6 +187,8 @@ def read_parquet(draft: Draft, frame: Frame, form: str, path: str) -> str:
     if draft.chance(0.2):
         tests = [reader_test(draft, frame) for _ in range(2)]
         options += ", filters=" + draft.pick(["[{}]", "[{}]", "[{}, {}]", "[[{}], [{}]]"]).format(*tests)
+    if form == "hive.parquet":
+        set_kind(frame, first_key(frame.columns), "category")
     if draft.chance(0.12):
         options += f", columns={literal(listed_columns(draft, frame))}"
     if form == "parquet":

@@ -3,6 +3,8 @@
 It sees what oracle.py sees, but runs scripts in its own process, since a fork costs more than a run.
 """
 
+import ast
+import builtins
 import contextlib
 import gc
 import io
@@ -20,6 +22,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+
+from notebooks import code_cells
 
 ADDRESS = re.compile(r"\b0x[0-9a-f]{9,}")
 SECONDS_PER_RUN = 20
@@ -55,11 +59,37 @@ def hold_merge_to_its_documented_order() -> None:
     vars(merge)["get_join_indexers"] = in_left_order
 
 
-def run(source: str) -> Outcome:
+def execute(script: str, text: str, scope: dict[str, Any]) -> None:
+    """Run a script, or a notebook's cells with each last expression displayed."""
+    if not script.endswith(".ipynb"):
+        exec(compile(text, script, "exec"), scope)
+        return
+    scope["display"] = print
+    for cell in code_cells(text):
+        body = ast.parse(cell).body
+        displays = body and isinstance(body[-1], ast.Expr) and not cell.rstrip().endswith(";")
+        shown = [body.pop()] if displays else []
+        exec(compile(ast.Module(body, []), script, "exec"), scope)
+        exec(compile(ast.Interactive(shown), script, "single"), scope)
+
+
+def forget_run(text: str) -> None:
+    """Undo what a script can leave in this process."""
+    vars(builtins).pop("_", None)
+    for name in os.listdir():
+        if name.endswith(".py") and (module := sys.modules.pop(name.removesuffix(".py"), None)):
+            vars(module).clear()
+    sys.path_importer_cache.pop(os.getcwd(), None)
+    if "set_option" in text or "pd.options" in text:
+        pd.reset_option("^display")
+
+
+def run(script: str, text: str) -> Outcome:
     """Run the script in the current folder, and take away the files that it writes there."""
     inputs = set(os.listdir())
     outcome, printed = Outcome(), io.StringIO()
-    scope = {"__name__": "__main__", "__file__": os.path.abspath("script.py")}
+    scope = {"__name__": "__main__", "__file__": os.path.abspath(script)}
+    sys.argv, sys.path[0] = [script], os.getcwd()
     with (
         warnings.catch_warnings(record=True) as caught,
         contextlib.redirect_stdout(printed),
@@ -69,13 +99,15 @@ def run(source: str) -> Outcome:
         warnings.simplefilter("ignore", ResourceWarning)
         signal.alarm(SECONDS_PER_RUN)
         try:
-            exec(compile(source, "script.py", "exec"), scope)
+            execute(script, text, scope)
         except (Exception, OutOfTime, SystemExit) as error:
-            outcome.error = " ".join(f"{type(error).__name__}: {error}".split())[:160]
+            if not isinstance(error, SystemExit) or error.code:
+                outcome.error = " ".join(f"{type(error).__name__}: {error}".split())[:160]
         signal.alarm(0)
         scope.clear()
     outcome.printed = ADDRESS.sub("0x", printed.getvalue())
     outcome.warnings = {f"{w.category.__name__}: {' '.join(str(w.message).split())[:40]}" for w in caught}
+    forget_run(text)
     for name in set(os.listdir()) - inputs:
         outcome.files[name] = Path(name).read_bytes()
         os.remove(name)
@@ -125,12 +157,12 @@ def answer(request: dict[str, str]) -> dict[str, Any]:
             warnings.simplefilter("ignore")
             exec(request["setup"], {})
         return {}
-    original = run(request["original"])
+    original = run(request["script"], request["original"])
     if original.error or "rewrite" not in request:
         return {"error": original.error}
-    found = difference(original, run(request["rewrite"]))
+    found = difference(original, run(request["script"], request["rewrite"]))
     # pandas can read uninitialised memory; a script that differs from itself convicts no rewrite.
-    if found and difference(original, run(request["original"])):
+    if found and difference(original, run(request["script"], request["original"])):
         return {"error": "Unrepeatable: the original differs from itself"}
     return {"error": "", "difference": found}
 
@@ -140,6 +172,7 @@ def on_alarm(_signal: int, _frame: FrameType | None) -> None:
 
 
 def main() -> None:
+    sys.dont_write_bytecode = True
     pa.set_cpu_count(1)
     pa.set_io_thread_count(1)
     hold_merge_to_its_documented_order()

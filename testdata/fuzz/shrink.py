@@ -10,6 +10,7 @@ from typing import Any
 
 from bench import Bench, Fault, Folder, Runner
 from families import WRITER_IMPORTS, keeps_kinds, table_of
+from layouts import MODULE
 from programs import Program
 
 SECONDS_PER_FAILURE = 30
@@ -27,19 +28,19 @@ class Failure:
 
 def retry(bench: Bench, trial: Failure) -> Failure | None:
     """The trial with its new rewrite and fault, if it still fails in the same way."""
-    source, files = trial.program.source, trial.program.files
+    program = trial.program
     # Running is cheaper than rewriting, and most trials break the script. A case must run on both sets.
-    if trial.runner and any(bench.compare(trial.runner, f, files, source)[0] for f in (trial.run_on, trial.seen)):
+    if trial.runner and any(bench.compare(trial.runner, f, program)[0] for f in (trial.run_on, trial.seen)):
         return None
-    rewrite = bench.rewrite(source, files, trial.seen)
+    rewrite = bench.rewrite(program, trial.seen)
     if isinstance(rewrite, Fault):
         return replace(trial, fault=rewrite, rewrite="") if rewrite.kind == trial.fault.kind else None
-    if rewrite == source:
+    if rewrite == program.text:
         return None
     if trial.runner:
-        fault = bench.compare(trial.runner, trial.run_on, files, source, rewrite)[1]
+        fault = bench.compare(trial.runner, trial.run_on, program, rewrite)[1]
     else:
-        fault = bench.second_rewrite_fault(rewrite, files, trial.seen)
+        fault = bench.second_rewrite_fault(program, trial.seen, rewrite)
     return replace(trial, fault=fault, rewrite=rewrite) if fault and fault.kind == trial.fault.kind else None
 
 
@@ -48,7 +49,7 @@ def simpler_forms(node: ast.AST) -> list[Any]:
     match node:
         case ast.If(body=body, orelse=other) | ast.Try(body=body, orelse=other):
             return [[], body, *[other] * bool(other)]
-        case ast.FunctionDef(name="main") | ast.For():
+        case ast.FunctionDef(name="main") | ast.For() | ast.While() | ast.With():
             return [[], node.body]
         case ast.stmt() | ast.keyword():
             return [[]]
@@ -102,17 +103,28 @@ def is_valid(source: str) -> bool:
     return True
 
 
+def simpler_programs(program: Program) -> Iterator[Program]:
+    if program.is_notebook:
+        yield replace(program, is_notebook=False)
+    if program.module:
+        source = re.sub(rf"(?m)^(from|import) {MODULE}\b.*\n|\b{MODULE}\.", "", program.source)
+        yield replace(program, source=program.module + source, module="")
+    yield from (replace(program, source=source) for source in simpler_sources(program.source))
+    if program.module:
+        yield from (replace(program, module=module) for module in simpler_sources(program.module))
+
+
 def shrink_script(bench: Bench, failure: Failure, deadline: float) -> Failure:
-    tried: set[str] = set()
+    tried: set[Program] = set()
     resume_at, has_shrunk = 0, False
     while time.monotonic() < deadline:
-        sources = list(simpler_sources(failure.program.source))
-        for position, source in enumerate(sources[resume_at:], resume_at):
-            if source in tried or source == failure.program.source or time.monotonic() > deadline:
+        programs = list(simpler_programs(failure.program))
+        for position, program in enumerate(programs[resume_at:], resume_at):
+            if program in tried or program == failure.program or time.monotonic() > deadline:
                 continue
-            tried.add(source)
-            trial = replace(failure, program=replace(failure.program, source=source))
-            if is_valid(source) and (smaller := retry(bench, trial)):
+            tried.add(program)
+            trial = replace(failure, program=program)
+            if is_valid(program.source) and is_valid(program.module) and (smaller := retry(bench, trial)):
                 failure, resume_at, has_shrunk = smaller, position, True
                 break
         else:
@@ -120,7 +132,7 @@ def shrink_script(bench: Bench, failure: Failure, deadline: float) -> Failure:
                 break
             resume_at, has_shrunk = 0, False
     for file in failure.program.files:
-        if table_of(file) not in failure.program.source:
+        if table_of(file) not in failure.program.source + failure.program.module:
             files = tuple(other for other in failure.program.files if other != file)
             failure = replace(failure, program=replace(failure.program, files=files))
     return failure
@@ -137,7 +149,7 @@ def shrink_rows(bench: Bench, failure: Failure, deadline: float) -> Failure:
             if time.monotonic() > deadline or not keeps_kinds(rows, old.schemas[table]):
                 continue
             folder = bench.folder(old.data | {table: rows}, old.schemas, old.writer)
-            fault = bench.compare(runner, folder, program.files, program.source, failure.rewrite)[1]
+            fault = bench.compare(runner, folder, program, failure.rewrite)[1]
             if fault and fault.kind == failure.fault.kind:
                 failure = replace(failure, run_on=folder, fault=fault)
             else:
@@ -167,7 +179,8 @@ def write_case(failure: Failure, path: Path, origin: str) -> None:
         seen, other = (re.sub(r"(?m)^(?=.)", "    ", code) for code in (data, failure.run_on.code(files)))
         data = f"if seed == 0:\n{seen}else:\n{other}"
     path.parent.mkdir(parents=True, exist_ok=True)
-    parts = f"-- data.py --\n{WRITER_IMPORTS}{data}-- script.py --\n{failure.program.source}"
+    texts = {"data.py": WRITER_IMPORTS + data} | failure.program.texts()
+    parts = "".join(f"-- {name} --\n{text}" for name, text in texts.items())
     path.write_bytes(f"{cause(failure)}\n{origin}\n{parts}".encode())
     if failure.rewrite:
-        path.with_suffix(".rewrite.py").write_bytes(failure.rewrite.encode())
+        path.with_suffix(f".rewrite{Path(failure.program.script).suffix}").write_bytes(failure.rewrite.encode())

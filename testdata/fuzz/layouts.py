@@ -1,0 +1,88 @@
+"""Where the parts of a finished program go: its constants, a neighbouring module, a notebook's cells."""
+
+import ast
+import re
+
+from draft import Draft, indented, literal
+from notebooks import CELL_END, MAGICS, MARKDOWN, SILENT_CELL_END
+
+MODULE = "helpers"
+CONSTANT = re.compile(r"(?m)^((?:LIMIT|CHOSEN)\d+) = (.*)\n?")
+FRAME_ASSIGNMENT = re.compile(r"(df\d*|table\d+|picked\d+|ready|totals) = ")
+DISPLAYS = ("{}", "{}.head()", "{}.head(2)", "{}.shape", "{}.dtypes", "len({})", "{}.shape[0]", "{}.isna().sum()")
+
+
+def command_line(draft: Draft, values: dict[str, str]) -> list[str]:
+    lines, given = ["parser = argparse.ArgumentParser()"], []
+    for name, source in values.items():
+        value = ast.literal_eval(source)
+        options = f", type={type(value).__name__}" if type(value) in (int, float) else ""
+        options += ', nargs="*"' * isinstance(value, list)
+        if type(value) in (int, float) and draft.chance(0.3):  # a tool that trusts the default goes wrong
+            given.append(f"--{name}={value}")
+            source = literal(value + 2)
+        lines.append(f'parser.add_argument("--{name}"{options}, default={source})')
+    return [*lines, f"settings = parser.parse_args({literal(given) if given else ''})"]
+
+
+def gather_settings(draft: Draft, definitions: str, body: str) -> tuple[str, str]:
+    """Move the constants into one object."""
+    values = {name.lower(): source for name, source in CONSTANT.findall(definitions)}
+    if not (values and draft.settings):
+        return definitions, body
+    use = "settings.{}"
+    match draft.settings:
+        case "argparse":
+            lines = command_line(draft, values)
+        case "dict":
+            # Single quotes, since the name may be inside a query string.
+            lines, use = [f"settings = dict({', '.join(f'{n}={v}' for n, v in values.items())})"], "settings['{}']"
+            if draft.chance(0.7):
+                lines = ["settings = {", *(f'    "{name}": {value},' for name, value in values.items()), "}"]
+        case "class":
+            lines = ["class Settings:", *indented([f"{name} = {value}" for name, value in values.items()])]
+            lines += ["", f"settings = Settings{draft.maybe(0.5, '()')}"]
+        case _:
+            lines = ["@dataclasses.dataclass", "class Settings:", *indented([f"{name}: object" for name in values])]
+            lines += ["", f"settings = Settings({', '.join(f'{name}={value}' for name, value in values.items())})"]
+
+    def redirected(text: str) -> str:
+        return re.sub(r"\b(LIMIT|CHOSEN)\d+\b", lambda name: use.format(name[0].lower()), text)
+
+    return "\n".join([*lines, redirected(CONSTANT.sub("", definitions))]), redirected(body)
+
+
+def split_off_module(draft: Draft, definitions: str, body: str) -> tuple[str, str, str]:
+    """A module of the first definitions, and the other definitions and the body, which import them."""
+    statements = ast.parse(definitions).body
+    if not statements:
+        return "", definitions, body
+    moved = statements[: draft.pick([len(statements), draft.rng.randint(1, len(statements))])]
+    lines, end = definitions.split("\n"), moved[-1].end_lineno
+    module, rest = "\n".join(lines[:end]), "\n".join(lines[end:])
+    if re.search(r"\bglobal\b", definitions):
+        return "", definitions, body  # it would name another variable
+    names = re.findall(r"(?m)^(?:def |class )?(\w+)(?: =|\(|:)", module)
+    if draft.chance(0.6):
+        return module, f"from {MODULE} import {draft.maybe(0.2, '*') or ', '.join(names)}\n{rest}", body
+    pattern = rf"(?<![.\w])({'|'.join(names)})\b(?! = )"
+    if re.search(rf"(?m)^({'|'.join(names)}) = ", rest):
+        return "", definitions, body
+    return module, f"import {MODULE}\n" + re.sub(pattern, rf"{MODULE}.\1", rest), re.sub(pattern, rf"{MODULE}.\1", body)
+
+
+def in_cells(draft: Draft, source: str) -> str:
+    """Mark the ends of cells, and display what a script would print."""
+    lines, marked, start = source.split("\n"), [repr(draft.pick(MAGICS))] * draft.chance(0.3), 0
+    for statement in ast.parse(source).body:
+        text = "\n".join(lines[start : statement.end_lineno]).strip("\n")
+        start, ends_cell = statement.end_lineno or 0, draft.chance(0.4)
+        match statement:
+            case ast.Expr(ast.Call(func=ast.Name("print"), args=[shown], keywords=[])) if "(*" not in text:
+                text = draft.pick([ast.unparse(shown)] * 3 + [text, text.replace("print", "display", 1)])
+                ends_cell = True
+            case ast.Assign() if (name := FRAME_ASSIGNMENT.match(text)) and draft.chance(0.12):
+                text += "\n" + draft.pick(DISPLAYS).format(name[1])
+                ends_cell = draft.chance(0.85)
+        marked += [text, *[repr(draft.weighted({CELL_END: 8, SILENT_CELL_END: 1, MARKDOWN: 1}))] * ends_cell]
+    return "\n".join([*marked, ""])

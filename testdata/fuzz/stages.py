@@ -1,0 +1,150 @@
+"""The stages that programs share, and the weight of each step in them."""
+
+from collections.abc import Callable, Sequence
+
+import frame_steps as frames
+import group_steps as grouped
+import row_steps as rows
+import table_steps as tables
+from draft import DF, Draft, Frame, Step, UnfitError
+from filters import filter_step
+from outputs import output
+from readers import read
+from series_steps import through_series
+from spelling import spell
+
+StepMaker = Callable[[Draft, Frame], Step]
+Weights = dict[StepMaker, float]
+
+COSTLY_STEPS: dict[str, Weights] = {
+    "udfs": {rows.scalar_udf: 9, rows.row_udf: 6, rows.library_udf: 4, through_series: 2},
+    "text": {
+        rows.text_method: 3,
+        rows.text_to_columns: 0.7,
+        rows.dates: 2,
+        rows.conversion: 2,
+        frames.column_function: 12,
+    },
+    "joins": {
+        tables.merge: 14,
+        tables.join: 2,
+        tables.join_otherwise: 3,
+        tables.semi_join: 1.5,
+        tables.self_merge: 0.7,
+        tables.correlated_lookup: 0.5,
+        tables.concat: 2.5,
+    },
+    "groups": {
+        grouped.aggregate: 6,
+        grouped.aggregate_otherwise: 4,
+        grouped.window: 6,
+        grouped.group_rows: 2,
+        grouped.within_groups: 2,
+        grouped.count_values: 1,
+        grouped.by_period: 0.5,
+    },
+    "folds": {grouped.fold: 4},
+    "sorts": {tables.sort: 4, tables.top_rows: 2, tables.drop_duplicates: 2.5},
+    "reshapes": {tables.melt: 2.5, tables.explode: 1.5, tables.pivot: 2, tables.dummies: 1},
+}
+CHEAP_STEPS: Weights = {
+    rows.arithmetic: 6,
+    rows.choice: 3,
+    rows.fill_or_replace: 3,
+    rows.masked_store: 2,
+    rows.rename: 2,
+    rows.drop: 1.5,
+    rows.select: 1.5,
+    rows.whole_column: 0.8,
+    tables.change_index: 2,
+    tables.by_position: 0.5,
+    filter_step: 2,
+    frames.column_function: 8,
+    frames.reads_other_rows: 1.5,
+    frames.categorical: 0.7,
+    frames.per_column: 2.5,
+    frames.columnwise: 1.2,
+    frames.evaluate: 1.2,
+    frames.change_header: 1.2,
+    frames.choose_columns: 1.2,
+    frames.store_otherwise: 3,
+    frames.relabel: 1.2,
+    frames.pick_rows: 2,
+}
+ANY_COSTLY_STEP = {maker: weight for group in COSTLY_STEPS.values() for maker, weight in group.items()}
+ROW_WISE_WORK: Weights = {
+    rows.scalar_udf: 9,
+    rows.row_udf: 6,
+    rows.library_udf: 4,
+    rows.text_method: 3,
+    frames.column_function: 3,
+}
+
+
+def next_step(draft: Draft, frame: Frame, weights: Weights) -> Step:
+    """A step that suits the frame. Attempts that do not fit leave no trace."""
+    for _ in range(8):
+        trial = frame.copy()
+        marks = [(lines, len(lines)) for lines in (draft.body, draft.definitions, draft.side_tables)]
+        try:
+            step = draft.weighted(weights)(draft, trial)
+        except UnfitError:
+            for lines, length in marks:
+                del lines[length:]
+            continue
+        if "ignore_index=True" in step.expression:
+            trial.index = {}
+        vars(frame).update(vars(trial))
+        return step
+    return tables.by_position(draft, frame)
+
+
+def work(draft: Draft, frame: Frame) -> list[Step]:
+    """One to four steps, at least one of them costly."""
+    plan = [draft.pick([CHEAP_STEPS, ANY_COSTLY_STEP]) for _ in range(draft.pick([0, 0, 1, 1, 1, 2, 2, 3]))]
+    position = len(plan) if draft.focus == "folds" else draft.rng.randint(0, len(plan))
+    plan.insert(position, COSTLY_STEPS.get(draft.focus, ANY_COSTLY_STEP))
+    return [next_step(draft, frame, weights) for weights in plan]
+
+
+def late_filter(draft: Draft, frame: Frame) -> list[Step]:
+    return [next_step(draft, frame, {filter_step: 1}) for _ in range(draft.pick([1, 1, 1, 1, 1, 2]))]
+
+
+def tail(draft: Draft, frame: Frame) -> list[Step]:
+    """The late filter, and at times a step after it."""
+    steps = late_filter(draft, frame)
+    if draft.chance(0.25):
+        steps.append(next_step(draft, frame, draft.pick([CHEAP_STEPS, ANY_COSTLY_STEP])))
+    return steps
+
+
+def write(draft: Draft, steps: Sequence[Step], name: str, start: str = "") -> str:
+    lines, name = spell(draft, steps, name, start)
+    draft.body += lines
+    return name
+
+
+def load(draft: Draft, table: str = "sales") -> tuple[str, Frame]:
+    reader, frame = read(draft, table)
+    return write(draft, [], draft.fresh("df"), reader), frame
+
+
+def finish(draft: Draft, frame: Frame, name: str) -> None:
+    name = write(draft, tail(draft, frame), name)
+    draft.body += output(draft, frame, name)
+
+
+def consumer(draft: Draft, frame: Frame, name: str) -> list[str]:
+    """Filter the frame into a name of its own and show that, leaving `name` bound as it was."""
+    frame = frame.copy()
+    first, *rest = tail(draft, frame)
+    lines = [line.replace(DF, name) for line in first.setup]
+    more, picked = spell(draft, rest, draft.fresh("picked"), first.expression.replace(DF, name))
+    return lines + more + output(draft, frame, picked)
+
+
+def run_time_test(draft: Draft) -> str:
+    """A condition that the tool cannot know, and that differs between data sets."""
+    draft.files.add("shops.csv")
+    return 'os.path.getsize("shops.csv") % 2'
