@@ -44,7 +44,7 @@ func widening(function string, input Type, seen Seen) []Hazard {
 	if !input.Narrow || !slices.Contains([]string{"sum", "prod", "cumsum", "cumprod"}, function) {
 		return nil
 	}
-	return drift(seen, UseKind|UseDtype, "a sum of narrow ints widens if any group overflows", nil)
+	return drift(seen, UseWidth|UseDtype, "a sum of narrow ints widens if any group overflows", nil)
 }
 
 // Windows are the grouped methods that give one value for each row, beside transform.

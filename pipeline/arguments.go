@@ -34,7 +34,7 @@ func (e *Expr) takes(param string, arg *Expr) bool {
 		pattern, isText := arg.Text()
 		regex := e.Arg("regex")
 		if e.Is("str.startswith") || e.Is("str.endswith") || regex != nil && regex.Equal(False) {
-			return arg.Sorts == SortText || arg.Name == "tuple" && !slices.ContainsFunc(arg.Args, func(item *Expr) bool { return item.Sorts != SortText })
+			return arg.Sorts == SortText || arg.Name == "tuple" && listsTexts(arg)
 		}
 		return isText && pattern != "" && plainPattern.MatchString(pattern)
 	}

@@ -13,14 +13,14 @@ func (n *Node) SeesBlocks() bool {
 	if slices.ContainsFunc(n.Funcs(), func(f *Func) bool { return slices.ContainsFunc(f.Body, (*Node).SeesBlocks) }) {
 		return true
 	}
-	if len(n.Inputs) == 0 || n.In().Series || !n.In().Open && len(Floats(n.In())) < 2 {
+	if len(n.Inputs) == 0 || !n.In().mayHaveFloatBlock() {
 		return false
 	}
 	switch op := n.Op.(type) {
 	case *Method:
 		name := op.Name[strings.LastIndex(op.Name, ".")+1:]
 		downColumns := op.Callable && name == op.Name && !slices.ContainsFunc(op.Args, func(arg Parameter) bool { return arg.Name == "" || arg.Name == "axis" })
-		return slices.Contains([]string{"sum", "mean", "prod", "product", "agg", "aggregate"}, name) && !downColumns ||
+		return slices.Contains([]string{"sum", "mean", "prod", "product", "agg", "aggregate"}, name) && !downColumns || op.appliesByName() ||
 			slices.Contains([]string{"groupby", "resample", "pivot_table"}, name)
 	case *Output:
 		return slices.Contains([]string{"numpy.sum", "numpy.mean", "numpy.prod"}, op.Name) // these call the frame's own method
@@ -35,6 +35,40 @@ func (n *Node) SeesBlocks() bool {
 	}
 	return false
 }
+
+// SeesLayout reports whether a step's result may depend on whether a block is stored row by row.
+// numpy adds along the stored axis pairwise, and in pandas 2 a copy, or a mask that keeps all, stores column by column.
+func (n *Node) SeesLayout() bool {
+	if len(n.Inputs) == 0 || !n.In().mayHaveFloatBlock() {
+		return false
+	}
+	var name string
+	switch op := n.Op.(type) {
+	case *Method:
+		if name = op.Name; op.appliesByName() {
+			return true
+		}
+	case *Output:
+		name = strings.TrimPrefix(op.Name, "numpy.")
+	}
+	return slices.Contains([]string{"sum", "mean", "prod", "product", "std", "var", "sem", "skew", "kurt", "agg", "aggregate"}, name)
+}
+
+// MayStoreByRows reports whether a step may make its result of a two-dimensional array.
+func (n *Node) MayStoreByRows() bool {
+	switch op := n.Op.(type) {
+	case *Method:
+		return !op.Passes
+	case *Param, *Pivot, *Unstack, *Aggregate:
+		return true
+	}
+	return false
+}
+
+// appliesByName reports whether the step is apply with a library's function, for which pandas may call its own method.
+func (m *Method) appliesByName() bool { return m.Name == "apply" && m.Callable }
+
+func (s *Schema) mayHaveFloatBlock() bool { return !s.Series && (s.Open || len(Floats(s)) > 1) }
 
 // Floats lists the columns that may hold numpy floats.
 func Floats(schema *Schema) (names []Name) {
@@ -56,6 +90,8 @@ func (n *Node) SplitsBlocks() bool {
 		return splits(op.Name)
 	case *Each:
 		return true
+	case *Method:
+		return op.Passes && op.Result != nil
 	}
 	return false
 }

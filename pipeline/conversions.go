@@ -44,6 +44,8 @@ func castDrift(e *Expr, args []Type, seen Seen) []Hazard {
 		return drift(seen, useCategories, "the categories come from the rows", distinct(e.Args[0]))
 	case to.Kind == Text && (from.Kind == Time || from.Kind == Duration || from.Kind == Unknown && (!from.Plain || !from.Guessed)):
 		return decidesValues("as text, timestamps leave out the time if all rows are at midnight", nil)
+	case to.Kind == Text && from.nullMakesFloats():
+		return decidesValues("as text, ints may look like floats if any row is missing", distinct(Fn("isna", e.Args[0])))
 	case to.Kind == Unknown || to.Kind == Time || to.Kind == Duration:
 		return decidesValues("this conversion looks at all rows", nil)
 	}
@@ -188,6 +190,12 @@ func parsedTimeDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	}
 	var repair *Repair
 	format, _ := e.Arg("format").Text()
+	if parsedTimeType(e, args).Zone != "" && e.Arg("utc") == nil && (args[0].FineTimes || strings.Contains(format, "%z")) {
+		hazards = append(hazards, drift(seen, UseForm, "in pandas 2, times with two UTC offsets are objects", nil)...)
+	}
+	if args[0].FineTimes && (!strings.Contains(format, "%") || strings.Contains(format, "%f")) {
+		hazards = append(hazards, decidesValues("in pandas 3, one row with nanoseconds narrows the range of all times", nil)...)
+	}
 	if parsedTimeType(e, args).Zone == "" && !strings.Contains(format, "%f") {
 		repair = distinct(Fn("isna", e))
 	}
@@ -217,7 +225,7 @@ func BlankTest(call *Expr) *Expr {
 func categoryType(e *Expr, args []Type) Type {
 	t := TypeOf(Category)
 	listed := e.Arg("categories")
-	if args[0].Kind == Text && (listed == nil || listed.Form == Collection && !slices.ContainsFunc(listed.Args, func(item *Expr) bool { return item.Sorts != SortText })) {
+	if args[0].Kind == Text && (listed == nil || listsTexts(listed)) {
 		t.Element = Text
 	}
 	return t
@@ -234,7 +242,15 @@ func binType(e *Expr, _ []Type) Type {
 	if labels := e.Arg("labels"); labels != nil && labels.Equal(False) {
 		return TypeOf(Number)
 	}
-	return TypeOf(Category)
+	t := TypeOf(Category)
+	if labels := e.Arg("labels"); labels != nil && listsTexts(labels) {
+		t.Element = Text
+	}
+	return t
+}
+
+func listsTexts(e *Expr) bool {
+	return e.Form == Collection && !slices.ContainsFunc(e.Args, func(item *Expr) bool { return item.Sorts != SortText })
 }
 
 func binSafety(e *Expr, args []Type) Safety {

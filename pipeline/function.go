@@ -192,23 +192,14 @@ func (t *typer) argumentUse(e *Expr, i int, seen Seen, by *Node) Seen {
 		if isMaskArgument(e, i) {
 			return Seen{maskUse(e.Args[i]), by}
 		}
-		needs := Seen{function.Needs | UseRead, by}
-		if e.IsComparison() && !exactComparison(e, t.args(e)) {
-			needs.Use |= UseDigits
-		}
-		switch kind := t.of(e.Args[i]).Kind; {
-		case kind == Category && e.IsComparison() && !e.Args[0].Fixed() && !e.Args[1].Fixed():
-			needs.Use |= UseClass
-		case (kind == Time || kind == Duration) && t.of(e).Kind.Numeric() && (e.Is("astype") || e.Is("pandas.to_numeric")):
-			needs.Use |= UseDtype // it counts in the column's unit
-		}
+		needs := Seen{function.Needs | UseRead | t.furtherUse(e, i), by}
 		if function.Passes {
 			return needs.Plus(seen)
 		}
 		return needs
 	case Apply:
-		if e.Name != "rows" && t.of(e.Args[i]).Kind == Category {
-			return Seen{UseAll, by} // the function gets each category, and not each row
+		if e.Name != "rows" && t.of(e.Args[i]).mayBeCategory() {
+			return Seen{UseShown | UseClass, by}.Plus(seen) // the function gets each category, and not each row
 		}
 		// With no rows the result takes the dtype of the input.
 		return Seen{UseShown, by}.Plus(seen.Only(UseClass | UseKind | UseDtype))
@@ -216,6 +207,21 @@ func (t *typer) argumentUse(e *Expr, i int, seen Seen, by *Node) Seen {
 		return Seen{UseTyped, by}.Plus(seen)
 	}
 	return Seen{UseAll, by}
+}
+
+// furtherUse is what a call sees of its i-th argument for some types or values only.
+func (t *typer) furtherUse(e *Expr, i int) (use Use) {
+	arg := t.of(e.Args[i])
+	if e.IsComparison() && !exactComparison(e, t.args(e)) || e.Is("isin") && !exactMembership(e, arg) {
+		use |= UseDigits
+	}
+	if e.IsComparison() && arg.mayBeCategory() && !e.Args[0].Fixed() && !e.Args[1].Fixed() {
+		use |= UseClass
+	}
+	if (e.Is("astype") || e.Is("pandas.to_numeric")) && (arg.Kind == Time || arg.Kind == Duration) && t.of(e).Kind.Numeric() {
+		use |= UseDtype // it counts in the column's unit
+	}
+	return use
 }
 
 func isMaskArgument(e *Expr, i int) bool {
@@ -283,6 +289,13 @@ func observeRow(whole bool, read []Name, schema *Schema, by *Node, sight *Sight)
 		kind := schema.Type(name).Kind
 		return schema.Has(name) && !name.IsLevel() && (kind == Text || kind == Time && readsNumber)
 	}
+	if slices.ContainsFunc(schema.Columns, func(c *Column) bool {
+		return c.Type.Kind == Text && slices.ContainsFunc(read, func(name Name) bool {
+			return schema.Type(name).Kind == Text && schema.Type(name).Logic != c.Type.Logic
+		})
+	}) {
+		sight.AddAll(Seen{UsePresence, by}) // a row of texts alone has one dtype, and so one kind of null
+	}
 	wanted := slices.DeleteFunc(schema.Names(), func(name Name) bool { return sight.Of(name).Use == 0 })
 	for _, name := range slices.Concat(read, wanted, schema.Names()) {
 		if forcesObjects(name) {
@@ -296,8 +309,10 @@ func observeRow(whole bool, read []Name, schema *Schema, by *Node, sight *Sight)
 func observeKeys(keys []Name, schema *Schema, by *Node, sight *Sight) {
 	for _, key := range keys {
 		use := UseWritten
-		if schema.Type(key).Kind == Category {
+		if t := schema.Type(key); t.Kind == Category {
 			use = UseAll
+		} else if t.mayBeCategory() {
+			use |= UseClass
 		}
 		sight.Require(use, by, key)
 	}
@@ -346,10 +361,13 @@ func applyHazards(n *Node, e *Expr, args []Type, seen Seen, stored bool) []Hazar
 		sorts = e.Func.Result.Sorts
 	}
 	hazards := drift(seen, resultDrift(sorts), "the dtype of what "+e.Func.Name+" returns depends on the rows that it gets", nil)
+	if e.Func.Result != nil && parsesInts(e.Func.Result) {
+		hazards = append(hazards, drift(seen, UseWidth|UseDtype, "one int from 2**63 up changes the dtype of what "+e.Func.Name+" returns", nil)...)
+	}
 	input := TypeOf(Float)
 	if e.Name != "rows" {
 		input = args[0]
-		if input.Logic != NaNLogic && !input.NotNull && (input.Kind == Unknown || input.Kind.Numeric() || input.Kind == Bool) {
+		if input.nullMakesFloats() {
 			hazards = append(hazards, decidesValues(e.Func.Name+" gets floats if any row is missing", distinct(Fn("isna", e.Args[0])))...)
 		}
 	} else if !e.Func.Flatten {

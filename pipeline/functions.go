@@ -50,11 +50,13 @@ func init() {
 	define(Function{Params: other, ColumnArgs: true, Result: logicType, Safety: logicSafety}, "& | ~")
 	define(Function{Result: gives(TypeOf(Bool)), Safety: always(Safe)}, "isna notna")
 	define(Function{Params: []string{"values"}, Result: membershipType, Safety: always(Safe)}, "isin")
-	arithmetic := Function{Params: other, ColumnArgs: true, Needs: UseTyped, Passes: true, Result: arithmeticType, Safety: arithmeticSafety}
-	define(arithmetic, "+ - * / **")
+	arithmetic := Function{Params: other, ColumnArgs: true, Needs: UseTyped | UseWidth, Passes: true, Result: arithmeticType, Safety: arithmeticSafety}
+	define(arithmetic, "- * / **")
+	arithmetic.Drift = joinedTextDrift
+	define(arithmetic, "+")
 	arithmetic.Drift = zeroDivisorDrift
 	define(arithmetic, "// %")
-	define(Function{Strict: true, Total: true, Needs: UseTyped, Passes: true, Result: firstType, Safety: onNumbers}, "neg abs numpy.abs")
+	define(Function{Strict: true, Total: true, Needs: UseTyped | UseWidth, Passes: true, Result: firstType, Safety: onNumbers}, "neg abs numpy.abs")
 	define(Function{Params: []string{"decimals"}, Strict: true, Needs: UseTyped, Passes: true, Result: firstType, Safety: onNumbers}, "round numpy.round")
 	define(Function{Strict: true, Needs: UseTyped, Passes: true, Result: floatType},
 		"numpy.log numpy.log1p numpy.log2 numpy.log10 numpy.exp numpy.sqrt numpy.sin numpy.cos numpy.tan numpy.radians numpy.degrees")
@@ -69,7 +71,7 @@ func init() {
 	// store is df.loc[mask, column] = value, as store(mask, value, what the column held).
 	choice.Params = []string{"value", "old"}
 	define(choice, "store")
-	define(Function{Params: []string{"x", "y"}, ColumnArgs: true, Needs: UseTyped, Passes: true, Result: choiceType, Safety: arrayChoiceSafety, Drift: arrayChoiceDrift}, "numpy.where")
+	define(Function{Params: []string{"x", "y"}, ColumnArgs: true, Needs: UseTyped | UseWidth, Passes: true, Result: choiceType, Safety: arrayChoiceSafety, Drift: arrayChoiceDrift}, "numpy.where")
 
 	define(Function{Params: []string{"dtype"}, Needs: UseShown, Passes: true, Cost: CostLight, Result: castType, Safety: castSafety, Drift: castDrift}, "astype")
 	define(Function{Params: []string{"arg"}, Needs: UseShown, Passes: true, Cost: CostLight, Result: lookupType, Safety: lookupSafety, Drift: lookupDrift}, "map")
@@ -151,11 +153,24 @@ const ExactLimit = 1 << 53
 func exactComparison(e *Expr, args []Type) bool {
 	for i, arg := range e.Args {
 		number, isNumber := arg.Number()
-		if isNumber && math.Abs(number) < ExactLimit || args[i].Kind != Unknown && !args[i].Kind.Numeric() {
+		if isNumber && math.Abs(number) < ExactLimit && (args[1-i].Plain || fitsFloat32(arg)) || args[i].Kind != Unknown && !args[i].Kind.Numeric() {
 			return true
 		}
 	}
 	return false
+}
+
+// exactMembership is exactComparison for isin.
+func exactMembership(e *Expr, column Type) bool {
+	return column.Kind != Unknown && !column.Kind.Numeric() || e.Args[1].Literal() && !e.Args[1].Any(func(item *Expr) bool {
+		number, _ := item.Number()
+		return math.Abs(number) >= ExactLimit
+	})
+}
+
+func fitsFloat32(e *Expr) bool {
+	number, ok := e.Number()
+	return ok && float64(float32(number)) == number
 }
 
 func arithmeticType(e *Expr, args []Type) Type {
@@ -203,7 +218,7 @@ func arithmeticSafety(e *Expr, args []Type) Safety {
 			arg.Kind == Time, arg.Kind == Duration, arg.Kind == Date,
 			arg.Kind == Unknown && !arg.Plain && !e.Args[i].Fixed():
 			return Unsafe
-		case !arg.Kind.Numeric():
+		case !arg.Kind.Numeric(), arg.Narrow: // a constant may not fit
 			least = SafeIfRun
 		}
 	}
@@ -213,7 +228,23 @@ func arithmeticSafety(e *Expr, args []Type) Safety {
 	return least
 }
 
+func joinedTextDrift(e *Expr, args []Type, _ Seen) []Hazard {
+	var objects []*Expr
+	for i, arg := range args {
+		if args[1-i].Kind == Text && !e.Args[1-i].Fixed() && arg.Dtype == "" && (arg.Kind == Text || !arg.Plain) {
+			objects = append(objects, nullTestsOf(e.Args[i:i+1])...)
+		}
+	}
+	if objects == nil {
+		return nil
+	}
+	return decidesValues("in pandas 3, adding text to objects raises if none of them is text", distinct(objects...))
+}
+
 func zeroDivisorDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	if dividend := args[0]; dividend.Kind == Duration || dividend.Kind == Unknown && !dividend.Plain && !args[1].Kind.Numeric() {
+		return drift(seen, UseDigits|UseDtype, "the result is float if any duration is missing", distinct(Fn("isna", e)))
+	}
 	if nonZero(e.Args[1]) || e.Args[1].Fixed() || args[0].Kind == Float || args[1].Kind == Float {
 		return nil
 	}
@@ -280,7 +311,10 @@ func fillSafety(_ *Expr, args []Type) Safety {
 	return Unsafe
 }
 
-func fillDrift(e *Expr, args []Type, _ Seen) []Hazard {
+func fillDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	if args[0].Kind.Numeric() && args[1].Kind.Numeric() && !args[0].Plain && !args[0].MayBeNones && !fitsFloat32(e.Args[1]) {
+		return drift(seen, UseDigits|UseDtype, "fillna widens float32 only if it fills a row", nil)
+	}
 	if args[0].Kind.Numeric() && args[1].Kind.Numeric() || args[0].NotNull && args[0].Kind != Unknown ||
 		args[0].Kind == Text && args[1].Kind == Text && args[1].NotNull {
 		return nil
@@ -381,6 +415,11 @@ func arrayChoiceSafety(_ *Expr, args []Type) Safety {
 
 // arrayChoiceDrift covers pandas inferring a dtype from an array of objects.
 func arrayChoiceDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	for i, arg := range e.Args[1:] {
+		if !arg.Fixed() && args[i+1].nullMakesFloats() {
+			return drift(seen, UseRepresentation, "np.where gets floats if any row is missing", distinct(append(nullTestsOf(e.Args[1:]), e.Args[0])...))
+		}
+	}
 	t := choiceType(e, args)
 	if t.Kind.Numeric() || t.Kind == Bool || t.Kind == Text && e.Args[1].Fixed() && e.Args[2].Fixed() {
 		return nil

@@ -266,7 +266,7 @@ func (a *Aggregate) Hazards(n *Node, out Sight) []Hazard {
 				hazards = append(hazards, needsRow("with no group, apply gives a result of another shape", grouped...)...)
 				continue
 			}
-			if input.Logic != NaNLogic || !input.Plain {
+			if input.Logic != NaNLogic || !input.Plain || input.Narrow {
 				// pandas casts the results back to such a dtype if they all fit.
 				hazards = append(hazards, drift(seen, UseRepresentation, why, nil)...)
 			}

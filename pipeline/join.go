@@ -353,7 +353,9 @@ func (c *Concat) Hazards(n *Node, out Sight) []Hazard {
 	for i, input := range n.Inputs {
 		var unsettled []Name
 		for _, column := range input.Schema.Columns {
-			if !SameDtype(column.Type, n.Schema.Type(column.Name)) || column.Type.Kind == Category ||
+			// pandas 2 fills a part that has nulls alone with one kind of null.
+			showsNone := !column.Type.NeverNone && !column.Type.NotNull && column.Type.Kind == Text && out.Of(column.Name).Use&UseForm != 0
+			if showsNone || !SameDtype(column.Type, n.Schema.Type(column.Name)) || column.Type.Kind == Category ||
 				slices.ContainsFunc(n.Inputs, func(other *Node) bool {
 					return other.Schema.MayHave(column.Name) && !SameDtype(column.Type, other.Schema.Type(column.Name))
 				}) {

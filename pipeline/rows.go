@@ -150,7 +150,18 @@ func (e *Each) Sees(n *Node, out Sight) []Sight {
 	return []Sight{sight}
 }
 
-func (e *Each) Rule(*Node) Rule { return eachRow(e.on) }
+func (e *Each) Rule(n *Node) Rule {
+	return eachRow(func(name Name) *Expr {
+		// A frame's round skips the columns that hold no numbers, on which that of a Series may raise.
+		switch t := n.In().Type(name); {
+		case !e.Expr.Is("round") || t.Kind.Numeric() && !t.MayBeNones:
+			return e.on(name)
+		case t.Kind == Text:
+			return Col(name)
+		}
+		return nil
+	})
+}
 
 func (e *Each) Hazards(n *Node, out Sight) []Hazard {
 	if n.In().Open {

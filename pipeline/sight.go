@@ -24,6 +24,8 @@ const (
 	UseClass
 	// UseKind: the same, where the object dtype does not pass.
 	UseKind
+	// UseWidth: where its ints wrap, as in arithmetic.
+	UseWidth
 	// UseDtype: the exact dtype, with its unit and categories, even with no rows.
 	UseDtype
 	// UseLevels: the values of dropped rows that the levels of a MultiIndex still list. No printed or written table shows them.
@@ -33,7 +35,7 @@ const (
 	UseWritten = UseRead | UseDigits
 	UseShown   = UseWritten | UseForm
 	UseTyped   = UseShown | UseClass | UseKind
-	UseAll     = UseTyped | UseDtype
+	UseAll     = UseTyped | UseWidth | UseDtype
 	// UseRepresentation is all that a change of dtype can disturb.
 	UseRepresentation = UseAll &^ UseRead
 	// useCategories is what other categories disturb: they decide which values a column takes or compares with.

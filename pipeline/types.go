@@ -61,10 +61,12 @@ type Type struct {
 	NotNull bool
 	// NeverNone is set when every null is NaN, as in a CSV file.
 	NeverNone bool
-	// Narrow is set when it may hold ints of under 64 bits.
+	// Narrow is set when it may hold ints of another dtype than int64.
 	Narrow bool
 	// MayBeNones is set for numbers from a function that can return None. If it always does, the column holds objects.
 	MayBeNones bool
+	// FineTimes is set for text that is known to hold times with a UTC offset or with more than six decimals.
+	FineTimes bool
 	// Guessed marks a kind taken from a sample, which a later row can overturn.
 	Guessed bool
 	Zone    string
@@ -104,7 +106,7 @@ func TypeOfDtype(dtype string) Type {
 	case dtype == "float":
 		return TypeOf(Float)
 	case intDtype.MatchString(lower):
-		t.Kind, t.NotNull, t.Narrow = Int, t.Logic == NaNLogic, !strings.HasSuffix(lower, "64")
+		t.Kind, t.NotNull, t.Narrow = Int, t.Logic == NaNLogic, lower != "int64"
 	case lower == "float64" || lower == "double":
 		t.Kind = Float
 	case lower == "float32" || lower == "float16" || lower == "float":
@@ -137,6 +139,14 @@ func (t Type) MayTurnFloat() bool {
 	return t.Kind == Text && t.Dtype == "" && !t.NotNull && t.Logic == NaNLogic
 }
 
+func (t Type) mayBeCategory() bool { return t.Kind == Category || t.Kind == Unknown && !t.Plain }
+
+// nullMakesFloats reports whether numpy gets the column's ints as floats once any row is missing.
+func (t Type) nullMakesFloats() bool {
+	mayBeInts := func(kind Kind) bool { return kind == Unknown || kind.Numeric() || kind == Bool }
+	return !t.NotNull && (t.Logic != NaNLogic && mayBeInts(t.Kind) || t.Kind == Category && mayBeInts(t.Element))
+}
+
 // HoldsNull reports whether a missing value fits in without a change of dtype.
 func (t Type) HoldsNull() bool {
 	switch t.Kind {
@@ -162,7 +172,7 @@ func (t Type) Padded() Type {
 // Common is the type of a column that holds the values of both.
 func Common(a, b Type) Type {
 	t := Type{Plain: a.Plain && b.Plain, NotNull: a.NotNull && b.NotNull, Guessed: a.Guessed || b.Guessed, NeverNone: a.NeverNone && b.NeverNone}
-	t.MayBeNones, t.Narrow = a.MayBeNones || b.MayBeNones, a.Narrow || b.Narrow
+	t.MayBeNones, t.Narrow, t.FineTimes = a.MayBeNones || b.MayBeNones, a.Narrow || b.Narrow, a.FineTimes || b.FineTimes
 	if a.Logic == b.Logic {
 		t.Logic = a.Logic
 	}

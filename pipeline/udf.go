@@ -222,6 +222,13 @@ func resultType(sorts Sorts) Type {
 	return t
 }
 
+// parsesInts reports whether a function may return an int that it reads from text, such as a long id or a hash.
+func parsesInts(result *Expr) bool {
+	return result.Sorts&SortInt != 0 && result.Any(func(part *Expr) bool {
+		return part.IsPy("int") && !part.Args[0].Sorts.Within(SortNumeric|SortBool|SortNone)
+	})
+}
+
 // resultDrift is what the choice of rows changes in a column of such values, when there is a row.
 func resultDrift(sorts Sorts) Use {
 	kind := sorts.Kind()

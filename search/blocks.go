@@ -1,18 +1,18 @@
 package search
 
 import (
+	"maps"
 	"slices"
 
 	"magicpush/pipeline"
 )
 
-// seenSplits finds the steps that split a block which a later sum sees, and gives that sum for each by ID.
-// Where a block splits depends on all of its columns, so none of them can be pruned.
-func seenSplits(plan *pipeline.Plan) map[int]*pipeline.Node {
+// stepsBetween finds the steps that lie below one that starts and above one that sees, and gives the latter for each by ID.
+func stepsBetween(plan *pipeline.Plan, starts, sees func(*pipeline.Node) bool) map[int]*pipeline.Node {
 	seenBy := make([]*pipeline.Node, plan.Size)
 	for _, n := range slices.Backward(plan.Nodes) {
 		sum := seenBy[n.ID]
-		if n.SeesBlocks() {
+		if sees(n) {
 			sum = n
 		}
 		for _, input := range n.Inputs {
@@ -21,15 +21,35 @@ func seenSplits(plan *pipeline.Plan) map[int]*pipeline.Node {
 			}
 		}
 	}
-	splits, joined := map[int]*pipeline.Node{}, make([]bool, plan.Size)
+	between, started := map[int]*pipeline.Node{}, make([]bool, plan.Size)
 	for _, n := range plan.Nodes {
-		above := slices.ContainsFunc(n.Inputs, func(input *pipeline.Node) bool { return joined[input.ID] })
-		joined[n.ID] = above || n.MayJoinBlocks()
-		if above && seenBy[n.ID] != nil && n.SplitsBlocks() {
-			splits[n.ID] = seenBy[n.ID]
+		above := slices.ContainsFunc(n.Inputs, func(input *pipeline.Node) bool { return started[input.ID] })
+		started[n.ID] = above || starts(n)
+		if above && seenBy[n.ID] != nil {
+			between[n.ID] = seenBy[n.ID]
 		}
 	}
-	return splits
+	return between
+}
+
+// keepBlocks finds the steps that decide how the floats of a later sum are stored.
+func (o *optimizer) keepBlocks() {
+	// Where a block splits depends on all of its columns, so none of them can be pruned.
+	o.splits = stepsBetween(o.Plan, (*pipeline.Node).MayJoinBlocks, (*pipeline.Node).SeesBlocks)
+	maps.DeleteFunc(o.splits, func(id int, _ *pipeline.Node) bool { return !o.nodes[id].SplitsBlocks() })
+	o.layouts = stepsBetween(o.Plan, (*pipeline.Node).MayStoreByRows, (*pipeline.Node).SeesLayout)
+	for id := range o.layouts {
+		o.nodes[id].Frozen = true
+	}
+}
+
+// layoutHazards keeps the rows of a filter that a later sum can tell from a copy.
+func (o *optimizer) layoutHazards(n *pipeline.Node) []pipeline.Hazard {
+	if _, filters := n.Op.(*pipeline.Filter); !filters || o.layouts[n.ID] == nil {
+		return nil
+	}
+	const why = "in pandas 2, a mask that keeps every row stores the frame otherwise, which changes how its floats are added"
+	return []pipeline.Hazard{{Property: pipeline.Rounding, Why: why, SeenBy: o.layouts[n.ID], Input: pipeline.AnyInput}}
 }
 
 // withFloats adds to a sight that a sum sees which float columns a table has.

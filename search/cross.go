@@ -38,7 +38,7 @@ func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *dem
 		p.stop(slices.Concat(out.rows, own), Stop{At: n, Property: pipeline.Raising, Why: "the script catches its errors, so a dropped row could decide what runs next"})
 		return
 	}
-	hazards := append(n.Op.Hazards(n, out.sight), n.LevelHazards(out.sight)...)
+	hazards := slices.Concat(n.Op.Hazards(n, out.sight), n.LevelHazards(out.sight), p.layoutHazards(n))
 	if j, ok := rule.(*pipeline.Join); ok {
 		hazards = append(hazards, p.ambiguousKeys(n, j)...)
 	}
@@ -81,9 +81,11 @@ func (p *pass) ownTests(n *pipeline.Node) []conjunct {
 	if !ok || p.skips(LateFilter, n) && p.skips(ReaderFilter, n) {
 		return nil
 	}
-	tests := slices.Clone(pipeline.Conjuncts(pipeline.Normal(filter.Mask())))
+	written := pipeline.Conjuncts(filter.Mask())
+	usable := slices.DeleteFunc(slices.Clone(written), func(test *pipeline.Expr) bool { return negatesNaN(test, n.In()) })
+	tests := slices.Clone(pipeline.Conjuncts(pipeline.Normal(pipeline.And(usable...))))
 	for i, test := range tests {
-		if len(tests) == 1 || !holdsNaN(test, n.In()) {
+		if len(written) == 1 && len(tests) == 1 || !holdsNaN(test, n.In()) {
 			continue
 		}
 		// Split off an &, it must pick rows by itself.

@@ -9,7 +9,7 @@ import (
 // holdsNaN reports whether a test may give NaN or None. & takes those for false, but a mask that holds one raises.
 func holdsNaN(test *pipeline.Expr, schema *pipeline.Schema) bool {
 	if test.IsTextTest() {
-		return !test.TypeIn(schema).NotNull && test.Arg("na") == nil
+		return !test.TypeIn(schema).NotNull
 	}
 	if test.IsComparison() || slices.ContainsFunc([]string{"~", "|", "isin", "isna", "notna"}, test.Is) {
 		return false
@@ -18,15 +18,26 @@ func holdsNaN(test *pipeline.Expr, schema *pipeline.Schema) bool {
 	return t.Kind != pipeline.Bool || !t.NotNull && t.Logic != pipeline.NALogic
 }
 
+// negatesNaN reports whether a mask negates an & or | of a test that may give NaN, for which De Morgan's laws fail.
+func negatesNaN(mask *pipeline.Expr, schema *pipeline.Schema) bool {
+	return mask.Any(func(part *pipeline.Expr) bool {
+		return part.Is("~") && (part.Args[0].Is("&") || part.Args[0].Is("|")) && slices.ContainsFunc(pipeline.Literals(part), func(literal *pipeline.Expr) bool {
+			test, _ := pipeline.Atom(literal)
+			return holdsNaN(test, schema)
+		})
+	})
+}
+
 // withoutNaN writes a text test or a bare column so that it gives an answer for a missing value.
 func withoutNaN(literal *pipeline.Expr, schema *pipeline.Schema) *pipeline.Expr {
 	switch test, negated := pipeline.Atom(literal); {
 	case !holdsNaN(test, schema):
 	case test.Form == pipeline.ColumnRef:
 		return pipeline.Fn("==", test, pipeline.Const(!negated))
-	case test.IsTextTest() && negated:
+	case !test.IsTextTest() || test.Arg("na") != nil:
+	case negated:
 		return pipeline.Not(test.WithKeyword("na", pipeline.False))
-	case test.IsTextTest():
+	default:
 		return test.WithKeyword("na", pipeline.False)
 	}
 	return literal

@@ -87,8 +87,8 @@ type optimizer struct {
 	prover *symexec.Prover
 	// nodes finds the rewritten plan's node by ID.
 	nodes []*pipeline.Node
-	// splits is the result of seenSplits.
-	splits map[int]*pipeline.Node
+	// splits and layouts give, by ID, the sum that sees how a step splits a block or lays it out.
+	splits, layouts map[int]*pipeline.Node
 }
 
 // Optimize returns a rewritten copy of plan. The only error is that there is no solver.
@@ -97,7 +97,7 @@ func Optimize(plan *pipeline.Plan, solver *smt.Solver, options Options) (*Result
 	o.Plan = plan.Clone()
 	o.index()
 	if !slices.Contains(options.Allow, pipeline.Rounding) {
-		o.splits = seenSplits(o.Plan)
+		o.keepBlocks()
 	}
 	o.dropDeadColumns()
 	rows := o.demandRows()

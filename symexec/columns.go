@@ -232,7 +232,8 @@ func (r *run) choose(e *pipeline.Expr, w *row, mask cell, then, otherwise *pipel
 		return r.unmodelled(e, w)
 	}
 	a, b := r.eval(then, w), r.eval(otherwise, w)
-	if truncates(a.t, b.t) || truncates(b.t, a.t) {
+	wraps := e.Name == "numpy.where" && (a.t.Narrow || b.t.Narrow) // numpy casts a constant to the column's dtype
+	if wraps || truncates(a.t, b.t) || truncates(b.t, a.t) {
 		return r.unmodelled(e, w)
 	}
 	dtypes := []*smt.Term{a.dtype, b.dtype}

@@ -120,11 +120,15 @@ type scriptFacts struct {
 	unordered bool
 	// handedOver is set once unknown code that may change a frame is given one.
 	handedOver bool
+	// readsNames is set once a library may find tables by name, and showsAll when every bare expression is shown.
+	readsNames, showsAll bool
+	// sliced marks the steps from whose result rows or columns were picked that the script then changed in place.
+	sliced map[*pipeline.Node]bool
 }
 
 func newInterpreter(doc *python.Document, options Options, plan *pipeline.Plan) *interpreter {
 	in := &interpreter{Options: options, doc: doc, plan: plan, modules: map[string]*module{}, at: doc.Module}
-	in.facts = scriptFacts{written: set{}, locals: map[python.Node]*bindings{}}
+	in.facts = scriptFacts{written: set{}, locals: map[python.Node]*bindings{}, sliced: map[*pipeline.Node]bool{}}
 	in.main = in.moduleScope(doc)
 	in.frame = &activation{scope: in.main}
 	return in
@@ -148,7 +152,7 @@ func (in *interpreter) follow(code func()) (refused *Note) {
 // Analyze interprets a script.
 func Analyze(doc *python.Document, options Options) *Analysis {
 	in := newInterpreter(doc, options, &pipeline.Plan{})
-	if refused := in.follow(func() { in.block(doc.Module.Body); in.finish() }); refused != nil {
+	if refused := in.follow(func() { in.noteInteractivity(); in.block(doc.Module.Body); in.finish() }); refused != nil {
 		return &Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{{Pos: refused.Pos, Why: refused.Text}}}, Refusal: refused}
 	}
 	return &Analysis{Plan: in.plan, Notes: in.notes, in: in}
@@ -175,6 +179,7 @@ func (in *interpreter) finish() {
 	}
 	in.plan.Gaps = in.plan.Gaps[:gaps]
 	in.dropUnusedPlaces()
+	in.keepFrequencies()
 	in.freezeSharedSites()
 }
 

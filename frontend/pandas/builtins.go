@@ -81,7 +81,9 @@ func (in *interpreter) scalarBuiltin(name string, args []value) value {
 	}
 	exprs := make([]*pipeline.Expr, len(args))
 	for i, arg := range args {
-		if exprs[i] = in.toExpr(arg); exprs[i] == nil {
+		if exprs[i] = in.toExpr(arg); exprs[i] == nil && name == "int" {
+			exprs[i] = in.unmodelled(sortOther)
+		} else if exprs[i] == nil {
 			return in.unmodelled(sorts.Union(sorts))
 		}
 	}

@@ -16,15 +16,33 @@ type removal struct {
 	stmt           python.Stmt
 	block          []python.Stmt
 	frame          bool
+	// outlives is set when something may hold the source after the statement.
+	outlives bool
+	sliced   map[*pipeline.Node]bool
 }
 
 func (in *interpreter) removal(source, result *table) removal {
-	return removal{source, result, in.now(), in.statement.node, in.statement.block, in.peek(source).kind == frameView}
+	holders := in.holders(source)
+	if assign, ok := in.statement.node.(*python.Assign); ok && len(assign.Targets) == 1 {
+		if target, ok := assign.Targets[0].(*python.Name); ok && in.frame.scope.cell(target.ID).value == value(source) {
+			holders--
+		}
+	}
+	return removal{source, result, in.now(), in.statement.node, in.statement.block, in.peek(source).kind == frameView, holders > 0, in.facts.sliced}
+}
+
+// hasChangedSlice reports whether a slice of the result is changed in place.
+func (r removal) hasChangedSlice() bool {
+	return slices.ContainsFunc(r.result.state.history, func(s stamp) bool {
+		v, ok := s.value.(view)
+		return ok && r.sliced[v.node.Source()]
+	})
 }
 
 // needsCopy reports whether anything could tell the result from its source.
 func (r removal) needsCopy() bool {
-	return r.source.changedAt >= r.time || r.result.changedAt >= r.time || r.source.escaped || r.source.base != nil || r.result.escaped
+	return r.source.changedAt >= r.time || r.result.changedAt >= r.time || r.source.escaped || r.source.base != nil || r.result.escaped ||
+		r.outlives && r.hasChangedSlice()
 }
 
 // edits removes what follows the receiver in an expression.

@@ -2,6 +2,7 @@ package pandas
 
 import (
 	"slices"
+	"strings"
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
@@ -238,6 +239,7 @@ func (in *interpreter) callUnknown(name string, c *call) value {
 	for _, v := range c.values() {
 		in.escape(v, name)
 	}
+	in.exposeNamed(c.values(), name)
 	in.runUnknown(name)
 	in.mayExit()
 	return &unknown{name: name + "()"}
@@ -247,6 +249,9 @@ func (in *interpreter) callUnknown(name string, c *call) value {
 func (in *interpreter) callTame(name string, c *call, retains bool) value {
 	if c.keyword("out") != nil || c.keyword("inplace") != nil || c.keyword("copy") != nil {
 		return in.callUnknown(name, c)
+	}
+	if strings.HasPrefix(name, "statsmodels.") {
+		in.exposeNamed(slices.DeleteFunc(c.values(), func(v value) bool { return !strings.Contains(optionalText(v), "~") }), name)
 	}
 	result := &unknown{tame: true, name: name + "()"}
 	for _, v := range c.values() {

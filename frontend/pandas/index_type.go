@@ -10,6 +10,28 @@ import (
 // In pandas 3 they are one if each step that picked rows so far has left them evenly spaced.
 func (in *interpreter) keepIndexType(n *pipeline.Node) { in.indexShown = append(in.indexShown, n) }
 
+// keepFrequencies does the same for labels that may be times with a frequency, which a printed Series or a drawing shows.
+func (in *interpreter) keepFrequencies() {
+	unknown := make([]bool, in.plan.Size)
+	for _, n := range in.plan.Nodes {
+		var reads []pipeline.Sight
+		switch op := n.Op.(type) {
+		case *pipeline.Method:
+			reads, unknown[n.ID] = op.Reads, n.Schema.Index == nil
+		case *pipeline.Output:
+			reads = op.Reads
+		case *pipeline.Param:
+			unknown[n.ID] = true
+		}
+		for i, input := range n.Inputs {
+			unknown[n.ID] = unknown[n.ID] || unknown[input.ID] && n.Schema.Index == nil
+			if i < len(reads) && unknown[input.ID] && reads[i].Labels.Use&pipeline.UseDtype != 0 {
+				in.keepIndexType(input)
+			}
+		}
+	}
+}
+
 // labelSources lists n and the steps above it that hand on their labels.
 func labelSources(n *pipeline.Node) []*pipeline.Node {
 	steps := []*pipeline.Node{n}

@@ -209,10 +209,15 @@ func (in *interpreter) callStandard(name string, c *call) value {
 	case "os.chdir":
 		in.facts.movedAway = true
 	case "warnings.filterwarnings", "warnings.simplefilter":
-		if action, _ := constantText(append(args, none)[0]); action == "error" {
-			in.refuse("the script turns warnings into errors")
+		if action, _ := c.firstArgument("action"); !harmlessActions[optionalText(action.value)] {
+			in.refuse("the script may turn warnings into errors")
 		}
 		return in.setting(name, c)
+	case "warnings.catch_warnings", "numpy.errstate", "numpy.seterr":
+		if c.keyword("record") != nil || len(c.positional)+len(c.spread) > 0 || slices.ContainsFunc(c.keywords, func(arg argument) bool { return !harmlessActions[optionalText(arg.value)] }) {
+			in.refuse("the script may record warnings, or turn them into errors")
+		}
+		in.mayExit() // a test that warns must not move above what silences it
 	}
 	if !in.plainArguments(c) {
 		return nil
@@ -242,8 +247,17 @@ func (in *interpreter) callStandard(name string, c *call) value {
 	return nil
 }
 
+// harmlessActions are what Python and numpy can do with a warning and go on.
+var harmlessActions = words("ignore default always module once warn")
+
 // setting is a call that only changes how the program shows things.
 func (in *interpreter) setting(name string, c *call) value {
+	if option := optionalText(append(c.values(), nil)[0]); strings.Contains(option, "chained_assignment") && isConstant(append(c.values(), nil)[1], "raise") {
+		in.refuse("the script may turn warnings into errors")
+	}
+	if strings.HasPrefix(name, "warnings.") {
+		in.mayExit() // a test that warns must not move above what silences it
+	}
 	e := in.application(pipeline.Scalar, name, pipeline.SortNone, nil, c)
 	if e == nil {
 		return in.callTame(name, c, false)

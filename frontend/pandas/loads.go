@@ -60,6 +60,7 @@ func typeOfColumn(column catalog.Column, format catalog.Format) pipeline.Type {
 	if column.Dtype == "" && (format == catalog.CSV || format == catalog.Excel) {
 		t := sampled(column.Kind)
 		t.Plain = format == catalog.CSV || column.Kind != pipeline.Unknown
+		t.FineTimes = column.FineTimes
 		return t
 	}
 	t := pipeline.TypeOfDtype(column.Dtype)
@@ -67,7 +68,7 @@ func typeOfColumn(column catalog.Column, format catalog.Format) pipeline.Type {
 		t = pipeline.TypeOf(column.Kind)
 		t.Dtype, t.NotNull = "", false
 	}
-	t.Zone, t.Element = column.Zone, column.Element
+	t.Zone, t.Element, t.FineTimes = column.Zone, column.Element, column.FineTimes
 	switch {
 	case column.Required && t.Kind != pipeline.Float:
 		t.NotNull = true

@@ -151,6 +151,9 @@ func (in *interpreter) read(function string, c *call) value {
 	if in.udf != nil {
 		in.effects++ // the file may change between two calls
 	}
+	if strings.HasPrefix(function, "read_sql") && !slices.ContainsFunc(c.values(), func(v value) bool { _, ok := v.(*connection); return ok }) {
+		in.exposeNamed(c.values(), function)
+	}
 	r, err := newReaderCall(function, args)
 	if err != nil || len(c.spread) > 0 {
 		if _, known := readers[function]; known && err != nil && r != nil {

@@ -37,6 +37,9 @@ func (r *row) cell(in *interpreter, column *pipeline.Expr) value {
 	if name, _ := column.Column(); r.boxed && !holdsText && t.Kind == pipeline.Int && !name.IsLevel() {
 		sorts = sortNumber
 	}
+	if r.boxed && !holdsText && t.Kind.Numeric() && (!t.Plain || t.Narrow) {
+		sorts |= sortInt | sortFloat // numpy's narrow numbers give another dtype beside Python's own
+	}
 	if !slices.ContainsFunc(r.read, column.Equal) {
 		r.read = append(r.read, column)
 		r.update()
@@ -80,6 +83,9 @@ func (r *row) update() {
 	if r.boxed || r.whole {
 		pipeline.ObserveRow(r.whole, pipeline.ListOf(r.read...).Columns(), r.node.Schema, &sight)
 	}
+	if r.boxed && r.infersDtype() {
+		sight.AddAll(pipeline.Seen{Use: pipeline.UsePresence})
+	}
 	r.step.Reads = []pipeline.Sight{sight.Map(func(seen pipeline.Seen) pipeline.Seen {
 		if r.node.Schema.Open {
 			return seen.Unsure() // the loop may read it on some paths only
@@ -87,6 +93,20 @@ func (r *row) update() {
 		return seen
 	})}
 	r.step.Reads[0].Order = pipeline.Ordered
+}
+
+// infersDtype reports whether other columns may decide which null a loop finds. iterrows makes a row of
+// times and nulls a Series of times, and in pandas 3 one of texts and nulls a Series of texts.
+func (r *row) infersDtype() bool {
+	schema := r.node.Schema
+	mayBeTime := func(t pipeline.Type) bool {
+		return t.Kind == pipeline.Time || t.Kind == pipeline.Duration || t.Kind == pipeline.Unknown && !t.Guessed
+	}
+	holdsTimes := schema.Open && mayBeTime(schema.Rest) || slices.ContainsFunc(schema.Columns, func(c *pipeline.Column) bool { return mayBeTime(c.Type) })
+	return slices.ContainsFunc(pipeline.ListOf(r.read...).Columns(), func(name pipeline.Name) bool {
+		t := schema.Type(name)
+		return !name.IsLevel() && !t.NotNull && (holdsTimes || !t.NeverNone && !t.Kind.Numeric())
+	})
 }
 
 // readRows adds the step of a loop that is no fold.

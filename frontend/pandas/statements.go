@@ -187,7 +187,9 @@ func (in *interpreter) expressionStatement(s *python.ExprStmt) bool {
 			return false
 		}
 	}
-	if t, ok := in.eval(s.Value).(*table); ok && (in.look(t).expr == nil || in.peek(t).whole()) {
+	if in.facts.showsAll && in.udf == nil && in.frame.scope.doc == in.doc {
+		in.display(s.Value)
+	} else if t, ok := in.eval(s.Value).(*table); ok && (in.look(t).expr == nil || in.peek(t).whole()) {
 		in.add(&pipeline.Touch{}, in.peek(t).node) // a bare expression is no output
 	}
 	return true
@@ -358,6 +360,7 @@ func (in *interpreter) importModules(s *python.Import) {
 
 // load gives a module beside the script, which runs when first imported, or else a library.
 func (in *interpreter) load(name string) value {
+	in.noteImport(name)
 	m, known := in.modules[name]
 	if !known {
 		in.modules[name] = nil

@@ -144,6 +144,7 @@ func (in *interpreter) blurred(v view, names ...pipeline.Name) view {
 
 // change gives a table other content in place. With values set it writes into memory that views share.
 func (in *interpreter) change(t *table, v view, values bool) {
+	in.markSliced(in.peek(t).node)
 	in.set(t.state, v)
 	t.markChanged(in.now())
 	if t.escaped || values && len(t.leaked) > 0 {
@@ -163,6 +164,21 @@ func (in *interpreter) change(t *table, v view, values bool) {
 	}
 	if len(t.twins) > 0 {
 		in.disturb(t, func(other *table) bool { return other != t && t.mayBe(other, map[*table]bool{}) })
+	}
+}
+
+// markSliced notes the tables of which n may be a slice. pandas 2 warns of a change to it while one of them is alive.
+func (in *interpreter) markSliced(n *pipeline.Node) {
+	for n != nil && len(n.Inputs) > 0 {
+		switch n = n.Source(); n.Op.(type) {
+		case *pipeline.Filter, *pipeline.Select, *pipeline.DropNulls, *pipeline.Dedupe, *pipeline.Head, *pipeline.GroupFilter, *pipeline.Method:
+			if len(n.Inputs) > 0 && !in.facts.sliced[n.Inputs[0].Source()] {
+				n = n.Inputs[0].Source()
+				in.facts.sliced[n] = true
+				continue
+			}
+		}
+		return
 	}
 }
 

@@ -58,10 +58,10 @@ func readColumns(v *value, typed bool) (columns []catalog.Column) {
 }
 
 func readDetails(v *value, more ...string) catalog.Column {
-	v.only(append(more, "kind", "dtype", "zone", "element", "required", "drifts", "partition", "field")...)
+	v.only(append(more, "kind", "dtype", "zone", "element", "required", "drifts", "partition", "field", "fine_times")...)
 	return catalog.Column{
 		Kind: v.get("kind").kind(), Dtype: v.get("dtype").textOr(""), Zone: v.get("zone").textOr(""), Element: v.get("element").kind(),
-		Required: v.get("required").flag(), Partition: v.get("partition").flag(), Field: v.get("field").textOr(""),
+		Required: v.get("required").flag(), Partition: v.get("partition").flag(), Field: v.get("field").textOr(""), FineTimes: v.get("fine_times").flag(),
 	}
 }
 
@@ -96,7 +96,7 @@ func tableJSON(table *catalog.Table, typed bool) object {
 		return object{{"name", name}, {"kind", column.Kind.String()}}.
 			text("dtype", column.Dtype).text("zone", column.Zone).unless(column.Element == pipeline.Unknown, "element", column.Element.String()).
 			flag("required", column.Required).unless(column.Drifts == driftsByDefault(column, typed), "drifts", column.Drifts).
-			flag("partition", column.Partition).text("field", column.Field)
+			flag("partition", column.Partition).text("field", column.Field).flag("fine_times", column.FineTimes)
 	}
 	return object{{"columns", each(table.Columns, write)}}.list("index", each(table.Index, write)).
 		text("range_name", table.RangeName).count("rows", int(table.Rows)).text("irregular", table.Irregular).flag("strict", table.Strict)

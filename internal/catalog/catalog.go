@@ -56,6 +56,8 @@ type Column struct {
 	Dtype string
 	// Zone is the time zone of a Time column.
 	Zone string
+	// FineTimes marks sampled text that holds times with a UTC offset or with more than six decimals.
+	FineTimes bool
 	// Element is the kind of a Category's values.
 	Element pipeline.Kind
 	// Required is set when the schema rules out nulls.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,6 +47,10 @@ var (
 		"1.#QNAN", "<NA>", "N/A", "NA", "NULL", "NaN", "None", "n/a", "nan", "null"}
 	defaultBools = []string{"True", "TRUE", "true", "False", "FALSE", "false"}
 )
+
+var fineTime = regexp.MustCompile(`:\d\d(\.\d{7}|(\.\d+)? ?[+-]\d\d)`)
+
+func isFineTime(cell string) bool { return strings.Contains(cell, ":") && fineTime.MatchString(cell) }
 
 // spelling is how a call reads numbers, truth values and nulls from text.
 type spelling struct {

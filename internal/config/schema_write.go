@@ -79,6 +79,7 @@ func detailsNode(column catalog.Column, format catalog.Format) *yaml.Node {
 	if column.Element != pipeline.Unknown {
 		putSet(node, "element", column.Element.String())
 	}
+	putSet(node, "fine_times", column.FineTimes)
 	putSet(node, "numbered", column.Numbered)
 	putSet(node, "required", column.Required)
 	putSet(node, "partition", column.Partition)
