@@ -141,6 +141,8 @@ def converted_text(draft: Draft, a: str, column: Column) -> Derived:
             (f"{a}.map({{{old}: {new}}}).fillna({a})", text),
             (f"{a}.fillna(value={draft.pick([new, new, '0'])})", category),
             (f"{a}.{draft.pick(['where', 'mask'])}({a} == {old}{draft.maybe(0.7, f', {new}', ', None')})", text),
+            (f"{a}.replace({old}, pd.NA)", category),
+            (f"{a}.replace([{old}, 'x'], [{new}, 'y'])", text),
             (f'("<" + {a})', computed("text", [f"<{value}" for value in column.values])),
             (
                 f'pd.to_numeric({a}, errors="coerce"{draft.maybe(0.2, ", downcast=" + literal("float"))})',
@@ -169,7 +171,11 @@ def of_number(draft: Draft, a: str, column: Column) -> Derived:
         case "operator":
             symbol = draft.pick(["+", "-", "*", "/", "//", "%", "**"])
             values = [f"{a}.{draft.pick(OPERATOR_METHODS)}({draft.maybe(0.2, 'other=')}{k})"] * 4
-            values += [f"({k} {symbol} {a})", f"({a} {symbol} {k})"] * 2 + [f"({a} * np.pi)", f"(({a} > 1) * {k})"]
+            values += [f"({k} {symbol} {a})", f"({a} {symbol} {k})"] * 2 + [
+                f"({a} * np.pi)",
+                f"(({a} > 1) * {k})",
+                f"({a} * ({a} > 1))",
+            ]
             return draft.pick([*values, f"(+{a})", f"abs({a})", f"{a}.add({k}, fill_value=0)"]), number
         case "bound":
             calls = [f"clip(upper={k})", f"clip(lower={k})", f"clip(0, {k})", f"clip(None, {k})", "round(decimals=1)"]
@@ -199,6 +205,8 @@ def of_number(draft: Draft, a: str, column: Column) -> Derived:
 
 def of_date(draft: Draft, a: str, column: Column) -> Derived:
     errors = draft.pick([', errors="coerce"'] * 9 + [', errors="raise"'])
+    if draft.chance(0.04):
+        return f'{a}.astype("datetime64[ns]")', Column("time", DAYS)
     if draft.chance(0.1):
         return of_time(draft, f"pd.to_datetime({a}{errors}, utc=True).dt.tz_localize(None)", column)
     if draft.chance(0.1):

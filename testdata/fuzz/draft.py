@@ -110,8 +110,21 @@ class Draft:
         if not self.chance(max(rate, 0.6) if self.settings else rate):
             return literal(value)
         name = self.fresh("LIMIT" if isinstance(value, int | float) else "CHOSEN")
-        self.definitions.append(f"{name} = {literal(value)}")
+        self.definitions.append(f"{name} = {self.worked_out(value) if self.chance(0.2) else literal(value)}")
         return name
+
+    def worked_out(self, value: Any) -> str:
+        """An expression of constants that gives the value."""
+        source, forms = literal(value), ["{}", "[0, {}][1]", '{{"it": {}}}["it"]', "{} if 2 > 1 else None"]
+        if type(value) is int:
+            forms += ["{} + 3 - 3", "{} * 4 // 4", "int({})", "-(0 - {})", "{} * 2**0", 'int("{}")']
+        elif type(value) is float:
+            forms += ["{} * 1.0", "{} / 1", "float({})", "{} - 0.0"]
+        elif isinstance(value, str):
+            forms += ['("x" + {})[1:]', "{} * 1", '"{{0}}".format({})', '({} + "#").removesuffix("#")', "str({})"]
+        elif isinstance(value, list):
+            forms += ["list(tuple({}))", "{}.copy()", "[item for item in {}]", "[*{}]", "([None] + {})[1:]"]
+        return self.pick(forms).format(source)
 
     def define(self, stem: str, parameters: str, body: Sequence[str], decorator: str = "") -> str:
         name = self.fresh(stem)

@@ -6,6 +6,7 @@ import json
 import math
 import random
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 DATA_SETS_PER_FAMILY = 10
@@ -164,6 +165,23 @@ def arrow_table(rows: list[Row], schema: Schema) -> str:
     return f"pa.table({{\n{''.join(lines)}}})"
 
 
+def narrow_table(rows: list[Row], schema: Schema) -> str:
+    """Required ints, narrow numbers and calendar dates."""
+    fields, lines = [], []
+    for name, column in schema.items():
+        cells, is_required = typed_cells(rows, name, column.kind), name in ("id", "shop")
+        arrow_type = {"int": "int16", "float": "float32", "bool": "bool", "date": "date32"}.get(column.kind, "string")
+        if is_required:
+            cells, arrow_type = [cell or 0 for cell in cells], "int64"
+        elif column.kind == "int":
+            cells = [cell and max(-(2**15), min(cell, 2**15 - 1)) for cell in cells]
+        elif column.kind == "date":
+            cells = [date.fromisoformat(cell) if cell in DAYS else None for cell in cells]
+        fields.append(f"    pa.field({name!r}, {arrow_type!r}, nullable={not is_required}),\n")
+        lines.append(f"    {name!r}: {cells},\n")
+    return f"pa.table({{\n{''.join(lines)}}}, pa.schema([\n{''.join(fields)}]))"
+
+
 def nullable_frame(rows: list[Row], schema: Schema) -> str:
     lines = []
     for name, column in schema.items():
@@ -200,7 +218,7 @@ def within_int64(row: Row) -> Row:
 
 
 WRITER_IMPORTS = """\
-import gzip, os, sqlite3
+import datetime, gzip, os, sqlite3
 from math import inf, nan
 import pandas as pd, pyarrow as pa, pyarrow.feather as feather, pyarrow.parquet as pq
 """
@@ -244,6 +262,14 @@ def writer_code(file: str, data: DataSet, schemas: dict[str, Schema]) -> str:
             rows = [row | {key: schema[key].values[0]} if row[key] is None else row for row in rows]
             options = f"[{key!r}], basename_template='part-{{i}}.parquet', use_threads=False"
             return f"pq.write_to_dataset({arrow_table(rows, schema)}, {file!r}, {options})"
+        case "typed.parquet":
+            return f"pq.write_table({narrow_table(rows, schema)}, {file!r}, row_group_size=8)"
+        case "zoned.parquet":
+            zoned = "lambda d: {c: d[c].dt.tz_localize('UTC') for c in d.select_dtypes('datetime')}"
+            frame = f"{nullable_frame(rows, schema)}.pipe(lambda d: d.assign(**({zoned})(d)))"
+            return f"{frame}.rename_axis('row').to_parquet({file!r})"
+        case "numbered.csv":
+            return write_bytes(file, delimited([{"": 3 * position} | row for position, row in enumerate(rows)]))
         case "feather":
             return f"feather.write_feather({arrow_table(rows, schema)}, {file!r})"
         case "nullable.parquet":

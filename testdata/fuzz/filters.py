@@ -5,10 +5,10 @@ from typing import Any
 
 from columns import FUNCTIONS_BY_KIND, derived
 from draft import DF, Draft, Frame, Step, literal
-from families import NUMBER, TEXT, Column
+from families import DAYS, NUMBER, TEXT, Column
 
 COMPARISONS = (">", ">", ">=", ">=", "<", "<=", "==", "!=")
-TESTABLE = (*NUMBER, *TEXT, "bool", "time", "category")
+TESTABLE = (*NUMBER, *TEXT, "bool", "time", "calendar", "category")
 
 
 @dataclass
@@ -52,6 +52,12 @@ def series_test(draft: Draft, series: str, column: Column, word: str = "") -> Pr
     if column.kind == "bool":
         tests = [(series, word), (series, word), (f"~{series}", f"not {word}")]
         return both(*draft.pick([*tests, (f"({series} == True)", f"{word} == True")]))
+    if column.kind == "calendar" or column.kind == "time" and draft.chance(0.3):
+        day = draft.pick(DAYS)
+        numbers = ", ".join(str(int(part)) for part in day.split("-"))
+        moments = [f'pd.Timestamp("{day}")', f"pd.Timestamp({numbers})", f"datetime.datetime({numbers})"]
+        moment = f"datetime.date({numbers})" if column.kind == "calendar" else draft.pick(moments)
+        return Predicate(f"({series} {draft.pick(COMPARISONS)} {moment})")
     form = draft.weighted({"compare": 10, "isin": 3, "null": 1.5, "between": 1.5, "method": 2.5})
     if form == "null":
         method = draft.pick(["notna", "notna", "notnull", "isna", "isnull"])
@@ -134,6 +140,8 @@ def filter_step(draft: Draft, frame: Frame) -> Step:
     copy = draft.maybe(0.12, ".copy()")
     if spelling == "query" and test.query:
         text = test.query.replace('"', "'") if "'" not in test.query else test.query
+        if "@" not in text and draft.chance(0.15):
+            return Step(f"{DF}.query({draft.constant(text, 1)})", takes_inplace=True)
         return Step(f"{DF}.query({literal(text)})", takes_inplace=True)
     if spelling == "dropna" and frame.columns:
         options = f"subset={literal(draft.some(frame.names(), 1, 2))}" + draft.maybe(0.15, ', how="all"', ", thresh=1")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from columns import FUNCTIONS_BY_KIND, across_rows, derived
-from draft import DF, Draft, Frame, Step, UnfitError, computed, literal
+from draft import DF, METHOD_NAMES, Draft, Frame, Step, UnfitError, computed, literal
 from families import NUMBER, TEXT
 from filters import bare, predicate
 from row_steps import store
@@ -119,6 +119,18 @@ def choose_columns(draft: Draft, frame: Frame) -> Step:
     kept = draft.some(frame.names(), 4, 6)
     others = [name for name in frame.columns if name not in kept]
     listed = literal(kept)
+    if others and draft.chance(0.3):
+        names, extra = draft.fresh("names"), literal(others[0])
+        setups = [
+            [f"{names} = {literal(kept[:-1])}", f"{names}.append({literal(kept[-1])})"],
+            [f"{names} = {literal([*kept, others[0]])}", draft.pick([f"{names}.remove({extra})", f"{names}.pop()"])],
+            [f"{names} = list()", f"for name in {listed}:", f"    {names} += [name]"],
+            [f"{names} = {listed}", f"{names}.{draft.pick(['sort', 'reverse'])}()"],
+            [f"{names} = {DF}.columns.tolist()", f"{names}.remove({extra})"],
+            [f"{names} = list(dict.fromkeys({listed}))"],
+        ]
+        frame.keep(kept)
+        return Step(f"{DF}[{names}]", setup=draft.pick(setups))
     if draft.chance(0.15):
         frame.keep(frame.names(*NUMBER))
         return Step(f'{DF}.select_dtypes("number")')
@@ -152,7 +164,10 @@ def store_otherwise(draft: Draft, frame: Frame) -> Step:
         [f"{DF}.{draft.pick(['at', 'loc'])}[{DF}.index[0], {old}] = 3"],
         [f"for name in {pair}:", f"    {DF}[name] = {DF}[name] * 2"],
         [f"{made} = {a}", f"{made} += 1", f"print({made}.sum())"],
-        *[[f"{DF}.{first} = {b} + 1"]] * first.isidentifier(),
+        [f"{made} = {a}", f"{made}.fillna(0, inplace=True)", f"print({made}.tolist())"],
+        [f"{made} = {DF}[{pair}]", f"{made}[{new}] = 1", f"print(len({made}))"],
+        [f"{DF}[{old}] = {a} + {DF}.head(4)[{literal(second)}]"],
+        *[[f"{DF}.{first} = {draft.pick([a, b])} + 1"]] * 2 * (first.isidentifier() and first not in METHOD_NAMES),
     ]
     additions = [
         [f"{DF}.insert({draft.pick('012')}, {new}, {a} * 2)"],
@@ -177,6 +192,8 @@ def store_otherwise(draft: Draft, frame: Frame) -> Step:
 
 
 def relabel(draft: Draft, frame: Frame) -> Step:
+    if not frame.index and "index" not in frame.columns and draft.chance(0.25):
+        return Step(f"{DF}.reset_index()", takes_inplace=True)
     if len(frame.index) > 1:
         first, *_ = frame.index
         frame.columns = {first: frame.index.pop(first)} | frame.columns

@@ -62,7 +62,19 @@ def aggregate_otherwise(draft: Draft, frame: Frame) -> Step:
     source, name, how = draft.pick(numbers), draft.fresh("stat"), aggregate_name(draft)
     one, results = draft.column(source, groups), {name: computed("float")}
     to_frame = f".to_frame({literal(name)})"
-    match draft.weighted({"series": 5, "named": 3, "list": 1.5, "rest": 3, "text": 3, "keys": 2, "flat": 1}):
+    match draft.weighted(
+        {
+            "series": 5,
+            "named": 3,
+            "list": 1.5,
+            "rest": 3,
+            "text": 3,
+            "keys": 2,
+            "flat": 1,
+            "held": 1.5,
+            "functions": 0.5,
+        }
+    ):
         case "series":
             calls = [f"{how}()", f"agg({literal(how)})", f"aggregate({literal(how)})", "size()", "quantile(0.5)"]
             calls += ["sum(min_count=1)", "std(ddof=0)", "skew()", "agg(len)", "agg(max)", "apply(list).str.len()"]
@@ -85,6 +97,19 @@ def aggregate_otherwise(draft: Draft, frame: Frame) -> Step:
             call = f"{groups}.{draft.pick([*calls, 'sum(numeric_only=True)', 'mean(numeric_only=True)'])}"
             if draft.chance(0.4):
                 call = f"{DF}[{literal(keys + numbers)}]{groups.removeprefix(DF)}.{how}()"
+        case "held":
+            # The groups are made before their table changes, and may or may not see that.
+            held = draft.fresh("groups")
+            setup = [
+                f"{held} = {groups}",
+                *[f"{DF}[{literal(source)}] = {draft.column(source)} * 2"] * draft.chance(0.6),
+            ]
+            step = summarised(draft, frame, f"{held}[{literal(source)}].{how}(){to_frame}", keys, results)
+            return replace(step, setup=setup)
+        case "functions":
+            function = draft.define("spread", "values", ["return float(values.max() - values.min())"])
+            results = dict.fromkeys(["max", function], computed("float"))
+            call = f'{one}.agg(["max", {function}])'
         case "text":
             source = draft.pick([name for name in frame.names(*TEXT, "time") if name not in keys])
             results = {name: replace(frame.columns[source], is_computed=True)}
@@ -219,6 +244,8 @@ def group_rows(draft: Draft, frame: Frame) -> Step:
     form = draft.weighted({"filter": 3, "head": 3, "apply": 3, "rolling": 1})
     if form == "filter":
         test = draft.pick(["len(g) >= 2", "len(g) < 4", f"g[{number}].max() > 2", f"g[{number}].sum() > 3"])
+        if draft.chance(0.1):
+            test = f"print(len(g)) or {test}"
         return Step(f"{groups}.filter(lambda g: {test})")
     if form == "head":
         return Step(f"{groups}.{draft.pick(['head(1)', 'head(2)', 'tail(1)', 'nth(0)'])}")

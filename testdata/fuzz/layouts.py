@@ -1,4 +1,4 @@
-"""Where the parts of a finished program go: its constants, a neighbouring module, a notebook's cells."""
+"""Where the parts of a finished program go: its constants, a neighbouring module, a notebook's cells; its style."""
 
 import ast
 import re
@@ -15,7 +15,7 @@ DISPLAYS = ("{}", "{}.head()", "{}.head(2)", "{}.shape", "{}.dtypes", "len({})",
 def command_line(draft: Draft, values: dict[str, str]) -> list[str]:
     lines, given = ["parser = argparse.ArgumentParser()"], []
     for name, source in values.items():
-        value = ast.literal_eval(source)
+        value = eval(source)
         options = f", type={type(value).__name__}" if type(value) in (int, float) else ""
         options += ', nargs="*"' * isinstance(value, list)
         if type(value) in (int, float) and draft.chance(0.3):  # a tool that trusts the default goes wrong
@@ -60,7 +60,7 @@ def split_off_module(draft: Draft, definitions: str, body: str) -> tuple[str, st
     moved = statements[: draft.pick([len(statements), draft.rng.randint(1, len(statements))])]
     lines, end = definitions.split("\n"), moved[-1].end_lineno
     module, rest = "\n".join(lines[:end]), "\n".join(lines[end:])
-    if re.search(r"\bglobal\b", definitions):
+    if re.search(r"\bglobal\b", body):
         return "", definitions, body  # it would name another variable
     names = re.findall(r"(?m)^(?:def |class )?(\w+)(?: =|\(|:)", module)
     if draft.chance(0.6):
@@ -69,6 +69,40 @@ def split_off_module(draft: Draft, definitions: str, body: str) -> tuple[str, st
     if re.search(rf"(?m)^({'|'.join(names)}) = ", rest):
         return "", definitions, body
     return module, f"import {MODULE}\n" + re.sub(pattern, rf"{MODULE}.\1", rest), re.sub(pattern, rf"{MODULE}.\1", body)
+
+
+def with_broken_calls(draft: Draft, source: str) -> str:
+    """Put the arguments of some calls on lines of their own."""
+    lines = source.encode().split(b"\n")
+    for node in ast.walk(ast.parse(source)):
+        if not isinstance(node, ast.Assign) or node.lineno != node.end_lineno or not draft.chance(0.5):
+            continue
+        if isinstance(call := node.value, ast.Call) and not any(isinstance(a, ast.GeneratorExp) for a in call.args):
+            line, margin = lines[node.lineno - 1], b"\n" + b" " * node.col_offset
+            starts = sorted([a.col_offset for a in call.args] + [k.col_offset for k in call.keywords])
+            if starts and call.end_col_offset == len(line):
+                parts = [line[start:end].rstrip() for start, end in zip([0, *starts], [*starts, -1], strict=True)]
+                ending = draft.pick([b")", margin + b")", b"," + margin + b")", b",  # last" + margin + b")"])
+                lines[node.lineno - 1] = (margin + b"    ").join(parts) + ending
+    return b"\n".join(lines).decode()
+
+
+def restyled(draft: Draft, source: str) -> str:
+    """The same program in another hand, which the edits must fit."""
+    if draft.chance(0.1):
+        source = ast.unparse(ast.parse(source)) + "\n"  # single quotes
+    if draft.chance(0.12):
+        source = with_broken_calls(draft, source)
+    if draft.chance(0.1):
+        source = re.sub(r"(?m)(?<=\S)$", lambda _: draft.maybe(0.4, "  # checked", "  # geprüft"), source)
+    if draft.chance(0.04):
+        source = re.sub(r"(?m)^(\w+ = [^#\n]*[)\]])\n(?=\w+\[)", r"\1; ", source)
+    if draft.chance(0.05):
+        unit = draft.pick(["\t", "  "])
+        source = re.sub(r"(?m)^(    )+", lambda margin: unit * (len(margin[0]) // 4), source)
+    if draft.chance(0.04):
+        source = source.rstrip("\n")
+    return source.replace("\n", "\r\n") if draft.chance(0.04) else source
 
 
 def in_cells(draft: Draft, source: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 CELL_END = "# %%"
 SILENT_CELL_END = "# %%;"
 MARKDOWN = "# %% markdown"
-MAGICS = ("%matplotlib inline", "%load_ext autoreload", "%config InlineBackend.figure_format = 'svg'")
+MAGICS = ("!ls", "%matplotlib inline", "%load_ext autoreload", "%config InlineBackend.figure_format = 'svg'")
 
 
 def to_notebook(source: str) -> str:

@@ -69,6 +69,14 @@ def rare_output(draft: Draft, frame: Frame, name: str, table: str) -> list[str]:
         ],
         [f"for position in range(len({name})):", f"    print({name}.iloc[position][{cell}])"],
         [f"assert {name}[{cell}].count() <= len({name})", f"print({table}.to_csv(index=False))"],
+        [f"height, width = {name}.shape", f"print({draft.pick(['height', 'height, width'])})"],
+        [
+            f"{file} = sqlite3.connect(':memory:')",
+            f'{table}.to_sql("result", {file}{labels})',
+            f"print(list({file}.iterdump()))",
+        ],
+        [f"for column in {table}:", f"    print(column, {name}[column].count())"],
+        [f"print(pd.DataFrame([{{'cell': v}} for v in {name}[{cell}]], columns=['cell']))"],
         [f"if not {name}.empty:", f'    {table}.to_csv("{file}.csv"{labels})'],
     ]
     return draft.pick(outputs)
@@ -92,7 +100,7 @@ def glance(draft: Draft, frame: Frame, name: str) -> str:
 
 def output(draft: Draft, frame: Frame, name: str) -> list[str]:
     table = name
-    if frame.columns and draft.chance(0.15 if frame.has_data_made_columns else 0.55):
+    if frame.columns and draft.chance(0.15 if frame.has_data_made_columns else 0.68):
         table += f"[{draft.constant(shown_columns(draft, frame), 0.1)}]"
     if frame.names("int", "text") and draft.chance(0.15):
         return rare_output(draft, frame, name, table)

@@ -4,18 +4,19 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import aimed
 import shapes
 import structures
 from draft import Draft, UnfitError, indented
 from families import Schema
-from layouts import MODULE, gather_settings, in_cells, split_off_module
+from layouts import MODULE, gather_settings, in_cells, restyled, split_off_module
 from notebooks import to_notebook
 from stages import COSTLY_STEPS
 
-FOCUSES = (*COSTLY_STEPS, "keys", "columns", "readers", "flow", "structures", "notebooks", "modules")
+FOCUSES = (*COSTLY_STEPS, "keys", "columns", "readers", "flow", "structures", "edits", "notebooks", "modules")
 
-LIBRARIES = """argparse contextlib copy dataclasses datetime functools hashlib json math os re shutil sqlite3 statistics
-    sys unicodedata warnings""".split()
+LIBRARIES = """argparse contextlib copy dataclasses datetime functools glob hashlib json math os re shutil
+    sqlite3 statistics sys unicodedata urllib.parse warnings""".split()
 IMPORTS = {
     **{rf"\b{library}\.": f"import {library}" for library in LIBRARIES},
     r"\bPath\(": "from pathlib import Path",
@@ -40,7 +41,8 @@ class Program:
         return to_notebook(self.source) if self.is_notebook else self.source
 
     def texts(self) -> dict[str, str]:
-        return {self.script: self.text} | ({f"{MODULE}.py": self.module} if self.module else {})
+        """Its files by name. The script is last, as it may lack the line end that a case needs between two."""
+        return ({f"{MODULE}.py": self.module} if self.module else {}) | {self.script: self.text}
 
 
 Shapes = dict[Callable[[Draft], None], float]
@@ -51,6 +53,14 @@ STRUCTURES: Shapes = {
     structures.with_block: 3,
     structures.rare_control_flow: 4,
     structures.rare_function: 4,
+    structures.shared_state: 3,
+}
+AIMED_SHAPES: Shapes = {
+    aimed.guessed_date_format: 3,
+    aimed.lifted_column: 5,
+    aimed.sub_pipeline: 4,
+    aimed.narrowed_melt: 3,
+    aimed.reader_filter: 6,
 }
 FLOW_SHAPES: Shapes = {
     shapes.fork: 6,
@@ -64,6 +74,7 @@ FLOW_SHAPES: Shapes = {
 ANY_SHAPE: Shapes = (
     FLOW_SHAPES
     | STRUCTURES
+    | AIMED_SHAPES
     | {
         shapes.straight: 56,
         shapes.without_filter: 3,
@@ -77,9 +88,16 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
     "folds": {shapes.straight: 5, shapes.grouped_series: 4, shapes.helper_function: 1, shapes.fork: 1},
     "keys": {shapes.key_set: 1},
     "columns": {shapes.rows_per_column: 1},
-    "readers": {shapes.filter_at_reader: 4, shapes.straight: 3, shapes.without_filter: 2, shapes.fork: 1},
+    "readers": {
+        shapes.filter_at_reader: 4,
+        shapes.straight: 3,
+        shapes.without_filter: 2,
+        shapes.fork: 1,
+        aimed.reader_filter: 4,
+    },
     "flow": FLOW_SHAPES,
     "structures": STRUCTURES,
+    "edits": AIMED_SHAPES,
 }
 
 
@@ -105,5 +123,5 @@ def generate(seed: int, schemas: dict[str, Schema], focus: Sequence[str] = ()) -
     if draft.focus == "modules" or draft.chance(0.12):
         module, definitions, text = split_off_module(draft, definitions, text)
     source = with_imports(f"{definitions}\n\n{text}")
-    source = in_cells(draft, source) if is_notebook else source
+    source = in_cells(draft, source) if is_notebook else restyled(draft, source)
     return Program(source, tuple(sorted(draft.files)), module and with_imports(module), is_notebook)

@@ -12,6 +12,9 @@ FORM_WEIGHTS: dict[str, float] = {
     "indexed.parquet": 1,
     "hive.parquet": 2,
     "parts.parquet": 1,
+    "typed.parquet": 2,
+    "zoned.parquet": 0.5,
+    "numbered.csv": 1,
     "feather": 2,
     "db": 5,
     "xlsx": 0.7,
@@ -33,6 +36,8 @@ PATHS = (
     "os.path.join(os.path.dirname(os.path.abspath(__file__)), {})",
     "Path.cwd() / Path({}).name",
     'os.getcwd() + "/" + os.path.basename({})',
+    'Path(".").resolve() / {}',
+    "sys.argv[1] if len(sys.argv) > 1 else {}",
     'os.environ.get("NO_SUCH_VARIABLE", {})',
 )
 RARE_CSV_OPTIONS = (
@@ -181,7 +186,9 @@ def reader_test(draft: Draft, frame: Frame) -> str:
 
 def read_parquet(draft: Draft, frame: Frame, form: str, path: str) -> str:
     options = ""
-    if form == "nullable.parquet":
+    if form == "typed.parquet":
+        set_kind(frame, "day", "calendar")
+    if form in ("nullable.parquet", "zoned.parquet"):
         set_kind(frame, "day", "time")
         set_kind(frame, "tier", "category")
     if draft.chance(0.2):
@@ -197,9 +204,9 @@ def read_parquet(draft: Draft, frame: Frame, form: str, path: str) -> str:
     return f"pd.read_parquet({draft.maybe(0.05, 'path=')}{path}{options})"
 
 
-def read(draft: Draft, table: str) -> tuple[str, Frame]:
+def read(draft: Draft, table: str, form: str = "") -> tuple[str, Frame]:
     """An expression that loads the table, and the frame that it gives."""
-    form = draft.weighted({"csv": 5 if draft.focus == "readers" else PLAIN_CSV_WEIGHT, **FORM_WEIGHTS})
+    form = form or draft.weighted({"csv": 5 if draft.focus == "readers" else PLAIN_CSV_WEIGHT, **FORM_WEIGHTS})
     frame = Frame(dict(draft.schemas[table]))
     draft.files.add(file := f"{table}.{form}")
     if form == "db":
@@ -230,6 +237,10 @@ def read(draft: Draft, table: str) -> tuple[str, Frame]:
             call = f"read_csv({path}, header=None, names={literal(frame.names())})"
             if draft.chance(0.3):
                 call = f"read_csv({path}, header=None).rename(columns={literal(dict(enumerate(frame.columns)))})"
+        case "numbered.csv":
+            call = f"read_csv({path}{draft.maybe(0.7, ', index_col=0')})"
+        case "csv" if draft.chance(0.01):
+            call = f"concat([pd.read_csv(path) for path in sorted(glob.glob({literal(file)}))])"
         case "ragged.csv":
             call = f'read_csv({path}, on_bad_lines="skip")'
         case _:

@@ -45,6 +45,8 @@ def whole_column(draft: Draft, frame: Frame) -> Step:
 def choice(draft: Draft, frame: Frame) -> Step:
     source = draft.pick(frame.names(*NUMBER))
     a, test = draft.column(source), bare(predicate(draft, frame, 1).mask)
+    other = draft.pick(frame.names(*NUMBER, "text"))
+    filler = draft.pick(frame.columns[other].values)
     labels = Column("text", ("yes", "no"), is_key=True)
     value, column = draft.pick(
         [
@@ -53,6 +55,9 @@ def choice(draft: Draft, frame: Frame) -> Step:
             (f"np.where({test}, {a}, {draft.pick(['0', '0.5', 'np.nan'])})", computed("float")),
             (f'np.select([{a} > 3, {a} < 1], ["yes", "no"], default="maybe")', labels),
             (f"{a}.{draft.pick(['where', 'mask'])}({test}{draft.maybe(0.6, ', 0', ', 0.5')})", computed("float")),
+            (f'np.where({test}, "yes", {draft.pick(["None", "np.nan"])})', labels),
+            (f"np.where({test}, {draft.column(other)}, {draft.pick([literal(filler), 'None'])})", frame.columns[other]),
+            (f"np.select(condlist=[{test}, {a} < 1], choicelist=[{a}, 0], default=-{a})", computed("float")),
             (test, computed("bool")),
             (f'pd.cut({a}, {draft.pick(["[-5, 2, 9]", "2"])}, labels=["no", "yes"])', replace(labels, kind="category")),
         ]
@@ -187,6 +192,21 @@ def library_udf(draft: Draft, frame: Frame) -> Step:
     source = draft.pick(frame.names(*NUMBER, *TEXT, "time"))
     call, column = cell_call(draft, frame.columns[source])
     return store(draft, frame, f"{draft.column(source)}.{call}", column)
+
+
+def structured_udf(draft: Draft, frame: Frame) -> Step:
+    """Functions that take a list from a cell, or give several values."""
+    text, number = draft.pick(frame.names(*TEXT)), draft.pick(frame.names(*NUMBER))
+    if draft.chance(0.5):
+        pieces = draft.pick(['.fillna("").str.split(";")', '.apply(lambda v: str(v).split(";"))'])
+        function = draft.pick(["len", "lambda p: len(p[0])", 'lambda p: p.count("a")', "lambda p: len(p.pop())"])
+        return store(draft, frame, f"{draft.column(text)}{pieces}.apply({function})", computed("int"))
+    names, cell = [draft.fresh("part"), draft.fresh("part")], f"row[{literal(number)}]"
+    values = [f"{draft.column(number)}.apply(lambda v: pd.Series([v * 2, v / 2]))"]
+    values += [f'{DF}.apply(lambda row: pd.Series({{"a": {cell} * 2, "b": 1.5}}), axis=1)']
+    values += [f'{DF}.apply(lambda row: ({cell}, {cell} + 1), axis=1, result_type="expand")']
+    frame.columns |= dict.fromkeys(names, computed("float"))
+    return Step(statements=[f"{DF}[{literal(names)}] = {draft.pick(values)}"])
 
 
 def rename(draft: Draft, frame: Frame) -> Step:

@@ -17,7 +17,7 @@ StepMaker = Callable[[Draft, Frame], Step]
 Weights = dict[StepMaker, float]
 
 COSTLY_STEPS: dict[str, Weights] = {
-    "udfs": {rows.scalar_udf: 9, rows.row_udf: 6, rows.library_udf: 4, through_series: 2},
+    "udfs": {rows.scalar_udf: 9, rows.row_udf: 6, rows.library_udf: 4, rows.structured_udf: 1, through_series: 2},
     "text": {
         rows.text_method: 3,
         rows.text_to_columns: 0.7,

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import row_steps as rows
 import table_steps as tables
-from draft import DF, Draft, Frame, indented, literal
+from draft import DF, Draft, Frame, UnfitError, indented, literal
 from families import FACT_TABLES, NUMBER
 from filters import filter_step
-from outputs import glance
+from outputs import glance, output
 from readers import read
 from spelling import spell
 from stages import ROW_WISE_WORK, Weights, consumer, finish, late_filter, load, next_step, run_time_test, work, write
@@ -257,6 +257,50 @@ def rare_control_flow(draft: Draft) -> None:
             add(draft, f"if {wanted} not in {name}.columns:", f"    raise KeyError({wanted})")
     finish(draft, frame, name)
     add(draft, *[f"del {name}"] * draft.chance(0.2))
+
+
+def shared_state(draft: Draft) -> None:
+    """A frame or a limit that is reached through something other than its plain name."""
+    name, frame = load(draft)
+    number = draft.pick(frame.names(*NUMBER))
+    form = draft.pick(["global", "attribute", "results", "reflection", "rebound"])
+    if form == "global":
+        draft.definitions.append("current = None")
+        with block(draft, "def stage(frame):"):
+            add(draft, "global current", "current = frame")
+            work_on(draft, frame, "current")
+        add(draft, f"stage({name})", "ready = current")
+        finish(draft, frame, "ready")
+        return
+    kept = frame.columns[number]
+    name = write(draft, [next_step(draft, frame, ROW_WISE_WORK)], name)
+    if frame.columns.get(number) != kept:
+        raise UnfitError
+    test = f"{name}[{draft.column(number, name)} > {{}}]"
+    match form:
+        case "attribute":
+            add(
+                draft,
+                "class Rule:",
+                "    limit = 1",
+                "    def tighten(self):",
+                "        self.limit += 2",
+                "rule = Rule()",
+            )
+            add(draft, draft.pick(["rule.tighten()", "Rule.limit = 2", "rule.limit = 0", 'setattr(rule, "limit", 2)']))
+            add(draft, f"ready = {test.format('rule.limit')}")
+        case "results":
+            add(draft, "results = {}", f"for limit in range(1 + {run_time_test(draft)}):")
+            add(draft, f"    results[limit] = {test.format('limit')}", "ready = results[0]")
+        case "reflection":
+            add(
+                draft,
+                f"ready = {test.format(1)}",
+                f"print(len({draft.pick(['locals()[{}]', 'eval({})']).format(literal(name))}))",
+            )
+        case _:
+            add(draft, "limit = 0", f"choose = lambda: {test.format('limit')}", "limit = 2", "ready = choose()")
+    add(draft, *output(draft, frame, "ready"))
 
 
 def rare_function(draft: Draft) -> None:

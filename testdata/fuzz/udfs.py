@@ -118,6 +118,17 @@ def fold_loop(draft: Draft, header: str, cells: Cells) -> list[str]:
         ("best = None", [f"if best is None and ({test}):", "    best = v"], optional_answer),
         (f"last = {zero}", [f"if {test}:", "    last = float(v)"], "last"),
         (f"missing = {NAN}", [f"if {test}:", "    return float(v)"], "missing"),
+        (
+            "best = None",
+            [f"if best is None or v {beats} best[0]:", "    best = (v, v * 2)"],
+            "float(best[1]) if best else 0.0",
+        ),
+        (
+            "span = None",
+            [f"if {test}:", "    span = (v, v) if span is None else (min(span[0], v), max(span[1], v))"],
+            "0.0 if span is None else float(span[1] - span[0])",
+        ),
+        ("kept = []", [f"if {test}:", "    kept.append(v)"], "len(kept)"),
         ("n = 0", [f"if {test}:", "    break", "n += 1"], "n"),
         ("run = top = 0", [f"run = run + 1 if {test} else 0", "top = max(top, run)"], "top"),
         (
@@ -162,6 +173,10 @@ def series_fold(draft: Draft, column: Column) -> str:
         f"(values > {bound}).sum()",
         f"values[values < {bound}].sum()",
         "float(values.max() - values.min())",
+        f"float({draft.pick(['sum', 'max', 'min', 'any', 'all'])}(values))",
+        f"int({draft.pick(['any', 'all'])}(values > {bound}))",
+        "functools.reduce(lambda low, v: min(low, v), values)",
+        "min(v * 2.0 for v in values)",
     ]
     answer = draft.pick(answers)
     return f"lambda values: {answer}" if draft.chance(0.5) else draft.define("fold", "values", [f"return {answer}"])
