@@ -92,16 +92,24 @@ func partType(e *Expr, args []Type) Type {
 	case input.Kind == Text && e.Name == "str.slice":
 		return textType(e, args)
 	case input.Kind == Text || input.Plain && input.Guessed:
-		return extractedType(e, args)
+		t := extractedType(e, args)
+		if e.Name == "str.get" {
+			t.Dtype = "" // in pandas 2, missing letters alone give floats
+		}
+		return t
 	}
 	return Type{}
+}
+
+func takesAnEnd(e *Expr) bool {
+	position, ok := e.Args[len(e.Args)-1].Number()
+	return ok && e.Name == "str.get" && (position == 0 || position == -1)
 }
 
 // takesFirstPiece reports whether e picks an end of a split at a separator, which always exists.
 func takesFirstPiece(e *Expr) bool {
 	pieces := e.Args[0]
-	position, ok := e.Args[len(e.Args)-1].Number()
-	if !ok || position != 0 && position != -1 || !pieces.Is("str.split") && !pieces.Is("str.rsplit") {
+	if !takesAnEnd(e) || !pieces.Is("str.split") && !pieces.Is("str.rsplit") {
 		return false
 	}
 	_, separated := pieces.Arg("pat").Text()
@@ -113,7 +121,9 @@ func partDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	switch t := partType(e, args); {
 	case t.Kind == Unknown:
 		return drift(seen, UseRepresentation, why, nil)
-	case args[0].Kind != List || t.NotNull:
+	case args[0].Kind != List && e.Name == "str.get" && takesAnEnd(e):
+		return drift(seen, onlyNulls(args[0]), why, distinct(Fn("isna", e.Args[0]), Fn("==", e.Args[0], Const(""))))
+	case args[0].Kind != List && e.Name == "str.slice" || t.NotNull:
 		return nil
 	case takesFirstPiece(e):
 		return drift(seen, onlyNulls(args[0]), why, distinct(Fn("isna", e.Args[0].Args[0])))

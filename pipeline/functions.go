@@ -57,10 +57,10 @@ func init() {
 	arithmetic.Drift = zeroDivisorDrift
 	define(arithmetic, "// %")
 	define(Function{Strict: true, Total: true, Needs: UseTyped | UseWidth, Passes: true, Result: firstType, Safety: onNumbers}, "neg abs numpy.abs")
-	define(Function{Params: []string{"decimals"}, Strict: true, Needs: UseTyped, Passes: true, Result: firstType, Safety: onNumbers}, "round numpy.round")
+	define(Function{Params: []string{"decimals"}, Strict: true, Needs: UseTyped, Passes: true, Result: roundedType, Safety: onNumbers}, "round numpy.round")
 	define(Function{Strict: true, Needs: UseTyped, Passes: true, Result: floatType},
 		"numpy.log numpy.log1p numpy.log2 numpy.log10 numpy.exp numpy.sqrt numpy.sin numpy.cos numpy.tan numpy.radians numpy.degrees")
-	define(Function{Strict: true, Total: true, Needs: UseTyped, Passes: true, Result: roundedType, Safety: onNumbers}, "numpy.floor numpy.ceil numpy.sign")
+	define(Function{Strict: true, Total: true, Needs: UseTyped, Passes: true, Result: wholeNumberType, Safety: onNumbers}, "numpy.floor numpy.ceil numpy.sign")
 	define(Function{Params: []string{"lower", "upper"}, Strict: true, Total: true, Needs: UseTyped, Passes: true, Result: clipType, Safety: onNumbers, Drift: clipDrift}, "clip")
 	// cast is the change of dtype that concat, melt and merge make without being asked.
 	define(Function{Strict: true, Total: true, Passes: true, Result: firstType, Safety: always(Safe)}, "cast")
@@ -259,10 +259,16 @@ func floatType(_ *Expr, args []Type) Type {
 }
 
 func roundedType(_ *Expr, args []Type) Type {
+	t := args[0]
+	t.Rounded = t.Kind != Text
+	return t
+}
+
+func wholeNumberType(e *Expr, args []Type) Type {
 	if args[0].Kind == Float {
-		return args[0]
+		return roundedType(e, args)
 	}
-	return Type{Kind: Number, Logic: args[0].Logic, Plain: args[0].Plain}
+	return Type{Kind: Number, Logic: args[0].Logic, Plain: args[0].Plain, Narrow: args[0].Narrow, Rounded: true}
 }
 
 func clipType(_ *Expr, args []Type) Type {

@@ -223,6 +223,12 @@ func (j *Join) Hazards(n *Node, out Sight) []Hazard {
 		hazards = drift(out.Labels, UseAll, "with no match, join gives labels of another name and dtype", nil)
 	}
 	in := [2]*Schema{n.Inputs[Left].Schema, n.Inputs[Right].Schema}
+	if j.KeepsLabels && j.Keys[Left][0].IsLevel() && in[Left].Type(Level(0)).Kind != Text {
+		for _, hazard := range needsRow("with no rows, join makes a range of the other table's labels, which can overflow") {
+			hazard.Input = Left
+			hazards = append(hazards, hazard)
+		}
+	}
 	for i, key := range j.Keys[Left] {
 		left, right := in[Left].Type(key), in[Right].Type(j.Keys[Right][i])
 		if left.MayTurnFloat() || right.MayTurnFloat() {

@@ -26,9 +26,11 @@ func (s *Sums) Exprs() []*Expr {
 }
 
 // Rounds reports whether an aggregate of a column depends on how its values are added.
+// The two ways also pick another of 0.0 and -0.0 as the least or greatest.
 func Rounds(function string, input Type) bool {
 	exact := input.Kind == Int && input.NotNull || input.Kind == Bool || input.Kind != Unknown && !input.Kind.Numeric()
-	return (function == "sum" || function == "mean" || function == "prod") && !exact && input.Logic != NALogic
+	picksZero := (function == "min" || function == "max") && input.Rounded
+	return (function == "sum" || function == "mean" || function == "prod" || picksZero) && !exact && input.Logic != NALogic
 }
 
 // seeSummedTogether keeps all floats of a frame whose every column is summed: a NaN in one decides how the others are.

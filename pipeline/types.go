@@ -65,6 +65,8 @@ type Type struct {
 	Narrow bool
 	// MayBeNones is set for numbers from a function that can return None. If it always does, the column holds objects.
 	MayBeNones bool
+	// Rounded is set for numbers that the script has rounded, which makes -0.0 of small negative ones.
+	Rounded bool
 	// FineTimes is set for text that is known to hold times with a UTC offset or with more than six decimals.
 	FineTimes bool
 	// Guessed marks a kind taken from a sample, which a later row can overturn.
@@ -172,7 +174,8 @@ func (t Type) Padded() Type {
 // Common is the type of a column that holds the values of both.
 func Common(a, b Type) Type {
 	t := Type{Plain: a.Plain && b.Plain, NotNull: a.NotNull && b.NotNull, Guessed: a.Guessed || b.Guessed, NeverNone: a.NeverNone && b.NeverNone}
-	t.MayBeNones, t.Narrow, t.FineTimes = a.MayBeNones || b.MayBeNones, a.Narrow || b.Narrow, a.FineTimes || b.FineTimes
+	t.MayBeNones, t.Narrow = a.MayBeNones || b.MayBeNones, a.Narrow || b.Narrow
+	t.Rounded, t.FineTimes = a.Rounded || b.Rounded, a.FineTimes || b.FineTimes
 	if a.Logic == b.Logic {
 		t.Logic = a.Logic
 	}

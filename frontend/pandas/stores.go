@@ -59,7 +59,7 @@ func (in *interpreter) setColumn(t *table, name pipeline.Name, arg argument, sit
 	in.keepWidthOfSource(input, name)
 	n := in.add(compute, input)
 	if stmt, ok := in.statement.node.(*python.Assign); ok && site != nil && len(stmt.Targets) == 1 && stmt.Targets[0] == python.Expr(site) &&
-		in.quiet() && in.standsAlone(stmt) {
+		in.editable() && in.quiet() && in.standsAlone(stmt) {
 		at := &columnSite{place: in.here(), stmt: stmt, target: site, block: in.statement.block}
 		n.Origin = at
 		// A notebook's cell may be there to show how such a column is made.
