@@ -7,9 +7,10 @@
   speed             time and memory of `rewrite` against `python -c "import pandas"`
   scaling           a script of 600 steps against one of 60
   check             `magicpush check` against pyflakes
+  public            rewrite other people's scripts under --public, without running them, and tally what blocks the rest
   chart             draw the latest saved figures of both suites
 
-With no part named, all run. Each saves its figures as OUT/PART.json.
+With no part named, all but `public` run. Each saves its figures as OUT/PART.json.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from pathlib import Path
 import pandas
 
 import chart
+import public
 import scale
 import suites
 import tool_cost
@@ -47,10 +49,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--tpch-data", type=absolute, metavar="FOLDER", help="use these tables; the folder is only read")
     add("--pipelines-data", type=absolute, metavar="FOLDER", help="use these inputs; the folder is only read")
     add("--tree", type=absolute, default=Path(pandas.__file__).parent, help="for check (default: pandas itself)")
+    add("--public", type=absolute, metavar="FOLDER", help="for public: a folder with one folder for each repository")
     add("--chart", type=absolute, default=ROOT / "docs/performance.svg", metavar="FILE")
     args = parser.parse_args()
-    if unknown := set(args.parts) - set(PARTS):
+    if unknown := set(args.parts) - {*PARTS, "public"}:
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    if "public" in args.parts and not args.public:
+        parser.error("the part public needs --public FOLDER")
     return args
 
 
@@ -80,6 +85,8 @@ def main() -> None:
                 saved.write_text(json.dumps(tool_cost.scaling(args.tool, args.out, args.runs), indent=1))
             case "check":
                 saved.write_text(json.dumps(tool_cost.check(args.tool, args.tree, args.runs), indent=1))
+            case "public":
+                all_equal &= public.survey(args.tool, args.public, saved)
             case "chart":
                 chart.draw(args.out, args.chart)
     if not all_equal:

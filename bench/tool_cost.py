@@ -121,7 +121,7 @@ def scaling(tool: Path, out: Path, runs: int) -> dict[str, dict[str, float]]:
         commands[f"{steps} steps"] = command = Command([tool, "rewrite", script.name], folder)
         # A tool that gave up on the long script would look fast.
         if subprocess.check_output(command.argv, cwd=folder) == script.read_bytes():
-            print(f"NOT REWRITTEN: {script}")
+            sys.exit(f"{script} was not rewritten")
     seconds, memory = fastest(commands, runs), largest_mb(commands, runs)
     for name in commands:
         print(f"{name:10}{seconds[name] * 1000:8.0f} ms{memory[name]:6.0f} MB")

@@ -39,8 +39,11 @@ func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *dem
 		return
 	}
 	hazards := slices.Concat(n.Op.Hazards(n, out.sight), n.LevelHazards(out.sight), p.layoutHazards(n))
-	if j, ok := rule.(*pipeline.Join); ok {
+	j, passesKeys := rule.(*pipeline.Join)
+	if passesKeys {
 		hazards = append(hazards, p.ambiguousKeys(n, j)...)
+		// A key set leaves the matches as they are, but an inner DataFrame.join makes other labels of an empty side.
+		passesKeys = !j.KeepsLabels || j.How == "left" || len(hazards) == 0
 	}
 	for i, in := range inputs {
 		x := &crossing{pass: p, n: n, input: i, out: out, in: in, own: own}
@@ -54,12 +57,12 @@ func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *dem
 				x.throughJoin(rule)
 			}
 		}
-		if j, ok := rule.(*pipeline.Join); ok {
+		if passesKeys {
 			x.passKeys(j, inputs[1-i])
 		}
 		x.finish(len(hazards) > 0)
 	}
-	if j, ok := rule.(*pipeline.Join); ok && !inputs[pipeline.Right].allRows() {
+	if passesKeys && !inputs[pipeline.Right].allRows() {
 		x := &crossing{pass: p, n: n, input: pipeline.Left, out: out, in: inputs[pipeline.Left]}
 		x.passKeys(j, inputs[pipeline.Right])
 		x.finish(false)
