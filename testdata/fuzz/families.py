@@ -217,6 +217,11 @@ def within_int64(row: Row) -> Row:
     return {k: 2**62 if isinstance(v, int | float) and 2**62 < v < math.inf else v for k, v in row.items()}
 
 
+def can_name_folder(key: Any) -> bool:
+    """pyarrow cannot read a null partition key back, and one past int32 turns its whole column into text."""
+    return isinstance(key, str) or key is not None and abs(key) < 2**31
+
+
 WRITER_IMPORTS = """\
 import datetime, gzip, os, sqlite3
 from math import inf, nan
@@ -258,8 +263,7 @@ def writer_code(file: str, data: DataSet, schemas: dict[str, Schema]) -> str:
             return "\n".join([f"os.mkdir({file!r})", *writes])
         case "hive.parquet":
             key = first_key(schema)
-            # pyarrow cannot read a folder with a null key back.
-            rows = [row | {key: schema[key].values[0]} if row[key] is None else row for row in rows]
+            rows = [row if can_name_folder(row[key]) else row | {key: schema[key].values[0]} for row in rows]
             options = f"[{key!r}], basename_template='part-{{i}}.parquet', use_threads=False"
             return f"pq.write_to_dataset({arrow_table(rows, schema)}, {file!r}, {options})"
         case "typed.parquet":

@@ -48,19 +48,19 @@ class Program:
 Shapes = dict[Callable[[Draft], None], float]
 STRUCTURES: Shapes = {
     structures.in_class: 5,
-    structures.in_container: 5,
-    structures.while_loop: 3,
+    structures.in_container: 3.5,
+    structures.while_loop: 2,
     structures.with_block: 3,
     structures.rare_control_flow: 4,
-    structures.rare_function: 4,
-    structures.shared_state: 3,
+    structures.rare_function: 3,
+    structures.shared_state: 2,
 }
 AIMED_SHAPES: Shapes = {
     aimed.guessed_date_format: 3,
     aimed.lifted_column: 5,
-    aimed.sub_pipeline: 4,
+    aimed.sub_pipeline: 5,
     aimed.narrowed_melt: 3,
-    aimed.reader_filter: 6,
+    aimed.reader_filter: 9,
 }
 FLOW_SHAPES: Shapes = {
     shapes.fork: 6,
@@ -76,11 +76,11 @@ ANY_SHAPE: Shapes = (
     | STRUCTURES
     | AIMED_SHAPES
     | {
-        shapes.straight: 56,
+        shapes.straight: 64,
         shapes.without_filter: 3,
         shapes.filter_at_reader: 2,
-        shapes.grouped_series: 5,
-        shapes.key_set: 4,
+        shapes.grouped_series: 7,
+        shapes.key_set: 5,
         shapes.rows_per_column: 3,
     }
 )

@@ -17,7 +17,7 @@ StepMaker = Callable[[Draft, Frame], Step]
 Weights = dict[StepMaker, float]
 
 COSTLY_STEPS: dict[str, Weights] = {
-    "udfs": {rows.scalar_udf: 9, rows.row_udf: 6, rows.library_udf: 4, rows.structured_udf: 1, through_series: 2},
+    "udfs": {rows.scalar_udf: 9, rows.row_udf: 6, rows.library_udf: 4, rows.structured_udf: 1, through_series: 3},
     "text": {
         rows.text_method: 3,
         rows.text_to_columns: 0.7,
@@ -29,13 +29,13 @@ COSTLY_STEPS: dict[str, Weights] = {
         tables.merge: 14,
         tables.join: 2,
         tables.join_otherwise: 3,
-        tables.semi_join: 1.5,
+        tables.semi_join: 2.5,
         tables.self_merge: 0.7,
         tables.correlated_lookup: 0.5,
         tables.concat: 2.5,
     },
     "groups": {
-        grouped.aggregate: 6,
+        grouped.aggregate: 8,
         grouped.aggregate_otherwise: 4,
         grouped.window: 6,
         grouped.group_rows: 2,
@@ -43,7 +43,7 @@ COSTLY_STEPS: dict[str, Weights] = {
         grouped.count_values: 1,
         grouped.by_period: 0.5,
     },
-    "folds": {grouped.fold: 4},
+    "folds": {grouped.fold: 6},
     "sorts": {tables.sort: 4, tables.top_rows: 2, tables.drop_duplicates: 2.5},
     "reshapes": {tables.melt: 2.5, tables.explode: 1.5, tables.pivot: 2, tables.dummies: 1},
 }
