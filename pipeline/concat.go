@@ -30,7 +30,27 @@ func (c *Concat) Derive(in []*Schema) *Schema {
 
 func (c *Concat) Sees(n *Node, out Sight) []Sight {
 	sight := out.Map(func(seen Seen) Seen { return seen.Unsure().Mixed() })
-	return slices.Repeat([]Sight{sight}, len(n.Inputs))
+	sights := make([]Sight, len(n.Inputs))
+	for i, input := range n.Inputs {
+		sights[i] = sight.Clone()
+		for _, name := range suffixedNames(input) {
+			if !input.Schema.MayHave(name) && n.Schema.MayHave(name) {
+				// Pruning must not take the suffix away, since pandas 2 may warn of two dtypes under one name.
+				sights[i].Add(name, Seen{UsePresence, n})
+			}
+		}
+	}
+	return sights
+}
+
+// suffixedNames lists the names that both sides have in the joins on the way to n.
+func suffixedNames(n *Node) (names []Name) {
+	for ; len(n.Inputs) > 0; n = n.Inputs[0] {
+		if _, ok := n.Op.(*Join); ok {
+			names = append(names, slices.DeleteFunc(n.In().Names(), func(name Name) bool { return !n.Inputs[Right].Schema.Has(name) })...)
+		}
+	}
+	return names
 }
 
 func (c *Concat) Rule(n *Node) Rule {

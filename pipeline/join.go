@@ -236,6 +236,9 @@ func (j *Join) Hazards(n *Node, out Sight) []Hazard {
 				Why: "the key " + key.String() + " may hold floats, which merge accepts beside text only if just one side is empty"})
 		}
 		numbers := left.Kind.Numeric() && right.Kind.Numeric()
+		if key.IsLevel() && !SameDtype(left, right) {
+			hazards = append(hazards, drift(out.Labels, UseRepresentation, "the dtype of the labels depends on which rows match", nil)...)
+		}
 		sampled := left.Guessed && right.Guessed && left.Logic == NaNLogic && right.Logic == NaNLogic
 		if SameDtype(left, right) && left.Kind != Category || !j.Preserves(Right) && numbers || sampled && !j.Preserves(Right) {
 			continue

@@ -163,10 +163,13 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 			implied = append(implied, mask)
 			continue
 		}
+		asked := mask
 		if c.derived {
-			if mask = pl.simplified(n, mask); mask.Equal(pipeline.True) {
-				continue
-			}
+			mask = pl.simplified(n, mask)
+		}
+		// An earlier rewrite may have made it in the form that this one would write.
+		if written := inBrackets(mask, n); mask.Equal(pipeline.True) || !written.Equal(asked) && pl.madeAbove(n, written) {
+			continue
 		}
 		if filled.Filter != nil {
 			mask = pipeline.And(filled.Filter, mask)
@@ -183,12 +186,18 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 	if len(placed) > 1 && slices.ContainsFunc(placed, func(c conjunct) bool { return c.derived }) {
 		filled.Filter = pl.simplified(n, filled.Filter)
 	}
-	if test, negated := pipeline.Atom(filled.Filter); pipeline.MayPickColumns(test, n.Inputs[0]) {
-		filled.Filter = pipeline.Fn("==", test, pipeline.Const(!negated))
-	}
+	filled.Filter = inBrackets(filled.Filter, n)
 	filled.Repairs = withLeadingRows(pl.neededRepairs(d.repairs), filled.Filter, placed)
 	pl.record(LateFilter, n, placed)
 	return filled.Filter
+}
+
+// inBrackets writes a slot's mask so that it is of dtype bool even with no rows.
+func inBrackets(mask *pipeline.Expr, slot *pipeline.Node) *pipeline.Expr {
+	if test, negated := pipeline.Atom(mask); pipeline.MayPickColumns(test, slot.Inputs[0]) {
+		return pipeline.Fn("==", test, pipeline.Const(!negated))
+	}
+	return mask
 }
 
 // pays reports whether a mask drops enough rows to make up for the copy, and for finding witnesses.

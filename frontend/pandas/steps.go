@@ -202,6 +202,9 @@ func (in *interpreter) unmodelledMethod(t *table, name string, c *call) value {
 	if v.kind == otherView || viewing[name] && (!sameSort[name] && name != "rename" || name == "head" || name == "tail" || c.keyword("copy") != nil || name == "copy") {
 		result.base = t
 	}
+	if isConstant(c.keyword("inplace"), true) && writingValues[name] {
+		return changedInPlace(t)
+	}
 	return result
 }
 
@@ -214,8 +217,14 @@ func (in *interpreter) finishCall(t *table, result *table, inPlace, values bool)
 	if v := in.peek(t); v.expr != nil && !v.whole() {
 		t.used, in.statement.series = false, append(in.statement.series, t)
 	}
+	if values {
+		return changedInPlace(t)
+	}
 	return none
 }
+
+// changedInPlace is what one of writingValues gives with inplace=True: None in pandas 2, and its table in pandas 3.
+func changedInPlace(t *table) value { return &either{values: []value{none, t}} }
 
 // without is the call less one keyword.
 func (c *call) without(name string) *call {
