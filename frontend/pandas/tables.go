@@ -169,16 +169,17 @@ func (in *interpreter) change(t *table, v view, values bool) {
 
 // markSliced notes the tables of which n may be a slice. pandas 2 warns of a change to it while one of them is alive.
 func (in *interpreter) markSliced(n *pipeline.Node) {
-	for n != nil && len(n.Inputs) > 0 {
-		switch n = n.Source(); n.Op.(type) {
-		case *pipeline.Filter, *pipeline.Select, *pipeline.DropNulls, *pipeline.Dedupe, *pipeline.Head, *pipeline.GroupFilter, *pipeline.Method:
-			if len(n.Inputs) > 0 && !in.facts.sliced[n.Inputs[0].Source()] {
-				n = n.Inputs[0].Source()
-				in.facts.sliced[n] = true
-				continue
+	if n == nil {
+		return
+	}
+	switch n = n.Source(); n.Op.(type) {
+	case *pipeline.Choice, *pipeline.Filter, *pipeline.Select, *pipeline.DropNulls, *pipeline.Dedupe, *pipeline.Head, *pipeline.GroupFilter, *pipeline.Method:
+		for _, input := range n.Inputs {
+			if !in.facts.sliced[input.Source()] {
+				in.facts.sliced[input.Source()] = true
+				in.markSliced(input)
 			}
 		}
-		return
 	}
 }
 
