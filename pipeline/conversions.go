@@ -41,7 +41,7 @@ func castDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	from, to := args[0], castType(e, args)
 	switch {
 	case to.Kind == Category && from.Kind != Category:
-		return drift(seen, useCategories, "the categories come from the rows", distinct(e.Args[0]))
+		return foundCategories(e, from, seen)
 	case to.Kind == Text && (from.Kind == Time || from.Kind == Duration || from.Kind == Unknown && (!from.Plain || !from.Guessed)):
 		return decidesValues("as text, timestamps leave out the time if all rows are at midnight", nil)
 	case to.Kind == Text && from.nullMakesFloats():
@@ -231,11 +231,19 @@ func categoryType(e *Expr, args []Type) Type {
 	return t
 }
 
-func categoryDrift(e *Expr, _ []Type, seen Seen) []Hazard {
+func categoryDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if listed := e.Arg("categories"); listed != nil && !listed.IsNull() {
 		return nil
 	}
-	return drift(seen, useCategories, "the categories come from the rows", distinct(e.Args[0]))
+	return foundCategories(e, args[0], seen)
+}
+
+func foundCategories(e *Expr, input Type, seen Seen) []Hazard {
+	disturbs := useCategories
+	if input.Kind != Text && input.Kind != Int {
+		disturbs |= UseDigits // of 0.0 and -0.0, or of 1 and 1.0 as objects, the first stands for both
+	}
+	return drift(seen, disturbs, "the categories come from the rows", distinct(e.Args[0]))
 }
 
 func binType(e *Expr, _ []Type) Type {
