@@ -271,6 +271,8 @@ type Touch struct {
 	Present []Name
 	// Header is set when the names of all columns are read.
 	Header bool
+	// IndexType is set when the labels are shown as an Index, with its type.
+	IndexType bool
 	// Display is set for a look at the table that the user lets change, if anything else uses the table.
 	Display bool
 }

@@ -43,3 +43,39 @@ func (n *Node) sortedByFirstLevel() bool {
 		}
 	}
 }
+
+// ShownIndexes lists the inputs of which a step shows whether the labels are a RangeIndex, or their frequency.
+func (n *Node) ShownIndexes() []*Node {
+	var name string
+	var reads []Sight
+	switch op := n.Op.(type) {
+	case *Touch:
+		if op.IndexType {
+			return n.Inputs
+		}
+	case *Method:
+		name, reads = op.Name, op.Reads
+	case *Output:
+		name, reads = op.Name, op.Reads
+	}
+	switch name {
+	case "info", "memory_usage", "@index", "to_pickle", "to_parquet", "to_feather", "to_hdf":
+		if len(reads) > 0 && reads[0].Labels.Use != 0 {
+			return n.Inputs[:1]
+		}
+	case "print", "display", "__str__", "__repr__", "to_string":
+		return slices.DeleteFunc(slices.Clone(n.Inputs), func(input *Node) bool { return !input.Schema.Series || !input.mayHaveFrequency() })
+	}
+	return nil
+}
+
+// mayHaveFrequency reports whether the labels come from a step that is not modelled, such as resample.
+func (n *Node) mayHaveFrequency() bool {
+	for ; n.Schema.Index == nil; n = n.Inputs[0] {
+		if _, unmodelled := n.Op.(*Method); unmodelled || len(n.Inputs) == 0 {
+			_, reads := n.Op.(*Read)
+			return !reads
+		}
+	}
+	return false
+}

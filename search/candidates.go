@@ -59,7 +59,7 @@ func writable(e *pipeline.Expr) bool {
 		switch part.Form {
 		case pipeline.Call:
 			guesses := part.Name == "pandas.to_datetime" && part.Arg("format") == nil
-			noReceiver := part.Args[0].Fixed() && !isOperator(part)
+			noReceiver := part.Args[0].Fixed() && !isOperator(part) || part.Fixed()
 			indexLacks := part.Name == "abs" && slices.ContainsFunc(part.Columns(), pipeline.Name.IsLevel)
 			return guesses || noReceiver || indexLacks || slices.Contains([]string{"numpy.where", "store", "pandas.Categorical", "str.extract"}, part.Name)
 		case pipeline.Window:

@@ -93,10 +93,25 @@ type optimizer struct {
 
 // Optimize returns a rewritten copy of plan. The only error is that there is no solver.
 func Optimize(plan *pipeline.Plan, solver *smt.Solver, options Options) (*Result, error) {
-	o := &optimizer{Options: options, prover: &symexec.Prover{Solver: solver, Minimize: options.Explain}}
-	o.Plan = plan.Clone()
-	o.index()
-	if !slices.Contains(options.Allow, pipeline.Rounding) {
+	var frozen []int
+	for {
+		o := &optimizer{Options: options, prover: &symexec.Prover{Solver: solver, Minimize: options.Explain}}
+		o.Plan = plan.Clone()
+		o.index()
+		for _, id := range frozen {
+			o.nodes[id].Frozen = true
+		}
+		o.search()
+		slots := o.changedIndexTypes(plan)
+		if len(slots) == 0 {
+			return &o.Result, solver.Err()
+		}
+		frozen = append(frozen, slots...)
+	}
+}
+
+func (o *optimizer) search() {
+	if !slices.Contains(o.Allow, pipeline.Rounding) {
 		o.keepBlocks()
 	}
 	o.dropDeadColumns()
@@ -111,7 +126,6 @@ func Optimize(plan *pipeline.Plan, solver *smt.Solver, options Options) (*Result
 	o.maskColumns()
 	o.pruneReaders()
 	slices.SortStableFunc(o.Decisions, func(a, b *Decision) int { return a.Node.ID - b.Node.ID })
-	return &o.Result, solver.Err()
 }
 
 func (o *optimizer) index() {

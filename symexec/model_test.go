@@ -28,7 +28,8 @@ var pools = map[string]struct{ dtype, values string }{
 	"float32": {"float32", "0.0, 0.1, 1.0, 2.5, 16777216.0, inf, nan"}, "int8": {"int8", "0, 1, -128, 127"},
 	"uint": {"uint64", "0, 1, 9007199254740993, 9223372036854775807"}, "arrow": {"int64[pyarrow]", "0, 1, 3, 9007199254740993, NA"},
 	"object": {"object", "1, 1.0, True, 0, 2.5, 'a', '1', None, nan, NA"},
-	"time":   {"datetime64[ns]", "'2020-01-01', '2020-01-02', '2020-01-01 12:00', None"},
+	"uint8":  {"uint8", "0, 1, 200, 255"}, "duration": {"timedelta64[ns]", "'1 day', '-3 hours', '0s', None"},
+	"time": {"datetime64[ns]", "'2020-01-01', '2020-01-02', '2020-01-01 12:00', None"},
 }
 
 // family is expressions over the columns a and b, for each of some pairs of pools.
@@ -65,7 +66,7 @@ func inPython(bodies []string) (exprs []string) {
 
 const (
 	plainNumbers = "int+float; float+int; float+float; int+int; csv int+csv float; csv float+csv int; csv int+csv int"
-	otherNumbers = "Int+float; Int+Int; Float+Int; Float+Float; float32+float; float32+int; int8+int; uint+int; arrow+int; bool+int; object+object"
+	otherNumbers = "Int+float; Int+Int; Float+Int; Float+Float; float32+float; float32+int; int8+int; uint+int; uint8+int; arrow+int; bool+int; object+object"
 	allTexts     = "csv text+csv text; str+str; string+str; string+string"
 )
 
@@ -77,7 +78,7 @@ var families = []family{
 	{plainNumbers + "; " + otherNumbers, append(compared("a ? b; a ? 0.1; a ? 16777217; a ? 9007199254740993; a ? 9007199254740992.0; a ? -inf; a ? nan; a ? True"), list(
 		"a == None; a != None; a == 'a'; a != '1'; a.isin([nan]); a.isin([None, 1]); a.isin([9007199254740993]); a.isin([0.1]); a.isin([True]); a.isin(['1']); a.isin([1, 0]); "+
 			"-a; a.abs(); a + b; a - b; a * b; a / b; a // b; a % b; a * 0.1; 1 / a; a % 2; a ** 2; a.round(); np.floor(a); np.sign(a); np.log(a); a.clip(0, 2); "+
-			"a.fillna(0); a.fillna(0.5); a.fillna(b); a.where(a > 0, b); a.where(b > 0, nan); a.mask(b > 0, 0.5); np.where(a > 1, a, b); np.where(b > 1, a, 0.5); "+
+			"a.fillna(0); a.fillna(0.5); a.fillna(b); a.where(a > 0, b); a.where(b > 0, nan); a.mask(b > 0, 0.5); np.where(a > 1, a, b); np.where(b > 1, a, 0.5); np.where(b > 1, a, -1); "+
 			"a.map({1: 'x', 0: 'y'}); a.map({1: 5, 9007199254740993: 6}); a.astype('float64'); a.astype('str'); a.replace(1, 2); ~a; a & b; (a / b).isna(); (a / b > 0) | (a / b <= 0)")...), false},
 	{"bool+bool; boolean+boolean; boolean+bool", list("a & b; a | b; ~a; ~(a & b); a == True; a != b; a.isna()"), true},
 	{"bool+bool; boolean+boolean; boolean+bool", list("a == 1; a + b; -a; a * 2.5; a.fillna(False); a.isin([1]); np.where(a, 1, 0); b.where(a, False); b.mask(a, False); a.map({1: 'x'})"), false},
@@ -90,6 +91,18 @@ var families = []family{
 			"a.str.contains('a').fillna(True); a.str.contains('a').isna(); a.str.contains('a').isin([False]); b.where(a.str.contains('a'), 'x'); np.where(a.str.contains('a'), 1, 0)")...), false},
 	{"time+time", append(compared("a ? '2020-01-01'; a ? '2020-01-01 12:00'; a ? b"), "a.isna()"), true},
 	{"time+time", list("a.dt.year; a.dt.day > 1; a.isin(['2020-01-01']); a == nan; a.fillna(b)"), false},
+
+	// Of these the model knows only where they are missing.
+	{"float+float; int+int; Int+Int; Float+Float", list("np.round(a); np.ceil(a); np.log1p(a); np.log2(a); np.log10(a); np.exp(a); np.sqrt(a); np.sin(a); np.cos(a); np.tan(a); " +
+		"np.radians(a); np.degrees(a); a.clip(nan, 2); pd.to_numeric(a); pd.cut(a, [0, 1, 3]); pd.cut(a, [0, 1, 3], labels=['x', 'y']) == 'x'; a.astype('category')"), false},
+	{allTexts + "; category+category", list("a.str.upper(); a.str.title(); a.str.capitalize(); a.str.casefold(); a.str.swapcase(); a.str.lstrip(); a.str.rstrip('a'); " +
+		"a.str.replace('a', ''); a.str.removeprefix('a'); a.str.removesuffix('a'); a.str.zfill(3); a.str.ljust(3); a.str.rjust(3); a.str.center(3); a.str.pad(3); " +
+		"a.str.normalize('NFKD'); a.str.slice(1); a.str.get(1); a.str.split('a'); a.str.rsplit('a'); a.str.findall('a'); a.str.count('a'); a.str.find('a'); a.str.rfind('a'); " +
+		"a.str.isdigit(); a.str.isnumeric(); a.str.isalpha(); a.str.isalnum(); a.str.isupper(); a.str.islower(); a.str.isspace(); a.str.match('a') == True; a.str.fullmatch('a', na=True); " +
+		"pd.to_numeric(a, errors='coerce'); pd.to_datetime(a, errors='coerce', format='%d'); pd.Categorical(a)"), false},
+	{"time+time", list("a.dt.month; a.dt.hour; a.dt.minute; a.dt.second; a.dt.quarter; a.dt.dayofweek; a.dt.weekday; a.dt.day_of_week; a.dt.dayofyear; a.dt.day_of_year; " +
+		"a.dt.days_in_month; a.dt.date; a.dt.day_name(); a.dt.month_name(); a.dt.strftime('%Y'); a.dt.to_period('M'); a.dt.floor('D'); a.dt.ceil('D'); a.dt.normalize(); a - b"), false},
+	{"duration+duration", append(compared("a ? b"), list("a.dt.days; a.dt.seconds; a.dt.total_seconds(); a / b; a // b; a.abs()")...), false},
 
 	{"int+int; float+float; csv int+int; csv float+int", inPython(append(compared("a ? 1; a ? 9007199254740993; a ? 9007199254740992.0; a ? inf; a ? nan"), list(
 		"not a; bool(a); a is None; pd.isna(a); a in [1, 2.5]; 'p' if a > 0 and a < 3 else 'q'; 1.0 if a < 0 or a > 2 else 0.0; a == None; (a > 0) + 1 > 1")...)), true},
@@ -234,6 +247,23 @@ func TestModelAllowsWhatPandasGives(t *testing.T) {
 			t.Error("too many expressions raise")
 		}
 	})
+}
+
+func TestEachFunctionIsInTheModelTest(t *testing.T) {
+	// These have no spelling of their own.
+	tested := map[string]bool{"cast": true, "store": true, "str.extract": true}
+	for _, s := range samples() {
+		for _, source := range s.Exprs {
+			plantest.Expr(plantest.Schema(s.Columns), source).Each(func(part *pipeline.Expr) {
+				tested[part.Name] = tested[part.Name] || part.Form == pipeline.Call
+			})
+		}
+	}
+	for name := range pipeline.Functions {
+		if !tested[name] {
+			t.Errorf("no family has %s", name)
+		}
+	}
 }
 
 func (s sample) check(t *testing.T, p *Prover, answer map[string][]string, exprs []string) {

@@ -87,8 +87,6 @@ type interpreter struct {
 	// executed lists each run of a piece of source that could be edited.
 	executed []python.Node
 	runs     map[python.Node]int
-	// indexShown are the tables of which an output shows the type of the index.
-	indexShown []*pipeline.Node
 	// unseen are the pieces of source that may also run in ways that are not followed.
 	unseen []python.Span
 
@@ -179,7 +177,6 @@ func (in *interpreter) finish() {
 	}
 	in.plan.Gaps = in.plan.Gaps[:gaps]
 	in.dropUnusedPlaces()
-	in.keepFrequencies()
 	in.freezeSharedSites()
 }
 

@@ -109,7 +109,6 @@ func (in *interpreter) indexOf(t *table) *table {
 		return labels
 	}
 	labels := in.something("@index", v.node, reading(pipeline.Level(0)), &call{})
-	in.keepIndexType(v.node)
 	labels.labelsOf = t
 	return labels
 }

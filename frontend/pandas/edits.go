@@ -92,9 +92,6 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, ok bool
 	w.blocksSeen = w.facts.handedOver || slices.ContainsFunc(rewritten.Nodes, (*pipeline.Node).SeesBlocks)
 	keys, steps := w.sites()
 	var owners []siteKey
-	if !w.keepsIndexTypes() {
-		return nil, false
-	}
 	ok = true
 	for _, key := range keys {
 		own, agreed := w.agreedEdits(steps[key])

@@ -225,7 +225,6 @@ func (in *interpreter) restore(c checkpoint) {
 	if in.udf != nil {
 		in.udf.steps = in.udf.steps[:c.steps]
 	}
-	in.indexShown = slices.DeleteFunc(in.indexShown, func(n *pipeline.Node) bool { return n.ID >= c.size })
 	for name, m := range in.modules {
 		if m != nil && m.loaded > c.time {
 			delete(in.modules, name)

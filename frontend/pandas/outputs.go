@@ -60,6 +60,9 @@ func (in *interpreter) print(name string, c *call) value {
 	return none
 }
 
+// keepIndexType notes that an array which may be the labels of n is shown.
+func (in *interpreter) keepIndexType(n *pipeline.Node) { in.add(&pipeline.Touch{IndexType: true}, n) }
+
 // display shows the last expression of a notebook cell.
 func (in *interpreter) display(e python.Expr) {
 	if name, ok := e.(*python.Name); ok && in.LooseDisplays && in.glance(name) {
@@ -178,8 +181,6 @@ func (in *interpreter) outputMethod(t *table, name string, c *call) value {
 		in.gap("a display is not part of a plan")
 		in.add(&pipeline.Touch{Display: true}, v.node)
 		return none
-	case name == "info" || name == "memory_usage" || name == "to_pickle" || words("to_parquet to_feather to_hdf")[name] && !isConstant(c.keyword("index"), false):
-		in.keepIndexType(v.node)
 	case drawing[name] && v.kind == frameView:
 		return in.draw(t, name, c)
 	}

@@ -77,6 +77,8 @@ func (r *columnReader) call(e *python.Call) *pipeline.Expr {
 	var args []*pipeline.Expr
 	if module, ok := receiver.(*python.Name); ok && module.ID == "np" {
 		name = "numpy." + name
+	} else if ok && module.ID == "pd" {
+		name = "pandas." + name
 	} else {
 		args = append(args, r.read(receiver))
 	}

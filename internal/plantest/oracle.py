@@ -47,6 +47,8 @@ def encode(value: Any) -> str:
         value = value.item()
     if isinstance(value, pd.Timestamp):
         return f"int:{int(value.timestamp())}"
+    if isinstance(value, pd.Timedelta):
+        return f"int:{int(value.total_seconds())}"
     return "float:nan" if value is pd.NaT else f"{type(value).__name__}:{value}"
 
 
