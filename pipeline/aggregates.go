@@ -83,6 +83,17 @@ func wholeType(e *Expr, args []Type) Type {
 	}
 }
 
+// SeesFloatWindow reports whether a test can tell that transform gives large ints as floats if any key is missing.
+func (e *Expr) SeesFloatWindow(schema *Schema) (sees bool) {
+	t := newTyper(schema)
+	t.trace(e, Seen{Use: UseRead}, nil, func(part *Expr, seen Seen) {
+		if part.Form == Window && seen.Use&UseDigits != 0 && slices.Contains([]string{"transform.sum", "transform.min", "transform.max"}, part.Name) {
+			sees = sees || t.of(part.Args[0]).Kind != Float && len((&Grouping{Keys: part.Keys}).Grouped(schema)) > 0
+		}
+	})
+	return sees
+}
+
 func windowHazards(e *Expr, input Type, schema *Schema, seen Seen) []Hazard {
 	var nullable []Name
 	for _, key := range e.Keys {
@@ -104,6 +115,9 @@ func windowHazards(e *Expr, input Type, schema *Schema, seen Seen) []Hazard {
 	}
 	hazards := drift(seen, UseDtype, "with no group, the result has another dtype", anyRow(grouped...))
 	function := strings.TrimPrefix(e.Name, "transform.")
+	if (e.Name == "diff" || e.Name == "pct_change") && !input.Kind.Numeric() && input.Kind != Time {
+		hazards = append(hazards, needsRow("with no rows, "+e.Name+" of bools raises", grouped...)...)
+	}
 	hazards = append(hazards, widening(function, input, seen)...)
 	if Rounds(function, input) {
 		hazards = append(hazards, (&Grouping{Keys: e.Keys}).roundingHazards(schema, e.Args[:1], seen.By)...)

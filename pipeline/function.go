@@ -218,6 +218,13 @@ func (t *typer) furtherUse(e *Expr, i int) (use Use) {
 	if e.IsComparison() && arg.mayBeCategory() && !e.Args[0].Fixed() && !e.Args[1].Fixed() {
 		use |= UseClass
 	}
+	if !arg.NotNull && (e.Is("isin") && i == 0 && (!e.Args[1].Literal() || e.Args[1].Any((*Expr).IsNull)) ||
+		e.IsComparison() && !e.Args[1-i].Fixed() && t.of(e.Args[1-i]).Logic != NaNLogic) {
+		use |= UseForm | UseClass | UseKind // the dtype decides what a null matches
+	}
+	if arg.Kind == Date && !e.Is("isna") && !e.Is("notna") {
+		use |= UseClass // missing dates alone are times
+	}
 	if (e.Is("astype") || e.Is("pandas.to_numeric")) && (arg.Kind == Time || arg.Kind == Duration) && t.of(e).Kind.Numeric() {
 		use |= UseDtype // it counts in the column's unit
 	}

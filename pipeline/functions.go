@@ -60,7 +60,7 @@ func init() {
 	define(Function{Params: []string{"decimals"}, Strict: true, Needs: UseTyped, Passes: true, Result: roundedType, Safety: onNumbers}, "round numpy.round")
 	define(Function{Strict: true, Needs: UseTyped, Passes: true, Result: floatType},
 		"numpy.log numpy.log1p numpy.log2 numpy.log10 numpy.exp numpy.sqrt numpy.sin numpy.cos numpy.tan numpy.radians numpy.degrees")
-	define(Function{Strict: true, Total: true, Needs: UseTyped, Passes: true, Result: wholeNumberType, Safety: onNumbers}, "numpy.floor numpy.ceil numpy.sign")
+	define(Function{Strict: true, Total: true, Needs: UseTyped, Passes: true, Result: wholeNumberType, Safety: onNumbers, Drift: wholeNumberDrift}, "numpy.floor numpy.ceil numpy.sign")
 	define(Function{Params: []string{"lower", "upper"}, Strict: true, Total: true, Needs: UseTyped, Passes: true, Result: clipType, Safety: onNumbers, Drift: clipDrift}, "clip")
 	// cast is the change of dtype that concat, melt and merge make without being asked.
 	define(Function{Strict: true, Total: true, Passes: true, Result: firstType, Safety: always(Safe)}, "cast")
@@ -265,10 +265,21 @@ func roundedType(_ *Expr, args []Type) Type {
 }
 
 func wholeNumberType(e *Expr, args []Type) Type {
+	t := Type{Kind: Number, Logic: args[0].Logic, Plain: args[0].Plain, Narrow: args[0].Narrow, Rounded: true}
 	if args[0].Kind == Float {
-		return roundedType(e, args)
+		t = roundedType(e, args)
 	}
-	return Type{Kind: Number, Logic: args[0].Logic, Plain: args[0].Plain, Narrow: args[0].Narrow, Rounded: true}
+	if args[0].mayBeArrow() { // pandas 2 gives a numpy dtype
+		t.Dtype, t.Logic = "", EitherLogic
+	}
+	return t
+}
+
+func wholeNumberDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	if args[0].Kind == Float || args[0].NotNull || !args[0].mayBeArrow() {
+		return nil
+	}
+	return drift(seen, UseDigits|UseDtype, e.Name+" of Arrow ints gives floats if any row is missing", distinct(Fn("isna", e.Args[0])))
 }
 
 func clipType(_ *Expr, args []Type) Type {
@@ -402,6 +413,8 @@ func choiceDrift(e *Expr, args []Type, seen Seen) []Hazard {
 		return decidesValues("setting a new column through loc needs the rows that decide its dtype", repair)
 	case fits(value, base) && (base.Kind != Text || value.NotNull), put.IsNull() && base.Kind == Float:
 		return nil
+	case e.Name != "store" && !put.Fixed() && base.Kind != Float && value.Kind != Int:
+		// pandas 2 warns if it can cast the result back to ints.
 	case base.Kind.Numeric() && (value.Kind.Numeric() || put.IsNull()):
 		return drift(seen, UseDigits|UseDtype, why, repair)
 	case repair != nil && base.Kind != Unknown:

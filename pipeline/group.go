@@ -21,6 +21,13 @@ func (g *Grouping) Grouped(in *Schema) []*Expr {
 	return nullTests("notna", slices.DeleteFunc(slices.Clone(g.Keys), func(key Name) bool { return in.Type(key).NotNull }))
 }
 
+// GroupsAsByDefault reports whether groupby with the keys alone finds the same groups, and warns no more.
+func (g *Grouping) GroupsAsByDefault(in *Schema) bool {
+	return !slices.ContainsFunc(g.Keys, func(key Name) bool {
+		return g.KeepsNulls && !in.Type(key).NotNull || g.Observed != nil && in.Type(key).mayBeCategory()
+	})
+}
+
 // keyed is the schema of a table with one row for each group and no other columns yet.
 func (g *Grouping) keyed(in *Schema) *Schema {
 	var keys []*Column
@@ -41,6 +48,9 @@ func (g *Grouping) keyCell(in *Schema) func(Name) *Expr {
 	return func(name Name) *Expr {
 		for i, key := range g.Keys {
 			if g.Flat && name == in.keyColumn(key).Name || !g.Flat && name == Level(i) {
+				if g.KeepsNulls {
+					return levelOf(key, in)
+				}
 				return Col(key)
 			}
 		}
@@ -78,11 +88,12 @@ func (g *Grouping) hazards(n *Node, out Sight) []Hazard {
 	if g.Flat {
 		hazards = renumbers(out, "groupby with as_index=False")
 	}
+	seen := out.Labels
+	if g.Flat {
+		seen = out.Any()
+	}
+	hazards = append(hazards, inferredLevels(g.Keys, n.In(), seen)...)
 	if g.KeepsNulls {
-		seen := out.Labels
-		if g.Flat {
-			seen = out.Any()
-		}
 		hazards = append(hazards, drift(seen, UseClass|UseKind|UseDtype, "a null key alone has another dtype", distinct(nullTests("isna", g.Keys)...))...)
 	}
 	const why = "with no group, the result has other dtypes"

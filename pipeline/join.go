@@ -244,6 +244,9 @@ func (j *Join) Hazards(n *Node, out Sight) []Hazard {
 			continue
 		}
 		disturbs := UseDtype
+		if left.mayBeCategory() || right.mayBeCategory() {
+			disturbs = useCategories // with an empty side they stay categories
+		}
 		if j.Preserves(Right) && (left.Kind != Text || right.Kind != Text) {
 			disturbs |= UseDigits
 		}

@@ -8,7 +8,6 @@ import (
 // SetIndex makes columns the row labels.
 type SetIndex struct {
 	free
-	steady
 	Names []Name
 	// Keep is drop=False.
 	Keep bool
@@ -40,16 +39,45 @@ func (s *SetIndex) Sees(n *Node, out Sight) []Sight {
 	return []Sight{sight}
 }
 
-func (s *SetIndex) Rule(*Node) Rule {
+func (s *SetIndex) Rule(n *Node) Rule {
 	return eachRow(func(name Name) *Expr {
 		if level, ok := name.Level(); ok {
 			if level >= len(s.Names) {
 				return nil
 			}
+			if len(s.Names) > 1 {
+				return levelOf(s.Names[level], n.In())
+			}
 			return Col(s.Names[level])
 		}
 		return Col(name)
 	})
+}
+
+func (s *SetIndex) Hazards(n *Node, out Sight) []Hazard {
+	if len(s.Names) == 1 {
+		return nil
+	}
+	return inferredLevels(s.Names, n.In(), out.Labels)
+}
+
+// levelOf is a column's cell as a level of labels, which has one kind of null.
+func levelOf(name Name, in *Schema) *Expr {
+	if in.Type(name).mayHoldNone() {
+		return Fn("cast", Col(name))
+	}
+	return Col(name)
+}
+
+// inferredLevels is the hazard of making labels of columns that may hold objects of several kinds.
+func inferredLevels(names []Name, in *Schema, seen Seen) []Hazard {
+	if !slices.ContainsFunc(names, func(name Name) bool {
+		t := in.Type(name)
+		return t.Kind == Unknown && !t.Plain && t.Logic != NaNLogic
+	}) {
+		return nil
+	}
+	return drift(seen, UseRepresentation, "pandas infers the dtype of the labels from their values", nil)
 }
 
 // ResetIndex numbers the rows afresh.

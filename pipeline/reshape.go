@@ -186,7 +186,7 @@ func (e *Explode) Rule(*Node) Rule {
 func (e *Explode) Hazards(n *Node, out Sight) []Hazard {
 	disturbs := UseForm | UseClass | UseKind | UseDtype
 	if t := n.Schema.Type(e.Column); t.Kind == Text {
-		disturbs = onlyNulls(t) &^ (UseClass | UseKind)
+		disturbs = onlyNulls(t)
 	}
 	return drift(out.Of(e.Column), disturbs, "explode infers a dtype from the items that it finds", nil)
 }

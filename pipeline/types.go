@@ -143,6 +143,14 @@ func (t Type) MayTurnFloat() bool {
 
 func (t Type) mayBeCategory() bool { return t.Kind == Category || t.Kind == Unknown && !t.Plain }
 
+func (t Type) mayBeArrow() bool {
+	return t.Logic != NaNLogic && (t.Dtype == "" || strings.HasSuffix(t.Dtype, "[pyarrow]"))
+}
+
+func (t Type) mayHoldNone() bool {
+	return !t.NotNull && !t.NeverNone && (t.MayBeNones || !t.Kind.Numeric() && t.Kind != Time)
+}
+
 // nullMakesFloats reports whether numpy gets the column's ints as floats once any row is missing.
 func (t Type) nullMakesFloats() bool {
 	mayBeInts := func(kind Kind) bool { return kind == Unknown || kind.Numeric() || kind == Bool }

@@ -129,7 +129,7 @@ func (x *crossing) throughAggregates(rule pipeline.PerGroup, conjuncts []conjunc
 	for _, c := range conjuncts {
 		g := pipeline.MapLiterals(c.mask, func(literal *pipeline.Expr) *pipeline.Expr {
 			test, _ := pipeline.Atom(literal)
-			if literal = literal.Substitute(rule.Cell); literal == nil || !test.IsComparison() || !tolerant(test, x.n.Schema) {
+			if literal = literal.Substitute(rule.Cell); literal == nil || !test.IsComparison() || !tolerant(test, x.n.Schema) || literal.SeesFloatWindow(x.from().Schema) {
 				return pipeline.True
 			}
 			return literal

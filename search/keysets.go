@@ -211,6 +211,9 @@ func aggregateCell(n *pipeline.Node, rule pipeline.PerGroup) func(pipeline.Name)
 			slices.ContainsFunc(rule.Keys, pipeline.Name.IsLevel) || !n.In().Type(input).Kind.Numeric() && function != "size" && function != "count" && function != "nunique" {
 			return nil
 		}
+		if aggregate, ok := n.Op.(*pipeline.Aggregate); !ok || !aggregate.GroupsAsByDefault(n.In()) {
+			return nil
+		}
 		return pipeline.New(pipeline.Expr{Form: pipeline.Window, Name: "transform." + function, Args: []*pipeline.Expr{pipeline.Col(input)}, Keys: rule.Keys})
 	}
 }

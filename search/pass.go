@@ -25,6 +25,8 @@ type pass struct {
 	// opaque marks the computed columns that stop a filter which reads them.
 	opaque map[int]bool
 	proved map[passage]bool
+	// pruned is afterPruning, in a pass that moves rows.
+	pruned []*pipeline.Node
 }
 
 func (o *optimizer) newPass() *pass {
@@ -42,7 +44,7 @@ func (o *optimizer) demandColumns(visit func(*pipeline.Node, pipeline.Sight)) *p
 func (o *optimizer) demandRows() *pass {
 	p := o.newPass()
 	p.fixes, p.melts, p.opaque = map[int][]*pipeline.Repair{}, map[int]narrowing{}, map[int]bool{}
-	p.proved = map[passage]bool{}
+	p.proved, p.pruned = map[passage]bool{}, o.afterPruning()
 	p.prospects = make([]prospect, o.Plan.Size)
 	p.survey(o.Plan.Nodes)
 	p.walk(o.Plan.Nodes)
@@ -126,6 +128,9 @@ func (p *pass) sees(n *pipeline.Node, out pipeline.Sight) []pipeline.Sight {
 		}
 	}
 	sights := n.Op.Sees(n, out)
+	if p.pruned != nil && isConcat(n) && p.pruned[n.ID] != nil {
+		seeParts(n, p.pruned[n.ID], sights)
+	}
 	if output, ok := n.Op.(*pipeline.Output); ok && output.Whole {
 		for i := range sights {
 			sights[i] = p.relaxed(sights[i])

@@ -253,7 +253,9 @@ func (r *run) mapped(n *pipeline.Node, input *row, source func(pipeline.Name) *p
 		case e == nil:
 			return free.cell(name)
 		case e.Is("cast"):
-			return r.cast(r.eval(e.Args[0], input), columnID(n, name), n.Schema.Type(name))
+			c := r.cast(r.eval(e.Args[0], input), columnID(n, name), n.Schema.Type(name))
+			c.none = smt.And(c.null, smt.Flag("stays none "+columnID(n, name), c.none)) // even within one dtype
+			return c
 		case e.Form == pipeline.Constant && e.Sorts != pipeline.SortText && n.Schema.Type(name) != pipeline.ScalarType(e):
 			return r.cast(constant(e), columnID(n, name), n.Schema.Type(name))
 		default:

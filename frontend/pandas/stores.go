@@ -53,6 +53,13 @@ func (in *interpreter) keepWidthOfSource(n *pipeline.Node, name pipeline.Name) {
 	}
 }
 
+// silencesSlice reports whether a store leaves a selection as wide as its source, after which pandas 2 never warns of it.
+func silencesSlice(store *pipeline.Node) bool {
+	selection := store.Inputs[0].Source()
+	_, ok := selection.Op.(*pipeline.Select)
+	return ok && (selection.In().Open || len(selection.In().Columns) == len(store.Schema.Columns))
+}
+
 func (in *interpreter) setColumn(t *table, name pipeline.Name, arg argument, site *python.Subscript) {
 	input := in.look(t).node
 	compute := &pipeline.Compute{Name: name, Expr: in.stored(arg, input)}
@@ -63,7 +70,7 @@ func (in *interpreter) setColumn(t *table, name pipeline.Name, arg argument, sit
 		at := &columnSite{place: in.here(), stmt: stmt, target: site, block: in.statement.block}
 		n.Origin = at
 		// A notebook's cell may be there to show how such a column is made.
-		n.Frozen = n.Frozen || in.doc.Notebook && compute.Cost() < pipeline.CostText
+		n.Frozen = n.Frozen || in.doc.Notebook && compute.Cost() < pipeline.CostText || silencesSlice(n)
 		compute.Maskable = at.appliesDirectly(compute.Expr)
 		if slot, ok := input.Origin.(*statementSlot); ok && isName(site.Value) && slot.name == in.doc.Slice(site.Value.Range()) &&
 			slot.scope == in.frame.scope && (slot.stmt == stmt || slot.after && slot.stmt == in.statement.before) && in.plan.Size == input.ID+2 {

@@ -29,6 +29,8 @@ type decoder struct {
 	entrances map[*pipeline.Node]bool
 	// disturbed holds the names that a function with effects has mentioned.
 	disturbed map[string]bool
+	// stretch counts the calls that change which warnings are shown. A test that warns must not move above one.
+	stretch int
 }
 
 // gives is what a step hands to later ones.
@@ -247,7 +249,7 @@ func (s *step) append(op pipeline.Op, inputs ...*pipeline.Node) *pipeline.Node {
 	n := s.plan.Add(op, inputs...)
 	n.Pos, n.Origin = s.file.position(s.offset), note{pos: s.note.pos}
 	n.Guarded, n.Repeated, n.Branch = s.get("guarded").flag(), s.get("repeated").flag(), s.get("branch").count()
-	s.made[n.ID] = true
+	n.Stretch, s.made[n.ID] = s.stretch, true
 	return n
 }
 

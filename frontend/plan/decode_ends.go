@@ -19,6 +19,9 @@ func init() {
 	operators["write"] = operator{keys: "input path writer args options", build: (*step).write, gives: givesNothing}
 	operators["evaluate"] = operator{keys: "value", gives: givesNothing, build: func(s *step) pipeline.Op {
 		args := []pipeline.Parameter{{Value: s.argument(s.need("value"))}}
+		if strings.HasPrefix(args[0].Value.Name, "warnings.") || args[0].Value.Name == "numpy.seterr" {
+			s.stretch++
+		}
 		return &pipeline.Output{Name: "call", Args: args, Callable: true, Reads: s.seeAll()}
 	}}
 }

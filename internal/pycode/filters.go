@@ -26,17 +26,22 @@ func (p *Printer) Witness(repair *pipeline.Repair) string {
 		}
 		return e.Args[0]
 	})
+	// With no rows, pandas 2 gives a frame's duplicated default labels, which do not line up with a MultiIndex.
+	unlabelled := ""
+	if len(p.Schema.Index) != 1 {
+		unlabelled = ".to_numpy()"
+	}
 	switch names := columns(func(e *pipeline.Expr) *pipeline.Expr { return e }); {
 	case repair.Leading > 0:
 		return p.Frame + ".index.isin(" + p.Frame + ".index[:" + strconv.Itoa(repair.Leading) + "])"
 	case len(exprs) == 0:
-		return "~" + p.Frame + ".isna().duplicated()"
+		return "~" + p.Frame + ".isna().duplicated()" + unlabelled
 	case len(names) == 1:
-		return "~" + p.Frame + ".duplicated(" + p.Label(names[0]) + ")"
+		return "~" + p.Frame + ".duplicated(" + p.Label(names[0]) + ")" + unlabelled
 	case names != nil:
-		return "~" + p.Frame + ".duplicated(" + p.List(names) + ")"
+		return "~" + p.Frame + ".duplicated(" + p.List(names) + ")" + unlabelled
 	case len(nullsOf) > 1:
-		return "~" + p.Frame + "[" + p.List(nullsOf) + "].isna().duplicated()"
+		return "~" + p.Frame + "[" + p.List(nullsOf) + "].isna().duplicated()" + unlabelled
 	case len(exprs) == 1 && (exprs[0].Form == pipeline.ColumnRef || !slices.ContainsFunc(exprs[0].Columns(), pipeline.Name.IsLevel)):
 		return "~" + p.Print(exprs[0]).At(Atom) + ".duplicated()"
 	}

@@ -1,0 +1,40 @@
+package search
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+)
+
+// pandas 2 warns if a part of a concat has a column without values, in another dtype than the other parts.
+// So a concat sees the dtype of each column that reaches it, even of one that nothing reads.
+
+func isConcat(n *pipeline.Node) bool {
+	_, ok := n.Op.(*pipeline.Concat)
+	return ok
+}
+
+// afterPruning gives the steps by ID as they will be once the readers load only what is demanded.
+func (o *optimizer) afterPruning() []*pipeline.Node {
+	if !slices.ContainsFunc(o.Plan.Nodes, isConcat) {
+		return nil
+	}
+	trial := &optimizer{Options: o.Options, splits: o.splits}
+	trial.Plan = o.Plan.Clone()
+	trial.index()
+	trial.pruneReaders()
+	return trial.nodes
+}
+
+// seeParts adds what a concat sees to the sights of its inputs.
+func seeParts(n, pruned *pipeline.Node, sights []pipeline.Sight) {
+	dtype := pipeline.Seen{Use: pipeline.UsePresence | pipeline.UseClass | pipeline.UseKind | pipeline.UseDtype, By: n}
+	for i, part := range pruned.Inputs {
+		if part.Schema.Open {
+			sights[i].AddAll(dtype)
+		}
+		for _, name := range part.Schema.Names() {
+			sights[i].Add(name, dtype)
+		}
+	}
+}
