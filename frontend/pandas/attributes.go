@@ -172,7 +172,8 @@ func (in *interpreter) readsColumn(v value, name pipeline.Name, frame *pipeline.
 		return false
 	}
 	series := in.look(t)
-	return series.expr != nil && series.node == frame && !series.expr.Has(pipeline.Apply) && slices.Contains(series.expr.Columns(), name)
+	mayNotRead := func(part *pipeline.Expr) bool { return part.Form == pipeline.Apply && part.Name == "rows" }
+	return series.expr != nil && series.node == frame && !series.expr.Any(mayNotRead) && slices.Contains(series.expr.Columns(), name)
 }
 
 func (in *interpreter) setTableAttribute(t *table, name string, arg argument) {

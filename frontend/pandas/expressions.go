@@ -503,6 +503,9 @@ func (in *interpreter) subscript(container value, index argument, site *python.S
 			}
 			return in.fresh(pipeline.SortText)
 		}
+		if v == "pandas.IndexSlice" {
+			return index.value
+		}
 		in.reveal(index.value, string(v))
 		in.effects++
 		return &unknown{tame: true, name: string(v), holds: []value{index.value}}

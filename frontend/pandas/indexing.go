@@ -168,6 +168,11 @@ func (in *interpreter) isPosition(key value) bool {
 	return ok && e.Sorts == sortInt
 }
 
+func isTuple(v value) bool {
+	l, ok := v.(*list)
+	return ok && l.kind == "tuple" && !l.lazy
+}
+
 func isWholeSlice(v value) bool {
 	part, ok := v.(*sliceValue)
 	return ok && part.whole()
@@ -212,7 +217,8 @@ func (x *indexer) subscript(in *interpreter, index argument, site *python.Subscr
 		one := in.newRow(t, true)
 		in.readRows(one)
 		return one
-	case !allColumns && len(v.node.Schema.Index) == 1:
+	case !allColumns && (len(v.node.Schema.Index) == 1 || x.kind == "loc" && isTuple(rows.value)):
+		// Under several levels, any other pair of keys may be one row's labels.
 		reads = reading(append(names, pipeline.Level(0))...)
 		// pandas may take the row first, whose other cells then decide the type.
 		pipeline.ObserveRow(false, names, v.node.Schema, &reads)

@@ -102,7 +102,23 @@ func (tc *tableCall) joinOnIndex() *table {
 		text, isText := constantText(o.value(name))
 		j.Suffixes[side], o.ok = text, o.ok && (isText || !o.given(name))
 	}
-	return tc.withIndex(j, o, "on", "other")
+	if joined := tc.withIndex(j, o, "on", "other"); joined != nil {
+		return joined
+	}
+	return tc.joinKeepingColumns()
+}
+
+// joinKeepingColumns is any other join without suffixes. No name can clash, so the left columns pass by themselves.
+func (tc *tableCall) joinKeepingColumns() *table {
+	o := tc.options("other on how")
+	o.choice("how", "left right inner outer")
+	keys, named := tc.labels(o.value("on"))
+	if !o.ok || !tc.isFrame() || tc.frameOf(o.value("other")) == nil || o.given("on") && !named {
+		return nil
+	}
+	reads := []pipeline.Sight{readingKeys(tc.schema(), keys...)}
+	step := pipeline.Method{Name: "join", Reads: reads, Passes: true, Result: pipeline.Unmodelled()}
+	return tc.newTable(viewOf(tc.method(step, tc.nodeOf(tc.t), tc.call)))
 }
 
 // withIndex joins a column, which the argument on names, or else the labels with the labels of another frame.

@@ -1,6 +1,7 @@
 package pandas
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -444,12 +445,19 @@ var harmlessMagics = words(`matplotlib config load_ext reload_ext autoreload pip
 // textCells are cell magics whose body never runs in the notebook's own Python.
 var textCells = words("html markdown latex javascript js svg")
 
+var dottedName = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
+
 func (in *interpreter) magic(s *python.Magic) {
 	interpolates := strings.ContainsAny(s.Args, "{$")
 	switch {
 	case s.Prefix == "%" && s.Name == "time" && s.Args != "", s.Prefix == "%" && s.Name == "cd" && interpolates:
 		in.exposeAll(in.frame.scope, "%"+s.Name)
 	case s.Prefix == "%" && harmlessMagics[s.Name] && !interpolates, s.Prefix == "%%" && (s.Name == "time" || textCells[s.Name]):
+	case s.RunsInPlace():
+		in.gap("%%" + s.Name + " is not part of a plan")
+	case s.Prefix == "?" && dottedName.MatchString(s.Args):
+		name, _, _ := strings.Cut(s.Args, ".")
+		in.callUnknown("a request for help", callWith(in.lookup(name)))
 	case s.Prefix == "%" && s.Name == "cd":
 		in.facts.movedAway = true
 	case s.Prefix == "!" && !interpolates:

@@ -194,8 +194,8 @@ type (
 	Break struct{ stmt }
 	// Continue is continue.
 	Continue struct{ stmt }
-	// Magic is an IPython line in a notebook. The body of a cell magic that runs Python in
-	// place (%%time) follows it as ordinary statements; any other cell magic spans its whole cell.
+	// Magic is an IPython line in a notebook. The body of a cell magic that
+	// RunsInPlace follows it as ordinary statements; any other cell magic spans its whole cell.
 	Magic struct {
 		stmt
 		Prefix  string // "%", "%%", "!" or "?"

@@ -2,6 +2,7 @@ package python
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -24,7 +25,7 @@ func parseCell(text string, start int) (body []Stmt, comments []Span, failed *fa
 			break
 		}
 		body = append(body, magic)
-		if magic.Name != "time" {
+		if !magic.RunsInPlace() {
 			return body, nil, nil
 		}
 		magic.End = lineEnd(text, code.Start)
@@ -40,6 +41,12 @@ func parseCell(text string, start int) (body []Stmt, comments []Span, failed *fa
 		return []Stmt{&Magic{stmt: stmt{whole}, Prefix: "%%"}}, nil, nil
 	}
 	return body, comments, failed
+}
+
+// RunsInPlace reports whether m is a cell magic that runs its body as an ordinary cell, and sets no name.
+func (m *Magic) RunsInPlace() bool {
+	namesResult := slices.ContainsFunc(strings.Fields(m.Args), func(arg string) bool { return !strings.HasPrefix(arg, "--no-") })
+	return m.Prefix == "%%" && (m.Name == "time" || m.Name == "capture" && !namesResult)
 }
 
 const blanks = " \t\f\r\n"

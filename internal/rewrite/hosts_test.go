@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -40,6 +41,40 @@ func TestOneLineKeepsAScriptAsItIs(t *testing.T) {
 			if outcome.Changed() != changes {
 				t.Errorf("changed is %t for\n%s\n\n%s", outcome.Changed(), source, outcome.Output())
 			}
+		}
+	}
+}
+
+func TestOneCellKeepsANotebookAsItIs(t *testing.T) {
+	t.Setenv("MAGICPUSH_Z3", testenv.Z3(t))
+	enter(t, files{})
+	for cell, changes := range map[string]bool{
+		"%%capture --no-stdout\nprint(df['x'].max())": true,
+		"%%capture\nprint(df)":                        false,
+		"%%capture out\nprint(df['x'].max())":         false,
+		"pd.merge??":                                  true,
+		"df?":                                         false,
+		"df.merge?":                                   false,
+		"d*?":                                         false,
+		"df.x = df.x.apply(lambda v: v + 1)":          true,
+		"df.y = df.x.apply(lambda v: v + 1)":          false,
+	} {
+		var cells []map[string]string
+		for _, code := range []string{"import pandas as pd\ndf = pd.read_csv('unknown.csv')", cell, "print(df['x'].sum())"} {
+			cells = append(cells, map[string]string{"cell_type": "code", "source": code})
+		}
+		source, err := json.Marshal(map[string]any{"nbformat": 4, "cells": cells})
+		if err != nil {
+			t.Fatal(err)
+		}
+		solver := &smt.Solver{}
+		outcome, err := Rewrite("n.ipynb", source, solver, Options{})
+		solver.Close()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if outcome.Changed() != changes {
+			t.Errorf("changed is %t for the cell\n%s\n\n%s", outcome.Changed(), cell, outcome.Output())
 		}
 	}
 }

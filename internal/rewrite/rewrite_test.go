@@ -52,7 +52,7 @@ func TestWhatNeighboursTake(t *testing.T) {
 		{"jobs/b.py", "exec(open('../jobs/etl.py').read())", all},
 		{"jobs/b.py", "import etl\nprint 'a syntax that we do not know'", all},
 		{"jobs/b.ipynb", notebook("%run -i ./etl.py --fast"), all},
-		{"jobs/b.ipynb", notebook("%%capture\nfrom etl import df"), all},
+		{"jobs/b.ipynb", notebook("%%capture out\nfrom etl import df"), all},
 		{"jobs/b.ipynb", notebook("import etl as e\n%time e.df.sum()"), all},
 		{"jobs/b.ipynb", notebook("from etl import df"), some("df")},
 		{"main.py", "import jobs.etl\njobs.etl.df", some("df")},

@@ -75,7 +75,7 @@ func TestEveryKindOfDifferenceIsFound(t *testing.T) {
 
 func TestNotebookDisplaysLastExpressions(t *testing.T) {
 	cells := func(hidden, shown string) string {
-		return notebook("%matplotlib inline\nx = (7\n% 4)", hidden+";", "%%time\nx + "+shown)
+		return notebook("%matplotlib inline\nx = (7\n% 4)", hidden+";", "%%capture\nx += 0", "%%time\nx + "+shown)
 	}
 	got := must(compare(t, "script.ipynb", cells("1", "1"), cells("2", "2")))
 	want := []string{"standard output differs at line 1\n  original:  \"4\"\n  rewritten: \"5\""}

@@ -37,6 +37,8 @@ def python_for(line: str, where: str) -> str | None:
         return None
     indent, target, sigil, rest = magic.groups("")
     word, _, argument = rest.partition(" ")
+    if sigil == "%%" and word == "capture" and all(flag.startswith("--no-") for flag in argument.split()):
+        return "pass"  # what it hides is compared too
     if sigil != "!" and word == "time":
         return indent + target + (argument.strip() or "pass")
     if sigil == "%" and not target and NO_EFFECT.match(rest):
