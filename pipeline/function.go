@@ -265,6 +265,9 @@ func (e *Expr) Observe(schema *Schema, seen Seen, by *Node, sight *Sight) {
 		switch {
 		case part.Form == Apply && part.Name == "rows":
 			observeRow(part.Func.WholeRow, part.Columns(), schema, by, sight)
+			if !part.Func.Flatten && by.keepsResultApart() {
+				sight.AddAll(Seen{UsePresence, by}) // with no rows, apply(axis=1) may return the frame itself
+			}
 		case part.Form == Window:
 			observeKeys(part.Keys, schema, by, sight)
 			sight.SeeOrder(by)
@@ -275,6 +278,18 @@ func (e *Expr) Observe(schema *Schema, seen Seen, by *Node, sight *Sight) {
 			sight.SeeOrder(by)
 		}
 	})
+}
+
+// keepsResultApart reports whether a step hands on what it computes by itself, and not as a column or a mask.
+func (n *Node) keepsResultApart() bool {
+	if n == nil {
+		return false
+	}
+	switch n.Op.(type) {
+	case *Compute, *Filter, *Slot:
+		return false
+	}
+	return true
 }
 
 // ObserveRow adds what code sees that takes whole rows as Series and reads the named cells of them.

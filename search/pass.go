@@ -75,6 +75,9 @@ func (p *pass) walk(nodes []*pipeline.Node) {
 				inputs[i].by = d.by
 			}
 		}
+		if appliesToAllColumns(n) {
+			inputs[0].sight = inputs[0].sight.Union(seenWithNoGroup(n, d))
+		}
 		var inner *demand
 		for _, f := range n.Funcs() {
 			inner = p.enter(n, f, d, inputs[0])

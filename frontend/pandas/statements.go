@@ -426,14 +426,19 @@ func (in *interpreter) importAll(from value, name string) {
 		}
 	case !isSibling && here.shadowed == nil && (tameLibraries[root] || root == "pylab"):
 		here.shadowed = func(name string) bool { return numericNames[name] }
+		in.mayRebindAll(here)
 	default:
 		in.escape(from, "a star import")
 		here.shadowed = func(string) bool { return true }
-		for _, name := range here.names() {
-			if c := here.cells[name]; c.value != nil && !all[library]([]value{c.value}) {
-				in.escape(c.value, "a star import")
-				in.set(c, &unknown{})
-			}
+		in.mayRebindAll(here)
+	}
+}
+
+func (in *interpreter) mayRebindAll(s *scope) {
+	for _, name := range s.names() {
+		if c := s.cells[name]; c.value != nil && !all[library]([]value{c.value}) && !strings.HasPrefix(name, "__") {
+			in.escape(c.value, "a star import")
+			in.set(c, &unknown{})
 		}
 	}
 }
