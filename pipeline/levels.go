@@ -54,12 +54,15 @@ func (n *Node) ShownIndexes() []*Node {
 			return n.Inputs
 		}
 	case *Method:
+		if len(n.Inputs) > 0 && n.Inputs[0].Source().listsLabels() {
+			return n.Inputs[:1]
+		}
 		name, reads = op.Name, op.Reads
 	case *Output:
 		name, reads = op.Name, op.Reads
 	}
 	switch name {
-	case "info", "memory_usage", "@index", "to_pickle", "to_parquet", "to_feather", "to_hdf":
+	case "info", "memory_usage", "@index", "@axes", "keys", "@T", "transpose", "to_pickle", "to_parquet", "to_feather", "to_hdf":
 		if len(reads) > 0 && reads[0].Labels.Use != 0 {
 			return n.Inputs[:1]
 		}
@@ -67,6 +70,12 @@ func (n *Node) ShownIndexes() []*Node {
 		return slices.DeleteFunc(slices.Clone(n.Inputs), func(input *Node) bool { return !input.Schema.Series || !input.mayHaveFrequency() })
 	}
 	return nil
+}
+
+// listsLabels reports whether a step gives the labels themselves.
+func (n *Node) listsLabels() bool {
+	series, ok := n.Op.(*ToSeries)
+	return ok && series.Expr.Equal(Col(Level(0)))
 }
 
 // mayHaveFrequency reports whether the labels come from a step that is not modelled, such as resample.

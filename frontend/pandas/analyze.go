@@ -84,6 +84,8 @@ type interpreter struct {
 	modules   map[string]*module
 	functions []*function
 	notes     []Note
+	// lent are the lists and dicts that plain data may refer to.
+	lent []value
 	// executed lists each run of a piece of source that could be edited.
 	executed []python.Node
 	runs     map[python.Node]int

@@ -52,7 +52,7 @@ func (in *interpreter) callBuiltin(name string, c *call) value {
 		}
 		return nil
 	}
-	if !in.plainArguments(c) || len(c.keywords) > 0 {
+	if !in.plainArguments(c) || len(c.keywords) > 0 || (name == "min" || name == "max") && slices.ContainsFunc(args, in.changeable) {
 		return nil
 	}
 	return in.scalarBuiltin(name, args)
@@ -130,7 +130,7 @@ func (in *interpreter) sequenceBuiltin(name string, c *call) value {
 			return nil
 		}
 		if d, ok := first.(*data); ok {
-			copied := &data{kind: "list", item: d.item, inner: d.inner, born: in.now()}
+			copied := &data{kind: "list", item: d.item, inner: d.inner, born: in.copyBorn(d)}
 			if d.kind == "dict" {
 				copied.item, copied.inner = 0, nil
 			} else if d.expr != nil {
@@ -140,7 +140,7 @@ func (in *interpreter) sequenceBuiltin(name string, c *call) value {
 		}
 		return in.listFrom(strings.TrimPrefix(name, "frozen"), first)
 	case "len":
-		if values, ok := in.known(first); ok && (first.(*list).kind != "set" || in.literalList(first.(*list))) {
+		if values, ok := in.known(first); ok && (first.(*list).kind != "set" || in.listsDistinct(first.(*list))) {
 			return pipeline.Const(int64(len(values)))
 		}
 		if isContainer(first) {
@@ -186,7 +186,11 @@ func (in *interpreter) summarize(name string, c *call) value {
 		in.effects++ // it moves an iterator on
 	}
 	if d.kind == "dict" {
-		d = &data{}
+		d = &data{born: in.now()} // its keys cannot change
+	}
+	born := in.copyBorn(d)
+	for _, v := range args[1:] {
+		born = min(born, in.lend(v))
 	}
 	var expr *pipeline.Expr
 	if e := in.toExpr(source); e != nil && len(args) == 1 {
@@ -195,7 +199,7 @@ func (in *interpreter) summarize(name string, c *call) value {
 	in.mayFail(in.fresh(sortOther))
 	switch {
 	case name == "sorted" || name == "reversed":
-		return &data{kind: "list", item: d.item, inner: d.inner, born: in.now(), expr: expr, once: name == "reversed"}
+		return &data{kind: "list", item: d.item, inner: d.inner, born: in.copyBorn(d), expr: expr, once: name == "reversed"}
 	case name == "any" || name == "all":
 		return in.fresh(sortBool)
 	case name == "sum" && d.item.Within(sortInt|sortBool) && len(args) == 1:
@@ -203,7 +207,7 @@ func (in *interpreter) summarize(name string, c *call) value {
 	case name == "sum" && d.item.Within(pipeline.SortNumeric):
 		return in.fresh(sortInt | sortFloat)
 	case name == "sum" || len(args) > 1 && c.keyword("key") == nil || len(args) > 2:
-		return in.newData("", 0)
+		return &data{born: born}
 	}
 	return in.itemOf(d)
 }

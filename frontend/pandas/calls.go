@@ -127,6 +127,9 @@ func (o *options) label(name string, fallback pipeline.Name) pipeline.Name {
 // eager lists the callees that use up a generator before they return.
 var eager = words("sum any all max min list set tuple sorted dict join concat frozenset extend update next len")
 
+// stopsEarly lists those that may leave a generator unfinished.
+var stopsEarly = words("any all next")
+
 func (in *interpreter) evalCall(e *python.Call) value {
 	callee := in.eval(e.Func)
 	frame := in.frame
@@ -154,6 +157,8 @@ func (in *interpreter) evalCall(e *python.Call) value {
 		switch {
 		case shows && !isStar:
 			c.positional = append(c.positional, in.shown(node))
+		case stopsEarly[last] && isGenerator(node):
+			c.positional = append(c.positional, in.partlyRun(node))
 		case !isStar:
 			c.positional = append(c.positional, in.argument(node))
 		default:
@@ -359,7 +364,7 @@ func (in *interpreter) parameters(f *function, c *call) ([]value, bool) {
 			values[i], keywords = in.newDict(rest), nil
 		case param.Kind != python.KeywordOnly && len(positional) > 0:
 			values[i], positional = positional[0].value, positional[1:]
-		case at >= 0:
+		case at >= 0 && param.Kind != python.PositionalOnly:
 			values[i] = keywords[at].value
 			keywords = slices.Delete(keywords, at, at+1)
 		}

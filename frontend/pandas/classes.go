@@ -12,7 +12,7 @@ import (
 var hooks = words("__getattr__ __getattribute__ __setattr__ __new__ __del__ __init_subclass__ __slots__")
 
 func (in *interpreter) defineClass(s *python.ClassDef) {
-	made := &class{}
+	made := &class{defaults: map[string]value{}}
 	plain := len(s.Keywords) == 0 && len(s.Bases) <= 1
 	var others []value
 	for _, base := range s.Bases {
@@ -39,7 +39,7 @@ func (in *interpreter) defineClass(s *python.ClassDef) {
 			_, isComputed := made.member(name).value.(*unknown)
 			annotation := outer.doc.Slice(field.Annotation.Range())
 			plain = plain && !isComputed && !specialField.MatchString(annotation)
-			made.fields = append(made.fields, name)
+			made.fields, made.defaults[name] = append(made.fields, name), made.member(name).value
 		}
 	}
 	var v value = made
@@ -98,8 +98,8 @@ func (in *interpreter) instantiate(of *class, c *call) value {
 		for _, name := range record.fields {
 			if arg, given := args[name]; given {
 				in.set(object.cell(name), arg.value)
-			} else {
-				in.set(object.cell(name), in.instanceField(&instance{class: record, fields: map[string]*cell{}}, name))
+			} else if fallback := record.defaults[name]; fallback != nil {
+				in.set(object.cell(name), in.decided(fallback))
 			}
 		}
 		initializer, c = of.member("__post_init__").value, &call{}

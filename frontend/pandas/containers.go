@@ -44,7 +44,7 @@ func (in *interpreter) describe(v value, depth int) *data {
 			return nil
 		}
 		mixed = mixed || d.inner != nil && (d.inner.kind != inner.kind || d.inner.item != inner.item || inner.inner != nil)
-		d.inner, d.born = inner, min(d.born, inner.born)
+		d.inner, d.born = inner, min(d.born, inner.born, in.lend(part))
 	}
 	if mixed || d.inner != nil && d.item != 0 {
 		d.inner, d.item = &data{}, 0
@@ -68,11 +68,45 @@ func (in *interpreter) itemOf(d *data) value {
 	return &data{born: d.born, whole: d}
 }
 
+// lend records that plain data may come to refer to v, and returns when v was made if it can change.
+func (in *interpreter) lend(v value) (born int) {
+	if !in.changeable(v) {
+		return in.now()
+	}
+	if !slices.Contains(in.lent, v) {
+		in.steps += len(in.lent) / MaxUnrolled
+		in.lent = append(in.lent, v)
+	}
+	if l, ok := v.(*list); ok {
+		return l.content.born
+	}
+	return v.(*dict).content.born
+}
+
+// copyBorn is when a shallow copy of plain data counts as made. It shares the containers that it holds.
+func (in *interpreter) copyBorn(d *data) int {
+	if d.item != 0 {
+		return in.now()
+	}
+	return d.born
+}
+
 // changeData records that a plain container changes, and perhaps takes in a value.
 func (in *interpreter) changeData(d *data, added value) {
 	scalar, isScalar := added.(*pipeline.Expr)
 	if !isScalar && in.asData(added) == nil {
 		in.escape(added, "a container")
+	}
+	if d.whole != nil || d.item == 0 {
+		lent := in.lent
+		in.lent = nil
+		for _, v := range lent {
+			in.escape(v, "a change of a container")
+		}
+	}
+	born := in.lend(added)
+	for part := d; part != nil; part = part.whole {
+		part.born = min(part.born, born)
 	}
 	if in.udf == nil || d.born < in.udf.born {
 		in.runUnknown("a change of a container")
@@ -257,6 +291,12 @@ func (in *interpreter) consumeKey(v, container value) bool {
 func (in *interpreter) literalList(l *list) bool {
 	e := in.toExpr(l)
 	return e != nil && e.Literal()
+}
+
+// listsDistinct reports whether a set has one item for each that it lists. 1, 1.0 and True are one.
+func (in *interpreter) listsDistinct(l *list) bool {
+	d := in.asData(l)
+	return in.literalList(l) && d != nil && (d.item == sortText || d.item == sortInt) && len(in.items(l).values) <= MaxUnrolled
 }
 
 func (in *interpreter) withEntry(content *entries, key, v value) *entries {

@@ -145,14 +145,24 @@ func (in *interpreter) match(subject value, cases []*python.MatchCase) bool {
 	} else if first.Pattern.Kind == python.MatchAs && first.Pattern.Name == "" && len(first.Pattern.Patterns) == 0 && first.Guard == nil {
 		test = pipeline.True
 	}
+	var captured []string
 	python.Walk(first.Pattern, func(n python.Node) bool {
 		if pattern, ok := n.(*python.Pattern); ok && pattern.Name != "" {
-			in.bindName(pattern.Name, &unknown{})
+			captured = append(captured, pattern.Name)
 		}
 		return true
 	})
-	if first.Guard != nil {
-		in.truth(in.eval(first.Guard))
+	if captured != nil || first.Guard != nil {
+		// These happen only if the pattern fits, but also if the guard then fails.
+		in.branches(in.fresh(pipeline.SortBool), func() bool {
+			for _, name := range captured {
+				in.bindName(name, &unknown{})
+			}
+			if first.Guard != nil {
+				in.truth(in.eval(first.Guard))
+			}
+			return true
+		}, func() bool { return true })
 	}
 	return in.branches(test, func() bool { return in.block(first.Body) }, func() bool { return in.match(subject, cases[1:]) })
 }
@@ -220,39 +230,37 @@ func (in *interpreter) try(s *python.Try) bool {
 			return in.block(handler.Body)
 		}
 	}
-	start, exits := in.now(), in.exitCount()
+	earlier := in.earlyExits()
 	continues := in.attempt(func() bool { return in.block(s.Body) }, func() bool { return in.block(s.Else) }, handlers, slices.ContainsFunc(s.Handlers, in.swallows))
 	if len(s.Finally) == 0 {
 		return continues
 	}
-	if in.exitCount() != exits {
-		// The finally block also runs on the paths that left early.
-		end := in.now()
-		in.interrupted(start)
-		before := in.now()
-		in.arm(in.fresh(pipeline.SortBool), func() bool { in.block(s.Finally); return false })
-		if slices.ContainsFunc(in.touched(before), func(c *cell) bool {
-			_, ok := c.value.(view)
-			return ok && c.born < before && in.changesTable(c, before)
-		}) {
-			in.refuse("a finally block changes a table after a return")
+	end := in.now()
+	for i, exits := range in.earlyExits() {
+		for j := len(earlier[i]); j < len(exits); j++ {
+			// The block also runs on each path that left early.
+			in.undo(exits[j].time)
+			count := len(slices.Concat(in.earlyExits()...))
+			in.arm(in.fresh(pipeline.SortBool), func() bool { return in.block(s.Finally) })
+			if len(slices.Concat(in.earlyExits()...)) > count {
+				in.refuse("a finally block overrides a return, a break or a continue")
+			}
+			exits[j].time = in.now()
 		}
-		in.undo(end)
+	}
+	in.undo(end)
+	if !continues && slices.EqualFunc(earlier, in.earlyExits(), func(a, b []outcome) bool { return len(a) == len(b) }) {
+		return in.block(s.Finally) && continues // on the way to a handler further out
 	}
 	return continues && in.block(s.Finally)
 }
 
-func (in *interpreter) changesTable(c *cell, since int) bool {
-	before, ok := c.at(since).(view)
-	return ok && before.node.Source() != c.value.(view).node.Source()
-}
-
-func (in *interpreter) exitCount() int {
-	count := len(in.frame.returns)
-	if in.frame.loop != nil {
-		count += len(in.frame.loop.exits)
+// earlyExits lists the returns of the running function, and the breaks and continues of the running loop.
+func (in *interpreter) earlyExits() [][]outcome {
+	if in.frame.loop == nil {
+		return [][]outcome{in.frame.returns}
 	}
-	return count
+	return [][]outcome{in.frame.returns, in.frame.loop.exits}
 }
 
 // attempt runs a body that may stop at any point, after which one of the handlers runs.

@@ -243,8 +243,8 @@ func (in *interpreter) truth(v value) *pipeline.Expr {
 		}
 		return in.compute("truth", pipeline.SortBool, v)
 	case *list:
-		if content := in.items(v); !content.open {
-			return pipeline.Const(len(content.values) > 0)
+		if content := in.items(v); !content.open || v.once {
+			return pipeline.Const(len(content.values) > 0 || v.once)
 		}
 	case *dict:
 		if content := in.entries(v); !content.open {

@@ -406,6 +406,22 @@ func (in *interpreter) comprehension(e *python.Comprehension) value {
 	return in.collect(e, in.iterate(source))
 }
 
+func isGenerator(e python.Expr) bool {
+	comprehension, ok := e.(*python.Comprehension)
+	return ok && comprehension.Kind == python.GeneratorExp
+}
+
+// partlyRun evaluates a generator that may be left after any item.
+func (in *interpreter) partlyRun(e python.Expr) (arg argument) {
+	start := in.now()
+	in.arm(in.fresh(pipeline.SortBool), func() bool { arg = in.argument(e); return true })
+	if slices.ContainsFunc(in.touched(start), func(c *cell) bool { return c.born < start }) {
+		in.gap("only the running script decides how far this generator runs")
+		in.interrupted(start)
+	}
+	return arg
+}
+
 func (in *interpreter) collect(e *python.Comprehension, over *sequence) value {
 	kind := "list"
 	if e.Kind == python.SetComp {

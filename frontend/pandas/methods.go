@@ -166,7 +166,11 @@ func (in *interpreter) containerMethod(receiver value, d *data, name string, c *
 	case "copy", "tolist":
 		return &data{kind: d.kind, item: d.item, inner: d.inner, born: d.born}
 	}
-	return &data{born: d.born, whole: d}
+	result := &data{born: d.born, whole: d}
+	for _, v := range c.values() {
+		result.born = min(result.born, in.lend(v)) // a default may come back
+	}
+	return result
 }
 
 var optionalGroup = regexp.MustCompile(`\)[?*{]|\(\?[^:P]|\(.*\(`)

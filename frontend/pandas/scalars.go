@@ -87,7 +87,13 @@ func (in *interpreter) binary(operator string, left, right argument) value {
 			return in.unmodelled(sortFloat)
 		}
 	}
-	return in.newData("", 0)
+	result := in.newData("", 0)
+	for _, operand := range []value{left.value, right.value} {
+		if d := in.asData(operand); d != nil && (operator == "+" || operator == "*" || operator == "|") {
+			result.born = min(result.born, in.copyBorn(d))
+		}
+	}
+	return result
 }
 
 // unknownResult is what an operator gives for objects that are not modelled.

@@ -64,6 +64,9 @@ func (p *planner) value(v value, depth int) *pipeline.Expr {
 	var parts []value
 	switch v := v.(type) {
 	case *table:
+		if p.look(v).kind == arrayView {
+			p.keepIndexType(p.peek(v).node)
+		}
 		n := p.nodeOf(v)
 		p.inputs = append(p.inputs, n)
 		return resultOf(n, sortOther)

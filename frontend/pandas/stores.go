@@ -44,26 +44,9 @@ func (in *interpreter) stored(arg argument, n *pipeline.Node) *pipeline.Expr {
 	return in.operand(arg, n)
 }
 
-// keepWidthOfSource is for a column added to a selection of columns. pandas 2 warns of that, unless the selection
-// is then just as wide as its source.
-func (in *interpreter) keepWidthOfSource(n *pipeline.Node, name pipeline.Name) {
-	selection := n.Source()
-	if _, ok := selection.Op.(*pipeline.Select); ok && !n.Schema.Has(name) && len(selection.In().Columns) == len(n.Schema.Columns)+1 {
-		in.add(&pipeline.Touch{Present: selection.In().Names()}, selection.Inputs[0])
-	}
-}
-
-// silencesSlice reports whether a store leaves a selection as wide as its source, after which pandas 2 never warns of it.
-func silencesSlice(store *pipeline.Node) bool {
-	selection := store.Inputs[0].Source()
-	_, ok := selection.Op.(*pipeline.Select)
-	return ok && (selection.In().Open || len(selection.In().Columns) == len(store.Schema.Columns))
-}
-
 func (in *interpreter) setColumn(t *table, name pipeline.Name, arg argument, site *python.Subscript) {
 	input := in.look(t).node
 	compute := &pipeline.Compute{Name: name, Expr: in.stored(arg, input)}
-	in.keepWidthOfSource(input, name)
 	n := in.add(compute, input)
 	if stmt, ok := in.statement.node.(*python.Assign); ok && site != nil && len(stmt.Targets) == 1 && stmt.Targets[0] == python.Expr(site) &&
 		in.editable() && in.quiet() && in.standsAlone(stmt) {

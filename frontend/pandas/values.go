@@ -106,6 +106,8 @@ type class struct {
 	parent *class
 	// fields are those of a dataclass, in order.
 	fields []string
+	// defaults are the fields' values as the class was defined.
+	defaults map[string]value
 }
 
 // module is a file beside the script.
@@ -184,6 +186,8 @@ type table struct {
 	column pipeline.Name
 	// takenAt is what base was when the column was taken.
 	takenAt *pipeline.Node
+	// selection is the step that picked its columns, once it has been changed in place.
+	selection *pipeline.Node
 	// twins may be the same object.
 	twins []*table
 	// leaked are the columns whose memory unknown code may hold.
