@@ -356,7 +356,10 @@ func (g *GroupFilter) Sees(n *Node, out Sight) []Sight {
 	return []Sight{sight}
 }
 
-func (g *GroupFilter) Rule(*Node) Rule {
+func (g *GroupFilter) Rule(n *Node) Rule {
+	if g.KeepsNulls && !g.GroupsAsByDefault(n.In()) {
+		return Barrier{Why: "pandas 2 loses the group of missing keys if it is the only one"}
+	}
 	if !g.Func.Pure {
 		return impure(g.Func)
 	}

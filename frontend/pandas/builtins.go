@@ -14,6 +14,7 @@ func (in *interpreter) callBuiltin(name string, c *call) value {
 	switch {
 	case reflective[name] && (name != "vars" && name != "dir" || len(args) == 0):
 		in.exposeAll(in.frame.scope, name+"()")
+		in.facts.listsNames = in.facts.listsNames || words("dir vars globals locals")[name]
 		return in.callUnknown(name, c)
 	case name == "print" || name == "display":
 		return in.print(name, c)

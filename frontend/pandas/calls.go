@@ -183,7 +183,7 @@ func (in *interpreter) evalCall(e *python.Call) value {
 	} else {
 		in.locate(e)
 	}
-	if in.query != nil {
+	if in.query != nil || inBrackets(e.Func) {
 		c.node = nil
 	}
 	frame.inFlight = frame.inFlight[:held]

@@ -230,12 +230,17 @@ func (in *interpreter) try(s *python.Try) bool {
 			return in.block(handler.Body)
 		}
 	}
-	earlier := in.earlyExits()
+	earlier, start, raises, stretch := in.earlyExits(), in.now(), in.raises, in.stretch
 	continues := in.attempt(func() bool { return in.block(s.Body) }, func() bool { return in.block(s.Else) }, handlers, slices.ContainsFunc(s.Handlers, in.swallows))
 	if len(s.Finally) == 0 {
 		return continues
 	}
 	end := in.now()
+	if in.raises != raises || in.stretch != stretch || in.guarded > 0 {
+		// The block also runs on the way to an exit, or to a handler further out.
+		in.interrupted(start)
+		in.arm(in.fresh(pipeline.SortBool), func() bool { in.block(s.Finally); return false })
+	}
 	for i, exits := range in.earlyExits() {
 		for j := len(earlier[i]); j < len(exits); j++ {
 			// The block also runs on each path that left early.
@@ -249,9 +254,6 @@ func (in *interpreter) try(s *python.Try) bool {
 		}
 	}
 	in.undo(end)
-	if !continues && slices.EqualFunc(earlier, in.earlyExits(), func(a, b []outcome) bool { return len(a) == len(b) }) {
-		return in.block(s.Finally) && continues // on the way to a handler further out
-	}
 	return continues && in.block(s.Finally)
 }
 

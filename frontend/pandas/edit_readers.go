@@ -212,7 +212,7 @@ func (s *readerSite) wrapQuery(w *writer, read *pipeline.Read) ([]python.Edit, b
 	if read.Columns != nil {
 		selecting.Columns = slices.Concat(read.IndexColumns, read.Columns)
 	}
-	span, before, after := code.Outer(), w.quote(pycode.SQLPrefix)+" + ", " + "+w.quote(pycode.SQLSuffix(&selecting))
+	span, before, after := code.Outer(), w.quote(catalog.SQLPrefix)+" + ", " + "+w.quote(pycode.SQLSuffix(&selecting))
 	switch code.(type) {
 	case *python.Name, *python.Constant, *python.Attribute, *python.Call, *python.JoinedStr:
 	default:

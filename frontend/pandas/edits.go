@@ -95,6 +95,9 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, ok bool
 	ok = true
 	for _, key := range keys {
 		own, agreed := w.agreedEdits(steps[key])
+		if w.facts.listsNames && len(w.names) > 0 {
+			agreed, w.names = false, map[string]string{}
+		}
 		if !agreed {
 			w.giveUp(steps[key])
 			ok = false
@@ -250,6 +253,9 @@ func (w *writer) addArguments(c *python.Call, texts ...string) (python.Edit, boo
 		last = arg.Outer()
 	}
 	for _, keyword := range c.Keywords {
+		if slices.ContainsFunc(texts, func(text string) bool { return strings.HasPrefix(text, keyword.Name+"=") }) {
+			return python.Edit{}, false // it is given as None
+		}
 		if keyword.End > last.End {
 			last = keyword.Span
 		}

@@ -41,6 +41,12 @@ func isName(e python.Expr) bool {
 	return ok
 }
 
+// inBrackets reports whether e is an attribute in brackets of its own, which removing what follows its owner would leave open.
+func inBrackets(e python.Expr) bool {
+	_, isAttribute := e.(*python.Attribute)
+	return isAttribute && e.Outer() != e.Range()
+}
+
 // repeatable rules out the forms that bind names or run the user's code.
 func repeatable(e python.Expr) bool {
 	ok := true
@@ -78,7 +84,7 @@ func (in *interpreter) eval(e python.Expr) value {
 		if in.locate(e); !isName(e.Value) {
 			in.locate(python.Span{Start: e.Value.Outer().End, End: e.End})
 		}
-		if in.effects != effects || in.query != nil {
+		if in.effects != effects || in.query != nil || inBrackets(e.Value) {
 			return in.subscript(container, index, nil)
 		}
 		return in.subscript(container, index, e)

@@ -30,6 +30,15 @@ func (in *interpreter) noteInteractivity() {
 	}
 }
 
+var lineNumber = regexp.MustCompile(`%\(lineno\)|\{lineno[:}]|\.f_lineno\b`)
+
+// noteLineNumbers is for a log format that would show how a rewrite has moved the lines.
+func (in *interpreter) noteLineNumbers() {
+	if lineNumber.MatchString(in.doc.Text) {
+		in.refuse("the script prints its own line numbers")
+	}
+}
+
 var word = regexp.MustCompile(`[\pL\pN_]+`)
 
 // exposeNamed hands over the tables that the arguments of a call may name.

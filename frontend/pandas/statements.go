@@ -95,6 +95,7 @@ func (in *interpreter) execute(stmt python.Stmt) bool {
 		if s.Value != nil {
 			in.assign(s.Target, in.argument(s.Value))
 		}
+		in.annotation(s.Annotation)
 	case *python.AugAssign:
 		in.augmentedAssign(s)
 	case *python.Delete:
@@ -141,6 +142,10 @@ func (in *interpreter) execute(stmt python.Stmt) bool {
 	case *python.Match:
 		return in.match(in.eval(s.Subject), s.Cases)
 	case *python.FunctionDef:
+		for _, param := range s.Params {
+			in.annotation(param.Annotation)
+		}
+		in.annotation(s.Returns)
 		in.define(s)
 	case *python.ClassDef:
 		in.defineClass(s)
@@ -154,6 +159,20 @@ func (in *interpreter) execute(stmt python.Stmt) bool {
 		in.magic(s)
 	}
 	return true
+}
+
+// annotation runs the calls in one. Whether Python does depends on its version and on where it stands.
+func (in *interpreter) annotation(e python.Expr) {
+	if e == nil {
+		return
+	}
+	python.Walk(e, func(n python.Node) bool {
+		call, isCall := n.(*python.Call)
+		if isCall {
+			in.branches(in.fresh(pipeline.SortBool), func() bool { in.revealSource(call); return true }, func() bool { return true })
+		}
+		return !isCall
+	})
 }
 
 func (in *interpreter) revealSource(exprs ...python.Expr) {
@@ -473,6 +492,7 @@ func (in *interpreter) magic(s *python.Magic) {
 			what = "a cell or line that is not Python 3"
 		}
 		in.exposeAll(in.frame.scope, what)
+		in.facts.listsNames = in.facts.listsNames || strings.HasPrefix(s.Name, "who") || s.Prefix == "?"
 		if s.Name == "run" || s.Name == "pylab" || s.Name == "" && s.Prefix == "%%" {
 			in.main.shadowed = func(name string) bool { return s.Name != "pylab" || numericNames[name] }
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/internal/catalog"
 	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
@@ -172,5 +173,5 @@ func (p printer) narrowQuery(op *pipeline.Read, reader *readerCall) {
 		narrowed.Columns, reader.unpruned = names, false
 	}
 	reader.unfiltered = false
-	reader.args[0].code = p.Text(pycode.SQLPrefix + strings.TrimRight(query, "; \t\r\n") + pycode.SQLSuffix(&narrowed))
+	reader.args[0].code = p.Text(catalog.SQLPrefix + strings.TrimRight(query, "; \t\r\n") + pycode.SQLSuffix(&narrowed))
 }

@@ -8,11 +8,7 @@ import (
 	"magicpush/pipeline"
 )
 
-// SQLPrefix starts every query that magicpush has wrapped. Materializing keeps SQLite from
-// picking another index, which would reorder the rows.
-const SQLPrefix = "WITH loaded AS MATERIALIZED (\n"
-
-// SQLSuffix is the text that follows a query, after SQLPrefix, to apply a reader's columns and filter.
+// SQLSuffix is the text that follows a query, after catalog.SQLPrefix, to apply a reader's columns and filter.
 func SQLSuffix(read *pipeline.Read) string {
 	columns := "*"
 	if read.Columns != nil {
