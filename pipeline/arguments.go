@@ -3,6 +3,8 @@ package pipeline
 import (
 	"regexp"
 	"slices"
+	"strings"
+	"unicode/utf8"
 )
 
 // plainPattern matches regular expressions that both Python and Arrow take without an error or a warning.
@@ -15,6 +17,34 @@ func (e *Expr) takesItsArguments() bool {
 	return function.ColumnArgs || !slices.ContainsFunc(function.Params, func(param string) bool {
 		arg := e.Arg(param)
 		return arg != nil && !e.takes(param, arg)
+	})
+}
+
+// failsOnAnyRow reports whether a .str call may have an argument that pandas looks at only when it has a row.
+func (e *Expr) failsOnAnyRow() bool {
+	if !strings.HasPrefix(e.Name, "str.") {
+		return false
+	}
+	regex := e.Arg("regex")
+	isRegex := regex != nil && !regex.Equal(False) || regex == nil && !slices.Contains([]string{"str.startswith", "str.endswith", "str.replace"}, e.Name)
+	return slices.ContainsFunc(Functions[e.Name].Params, func(param string) bool {
+		arg := e.Arg(param)
+		text, isText := arg.Text()
+		switch {
+		case arg == nil:
+		case param == "pat" && isRegex:
+			_, err := regexp.Compile(text) // Arrow's syntax is RE2 too
+			return !isText || err != nil && (regex != nil || len(text) > 1 || e.Name != "str.split" && e.Name != "str.rsplit")
+		case param == "repl":
+			return arg.Sorts != SortText || isRegex && (!isText || strings.Contains(text, `\`))
+		case param == "fillchar":
+			return utf8.RuneCountInString(text) != 1
+		case param == "form":
+			return !slices.Contains([]string{"NFC", "NFD", "NFKC", "NFKD"}, text)
+		case param != "pat" && param != "flags" && param != "side" && param != "group":
+			return arg.Literal() && !arg.IsNull() && !e.takes(param, arg)
+		}
+		return false
 	})
 }
 

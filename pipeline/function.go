@@ -130,7 +130,9 @@ func (e *Expr) SafetyIn(schema *Schema) Safety {
 			if rule := Functions[part.Name].Safety; rule != nil {
 				safety = rule(part, t.args(part))
 			}
-			if !part.takesItsArguments() {
+			if part.failsOnAnyRow() {
+				safety = Unsafe
+			} else if !part.takesItsArguments() {
 				safety = min(safety, SafeIfRun)
 			}
 		case Window:

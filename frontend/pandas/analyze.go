@@ -84,6 +84,8 @@ type interpreter struct {
 	modules   map[string]*module
 	functions []*function
 	notes     []Note
+	// escapes holds when each list or dict was made that has escaped. Undoing does not take that back.
+	escapes []int
 	// lent are the lists and dicts that plain data may refer to.
 	lent []value
 	// executed lists each run of a piece of source that could be edited.

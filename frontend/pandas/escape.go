@@ -87,9 +87,13 @@ func (in *interpreter) expose(v value, by string, changes bool, seen map[any]boo
 	}
 	switch v := v.(type) {
 	case *list:
-		v.escaped = v.escaped || changes || v.growing > 0
+		if !v.escaped && (changes || v.growing > 0) {
+			v.escaped, in.escapes = true, append(in.escapes, v.content.born)
+		}
 	case *dict:
-		v.escaped = v.escaped || changes
+		if !v.escaped && changes {
+			v.escaped, in.escapes = true, append(in.escapes, v.content.born)
+		}
 	}
 }
 

@@ -251,7 +251,7 @@ func (in *interpreter) repeat(body func() bool) (breaks bool) {
 		}
 	}()
 	for pass := 0; ; pass++ {
-		trial := in.checkpoint()
+		trial, epoch, escapes := in.checkpoint(), in.epoch, len(in.escapes)
 		ends := in.oneOfManyTurns(body, &breaks)
 		var unsettled []*cell
 		for _, c := range in.touched(trial.time) {
@@ -259,7 +259,9 @@ func (in *interpreter) repeat(body func() bool) (breaks bool) {
 				unsettled = append(unsettled, c)
 			}
 		}
-		if len(unsettled) == 0 {
+		// What unknown code got hold of in this turn, it may have changed by the next.
+		handedOver := pass == 0 && in.epoch != epoch || slices.ContainsFunc(in.escapes[escapes:], func(born int) bool { return born < entry })
+		if len(unsettled) == 0 && !handedOver {
 			in.leaveLoop(trial.time, ends, widened)
 			return breaks
 		}

@@ -27,6 +27,7 @@ func TestOneLineKeepsAScriptAsItIs(t *testing.T) {
 		{"import warnings\nwarnings.filterwarnings(category=UserWarning, action=%s)\n" + pruned, "'ignore'", "'error'"},
 		{"import numpy as np\nnp.seterr(all=%s)\n" + pruned, "'ignore'", "'raise'"},
 		{"pd.options.mode.chained_assignment = %s\n" + pruned, "None", "'raise'"},
+		{"df = pd.read_csv('a.csv')\ndf = df.merge(pd.read_csv('a.csv'), on='x')\ndf[df['k_x'].str.contains(%s, na=False)].to_csv('b.csv', index=False)", "'a+'", "'*'"},
 		{moved, "df['n'] = pd.to_numeric(df['k'], errors='coerce') > 1; df = df.drop(columns='t').copy()", "df['n'] = pd.to_numeric(df['k'], errors='ignore') == 1"},
 		{moved, "df['n'] = pd.to_datetime(df['t'], format='%Y-%m-%d %H:%M:%S%z', utc=True)", "df['n'] = pd.to_datetime(df['t'], format='%Y-%m-%d %H:%M:%S%z')"},
 	} {
