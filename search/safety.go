@@ -56,7 +56,11 @@ func exposed(literal *pipeline.Expr, schema *pipeline.Schema) *pipeline.Expr {
 // tolerant reports whether e is safe on any row, a padded one too.
 func tolerant(e *pipeline.Expr, schema *pipeline.Schema) bool {
 	return e.SafetyIn(schema) != pipeline.Unsafe && !e.Any(func(part *pipeline.Expr) bool {
-		isMask := part.IsTextTest() || part == e && part.Form == pipeline.ColumnRef && part.TypeIn(schema).Kind == pipeline.Bool
+		bare := part == e
+		if part.Is("~") {
+			part, bare = part.Args[0], true
+		}
+		isMask := part.IsTextTest() || bare && part.Form == pipeline.ColumnRef && part.TypeIn(schema).Kind == pipeline.Bool
 		return isMask && !part.TypeIn(schema).NotNull
 	})
 }

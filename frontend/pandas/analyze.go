@@ -124,6 +124,8 @@ type scriptFacts struct {
 	handedOver bool
 	// readsNames is set once a library may find tables by name, and showsAll when every bare expression is shown.
 	readsNames, showsAll bool
+	// importsAnything is set once an import may find another file than the one beside the script.
+	importsAnything bool
 	// listsNames is set when the script may list its variables, and so would show a new one.
 	listsNames bool
 	// sliced marks the steps from whose result rows or columns were picked that the script then changed in place.
@@ -156,7 +158,7 @@ func (in *interpreter) follow(code func()) (refused *Note) {
 // Analyze interprets a script.
 func Analyze(doc *python.Document, options Options) *Analysis {
 	in := newInterpreter(doc, options, &pipeline.Plan{})
-	if refused := in.follow(func() { in.noteInteractivity(); in.noteLineNumbers(); in.block(doc.Module.Body); in.finish() }); refused != nil {
+	if refused := in.follow(func() { in.noteInteractivity(); in.noteLineNumbers(doc); in.block(doc.Module.Body); in.finish() }); refused != nil {
 		return &Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{{Pos: refused.Pos, Why: refused.Text}}}, Refusal: refused}
 	}
 	return &Analysis{Plan: in.plan, Notes: in.notes, in: in}

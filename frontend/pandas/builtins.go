@@ -145,6 +145,9 @@ func (in *interpreter) sequenceBuiltin(name string, c *call) value {
 			return pipeline.Const(int64(len(values)))
 		}
 		if isContainer(first) {
+			if in.udf == nil {
+				in.gap("only the running script knows this length")
+			}
 			return in.fresh(sortInt)
 		}
 		if g, ok := first.(*groups); ok {

@@ -435,6 +435,7 @@ func (in *interpreter) expression(v value, depth int) *pipeline.Expr {
 	}
 	args := make([]*pipeline.Expr, len(parts))
 	for i, part := range parts {
+		in.lend(part) // map puts it into cells
 		if args[i] = in.expression(part, depth+1); args[i] == nil {
 			return nil
 		}

@@ -467,6 +467,8 @@ func (in *interpreter) setAttribute(target value, name string, arg argument) {
 	case *table:
 		in.setTableAttribute(target, name, arg)
 		return
+	case *connection:
+		in.noteWritten(target) // a row_factory sees whole rows
 	case *header:
 		in.readHeader(target)
 		in.escape(target.of, "a change of the labels")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/python"
 	"magicpush/pipeline"
 )
 
@@ -33,8 +34,8 @@ func (in *interpreter) noteInteractivity() {
 var lineNumber = regexp.MustCompile(`%\(lineno\)|\{lineno[:}]|\.f_lineno\b`)
 
 // noteLineNumbers is for a log format that would show how a rewrite has moved the lines.
-func (in *interpreter) noteLineNumbers() {
-	if lineNumber.MatchString(in.doc.Text) {
+func (in *interpreter) noteLineNumbers(doc *python.Document) {
+	if lineNumber.MatchString(doc.Text) {
 		in.refuse("the script prints its own line numbers")
 	}
 }

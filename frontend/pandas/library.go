@@ -45,11 +45,20 @@ func (in *interpreter) libraryAttribute(of library, name string) value {
 	if constant, ok := libraryConstants[dotted]; ok {
 		return pipeline.Const(constant)
 	}
+	if in.modules[dotted] != nil {
+		return in.load(dotted) // in a package without __init__.py
+	}
 	switch dotted {
+	case "sys.path", "site.addsitedir":
+		in.facts.importsAnything = true
+	case "importlib.import_module", "importlib.reload", "importlib.util", "runpy.run_path", "runpy.run_module":
+		in.loseModules()
 	case "pandas.NA", "pandas.NaT":
 		return pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: dotted, Sorts: sortOther})
 	case "sys.modules", "inspect.currentframe", "inspect.stack", "sys._getframe", "gc.get_objects", "pdb.set_trace", "IPython.embed", "dill.dump_session":
-		in.exposeAll(in.frame.scope, dotted)
+		for frame := in.frame; frame != nil; frame = frame.caller {
+			in.exposeAll(frame.scope, dotted)
+		}
 	}
 	return library(dotted)
 }
@@ -104,6 +113,9 @@ func (in *interpreter) callLibrary(name string, c *call) value {
 	root, rest, _ := strings.Cut(name, ".")
 	if kind, ok := in.Pure[name]; ok {
 		return in.callDeclared(name, kind, c)
+	}
+	if _, last := splitDotted(name); fileWriters[last] || root == "shutil" || root == "subprocess" {
+		in.noteWritten(c.values()...)
 	}
 	var result value
 	switch root {

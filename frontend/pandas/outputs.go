@@ -1,7 +1,6 @@
 package pandas
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -202,13 +201,7 @@ func (in *interpreter) outputMethod(t *table, name string, c *call) value {
 	case givesText && (target.value == nil || isConstant(target.value, nil)) && len(c.spread) == 0:
 		return resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Sight{reads}}, n, c), sortText)
 	}
-	for _, arg := range c.values() {
-		if file, ok := fileName(arg); ok {
-			in.facts.written[path.Clean(file)] = true
-		} else if database, ok := arg.(*connection); ok {
-			in.facts.written[database.path] = true
-		}
-	}
+	in.noteWritten(c.values()...)
 	in.output(name, n, reads, c)
 	if drawing[name] || name == "to_sql" {
 		return &unknown{tame: true}

@@ -2,6 +2,7 @@ package pandas
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"magicpush/pipeline"
@@ -119,4 +120,35 @@ func (in *interpreter) pathMethod(p filePath, name string, c *call) value {
 		in.facts.written[path.Clean(string(p))] = true
 	}
 	return in.callTame("."+name, c, false)
+}
+
+// fileWriters are the library functions that may replace a file which an argument names.
+var fileWriters = words(`ExcelWriter ParquetWriter write_table write_to_dataset write_dataset write_feather write_csv savetxt
+	replace rename renames symlink link system urlretrieve`)
+
+// noteWritten records the files that values may name, also as words of a command.
+func (in *interpreter) noteWritten(values ...value) {
+	for _, v := range values {
+		if file, ok := fileName(v); ok {
+			for _, name := range append(strings.Fields(file), file) {
+				in.facts.written[path.Clean(name)] = true
+			}
+		} else if database, ok := v.(*connection); ok {
+			in.facts.written[database.path] = true
+		} else if command, ok := v.(*list); ok {
+			in.noteWritten(slices.DeleteFunc(slices.Clone(in.parts(command)), isContainer)...)
+		}
+	}
+}
+
+// mayHaveWritten reports whether the script has written a file, by its absolute or its relative path.
+func (in *interpreter) mayHaveWritten(file string) bool {
+	file = path.Clean(file)
+	endsIn := func(whole, end string) bool { return path.IsAbs(whole) && strings.HasSuffix(whole, "/"+end) }
+	for written := range in.facts.written {
+		if written == file || endsIn(written, file) || endsIn(file, written) {
+			return true
+		}
+	}
+	return false
 }

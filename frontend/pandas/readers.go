@@ -241,7 +241,10 @@ func (in *interpreter) keepsColumn(choose value, name pipeline.Name) (kept, know
 // described looks at the data, unless the script itself may have written or moved it.
 func (in *interpreter) described(r *readerCall) *catalog.Table {
 	source, ok := r.source()
-	if !ok || source.Path == "" || in.facts.written[path.Clean(source.Path)] || in.facts.movedAway && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
+	if ok && (r.format == catalog.Parquet || r.format == catalog.Feather) && in.mayHaveWritten(source.Path) {
+		r.unreadable = "the script writes this file, perhaps with two levels of column names"
+	}
+	if !ok || source.Path == "" || in.mayHaveWritten(source.Path) || in.facts.movedAway && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
 		return nil
 	}
 	described, err := in.Surroundings.Describe(source)

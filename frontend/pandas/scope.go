@@ -18,6 +18,8 @@ type scope struct {
 	class    *class
 	cells    map[string]*cell
 	born     int
+	// pkg is the package in which a module's relative imports start.
+	pkg string
 	// shadowed is set once a star import may have replaced builtins, and open once unknown code may use any name.
 	shadowed func(name string) bool
 	open     bool

@@ -72,7 +72,7 @@ func describeSQLite(source Source) (*Table, error) {
 		}
 	}
 	if table.Irregular = repeatedSQLName(table.Columns); table.Irregular == "" && !keepsNamesWrapped(db, source.Query, results) {
-		table.Irregular = "the query would give other columns inside a WITH"
+		table.Irregular = "the query would fail, or name its columns otherwise, inside a WITH"
 	}
 	return table, nil
 }
@@ -83,12 +83,8 @@ const SQLPrefix = "WITH loaded AS MATERIALIZED (\n"
 
 // keepsNamesWrapped tries the wrapper. It names a column as the query spells it, and hides a table called loaded.
 func keepsNamesWrapped(db *sql.DB, query string, results []sqlite.ColumnInfo) bool {
-	query = strings.TrimRight(query, "; \t\r\n")
-	wrapped, err := resultColumns(db, SQLPrefix+query+"\n) SELECT * FROM loaded")
-	if err != nil {
-		return strings.Contains(query, ";") || strings.Contains(query, "/*") // such a query is never wrapped
-	}
-	return slices.EqualFunc(results, wrapped, func(a, b sqlite.ColumnInfo) bool { return a.Name == b.Name })
+	wrapped, err := resultColumns(db, SQLPrefix+strings.TrimRight(query, "; \t\r\n")+"\n) SELECT * FROM loaded")
+	return err == nil && slices.EqualFunc(results, wrapped, func(a, b sqlite.ColumnInfo) bool { return a.Name == b.Name })
 }
 
 // readOnlyAddress opens the database so that no file appears or changes. Even with mode=ro, SQLite

@@ -283,7 +283,9 @@ func (p printer) column(op *pipeline.Compute) string {
 
 func (p printer) toSeries(op *pipeline.ToSeries) string {
 	name, bare := op.Expr.Column()
-	if op.Name == nil || bare && (name == *op.Name || name == pipeline.Values && p.Schema.SeriesName != nil && *p.Schema.SeriesName == *op.Name) {
+	// With no rows, apply(axis=1) may give a frame, which takes no name.
+	unnamed := op.Name == nil || *op.Name == "" && op.Expr.Form == pipeline.Apply && op.Expr.Name == "rows"
+	if unnamed || bare && (name == *op.Name || name == pipeline.Values && p.Schema.SeriesName != nil && *p.Schema.SeriesName == *op.Name) {
 		return p.series(op.Expr)
 	}
 	return p.series(op.Expr) + ".rename(" + p.axisName(*op.Name) + ")"

@@ -17,8 +17,8 @@ type reference struct {
 	used bool
 }
 
-// loaders run a module or file that a string names.
-var loaders = []string{"import_module", "__import__", "run_module", "run_path", "spec_from_file_location", "SourceFileLoader", "exec", "run_line_magic"}
+// loaders run a module or file that a string names, or replace one of its attributes.
+var loaders = []string{"patch", "multiple", "setattr", "import_module", "__import__", "run_module", "run_path", "spec_from_file_location", "SourceFileLoader", "exec", "run_line_magic"}
 
 // referencesIn lists what a file imports or runs, and each attribute that it takes of those.
 func referencesIn(name string, data []byte) []reference {
@@ -118,6 +118,9 @@ func (c *collector) uses(n python.Node) bool {
 			python.Walk(n, func(inner python.Node) bool {
 				if constant, ok := inner.(*python.Constant); ok && constant.Kind == python.TextConstant {
 					c.runs(constant.Text)
+					if dot := strings.LastIndexByte(constant.Text, '.'); dot > 0 && !IsPython(constant.Text) {
+						c.runs(constant.Text[:dot])
+					}
 				}
 				return true
 			})

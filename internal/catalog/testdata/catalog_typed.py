@@ -197,8 +197,10 @@ CREATE VIEW mixed AS SELECT id FROM orders UNION ALL SELECT item FROM orders;
 """
 
 QUERIES = {
-    "select * from orders; -- all": "int! text! int~ float unknown~",
-    'SELECT item, price * 2, id AS "a;b" FROM orders': "text unknown~ int~",
+    "select * from orders;": "int! text! int~ float unknown~",
+    "select * from orders; -- all": "int! text! int~ float unknown~ irregular",
+    'SELECT Item, price * 2, id AS "a;b" FROM orders': "text unknown~ int~",
+    "SELECT item FROM orders": "text! irregular",
     'SELECT id, "left" FROM stock': "int! text strict",
     "SELECT code FROM codes": "int~",
     "SELECT * FROM padded": "int~ strict",
