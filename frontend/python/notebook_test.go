@@ -69,7 +69,7 @@ var cellOutlines = map[string]string{
 	"%%time":                        "%%|time||0<%%time>",
 	"%%bash -e\nls (\n":             "%%|bash|-e|0<%%bash -e\nls (>",
 	"%%time\n%%capture out\na":      "%%|time||0<%%time> %%|capture|out|0<%%capture out\na>",
-	"%%capture --no-stdout\na = 1": "%%|capture|--no-stdout|0<%%capture --no-stdout> Assign",
+	"%%capture --no-stdout\na = 1":  "%%|capture|--no-stdout|0<%%capture --no-stdout> Assign",
 	"# note\n%%time\na":             "%|%time||0<%%time> shown",
 	"pip install x\n":               "%%|||0<pip install x>",
 	"%%time\na = (":                 "%%|||0<%%time\na = (>",
