@@ -156,7 +156,7 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 			continue
 		}
 		mask := pl.nameable(n, c, slot.Knows)
-		if mask.Fixed() || !pays(c, mask, d.repairs) || pl.mixesBackends(n.Schema, mask, c, placed) || pl.madeNext(n, mask) {
+		if mask.Fixed() || !pays(c, mask, d.repairs) || pl.joinsBadly(n.Schema, mask, c, placed) || pl.madeNext(n, mask) {
 			continue
 		}
 		if pl.madeAbove(n, mask) {
@@ -214,27 +214,6 @@ func pays(c conjunct, mask *pipeline.Expr, repairs []*pipeline.Repair) bool {
 		return c.spares > pipeline.CostReshape
 	}
 	return true
-}
-
-// mixesBackends reports whether a slot would join tests of columns that are nullable, or may be and are tested apart.
-// In pandas 3, a "boolean" mask and an Arrow mask with a missing entry raise when joined.
-func (pl *placer) mixesBackends(schema *pipeline.Schema, mask *pipeline.Expr, c conjunct, placed []conjunct) bool {
-	origins, names := c.origins, mask.Columns()
-	for _, other := range placed {
-		origins, names = union(origins, other.origins...), union(names, other.mask.Columns()...)
-	}
-	var types []pipeline.Type
-	for _, name := range names {
-		if t := schema.Type(name); t.Logic != pipeline.NaNLogic && (t.Kind == pipeline.Unknown || !slices.Contains(types, t)) {
-			types = append(types, t)
-		}
-	}
-	return len(types) > 1 && (len(origins) > 1 || slices.ContainsFunc(types, func(t pipeline.Type) bool { return t.Logic == pipeline.NALogic }) || pl.nullable)
-}
-
-func readsNullable(n *pipeline.Node) bool {
-	read, ok := n.Op.(*pipeline.Read)
-	return ok && slices.ContainsFunc(read.Args, func(arg pipeline.Parameter) bool { return arg.Name == "dtype_backend" })
 }
 
 // neededRepairs leaves out the formats that are pinned above, and guards that a witness makes needless.
@@ -339,6 +318,9 @@ func (pl *placer) trim(n *pipeline.Node, filter *pipeline.Filter) *pipeline.Expr
 	}
 	if left := trimmed.Exprs(); len(left) == 1 && len(filter.Exprs()) > 1 && (holdsNaN(left[0], n.In()) || pipeline.MayPickColumns(left[0], n.Inputs[0])) {
 		return filter.Mask()
+	}
+	if pl.mixesBackends(trimmed.Mask(), n.In(), false) {
+		return filter.Mask() // another mask would come first
 	}
 	for _, d := range pl.Decisions {
 		d.Exact = d.Exact || d.Node == n && len(trimmed.Exprs()) == 0
