@@ -156,7 +156,7 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 			continue
 		}
 		mask := pl.nameable(n, c, slot.Knows)
-		if mask.Fixed() || !pays(c, mask, d.repairs) || pl.joinsBadly(n.Schema, mask, c, placed) || pl.madeNext(n, mask) {
+		if mask.Fixed() || !pays(c, mask, d.repairs) || hidesLabelTest(mask, d.repairs) || pl.joinsBadly(n.Schema, mask, c, placed) || pl.madeNext(n, mask) {
 			continue
 		}
 		if pl.madeAbove(n, mask) {
@@ -183,6 +183,10 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 	if filled.Filter == nil {
 		return nil
 	}
+	if hidesLabelTest(filled.Filter, d.repairs) {
+		n.Op = slot
+		return nil
+	}
 	if len(placed) > 1 && slices.ContainsFunc(placed, func(c conjunct) bool { return c.derived }) {
 		filled.Filter = pl.simplified(n, filled.Filter)
 	}
@@ -200,12 +204,24 @@ func inBrackets(mask *pipeline.Expr, slot *pipeline.Node) *pipeline.Expr {
 	return mask
 }
 
+// hidesLabelTest reports whether the next run could not tell that a repaired test of the labels is made.
+// It reads back only a guard of one test that an Index has too.
+func hidesLabelTest(mask *pipeline.Expr, repairs []*pipeline.Repair) bool {
+	ofLabels := slices.DeleteFunc(pipeline.Literals(mask), func(literal *pipeline.Expr) bool {
+		return !slices.ContainsFunc(literal.Columns(), pipeline.Name.IsLevel)
+	})
+	if len(ofLabels) == 0 || len(repairs) == 0 {
+		return false
+	}
+	test, _ := pipeline.Atom(ofLabels[0])
+	plain := (test.IsComparison() || slices.ContainsFunc([]string{"isin", "isna", "notna"}, test.Is)) && test.Args[0].Form == pipeline.ColumnRef
+	return len(ofLabels) > 1 || !plain || slices.ContainsFunc(repairs, func(r *pipeline.Repair) bool { return r.Kind == pipeline.KeepDistinct })
+}
+
 // pays reports whether a mask drops enough rows to make up for the copy, and for finding witnesses.
 func pays(c conjunct, mask *pipeline.Expr, repairs []*pipeline.Repair) bool {
 	witnessed := slices.ContainsFunc(repairs, func(r *pipeline.Repair) bool { return r.Kind == pipeline.KeepDistinct })
 	switch {
-	case witnessed && slices.ContainsFunc(mask.Columns(), pipeline.Name.IsLevel):
-		return false // the next run could not tell that this test of the labels is made
 	case dropsOnlyNulls(mask) && (c.derived || c.spares < pipeline.CostReshape):
 		return false
 	case c.derived && mask.Is("|") && mask.Has(pipeline.Members) && len(c.origins) > 1:

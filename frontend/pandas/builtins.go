@@ -53,7 +53,7 @@ func (in *interpreter) callBuiltin(name string, c *call) value {
 		}
 		return nil
 	}
-	if !in.plainArguments(c) || len(c.keywords) > 0 || (name == "min" || name == "max") && slices.ContainsFunc(args, in.changeable) {
+	if !in.plainArguments(c) || len(c.keywords) > 0 || (name == "min" || name == "max") && len(args) > 1 && slices.ContainsFunc(args, isContainer) {
 		return nil
 	}
 	return in.scalarBuiltin(name, args)

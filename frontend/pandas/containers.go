@@ -69,8 +69,9 @@ func (in *interpreter) itemOf(d *data) value {
 }
 
 // lend records that plain data may come to refer to v, and returns when v was made if it can change.
+// What a tuple holds is lent when the tuple is described.
 func (in *interpreter) lend(v value) (born int) {
-	if !in.changeable(v) {
+	if !isContainer(v) || isTuple(v) {
 		return in.now()
 	}
 	if !slices.Contains(in.lent, v) {

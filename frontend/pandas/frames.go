@@ -85,7 +85,10 @@ func (in *interpreter) callTable(t *table, m *method, c *call) value {
 		result = in.eachColumn(name, in.nodeOf(t), rest)
 	}
 	if changed, ok := result.(*table); ok {
-		return in.finishCall(t, changed, inPlace, writingValues[name])
+		if result = in.finishCall(t, changed, inPlace, writingValues[name]); inPlace && name == "drop_duplicates" {
+			return changedInPlace(t) // with no rows it gives a copy
+		}
+		return result
 	}
 	if result == nil {
 		return in.unmodelledMethod(t, name, c)
