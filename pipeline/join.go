@@ -229,6 +229,18 @@ func (j *Join) Hazards(n *Node, out Sight) []Hazard {
 			hazards = append(hazards, hazard)
 		}
 	}
+	hazards = append(hazards, j.KeyHazards(n, out)...)
+	for side := range in {
+		if j.Preserves(1 - side) {
+			hazards = append(hazards, j.paddingHazards(in, side, out)...)
+		}
+	}
+	return hazards
+}
+
+// KeyHazards covers keys of two dtypes, which merge treats otherwise if a side is empty.
+func (j *Join) KeyHazards(n *Node, out Sight) (hazards []Hazard) {
+	in := [2]*Schema{n.Inputs[Left].Schema, n.Inputs[Right].Schema}
 	for i, key := range j.Keys[Left] {
 		left, right := in[Left].Type(key), in[Right].Type(j.Keys[Right][i])
 		if left.MayTurnFloat() || right.MayTurnFloat() {
@@ -252,11 +264,6 @@ func (j *Join) Hazards(n *Node, out Sight) []Hazard {
 		}
 		seen := out.Of(key).Plus(out.Of(j.Keys[Right][i]))
 		hazards = append(hazards, drift(seen, disturbs, "the dtype of the key "+key.String()+" depends on which rows match", nil)...)
-	}
-	for side := range in {
-		if j.Preserves(1 - side) {
-			hazards = append(hazards, j.paddingHazards(in, side, out)...)
-		}
 	}
 	return hazards
 }

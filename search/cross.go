@@ -42,8 +42,8 @@ func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *dem
 	j, passesKeys := rule.(*pipeline.Join)
 	if passesKeys {
 		hazards = append(hazards, p.ambiguousKeys(n, j)...)
-		// A key set leaves the matches as they are, but an inner DataFrame.join makes other labels of an empty side.
-		passesKeys = !j.KeepsLabels || j.How == "left" || len(hazards) == 0
+		// A key set leaves the matches as they are, but it may empty a side. That changes keys of two dtypes, and the labels of an inner DataFrame.join.
+		passesKeys = len(j.KeyHazards(n, out.sight)) == 0 && (!j.KeepsLabels || j.How == "left" || len(hazards) == 0)
 	}
 	for i, in := range inputs {
 		x := &crossing{pass: p, n: n, input: i, out: out, in: in, own: own}
