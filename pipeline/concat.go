@@ -22,7 +22,7 @@ func (c *Concat) Derive(in []*Schema) *Schema {
 	out.Rest = Type{}
 	for i, column := range out.Columns {
 		if column.Type.Kind == Unknown {
-			out.Columns[i] = &Column{Name: column.Name, Unsure: column.Unsure}
+			out.Columns[i] = &Column{Name: column.Name, Type: Type{MayBeObjects: column.Type.MayBeObjects}, Unsure: column.Unsure}
 		}
 	}
 	return out

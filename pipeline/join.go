@@ -243,10 +243,7 @@ func (j *Join) KeyHazards(n *Node, out Sight) (hazards []Hazard) {
 	in := [2]*Schema{n.Inputs[Left].Schema, n.Inputs[Right].Schema}
 	for i, key := range j.Keys[Left] {
 		left, right := in[Left].Type(key), in[Right].Type(j.Keys[Right][i])
-		if left.MayTurnFloat() || right.MayTurnFloat() {
-			hazards = append(hazards, Hazard{Property: Raising, Input: AnyInput,
-				Why: "the key " + key.String() + " may hold floats, which merge accepts beside text only if just one side is empty"})
-		}
+		hazards = append(hazards, rejectedKeys(key, left, right)...)
 		numbers := left.Kind.Numeric() && right.Kind.Numeric()
 		if key.IsLevel() && !SameDtype(left, right) {
 			hazards = append(hazards, drift(out.Labels, UseRepresentation, "the dtype of the labels depends on which rows match", nil)...)
@@ -266,6 +263,23 @@ func (j *Join) KeyHazards(n *Node, out Sight) (hazards []Hazard) {
 		hazards = append(hazards, drift(seen, disturbs, "the dtype of the key "+key.String()+" depends on which rows match", nil)...)
 	}
 	return hazards
+}
+
+// rejectedKeys covers the check that merge makes of keys of two dtypes. It judges objects by their values,
+// and is skipped if just one side is empty.
+func rejectedKeys(key Name, left, right Type) []Hazard {
+	raises := func(why string) []Hazard {
+		return []Hazard{{Property: Raising, Input: AnyInput, Why: "the key " + key.String() + why}}
+	}
+	switch {
+	case left.MayTurnFloat() || right.MayTurnFloat():
+		return raises(" may hold floats, which merge accepts beside text only if just one side is empty")
+	case !left.MayBeObjects && !left.MayBeNones && !right.MayBeObjects && !right.MayBeNones:
+		return nil
+	case left.Kind == Text || right.Kind == Text:
+		return needsRow("with no rows on either side, merge may reject the dtype of " + key.String())
+	}
+	return raises(" may hold objects, which merge accepts or rejects by the values that are left")
 }
 
 // paddingHazards covers the columns of a side whose dtype changes once a row of the other finds no match.

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // free is embedded by operators that cost nothing worth sparing.
@@ -63,11 +64,20 @@ func (c *Compute) Derive(in []*Schema) *Schema {
 	if c.Dead {
 		return in[0]
 	}
-	t := c.Expr.TypeIn(in[0])
+	t := storedType(c.Expr, in[0])
 	if c.Last {
 		return in[0].Without(c.Name).With(c.Name, t)
 	}
 	return in[0].With(c.Name, t)
+}
+
+// storedType is the type of a column that an expression fills.
+func storedType(e *Expr, in *Schema) Type {
+	t := e.TypeIn(in)
+	if t.Kind == Unknown && !t.Plain && e.Form != ColumnRef && !strings.HasPrefix(e.Name, "str.") && !strings.HasPrefix(e.Name, "dt.") {
+		t.MayBeObjects = true
+	}
+	return t
 }
 
 func (c *Compute) Sees(n *Node, out Sight) []Sight {
@@ -134,7 +144,7 @@ func (e *Each) Derive(in []*Schema) *Schema {
 	out := in[0].Clone()
 	out.Columns, out.Rest, out.SortedBy = nil, Type{}, nil
 	for _, column := range in[0].Columns {
-		out.Columns = append(out.Columns, &Column{Name: column.Name, Type: e.on(column.Name).TypeIn(in[0]), Unsure: column.Unsure})
+		out.Columns = append(out.Columns, &Column{Name: column.Name, Type: storedType(e.on(column.Name), in[0]), Unsure: column.Unsure})
 	}
 	return out
 }

@@ -65,6 +65,8 @@ type Type struct {
 	Narrow bool
 	// MayBeNones is set for numbers from a function that can return None. If it always does, the column holds objects.
 	MayBeNones bool
+	// MayBeObjects is set where the script or the file may have stored numbers or times as objects, or mixed them with text.
+	MayBeObjects bool
 	// Rounded is set for numbers that the script has rounded, which makes -0.0 of small negative ones.
 	Rounded bool
 	// FineTimes is set for text that is known to hold times with a UTC offset or with more than six decimals.
@@ -174,7 +176,7 @@ func (t Type) Padded() Type {
 	case t.Kind.Numeric():
 		t.Kind, t.Dtype = Number, ""
 	default:
-		t = Type{Logic: t.Logic}
+		t = Type{Logic: t.Logic, MayBeObjects: t.MayBeObjects}
 	}
 	return t
 }
@@ -204,7 +206,7 @@ func Common(a, b Type) Type {
 			t.Kind, t.Dtype = Float, "float64"
 		}
 	default:
-		return Type{}
+		return Type{MayBeObjects: a.Kind != b.Kind || a.MayBeObjects || b.MayBeObjects}
 	}
 	return t
 }

@@ -25,7 +25,7 @@ func (x *crossing) passKeys(j *pipeline.Join, other *demand) {
 	}
 	for i, key := range j.Keys[side] {
 		own, member := x.from().Schema.Type(key), source.Schema.Type(j.Keys[1-side][i])
-		if key.IsLevel() || own.MayTurnFloat() || member.MayTurnFloat() || !own.Plain || !member.Plain || own.Logic != pipeline.NaNLogic || member.Logic != pipeline.NaNLogic {
+		if key.IsLevel() || !own.Plain || !member.Plain || own.Logic != pipeline.NaNLogic || member.Logic != pipeline.NaNLogic {
 			continue
 		}
 		g := pipeline.Fn("isin", pipeline.Col(key), pipeline.MembersOf(source, j.Keys[1-side][i]))

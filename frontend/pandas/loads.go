@@ -60,13 +60,13 @@ func typeOfColumn(column catalog.Column, format catalog.Format) pipeline.Type {
 	if column.Dtype == "" && (format == catalog.CSV || format == catalog.Excel) {
 		t := sampled(column.Kind)
 		t.Plain = format == catalog.CSV || column.Kind != pipeline.Unknown
-		t.FineTimes = column.FineTimes
+		t.FineTimes, t.MayBeObjects = column.FineTimes, column.Kind == pipeline.Unknown
 		return t
 	}
 	t := pipeline.TypeOfDtype(column.Dtype)
 	if t.Kind == pipeline.Unknown {
 		t = pipeline.TypeOf(column.Kind)
-		t.Dtype, t.NotNull = "", false
+		t.Dtype, t.NotNull, t.MayBeObjects = "", false, column.Kind == pipeline.Unknown
 	}
 	t.Zone, t.Element, t.FineTimes = column.Zone, column.Element, column.FineTimes
 	switch {
@@ -308,7 +308,7 @@ func (l *loader) dtypes(e *pipeline.Expr) bool {
 		if dtype.Name == "builtins.object" || dtype.Value == "object" {
 			t = pipeline.Type{Kind: pipeline.Text, Logic: pipeline.NaNLogic, Plain: true}
 			if l.format != catalog.CSV {
-				t = pipeline.Type{}
+				t = pipeline.Type{MayBeObjects: true}
 			}
 		}
 		t.NeverNone = l.format == catalog.CSV && t.Logic == pipeline.NaNLogic
@@ -351,7 +351,7 @@ func (l *loader) converters(e *pipeline.Expr) bool {
 		if !ok || !name.IsText() {
 			return false
 		}
-		l.setType(name, pipeline.Type{})
+		l.setType(name, pipeline.Type{MayBeObjects: true})
 		l.read.Keeps = append(l.read.Keeps, name) // the function may have effects
 	}
 	return true
