@@ -124,12 +124,16 @@ func (in *interpreter) importNames(s *python.ImportFrom) {
 		inner := strings.TrimPrefix(name+"."+alias.Name, ".")
 		m, isFollowed := from.(*module)
 		_, isLibrary := from.(library)
+		lost := s.Level > 0 && (isLibrary || name == "")
 		switch {
+		case alias.Name == "*" && lost:
+			in.loseModules()
+			in.importAll(&unknown{}, "")
 		case alias.Name == "*":
 			in.importAll(from, s.Module)
 		case resolved && (!isFollowed || m.scope.cell(alias.Name).value == nil) && in.Surroundings.Module(inner) != nil:
 			in.bindName(importedName(alias), in.load(inner))
-		case s.Level > 0 && (isLibrary || name == ""):
+		case lost:
 			in.loseModules()
 			in.bindName(importedName(alias), &unknown{})
 		default:
