@@ -2,7 +2,6 @@ package pandas
 
 import (
 	"math"
-	"path"
 	"slices"
 	"strings"
 
@@ -21,8 +20,8 @@ func (in *interpreter) callBuiltin(name string, c *call) value {
 	case name == "super":
 		return in.super(c)
 	case name == "open":
-		if file, ok := fileName(append(args, nil)[0]); ok && len(args) > 1 && strings.ContainsAny(optionalText(args[1]), "wax+") {
-			in.facts.written[path.Clean(file)] = true
+		if len(args) > 1 && strings.ContainsAny(optionalText(args[1]), "wax+") {
+			in.noteWritten(args[0])
 		}
 		return nil
 	case name == "dict" && len(c.positional)+len(c.spread) == 0:

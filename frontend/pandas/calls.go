@@ -140,7 +140,7 @@ func (in *interpreter) evalCall(e *python.Call) value {
 	if m, ok := callee.(*method); ok {
 		name = library(m.name)
 	}
-	last := string(name[strings.LastIndexByte(string(name), '.')+1:])
+	_, last := splitDotted(string(name))
 	if isLibrary && len(e.Args) > 0 && len(e.Keywords) <= 1 {
 		if result, ok := in.foldComprehension(string(name), e); ok {
 			return result
@@ -298,7 +298,7 @@ func (in *interpreter) callMethod(m *method, c *call) value {
 		return in.plainMethod(receiver, m.name, c)
 	case *connection:
 		if m.name != "close" && m.name != "commit" {
-			in.facts.written[receiver.path] = true
+			in.noteWritten(receiver)
 		}
 		if m.name == "close" {
 			return none

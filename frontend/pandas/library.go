@@ -132,7 +132,7 @@ func (in *interpreter) callLibrary(name string, c *call) value {
 	if result == nil {
 		result = in.callPure(name, c)
 	}
-	switch last := name[strings.LastIndexByte(name, '.')+1:]; {
+	switch _, last := splitDotted(name); {
 	case result != nil:
 		return result
 	case in.drawsColumns(name, c):

@@ -117,7 +117,7 @@ func (in *interpreter) pathMethod(p filePath, name string, c *call) value {
 		in.runUnknown("." + name)
 		return in.newData("list", sortOther)
 	case strings.HasPrefix(name, "write") || name == "open":
-		in.facts.written[path.Clean(string(p))] = true
+		in.noteWritten(p)
 	}
 	return in.callTame("."+name, c, false)
 }

@@ -132,12 +132,12 @@ func (x *extractor) bind(name string, v value, owner *scope) {
 }
 
 func importOf(dotted, name string) string {
-	dot := strings.LastIndexByte(dotted, '.')
+	outer, last := splitDotted(dotted)
 	statement := "import " + dotted
-	if dot >= 0 {
-		statement = "from " + dotted[:dot] + " import " + dotted[dot+1:]
+	if outer != "" {
+		statement = "from " + outer + " import " + last
 	}
-	if dotted[dot+1:] != name {
+	if last != name {
 		statement += " as " + name
 	}
 	if dotted == "urllib" {
