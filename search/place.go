@@ -71,7 +71,8 @@ func (pl *placer) visit(n *pipeline.Node) {
 		made = pl.filterReader(n, op)
 	case *pipeline.Filter:
 		if made = pl.trim(n, op); !made.Equal(pipeline.True) {
-			pl.made[n.ID] = pl.made[n.ID].with(true, pipeline.Conjuncts(made)...)
+			// Where a test may give NaN, the solver tells apart masks that differ only in their brackets.
+			pl.made[n.ID] = pl.made[n.ID].with(true, pipeline.Conjuncts(made)...).with(false, pipeline.Conjuncts(pipeline.Normal(made))...)
 		}
 	case *pipeline.Melt:
 		pl.narrowMelt(n, op)
