@@ -20,6 +20,7 @@ RUNNER_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "PYTHONHASHSEED": "0",
     "COLUMNS": "80",
+    "MPLBACKEND": "Agg",
 }
 
 

@@ -82,6 +82,30 @@ def rare_output(draft: Draft, frame: Frame, name: str, table: str) -> list[str]:
     return draft.pick(outputs)
 
 
+def drawing(draft: Draft, frame: Frame, name: str, table: str) -> list[str]:
+    number, other = (literal(draft.pick(frame.names(*NUMBER))) for _ in range(2))
+    label, key = literal(draft.pick(frame.names())), literal(draft.keys(frame, 1)[0])
+    kind = draft.pick(["line", "bar", "barh", "area"])
+    more = draft.maybe(0.4, f", yerr={other}", f", title={label}", ", use_index=False", ", table=True", ", legend=True")
+    calls = [
+        *[f"{name}.plot(x={label}, y={number}, kind={literal(kind)}{more})"] * 2,
+        f"{name}.plot.{kind}(y={draft.pick([number, f'[{number}, {other}]', '0'])}{more})",
+        f"{name}.plot.scatter(x={number}, y={other}{draft.maybe(0.5, f', c={other}', f', s={number}')})",
+        f"{name}.plot.{draft.pick(['hist', 'box'])}({draft.pick(['y', 'column'])}={number}{draft.maybe(0.3, f', by={key}')})",
+        f"{name}.plot.pie(y={number})",
+        f"{name}.plot({label}, {number})",
+        f"{name}.{draft.pick(['hist', 'boxplot'])}(column={number}{draft.maybe(0.4, f', by={key}')})",
+        f"{table}.{draft.pick(['plot', 'plot.bar', 'boxplot'])}()",
+        f"{name}[{number}].{draft.pick(['plot', 'hist', 'plot.bar'])}()",
+        f"{name}[{label}].value_counts().plot.bar()",
+        f"{name}.groupby({key})[{number}].{draft.pick(['plot()', 'max().plot.bar()'])}",
+        f"plt.{draft.pick(['plot', 'scatter', 'bar'])}({name}[{label}], {name}[{number}])",
+        f"plt.{draft.pick(['plot', 'hist'])}({name}[{number}])",
+        f"plt.scatter({number}, {other}, data={name})",
+    ]
+    return [draft.pick(calls), f'plt.savefig("{draft.fresh("out")}.raw", dpi=30)', 'plt.close("all")']
+
+
 def glance(draft: Draft, frame: Frame, name: str) -> str:
     """A small output, such as scripts put between their steps."""
     if frame.names(*NUMBER) and draft.chance(0.5):
@@ -102,6 +126,8 @@ def output(draft: Draft, frame: Frame, name: str) -> list[str]:
     table = name
     if frame.columns and draft.chance(0.15 if frame.has_data_made_columns else 0.68):
         table += f"[{draft.constant(shown_columns(draft, frame), 0.1)}]"
+    if frame.names(*NUMBER) and draft.chance(1 if draft.focus == "figures" else 0.01):
+        return drawing(draft, frame, name, table)
     if frame.names("int", "text") and draft.chance(0.15):
         return rare_output(draft, frame, name, table)
     file = draft.fresh("out")

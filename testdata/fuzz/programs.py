@@ -13,13 +13,14 @@ from layouts import MODULE, gather_settings, in_cells, restyled, split_off_modul
 from notebooks import to_notebook
 from stages import COSTLY_STEPS
 
-FOCUSES = (*COSTLY_STEPS, "keys", "columns", "readers", "flow", "structures", "edits", "notebooks", "modules")
+FOCUSES = (*COSTLY_STEPS, *"keys columns readers flow structures edits figures notebooks modules".split())
 
 LIBRARIES = """argparse contextlib copy dataclasses datetime functools glob hashlib json math os re shutil
     sqlite3 statistics sys unicodedata urllib.parse warnings""".split()
 IMPORTS = {
     **{rf"\b{library}\.": f"import {library}" for library in LIBRARIES},
     r"\bPath\(": "from pathlib import Path",
+    r"\bplt\.": "import matplotlib.pyplot as plt",
     r"\bnp\.": "import numpy as np",
     r"\bpd\.": "import pandas as pd",
 }

@@ -80,6 +80,8 @@ def forget_run(text: str) -> None:
         if name.endswith(".py") and (module := sys.modules.pop(name.removesuffix(".py"), None)):
             vars(module).clear()
     sys.path_importer_cache.pop(os.getcwd(), None)
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
     if "set_option" in text or "pd.options" in text:
         pd.reset_option("^display")
 
