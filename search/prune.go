@@ -1,6 +1,7 @@
 package search
 
 import (
+	"regexp"
 	"slices"
 
 	"magicpush/pipeline"
@@ -106,6 +107,8 @@ func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pip
 		stop.Why, stop.SeenBy = "all its columns are used", sight.Rest.By
 	case len(pruned.Columns) == 0 && read.Loads.Open:
 		stop.Why = "without the data, no column is sure to be there, and with none no rows would load"
+	case read.Loads.Open && read.Function == "read_parquet" && !slices.ContainsFunc(pruned.Columns, namesNoTime):
+		stop.Why = "without the data, its columns may be named by times, which the file spells otherwise"
 	case pruned.Except && read.Loads.Open && sight.Any().Use&pipeline.UseRequired == 0:
 		stop.Why = "without the data, no column is sure to be left, and with none no rows would load"
 	case pruned.Except && !read.Loads.Open && dropped*minExcepted < len(read.Loads.Columns):
@@ -128,6 +131,10 @@ func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pip
 	}
 	o.Stops = append(o.Stops, stop)
 }
+
+var timeLike = regexp.MustCompile(`\d{4}|\d[-/. ]\d`)
+
+func namesNoTime(name pipeline.Name) bool { return !timeLike.MatchString(string(name)) }
 
 // drops reports whether the script itself drops a column of that name.
 func (o *optimizer) drops(name pipeline.Name) bool {

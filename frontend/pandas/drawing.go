@@ -34,7 +34,7 @@ func (in *interpreter) naming(library string, schema *pipeline.Schema, args []ar
 			return reads, false
 		}
 		e.Each(func(part *pipeline.Expr) {
-			if name, ok := label(part); ok && name.IsText() && schema.MayHave(name) {
+			if name, ok := label(part); ok && (name.IsText() && schema.MayHave(name) || schema.Find(name) != nil) {
 				reads.Add(name, pipeline.Seen{Use: pipeline.UseAll})
 			}
 		})

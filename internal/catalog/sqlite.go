@@ -60,7 +60,9 @@ func describeSQLite(source Source) (*Table, error) {
 			if origin, err = declarationOf(db, result); err != nil {
 				return nil, err
 			}
-			column = affinityColumn(origin.typeName)
+			if column = affinityColumn(origin.typeName); column.Kind.Numeric() && !origin.strict && holdsText(db, result) {
+				column = Column{}
+			}
 		}
 		column.Name, column.Required = result.Name, origin.notNull && !padded
 		column.Drifts = !column.Required && column.Dtype != "str" && column.Dtype != "float64"
@@ -192,10 +194,22 @@ func affinityColumn(declared string) Column {
 	return Column{}
 }
 
+// sampledSQLRows is how many rows of a table are held to its declared types.
+const sampledSQLRows = 10000
+
+// holdsText reports whether the first rows of a column have text, as the import of a CSV leaves for empty fields.
+func holdsText(db *sql.DB, result sqlite.ColumnInfo) (found bool) {
+	sample := fmt.Sprintf("SELECT %s AS cell FROM %s LIMIT %d", quotedSQLName(result.OriginName), quotedSQLName(result.TableName), sampledSQLRows)
+	err := db.QueryRow("SELECT EXISTS (SELECT 1 FROM (" + sample + ") WHERE typeof(cell) IN ('text', 'blob'))").Scan(&found)
+	return found || err != nil
+}
+
+func quotedSQLName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
 // lastRowID stands in for a count, which would read the whole table. Failure leaves the count unknown.
 func lastRowID(db *sql.DB, table string) int64 {
 	var rows int64
-	_ = db.QueryRow(`SELECT max(_rowid_) FROM "` + strings.ReplaceAll(table, `"`, `""`) + `"`).Scan(&rows)
+	_ = db.QueryRow("SELECT max(_rowid_) FROM " + quotedSQLName(table)).Scan(&rows)
 	return rows
 }
 
