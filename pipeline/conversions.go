@@ -190,7 +190,7 @@ func parsedTimeDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	}
 	var repair *Repair
 	format, _ := e.Arg("format").Text()
-	if parsedTimeType(e, args).Zone != "" && e.Arg("utc") == nil && (args[0].FineTimes || strings.Contains(format, "%z")) {
+	if parsedTimeType(e, args).Zone != "" && e.Arg("utc") == nil && (args[0].FineTimes || strings.Contains(strings.ToLower(format), "%z")) {
 		hazards = append(hazards, drift(seen, UseForm, "in pandas 2, times with two UTC offsets are objects", nil)...)
 	}
 	if args[0].FineTimes && (!strings.Contains(format, "%") || strings.Contains(format, "%f")) {

@@ -94,11 +94,25 @@ func (t *typer) of(e *Expr) Type {
 	default:
 		result = ScalarType(e)
 	}
+	t.inherit(e, &result)
 	if t.known == nil {
 		t.known = map[*Expr]Type{}
 	}
 	t.known[e] = result
 	return result
+}
+
+// inherit passes on what the values of any argument may bring into a result.
+func (t *typer) inherit(e *Expr, result *Type) {
+	text := result.Kind == Text || result.Kind == Unknown || result.Kind == List || result.Kind == Category
+	floats := result.Kind == Float || result.Kind == Number
+	for _, arg := range e.Args {
+		result.FineTimes = result.FineTimes || text && t.of(arg).FineTimes
+		result.Rounded = result.Rounded || floats && t.of(arg).Rounded
+	}
+	if floats && e.Form == Apply && e.Func.Result != nil && e.Func.Result.Any(func(part *Expr) bool { return part.IsPy("round") }) {
+		result.Rounded = true
+	}
 }
 
 // ScalarType is the type of a column filled with one value.

@@ -45,14 +45,14 @@ func onNumbers(e *Expr, args []Type) Safety {
 
 func init() {
 	other := []string{"other"}
-	define(Function{Params: other, ColumnArgs: true, Result: maskType, Safety: equalitySafety}, "== !=")
-	define(Function{Params: other, ColumnArgs: true, Needs: UseClass, Result: maskType, Safety: orderSafety}, "< <= > >=")
+	define(Function{Params: other, ColumnArgs: true, Result: maskType, Safety: equalitySafety, Drift: sizeDrift}, "== !=")
+	define(Function{Params: other, ColumnArgs: true, Needs: UseClass, Result: maskType, Safety: orderSafety, Drift: sizeDrift}, "< <= > >=")
 	define(Function{Params: other, ColumnArgs: true, Result: logicType, Safety: logicSafety}, "& | ~")
 	define(Function{Result: gives(TypeOf(Bool)), Safety: always(Safe)}, "isna notna")
 	define(Function{Params: []string{"values"}, Result: membershipType, Safety: always(Safe)}, "isin")
-	arithmetic := Function{Params: other, ColumnArgs: true, Needs: UseTyped | UseWidth, Passes: true, Result: arithmeticType, Safety: arithmeticSafety}
+	arithmetic := Function{Params: other, ColumnArgs: true, Needs: UseTyped | UseWidth, Passes: true, Result: arithmeticType, Safety: arithmeticSafety, Drift: sizeDrift}
 	define(arithmetic, "- * / **")
-	arithmetic.Drift = joinedTextDrift
+	arithmetic.Drift = additionDrift
 	define(arithmetic, "+")
 	arithmetic.Drift = zeroDivisorDrift
 	define(arithmetic, "// %")
@@ -228,7 +228,7 @@ func arithmeticSafety(e *Expr, args []Type) Safety {
 	return least
 }
 
-func joinedTextDrift(e *Expr, args []Type, _ Seen) []Hazard {
+func additionDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	var objects []*Expr
 	for i, arg := range args {
 		if args[1-i].Kind == Text && !e.Args[1-i].Fixed() && arg.Dtype == "" && (arg.Kind == Text || !arg.Plain) {
@@ -236,7 +236,7 @@ func joinedTextDrift(e *Expr, args []Type, _ Seen) []Hazard {
 		}
 	}
 	if objects == nil {
-		return nil
+		return sizeDrift(e, args, seen)
 	}
 	return decidesValues("in pandas 3, adding text to objects raises if none of them is text", distinct(objects...))
 }

@@ -329,6 +329,7 @@ func (g *GroupApply) Rule(n *Node) Rule {
 
 func (g *GroupApply) Hazards(n *Node, out Sight) []Hazard {
 	hazards := needsRow("with no group, apply gives a result of another shape", g.Grouped(n.In())...)
+	hazards = slices.Concat(hazards, inferredLevels(g.Keys, n.In(), out.Labels), nestedLabels(g.Func.Table.Schema.Index, out.Labels))
 	for _, step := range g.Func.Body {
 		// Each group's dtypes may differ, and the stacked result takes the widest.
 		if _, opaque := step.Op.(*Method); opaque || slices.ContainsFunc(step.Op.Hazards(step, out.Map(Seen.Mixed)), func(h Hazard) bool { return h.Property == Dtypes }) {

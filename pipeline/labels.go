@@ -69,15 +69,25 @@ func levelOf(name Name, in *Schema) *Expr {
 	return Col(name)
 }
 
-// inferredLevels is the hazard of making labels of columns that may hold objects of several kinds.
-func inferredLevels(names []Name, in *Schema, seen Seen) []Hazard {
-	if !slices.ContainsFunc(names, func(name Name) bool {
-		t := in.Type(name)
-		return t.Kind == Unknown && !t.Plain && t.Logic != NaNLogic
-	}) {
+// inferredLevels are the hazards of making labels of columns that may hold objects of several kinds, or two zeros.
+func inferredLevels(names []Name, in *Schema, seen Seen) (hazards []Hazard) {
+	for _, name := range names {
+		switch t := in.Type(name); {
+		case t.Kind == Unknown && !t.Plain && t.Logic != NaNLogic:
+			return drift(seen, UseRepresentation, "pandas infers the dtype of the labels from their values", nil)
+		case t.Rounded && t.Kind != Int:
+			hazards = append(hazards, drift(seen, UseDigits, "of 0.0 and -0.0, the first stands for both", distinct(Col(name)))...)
+		}
+	}
+	return hazards
+}
+
+// nestedLabels is the hazard of making plain labels a level. In pandas 2, None turns into NaN only for some sets of labels.
+func nestedLabels(labels []*Column, seen Seen) []Hazard {
+	if len(labels) != 1 || !labels[0].Type.mayHoldNone() {
 		return nil
 	}
-	return drift(seen, UseRepresentation, "pandas infers the dtype of the labels from their values", nil)
+	return drift(seen, UseForm, "the other labels decide whether a missing one is None or NaN", nil)
 }
 
 // ResetIndex numbers the rows afresh.

@@ -138,7 +138,7 @@ func (*Stack) Rule(n *Node) Rule {
 	last := Level(len(n.In().Index))
 	rule := spread(n, n.In().Names(), true, last, Values, func(name Name) *Expr {
 		if name.IsLevel() && name != last {
-			return Col(name)
+			return levelOf(name, n.In())
 		}
 		return nil
 	})
@@ -147,7 +147,8 @@ func (*Stack) Rule(n *Node) Rule {
 }
 
 func (*Stack) Hazards(n *Node, out Sight) []Hazard {
-	return append(mixingHazards(n, out.Of(Values)), drift(out.Labels, UseDtype, "with no rows, the labels have another dtype", anyRow())...)
+	return slices.Concat(mixingHazards(n, out.Of(Values)), nestedLabels(n.In().Index, out.Labels),
+		drift(out.Labels, UseDtype, "with no rows, the labels have another dtype", anyRow()))
 }
 
 // Explode gives one row for each item of a column of lists.
@@ -252,6 +253,7 @@ func (p *Pivot) Hazards(n *Node, out Sight) []Hazard {
 	}
 	hazards := []Hazard{{Property: DataColumns, Why: why, Input: AnyInput, Repair: &Repair{Kind: KeepDistinct, Exprs: deciding, Why: why}}}
 	hazards = append(hazards, widening(p.Function, n.In().Type(p.Values), out.Any())...)
+	hazards = append(hazards, inferredLevels(p.Index, n.In(), out.Labels)...)
 	if Rounds(p.Function, n.In().Type(p.Values)) {
 		cells := &Grouping{Keys: append(slices.Clip(p.Index), p.Columns)}
 		hazards = append(hazards, cells.roundingHazards(n.In(), []*Expr{Col(p.Values)}, out.Any().By)...)

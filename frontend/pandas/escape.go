@@ -232,6 +232,9 @@ func (in *interpreter) exposeAll(s *scope, by string) {
 func (in *interpreter) runUnknown(what string) {
 	in.effects++
 	in.epoch++
+	if _, last := splitDotted(what); unpackers[last] {
+		in.facts.unpacked = true
+	}
 	in.gap(what + " is not part of a plan")
 }
 

@@ -222,7 +222,9 @@ func (l *loader) names(e *pipeline.Expr) bool {
 // retype changes the type of every column.
 func (l *loader) retype(change func(pipeline.Name, pipeline.Type) pipeline.Type) {
 	for i, column := range l.schema.Columns {
-		l.schema.Columns[i] = &pipeline.Column{Name: column.Name, Type: change(column.Name, column.Type), Unsure: column.Unsure}
+		t := change(column.Name, column.Type)
+		t.FineTimes = column.Type.FineTimes
+		l.schema.Columns[i] = &pipeline.Column{Name: column.Name, Type: t, Unsure: column.Unsure}
 	}
 	l.schema.Rest = change("", l.schema.Rest)
 }
@@ -230,6 +232,7 @@ func (l *loader) retype(change func(pipeline.Name, pipeline.Type) pipeline.Type)
 // setType gives one column a type, if the source has it.
 func (l *loader) setType(name pipeline.Name, t pipeline.Type) {
 	if l.schema.Has(name) {
+		t.FineTimes = l.schema.Type(name).FineTimes
 		l.schema = l.schema.With(name, t)
 	} else if l.schema.Open {
 		l.schema = l.schema.Without(name)

@@ -126,6 +126,8 @@ func (in *interpreter) pathMethod(p filePath, name string, c *call) value {
 var fileWriters = words(`ExcelWriter ParquetWriter write_table write_to_dataset write_dataset write_feather write_csv savetxt
 	replace rename renames symlink link system urlretrieve`)
 
+var unpackers = words("extract extractall unpack_archive")
+
 // noteWritten records the files that values may name, also as words of a command.
 func (in *interpreter) noteWritten(values ...value) {
 	for _, v := range values {

@@ -176,7 +176,7 @@ func (c *csvCall) table(sample csvSample) (*Table, error) {
 	if !sample.erratic && !slices.ContainsFunc(rows, tooLong) {
 		for i := range columns {
 			columns[i].Kind = c.kind(columns[i].Name, i, rows, sample.whole)
-			columns[i].FineTimes = columns[i].Kind == pipeline.Text && slices.ContainsFunc(rows, func(row []string) bool { return i < len(row) && isFineTime(row[i]) })
+			columns[i].FineTimes = columns[i].Kind == pipeline.Text && holdsFineTimes(rows, i, func(cell string) string { return cell })
 		}
 	}
 	return table, nil

@@ -88,6 +88,7 @@ func (s *sheetSample) table(l layout, values spelling) (*Table, error) {
 			seen |= cell.classify(columns[i].Name, &values)
 		}
 		columns[i].Kind = seen.kind()
+		columns[i].FineTimes = holdsFineTimes(rows, i, func(cell sheetCell) string { return cell.text })
 	}
 	return table, nil
 }

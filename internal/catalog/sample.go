@@ -48,9 +48,31 @@ var (
 	defaultBools = []string{"True", "TRUE", "true", "False", "FALSE", "false"}
 )
 
-var fineTime = regexp.MustCompile(`:\d\d(\.\d{7}|(\.\d+)? ?[+-]\d\d)`)
+var (
+	clockTime = regexp.MustCompile(`\d:\d\d`)
+	fineTime  = regexp.MustCompile(`(?i):\d\d(\.\d{7}|(\.\d+)?( ?[ap]m)? ?(utc|gmt)?[+-]\d)`)
+	utcTime   = regexp.MustCompile(`(?i):\d\d(\.\d+)?( ?[ap]m)? ?(z|utc|gmt)\b`)
+)
 
-func isFineTime(cell string) bool { return strings.Contains(cell, ":") && fineTime.MatchString(cell) }
+// holdsFineTimes reports whether a column shows UTC offsets, nanoseconds, or times both in UTC and without a zone.
+func holdsFineTimes[Cell any](rows [][]Cell, position int, text func(Cell) string) bool {
+	var inUTC, local bool
+	for _, row := range rows {
+		if position >= len(row) {
+			continue
+		}
+		switch cell := text(row[position]); {
+		case !strings.Contains(cell, ":") || !clockTime.MatchString(cell):
+		case fineTime.MatchString(cell):
+			return true
+		case utcTime.MatchString(cell):
+			inUTC = true
+		default:
+			local = true
+		}
+	}
+	return inUTC && local
+}
 
 // spelling is how a call reads numbers, truth values and nulls from text.
 type spelling struct {

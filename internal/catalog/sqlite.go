@@ -73,7 +73,11 @@ func describeSQLite(source Source) (*Table, error) {
 			table.Rows = max(table.Rows, lastRowID(db, result.TableName))
 		}
 	}
-	if table.Irregular = repeatedSQLName(table.Columns); table.Irregular == "" && !keepsNamesWrapped(db, source.Query, results) {
+	switch table.Irregular = repeatedSQLName(table.Columns); {
+	case table.Irregular != "":
+	case compound:
+		table.Irregular = "a WITH would convert the values of each SELECT to the types of the first"
+	case !keepsNamesWrapped(db, source.Query, results):
 		table.Irregular = "the query would fail, or name its columns otherwise, inside a WITH"
 	}
 	return table, nil

@@ -1,0 +1,61 @@
+package pipeline
+
+import (
+	"math"
+	"slices"
+)
+
+// Where numexpr is installed, pandas hands it each query, and any operator on more than a million rows.
+// It has its own rules for narrow dtypes, and its own shortcuts.
+
+func (t Type) isFloat32() bool { return t.Kind == Float && !t.Plain && !t.MayBeNones }
+
+// numexprWidens reports whether numexpr may work in float64 where numpy works in float32, or the reverse.
+func numexprWidens(e *Expr, args []Type) bool {
+	for i, other := range e.Args {
+		switch {
+		case !args[1-i].isFloat32() || e.Args[1-i].Fixed():
+		case e.IsComparison():
+			if other.Fixed() && !fitsFloat32(other) {
+				return true
+			}
+		case other.Fixed() && other.Sorts != SortInt, !other.Fixed() && args[i].Kind != Float:
+			return true
+		}
+	}
+	return false
+}
+
+// sizeDrift is what an operator's result owes to the number of rows.
+func sizeDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	const why = "from a million rows on, pandas may use numexpr, which widens "
+	switch {
+	case numexprWidens(e, args):
+		return decidesValues(why+"float32", nil)
+	case !e.IsComparison() && e.Name != "/" && slices.ContainsFunc(e.Args, (*Expr).Fixed) && (args[0].Dtype == "int32" || args[1].Dtype == "int32"):
+		return drift(seen, UseDtype, why+"int32", nil)
+	}
+	return nil
+}
+
+// DiffersInQuery reports whether an operator may give other values in a query than between columns.
+func (e *Expr) DiffersInQuery(schema *Schema) bool {
+	if e.IsComparison() || e.Is("&") || e.Is("|") {
+		return false
+	}
+	args, right := newTyper(schema).args(e), e.Args[1]
+	if args[0].Narrow || args[1].Narrow || numexprWidens(e, args) {
+		return true
+	}
+	switch e.Name {
+	case "/": // it multiplies by the inverse of a float
+		number, known := right.Number()
+		fraction, _ := math.Frexp(math.Abs(number))
+		return right.Fixed() && right.Sorts != SortInt && (!known || fraction != 0.5)
+	case "//", "%":
+		return right.Sorts != SortInt || !nonZero(right)
+	case "**":
+		return !right.Equal(Const(int64(2)))
+	}
+	return false
+}
