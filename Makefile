@@ -12,7 +12,7 @@ export CGO_ENABLED := 0
 build:
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/magicpush ./cmd/magicpush
 
-env: .env/pandas2/ready .env/pandas3/ready .env/oldest-z3/ready
+env: .env/pandas2/ready .env/pandas3/ready .env/numexpr/ready .env/oldest-z3/ready
 
 # -count=1, because Go's test cache cannot see what Python and Z3 read.
 test: build env

@@ -6,8 +6,29 @@ import (
 	"magicpush/pipeline"
 )
 
-// pandas 2 warns of a change to a selection of columns while its source is alive. If a change finds
-// the two just as wide, it is silent, and so are all later ones.
+// pandas 2 warns of a change to a selection of rows or columns while its source is alive. If a change finds
+// the two of one shape, it is silent, and so are all later ones.
+
+func mayBeSlice(n *pipeline.Node) bool {
+	switch n.Op.(type) {
+	case *pipeline.Choice, *pipeline.Filter, *pipeline.Select, *pipeline.DropNulls, *pipeline.Dedupe, *pipeline.Head, *pipeline.GroupFilter, *pipeline.Method:
+		return true
+	}
+	return false
+}
+
+// markSliced notes the tables of which n may be a slice.
+func (in *interpreter) markSliced(n *pipeline.Node) {
+	if n == nil || !mayBeSlice(n.Source()) {
+		return
+	}
+	for _, input := range n.Source().Inputs {
+		if !in.facts.sliced[input.Source()] {
+			in.facts.sliced[input.Source()] = true
+			in.markSliced(input)
+		}
+	}
+}
 
 // keepWidthOfSource keeps the source's columns if new content may make a selection as wide as that.
 func (in *interpreter) keepWidthOfSource(t *table, content view) {
@@ -24,6 +45,31 @@ func (in *interpreter) keepWidthOfSource(t *table, content view) {
 	if selected < width && len(source.Columns) <= width && (!source.Open || in.mayBeAlive(t.selection.Inputs[0].Source())) {
 		in.add(&pipeline.Touch{Header: true}, t.selection.Inputs[0])
 	}
+}
+
+// keepTwoDtypes is for a store through loc, which warns of a slice only if all its columns have one dtype.
+func (in *interpreter) keepTwoDtypes(n *pipeline.Node, stored []pipeline.Name) {
+	if len(stored) == 0 || !n.Schema.MayHave(stored[0]) || !in.mayBeLiveSlice(n) {
+		return
+	}
+	own := n.Schema.Type(stored[0]).Kind
+	other := slices.IndexFunc(n.Schema.Columns, func(column *pipeline.Column) bool {
+		kind := column.Type.Kind
+		return !column.Unsure && (own.Numeric() && kind == pipeline.Text || own == pipeline.Text && kind.Numeric() && !column.Type.MayBeNones)
+	})
+	if other < 0 {
+		in.add(&pipeline.Touch{Header: true}, n)
+		return
+	}
+	in.add(&pipeline.Touch{Present: []pipeline.Name{stored[0], n.Schema.Columns[other].Name}}, n)
+}
+
+func (in *interpreter) mayBeLiveSlice(n *pipeline.Node) bool {
+	n = n.Source()
+	if _, branches := n.Op.(*pipeline.Choice); branches {
+		return slices.ContainsFunc(n.Inputs, in.mayBeLiveSlice)
+	}
+	return mayBeSlice(n) && len(n.Inputs) > 0 && in.mayBeAlive(n.Inputs[0].Source())
 }
 
 func (in *interpreter) mayBeAlive(n *pipeline.Node) (alive bool) {

@@ -168,22 +168,6 @@ func (in *interpreter) change(t *table, v view, values bool) {
 	}
 }
 
-// markSliced notes the tables of which n may be a slice. pandas 2 warns of a change to it while one of them is alive.
-func (in *interpreter) markSliced(n *pipeline.Node) {
-	if n == nil {
-		return
-	}
-	switch n = n.Source(); n.Op.(type) {
-	case *pipeline.Choice, *pipeline.Filter, *pipeline.Select, *pipeline.DropNulls, *pipeline.Dedupe, *pipeline.Head, *pipeline.GroupFilter, *pipeline.Method:
-		for _, input := range n.Inputs {
-			if !in.facts.sliced[input.Source()] {
-				in.facts.sliced[input.Source()] = true
-				in.markSliced(input)
-			}
-		}
-	}
-}
-
 // linesUp reports whether a Series can be written over the rows of a frame.
 func (in *interpreter) linesUp(frame *pipeline.Node, column view) bool {
 	_, ok := in.rebase(column, frame)

@@ -49,7 +49,7 @@ func TestReleasedPlans(t *testing.T) {
 }
 
 // wholeCases is how many cases are whole plans. Fewer means that the format has lost ground.
-const wholeCases = 155
+const wholeCases = 249
 
 // TestCases has each pandas judge half of the cases, since a plan is the same for both.
 func TestCases(t *testing.T) {

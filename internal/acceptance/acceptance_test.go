@@ -17,6 +17,14 @@ func TestCases(t *testing.T) {
 	underEachPandas(t, filepath.Join(testdata, "oracle.py"), "--tool", testenv.Binary(t), filepath.Join(testdata, "cases"))
 }
 
+// TestNumexpr runs the cases that go wrong only where numexpr is installed. The self-check shows that it is.
+func TestNumexpr(t *testing.T) {
+	t.Parallel()
+	oracle, cases := filepath.Join(testdata, "oracle.py"), filepath.Join(testdata, "cases", "numexpr")
+	runPython(t, testenv.PythonWithNumexpr(t), oracle, "--self-check", cases)
+	runPython(t, testenv.PythonWithNumexpr(t), oracle, "--tool", testenv.Binary(t), cases)
+}
+
 func TestSources(t *testing.T) {
 	t.Parallel()
 	underEachPandas(t, "testdata/sources.py", testenv.Binary(t))

@@ -44,6 +44,12 @@ func Python3(t testing.TB) string {
 	return installed(t, "MAGICPUSH_TEST_PYTHON3", ".env/pandas3/bin/python")
 }
 
+// PythonWithNumexpr returns a Python whose pandas hands work to numexpr.
+func PythonWithNumexpr(t testing.TB) string {
+	t.Helper()
+	return installed(t, "MAGICPUSH_TEST_PYTHON_NUMEXPR", ".env/numexpr/bin/python")
+}
+
 // Z3 returns the newest Z3.
 func Z3(t testing.TB) string {
 	t.Helper()
