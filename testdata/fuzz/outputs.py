@@ -87,14 +87,15 @@ def drawing(draft: Draft, frame: Frame, name: str, table: str) -> list[str]:
     label, key = literal(draft.pick(frame.names())), literal(draft.keys(frame, 1)[0])
     kind = draft.pick(["line", "bar", "barh", "area"])
     more = draft.maybe(0.4, f", yerr={other}", f", title={label}", ", use_index=False", ", table=True", ", legend=True")
+    grouped = draft.maybe(0.35, f", by={key}")
     calls = [
         *[f"{name}.plot(x={label}, y={number}, kind={literal(kind)}{more})"] * 2,
         f"{name}.plot.{kind}(y={draft.pick([number, f'[{number}, {other}]', '0'])}{more})",
         f"{name}.plot.scatter(x={number}, y={other}{draft.maybe(0.5, f', c={other}', f', s={number}')})",
-        f"{name}.plot.{draft.pick(['hist', 'box'])}({draft.pick(['y', 'column'])}={number}{draft.maybe(0.3, f', by={key}')})",
+        f"{name}.plot.{draft.pick(['hist', 'box'])}({draft.pick(['y', 'column'])}={number}{grouped})",
         f"{name}.plot.pie(y={number})",
         f"{name}.plot({label}, {number})",
-        f"{name}.{draft.pick(['hist', 'boxplot'])}(column={number}{draft.maybe(0.4, f', by={key}')})",
+        f"{name}.{draft.pick(['hist', 'boxplot'])}(column={number}{grouped})",
         f"{table}.{draft.pick(['plot', 'plot.bar', 'boxplot'])}()",
         f"{name}[{number}].{draft.pick(['plot', 'hist', 'plot.bar'])}()",
         f"{name}[{label}].value_counts().plot.bar()",

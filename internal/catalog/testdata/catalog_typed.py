@@ -204,7 +204,7 @@ QUERIES = {
     'SELECT id, "left" FROM stock': "int! text strict",
     "SELECT code FROM codes": "int~",
     "SELECT * FROM padded": "int~ strict",
-    "SELECT * FROM [mixed]": "unknown~",
+    "SELECT * FROM [mixed]": "unknown~ irregular",
     "SELECT (SELECT id FROM stock WHERE stock.id = orders.id) AS found FROM orders": "int~ strict",
     "SELECT orders.id, stock.id FROM orders JOIN stock USING (id)": "int! int! irregular",
     "WITH recent AS (SELECT * FROM orders) SELECT price FROM recent": "float",
