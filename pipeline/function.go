@@ -105,14 +105,37 @@ func (t *typer) of(e *Expr) Type {
 // inherit passes on what the values of any argument may bring into a result.
 func (t *typer) inherit(e *Expr, result *Type) {
 	text := result.Kind == Text || result.Kind == Unknown || result.Kind == List || result.Kind == Category
-	floats := result.Kind == Float || result.Kind == Number
+	floats := result.Kind == Float || result.Kind == Number || result.Kind == Unknown
 	for _, arg := range e.Args {
 		result.FineTimes = result.FineTimes || text && t.of(arg).FineTimes
 		result.Rounded = result.Rounded || floats && t.of(arg).Rounded
+		result.MayBeObjects = result.MayBeObjects || result.Kind == Unknown && t.of(arg).MayBeObjects
 	}
-	if floats && e.Form == Apply && e.Func.Result != nil && e.Func.Result.Any(func(part *Expr) bool { return part.IsPy("round") }) {
-		result.Rounded = true
+	switch {
+	case e.Is("abs") || e.Is("numpy.abs"):
+		result.Rounded = false
+	case e.Is("str.slice") && result.Kind == Text && cutsOffTime(e):
+		result.FineTimes = false
+	case floats && e.Form == Apply && e.Func.Result != nil:
+		result.Rounded = result.Rounded || t.rounds(e)
 	}
+}
+
+// rounds reports whether an applied function may round, be it by writing a number as text and reading that back.
+func (t *typer) rounds(apply *Expr) bool {
+	ofText := apply.Name != "rows" && t.of(apply.Args[0]).Kind == Text
+	return apply.Func.Result.Any(func(part *Expr) bool {
+		return part.IsPy("round") || part.IsPy("float") && part.Args[0].Sorts == SortText && !ofText
+	})
+}
+
+// cutsOffTime reports whether a slice of text ends before a zone could begin.
+func cutsOffTime(slice *Expr) bool {
+	if slice.Arg("stop") == nil {
+		return false
+	}
+	stop, known := slice.Arg("stop").Number()
+	return known && stop >= 0 && stop <= float64(len("2024-01-31"))
 }
 
 // ScalarType is the type of a column filled with one value.

@@ -198,6 +198,8 @@ func arithmeticType(e *Expr, args []Type) Type {
 		if t.Plain && t.Logic == NaNLogic {
 			t.Dtype = "float64"
 		}
+	case a.isFloat32() || b.isFloat32():
+		t.Kind = Float
 	case t.Kind == Int && (e.Name == "//" || e.Name == "%") && !nonZero(e.Args[1]):
 		t.Kind, t.Dtype = Number, ""
 	}
@@ -265,10 +267,11 @@ func roundedType(_ *Expr, args []Type) Type {
 }
 
 func wholeNumberType(e *Expr, args []Type) Type {
-	t := Type{Kind: Number, Logic: args[0].Logic, Plain: args[0].Plain, Narrow: args[0].Narrow, Rounded: true}
+	t := Type{Kind: Number, Logic: args[0].Logic, Plain: args[0].Plain, Narrow: args[0].Narrow}
 	if args[0].Kind == Float {
-		t = roundedType(e, args)
+		t = args[0]
 	}
+	t.Rounded = e.Name == "numpy.ceil"
 	if args[0].mayBeArrow() { // pandas 2 gives a numpy dtype
 		t.Dtype, t.Logic = "", EitherLogic
 	}

@@ -39,21 +39,23 @@ func sizeDrift(e *Expr, args []Type, seen Seen) []Hazard {
 }
 
 // DiffersInQuery reports whether an operator may give other values in a query than between columns.
-func (e *Expr) DiffersInQuery(schema *Schema) bool {
+// named is set if its right side is a variable there.
+func (e *Expr) DiffersInQuery(schema *Schema, named bool) bool {
 	if e.IsComparison() || e.Is("&") || e.Is("|") {
 		return false
 	}
 	args, right := newTyper(schema).args(e), e.Args[1]
-	if args[0].Narrow || args[1].Narrow || numexprWidens(e, args) {
+	if slices.ContainsFunc(args, func(t Type) bool { return t.Narrow && t.Dtype != "int32" }) || numexprWidens(e, args) {
 		return true
 	}
+	number, _ := right.Number()
+	fraction, _ := math.Frexp(math.Abs(number))
+	powerOfTwo := fraction == 0.5
 	switch e.Name {
-	case "/": // it multiplies by the inverse of a float
-		number, known := right.Number()
-		fraction, _ := math.Frexp(math.Abs(number))
-		return right.Fixed() && right.Sorts != SortInt && (!known || fraction != 0.5)
+	case "/": // it multiplies floats by the inverse of a float literal
+		return right.Fixed() && !named && right.Sorts != SortInt && args[0].Kind != Int && !powerOfTwo
 	case "//", "%":
-		return right.Sorts != SortInt || !nonZero(right)
+		return right.Sorts != SortInt || number == 0 || args[0].Kind != Int && (e.Name == "//" || !powerOfTwo)
 	case "**":
 		return !right.Equal(Const(int64(2)))
 	}

@@ -74,9 +74,9 @@ func (c *Compute) Derive(in []*Schema) *Schema {
 // storedType is the type of a column that an expression fills.
 func storedType(e *Expr, in *Schema) Type {
 	t := e.TypeIn(in)
-	if t.Kind == Unknown && !t.Plain && e.Form != ColumnRef && !strings.HasPrefix(e.Name, "str.") && !strings.HasPrefix(e.Name, "dt.") {
-		t.MayBeObjects = true
-	}
+	keepsKinds := e.Form == ColumnRef || strings.HasPrefix(e.Name, "str.") || strings.HasPrefix(e.Name, "dt.") ||
+		slices.ContainsFunc([]string{"+", "-", "*", "/", "//", "%"}, e.Is)
+	t.MayBeObjects = t.MayBeObjects || t.Kind == Unknown && !t.Plain && !keepsKinds
 	return t
 }
 

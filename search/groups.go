@@ -125,11 +125,15 @@ func (x *crossing) unsortedGroups() bool {
 // throughAggregates computes the cheap aggregates that a filter tests before the grouping, as columns.
 func (x *crossing) throughAggregates(rule pipeline.PerGroup, conjuncts []conjunct) bool {
 	rule.Cell = aggregateCell(x.n, rule)
+	padded := x.n.Schema
+	for _, output := range rule.Outputs {
+		padded = padded.With(output.Name, padded.Type(output.Name).Padded()) // a row without a key gets NaN
+	}
 	moved := false
 	for _, c := range conjuncts {
 		g := pipeline.MapLiterals(c.mask, func(literal *pipeline.Expr) *pipeline.Expr {
 			test, _ := pipeline.Atom(literal)
-			if literal = literal.Substitute(rule.Cell); literal == nil || !test.IsComparison() || !tolerant(test, x.n.Schema) || literal.SeesFloatWindow(x.from().Schema) {
+			if literal = literal.Substitute(rule.Cell); literal == nil || !test.IsComparison() || !tolerant(test, padded) || literal.SeesFloatWindow(x.from().Schema) {
 				return pipeline.True
 			}
 			return literal

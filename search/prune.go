@@ -132,7 +132,7 @@ func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pip
 	o.Stops = append(o.Stops, stop)
 }
 
-var timeLike = regexp.MustCompile(`\d{4}|\d[-/. ]\d`)
+var timeLike = regexp.MustCompile(`(?i)^\W*(\d|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*\W.*\d)`)
 
 func namesNoTime(name pipeline.Name) bool { return !timeLike.MatchString(string(name)) }
 

@@ -118,8 +118,8 @@ type scriptFacts struct {
 	doubleQuotes, singleQuotes int
 	locals                     map[python.Node]*bindings
 	changedNames               set
-	// unpacked is set once an archive may have replaced any file.
-	unpacked bool
+	// unpacked lists the folders whose files an archive may have replaced.
+	unpacked []string
 	// unordered is set once a reader gives columns whose order is not known.
 	unordered bool
 	// handedOver is set once unknown code that may change a frame is given one.

@@ -232,9 +232,6 @@ func (in *interpreter) exposeAll(s *scope, by string) {
 func (in *interpreter) runUnknown(what string) {
 	in.effects++
 	in.epoch++
-	if _, last := splitDotted(what); unpackers[last] {
-		in.facts.unpacked = true
-	}
 	in.gap(what + " is not part of a plan")
 }
 
@@ -294,6 +291,7 @@ func (in *interpreter) callObject(u *unknown, c *call) value {
 	if kind, ok := in.Pure[u.name]; ok {
 		return in.callDeclared(u.name, kind, c)
 	}
+	in.noteUnpacked(u.name, c)
 	if !u.tame || mutators[u.name] || changingFunctions[u.name] || slices.ContainsFunc(c.values(), isCallable) {
 		in.escape(u, u.title())
 		return in.callUnknown(u.title(), c)

@@ -117,6 +117,7 @@ func (in *interpreter) callLibrary(name string, c *call) value {
 	if _, last := splitDotted(name); fileWriters[last] || root == "shutil" || root == "subprocess" {
 		in.noteWritten(c.values()...)
 	}
+	in.noteUnpacked(name, c)
 	var result value
 	switch root {
 	case "builtins":

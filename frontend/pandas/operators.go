@@ -114,7 +114,7 @@ func (in *interpreter) columnOperator(operator string, left, right argument, vie
 	e := pipeline.Fn(operator, args...)
 	if (operator == "&" || operator == "|") && slices.ContainsFunc(args, func(arg *pipeline.Expr) bool { return arg.TypeIn(result.node.Schema).Kind.Numeric() }) {
 		e = in.foreign(args...) // on ints they are bitwise
-	} else if in.query != nil && e.DiffersInQuery(result.node.Schema) {
+	} else if in.query != nil && e.DiffersInQuery(result.node.Schema, isName(right.node)) {
 		e = in.foreign(args...)
 	}
 	return in.newTable(result.with(e))

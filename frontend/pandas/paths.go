@@ -126,7 +126,29 @@ func (in *interpreter) pathMethod(p filePath, name string, c *call) value {
 var fileWriters = words(`ExcelWriter ParquetWriter write_table write_to_dataset write_dataset write_feather write_csv savetxt
 	replace rename renames symlink link system urlretrieve`)
 
-var unpackers = words("extract extractall unpack_archive")
+// unpackers gives the parameters of the calls that unpack an archive, up to the one that names the folder.
+var unpackers = map[string][]string{"extractall": {"path"}, "extract": {"member", "path"}, "unpack_archive": {"filename", "extract_dir"}}
+
+func (in *interpreter) noteUnpacked(name string, c *call) {
+	_, last := splitDotted(name)
+	parameters := unpackers[last]
+	if parameters == nil {
+		return
+	}
+	target := c.keyword(parameters[len(parameters)-1])
+	if len(c.positional) >= len(parameters) {
+		target = c.positional[len(parameters)-1].value
+	}
+	folder, _ := fileName(target)
+	in.facts.unpacked = append(in.facts.unpacked, path.Base(path.Clean(folder)))
+}
+
+// mayBeUnpacked goes by a folder's last name, which its absolute and its relative path share.
+func (in *interpreter) mayBeUnpacked(file string) bool {
+	return slices.ContainsFunc(in.facts.unpacked, func(folder string) bool {
+		return folder == "." || folder == ".." || folder == "/" || slices.Contains(strings.Split(file, "/"), folder)
+	})
+}
 
 // noteWritten records the files that values may name, also as words of a command.
 func (in *interpreter) noteWritten(values ...value) {

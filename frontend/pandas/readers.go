@@ -244,7 +244,7 @@ func (in *interpreter) described(r *readerCall) *catalog.Table {
 	if ok && (r.format == catalog.Parquet || r.format == catalog.Feather) && in.mayHaveWritten(source.Path) {
 		r.unreadable = "the script writes this file, perhaps with two levels of column names"
 	}
-	if !ok || source.Path == "" || in.facts.unpacked || in.mayHaveWritten(source.Path) || in.facts.movedAway && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
+	if !ok || source.Path == "" || in.mayBeUnpacked(source.Path) || in.mayHaveWritten(source.Path) || in.facts.movedAway && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
 		return nil
 	}
 	described, err := in.Surroundings.Describe(source)

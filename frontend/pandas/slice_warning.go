@@ -47,21 +47,30 @@ func (in *interpreter) keepWidthOfSource(t *table, content view) {
 	}
 }
 
+// sliceOf finds the step that may have made a table a slice, which it stays through changes in place.
+func (in *interpreter) sliceOf(t *table) *pipeline.Node {
+	if n := in.peek(t).node; t.slice == nil && n != nil && mayBeSlice(n.Source()) {
+		return n.Source()
+	}
+	return t.slice
+}
+
 // keepTwoDtypes is for a store through loc, which warns of a slice only if all its columns have one dtype.
-func (in *interpreter) keepTwoDtypes(n *pipeline.Node, stored []pipeline.Name) {
-	if len(stored) == 0 || !n.Schema.MayHave(stored[0]) || !in.mayBeLiveSlice(n) {
+func (in *interpreter) keepTwoDtypes(t *table, stored []pipeline.Name) {
+	n := in.peek(t).node
+	if slice := in.sliceOf(t); slice == nil || !slices.ContainsFunc(stored, n.Schema.MayHave) || !in.mayBeLiveSlice(slice) {
 		return
 	}
-	own := n.Schema.Type(stored[0]).Kind
-	other := slices.IndexFunc(n.Schema.Columns, func(column *pipeline.Column) bool {
-		kind := column.Type.Kind
-		return !column.Unsure && (own.Numeric() && kind == pipeline.Text || own == pipeline.Text && kind.Numeric() && !column.Type.MayBeNones)
+	names := slices.DeleteFunc(slices.Concat(stored, n.Schema.Names()), func(name pipeline.Name) bool { return !n.Schema.Has(name) })
+	text := slices.IndexFunc(names, func(name pipeline.Name) bool { return n.Schema.Type(name).Kind == pipeline.Text })
+	number := slices.IndexFunc(names, func(name pipeline.Name) bool {
+		return n.Schema.Type(name).Kind.Numeric() && !n.Schema.Type(name).MayBeNones
 	})
-	if other < 0 {
+	if text < 0 || number < 0 {
 		in.add(&pipeline.Touch{Header: true}, n)
 		return
 	}
-	in.add(&pipeline.Touch{Present: []pipeline.Name{stored[0], n.Schema.Columns[other].Name}}, n)
+	in.add(&pipeline.Touch{Present: []pipeline.Name{names[text], names[number]}}, n)
 }
 
 func (in *interpreter) mayBeLiveSlice(n *pipeline.Node) bool {

@@ -133,7 +133,7 @@ func (in *interpreter) storeCells(x *indexer, index, arg argument) {
 		return
 	}
 	n := v.node
-	in.keepTwoDtypes(n, names)
+	in.keepTwoDtypes(t, names)
 	var mask, put *pipeline.Expr
 	if in.isMask(rows.value) && len(names) == 1 {
 		mask = in.aligned(rows, n)

@@ -145,6 +145,7 @@ func (in *interpreter) blurred(v view, names ...pipeline.Name) view {
 // change gives a table other content in place. With values set it writes into memory that views share.
 func (in *interpreter) change(t *table, v view, values bool) {
 	in.markSliced(in.peek(t).node)
+	t.slice = in.sliceOf(t)
 	in.keepWidthOfSource(t, v)
 	in.set(t.state, v)
 	t.markChanged(in.now())

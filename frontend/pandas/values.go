@@ -188,6 +188,8 @@ type table struct {
 	takenAt *pipeline.Node
 	// selection is the step that picked its columns, once it has been changed in place.
 	selection *pipeline.Node
+	// slice is the step that may have made it a slice of another table, once it has been changed in place.
+	slice *pipeline.Node
 	// twins may be the same object.
 	twins []*table
 	// leaked are the columns whose memory unknown code may hold.

@@ -49,9 +49,8 @@ var (
 )
 
 var (
-	clockTime = regexp.MustCompile(`\d:\d\d`)
-	fineTime  = regexp.MustCompile(`(?i):\d\d(\.\d{7}|(\.\d+)?( ?[ap]m)? ?(utc|gmt)?[+-]\d)`)
-	utcTime   = regexp.MustCompile(`(?i):\d\d(\.\d+)?( ?[ap]m)? ?(z|utc|gmt)\b`)
+	fineTime = regexp.MustCompile(`(?i)(\d:\d\d|\dT\d{4,6})(\.\d{7}|(\.\d+)?( ?[ap]m)? ?(utc|gmt)?[+-]\d)`)
+	utcTime  = regexp.MustCompile(`(?i)(\d:\d\d|\dT\d{4,6})(\.\d+)?( ?[ap]m)? ?(z|utc|gmt)\b`)
 )
 
 // holdsFineTimes reports whether a column shows UTC offsets, nanoseconds, or times both in UTC and without a zone.
@@ -62,7 +61,9 @@ func holdsFineTimes[Cell any](rows [][]Cell, position int, text func(Cell) strin
 			continue
 		}
 		switch cell := text(row[position]); {
-		case !strings.Contains(cell, ":") || !clockTime.MatchString(cell):
+		case !strings.ContainsAny(cell, "0123456789"):
+		case !strings.ContainsAny(cell, ":T"):
+			local = true
 		case fineTime.MatchString(cell):
 			return true
 		case utcTime.MatchString(cell):
