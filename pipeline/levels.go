@@ -7,14 +7,26 @@ import (
 
 // A MultiIndex goes on listing the values of rows that were dropped after it was made.
 // Where it lists one, unstack orders that level by first appearance, and else by value.
+// A level with a missing label is printed in a format that suits the last value it lists.
 
 // LevelHazards covers a step that makes a MultiIndex whose levels are seen.
 func (n *Node) LevelHazards(out Sight) []Hazard {
-	if out.Labels.Use&UseLevels == 0 || len(n.Schema.Index) == 1 || len(n.Inputs) == 1 && slices.Equal(n.Schema.Index, n.In().Index) {
+	if len(n.Schema.Index) == 1 || len(n.Inputs) == 1 && slices.Equal(n.Schema.Index, n.In().Index) {
+		return nil
+	}
+	if out.Labels.Use&UseLevels == 0 && (out.Labels.Use&UseForm == 0 || !n.printsLastOfLevel()) {
 		return nil
 	}
 	const why = "the levels of its labels go on listing the rows that are dropped later"
 	return []Hazard{{Property: Labels, Why: why, SeenBy: out.Labels.By, Input: AnyInput}}
+}
+
+// printsLastOfLevel reports whether a step may leave a missing number or time out of a level.
+func (n *Node) printsLastOfLevel() bool {
+	if _, ok := n.Op.(*Aggregate); ok {
+		return false // with dropna=False, its levels list the missing value
+	}
+	return slices.ContainsFunc(n.Schema.Index, func(level *Column) bool { return !level.Type.NotNull && level.Type.Kind != Text })
 }
 
 // seeLevels is for code that is not modelled. It sees the levels of each table whose labels it reads.

@@ -28,7 +28,7 @@ const (
 	UseWidth
 	// UseDtype: the exact dtype, with its unit and categories, even with no rows.
 	UseDtype
-	// UseLevels: the values of dropped rows that the levels of a MultiIndex still list. No printed or written table shows them.
+	// UseLevels: the values of dropped rows that the levels of a MultiIndex still list.
 	UseLevels
 
 	UseRead    = UsePresence | UseValue
