@@ -187,7 +187,9 @@ func (p *Prover) ThroughTop(n *pipeline.Node, rule pipeline.PerGroup, f, g *pipe
 	if rule.Top.Descending {
 		before = smt.AtMost(y.value, x.value)
 	}
-	if !x.t.Plain {
+	// Masked and Arrow floats may hold a NaN that is not missing, and that can rank anywhere.
+	hidesNaN := x.t.Logic != pipeline.NaNLogic && (x.t.Kind == pipeline.Float || x.t.Kind == pipeline.Number || x.t.Kind == pipeline.Unknown)
+	if !x.t.Plain || hidesNaN {
 		before = smt.True
 	}
 	first, last := x.null, y.null
