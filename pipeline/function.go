@@ -31,8 +31,10 @@ type Function struct {
 	// Needs is what it sees of each argument. With Passes, it also sees what is seen of its result.
 	Needs  Use
 	Passes bool
-	Cost   int
-	Result func(e *Expr, args []Type) Type
+	// Converts is set when its result may keep the width or unit of an argument that is not text.
+	Converts bool
+	Cost     int
+	Result   func(e *Expr, args []Type) Type
 	// Safety is nil for a function that is Unsafe.
 	Safety func(e *Expr, args []Type) Safety
 	// Drift lists what other rows decide about the result.
@@ -234,6 +236,9 @@ func (t *typer) argumentUse(e *Expr, i int, seen Seen, by *Node) Seen {
 		needs := Seen{function.Needs | UseRead | t.furtherUse(e, i), by}
 		if function.Passes {
 			return needs.Plus(seen)
+		}
+		if function.Converts && t.of(e.Args[i]).Kind != Text {
+			return needs.Plus(seen.Only(UseWidth | UseDtype))
 		}
 		return needs
 	case Apply:

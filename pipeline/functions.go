@@ -76,10 +76,10 @@ func init() {
 	define(Function{Params: []string{"dtype"}, Needs: UseShown, Passes: true, Cost: CostLight, Result: castType, Safety: castSafety, Drift: castDrift}, "astype")
 	define(Function{Params: []string{"arg"}, Needs: UseShown, Passes: true, Cost: CostLight, Result: lookupType, Safety: lookupSafety, Drift: lookupDrift}, "map")
 	define(Function{Params: []string{"to_replace", "value", "regex"}, Needs: UseTyped, Passes: true, Cost: CostText, Result: replaceType, Drift: replaceDrift}, "replace")
-	define(Function{Params: []string{"errors"}, Strict: true, Needs: UseShown, Cost: CostText, Result: numberType, Drift: numberDrift}, "pandas.to_numeric")
-	define(Function{Params: []string{"errors", "dayfirst", "yearfirst", "utc", "format"}, Strict: true, Needs: UseTyped, Cost: CostText, Result: parsedTimeType, Drift: parsedTimeDrift}, "pandas.to_datetime")
-	define(Function{Params: []string{"categories", "ordered"}, Strict: true, Needs: UseShown, Result: categoryType, Drift: categoryDrift}, "pandas.Categorical")
-	define(Function{Params: []string{"bins", "right", "labels", "include_lowest"}, Strict: true, Needs: UseTyped, Cost: CostLight, Result: binType, Safety: binSafety, Drift: binDrift}, "pandas.cut")
+	define(Function{Params: []string{"errors"}, Strict: true, Needs: UseShown, Converts: true, Cost: CostText, Result: numberType, Drift: numberDrift}, "pandas.to_numeric")
+	define(Function{Params: []string{"errors", "dayfirst", "yearfirst", "utc", "format"}, Strict: true, Needs: UseTyped, Converts: true, Cost: CostText, Result: parsedTimeType, Drift: parsedTimeDrift}, "pandas.to_datetime")
+	define(Function{Params: []string{"categories", "ordered"}, Strict: true, Needs: UseShown, Converts: true, Result: categoryType, Drift: categoryDrift}, "pandas.Categorical")
+	define(Function{Params: []string{"bins", "right", "labels", "include_lowest"}, Strict: true, Needs: UseTyped, Converts: true, Cost: CostLight, Result: binType, Safety: binSafety, Drift: binDrift}, "pandas.cut")
 }
 
 func maskType(_ *Expr, args []Type) Type {
