@@ -107,3 +107,20 @@ func (n *Node) MayJoinBlocks() bool {
 	}
 	return true
 }
+
+// ShowsArrowBytes reports whether a step shows the size of columns that may have a bitmap of nulls or not, as text in pandas 3.
+func (n *Node) ShowsArrowBytes() bool {
+	var name string
+	switch op := n.Op.(type) {
+	case *Method:
+		name = op.Name
+	case *Output:
+		name = op.Name
+	}
+	if name != "info" && name != "memory_usage" && name != "@nbytes" || len(n.Inputs) == 0 {
+		return false
+	}
+	return n.In().Open || slices.ContainsFunc(slices.Concat(n.In().Columns, n.In().Index), func(column *Column) bool {
+		return column.Type.Kind == Text || column.Type.Kind == Unknown || column.Type.mayBeArrow()
+	})
+}

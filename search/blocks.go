@@ -43,9 +43,21 @@ func (o *optimizer) keepBlocks() {
 	}
 }
 
-// layoutHazards keeps the rows of a filter that a later sum can tell from a copy.
+// keepBuffers finds the steps that decide a size in memory which the script shows.
+func (o *optimizer) keepBuffers() {
+	o.measured = stepsBetween(o.Plan, func(*pipeline.Node) bool { return true }, (*pipeline.Node).ShowsArrowBytes)
+	for id := range o.measured {
+		o.nodes[id].Frozen = true
+	}
+}
+
+// layoutHazards keeps the rows of a filter whose way of storing them a later step can tell.
 func (o *optimizer) layoutHazards(n *pipeline.Node) []pipeline.Hazard {
-	if _, filters := n.Op.(*pipeline.Filter); !filters || o.layouts[n.ID] == nil {
+	switch _, filters := n.Op.(*pipeline.Filter); {
+	case filters && o.measured[n.ID] != nil:
+		const why = "the memory that text takes depends on whether a dropped row had none"
+		return []pipeline.Hazard{{Property: pipeline.Dtypes, Why: why, SeenBy: o.measured[n.ID], Input: pipeline.AnyInput}}
+	case !filters || o.layouts[n.ID] == nil:
 		return nil
 	}
 	const why = "in pandas 2, a mask that keeps every row stores the frame otherwise, which changes how its floats are added"

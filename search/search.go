@@ -89,6 +89,8 @@ type optimizer struct {
 	nodes []*pipeline.Node
 	// splits and layouts give, by ID, the sum that sees how a step splits a block or lays it out.
 	splits, layouts map[int]*pipeline.Node
+	// measured gives the step that shows the size of what a step makes.
+	measured map[int]*pipeline.Node
 }
 
 // Optimize returns a rewritten copy of plan. The only error is that there is no solver.
@@ -101,6 +103,7 @@ func Optimize(plan *pipeline.Plan, solver *smt.Solver, options Options) (*Result
 		for _, id := range frozen {
 			o.nodes[id].Frozen = true
 		}
+		o.keepBuffers()
 		o.search()
 		slots := o.changedIndexTypes(plan)
 		if len(slots) == 0 {
