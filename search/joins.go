@@ -37,6 +37,7 @@ func (x *crossing) throughJoin(j *pipeline.Join) {
 		verdict := smt.Unknown
 		for _, acrossKeys := range []bool{true, false} {
 			g := restate(c.mask, sideCell(x.n, j, side, acrossKeys), x.from().Schema, verbatim, true)
+			g = pipeline.Weaken(g, func(literal *pipeline.Expr) bool { return isPlainTest(literal) || !x.changesBackend(j, literal) })
 			if g.Equal(pipeline.True) || g.Has(pipeline.Window) || slices.ContainsFunc(tried, g.Equal) {
 				continue
 			}
@@ -53,6 +54,18 @@ func (x *crossing) throughJoin(j *pipeline.Join) {
 		}
 		x.explainJoin(j, c, verdict)
 	}
+}
+
+// changesBackend reports whether a test reads a key that the join may convert, as from Arrow text to objects.
+// Functions take other arguments there, and give other values.
+func (x *crossing) changesBackend(j *pipeline.Join, test *pipeline.Expr) bool {
+	for i, key := range j.Keys[x.input] {
+		own, other := x.from().Schema.Type(key), x.n.Inputs[1-x.input].Schema.Type(j.Keys[1-x.input][i])
+		if slices.Contains(test.Columns(), key) && (own.Logic != other.Logic || own.Logic == pipeline.NALogic && own.Dtype != other.Dtype) {
+			return true
+		}
+	}
+	return false
 }
 
 // explainJoin records a stop for a test that is about this side alone, or about both.

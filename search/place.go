@@ -214,9 +214,7 @@ func hidesLabelTest(mask *pipeline.Expr, repairs []*pipeline.Repair) bool {
 	if len(ofLabels) == 0 || len(repairs) == 0 {
 		return false
 	}
-	test, _ := pipeline.Atom(ofLabels[0])
-	plain := (test.IsComparison() || slices.ContainsFunc([]string{"isin", "isna", "notna"}, test.Is)) && test.Args[0].Form == pipeline.ColumnRef
-	return len(ofLabels) > 1 || !plain || slices.ContainsFunc(repairs, func(r *pipeline.Repair) bool { return r.Kind == pipeline.KeepDistinct })
+	return len(ofLabels) > 1 || !isPlainTest(ofLabels[0]) || slices.ContainsFunc(repairs, func(r *pipeline.Repair) bool { return r.Kind == pipeline.KeepDistinct })
 }
 
 // pays reports whether a mask drops enough rows to make up for the copy, and for finding witnesses.

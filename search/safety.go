@@ -53,6 +53,12 @@ func exposed(literal *pipeline.Expr, schema *pipeline.Schema) *pipeline.Expr {
 	return literal
 }
 
+// isPlainTest reports whether a literal only compares a bare column or looks for its nulls.
+func isPlainTest(literal *pipeline.Expr) bool {
+	test, _ := pipeline.Atom(literal)
+	return (test.IsComparison() || slices.ContainsFunc([]string{"isin", "isna", "notna"}, test.Is)) && test.Args[0].Form == pipeline.ColumnRef
+}
+
 // tolerant reports whether e is safe on any row, a padded one too.
 func tolerant(e *pipeline.Expr, schema *pipeline.Schema) bool {
 	return e.SafetyIn(schema) != pipeline.Unsafe && !e.Any(func(part *pipeline.Expr) bool {
