@@ -22,7 +22,7 @@ func (o *optimizer) afterPruning() []*pipeline.Node {
 	trial := &optimizer{Options: o.Options, splits: o.splits}
 	trial.Plan = o.Plan.Clone()
 	trial.index()
-	trial.pruneReaders()
+	trial.pruneReaders(nil)
 	return trial.nodes
 }
 
@@ -37,4 +37,31 @@ func seeParts(n, pruned *pipeline.Node, sights []pipeline.Sight) {
 			sights[i].Add(name, dtype)
 		}
 	}
+}
+
+// leftovers gives, by ID, the columns that still reach a step which works on every column.
+// If one were pruned from just some parts of a concat, it would get another dtype, on which that step may warn or raise.
+func (o *optimizer) leftovers() map[int][]pipeline.Name {
+	if !slices.ContainsFunc(o.Plan.Nodes, worksOnEveryColumn) {
+		return nil
+	}
+	names := map[int][]pipeline.Name{}
+	for _, n := range o.afterPruning() {
+		if n != nil && worksOnEveryColumn(n) {
+			names[n.ID] = n.In().Names()
+		}
+	}
+	return names
+}
+
+func worksOnEveryColumn(n *pipeline.Node) bool {
+	switch op := n.Op.(type) {
+	case *pipeline.Each:
+		return true
+	case *pipeline.Aggregate:
+		return op.Rest != ""
+	case *pipeline.Method:
+		return op.Passes
+	}
+	return false
 }

@@ -14,6 +14,8 @@ type pass struct {
 	demands []*demand
 	// visit may replace a step's operator once its demand is known.
 	visit func(*pipeline.Node, pipeline.Sight)
+	// kept gives, by ID, columns of a step's input that must stay though nothing sees them.
+	kept map[int][]pipeline.Name
 
 	// The rest is used only when rows are demanded.
 	prospects []prospect
@@ -131,6 +133,12 @@ func (p *pass) sees(n *pipeline.Node, out pipeline.Sight) []pipeline.Sight {
 		}
 	}
 	sights := n.Op.Sees(n, out)
+	if kept := p.kept[n.ID]; kept != nil {
+		sights[0] = sights[0].Clone()
+		for _, name := range kept {
+			sights[0].Add(name, pipeline.Seen{Use: pipeline.UsePresence, By: n})
+		}
+	}
 	if p.pruned != nil && isConcat(n) && p.pruned[n.ID] != nil {
 		seeParts(n, p.pruned[n.ID], sights)
 	}

@@ -57,12 +57,14 @@ func usesTables(n *pipeline.Node) bool {
 }
 
 // pruneReaders has each reader load only the columns that are demanded of it.
-func (o *optimizer) pruneReaders() {
-	o.demandColumns(func(n *pipeline.Node, sight pipeline.Sight) {
+func (o *optimizer) pruneReaders(leftovers map[int][]pipeline.Name) {
+	p := o.newPass()
+	p.kept, p.visit = leftovers, func(n *pipeline.Node, sight pipeline.Sight) {
 		if read, ok := n.Op.(*pipeline.Read); ok && !o.skips(UnusedColumns, n) {
 			o.pruneReader(n, read, sight)
 		}
-	})
+	}
+	p.walk(o.Plan.Nodes)
 	// A drop must not raise on a column that is no longer there.
 	narrowed := make([]bool, o.Plan.Size)
 	for _, n := range o.Plan.Nodes {

@@ -127,7 +127,7 @@ func (o *optimizer) search() {
 		o.dropDeadColumns()
 	}
 	o.maskColumns()
-	o.pruneReaders()
+	o.pruneReaders(o.leftovers())
 	slices.SortStableFunc(o.Decisions, func(a, b *Decision) int { return a.Node.ID - b.Node.ID })
 }
 
