@@ -5,18 +5,33 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .env/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 
+# Each environment lists what it wants in NAME.in, and what the tests ran with in NAME.txt.
+ENV ?= .env
+LIST ?= txt
+TEST_ENVS := pandas2 pandas30 pandas3 numexpr oldest-z3
+
 export CGO_ENABLED := 0
 
-.PHONY: build env test lint fuzz fuzz-parsers demo bench dist clean
+.PHONY: build env test test-newest pin lint fuzz fuzz-parsers demo bench dist clean
 
 build:
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/magicpush ./cmd/magicpush
 
-env: .env/pandas2/ready .env/pandas3/ready .env/numexpr/ready .env/oldest-z3/ready
+env: $(TEST_ENVS:%=$(ENV)/%/ready)
 
 # -count=1, because Go's test cache cannot see what Python and Z3 read.
 test: build env
-	MAGICPUSH_TEST_BINARY="$(CURDIR)/bin/magicpush" go test -count=1 -timeout 30m $(ARGS) ./...
+	MAGICPUSH_TEST_ENV="$(abspath $(ENV))" MAGICPUSH_TEST_BINARY="$(CURDIR)/bin/magicpush" go test -count=1 -timeout 30m $(ARGS) ./...
+
+test-newest:
+	rm -rf .env/newest
+	$(MAKE) test ENV=.env/newest LIST=in
+
+NAMES ?= $(basename $(notdir $(wildcard packaging/envs/*.in)))
+pin:
+	rm -rf $(NAMES:%=.env/newest/%)
+	$(MAKE) ENV=.env/newest LIST=in $(NAMES:%=.env/newest/%/ready)
+	set -e; for name in $(NAMES); do .env/newest/$$name/bin/python -m pip freeze > packaging/envs/$$name.txt; done
 
 lint: $(GOLANGCI) .env/lint/ready .env/pandas3/ready
 	go vet ./...
@@ -49,14 +64,12 @@ dist:
 clean:
 	rm -rf bin build dist
 
-.env/%/ready: packaging/envs/%.txt
+$(ENV)/%/ready: packaging/envs/%.$(LIST)
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit( \
 	  "pandas 3 needs Python 3.11 or later, but $(PYTHON) is %d.%d. Name a newer one: make PYTHON=python3.12" % sys.version_info[:2])'
-	test -x .env/$*/bin/pip || $(PYTHON) -m venv .env/$*
-	.env/$*/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	touch $@
-
-.env/bench/ready: packaging/envs/pandas3.txt
 
 $(GOLANGCI):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

@@ -15,7 +15,7 @@ import (
 // TestMain lets the examples find Z3 as a user's program would.
 func TestMain(m *testing.M) {
 	if os.Getenv("MAGICPUSH_Z3") == "" {
-		if err := os.Setenv("MAGICPUSH_Z3", filepath.Join(testenv.Root(), ".env/pandas3/bin/z3")); err != nil {
+		if err := os.Setenv("MAGICPUSH_Z3", testenv.InEnv("pandas3/bin/z3")); err != nil {
 			panic(err)
 		}
 	}

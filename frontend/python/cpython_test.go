@@ -12,12 +12,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"magicpush/internal/testenv"
 )
 
 var wholeCorpus = flag.Bool("whole-corpus", false, "also compare the libraries' own tests with CPython, which takes minutes")
 
 func cpython(args ...string) *exec.Cmd {
-	cmd := exec.Command(cmp.Or(os.Getenv("MAGICPUSH_TEST_PYTHON3"), "../../.env/pandas3/bin/python"), args...)
+	cmd := exec.Command(cmp.Or(os.Getenv("MAGICPUSH_TEST_PYTHON3"), testenv.InEnv("pandas3/bin/python")), args...)
 	cmd.Stderr = os.Stderr
 	return cmd
 }

@@ -4,6 +4,7 @@
 package testenv
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -35,31 +36,37 @@ func findRoot() string {
 // Python2 returns a Python that has pandas 2.3.
 func Python2(t testing.TB) string {
 	t.Helper()
-	return installed(t, "MAGICPUSH_TEST_PYTHON2", ".env/pandas2/bin/python")
+	return installed(t, "MAGICPUSH_TEST_PYTHON2", InEnv("pandas2/bin/python"))
 }
 
-// Python3 returns a Python that has pandas 3, Dask, cvc5 and jsonschema.
+// Python30 returns a Python that has pandas 3.0.5, fastparquet and IPython.
+func Python30(t testing.TB) string {
+	t.Helper()
+	return installed(t, "MAGICPUSH_TEST_PYTHON30", InEnv("pandas30/bin/python"))
+}
+
+// Python3 returns a Python that has the newest pandas, Dask, cvc5 and jsonschema.
 func Python3(t testing.TB) string {
 	t.Helper()
-	return installed(t, "MAGICPUSH_TEST_PYTHON3", ".env/pandas3/bin/python")
+	return installed(t, "MAGICPUSH_TEST_PYTHON3", InEnv("pandas3/bin/python"))
 }
 
 // PythonWithNumexpr returns a Python whose pandas hands work to numexpr.
 func PythonWithNumexpr(t testing.TB) string {
 	t.Helper()
-	return installed(t, "MAGICPUSH_TEST_PYTHON_NUMEXPR", ".env/numexpr/bin/python")
+	return installed(t, "MAGICPUSH_TEST_PYTHON_NUMEXPR", InEnv("numexpr/bin/python"))
 }
 
 // Z3 returns the newest Z3.
 func Z3(t testing.TB) string {
 	t.Helper()
-	return installed(t, "MAGICPUSH_Z3", ".env/pandas3/bin/z3")
+	return installed(t, "MAGICPUSH_Z3", InEnv("pandas3/bin/z3"))
 }
 
 // OldestZ3 returns Z3 4.8.12, the oldest that magicpush supports.
 func OldestZ3(t testing.TB) string {
 	t.Helper()
-	return installed(t, "MAGICPUSH_TEST_OLDEST_Z3", ".env/oldest-z3/bin/z3")
+	return installed(t, "MAGICPUSH_TEST_OLDEST_Z3", InEnv("oldest-z3/bin/z3"))
 }
 
 // Binary returns the magicpush executable, built from this tree unless MAGICPUSH_TEST_BINARY names one.
@@ -71,7 +78,7 @@ func Binary(t testing.TB) string {
 			t.Fatal(err)
 		}
 	}
-	return installed(t, variable, built)
+	return installed(t, variable, filepath.Join(root, built))
 }
 
 var build struct {
@@ -95,13 +102,14 @@ func buildOnce(target string) error {
 	return build.err
 }
 
-func installed(t testing.TB, variable, underRoot string) string {
+// InEnv places a path in the folder of the environments, which `make test-newest` replaces.
+func InEnv(path string) string {
+	return filepath.Join(cmp.Or(os.Getenv("MAGICPUSH_TEST_ENV"), filepath.Join(root, ".env")), path)
+}
+
+func installed(t testing.TB, variable, fallback string) string {
 	t.Helper()
-	name := os.Getenv(variable)
-	if name == "" {
-		name = filepath.Join(root, underRoot)
-	}
-	path, err := exec.LookPath(name)
+	path, err := exec.LookPath(cmp.Or(os.Getenv(variable), fallback))
 	if err == nil {
 		path, err = filepath.Abs(path)
 	}

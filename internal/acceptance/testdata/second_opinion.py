@@ -7,7 +7,7 @@ from pathlib import Path
 import cvc5
 
 for script in json.loads(Path(sys.argv[1]).read_bytes()):
-    solver = cvc5.Solver()
+    solver = cvc5.Solver(cvc5.TermManager())
     parser = cvc5.InputParser(solver)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "claim")
     answer = ""
