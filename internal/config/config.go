@@ -5,8 +5,6 @@
 package config
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -35,10 +33,15 @@ type Config struct {
 	Exclude []string
 	// Pure maps the plain or dotted name of a function without effects to the kind of its result.
 	Pure map[string]pipeline.Kind
+	// LowestPandas is the oldest release on which the scripts run.
+	LowestPandas pipeline.Version
+	// ProjectError says why the nearest pyproject.toml, which Find asked for LowestPandas, gave no answer.
+	ProjectError error
 
-	schemas    []Entry
-	parameters map[parameter]*catalog.Table
-	exclusions gitignore.Patterns
+	schemas      []Entry
+	parameters   map[parameter]*catalog.Table
+	exclusions   gitignore.Patterns
+	statesPandas bool
 }
 
 type parameter struct{ function, name string }
@@ -50,20 +53,33 @@ type Entry struct {
 }
 
 // Find loads the nearest file in dir or above it. Without one it returns an empty Config.
+// Where no lowest pandas is stated, it takes that of the nearest pyproject.toml.
 func Find(dir string) (*Config, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	for {
-		config, err := Load(filepath.Join(dir, FileName))
-		if !errors.Is(err, fs.ErrNotExist) {
-			return config, err
+	config := &Config{}
+	if path := nearest(dir, FileName); path != "" {
+		if config, err = Load(path); err != nil {
+			return nil, err
 		}
-		if dir == filepath.Dir(dir) {
-			return &Config{}, nil
+	}
+	if path := nearest(dir, ProjectFileName); path != "" && !config.statesPandas {
+		config.LowestPandas, config.ProjectError = projectBound(path)
+	}
+	return config, nil
+}
+
+// nearest returns the path of the file of that name in dir or above it, or "".
+func nearest(dir, name string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		path := filepath.Join(dir, name)
+		if _, err := os.Stat(path); err == nil {
+			return path
+		} else if dir == filepath.Dir(dir) {
+			return ""
 		}
-		dir = filepath.Dir(dir)
 	}
 }
 

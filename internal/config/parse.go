@@ -59,6 +59,7 @@ func parse(path string, content []byte) (*Config, error) {
 				return nil
 			})
 		},
+		"pandas": func(bound *yaml.Node) { c.LowestPandas, c.statesPandas = p.lowestPandas(bound), true },
 		"pure": func(functions *yaml.Node) {
 			p.pairs(functions, func(name, kind *yaml.Node) { c.Pure[name.Value] = p.kind(kind) })
 		},
@@ -87,6 +88,12 @@ func document(path string, content []byte) (*yaml.Node, error) {
 		}
 	}
 	cause := strings.TrimPrefix(err.Error(), "yaml: ")
+	// An unquoted >=3.1 starts a block of text. The library leaves out the number of the first line.
+	const badBlock = "did not find expected comment or line break"
+	if cause == badBlock {
+		cause = "line 1: " + cause
+	}
+	cause = strings.Replace(cause, badBlock, "a value that starts with > or | needs quotes", 1)
 	if located, ok := strings.CutPrefix(cause, "line "); ok {
 		return nil, fmt.Errorf("%s:%s", path, located)
 	}

@@ -107,6 +107,9 @@ func (s *Script) load() (err error) {
 		return nil
 	}
 	s.ignores, s.Notes = findIgnores(s.Doc)
+	if err := s.Config.ProjectError; err != nil {
+		s.note(fmt.Sprintf("no lowest pandas is known: %v", err))
+	}
 	wanted := space.importsOf(absolute)
 	if wanted.unsearched != "" {
 		s.note(wanted.unsearched)

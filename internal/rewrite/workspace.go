@@ -24,18 +24,22 @@ type Workspace struct {
 // NewWorkspace returns a workspace that has read nothing yet.
 func NewWorkspace() *Workspace { return &Workspace{} }
 
-// Config returns the magicpush.yaml that is nearest to a folder.
+// Config returns the configuration of the scripts in a folder.
 func (w *Workspace) Config(folder string) (*config.Config, error) {
 	folder, err := filepath.Abs(folder)
 	if err != nil {
 		return nil, err
 	}
 	return w.configs.get(folder, func() (*config.Config, error) {
-		if above := filepath.Dir(folder); above != folder && !exists(filepath.Join(folder, config.FileName)) {
+		if above := filepath.Dir(folder); above != folder && !startsProject(folder) {
 			return w.Config(above)
 		}
 		return config.Find(folder)
 	})
+}
+
+func startsProject(folder string) bool {
+	return exists(filepath.Join(folder, config.FileName)) || exists(filepath.Join(folder, config.ProjectFileName))
 }
 
 func (w *Workspace) repository(folder string) string {
