@@ -120,6 +120,8 @@ func (in *interpreter) eval(e python.Expr) value {
 		return in.comprehension(e)
 	case *python.JoinedStr:
 		return in.formatted(e)
+	case *python.TemplateStr:
+		return in.template(e)
 	case *python.Slice:
 		part := func(e python.Expr) value {
 			if e == nil {
@@ -314,18 +316,21 @@ func (in *interpreter) dictDisplay(e *python.Dict) value {
 			content = in.withEntry(content, key.value, in.argument(e.Values[i]).value)
 			continue
 		}
-		merged := in.eval(e.Values[i])
-		other, isDict := merged.(*dict)
-		if !isDict {
-			content = in.withEntry(content, in.fresh(pipeline.SortOther), in.iterate(merged).any(in))
-			continue
-		}
-		for j, key := range in.entries(other).keys {
-			content = in.withEntry(content, key, in.entries(other).values[j])
-		}
-		content.open = content.open || in.entries(other).open
+		content = in.withEntriesOf(content, in.eval(e.Values[i]))
 	}
 	return in.newDict(content)
+}
+
+// withEntriesOf is {**content, **merged}.
+func (in *interpreter) withEntriesOf(content *entries, merged value) *entries {
+	other, isDict := merged.(*dict)
+	if !isDict {
+		return in.withEntry(content, in.fresh(pipeline.SortOther), in.iterate(merged).any(in))
+	}
+	for j, key := range in.entries(other).keys {
+		content = in.withEntry(content, key, in.entries(other).values[j])
+	}
+	return &entries{keys: content.keys, values: content.values, open: content.open || in.entries(other).open}
 }
 
 // formatted is an f-string.

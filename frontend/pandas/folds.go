@@ -483,7 +483,7 @@ func (in *interpreter) foldComprehension(callee string, e *python.Call) (value, 
 	name := map[string]string{"builtins.sum": "sum", "builtins.any": "any", "builtins.all": "all", "builtins.max": "max", "builtins.min": "min", "builtins.len": "len"}[callee]
 	items, ok := e.Args[0].(*python.Comprehension)
 	if !ok || name == "" || len(e.Args) > 1 || in.udf == nil || in.udf.group == nil || items.Kind != python.GeneratorExp && items.Kind != python.ListComp ||
-		len(e.Keywords) > 0 && e.Keywords[0].Name != "default" || items.Kind == python.ListComp && (name == "any" || name == "all") {
+		items.Unpacks() || len(e.Keywords) > 0 && e.Keywords[0].Name != "default" || items.Kind == python.ListComp && (name == "any" || name == "all") {
 		return nil, false
 	}
 	var fallback *pipeline.Expr

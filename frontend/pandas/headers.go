@@ -81,7 +81,7 @@ func (in *interpreter) changedSince(time int) bool {
 
 // mapHeader reads [f(name) for name in frame.columns], or returns nil.
 func (in *interpreter) mapHeader(h *header, e *python.Comprehension) value {
-	if e.Kind != python.ListComp || len(e.Clauses) > 1 || len(e.Clauses[0].Ifs) > 0 {
+	if e.Kind != python.ListComp || e.Unpacks() || len(e.Clauses) > 1 || len(e.Clauses[0].Ifs) > 0 {
 		return nil
 	}
 	result := h.mapped(in, func(name *pipeline.Expr) (changed value) {

@@ -49,7 +49,7 @@ func (in *interpreter) libraryAttribute(of library, name string) value {
 		return in.load(dotted) // in a package without __init__.py
 	}
 	switch dotted {
-	case "sys.path", "site.addsitedir":
+	case "sys.path", "site.addsitedir", "sys.set_lazy_imports":
 		in.facts.importsAnything = true
 	case "importlib.import_module", "importlib.reload", "importlib.util", "runpy.run_path", "runpy.run_module":
 		in.loseModules()

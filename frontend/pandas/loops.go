@@ -431,7 +431,9 @@ func (in *interpreter) collect(e *python.Comprehension, over *sequence) value {
 	}
 	result, table := in.newList(kind), in.newDict(&entries{})
 	in.runClauses(e, over, func() {
-		if e.Kind == python.DictComp {
+		if e.Unpacks() {
+			in.unpackInto(result, table, e.Elt)
+		} else if e.Kind == python.DictComp {
 			key := in.argument(e.Key)
 			in.setItem(table, key, in.argument(e.Elt), nil)
 		} else {
@@ -442,6 +444,15 @@ func (in *interpreter) collect(e *python.Comprehension, over *sequence) value {
 		return table
 	}
 	return result
+}
+
+// unpackInto adds the items of *iterable to a list, or those of **mapping to a dict.
+func (in *interpreter) unpackInto(l *list, d *dict, e python.Expr) {
+	if star, ok := e.(*python.Starred); ok {
+		in.extend(l, in.eval(star.Value))
+	} else {
+		in.set(d.content, in.withEntriesOf(in.entries(d), in.eval(e)))
+	}
 }
 
 // runClauses calls emit, in the comprehension's own scope, for each item that passes its clauses.

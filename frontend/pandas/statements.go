@@ -150,29 +150,16 @@ func (in *interpreter) execute(stmt python.Stmt) bool {
 	case *python.ClassDef:
 		in.defineClass(s)
 	case *python.Import:
-		in.importModules(s)
+		in.importing(s.Lazy, s.Names, func() { in.importModules(s) })
 	case *python.ImportFrom:
-		in.importNames(s)
+		in.importing(s.Lazy, s.Names, func() { in.importNames(s) })
 	case *python.TypeAlias:
+		in.annotation(s.Value)
 		in.bindName(s.Name.ID, &unknown{})
 	case *python.Magic:
 		in.magic(s)
 	}
 	return true
-}
-
-// annotation runs the calls in one. Whether Python does depends on its version and on where it stands.
-func (in *interpreter) annotation(e python.Expr) {
-	if e == nil {
-		return
-	}
-	python.Walk(e, func(n python.Node) bool {
-		call, isCall := n.(*python.Call)
-		if isCall {
-			in.branches(in.fresh(pipeline.SortBool), func() bool { in.revealSource(call); return true }, func() bool { return true })
-		}
-		return !isCall
-	})
 }
 
 func (in *interpreter) revealSource(exprs ...python.Expr) {

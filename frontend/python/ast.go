@@ -11,7 +11,7 @@ func (s Span) Range() Span { return s }
 // Contains reports whether inner lies within s.
 func (s Span) Contains(inner Span) bool { return s.Start <= inner.Start && inner.End <= s.End }
 
-// Node is any part of the tree. Shapes and spans are those of CPython 3.13's ast module,
+// Node is any part of the tree. Shapes and spans are those of CPython 3.15's ast module,
 // so a span leaves out the parentheses around an expression.
 type Node interface{ Range() Span }
 
@@ -164,6 +164,7 @@ type (
 	Import struct {
 		stmt
 		Names []*Alias
+		Lazy  bool
 	}
 	// ImportFrom counts its leading dots in Level.
 	ImportFrom struct {
@@ -171,6 +172,7 @@ type (
 		Module string
 		Level  int
 		Names  []*Alias
+		Lazy   bool
 	}
 	// Global is a global statement.
 	Global struct {
@@ -263,7 +265,7 @@ type (
 		expr
 		Elts []Expr
 	}
-	// Comprehension has a Key only when Kind is DictComp.
+	// Comprehension has a Key only when Kind is DictComp, and then none if Elt is a **mapping.
 	Comprehension struct {
 		expr
 		Kind     ComprehensionKind
@@ -297,6 +299,11 @@ type (
 	}
 	// JoinedStr is an f-string: text Constants and FormattedValues.
 	JoinedStr struct {
+		expr
+		Values []Expr
+	}
+	// TemplateStr is a t-string. Its FormattedValues are kept as they are, for other code to format.
+	TemplateStr struct {
 		expr
 		Values []Expr
 	}
@@ -345,6 +352,9 @@ type (
 		Lower, Upper, Step Expr
 	}
 )
+
+// Unpacks reports whether each turn gives any number of items, as in [*a for a in b] and {**a for a in b}.
+func (c *Comprehension) Unpacks() bool { return isStarred(c.Elt) || c.Kind == DictComp && c.Key == nil }
 
 // ConstantKind is the type of a literal.
 type ConstantKind uint8

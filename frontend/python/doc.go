@@ -1,7 +1,7 @@
 // Package python turns scripts and notebooks into syntax trees with byte spans, and edits to those
 // spans back into files. It knows nothing of pandas.
 //
-// The grammar is that of Python 3.13, and shapes and spans are those of its ast module. Like
+// The grammar is that of Python 3.15, and shapes and spans are those of its ast module. Like
 // ast.parse, the parser leaves out the compiler's later checks, such as return outside a function.
 // No tree is deeper than MaxTreeDepth, so callers may recurse freely.
 //

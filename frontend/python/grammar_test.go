@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	update  = flag.Bool("update", false, "rewrite testdata/valid.dump; needs Python 3.13")
+	update  = flag.Bool("update", false, "rewrite testdata/valid.dump; needs Python 3.15")
 	mutants = flag.Int("mutants", 20_000, "how many damaged snippets to compare with CPython")
 )
 
@@ -48,7 +48,7 @@ func wantSyntaxError(t *testing.T, name, source, want string) {
 }
 
 // The trees are recorded, so that an older interpreter still tests the newest syntax.
-func TestValidSnippetsParseAsInCPython313(t *testing.T) {
+func TestValidSnippetsParseAsInCPython315(t *testing.T) {
 	sources := snippets(t, "testdata/valid.txt")
 	if *update {
 		var recorded strings.Builder
@@ -108,13 +108,19 @@ func damaged(sources []string, count int) []string {
 	return results
 }
 
-// unsettled matches syntax that the interpreter may read otherwise than 3.13 does,
-// and \N escapes, whose names we do not check.
+// newSyntax roughly matches what Python has added since 3.11.
+var newSyntax = []string{
+	`(?i:[ft]r?)['"]`, `type\b`, `(def|class)\s*\w+\s*\[`, `lazy\b`, `except.*,`, `(?s:case.*\+)`, `(?s:[(\[{][\s\\]*\*.*for\b)`,
+}
+
+// unsettled matches syntax that the interpreter may read otherwise than we do. That is also \N escapes,
+// whose names we do not check, and a line end in a format spec, which only some releases take.
 func unsettled(t *testing.T) *regexp.Regexp {
-	if cpythonPrints(t, "import sys; print(sys.version_info[:3] == (3, 13, 0))") == "True" {
-		return regexp.MustCompile(`\\N`)
+	patterns := []string{`\\N`, `(?i:[ft]r?)['"].*\{.*:.*\n.`}
+	if cpythonPrints(t, "import sys; print(sys.version_info >= (3, 15))") != "True" {
+		patterns = append(newSyntax, `\\N`)
 	}
-	return regexp.MustCompile(`\\N|(?i:fr?)['"]|type\b|(def|class)\s*\w+\s*\[`)
+	return regexp.MustCompile(strings.Join(patterns, "|"))
 }
 
 func TestDamagedSnippetsParseAsInCPython(t *testing.T) {

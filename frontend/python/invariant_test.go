@@ -30,8 +30,10 @@ func brokenInvariant(doc *Document) (problem string) {
 // misplacedChild checks that the children of n lie within it, in order and apart.
 func misplacedChild(doc *Document, n Node) (problem string) {
 	within := n.Range()
-	_, mayOverlap := n.(*JoinedStr) // the text of {x=} lies within its field
+	mayOverlap := false
 	switch n.(type) {
+	case *JoinedStr, *TemplateStr:
+		mayOverlap = true // the text of {x=} lies within its field
 	case *FunctionDef, *ClassDef:
 		within.Start = 0 // decorators come first
 	case *Param:

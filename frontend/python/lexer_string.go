@@ -7,15 +7,17 @@ const maxSpecNesting = 2
 
 // stringStyle is what the prefix and the opening quote say about a literal.
 type stringStyle struct {
-	start                 int // of the prefix
-	bodyStart             int
-	quote                 string
-	raw, bytes, formatted bool
+	start      int // of the prefix
+	bodyStart  int
+	quote      string
+	raw, bytes bool
+	// formatted is set for a literal with fields, and template too if it is a t-string.
+	formatted, template bool
 }
 
 func isStringPrefix(word string) bool {
 	switch strings.ToLower(word) {
-	case "r", "u", "b", "f", "rb", "br", "rf", "fr":
+	case "r", "u", "b", "f", "t", "rb", "br", "rf", "fr", "rt", "tr":
 		return true
 	}
 	return false
@@ -33,6 +35,8 @@ func styleAt(text string, start int) stringStyle {
 			style.bytes = true
 		case 'f':
 			style.formatted = true
+		case 't':
+			style.formatted, style.template = true, true
 		}
 	}
 	style.quote = text[i : i+1]

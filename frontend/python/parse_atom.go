@@ -43,7 +43,10 @@ func (p *parser) parenthesized() Expr {
 	if p.at(tokYield) {
 		return p.closeGroup(start, p.yieldOrStarExpressions())
 	}
-	first := p.starNamedExpression()
+	first := p.positionalArgument()
+	if star, ok := first.(*Starred); ok && !p.atClause() {
+		checkUnpacked(star.Value)
+	}
 	switch {
 	case p.atClause():
 		return p.comprehension(start, &Comprehension{Kind: GeneratorExp, Elt: first}, tokRightParen)
@@ -54,6 +57,20 @@ func (p *parser) parenthesized() Expr {
 		fail(first.Range().Start, "cannot use a starred expression here")
 	}
 	return p.closeGroup(start, first)
+}
+
+// checkUnpacked fails for what may follow * or ** in a comprehension, but binds too loosely for a display.
+func checkUnpacked(e Expr) {
+	loose := false
+	switch e := e.(type) {
+	case *Lambda, *IfExp, *BoolOp, *Compare:
+		loose = true
+	case *UnaryOp:
+		loose = e.Op == "not"
+	}
+	if loose && e.Outer() == e.Range() {
+		fail(e.Range().Start, "this expression needs parentheses to be unpacked")
+	}
 }
 
 func (e *expr) setOuter(span Span) { e.outer = span }
@@ -93,27 +110,28 @@ func (p *parser) restOfList(closer tokenKind, item func()) {
 
 func (p *parser) dictOrSet() Expr {
 	start := p.next().span().Start
-	d := &Dict{}
-	entry := func() {
-		key, value := p.dictEntry()
-		d.Keys, d.Values = append(d.Keys, key), append(d.Values, value)
+	if p.accept(tokRightBrace) {
+		return &Dict{expr: p.exprFrom(start)}
 	}
-	if p.at(tokRightBrace) || p.at(tokDoubleStar) {
-		p.listUntil(tokRightBrace, entry)
-		d.Span = p.spanFrom(start)
-		return d
-	}
-	canBeKey := !p.at(tokStar) && !p.atWalrus()
-	first := p.starNamedExpression()
-	if !canBeKey || !p.accept(tokColon) {
-		return p.set(start, first)
+	var key Expr
+	if !p.accept(tokDoubleStar) {
+		canBeKey := !p.at(tokStar) && !p.atWalrus()
+		if key = p.starNamedExpression(); !canBeKey || !p.accept(tokColon) {
+			return p.set(start, key)
+		}
 	}
 	value := p.expression()
 	if p.atClause() {
-		return p.comprehension(start, &Comprehension{Kind: DictComp, Key: first, Elt: value}, tokRightBrace)
+		return p.comprehension(start, &Comprehension{Kind: DictComp, Key: key, Elt: value}, tokRightBrace)
 	}
-	d.Keys, d.Values = []Expr{first}, []Expr{value}
-	p.restOfList(tokRightBrace, entry)
+	if key == nil {
+		checkUnpacked(value)
+	}
+	d := &Dict{Keys: []Expr{key}, Values: []Expr{value}}
+	p.restOfList(tokRightBrace, func() {
+		key, value := p.dictEntry()
+		d.Keys, d.Values = append(d.Keys, key), append(d.Values, value)
+	})
 	d.Span = p.spanFrom(start)
 	return d
 }
@@ -137,9 +155,6 @@ func (p *parser) set(start int, first Expr) Expr {
 
 // comprehension completes c, which has its element, with its clauses and its span.
 func (p *parser) comprehension(start int, c *Comprehension, closer tokenKind) Expr {
-	if isStarred(c.Elt) {
-		fail(c.Elt.Range().Start, "iterable unpacking cannot be used in a comprehension")
-	}
 	c.Clauses = p.clauses()
 	p.expect(closer)
 	c.Span = p.spanFrom(start)

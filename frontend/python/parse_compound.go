@@ -167,6 +167,8 @@ func (p *parser) handler(star bool) *Handler {
 		h.Type = p.expression()
 		if p.accept(tokAs) {
 			h.Name = p.identifier()
+		} else if h.Type = p.restOfTuple(h.Type, p.expression); p.at(tokAs) {
+			fail(h.Type.Range().Start, "several exception types need parentheses before 'as'")
 		}
 	}
 	h.Body = p.block()

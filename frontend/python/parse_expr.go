@@ -16,9 +16,10 @@ var binaryPrecedence = [tokenKinds]int{
 func (p *parser) atExpression() bool { return startsExpression[p.token.kind] }
 
 // tupleOr parses one element, or a tuple of them without parentheses.
-func (p *parser) tupleOr(element func() Expr) Expr {
-	start := p.start()
-	first := element()
+func (p *parser) tupleOr(element func() Expr) Expr { return p.restOfTuple(element(), element) }
+
+// restOfTuple is tupleOr for a caller that has parsed the first element.
+func (p *parser) restOfTuple(first Expr, element func() Expr) Expr {
 	if !p.at(tokComma) {
 		return first
 	}
@@ -26,7 +27,7 @@ func (p *parser) tupleOr(element func() Expr) Expr {
 	for p.accept(tokComma) && p.atExpression() {
 		elts = append(elts, element())
 	}
-	return &Tuple{p.exprFrom(start), elts}
+	return &Tuple{p.exprFrom(first.Outer().Start), elts}
 }
 
 func (p *parser) yieldOrStarExpressions() Expr {
@@ -256,15 +257,13 @@ func (p *parser) arguments(isCall bool) (args []Expr, keywords []*Keyword) {
 			unpackedMapping = unpackedMapping || keyword.Name == ""
 		case unpackedMapping:
 			fail(start, "positional argument follows keyword argument unpacking")
-		case p.at(tokStar):
-			args = append(args, p.starred(p.expression))
-		case keywords != nil:
+		case keywords != nil && !p.at(tokStar):
 			fail(start, "positional argument follows keyword argument")
 		default:
-			arg := p.namedExpression()
+			arg := p.positionalArgument()
 			if p.atClause() {
 				clauses := p.clauses()
-				if !isCall || args != nil || !p.at(tokRightParen) {
+				if !isCall || args != nil || keywords != nil || !p.at(tokRightParen) {
 					fail(start, "generator expression must be parenthesized")
 				}
 				span := Span{open, p.token.span().End}
@@ -274,6 +273,13 @@ func (p *parser) arguments(isCall bool) (args []Expr, keywords []*Keyword) {
 		}
 	})
 	return args, keywords
+}
+
+func (p *parser) positionalArgument() Expr {
+	if p.at(tokStar) {
+		return p.starred(p.expression)
+	}
+	return p.namedExpression()
 }
 
 func (p *parser) keyword() *Keyword {

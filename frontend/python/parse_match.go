@@ -183,14 +183,15 @@ func (p *parser) patternLiteral() Expr {
 		return p.atom()
 	}
 	start := p.start()
-	negative := p.spelling() == "-" && p.accept(tokSign)
+	sign := p.spelling()
+	signed := p.accept(tokSign)
 	if !p.at(tokNumber) {
 		p.failExpected("a pattern")
 	}
 	first := p.number()
 	var left Expr = first
-	if negative {
-		left = &UnaryOp{p.exprFrom(start), "-", first}
+	if signed {
+		left = &UnaryOp{p.exprFrom(start), sign, first}
 	}
 	if !p.at(tokSign) {
 		return left

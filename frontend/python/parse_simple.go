@@ -36,11 +36,11 @@ func (p *parser) simpleStatement() Stmt {
 	case p.accept(tokNonlocal):
 		names := separated(p, tokComma, p.identifier)
 		return &Nonlocal{p.stmtFrom(start), names}
-	case p.accept(tokImport):
-		names := separated(p, tokComma, func() *Alias { return p.alias(p.dottedName) })
-		return &Import{p.stmtFrom(start), names}
-	case p.accept(tokFrom):
-		return p.importFrom(start)
+	case p.at(tokImport), p.at(tokFrom):
+		return p.importStatement(start, false)
+	case p.atSoftKeyword("lazy") && (p.following() == tokImport || p.following() == tokFrom):
+		p.next()
+		return p.importStatement(start, true)
 	case p.atSoftKeyword("type") && p.following() == tokName:
 		return p.typeAlias(start)
 	case p.at(tokMagic):
@@ -76,13 +76,20 @@ func (p *parser) deleteStatement(start int) Stmt {
 	return &Delete{p.stmtFrom(start), targets}
 }
 
-func (p *parser) importFrom(start int) Stmt {
-	s := &ImportFrom{}
+func (p *parser) importStatement(start int, lazy bool) Stmt {
+	if p.next().kind == tokImport {
+		names := separated(p, tokComma, func() *Alias { return p.alias(p.dottedName) })
+		return &Import{p.stmtFrom(start), names, lazy}
+	}
+	s := &ImportFrom{Lazy: lazy}
 	for p.at(tokDot) || p.at(tokEllipsis) {
 		s.Level += len(p.nextSpelling())
 	}
 	if s.Level == 0 || !p.at(tokImport) {
 		s.Module = p.dottedName()
+	}
+	if lazy && s.Level == 0 && s.Module == "__future__" {
+		fail(start, "an import from __future__ cannot be lazy")
 	}
 	p.expect(tokImport)
 	switch {

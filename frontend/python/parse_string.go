@@ -41,13 +41,16 @@ func (s *stringParts) finish() []Expr {
 // stringLiterals parses one or more adjacent literals.
 func (p *parser) stringLiterals() Expr {
 	start := p.start()
-	isBytes, formatted := styleAt(p.text, start).bytes, false
+	first, formatted := styleAt(p.text, start), false
 	var parts stringParts
 	for p.at(tokString) || p.at(tokFStringStart) {
 		span := p.next().span()
 		style := styleAt(p.text, span.Start)
-		if style.bytes != isBytes {
+		if style.bytes != first.bytes {
 			fail(span.Start, "cannot mix bytes and text literals")
+		}
+		if style.template != first.template {
+			fail(span.Start, "cannot mix t-strings and other literals")
 		}
 		if style.formatted {
 			formatted = true
@@ -57,11 +60,14 @@ func (p *parser) stringLiterals() Expr {
 		}
 		parts.addText(span, decodeText(p.text, Span{style.bodyStart, span.End - len(style.quote)}, style))
 	}
+	if first.template {
+		return &TemplateStr{p.exprFrom(start), parts.finish()}
+	}
 	if formatted {
 		return &JoinedStr{p.exprFrom(start), parts.finish()}
 	}
 	c := parts.takeText()
-	if isBytes {
+	if first.bytes {
 		c.Kind = BytesConstant
 	}
 	return c

@@ -56,7 +56,7 @@ func checkSingleTarget(e Expr, use targetUse) {
 		return
 	case *Call:
 		what = "a function call"
-	case *Constant, *JoinedStr:
+	case *Constant, *JoinedStr, *TemplateStr:
 		what = "a literal"
 	case *Tuple, *List, *Starred:
 		what = "several targets here"

@@ -98,6 +98,8 @@ func (v childVisitor) exprChildren(e Expr) {
 		v.arguments(e.Args, e.Keywords)
 	case *JoinedStr:
 		each(v, e.Values)
+	case *TemplateStr:
+		each(v, e.Values)
 	case *FormattedValue:
 		v(e.Value)
 		if e.Spec != nil {

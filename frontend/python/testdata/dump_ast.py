@@ -36,7 +36,9 @@ SHAPES = {
     "AsyncWith": "With 1 items body",
     "Try": "Try 0 body orelse finalbody handlers",
     "TryStar": "Try 1 body orelse finalbody handlers",
-    "ImportFrom": "ImportFrom module level names",
+    "Import": "Import names is_lazy",
+    "ImportFrom": "ImportFrom module level names is_lazy",
+    "Interpolation": "FormattedValue value conversion format_spec",
     "Expr": "ExprStmt value 0",
     "ListComp": "Comprehension 0 - elt generators",
     "SetComp": "Comprehension 1 - elt generators",
@@ -98,9 +100,13 @@ def parameters(node: Any) -> list[Any]:
 
 def reshape(node: Any, kind: str) -> None:
     """Give a node the fields that ast.go merges or spells otherwise."""
-    if kind == "FormattedValue":
+    if kind in ("FormattedValue", "Interpolation"):
         node.conversion = max(node.conversion, 0)
-    elif kind == "JoinedStr":  # some releases keep empty pieces
+    elif kind in ("Import", "ImportFrom"):
+        node.is_lazy = getattr(node, "is_lazy", 0)
+    elif kind == "DictComp" and node.value is None:
+        node.key, node.value = None, node.key
+    elif kind in ("JoinedStr", "TemplateStr"):  # some releases keep empty pieces
         node.values = [piece for piece in node.values if piece.value != ""]
     elif kind == "MatchSingleton":
         node.value = ast.copy_location(ast.Constant(node.value), node)
@@ -153,7 +159,7 @@ def dump_node(node: Any, kind: str, words: list[str], spans: bool) -> None:
 def main() -> None:
     warnings.simplefilter("ignore")
     sys.setrecursionlimit(10_000)
-    grammar = min(sys.version_info[:2], (3, 13))
+    grammar = min(sys.version_info[:2], (3, 15))
     for line in sys.stdin:
         words: list[str] = []
         try:

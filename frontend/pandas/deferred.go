@@ -1,0 +1,62 @@
+package pandas
+
+import (
+	"magicpush/frontend/python"
+	"magicpush/pipeline"
+)
+
+// This file has the syntax whose work Python puts off until some other code asks for it.
+
+// template is a t-string. It formats nothing, and hands its values as they are to whatever reads it.
+func (in *interpreter) template(e *python.TemplateStr) value {
+	in.frozen++ // it also hands over the text of its fields
+	defer func() { in.frozen-- }()
+	c := &call{}
+	for _, part := range e.Values {
+		if field, ok := part.(*python.FormattedValue); ok {
+			v := in.eval(field.Value)
+			defer in.hold(v)()
+			c.positional = append(c.positional, argument{value: v})
+			if field.Spec != nil {
+				in.formatted(field.Spec)
+			}
+		}
+	}
+	return in.callUnknown("a t-string", c)
+}
+
+// annotation runs the parts of one that may use a table. By its version and by where the annotation
+// stands, Python does so now, never, or whenever some code looks at it.
+func (in *interpreter) annotation(e python.Expr) {
+	if e == nil {
+		return
+	}
+	python.Walk(e, func(n python.Node) bool {
+		_, runs := n.(*python.Call)
+		if name, ok := n.(*python.Name); ok {
+			runs = isTable(in.frame.scope.cell(name.ID).value)
+		}
+		if runs {
+			now := func() bool { in.revealSource(n.(python.Expr)); return true }
+			in.branches(in.fresh(pipeline.SortBool), now, func() bool { return true })
+			in.exposeFunction(&function{node: n, name: "of an annotation", scope: in.frame.scope})
+		}
+		return !runs
+	})
+}
+
+// importing runs an import statement. A lazy one runs its module at the first use of a name, so if
+// that module is the user's, neither its values nor the time of its effects are known. No use of an
+// unknown value or of a library's is moved or dropped, so the first stays the first.
+func (in *interpreter) importing(lazy bool, names []*python.Alias, run func()) {
+	if listed := in.frame.scope.cells["__lazy_modules__"]; listed != nil && listed.value != nil {
+		lazy = true
+	}
+	run()
+	for _, alias := range names {
+		if name := importedName(alias); lazy && name != "*" && !all[library]([]value{in.frame.scope.cell(name).value}) {
+			in.loseModules()
+			in.bindName(name, &unknown{name: name})
+		}
+	}
+}
