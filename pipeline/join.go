@@ -20,6 +20,8 @@ type Join struct {
 	Indicator Name
 	// Validate is the argument of that name. It makes every row matter.
 	Validate string
+	// Avoids is set when the merge is written so that these cannot happen.
+	Avoids Accidents
 }
 
 // The sides of a join.
@@ -229,7 +231,7 @@ func (j *Join) Hazards(n *Node, out Sight) []Hazard {
 			hazards = append(hazards, hazard)
 		}
 	}
-	hazards = append(hazards, j.KeyHazards(n, out)...)
+	hazards = slices.Concat(hazards, j.KeyHazards(n, out), j.AccidentHazards(n, out))
 	for side := range in {
 		if j.Preserves(1 - side) {
 			hazards = append(hazards, j.paddingHazards(in, side, out)...)

@@ -233,6 +233,8 @@ type Hazard struct {
 	Input int
 	// Pinnable is set when a cast of the result would do in place of Repair.
 	Pinnable bool
+	// Before is the release of pandas from which it is gone, or zero.
+	Before Version
 	// Repair removes the hazard, or is nil.
 	Repair *Repair
 }
@@ -256,6 +258,8 @@ const (
 	Flatten
 	// PinDtype casts the result of Call to the dtype that it has when there are rows.
 	PinDtype
+	// AvoidAccidents has a merge avoid Accidents.
+	AvoidAccidents
 )
 
 // Repair is a small addition that keeps a seen property when rows are dropped.
@@ -265,7 +269,8 @@ type Repair struct {
 	// Sums makes a KeepAny stricter: the rows that remain and pass Exprs must keep the rounding of those sums.
 	Sums *Sums
 	// Leading makes a KeepDistinct keep that many of the first rows, and no others.
-	Leading int
+	Leading   int
+	Accidents Accidents
 	// Node and Call are the step and the call in it that need the repair.
 	Node *Node
 	Call *Expr

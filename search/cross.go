@@ -38,12 +38,14 @@ func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *dem
 		p.stop(slices.Concat(out.rows, own), Stop{At: n, Property: pipeline.Raising, Why: "the script catches its errors, so a dropped row could decide what runs next"})
 		return
 	}
-	hazards := slices.Concat(n.Op.Hazards(n, out.sight), n.LevelHazards(out.sight), p.layoutHazards(n))
+	hazards := p.heeded(slices.Concat(n.Op.Hazards(n, out.sight), n.LevelHazards(out.sight), p.layoutHazards(n)))
 	j, passesKeys := rule.(*pipeline.Join)
 	if passesKeys {
 		hazards = append(hazards, p.ambiguousKeys(n, j)...)
+		accidents, avoided := avoidable(p.heeded(j.AccidentHazards(n, out.sight)))
+		defer p.noteExposure(n, accidents, inputs)
 		// A key set leaves the matches as they are, but it may empty a side. That changes keys of two dtypes, and the labels of an inner DataFrame.join.
-		passesKeys = len(j.KeyHazards(n, out.sight)) == 0 && (!j.KeepsLabels || j.How == "left" || len(hazards) == 0)
+		passesKeys = avoided && len(j.KeyHazards(n, out.sight)) == 0 && (!j.KeepsLabels || j.How == "left" || len(hazards) == 0)
 	}
 	for i, in := range inputs {
 		x := &crossing{pass: p, n: n, input: i, out: out, in: in, own: own}
@@ -105,7 +107,7 @@ func (p *pass) ownTests(n *pipeline.Node) []conjunct {
 func (x *crossing) admit(rule pipeline.Rule, hazards []pipeline.Hazard) bool {
 	var travelling, fixes []*pipeline.Repair
 	for _, hazard := range hazards {
-		if hazard.Input != pipeline.AnyInput && hazard.Input != x.input || hazard.Property == pipeline.Rounding && slices.Contains(x.Allow, pipeline.Rounding) {
+		if hazard.Input != pipeline.AnyInput && hazard.Input != x.input {
 			continue
 		}
 		repair := x.usable(hazard)

@@ -58,7 +58,7 @@ func (o *optimizer) liftTarget(n *pipeline.Node, compute *pipeline.Compute, rows
 			!slices.ContainsFunc(slot.Schema.Columns, func(c *pipeline.Column) bool {
 				return c.Type.Kind == pipeline.Text && n.Schema.Type(c.Name).Kind == pipeline.Text
 			}) ||
-			slices.ContainsFunc(above.Op.Hazards(above, rows.demands[above.ID].sight), func(h pipeline.Hazard) bool { return h.Repair == nil }) {
+			slices.ContainsFunc(o.heeded(above.Op.Hazards(above, rows.demands[above.ID].sight)), func(h pipeline.Hazard) bool { return h.Repair == nil }) {
 			break
 		}
 		if above.Op.Cost() >= pipeline.CostText {

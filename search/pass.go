@@ -22,6 +22,8 @@ type pass struct {
 	stops     []Stop
 	// fixes are the edits that a step needs if it gets fewer rows.
 	fixes map[int][]*pipeline.Repair
+	// exposures holds what each merge must avoid if it gets fewer rows.
+	exposures map[int]exposure
 	// melts are the columns that a melt still has to turn into rows.
 	melts map[int]narrowing
 	// opaque marks the computed columns that stop a filter which reads them.
@@ -46,7 +48,7 @@ func (o *optimizer) demandColumns(visit func(*pipeline.Node, pipeline.Sight)) *p
 func (o *optimizer) demandRows() *pass {
 	p := o.newPass()
 	p.fixes, p.melts, p.opaque = map[int][]*pipeline.Repair{}, map[int]narrowing{}, map[int]bool{}
-	p.proved, p.pruned = map[passage]bool{}, o.afterPruning()
+	p.proved, p.pruned, p.exposures = map[passage]bool{}, o.afterPruning(), map[int]exposure{}
 	p.prospects = make([]prospect, o.Plan.Size)
 	p.survey(o.Plan.Nodes)
 	p.walk(o.Plan.Nodes)

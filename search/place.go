@@ -28,6 +28,9 @@ type placer struct {
 	nullable bool
 }
 
+// maxThinned bounds the origins that are listed for one node.
+const maxThinned = 2 * maxConjuncts
+
 // place reports whether it changed anything.
 func (o *optimizer) place(rows *pass) bool {
 	size := o.Plan.Size
@@ -54,7 +57,7 @@ func (pl *placer) visit(n *pipeline.Node) {
 		}
 		pl.share[n.ID] *= pl.share[input.ID]
 	}
-	if extra := len(pl.thinned[n.ID]) - 2*maxConjuncts; extra > 0 {
+	if extra := len(pl.thinned[n.ID]) - maxThinned; extra > 0 {
 		pl.thinned[n.ID] = pl.thinned[n.ID][extra:]
 	}
 	var made *pipeline.Expr
@@ -78,6 +81,8 @@ func (pl *placer) visit(n *pipeline.Node) {
 		pl.narrowMelt(n, op)
 	case *pipeline.Compute:
 		pl.fix(n, op)
+	case *pipeline.Join:
+		pl.avoidAccidents(n, op)
 	case *pipeline.Concat, *pipeline.Choice:
 		pl.share[n.ID] = 0
 		for _, input := range n.Inputs {

@@ -32,6 +32,8 @@ const (
 type Options struct {
 	// Allow lists the properties of printed and written tables that may change.
 	Allow []pipeline.Property
+	// LowestPandas is the oldest release under which the result must be right.
+	LowestPandas pipeline.Version
 	// Skip, if set, rules out a kind of change for the step that its Decision would be about.
 	Skip func(Kind, *pipeline.Node) bool
 	// Explain also finds why filters stop where nothing could be gained, and the shortest invariants.
@@ -39,6 +41,14 @@ type Options struct {
 }
 
 func (o Options) skips(kind Kind, n *pipeline.Node) bool { return o.Skip != nil && o.Skip(kind, n) }
+
+// heeded leaves out the hazards that the user's pandas does not have, or that the user allows.
+func (o Options) heeded(hazards []pipeline.Hazard) []pipeline.Hazard {
+	return slices.DeleteFunc(hazards, func(h pipeline.Hazard) bool {
+		return h.Before != pipeline.Version{} && o.LowestPandas.Compare(h.Before) >= 0 ||
+			h.Property == pipeline.Rounding && slices.Contains(o.Allow, pipeline.Rounding)
+	})
+}
 
 // Decision is one change.
 type Decision struct {

@@ -49,6 +49,8 @@ type Options struct {
 	Pure map[string]pipeline.Kind
 	// LooseDisplays lets head(), shape and the like show something else.
 	LooseDisplays bool
+	// LowestPandas is the oldest release under which the edits must be right.
+	LowestPandas pipeline.Version
 }
 
 // Note is something that the user may want to know about a line.
@@ -132,6 +134,8 @@ type scriptFacts struct {
 	listsNames bool
 	// sliced marks the steps from whose result rows or columns were picked that the script then changed in place.
 	sliced map[*pipeline.Node]bool
+	// mergeHelper is the one that the script defines at its top level, or nil.
+	mergeHelper *mergeHelper
 }
 
 func newInterpreter(doc *python.Document, options Options, plan *pipeline.Plan) *interpreter {

@@ -326,6 +326,12 @@ func (f *function) topLevel() bool {
 }
 
 func (in *interpreter) define(s *python.FunctionDef) {
+	if helper := asMergeHelper(in.frame.scope.doc, s); helper != nil && slices.Contains(helper.doc.Module.Body, python.Stmt(s)) {
+		if in.bindName(s.Name, helper); helper.doc == in.doc {
+			in.facts.mergeHelper = helper
+		}
+		return
+	}
 	f := in.newFunction(s, s.Name, s.Params, s.Body, nil)
 	f.opaque = f.opaque || s.Async
 	if f.topLevel() && f.scope.doc == in.doc {

@@ -90,7 +90,7 @@ func (s *statementSlot) filterLines(w *writer, printer *pycode.Printer, slot *pi
 		return append(lines, shut)
 	}
 	shut := "]"
-	if s.table.changedAt > s.time {
+	if s.table.changedAt > s.time && !w.LowestPandas.AtLeast(3, 0) {
 		shut += w.copyCall(!printer.Schema.Series) // or pandas 2 would warn of a change to a slice
 	}
 	var lines []string

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
 
@@ -77,6 +78,7 @@ type writer struct {
 	formats map[string]*python.Call
 	// blocksSeen is set when a sum, perhaps in unknown code, may depend on how columns are stored.
 	blocksSeen bool
+	preamble   preamble
 }
 
 // Edits writes a rewrite of a.Plan as edits of the script. Where it cannot, it freezes the steps
@@ -86,6 +88,7 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, ok bool
 		return nil, true
 	}
 	w := &writer{interpreter: a.in, rewritten: map[int]*pipeline.Node{}, removed: map[python.Stmt]bool{}, names: map[string]string{}, formats: map[string]*python.Call{}}
+	w.preamble = preamble{merges: map[*mergeHelper]pycode.MergeHelper{}, firstUse: len(w.doc.Text)}
 	for _, n := range rewritten.Nodes {
 		w.rewritten[n.ID] = n
 	}
@@ -110,7 +113,11 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, ok bool
 		w.giveUp(steps[owners[clash]])
 		ok = false
 	}
-	return edits, ok
+	top, written := w.preambleEdits()
+	if ok && !written {
+		freeze(w.plan.Nodes)
+	}
+	return append(top, edits...), ok && written
 }
 
 // giveUp freezes steps whose edit cannot be written. If they are frozen already, it is all that can be done to freeze every step.
@@ -128,6 +135,9 @@ func (w *writer) agreedEdits(steps []*pipeline.Node) (agreed []python.Edit, ok b
 	}
 	if _, isReader := steps[0].Op.(*pipeline.Read); isReader && len(steps) > 1 {
 		w.uniteColumns(steps)
+	}
+	if _, isMerge := steps[0].Op.(*pipeline.Join); isMerge {
+		steps = slices.DeleteFunc(slices.Clone(steps), func(n *pipeline.Node) bool { return !w.differs(n) })
 	}
 	for i, n := range steps {
 		edits, ok := n.Origin.(site).edits(w, n, w.rewritten[n.ID])
@@ -268,4 +278,19 @@ func (w *writer) addArguments(c *python.Call, texts ...string) (python.Edit, boo
 		separator = "," + w.doc.Newline(last.Start) + w.indentOf(last.Start)
 	}
 	return insertion(last.End, separator+strings.Join(texts, separator)), true
+}
+
+// prependArgument puts an argument before the others, on a line of its own if the first has one.
+func (w *writer) prependArgument(c *python.Call, text string) python.Edit {
+	start := c.End
+	if len(c.Args) > 0 {
+		start = c.Args[0].Outer().Start
+	}
+	if len(c.Keywords) > 0 {
+		start = min(start, c.Keywords[0].Start)
+	}
+	if line := w.doc.Line(start); strings.TrimSpace(w.doc.Text[line.Start:start]) == "" {
+		return insertion(start, text+","+w.doc.Newline(start)+w.indentOf(start))
+	}
+	return insertion(start, text+", ")
 }

@@ -16,6 +16,8 @@ type tableCall struct {
 	// receiver is the code of the table, or nil.
 	receiver python.Expr
 	inPlace  bool
+	// helper is set for a merge that goes through one.
+	helper *mergeHelper
 }
 
 // tableMethods gives the result of each modelled method, or nil where its arguments are not modelled.
@@ -103,6 +105,10 @@ func (in *interpreter) helperMethod(t *table, m *method, c *call) value {
 	v := in.peek(t)
 	switch name := m.name; {
 	case name == "pipe" && len(c.positional) > 0 && !isContainer(c.positional[0].value):
+		if helper, ok := c.positional[0].value.(*mergeHelper); ok && len(c.spread) == 0 {
+			_, rest := c.firstArgument("")
+			return helper.merge(in, t, m.site, rest)
+		}
 		piped := &call{positional: append([]argument{{value: t}}, c.positional[1:]...), keywords: c.keywords, spread: c.spread}
 		return in.pipe(t, c.positional[0].value, piped)
 	case (name == "tolist" || name == "to_list") && v.expr != nil && len(c.values()) == 0:

@@ -31,8 +31,10 @@ func (o *options) suffixes(in *interpreter) [2]string {
 	return suffixes
 }
 
+const mergeParameters = "right how on left_on right_on left_index right_index sort suffixes"
+
 func (tc *tableCall) merge() *table {
-	o := tc.options("right how on left_on right_on left_index right_index sort suffixes * indicator validate")
+	o := tc.options(mergeParameters + " * indicator validate")
 	right := tc.frameOf(o.value("right"))
 	_, isUnknown := o.value("right").(*unknown)
 	if !o.ok || right == nil && !isUnknown && !isTable(o.value("right")) || !tc.isFrame() {
@@ -74,7 +76,12 @@ func (tc *tableCall) merge() *table {
 		right = tc.method(pipeline.Method{Name: "pandas.DataFrame", Result: other}, nil, callWith(o.value("right")))
 		return tc.tableOf(j, tc.slot(), right)
 	}
-	return tc.tableOf(j, tc.slot(), tc.slotted(right, o.arguments["right"].node, tc.node))
+	if h := tc.helper; h != nil && (h.Natural || !j.Natural) {
+		j.Avoids = h.Avoids
+	}
+	n := tc.add(j, tc.slot(), tc.slotted(right, o.arguments["right"].node, tc.node))
+	n.Origin = tc.mergeSite()
+	return tc.newTable(viewOf(n))
 }
 
 func keyedByColumns() *pipeline.Schema {

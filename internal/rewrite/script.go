@@ -117,7 +117,7 @@ func (s *Script) load() (err error) {
 	s.Analysis = pandas.Analyze(s.Doc, pandas.Options{
 		Surroundings: around, Path: absolute, Pure: s.Config.Pure,
 		Keep: slices.Concat(s.options.Keep, s.Config.Keep, wanted.names), Imported: wanted.imported, KeepAll: wanted.all,
-		LooseDisplays: slices.Contains(s.Allow, Displays),
+		LooseDisplays: slices.Contains(s.Allow, Displays), LowestPandas: s.Config.LowestPandas,
 	})
 	s.Notes = append(s.Notes, s.Analysis.Notes...)
 	if refusal := s.Analysis.Refusal; refusal != nil {
@@ -157,7 +157,7 @@ type Round struct {
 
 // SearchOptions are the options under which the script is searched.
 func (s *Script) SearchOptions() search.Options {
-	options := search.Options{Explain: s.options.Explain, Skip: s.Ignores}
+	options := search.Options{Explain: s.options.Explain, Skip: s.Ignores, LowestPandas: s.Config.LowestPandas}
 	for _, allowance := range s.Allow {
 		if allowance != Displays {
 			options.Allow = append(options.Allow, pipeline.Property(allowance))
