@@ -46,6 +46,15 @@ type Read struct {
 	Keeps []Name
 	// IndexColumns are the stored columns that become the labels, and that a list of columns must name too.
 	IndexColumns []Name
+	// ChecksLines is set for a CSV reader, which rejects a line with too many fields unless it is given a list of
+	// columns. With ListsAlready it has one, and with SkipsBadLines a list would let such lines back in.
+	ChecksLines, ListsAlready, SkipsBadLines bool
+	// CanSkip is set when the reader takes SkipDtype, and OneDtype when it is given one dtype for all columns.
+	CanSkip, OneDtype bool
+	// Skipped are the columns that have SkipDtype already, and Validated those whose dtype rejects a misplaced field.
+	Skipped, Validated []Name
+	// Repeats gives, for a column such as "a.1", the one whose dtype it may take.
+	Repeats map[Name]Name
 	// Described is the front end's note of what the source holds, or nil.
 	Described any
 	// Knows is as in Slot.
@@ -56,6 +65,8 @@ type Read struct {
 	Except  bool
 	// MayLack is set when the file may lack some of Columns.
 	MayLack bool
+	// Unchecked is set by a rewrite that gives a list to a reader which ChecksLines.
+	Unchecked bool
 	// Filter is set by a rewrite to the rows to load.
 	Filter *Expr
 }

@@ -41,6 +41,20 @@ func (n Name) IsLevel() bool { return strings.HasPrefix(string(n), "\x00level") 
 // IsText reports whether n is an ordinary text label.
 func (n Name) IsText() bool { return !strings.HasPrefix(string(n), "\x00") }
 
+// IsLabel reports whether n is a text or an int label.
+func (n Name) IsLabel() bool {
+	_, numbered := n.Number()
+	return numbered || n.IsText()
+}
+
+// Label is the literal by which a script names the column.
+func (n Name) Label() *Expr {
+	if number, ok := n.Number(); ok {
+		return Const(int64(number))
+	}
+	return Const(string(n))
+}
+
 func (n Name) String() string {
 	if number, ok := n.Number(); ok {
 		return strconv.Itoa(number)

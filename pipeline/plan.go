@@ -211,12 +211,13 @@ func eachRow(cell func(Name) *Expr) Rule { return RowLocal{Cases: []Case{{Cell: 
 // Property is something that dropped rows can decide.
 type Property string
 
-// The properties. The user can allow the first four to change.
+// The properties. The user can allow the first five to change.
 const (
 	Labels      Property = "labels"
 	Order       Property = "order"
 	Dtypes      Property = "dtypes"
 	Rounding    Property = "rounding"
+	Errors      Property = "errors"
 	DataColumns Property = "columns"
 	EmptyFrame  Property = "empty"
 	Purity      Property = "purity"

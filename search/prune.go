@@ -94,6 +94,9 @@ func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pip
 	pruned := *read
 	sight = sight.Clone()
 	sight.Require(0, n, read.Keeps...)
+	if pruned.Unchecked = o.mayList(n, read); read.ChecksLines && !pruned.Unchecked {
+		keepChecked(n, read, &sight)
+	}
 	stop := Stop{Kind: UnusedColumns, Node: n, At: n, Why: read.NoPruning}
 	if sight.Rest.Use == 0 {
 		pruned.Columns, pruned.MayLack = demanded(read.Loads, sight)
@@ -104,6 +107,7 @@ func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pip
 		})
 	}
 	dropped := len(read.Loads.Columns) - len(pruned.Derive(nil).Columns)
+	listsUnused := pruned.Except || pruned.Pruning() != pipeline.Listing
 	switch {
 	case pruned.Except && (len(pruned.Columns) == 0 || !read.Lenient || dropped == len(read.Loads.Columns) && !read.Loads.Open):
 		stop.Why, stop.SeenBy = "all its columns are used", sight.Rest.By
@@ -113,13 +117,15 @@ func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pip
 		stop.Why = "without the data, its columns may be named by times, which the file spells otherwise"
 	case pruned.Except && read.Loads.Open && sight.Any().Use&pipeline.UseRequired == 0:
 		stop.Why = "without the data, no column is sure to be left, and with none no rows would load"
-	case pruned.Except && !read.Loads.Open && dropped*minExcepted < len(read.Loads.Columns):
+	case listsUnused && !read.Loads.Open && dropped > 0 && dropped*minExcepted < len(read.Loads.Columns):
 		stop.Why, stop.SeenBy = "nearly all its columns are used", sight.Rest.By
 	case len(pruned.Columns) == 0 || dropped == 0 && !read.Loads.Open:
 		stop.Why = "the script needs every column that it loads"
 	case stop.Why != "":
-	case n.Guarded && (read.Function == "read_csv" || read.Function == "read_table"):
-		stop.Why, stop.Property = "the script catches its errors, and a reader that skips columns also skips bad lines", pipeline.Raising
+	case len(read.Skipped) > 0 && !slices.ContainsFunc(pruned.Unused(), func(name pipeline.Name) bool { return !slices.Contains(read.Skipped, name) }):
+		stop.Why = "it skips its unused columns already"
+	case pruned.Pruning() == pipeline.Dropping && !o.carriesIntoWork(n, &pruned):
+		stop.Why, stop.Property = "usecols would hide a line with too many fields, and no costly step copies the unused columns", pipeline.Errors
 	case n.Frozen:
 		stop.Why = "the same call also runs for other tables, or in code that magicpush cannot follow"
 	case pruned.MayLack && !read.Lenient:
@@ -132,6 +138,52 @@ func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pip
 		return
 	}
 	o.Stops = append(o.Stops, stop)
+}
+
+// mayList reports whether a reader that checks its lines may be given a list of columns.
+func (o *optimizer) mayList(n *pipeline.Node, read *pipeline.Read) bool {
+	if !read.ChecksLines || len(read.Skipped) > 0 {
+		return false
+	}
+	if read.ListsAlready {
+		// pandas 3.0.0 to 3.0.5 raise on a column of mixed types whose position is past the length of the list.
+		return slices.Contains(o.Allow, pipeline.Errors) || o.LowestPandas.AtLeast(3, 1)
+	}
+	return slices.Contains(o.Allow, pipeline.Errors) && !read.SkipsBadLines && !n.Guarded
+}
+
+// keepChecked adds the columns that a reader must parse in full to raise and to load as it did.
+func keepChecked(n *pipeline.Node, read *pipeline.Read, sight *pipeline.Sight) {
+	present := pipeline.Seen{Use: pipeline.UsePresence, By: n}
+	for _, name := range slices.Backward(read.Loads.Names()) {
+		if slices.Contains(read.Validated, name) {
+			sight.Add(name, present)
+		}
+		if original, repeats := read.Repeats[name]; repeats && sight.Of(name).Use != 0 {
+			sight.Add(original, present)
+		}
+	}
+}
+
+// carriesIntoWork reports whether a costly step copies columns that the pruned reader leaves out.
+func (o *optimizer) carriesIntoWork(reader *pipeline.Node, pruned *pipeline.Read) bool {
+	unused := pruned.Unused()
+	carries := map[int]bool{reader.ID: true}
+	for _, n := range o.Plan.Nodes {
+		if !slices.ContainsFunc(n.Inputs, func(input *pipeline.Node) bool { return carries[input.ID] }) {
+			continue
+		}
+		if n.CopiesWholeRows() {
+			return true
+		}
+		_, barrier := n.Op.Rule(n).(pipeline.Barrier)
+		_, slot := n.Op.(*pipeline.Slot)
+		if drop, ok := n.Op.(*pipeline.Drop); ok && (pruned.Except || !pruned.Loads.Open) {
+			unused = slices.DeleteFunc(slices.Clone(unused), func(name pipeline.Name) bool { return slices.Contains(drop.Names, name) })
+		}
+		carries[n.ID] = (slot || !barrier) && (n.Schema.Open && !pruned.Except || slices.ContainsFunc(unused, n.Schema.MayHave))
+	}
+	return false
 }
 
 var timeLike = regexp.MustCompile(`(?i)^\W*(\d|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*\W.*\d)`)
@@ -152,7 +204,7 @@ func demanded(loads *pipeline.Schema, sight pipeline.Sight) (names []pipeline.Na
 	sure := slices.ContainsFunc(names, func(name pipeline.Name) bool { return loads.Has(name) || sight.Of(name).Use&pipeline.UseRequired != 0 })
 	for _, name := range sight.Names() {
 		use := sight.Of(name).Use
-		if loads.Find(name) == nil && use != 0 && (loads.Open || use != pipeline.UsePresence) && name.IsText() {
+		if loads.Find(name) == nil && use != 0 && (loads.Open || use != pipeline.UsePresence) && name.IsLabel() {
 			names = append(names, name)
 			required := loads.Open && use&pipeline.UseRequired != 0
 			mayLack, sure = mayLack || !required, sure || required

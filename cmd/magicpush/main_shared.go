@@ -27,7 +27,7 @@ var stdout, stderr = console.New(os.Stdout), console.New(os.Stderr)
 func addScriptFlags(command *cobra.Command) *rewrite.Options {
 	options := &rewrite.Options{Workspace: rewrite.NewWorkspace()}
 	command.Flags().StringSliceVar(&options.Keep, "keep", nil, "treat the variable `NAME` as an output")
-	command.Flags().StringSliceVar(&options.Allow, "allow", nil, "let `WHAT` change: displays, labels, order, dtypes")
+	command.Flags().StringSliceVar(&options.Allow, "allow", nil, "let `WHAT` change: "+strings.Join(rewrite.Allowances, ", "))
 	completeWith(command, "keep")
 	completeWith(command, "allow", rewrite.Allowances...)
 	command.PreRunE = func(*cobra.Command, []string) error { return options.Validate() }

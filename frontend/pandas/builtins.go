@@ -32,6 +32,16 @@ func (in *interpreter) callBuiltin(name string, c *call) value {
 		return in.newDict(content)
 	case len(c.spread) > 0:
 		return nil
+	case name == "dict.fromkeys" && len(c.positional) == 2:
+		keys, known := in.known(args[0])
+		if !known || args[0].(*list).kind == "set" {
+			return nil
+		}
+		content := &entries{}
+		for _, key := range keys {
+			content = in.withEntry(content, key, args[1])
+		}
+		return in.newDict(content)
 	case len(args) == 0:
 		if name == "list" || name == "set" || name == "tuple" {
 			return in.newList(name)

@@ -25,16 +25,17 @@ func (s *readerSite) key() siteKey { return siteKey{s.call, "reader"} }
 
 // uniteColumns has a call that loads several files keep every column that any of them needs.
 func (w *writer) uniteColumns(steps []*pipeline.Node) {
-	var names []pipeline.Name
+	var names, unused []pipeline.Name
 	same := true
 	for _, n := range steps {
 		read := w.rewritten[n.ID].Op.(*pipeline.Read)
-		if read.Columns == nil || read.Except || read.SQL() || n.Origin.(*readerSite).reader.given(n.Origin.(*readerSite).reader.columns) {
+		if reader := n.Origin.(*readerSite).reader; read.Columns == nil || read.Except || read.SQL() || reader.given(reader.columns) {
 			return
 		}
 		same = same && (names == nil || slices.Equal(names, read.Columns))
-		names = append(names, slices.DeleteFunc(slices.Clone(read.Columns), func(name pipeline.Name) bool { return slices.Contains(names, name) })...)
+		names, unused = withNames(names, read.Columns), withNames(unused, read.Unused())
 	}
+	unused = slices.DeleteFunc(unused, func(name pipeline.Name) bool { return slices.Contains(names, name) })
 	if slices.ContainsFunc(steps, func(n *pipeline.Node) bool {
 		read := n.Op.(*pipeline.Read)
 		return !read.Lenient && slices.ContainsFunc(names, func(name pipeline.Name) bool { return !read.Loads.Has(name) })
@@ -42,13 +43,20 @@ func (w *writer) uniteColumns(steps []*pipeline.Node) {
 		return
 	}
 	for _, n := range steps {
-		if united := *w.rewritten[n.ID].Op.(*pipeline.Read); !same {
+		step, united := *w.rewritten[n.ID], *w.rewritten[n.ID].Op.(*pipeline.Read)
+		switch {
+		case united.Pruning() != pipeline.Listing && !united.Loads.Open && !united.OneDtype && len(unused) > 0:
+			united.Columns, united.Except = unused, true
+		case !same:
 			united.Columns, united.MayLack = names, true
-			step := *w.rewritten[n.ID]
-			step.Op = &united
-			w.rewritten[n.ID] = &step
 		}
+		step.Op, w.rewritten[n.ID] = &united, &step
 	}
+}
+
+// withNames appends the names that a list lacks.
+func withNames(list, names []pipeline.Name) []pipeline.Name {
+	return append(list, slices.DeleteFunc(slices.Clone(names), func(name pipeline.Name) bool { return slices.Contains(list, name) })...)
 }
 
 func (s *readerSite) edits(w *writer, _, after *pipeline.Node) (edits []python.Edit, ok bool) {
@@ -60,13 +68,18 @@ func (s *readerSite) edits(w *writer, _, after *pipeline.Node) (edits []python.E
 		return s.wrapQuery(w, read)
 	}
 	printer := s.printer("", read.Loads)
+	switch read.Pruning() {
+	case pipeline.Skipping:
+		return s.skipColumns(w, printer, read)
+	case pipeline.Dropping:
+		return s.dropColumns(w, printer, read)
+	}
 	var added []string
 	set := func(parameter, code string) {
 		if written, given := s.written[parameter]; !given {
 			added = append(added, parameter+"="+code)
 		} else if written != nil && s.quiet && repeatable(written) && !w.holdsComment(written.Range()) {
-			start := w.doc.Line(written.Range().Start).Start
-			edits = append(edits, python.Edit{Span: written.Outer(), Text: wrapped(code, w.doc.Newline(start)+w.indentOf(start), w.step(start))})
+			edits = append(edits, python.Edit{Span: written.Outer(), Text: w.wrappedAt(written.Range().Start, code)})
 		} else {
 			ok = false
 		}
@@ -83,14 +96,14 @@ func (s *readerSite) edits(w *writer, _, after *pipeline.Node) (edits []python.E
 		ok = ok && written
 	}
 	if added != nil {
-		more, written := s.append(w, added)
+		more, written := s.append(w, added, 0)
 		edits, ok = append(edits, more...), ok && written
 	}
 	return edits, ok && printer.Err == nil
 }
 
-// append adds arguments, and gives each argument its own line if the call gets long.
-func (s *readerSite) append(w *writer, added []string) ([]python.Edit, bool) {
+// append adds arguments, and gives each argument its own line if the call gets long with what follows it.
+func (s *readerSite) append(w *writer, added []string, following int) ([]python.Edit, bool) {
 	edit, ok := w.addArguments(s.call, added...)
 	line := w.doc.Line(s.call.Start)
 	if last := w.doc.Line(edit.Span.Start); ok && last != line && (edit.Span.Start-last.Start+len(edit.Text) > maxLine || strings.ContainsAny(edit.Text, "\r\n")) {
@@ -101,7 +114,7 @@ func (s *readerSite) append(w *writer, added []string) ([]python.Edit, bool) {
 		return []python.Edit{insertion(edit.Span.Start, ","+newline+strings.Join(added, ","+newline))}, true
 	}
 	opening := s.call.Func.Outer().End + 1
-	if !ok || line.End < s.call.End || line.End-line.Start+len(edit.Text) <= maxLine || edit.Span.Start != s.call.End-1 || w.doc.Text[opening-1] != '(' {
+	if !ok || line.End < s.call.End || line.End-line.Start+len(edit.Text)+following <= maxLine || edit.Span.Start != s.call.End-1 || w.doc.Text[opening-1] != '(' {
 		return []python.Edit{edit}, ok
 	}
 	outer := w.doc.Newline(line.Start) + w.indentOf(line.Start)
@@ -110,6 +123,12 @@ func (s *readerSite) append(w *writer, added []string) ([]python.Edit, bool) {
 		added[i] = wrapped(argument, inner, w.step(line.Start))
 	}
 	return []python.Edit{insertion(opening, inner), insertion(edit.Span.Start, ","+inner+strings.Join(added, ","+inner)+","+outer)}, true
+}
+
+// wrappedAt is wrapped for code on the line of an offset.
+func (w *writer) wrappedAt(offset int, code string) string {
+	start := w.doc.Line(offset).Start
+	return wrapped(code, w.doc.Newline(start)+w.indentOf(start), w.step(start))
 }
 
 // itemBreak marks the places between the items of a long list at which a line may end.
@@ -151,17 +170,19 @@ func wrapped(argument, newline, step string) string {
 
 func (s *readerSite) columns(printer *pycode.Printer, read *pipeline.Read) (string, bool) {
 	names := slices.Concat(read.IndexColumns, read.Columns)
-	switch numbered := slices.ContainsFunc(names, func(name pipeline.Name) bool { return !name.IsText() }); {
+	numbered := slices.ContainsFunc(names, func(name pipeline.Name) bool { return !name.IsText() })
+	// In a list an int counts columns. Only Excel's reader hands a function the int labels themselves.
+	tested := !numbered || s.reader.format == catalog.Excel && !s.reader.headerless()
+	switch {
 	case read.Except && s.reader.given(s.reader.columns):
 		names = slices.Concat(read.IndexColumns, read.Derive(nil).Names())
 		return printer.List(names), !numbered && !read.Loads.Open
 	case read.Except:
-		return "lambda c: c not in " + printer.List(read.Columns), !numbered
-	case numbered && (s.reader.format != catalog.CSV || !isConstant(s.reader.args["header"], nil) || s.reader.given("names")):
-		return "", false
-	case read.Lenient && (read.MayLack || read.Loads.Open):
+		return "lambda c: c not in " + printer.List(read.Columns), tested
+	case numbered && s.reader.format == catalog.CSV && s.reader.headerless() && !s.reader.given("names") && !read.MayLack:
+	case numbered, read.Lenient && (read.MayLack || read.Loads.Open):
 		// A list of all of a file's names would misread rows that start with an index.
-		return "lambda c: c in " + printer.List(names), !numbered && !s.reader.given(s.reader.columns)
+		return "lambda c: c in " + printer.List(names), tested && !s.reader.given(s.reader.columns)
 	}
 	return printer.List(names), true
 }
@@ -213,9 +234,7 @@ func (s *readerSite) wrapQuery(w *writer, read *pipeline.Read) ([]python.Edit, b
 		selecting.Columns = slices.Concat(read.IndexColumns, read.Columns)
 	}
 	span, before, after := code.Outer(), w.quote(catalog.SQLPrefix)+" + ", " + "+w.quote(pycode.SQLSuffix(&selecting))
-	switch code.(type) {
-	case *python.Name, *python.Constant, *python.Attribute, *python.Call, *python.JoinedStr:
-	default:
+	if !isPrimary(code) {
 		before, after = before+"(", ")"+after
 	}
 	if trimmed := strings.TrimRight(query, "; \t\r\n"); strings.Contains(query[len(trimmed):], ";") {

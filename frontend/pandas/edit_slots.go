@@ -58,11 +58,7 @@ func (s *statementSlot) pinFormat(w *writer, printer *pycode.Printer, repair *pi
 	if !ok || w.runs[call.node] != w.runs[s.stmt] || !call.scope.within(s.scope) || repair.Node.Repeated || repair.Call.Arg("yearfirst") != nil {
 		return nil, python.Edit{}, false
 	}
-	variable := w.unusedName("date_format")
-	for w.formats[variable] != nil && w.formats[variable] != call.node {
-		variable = w.unusedName(variable + "_next")
-	}
-	w.formats[variable] = call.node
+	variable := w.variableFor(call.node, "date_format")
 	edit, ok := w.addArguments(call.node, "format="+variable)
 	return append([]string{"# Guess the format from the first date, as to_datetime would before the filter."}, printer.GuessFormat(repair, variable)...), edit, ok
 }

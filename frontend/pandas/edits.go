@@ -74,8 +74,8 @@ type writer struct {
 	// removed are the statements that go.
 	removed map[python.Stmt]bool
 	names   map[string]string
-	// formats holds the call that each variable for a date format serves.
-	formats map[string]*python.Call
+	// served holds the source that each such variable serves, if it serves only one.
+	served map[string]python.Node
 	// blocksSeen is set when a sum, perhaps in unknown code, may depend on how columns are stored.
 	blocksSeen bool
 	preamble   preamble
@@ -87,7 +87,7 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, ok bool
 	if a.Refusal != nil {
 		return nil, true
 	}
-	w := &writer{interpreter: a.in, rewritten: map[int]*pipeline.Node{}, removed: map[python.Stmt]bool{}, names: map[string]string{}, formats: map[string]*python.Call{}}
+	w := &writer{interpreter: a.in, rewritten: map[int]*pipeline.Node{}, removed: map[python.Stmt]bool{}, names: map[string]string{}, served: map[string]python.Node{}}
 	w.preamble = preamble{merges: map[*mergeHelper]pycode.MergeHelper{}, firstUse: len(w.doc.Text)}
 	for _, n := range rewritten.Nodes {
 		w.rewritten[n.ID] = n
@@ -293,4 +293,44 @@ func (w *writer) prependArgument(c *python.Call, text string) python.Edit {
 		return insertion(start, text+","+w.doc.Newline(start)+w.indentOf(start))
 	}
 	return insertion(start, text+", ")
+}
+
+// isPrimary reports whether code can be an operand without parentheses.
+func isPrimary(code python.Expr) bool {
+	switch code.(type) {
+	case *python.Name, *python.Constant, *python.Attribute, *python.Call, *python.Subscript, *python.JoinedStr, *python.Dict:
+		return true
+	}
+	return false
+}
+
+// statementAround returns the innermost statement that holds a node, if a new variable can be set just before it.
+func (w *writer) statementAround(node python.Node) python.Stmt {
+	var inner, outer python.Stmt
+	python.Walk(w.doc.Module, func(n python.Node) bool {
+		if stmt, ok := n.(python.Stmt); ok && n.Range().Contains(node.Range()) {
+			inner, outer = stmt, inner
+		}
+		_, isExpr := n.(python.Expr)
+		return !isExpr
+	})
+	_, inClass := outer.(*python.ClassDef)
+	switch inner.(type) {
+	case *python.FunctionDef, *python.ClassDef:
+		return nil
+	}
+	if inClass || !w.startsLine(inner) || strings.HasPrefix(w.doc.Slice(inner.Range()), "elif") || w.continuesLine(inner) {
+		return nil
+	}
+	return inner
+}
+
+// variableFor names a new variable that serves one piece of source alone.
+func (w *writer) variableFor(served python.Node, wish string) string {
+	name := w.unusedName(wish)
+	for i := 2; w.served[name] != nil && w.served[name] != served; i++ {
+		name = w.unusedName(wish + "_" + strconv.Itoa(i))
+	}
+	w.served[name] = served
+	return name
 }

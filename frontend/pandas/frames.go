@@ -404,11 +404,22 @@ func (in *interpreter) renumbered(n *pipeline.Node, renumber bool) *table {
 
 func (tc *tableCall) filterColumns() *table {
 	o := tc.options("items")
-	names := o.labels(tc.interpreter, "items")
-	if !o.ok || !tc.isFrame() || !isContainer(o.value("items")) || slices.ContainsFunc(names, func(name pipeline.Name) bool { return !tc.schema().Has(name) }) {
+	names, schema := o.labels(tc.interpreter, "items"), tc.schema()
+	if !o.ok || !tc.isFrame() || !isContainer(o.value("items")) {
 		return nil
 	}
-	return tc.tableOf(&pipeline.Select{Names: names}, tc.input())
+	if !slices.ContainsFunc(names, func(name pipeline.Name) bool { return !schema.Has(name) }) {
+		return tc.tableOf(&pipeline.Select{Names: names}, tc.input())
+	}
+	result := schema.Without(schema.Names()...)
+	result.Open = true
+	for _, name := range names {
+		if column := schema.Find(name); column != nil {
+			result.Columns = append(result.Columns, column)
+		}
+	}
+	step := pipeline.Method{Name: tc.name, Reads: []pipeline.Sight{{}}, Passes: true, Result: result}
+	return tc.newTable(viewOf(tc.method(step, tc.input(), tc.call)))
 }
 
 func (tc *tableCall) reindex() *table {

@@ -64,7 +64,7 @@ func (h *header) mapped(in *interpreter, change func(name *pipeline.Expr) value)
 	trial, effects := in.checkpoint(), in.effects
 	result := &header{of: h.of, node: h.node, names: []pipeline.Name{}}
 	for _, name := range names {
-		changed, ok := label(change(labelValue(name)))
+		changed, ok := label(change(name.Label()))
 		if !ok || slices.Contains(result.names, changed) || in.effects != effects || in.changedSince(trial.time) {
 			in.restore(trial)
 			return nil

@@ -178,6 +178,7 @@ func (l *loader) load() {
 			}
 		}
 	}
+	l.csvChecks()
 	l.read.Loads = l.schema
 }
 
@@ -308,7 +309,7 @@ func (l *loader) selection(e *pipeline.Expr) bool {
 func (l *loader) dtypes(e *pipeline.Expr) bool {
 	typeOf := func(dtype *pipeline.Expr) pipeline.Type {
 		t := pipeline.TypeOfDtype(pipeline.DtypeOf(dtype))
-		if dtype.Name == "builtins.object" || dtype.Value == "object" {
+		if isObjectDtype(dtype) {
 			t = pipeline.Type{Kind: pipeline.Text, Logic: pipeline.NaNLogic, Plain: true}
 			if l.format != catalog.CSV {
 				t = pipeline.Type{MayBeObjects: true}

@@ -74,6 +74,9 @@ func (r *readerCall) given(name string) bool {
 	return e != nil && !isConstant(e, nil) && !e.Equal(pipeline.False)
 }
 
+// headerless reports whether the call says that the file has no row of names.
+func (r *readerCall) headerless() bool { return isConstant(r.args["header"], nil) || r.given("names") }
+
 // appliedHere lists the arguments that the catalog leaves to the front end.
 var appliedHere = words("usecols columns index_col dtype converters parse_dates dtype_backend filters con params")
 
@@ -234,7 +237,7 @@ func (in *interpreter) readerArgument(name string, v value) *pipeline.Expr {
 func (in *interpreter) keepsColumn(choose value, name pipeline.Name) (kept, known bool) {
 	trial := in.checkpoint()
 	defer in.restore(trial)
-	kept, known = in.truth(in.invoke(choose, callWith(labelValue(name)))).Value.(bool)
+	kept, known = in.truth(in.invoke(choose, callWith(name.Label()))).Value.(bool)
 	return kept, known
 }
 
@@ -275,7 +278,7 @@ func (r *readerCall) step(described *catalog.Table) *pipeline.Read {
 		l.keepsAll(r.unreadable)
 	case described != nil && described.Irregular != "":
 		l.keepsAll(described.Irregular)
-	case r.given("on_bad_lines") && !isConstant(r.args["on_bad_lines"], "error"):
+	case r.given("on_bad_lines") && !isConstant(r.args["on_bad_lines"], "error") && !read.ChecksLines:
 		l.keepsAll("with on_bad_lines, a reader that skips columns keeps the lines that have too many fields")
 	case read.SQL() && described == nil:
 		l.keepsAll("only the queries of a SQLite file that is here are edited")

@@ -50,8 +50,12 @@ func (in *interpreter) standsAlone(stmt python.Stmt) bool {
 	span := stmt.Range()
 	first := in.doc.Line(span.Start)
 	rest := strings.TrimSpace(in.doc.Text[span.End:in.doc.Line(span.End).End])
-	continued := strings.HasSuffix(strings.TrimRight(in.doc.Text[:first.Start], "\r\n"), `\`)
-	return strings.Trim(in.doc.Text[first.Start:span.Start], " \t") == "" && (rest == "" || rest[0] == '#') && !continued
+	return strings.Trim(in.doc.Text[first.Start:span.Start], " \t") == "" && (rest == "" || rest[0] == '#') && !in.continuesLine(stmt)
+}
+
+// continuesLine reports whether the line above a statement ends in a backslash.
+func (in *interpreter) continuesLine(stmt python.Stmt) bool {
+	return strings.HasSuffix(strings.TrimRight(in.doc.Text[:in.doc.Line(stmt.Range().Start).Start], "\r\n"), `\`)
 }
 
 // wantsSlot reports whether giving the one name of a table a filtered copy would go unnoticed.

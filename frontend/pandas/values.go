@@ -278,13 +278,6 @@ func label(v value) (pipeline.Name, bool) {
 	return pipeline.Numbered(n), ok
 }
 
-func labelValue(name pipeline.Name) *pipeline.Expr {
-	if n, ok := name.Number(); ok {
-		return pipeline.Const(int64(n))
-	}
-	return pipeline.Const(string(name))
-}
-
 // known returns the items of a list whose content is certain.
 func (in *interpreter) known(v value) ([]value, bool) {
 	l, ok := v.(*list)

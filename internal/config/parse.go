@@ -16,7 +16,7 @@ import (
 	"magicpush/pipeline"
 )
 
-var allowances = []string{"displays", "labels", "order", "dtypes", "rounding"}
+var allowances = []string{"displays", "labels", "order", "dtypes", "rounding", "errors"}
 
 // parser walks the YAML tree and keeps the first mistake.
 type parser struct {

@@ -77,6 +77,9 @@ func (p printer) readerCall(op *pipeline.Read) *readerCall {
 		p.narrowQuery(op, reader)
 	case op.Function == "read_parquet" || op.Function == "read_feather":
 		p.narrowArrow(op, reader)
+	case op.Filter == nil && op.Pruning() == pipeline.Skipping && !op.OneDtype:
+		p.skipUnused(op, reader)
+	case op.Pruning() != pipeline.Listing:
 	case slices.Contains([]string{"read_csv", "read_table", "read_excel"}, op.Function) && op.Filter == nil && op.NoPruning == "":
 		p.narrowText(op, reader)
 	}
@@ -93,6 +96,18 @@ func loaded(op *pipeline.Read) ([]pipeline.Name, bool) {
 
 func allText(names []pipeline.Name) bool {
 	return !slices.ContainsFunc(names, func(name pipeline.Name) bool { return !name.IsText() })
+}
+
+// skipUnused has a CSV reader cut the cells of unused columns to a byte. They are dropped after the read.
+func (p printer) skipUnused(op *pipeline.Read, reader *readerCall) {
+	dtypes := pipeline.Expr{Form: pipeline.Collection, Name: "dict"}
+	if own := argument(op.Args, "dtype"); own != nil {
+		dtypes.Args = slices.Clone(own.Args)
+	}
+	for _, name := range op.Unused() {
+		dtypes.Args = append(dtypes.Args, name.Label(), pipeline.Const(pipeline.SkipDtype))
+	}
+	reader.set("dtype", p.code(pipeline.New(dtypes)))
 }
 
 func (p printer) narrowText(op *pipeline.Read, reader *readerCall) {

@@ -105,6 +105,11 @@ func (p *Printer) List(names []pipeline.Name) string {
 	return "[" + strings.Join(p.Labels(names), ", ") + "]"
 }
 
+// FileLabels writes a list of labels that come from a file's header, and not from the script.
+func (p *Printer) FileLabels(names []pipeline.Name) string {
+	return p.List(names)
+}
+
 // Name writes a dotted library name.
 func (p *Printer) Name(dotted string) string {
 	if p.Library != nil {

@@ -24,7 +24,9 @@ import (
 const Displays = "displays"
 
 // Allowances lists what the user can let a rewrite change.
-var Allowances = []string{Displays, string(pipeline.Labels), string(pipeline.Order), string(pipeline.Dtypes), string(pipeline.Rounding)}
+var Allowances = []string{
+	Displays, string(pipeline.Labels), string(pipeline.Order), string(pipeline.Dtypes), string(pipeline.Rounding), string(pipeline.Errors),
+}
 
 // Options are the user's choices. They add to those of magicpush.yaml.
 type Options struct {

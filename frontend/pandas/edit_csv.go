@@ -1,0 +1,116 @@
+package pandas
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"magicpush/frontend/python"
+	"magicpush/internal/pycode"
+	"magicpush/pipeline"
+)
+
+// dropColumns writes the call that follows a reader which loads all columns.
+func (s *readerSite) dropColumns(w *writer, printer *pycode.Printer, read *pipeline.Read) ([]python.Edit, bool) {
+	start := w.doc.Line(s.call.End).Start
+	method, argument, ok := ".filter(", "", false
+	if read.Except || !read.Loads.Open {
+		argument, ok = s.unusedList(printer, read)
+		method, argument = ".drop(columns=", argument+", errors="+w.quote("ignore")
+	} else {
+		argument, ok = s.keptList(printer, read)
+	}
+	if s.call.End-start+len(method+argument) > maxLine {
+		newline := w.doc.Newline(start) + w.indentOf(start)
+		inner := newline + w.step(start)
+		method, argument = strings.Replace(method, "(", "("+inner, 1), argument+newline
+	}
+	return []python.Edit{insertion(s.call.End, method+argument+")")}, ok && printer.Err == nil
+}
+
+const skipComment = "# Read one byte of these and drop them. usecols would hide a line with too many fields."
+
+// skipColumns has a reader cut the cells of unused columns to a byte, and drops those.
+func (s *readerSite) skipColumns(w *writer, printer *pycode.Printer, read *pipeline.Read) (edits []python.Edit, ok bool) {
+	unused, ok := s.unusedList(printer, read)
+	if len(read.Skipped) > 0 {
+		list := s.skipList(w)
+		if list == nil {
+			return nil, false
+		}
+		return []python.Edit{{Span: list.Outer(), Text: w.wrappedAt(list.Range().Start, unused)}}, ok && printer.Err == nil
+	}
+	// One list serves both places, so that a column taken off it is loaded in full.
+	if stmt := w.statementAround(s.call); stmt != nil && !w.facts.listsNames {
+		name := w.variableFor(s.call, unusedVariable(stmt))
+		lines := []string{skipComment, w.wrappedAt(stmt.Range().Start, name+" = "+unused)}
+		edits, unused = append(edits, w.linesAt(stmt, false, lines)), name
+	}
+	fromKeys := printer.Name("builtins.dict.fromkeys")
+	dtypes := fromKeys + "(" + unused + ", " + w.quote(pipeline.SkipDtype) + ")"
+	drop := ".drop(columns=" + unused + ", errors=" + w.quote("ignore") + ")"
+	written, given := s.written["dtype"]
+	switch display, isDisplay := written.(*python.Dict); {
+	case !given:
+		more, appended := s.append(w, []string{"dtype=" + dtypes}, len(drop))
+		edits, ok = append(edits, more...), ok && appended
+	case written == nil:
+		return nil, false
+	case !s.reader.given("dtype"):
+		edits = append(edits, python.Edit{Span: written.Outer(), Text: dtypes})
+	case isDisplay && len(display.Values) > 0:
+		edits = append(edits, insertion(display.Values[len(display.Values)-1].Outer().End, ", **"+dtypes))
+	case read.OneDtype:
+		all := w.wrappedAt(written.Range().Start, printer.FileLabels(slices.Concat(read.IndexColumns, read.Loads.Names())))
+		edits = append(edits, insertion(written.Outer().Start, "{**"+fromKeys+"("+all+", "), insertion(written.Outer().End, "), **"+dtypes+"}"))
+	default:
+		before, after := "{**", ", **"+dtypes+"}"
+		if !isPrimary(written) {
+			before, after = before+"(", ")"+after
+		}
+		edits = append(edits, insertion(written.Outer().Start, before), insertion(written.Outer().End, after))
+	}
+	return append(edits, insertion(s.call.End, drop)), ok && printer.Err == nil
+}
+
+// unusedVariable names the list after the variable that gets the table, if there is one.
+func unusedVariable(stmt python.Stmt) string {
+	if assign, ok := stmt.(*python.Assign); ok {
+		if name, ok := assign.Targets[0].(*python.Name); ok && name.ID != "df" && isASCII(name.ID) {
+			return "unused_" + strings.ToLower(strings.Trim(name.ID, "_"))
+		}
+	}
+	return "unused"
+}
+
+var skipsByName = regexp.MustCompile(`dict\.fromkeys\(\s*(\w+),\s*["']` + pipeline.SkipDtype)
+
+// skipList finds the list that an earlier rewrite has made for the call, or returns nil.
+func (s *readerSite) skipList(w *writer) (list python.Expr) {
+	match := skipsByName.FindStringSubmatch(w.doc.Slice(s.call.Span))
+	if match == nil {
+		return nil
+	}
+	drops := regexp.MustCompile(`^\s*\.drop\(\s*columns=` + match[1] + `\b`).MatchString(w.doc.Text[s.call.End:])
+	mentions := 0
+	python.Walk(w.doc.Module, func(n python.Node) bool {
+		if name, ok := n.(*python.Name); ok && name.ID == match[1] {
+			mentions++
+		} else if assign, ok := n.(*python.Assign); ok && w.doc.Slice(assign.Targets[0].Range()) == match[1] {
+			list = assign.Value
+		}
+		return true
+	})
+	if !drops || mentions != 3 || list == nil || w.holdsComment(list.Range()) {
+		return nil
+	}
+	return list
+}
+
+func (s *readerSite) unusedList(printer *pycode.Printer, read *pipeline.Read) (string, bool) {
+	return printer.FileLabels(read.Unused()), true
+}
+
+func (s *readerSite) keptList(printer *pycode.Printer, read *pipeline.Read) (string, bool) {
+	return printer.List(read.Columns), true
+}
