@@ -26,7 +26,7 @@ func (e *Expr) failsOnAnyRow() bool {
 		return false
 	}
 	regex := e.Arg("regex")
-	isRegex := regex != nil && !regex.Equal(False) || regex == nil && !slices.Contains([]string{"str.startswith", "str.endswith", "str.replace"}, e.Name)
+	isRegex := regex != nil && !regex.IsBool(false) || regex == nil && !slices.Contains([]string{"str.startswith", "str.endswith", "str.replace"}, e.Name)
 	return slices.ContainsFunc(Functions[e.Name].Params, func(param string) bool {
 		arg := e.Arg(param)
 		text, isText := arg.Text()
@@ -63,7 +63,7 @@ func (e *Expr) takes(param string, arg *Expr) bool {
 	case "pat":
 		pattern, isText := arg.Text()
 		regex := e.Arg("regex")
-		if e.Is("str.startswith") || e.Is("str.endswith") || regex != nil && regex.Equal(False) {
+		if e.Is("str.startswith") || e.Is("str.endswith") || regex != nil && regex.IsBool(false) {
 			return arg.Sorts == SortText || arg.Name == "tuple" && listsTexts(arg)
 		}
 		return isText && pattern != "" && plainPattern.MatchString(pattern)

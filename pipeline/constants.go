@@ -37,7 +37,7 @@ func (e *Expr) Literal() bool {
 // Evaluate returns the value of a call on literals, or nil.
 func Evaluate(e *Expr) *Expr {
 	for _, arg := range e.Args {
-		if !arg.Literal() {
+		if !arg.Literal() || arg.Any((*Expr).IsNamed) {
 			return nil
 		}
 	}
@@ -82,7 +82,7 @@ func Membership(value, set *Expr) *Expr {
 
 // CompareConstants is the outcome of a comparison, or nil. A null compares as NaN does.
 func CompareConstants(operator string, a, b *Expr) *Expr {
-	if a.Form != Constant || b.Form != Constant {
+	if a.Form != Constant || b.Form != Constant || a.IsNamed() || b.IsNamed() {
 		return nil
 	}
 	if a.IsNull() || b.IsNull() {

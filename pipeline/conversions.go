@@ -181,7 +181,7 @@ func parsedTimeDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if hazards != nil {
 		return hazards
 	}
-	if format := e.Arg("format"); format == nil || format.IsNull() {
+	if format := e.Arg("format"); format == nil || format.Sorts != SortText {
 		var repair *Repair
 		if args[0].Kind == Text && format == nil {
 			repair = &Repair{Kind: PinFormat, Exprs: e.Args[:1]}
@@ -247,7 +247,7 @@ func foundCategories(e *Expr, input Type, seen Seen) []Hazard {
 }
 
 func binType(e *Expr, _ []Type) Type {
-	if labels := e.Arg("labels"); labels != nil && labels.Equal(False) {
+	if labels := e.Arg("labels"); labels.IsBool(false) {
 		return TypeOf(Number)
 	}
 	t := TypeOf(Category)

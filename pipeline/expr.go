@@ -74,7 +74,7 @@ type Form uint8
 // The forms. Those after Whole appear only in the bodies of user functions, where Python's own
 // rules hold and not pandas'.
 const (
-	Constant   Form = iota // Value: nil, bool, int64, float64 or string
+	Constant   Form = iota // Value: nil, bool, int64, float64 or string; see Named for its ID
 	ColumnRef              // Name
 	Symbol                 // Name is a dotted library name, such as "numpy.int64"
 	Collection             // Name is "list", "tuple", "set" or "dict" (keys and values alternate)
@@ -108,6 +108,8 @@ type Expr struct {
 	Fold     *Fold
 	// Sorts is what Python may find in a value that is not a column.
 	Sorts Sorts
+	// Overridable is set for a named constant that a caller may replace with a value of any type.
+	Overridable bool
 	// Origin is the front end's note of where this was written. It takes no part in equality.
 	Origin any
 
@@ -183,6 +185,37 @@ var (
 // Const is a literal.
 func Const(value any) *Expr {
 	return New(Expr{Form: Constant, Value: value, Sorts: sortOfConstant(value)})
+}
+
+// Named is a constant that the script reads through a name. Only its type may be relied on, since it may be
+// edited or passed anew. Those with one ID are one value.
+func (e *Expr) Named(id int, overridable bool) *Expr {
+	return New(Expr{Form: Constant, Value: e.Value, Sorts: e.Sorts, ID: id, Overridable: overridable})
+}
+
+// IsNamed reports whether e is a named constant.
+func (e *Expr) IsNamed() bool { return e.Form == Constant && e.ID != 0 }
+
+// Today is e with each named constant replaced by its present value.
+func (e *Expr) Today() *Expr {
+	if len(e.Args) == 0 && !e.IsNamed() {
+		return e
+	}
+	return e.Rewrite(func(part *Expr) *Expr {
+		if part.IsNamed() {
+			return Const(part.Value)
+		}
+		return part
+	})
+}
+
+// IsBool reports whether e is a constant, named or not, that is the given bool.
+func (e *Expr) IsBool(value bool) bool { return e != nil && e.Value == value }
+
+// Truth returns the value of a bool that is not named.
+func (e *Expr) Truth() (value, ok bool) {
+	value, ok = e.Value.(bool)
+	return value, ok && !e.IsNamed()
 }
 
 // Col refers to a column of the operator's input.

@@ -162,6 +162,10 @@ func (e *Expr) SafetyIn(schema *Schema) Safety {
 			if !schema.Has(Name(part.Name)) {
 				safety = SafeIfRun
 			}
+		case Constant:
+			if part.Overridable {
+				safety = SafeIfRun
+			}
 		case Variable, Result, Members, Scalar, Python:
 			safety = SafeIfRun
 		case Call:

@@ -60,7 +60,7 @@ var opposites = map[string]string{"==": "!=", "!=": "==", "isna": "notna", "notn
 
 // Not negates a mask. It leaves ~(x < 1) alone, which NaN tells from x >= 1.
 func Not(e *Expr) *Expr {
-	if value, ok := e.Value.(bool); ok {
+	if value, ok := e.Truth(); ok {
 		return Const(!value)
 	}
 	if e.Is("~") {
@@ -94,7 +94,7 @@ func mapLiterals(e *Expr, negated bool, change func(*Expr) *Expr) *Expr {
 	case negated:
 		e = Not(e)
 	}
-	if _, decided := e.Value.(bool); decided {
+	if _, decided := e.Truth(); decided {
 		return e
 	}
 	return change(e)

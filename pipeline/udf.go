@@ -146,7 +146,7 @@ func (e *Expr) IsPy(name string) bool { return e.Form == Python && e.Name == nam
 
 // If is Python's `then if condition else otherwise`.
 func If(condition, then, otherwise *Expr) *Expr {
-	if value, ok := condition.Value.(bool); ok && !value {
+	if value, ok := condition.Truth(); ok && !value {
 		return otherwise
 	} else if ok || then.Equal(otherwise) {
 		return then

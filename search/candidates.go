@@ -91,7 +91,7 @@ func (b *brancher) expand(mask *pipeline.Expr) *pipeline.Expr {
 		var branching *pipeline.Expr
 		literal.Any(func(part *pipeline.Expr) bool {
 			_, _, _, chooses := part.Choice()
-			if chooses || part.Is("fillna") || part.Form == pipeline.Apply || part.Is("map") && part.Args[1].Form == pipeline.Collection || part.Is("pandas.Categorical") {
+			if chooses || part.Is("fillna") || part.Form == pipeline.Apply || part.Is("map") && isSpeltOut(part.Args[1]) || part.Is("pandas.Categorical") {
 				branching = part
 			}
 			return branching != nil
@@ -143,6 +143,11 @@ func (b *brancher) split(literal, branching *pipeline.Expr) *pipeline.Expr {
 		return pipeline.True
 	}
 	return newVectorizer(branching.Args, b.schema, b.care).paths(branching.Func.Result, given)
+}
+
+// isSpeltOut reports whether the keys of a dict can be listed anew.
+func isSpeltOut(table *pipeline.Expr) bool {
+	return table.Form == pipeline.Collection && !table.Any((*pipeline.Expr).IsNamed)
 }
 
 // lookups lists the keys of a dict whose values pass.

@@ -127,13 +127,16 @@ func (pl *placer) nameable(n *pipeline.Node, c conjunct, knows func(*pipeline.Ex
 }
 
 func canName(e *pipeline.Expr, knows func(*pipeline.Expr) bool) bool {
-	if e.Form == pipeline.Constant || e.Form == pipeline.Symbol && knows == nil {
+	if e.Form == pipeline.Constant && !e.IsNamed() || e.Form == pipeline.Symbol && knows == nil {
 		return true
+	}
+	if label, ok := e.Origin.(*pipeline.Expr); ok && e.Form == pipeline.ColumnRef {
+		return canName(label, knows)
 	}
 	if e.Fixed() && knows != nil && knows(e) {
 		return true
 	}
-	if e.Form == pipeline.Variable || e.Form == pipeline.Result || e.Form == pipeline.Members || e.Form == pipeline.Python || e.Form == pipeline.Symbol {
+	if e.IsNamed() || e.Form == pipeline.Variable || e.Form == pipeline.Result || e.Form == pipeline.Members || e.Form == pipeline.Python || e.Form == pipeline.Symbol {
 		return false
 	}
 	return !slices.ContainsFunc(e.Args, func(arg *pipeline.Expr) bool { return !canName(arg, knows) })

@@ -101,7 +101,7 @@ func readerTest(read *pipeline.Read, literal *pipeline.Expr) *pipeline.Expr {
 		// Against a float the reader would cast the column, and raise on a large int.
 		rounded := map[string]float64{">": math.Floor(number), "<=": math.Ceil(number), "<": math.Ceil(number), ">=": math.Floor(number)}
 		bound, ordered := rounded[test.Name]
-		if !ordered {
+		if !ordered || test.Args[1].IsNamed() {
 			return pipeline.True
 		}
 		test = pipeline.Fn(test.Name, column, pipeline.Const(int64(bound)))
@@ -118,7 +118,7 @@ func readerTest(read *pipeline.Read, literal *pipeline.Expr) *pipeline.Expr {
 // readerValue reports whether the reader can compare a column with a value.
 func readerValue(read *pipeline.Read, stored pipeline.Stored, t pipeline.Type, value *pipeline.Expr) bool {
 	number, isNumber := value.Number()
-	if !value.Fixed() || value.IsNull() || isNumber && math.Abs(number) >= pipeline.ExactLimit || read.SQL() && value.Form != pipeline.Constant {
+	if !value.Fixed() || value.IsNull() || isNumber && math.Abs(number) >= pipeline.ExactLimit || read.SQL() && (value.Form != pipeline.Constant || value.IsNamed()) {
 		return false
 	}
 	switch stored.Compared {
@@ -151,6 +151,7 @@ func readerSet(read *pipeline.Read, stored pipeline.Stored, t pipeline.Type, set
 	}
 	return !slices.ContainsFunc(set.Args, func(item *pipeline.Expr) bool {
 		number, isNumber := item.Number()
-		return item.Form != pipeline.Constant || !readerValue(read, stored, t, item) || stored.Compared == pipeline.Float && isNumber && number == 0
+		// A caller may pass an empty list, on which the reader raises.
+		return item.Form != pipeline.Constant || item.Overridable || !readerValue(read, stored, t, item) || stored.Compared == pipeline.Float && isNumber && number == 0
 	})
 }

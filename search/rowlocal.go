@@ -15,7 +15,7 @@ func (x *crossing) throughRows(rule pipeline.RowLocal) {
 	if _, ok := x.n.Op.(*pipeline.Slot); ok {
 		x.in.none = x.out.none
 		for _, c := range x.out.rows {
-			if !x.n.Frozen && !c.mask.Has(pipeline.Variable, pipeline.Result, pipeline.Members) {
+			if !x.n.Frozen && !c.mask.Has(pipeline.Variable, pipeline.Result, pipeline.Members) && canName(c.mask, x.n.Op.(*pipeline.Slot).Knows) {
 				c.unserved = 0
 			}
 			x.in.rows = append(x.in.rows, c)

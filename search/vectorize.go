@@ -61,7 +61,7 @@ func (v *vectorizer) safe(literal *pipeline.Expr) bool {
 	// A variable of a known sort compares without error.
 	return safeAnywhere(literal.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
 		switch {
-		case part.Form != pipeline.Variable && part.Form != pipeline.Result && (part.Form != pipeline.Scalar || !pipeline.ListOf(part.Args...).Literal()):
+		case !part.IsNamed() && part.Form != pipeline.Variable && part.Form != pipeline.Result && (part.Form != pipeline.Scalar || !pipeline.ListOf(part.Args...).Literal()):
 		case part.Sorts.Within(pipeline.SortNumeric):
 			return pipeline.Const(0.0)
 		case part.Sorts == pipeline.SortText:
@@ -88,7 +88,7 @@ func (v *vectorizer) when(condition *pipeline.Expr, truth bool) *pipeline.Expr {
 }
 
 func (v *vectorizer) translate(e *pipeline.Expr, truth bool) *pipeline.Expr {
-	if value, ok := e.Value.(bool); ok {
+	if value, ok := e.Truth(); ok {
 		return pipeline.Const(value == truth)
 	}
 	switch {

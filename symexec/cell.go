@@ -92,6 +92,9 @@ func constant(e *pipeline.Expr) cell {
 	default:
 		c.null, c.none = smt.True, smt.True
 	}
+	if id := "setting " + strconv.Itoa(e.ID); e.IsNamed() {
+		c.value = column(id, id, c.t).value
+	}
 	return c
 }
 

@@ -51,8 +51,8 @@ func fixed(e *pipeline.Expr) cell {
 	if e.Form == pipeline.Constant {
 		return constant(e)
 	}
-	if instant, ok := pipeline.Instant(e); ok {
-		return known(smt.Int(instant.Unix()), pipeline.TypeOf(pipeline.Time))
+	if instant, ok := instantOf(e); ok {
+		return known(instant, pipeline.TypeOf(pipeline.Time))
 	}
 	id := "value " + strconv.FormatUint(e.Key(), 36)
 	t := pipeline.ScalarType(e)
@@ -62,6 +62,18 @@ func fixed(e *pipeline.Expr) cell {
 		c.null = smt.True
 	}
 	return c
+}
+
+// instantOf is the time that a value names. That of a named text is one time, however it is converted.
+func instantOf(e *pipeline.Expr) (*smt.Term, bool) {
+	instant, ok := pipeline.Instant(e)
+	if !ok || !e.Any((*pipeline.Expr).IsNamed) {
+		return smt.Int(instant.Unix()), ok
+	}
+	if len(e.Args) == 1 {
+		e = e.Args[0]
+	}
+	return smt.Real("instant " + strconv.FormatUint(e.Key(), 36)), true
 }
 
 func (r *run) call(e *pipeline.Expr, w *row) cell {
@@ -292,7 +304,7 @@ func (r *run) against(c cell, e *pipeline.Expr, value cell, ranked bool) (*smt.T
 	number, isNumber := e.Number()
 	small := isNumber && math.Abs(number) < pipeline.ExactLimit
 	_, isText := e.Text()
-	instant, isInstant := pipeline.Instant(e)
+	instant, isInstant := instantOf(e)
 	switch {
 	case t.Kind == pipeline.Category && ranked:
 		return smt.Real("rank", c.dtype, c.value), smt.Real("rank", c.dtype, value.value)
@@ -302,7 +314,7 @@ func (r *run) against(c cell, e *pipeline.Expr, value cell, ranked bool) (*smt.T
 		isText && t.Kind == pipeline.Unknown && t.Plain && t.Guessed:
 		return c.value, value.value
 	case isInstant && t.Kind == pipeline.Time && t.Zone == "":
-		return c.value, smt.Int(instant.Unix())
+		return c.value, instant
 	case t.Kind.Numeric() && t.Plain && value.t.Kind.Numeric() && value.t.Plain:
 		return r.numbers(c, value)
 	}
@@ -434,7 +446,7 @@ func (r *run) textTest(e *pipeline.Expr, w *row, text cell) cell {
 	case pattern == nil || text.t.Kind != pipeline.Text:
 	case e.Name == "str.startswith" || e.Name == "str.endswith":
 		holds = affixTest(e.Name[len("str"):], text, pattern)
-	case e.Name == "str.contains" && e.Arg("regex") != nil && e.Arg("regex").Equal(pipeline.False) && e.Arg("case") == nil:
+	case e.Name == "str.contains" && e.Arg("regex").IsBool(false) && e.Arg("case") == nil:
 		holds = affixTest("in", text, pattern)
 	}
 	missing := text.null

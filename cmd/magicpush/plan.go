@@ -25,6 +25,7 @@ What a plan cannot hold is listed under "gaps". Such a plan can be optimized, bu
 			if err != nil {
 				return err
 			}
+			options.AsPlan = true
 			script, err := rewrite.Load(path, data, options)
 			if err != nil {
 				return err

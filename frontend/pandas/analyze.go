@@ -49,6 +49,8 @@ type Options struct {
 	Pure map[string]pipeline.Kind
 	// LooseDisplays lets head(), shape and the like show something else.
 	LooseDisplays bool
+	// CopiesConstants takes named constants for their values, as a plan that stands by itself does.
+	CopiesConstants bool
 	// LowestPandas is the oldest release under which the edits must be right.
 	LowestPandas pipeline.Version
 }
@@ -104,9 +106,11 @@ type interpreter struct {
 	// region is when the innermost run-time branch or loop began.
 	region                    int
 	guarded, repeated, frozen int
-	displaying                python.Node
-	udf                       *udfRun
-	query                     *table
+	// listing counts the comprehensions whose conditions are running.
+	listing    int
+	displaying python.Node
+	udf        *udfRun
+	query      *table
 	// generic is set while a function runs for callers that are not in the script.
 	generic bool
 	facts   scriptFacts
@@ -136,11 +140,24 @@ type scriptFacts struct {
 	sliced map[*pipeline.Node]bool
 	// mergeHelper is the one that the script defines at its top level, or nil.
 	mergeHelper *mergeHelper
+	// settings gives the ID of each setting, and today the outcome of each test of settings, by its key.
+	settings map[settingKey]int
+	today    map[uint64]bool
+	// assignments counts those of each name in a file.
+	assignments map[*python.Document]map[string]int
+	namedLabels []namedLabels
+	// settingNames are the variables that have held a constant or a list.
+	settingNames set
+	// imports are the top-level statements that import names from the user's modules.
+	imports []*fromImport
 }
 
 func newInterpreter(doc *python.Document, options Options, plan *pipeline.Plan) *interpreter {
 	in := &interpreter{Options: options, doc: doc, plan: plan, modules: map[string]*module{}, at: doc.Module}
-	in.facts = scriptFacts{written: set{}, locals: map[python.Node]*bindings{}, sliced: map[*pipeline.Node]bool{}}
+	in.facts = scriptFacts{
+		written: set{}, locals: map[python.Node]*bindings{}, sliced: map[*pipeline.Node]bool{}, settings: map[settingKey]int{},
+		today: map[uint64]bool{}, assignments: map[*python.Document]map[string]int{}, settingNames: set{},
+	}
 	in.main = in.moduleScope(doc)
 	in.frame = &activation{scope: in.main}
 	return in

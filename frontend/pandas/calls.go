@@ -62,7 +62,11 @@ func (c *call) bind(signature string) (arguments, bool) {
 // given reports whether a parameter has an argument other than None.
 func (a arguments) given(name string) bool {
 	arg, ok := a[name]
-	return ok && !isConstant(arg.value, nil)
+	if isConstant(arg.value, nil) {
+		pin(arg.value)
+		return false
+	}
+	return ok
 }
 
 // options reads constant arguments, and remembers whether any was not what is modelled.
@@ -83,6 +87,7 @@ func (o *options) flag(name string, fallback bool) bool {
 		return fallback
 	}
 	v := o.value(name)
+	pin(v)
 	o.ok = o.ok && (isConstant(v, true) || isConstant(v, false))
 	return isConstant(v, true)
 }
@@ -93,6 +98,7 @@ func (o *options) choice(name, allowed string) string {
 	if !o.given(name) {
 		return choices[0]
 	}
+	pin(o.value(name))
 	text, _ := constantText(o.value(name))
 	o.ok = o.ok && slices.Contains(choices, text)
 	return text
@@ -101,6 +107,7 @@ func (o *options) choice(name, allowed string) string {
 // onColumns reads axis.
 func (o *options) onColumns() bool {
 	v := o.value("axis")
+	pin(v)
 	columns := isConstant(v, int64(1)) || isConstant(v, "columns")
 	o.ok = o.ok && (columns || !o.given("axis") || isConstant(v, int64(0)) || isConstant(v, "index"))
 	return columns
@@ -119,6 +126,7 @@ func (o *options) label(name string, fallback pipeline.Name) pipeline.Name {
 	if !o.given(name) {
 		return fallback
 	}
+	pin(o.value(name))
 	found, ok := label(o.value(name))
 	o.ok = o.ok && ok
 	return found
@@ -392,11 +400,13 @@ func (in *interpreter) callFunction(f *function, c *call) value {
 func (in *interpreter) runBody(f *function, values []value) value {
 	caller, query, displaying := in.frame, in.query, in.displaying
 	frame := &activation{scope: in.innerScope(f.scope, in.bindingsOf(f.node)), caller: caller, function: f, depth: caller.depth + 1}
+	frame.firstStep, frame.isHelper = in.plan.Size, in.udf != nil || in.listing > 0 || slices.ContainsFunc(values, isTable)
 	in.frame, in.query, in.displaying = frame, nil, nil
 	f.running++
 	start, raises, branch := in.now(), in.raises, in.branch
 	for i, param := range f.params {
-		in.bindName(param.Name, values[i])
+		in.bindName(param.Name, in.passed(values[i], values[i] == f.defaults[i]))
+		frame.scope.cell(param.Name).calls = []*activation{frame}
 	}
 	if f.result != nil {
 		result := in.eval(f.result)
@@ -404,7 +414,9 @@ func (in *interpreter) runBody(f *function, values []value) value {
 	} else if in.block(f.body) {
 		frame.returns = append(frame.returns, in.leave(none))
 	}
-	f.running--
+	if f.running--; frame.pinned {
+		in.freezePinned(frame)
+	}
 	in.frame, in.query, in.displaying = caller, query, displaying
 	if in.raises == raises {
 		in.branch = branch

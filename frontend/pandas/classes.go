@@ -97,9 +97,9 @@ func (in *interpreter) instantiate(of *class, c *call) value {
 		}
 		for _, name := range record.fields {
 			if arg, given := args[name]; given {
-				in.set(object.cell(name), arg.value)
+				in.set(object.cell(name), in.assigned("", arg.value))
 			} else if fallback := record.defaults[name]; fallback != nil {
-				in.set(object.cell(name), in.decided(fallback))
+				in.set(object.cell(name), in.passed(in.decided(fallback), true))
 			}
 		}
 		initializer, c = of.member("__post_init__").value, &call{}

@@ -255,7 +255,7 @@ func (in *interpreter) listMethod(l *list, name string, c *call) value {
 	case name == "copy":
 		return in.listFrom(l.kind, l)
 	case name == "remove" && len(args) == 1 && in.literalList(l) && in.literalList(in.newList("tuple", args[0])):
-		if i := slices.IndexFunc(content.values, func(v value) bool { return sameValue(v, args[0]) }); i >= 0 {
+		if i := slices.IndexFunc(content.values, func(v value) bool { return equalToday(v, args[0]) }); i >= 0 {
 			in.set(l.content, &items{values: slices.Delete(slices.Clone(content.values), i, i+1)})
 			break
 		}
@@ -314,7 +314,7 @@ func (in *interpreter) withEntry(content *entries, key, v value) *entries {
 	}
 	// 1, 1.0 and True are one key.
 	changed.open = changed.open || constant.Sorts != pipeline.SortText && slices.ContainsFunc(content.keys, func(other *pipeline.Expr) bool {
-		equal := pipeline.CompareConstants("==", other, constant)
+		equal := pipeline.CompareConstants("==", other.Today(), constant.Today())
 		return equal == nil || equal.Equal(pipeline.True)
 	})
 	changed.keys, changed.values = append(changed.keys, constant), append(changed.values, v)
@@ -337,7 +337,7 @@ func (in *interpreter) dictItem(d *dict, key, fallback value) value {
 			return fallback
 		}
 	}
-	values := content.values
+	values, keys := in.settingsIn(d, content.values), in.keysOf(d)
 	if fallback != nil {
 		values = append(slices.Clip(values), fallback)
 	}
@@ -349,10 +349,12 @@ func (in *interpreter) dictItem(d *dict, key, fallback value) value {
 	}
 	result := values[len(values)-1].(*pipeline.Expr)
 	for i := len(values) - 2; i >= 0; i-- {
-		result = pipeline.If(pipeline.Py("==", pipeline.SortBool, scalar, content.keys[i]), values[i].(*pipeline.Expr), result)
+		result = pipeline.If(pipeline.Py("==", pipeline.SortBool, scalar, keys[i].(*pipeline.Expr)), values[i].(*pipeline.Expr), result)
 	}
 	return result
 }
+
+func (in *interpreter) keysOf(d *dict) []value { return in.settingsIn(d, asValues(in.entries(d).keys)) }
 
 func (in *interpreter) dictMethod(d *dict, name string, c *call) value {
 	content, args := in.entries(d), c.values()
@@ -361,7 +363,7 @@ func (in *interpreter) dictMethod(d *dict, name string, c *call) value {
 		view.shows = d
 		return view
 	}
-	keys := asValues(content.keys)
+	keys := in.keysOf(d)
 	if content.open {
 		keys = slices.Repeat([]value{in.fresh(pipeline.SortOther)}, len(keys))
 	}
@@ -372,11 +374,11 @@ func (in *interpreter) dictMethod(d *dict, name string, c *call) value {
 	case name == "keys":
 		return sequenceOf(keys)
 	case name == "values":
-		return sequenceOf(content.values)
+		return sequenceOf(in.settingsIn(d, content.values))
 	case name == "items":
 		pairs := make([]value, len(keys))
 		for i, key := range keys {
-			pairs[i] = in.newList("tuple", key, content.values[i])
+			pairs[i] = in.newList("tuple", key, in.settingsIn(d, content.values[i:i+1])[0])
 		}
 		return sequenceOf(pairs)
 	case name == "copy":
@@ -435,7 +437,7 @@ func (in *interpreter) expression(v value, depth int) *pipeline.Expr {
 		return nil
 	}
 	args := make([]*pipeline.Expr, len(parts))
-	for i, part := range parts {
+	for i, part := range in.settingsIn(v, parts) {
 		in.lend(part) // map puts it into cells
 		if args[i] = in.expression(part, depth+1); args[i] == nil {
 			return nil
@@ -452,10 +454,15 @@ func (in *interpreter) expression(v value, depth int) *pipeline.Expr {
 func (in *interpreter) spelt(arg argument) *pipeline.Expr {
 	reads := len(in.reads)
 	e := in.toExpr(arg.value)
-	if e == nil || arg.written == nil || e.Origin != nil && e.Form != pipeline.Collection && e == arg.value {
+	l, _ := arg.value.(*list)
+	if e == nil || arg.written == nil && l == nil || e.Origin != nil && e.Form != pipeline.Collection && e == arg.value {
 		return e
 	}
-	spelling := *arg.written
+	var spelling written
+	if arg.written != nil {
+		spelling = *arg.written
+	}
+	spelling.list = l
 	spelling.reads = slices.Concat(spelling.reads, in.reads[reads:])
 	return e.WithOrigin(&spelling)
 }

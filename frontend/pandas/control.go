@@ -23,6 +23,19 @@ type activation struct {
 	loop    *turn
 	// inFlight are values that an expression or a loop still holds, under no name.
 	inFlight []value
+	// isHelper is set when the function is given a table or is called by pandas, so that its caller decides its work.
+	// pinned is set once a parameter of any other function has decided what its steps are.
+	isHelper, pinned bool
+	// firstStep is the ID of the first step that it can make.
+	firstStep int
+}
+
+// within reports whether a run happens during another.
+func (a *activation) within(outer *activation) bool {
+	for a != nil && a != outer {
+		a = a.caller
+	}
+	return a != nil
 }
 
 // turn is one run of a loop's body.
@@ -46,7 +59,7 @@ func both(a, b *pipeline.Expr) *pipeline.Expr {
 }
 
 func negation(condition *pipeline.Expr) *pipeline.Expr {
-	if value, ok := condition.Value.(bool); ok {
+	if value, ok := condition.Truth(); ok {
 		return pipeline.Const(!value)
 	}
 	if condition.IsPy("not") && condition.Args[0].Sorts == pipeline.SortBool {
@@ -97,7 +110,7 @@ func (in *interpreter) branches(condition *pipeline.Expr, then, otherwise func()
 }
 
 func (in *interpreter) choose(condition *pipeline.Expr, then, otherwise func() (value, bool)) (bool, value) {
-	if decided, ok := condition.Value.(bool); ok {
+	if decided, ok := condition.Truth(); ok {
 		if !decided {
 			then = otherwise
 		}

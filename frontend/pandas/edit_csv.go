@@ -18,7 +18,7 @@ func (s *readerSite) dropColumns(w *writer, printer *pycode.Printer, read *pipel
 		argument, ok = s.unusedList(printer, read)
 		method, argument = ".drop(columns=", argument+", errors="+w.quote("ignore")
 	} else {
-		argument, ok = s.keptList(printer, read)
+		argument, ok = s.keptList(printer, read, read.Columns)
 	}
 	if s.call.End-start+len(method+argument) > maxLine {
 		newline := w.doc.Newline(start) + w.indentOf(start)
@@ -105,12 +105,4 @@ func (s *readerSite) skipList(w *writer) (list python.Expr) {
 		return nil
 	}
 	return list
-}
-
-func (s *readerSite) unusedList(printer *pycode.Printer, read *pipeline.Read) (string, bool) {
-	return printer.FileLabels(read.Unused()), true
-}
-
-func (s *readerSite) keptList(printer *pycode.Printer, read *pipeline.Read) (string, bool) {
-	return printer.List(read.Columns), true
 }

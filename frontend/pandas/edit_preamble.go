@@ -39,6 +39,9 @@ func (w *writer) useMergeHelper(join *pipeline.Join, used *mergeHelper, at pytho
 
 // preambleEdits writes the preamble, or fails.
 func (w *writer) preambleEdits() (edits []python.Edit, ok bool) {
+	for _, statement := range w.facts.imports {
+		edits = append(edits, statement.edits(w)...)
+	}
 	for used, helper := range w.preamble.merges {
 		if used != nil && helper != used.MergeHelper {
 			span := used.definition.Span

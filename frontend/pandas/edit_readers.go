@@ -169,22 +169,27 @@ func wrapped(argument, newline, step string) string {
 }
 
 func (s *readerSite) columns(printer *pycode.Printer, read *pipeline.Read) (string, bool) {
-	names := slices.Concat(read.IndexColumns, read.Columns)
+	names, c := slices.Concat(read.IndexColumns, read.Columns), s.in.loopVariable()
 	numbered := slices.ContainsFunc(names, func(name pipeline.Name) bool { return !name.IsText() })
 	// In a list an int counts columns. Only Excel's reader hands a function the int labels themselves.
 	tested := !numbered || s.reader.format == catalog.Excel && !s.reader.headerless()
+	own := s.reader.given(s.reader.columns)
 	switch {
-	case read.Except && s.reader.given(s.reader.columns):
-		names = slices.Concat(read.IndexColumns, read.Derive(nil).Names())
-		return printer.List(names), !numbered && !read.Loads.Open
+	case own && !isDisplay(s.written[s.reader.columns]):
+		return "", false // the list has a name
+	case read.Except && own:
+		list, ok := s.exactList(printer, read, slices.Concat(read.IndexColumns, read.Derive(nil).Names()))
+		return list, ok && !numbered && !read.Loads.Open
 	case read.Except:
-		return "lambda c: c not in " + printer.List(read.Columns), tested
+		list, ok := s.unusedList(printer, read)
+		return "lambda " + c + ": " + c + " not in " + list, ok && tested
 	case numbered && s.reader.format == catalog.CSV && s.reader.headerless() && !s.reader.given("names") && !read.MayLack:
-	case numbered, read.Lenient && (read.MayLack || read.Loads.Open):
+	case numbered, read.Lenient && (read.MayLack || read.Loads.Open || !own && s.keptNames(printer, read).items != nil):
 		// A list of all of a file's names would misread rows that start with an index.
-		return "lambda c: c in " + printer.List(names), tested && !s.reader.given(s.reader.columns)
+		list, ok := s.keptList(printer, read, names)
+		return "lambda " + c + ": " + c + " in " + list, ok && tested && !own
 	}
-	return printer.List(names), true
+	return s.exactList(printer, read, names)
 }
 
 func (s *readerSite) filters(w *writer, printer *pycode.Printer, read *pipeline.Read) (string, bool) {
@@ -230,6 +235,9 @@ func (s *readerSite) wrapQuery(w *writer, read *pipeline.Read) ([]python.Edit, b
 		return nil, false
 	}
 	selecting := *read
+	if kept := s.keptNames(s.printer("", nil), read); read.Columns != nil && (kept.items != nil || kept.unspelt) {
+		return nil, false
+	}
 	if read.Columns != nil {
 		selecting.Columns = slices.Concat(read.IndexColumns, read.Columns)
 	}

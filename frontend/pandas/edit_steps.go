@@ -282,7 +282,17 @@ func (s *meltSite) edits(_ *writer, before, after *pipeline.Node) (edits []pytho
 		if list.code == nil || !repeatable(list.code) {
 			return nil, false
 		}
-		edits = append(edits, python.Edit{Span: list.code.Outer(), Text: printer.List(list.now)})
+		if isDisplay(list.code) {
+			edits = append(edits, python.Edit{Span: list.code.Outer(), Text: printer.List(list.now)})
+			continue
+		}
+		// A list that has a name keeps it.
+		c, gone := s.in.loopVariable(), slices.DeleteFunc(slices.Clone(list.was), func(name pipeline.Name) bool { return slices.Contains(list.now, name) })
+		if _, isLabel := list.code.(*python.Constant); isLabel || len(list.was) == 1 {
+			edits = append(edits, python.Edit{Span: list.code.Outer(), Text: printer.List(list.now)})
+			continue
+		}
+		edits = append(edits, insertion(list.code.Outer().Start, "["+c+" for "+c+" in "), insertion(list.code.Outer().End, " if "+c+" not in "+printer.FileLabels(gone)+"]"))
 	}
 	return edits, printer.Err == nil
 }

@@ -2,7 +2,6 @@ package pandas
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,6 +88,9 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, ok bool
 	}
 	w := &writer{interpreter: a.in, rewritten: map[int]*pipeline.Node{}, removed: map[python.Stmt]bool{}, names: map[string]string{}, served: map[string]python.Node{}}
 	w.preamble = preamble{merges: map[*mergeHelper]pycode.MergeHelper{}, firstUse: len(w.doc.Text)}
+	for _, statement := range w.facts.imports {
+		statement.added = nil
+	}
 	for _, n := range rewritten.Nodes {
 		w.rewritten[n.ID] = n
 	}
@@ -185,7 +187,7 @@ func (w *writer) unusedName(wish string) string {
 		stem = "_" + wish // so that a star import leaves it out
 	}
 	name := stem
-	for i := 2; regexp.MustCompile(`\b` + name + `\b`).MatchString(w.doc.Text); i++ {
+	for i := 2; w.mentions(name); i++ {
 		name = stem + strconv.Itoa(i)
 	}
 	w.names[wish] = name

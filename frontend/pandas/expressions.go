@@ -31,7 +31,10 @@ func (in *interpreter) argument(e python.Expr) argument {
 	}
 	if isScalar {
 		arg.written.before, _ = scalar.Origin.(*written)
+		arg.written.setting = settingOf(scalar)
 		arg.value = scalar.WithOrigin(arg.written)
+	} else if l, ok := arg.value.(*list); ok && l.named {
+		l.spelling = arg.written
 	}
 	return arg
 }
@@ -62,6 +65,11 @@ func repeatable(e python.Expr) bool {
 
 func (in *interpreter) eval(e python.Expr) value {
 	in.tick()
+	reads := len(in.reads)
+	return in.throughNames(e, in.evalForm(e), reads)
+}
+
+func (in *interpreter) evalForm(e python.Expr) value {
 	switch e := e.(type) {
 	case *python.Constant:
 		return in.literal(e)
@@ -196,6 +204,9 @@ func (in *interpreter) either(condition *pipeline.Expr, then, otherwise func() v
 	_, result := in.choose(condition, run(then), run(otherwise))
 	if len(arms) == 2 && !slices.Contains(arms, nil) && in.udf == nil && in.plan.Size == nodes && in.now() == time && len(in.plan.Gaps) <= gaps+1 {
 		in.plan.Gaps = in.plan.Gaps[:gaps]
+		if settingOf(result) != nil {
+			return result
+		}
 		return pipeline.If(condition, arms[0], arms[1])
 	}
 	return in.decided(result)
@@ -244,7 +255,7 @@ func (in *interpreter) truth(v value) *pipeline.Expr {
 	case *pipeline.Expr:
 		if v.Form == pipeline.Constant {
 			number, isNumber := v.Number()
-			return pipeline.Const(v.Value != nil && v.Value != "" && v.Value != false && (!isNumber || number != 0))
+			return in.undecided(pipeline.Const(v.Value != nil && v.Value != "" && v.Value != false && (!isNumber || number != 0)), "truth", v)
 		}
 		if v.Sorts == pipeline.SortBool {
 			return v
@@ -301,7 +312,7 @@ func distinctValues(values []value) []value {
 	}
 	var kept []value
 	for _, v := range values {
-		if !slices.ContainsFunc(kept, func(other value) bool { return sameValue(v, other) }) {
+		if !slices.ContainsFunc(kept, func(other value) bool { return equalToday(v, other) }) {
 			kept = append(kept, v)
 		}
 	}
@@ -451,7 +462,7 @@ func (in *interpreter) setAttribute(target value, name string, arg argument) {
 	switch target := target.(type) {
 	case *class:
 		if c := target.own(name); !c.exposed && !slices.ContainsFunc(target.scope.names(), func(name string) bool { return target.own(name).exposed }) {
-			in.set(c, arg.value)
+			in.set(c, in.assigned("", arg.value))
 			return
 		}
 	case *instance:
@@ -461,7 +472,7 @@ func (in *interpreter) setAttribute(target value, name string, arg argument) {
 		if target.escaped {
 			in.escape(arg.value, "an object that other code holds")
 		}
-		in.set(target.cell(name), arg.value)
+		in.set(target.cell(name), in.assigned("", arg.value))
 		return
 	case *module:
 		in.set(target.scope.cell(name), arg.value)

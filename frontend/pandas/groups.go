@@ -53,6 +53,7 @@ func (in *interpreter) group(t *table, m *method, c *call) value {
 		g.Observed = new(o.flag("observed", false))
 	}
 	keys, isList := in.known(o.value("by"))
+	keys = in.settingsIn(o.value("by"), keys)
 	if !isList && o.value("by") != nil && o.given("by") {
 		keys = []value{o.value("by")}
 	}
@@ -88,6 +89,7 @@ func (g *groups) addKey(in *interpreter, key value) bool {
 	t, isTable := key.(*table)
 	switch {
 	case isLabel || isGrouper:
+		in.noteLabels(key, name)
 		g.keys = g.keys.Union(readingKeys(g.node.Schema, name))
 		resolved, ok := g.node.Schema.Resolve(name)
 		g.Keys = append(g.Keys, resolved)

@@ -32,6 +32,7 @@ func (in *interpreter) hasColumn(h *header, item value) *pipeline.Expr {
 		in.readHeader(h)
 		return in.fresh(sortBool)
 	}
+	in.noteLabels(item, name)
 	in.add(&pipeline.Touch{Present: []pipeline.Name{name}}, h.node)
 	if h.node.Schema.Has(name) {
 		return pipeline.True
@@ -61,6 +62,8 @@ func (h *header) mapped(in *interpreter, change func(name *pipeline.Expr) value)
 	if names == nil {
 		names = schema.Names()
 	}
+	in.listing++
+	defer func() { in.listing-- }()
 	trial, effects := in.checkpoint(), in.effects
 	result := &header{of: h.of, node: h.node, names: []pipeline.Name{}}
 	for _, name := range names {
@@ -125,7 +128,7 @@ func (t *headerText) call(in *interpreter, c *call) value {
 	if name := "str." + t.method; pipeline.Functions[name] != nil {
 		result := t.of.mapped(in, func(text *pipeline.Expr) value {
 			if e := in.rowCall(name, text, nil, c); e != nil {
-				if changed := pipeline.Evaluate(e); changed != nil {
+				if changed := pipeline.Evaluate(e.Today()); changed != nil {
 					return changed
 				}
 			}

@@ -120,6 +120,11 @@ func (in *interpreter) importNames(s *python.ImportFrom) {
 	if name != "" {
 		from = in.load(name)
 	}
+	if m, ok := from.(*module); ok && slices.Contains(in.doc.Module.Body, python.Stmt(s)) && s.Names[0].Name != "*" {
+		defer func() {
+			in.facts.imports = append(in.facts.imports, &fromImport{stmt: s, scope: m.scope, time: in.now()})
+		}()
+	}
 	for _, alias := range s.Names {
 		inner := strings.TrimPrefix(name+"."+alias.Name, ".")
 		m, isFollowed := from.(*module)

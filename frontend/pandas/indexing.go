@@ -62,7 +62,7 @@ func (in *interpreter) tableSubscript(t *table, index argument, site *python.Sub
 	case v.kind == seriesView:
 	case isLabel:
 		in.facts.bySubscript++
-		return in.columnOf(t, name)
+		return in.columnNamed(t, name, index.value)
 	case isList:
 		return in.tableOf(&pipeline.Select{Names: names}, v.node)
 	default:

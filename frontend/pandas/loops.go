@@ -64,12 +64,12 @@ func (in *interpreter) iterate(v value) *sequence {
 			break
 		}
 		if !content.open && (v.kind != "set" || len(content.values) < 2) && len(content.values) <= MaxUnrolled {
-			return &sequence{values: content.values, known: true}
+			return &sequence{values: in.settingsIn(v, content.values), known: true}
 		}
 		return &sequence{next: func() value { return in.anyOf(content.values) }}
 	case *dict:
 		if content := in.entries(v); !content.open {
-			return &sequence{values: asValues(content.keys), known: true}
+			return &sequence{values: in.keysOf(v), known: true}
 		}
 		return &sequence{next: func() value { return in.fresh(pipeline.SortOther) }}
 	case *data:
@@ -127,7 +127,7 @@ func (in *interpreter) forLoop(s *python.For) bool {
 		content = l.content.value
 	}
 	continues := in.loop(in.iterate(source), func(item value) bool {
-		in.assign(s.Target, argument{value: item})
+		in.bindItem(s.Target, item)
 		return in.block(s.Body)
 	}, func() bool { return in.block(s.Else) })
 	if l, ok := source.(*list); ok && l.content.value != content {
@@ -465,12 +465,15 @@ func (in *interpreter) runClauses(e *python.Comprehension, first *sequence, emit
 	var run func(clauses []*python.Clause, over *sequence)
 	run = func(clauses []*python.Clause, over *sequence) {
 		in.loop(over, func(item value) bool {
-			in.assign(clauses[0].Target, argument{value: item})
+			in.bindItem(clauses[0].Target, item)
 			var test func(conditions []python.Expr) bool
 			test = func(conditions []python.Expr) bool {
 				switch {
 				case len(conditions) > 0:
-					in.branches(in.truth(in.eval(conditions[0])), func() bool { return test(conditions[1:]) }, proceed)
+					in.listing++
+					condition := in.truth(in.eval(conditions[0]))
+					in.listing--
+					in.branches(condition, func() bool { return test(conditions[1:]) }, proceed)
 				case len(clauses) > 1:
 					run(clauses[1:], in.iterate(in.eval(clauses[1].Iter)))
 				default:

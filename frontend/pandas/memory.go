@@ -15,6 +15,8 @@ type cell struct {
 	born    int
 	// list is the list whose content it is.
 	list *list
+	// calls are the runs of functions whose parameters its value came from.
+	calls []*activation
 	// exposed is set for a variable that unknown code may read, and volatile for one that it may set.
 	exposed, volatile bool
 }
@@ -158,6 +160,9 @@ func (j *joiner) values(of func(outcome) value) value {
 	if len(distinct) == 1 {
 		return distinct[0]
 	}
+	if taken := j.takenToday(present); taken != nil {
+		return taken
+	}
 	switch {
 	case all[view](distinct):
 		return j.views(distinct)
@@ -189,6 +194,12 @@ func sameValue(a, b value) bool {
 	x, xIsScalar := a.(*pipeline.Expr)
 	y, yIsScalar := b.(*pipeline.Expr)
 	return a == b || xIsScalar && yIsScalar && x.Equal(y)
+}
+
+// equalToday is sameValue for the settings as they are.
+func equalToday(a, b value) bool {
+	x, y := asConstant(a), asConstant(b)
+	return sameValue(a, b) || x != nil && y != nil && x.Today().Equal(y.Today())
 }
 
 func all[T any](values []value) bool {

@@ -226,6 +226,8 @@ var plainCSV = words("path_or_buf sep header index index_label mode encoding com
 
 func (in *interpreter) writerReads(name string, n *pipeline.Node, c *call) pipeline.Sight {
 	seen := pipeline.Seen{Use: pipeline.UseAll}
+	pin(c.keyword("index"))
+	pin(c.keyword("orient"))
 	if name == "to_csv" && !slices.ContainsFunc(c.keywords, func(arg argument) bool { return !plainCSV[arg.name] }) {
 		seen.Use = pipeline.UseWritten
 	} else if name == "to_string" && !slices.ContainsFunc(c.keywords, func(arg argument) bool { return arg.name != "index" && arg.name != "header" }) {

@@ -14,9 +14,10 @@ type place struct {
 	in           *interpreter
 	scope        *scope
 	time, branch int
+	frame        *activation
 }
 
-func (in *interpreter) here() place { return place{in, in.frame.scope, in.now(), in.branch} }
+func (in *interpreter) here() place { return place{in, in.frame.scope, in.now(), in.branch, in.frame} }
 
 // variables visits the names that can be read, with their values, until visit returns true.
 func (p place) variables(visit func(name string, v value) bool) bool {
@@ -44,9 +45,13 @@ func (p place) spell(e *pipeline.Expr, printer *pycode.Printer) (pycode.Code, bo
 	spelling, _ := e.Origin.(*written)
 	for ; spelling != nil; spelling = spelling.before {
 		_, isLiteral := spelling.node.(*python.Constant)
-		if spelling.node != nil && !isLiteral && p.holds(spelling) && (!e.Literal() || len(spelling.reads) > 0 && isDotted(spelling.node)) {
+		byName := !e.Literal() || len(spelling.reads) > 0 && (isDotted(spelling.node) || e.Any((*pipeline.Expr).IsNamed))
+		if spelling.node != nil && !isLiteral && byName && p.holds(spelling) && p.serves(spelling.setting, settingOf(e)) {
 			return codeOf(spelling), true
 		}
+	}
+	if code, ok := p.spellSetting(e, printer != nil); ok {
+		return pycode.Code{Text: code, Binds: pycode.Atom}, true
 	}
 	var code pycode.Code
 	switch e.Form {
@@ -83,6 +88,9 @@ func (p place) holds(spelling *written) bool {
 		return false
 	}
 	return !slices.ContainsFunc(spelling.reads, func(r read) bool {
+		if r.name != "" && p.isParameterHolding(r) {
+			return false
+		}
 		if r.name != "" && p.scope.cell(r.name) != r.cell || r.cell.volatile || r.cell.list != nil && r.cell.list.escaped {
 			return true
 		}
@@ -149,6 +157,7 @@ func (p place) printer(frame string, schema *pipeline.Schema) *pycode.Printer {
 		}
 		return p.spell(e, printer)
 	}
+	printer.SpellLabels = func(names []pipeline.Name, asList bool) (string, bool) { return p.spellLabels(printer, names, asList) }
 	printer.AsAttribute = func(name pipeline.Name) bool {
 		text := string(name)
 		return p.in.facts.byAttribute > p.in.facts.bySubscript && schema.Has(name) && python.IsIdentifier(text) && isASCII(text) && !isAttribute(text)

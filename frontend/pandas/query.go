@@ -3,6 +3,7 @@ package pandas
 import (
 	"encoding/hex"
 	"regexp"
+	"slices"
 	"strings"
 
 	"magicpush/frontend/python"
@@ -147,7 +148,7 @@ func (tc *tableCall) evaluated() value {
 		outer := tc.query
 		tc.query = tc.t
 		defer func() { tc.query = outer }()
-		return tc.eval(e)
+		return tc.withQuerySettings(tc.eval(e), o.arguments["expr"])
 	}
 	// It can read any variable that it names or, if it is not known, any at all.
 	names := queryVariables(text)
@@ -182,4 +183,46 @@ func (tc *tableCall) evalColumn() *table {
 	}
 	tc.reveal(result, "eval")
 	return nil
+}
+
+// withQuerySettings marks the constants that a query's text has from settings, as in f"amount > {limit}".
+// If a setting is more of the text than one constant, no part of the query can be written elsewhere.
+func (in *interpreter) withQuerySettings(result value, text argument) value {
+	s := settingOf(text.value)
+	t, isTable := result.(*table)
+	if s == nil || !isTable || in.look(t).expr == nil {
+		return result
+	}
+	e, whole := in.peek(t).expr, s.parts == nil
+	spells := func(part, constant *pipeline.Expr) bool {
+		return part != nil && constant.Form == pipeline.Constant && constant.Equal(part.Today())
+	}
+	for _, part := range s.parts {
+		count := 0
+		e.Rewrite(func(constant *pipeline.Expr) *pipeline.Expr {
+			if spells(part, constant) {
+				count++
+			}
+			return constant
+		})
+		whole = whole || count != 1
+	}
+	unspelt := func(constant *pipeline.Expr) *pipeline.Expr {
+		return named(constant, in.settingID(text.value.(*pipeline.Expr).ID, constant.Key()), setting{calls: s.calls})
+	}
+	e = e.Rewrite(func(constant *pipeline.Expr) *pipeline.Expr {
+		switch name, isColumn := constant.Column(); {
+		case whole && isColumn && name.IsLabel():
+			return in.namedColumn(name, unspelt(name.Label()))
+		case constant.Form != pipeline.Constant || constant.IsNamed():
+		case whole:
+			return unspelt(constant)
+		default:
+			if i := slices.IndexFunc(s.parts, func(part *pipeline.Expr) bool { return spells(part, constant) }); i >= 0 {
+				return withSetting(s.parts[i], func(part *setting) { part.calls = withCalls(part.calls, s.calls) })
+			}
+		}
+		return constant
+	})
+	return in.newTable(in.take(t).with(e))
 }

@@ -53,7 +53,9 @@ func newReaderCall(function string, args []pipeline.Parameter) (*readerCall, err
 		} else if arg.Name == "" {
 			arg.Name = kind.ordered[i]
 		}
-		r.args[arg.Name] = arg.Value
+		if r.args[arg.Name] = arg.Value; arg.Name != "filters" {
+			r.args[arg.Name] = arg.Value.Today()
+		}
 	}
 	if r.args[kind.ordered[0]] == nil {
 		return nil, fmt.Errorf("%s needs a source", function)
@@ -236,7 +238,8 @@ func (in *interpreter) readerArgument(name string, v value) *pipeline.Expr {
 
 func (in *interpreter) keepsColumn(choose value, name pipeline.Name) (kept, known bool) {
 	trial := in.checkpoint()
-	defer in.restore(trial)
+	in.listing++
+	defer func() { in.listing--; in.restore(trial) }()
 	kept, known = in.truth(in.invoke(choose, callWith(name.Label()))).Value.(bool)
 	return kept, known
 }

@@ -152,7 +152,7 @@ func (r *row) attribute(in *interpreter, name string) value {
 
 func (r *row) subscript(in *interpreter, index argument, _ *python.Subscript) value {
 	if name, ok := label(index.value); ok && r.boxed && (name.IsText() || r.node.Schema.Has(name)) {
-		return r.cell(in, pipeline.Col(name))
+		return r.cell(in, in.namedColumn(name, index.value))
 	}
 	in.consume(index.value)
 	return r.anything(in)

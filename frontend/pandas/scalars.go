@@ -261,8 +261,8 @@ func (in *interpreter) compare(operator string, left, right argument) value {
 		}
 		return in.unknownResult("a comparison", left.value, right.value)
 	}
-	if folded := pipeline.CompareConstants(operator, a, b); folded != nil && !a.IsNull() && !b.IsNull() {
-		return folded
+	if folded := pipeline.CompareConstants(operator, a.Today(), b.Today()); folded != nil && !a.IsNull() && !b.IsNull() {
+		return in.undecided(folded, operator, a, b)
 	}
 	if slices.ContainsFunc([]*pipeline.Expr{a, b}, func(e *pipeline.Expr) bool { return e.Sorts&sortOther != 0 && !e.Fixed() }) {
 		return in.compute(operator, sortOther, a, b) // pd.NA compares as pd.NA
@@ -281,7 +281,7 @@ func (in *interpreter) identical(a, b value) *pipeline.Expr {
 	}
 	if !isConstant(b, nil) {
 		if x, ok := a.(*pipeline.Expr); ok && x.Form == pipeline.Constant && (isConstant(b, true) || isConstant(b, false)) {
-			return pipeline.Const(sameValue(a, b))
+			return in.undecided(pipeline.Const(equalToday(a, b)), "is", x, b.(*pipeline.Expr))
 		}
 		for _, v := range []value{a, b} {
 			if t, ok := v.(*table); ok {
@@ -293,7 +293,7 @@ func (in *interpreter) identical(a, b value) *pipeline.Expr {
 	switch v := a.(type) {
 	case *pipeline.Expr:
 		if v.Form == pipeline.Constant || v.Sorts.Within(^(pipeline.SortNone | sortOther)) {
-			return pipeline.Const(isConstant(v, nil))
+			return in.undecided(pipeline.Const(isConstant(v, nil)), "is None", v)
 		}
 		return pipeline.Py("is None", sortBool, v)
 	case *maybeTuple:
@@ -338,7 +338,7 @@ func (in *interpreter) contains(item value, container argument) *pipeline.Expr {
 		return in.hasColumn(v, item)
 	case *dict:
 		if content := in.entries(v); !content.open {
-			container = argument{value: in.newList("tuple", asValues(content.keys)...)}
+			container = argument{value: in.newList("tuple", in.keysOf(v)...)}
 		} else {
 			container = argument{value: in.newData("", 0)}
 		}
@@ -351,11 +351,11 @@ func (in *interpreter) contains(item value, container argument) *pipeline.Expr {
 	}
 	if needle, ok := a.Text(); ok && b.Form == pipeline.Constant {
 		text, _ := b.Text()
-		return pipeline.Const(strings.Contains(text, needle))
+		return in.undecided(pipeline.Const(strings.Contains(text, needle)), "in", a, b)
 	}
 	if a.Form == pipeline.Constant && !a.IsNull() && b.Literal() {
-		if folded := pipeline.Membership(a, b); folded != nil {
-			return folded
+		if folded := pipeline.Membership(a.Today(), b.Today()); folded != nil {
+			return in.undecided(folded, "in", a, b)
 		}
 	}
 	return in.compute("in", sortBool, a, b)

@@ -380,6 +380,9 @@ func (in *interpreter) bindName(name string, v value) {
 		v = &unknown{name: name}
 	}
 	in.set(c, v)
+	if asConstant(v) != nil || isContainer(v) {
+		in.facts.settingNames[name] = true
+	}
 	if owner := s.owner(name); owner.definitions != nil && in.statement != nil {
 		owner.definitions[name] = in.statement.node
 	}

@@ -179,7 +179,7 @@ func Function(plan *pipeline.Plan, use FunctionUse) (f *pipeline.Func, args []*p
 	}
 	// Its own plan keeps what Support does out of the caller's.
 	own := &pipeline.Plan{Size: plan.Size + 1}
-	in := newInterpreter(doc, Options{Surroundings: noSurroundings{}}, own)
+	in := newInterpreter(doc, Options{Surroundings: noSurroundings{}, CopiesConstants: true}, own)
 	in.ids, in.frozen = own.Size*MaxSteps, 1
 	if refused := in.follow(func() {
 		in.block(doc.Module.Body[:len(doc.Module.Body)-1])

@@ -222,11 +222,16 @@ func (in *interpreter) libraryName(e python.Expr) (string, bool) {
 func (in *interpreter) assign(target python.Expr, arg argument) {
 	switch target := target.(type) {
 	case *python.Name:
-		in.bindName(target.ID, arg.value)
+		in.bindName(target.ID, in.assigned(target.ID, arg.value))
+		if c := in.frame.scope.cell(target.ID); arg.written != nil {
+			for _, r := range arg.written.reads {
+				c.calls = withCalls(c.calls, r.cell.calls)
+			}
+		}
 	case *python.Tuple:
-		in.unpack(target.Elts, arg.value)
+		in.unpack(target.Elts, arg.value, in.assign)
 	case *python.List:
-		in.unpack(target.Elts, arg.value)
+		in.unpack(target.Elts, arg.value, in.assign)
 	case *python.Attribute:
 		in.setAttribute(in.eval(target.Value), target.Attr, arg)
 	case *python.Subscript:
@@ -235,7 +240,19 @@ func (in *interpreter) assign(target python.Expr, arg argument) {
 	}
 }
 
-func (in *interpreter) unpack(targets []python.Expr, v value) {
+// bindItem is assign for the target of a loop, which makes no setting of a constant.
+func (in *interpreter) bindItem(target python.Expr, item value) {
+	switch target := target.(type) {
+	case *python.Name:
+		in.bindName(target.ID, item)
+	case *python.Tuple:
+		in.unpack(target.Elts, item, func(part python.Expr, arg argument) { in.bindItem(part, arg.value) })
+	default:
+		in.assign(target, argument{value: item})
+	}
+}
+
+func (in *interpreter) unpack(targets []python.Expr, v value, assign func(python.Expr, argument)) {
 	starred := slices.ContainsFunc(targets, func(e python.Expr) bool { _, ok := e.(*python.Starred); return ok })
 	if s, ok := v.(*shape); ok {
 		v = in.readShape(s)
@@ -244,16 +261,16 @@ func (in *interpreter) unpack(targets []python.Expr, v value) {
 	}
 	if values, ok := in.known(v); ok && !starred && len(values) == len(targets) && v.(*list).kind != "set" {
 		for i, target := range targets {
-			in.assign(target, argument{value: values[i]})
+			assign(target, argument{value: values[i]})
 		}
 		return
 	}
 	sequence := in.iterate(v)
 	for _, target := range targets {
 		if star, ok := target.(*python.Starred); ok {
-			in.assign(star.Value, argument{value: in.openList("list", sequence.any(in))})
+			assign(star.Value, argument{value: in.openList("list", sequence.any(in))})
 		} else {
-			in.assign(target, argument{value: sequence.any(in)})
+			assign(target, argument{value: sequence.any(in)})
 		}
 	}
 	sequence.finish(in)

@@ -12,6 +12,7 @@ func (in *interpreter) storeColumns(t *table, key, arg argument, site *python.Su
 	if in.look(t).kind == frameView {
 		if name, ok := label(key.value); ok {
 			in.facts.bySubscript++
+			pin(key.value)
 			in.setColumn(t, name, arg, site)
 			return
 		}

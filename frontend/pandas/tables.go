@@ -50,6 +50,14 @@ func (in *interpreter) columnOf(frame *table, name pipeline.Name) *table {
 	return column
 }
 
+// columnNamed is columnOf for a label that the script has computed.
+func (in *interpreter) columnNamed(frame *table, name pipeline.Name, by value) *table {
+	column := in.columnOf(frame, name)
+	column.state.value = in.peek(column).with(in.namedColumn(name, by))
+	column.state.history[0].value = column.state.value
+	return column
+}
+
 // sharing records that t may be a view of the memory of base.
 func (t *table) sharing(base *table) *table {
 	t.base = base

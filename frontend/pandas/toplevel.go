@@ -88,7 +88,7 @@ func (in *interpreter) nullTest(v value, negated bool) value {
 	case *pipeline.Expr:
 		test := pipeline.Py("isna", sortBool, v)
 		if v.Form == pipeline.Constant {
-			test = pipeline.Const(v.IsNull())
+			test = in.undecided(pipeline.Const(v.IsNull()), "isna", v)
 		}
 		if negated {
 			return negation(test)

@@ -51,6 +51,12 @@ type list struct {
 	lazy, once bool
 	// shows is the dict of which it is the keys, values or items.
 	shows *dict
+	// named is set once it has been read through a name, which makes settings of its constants.
+	// calls and home are as in setting, and spelling is how it was last read.
+	named    bool
+	calls    []*activation
+	home     *variable
+	spelling *written
 }
 
 // items is the content of a list. When open, it holds any number of each of the values, in any order.
@@ -63,6 +69,8 @@ type items struct {
 type dict struct {
 	content *cell
 	escaped bool
+	// named is as in list.
+	named bool
 }
 
 type entries struct {
@@ -72,7 +80,10 @@ type entries struct {
 	open bool
 }
 
-func (e *entries) find(key *pipeline.Expr) int { return slices.IndexFunc(e.keys, key.Equal) }
+func (e *entries) find(key *pipeline.Expr) int {
+	key = key.Today()
+	return slices.IndexFunc(e.keys, func(other *pipeline.Expr) bool { return other.Today().Equal(key) })
+}
 
 // data is a plain container or other object of the standard library, whose content is unknown and holds no table.
 type data struct {
@@ -234,6 +245,9 @@ type written struct {
 	before *written
 	// of is the container whose content the value is.
 	of *data
+	// list is the list that the value is, and setting is set for a named constant.
+	list    *list
+	setting *setting
 }
 
 // read is one look at a cell.
@@ -307,6 +321,7 @@ func (in *interpreter) entries(d *dict) *entries {
 // labels returns the distinct columns that a constant or a list of constants names.
 func (in *interpreter) labels(v value) ([]pipeline.Name, bool) {
 	if name, ok := label(v); ok {
+		in.noteLabels(v, name)
 		return []pipeline.Name{name}, true
 	}
 	values, ok := in.known(v)
@@ -321,6 +336,7 @@ func (in *interpreter) labels(v value) ([]pipeline.Name, bool) {
 		}
 		names = append(names, name)
 	}
+	in.noteLabels(v, names...)
 	return names, true
 }
 

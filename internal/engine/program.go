@@ -35,6 +35,7 @@ func IsPlan(path string, data []byte) bool {
 // Load reads a source. The options that only a script can have are an error for a plan.
 func Load(path string, data []byte, options rewrite.Options) (*Source, error) {
 	if !IsPlan(path, data) {
+		options.AsPlan = true
 		script, err := rewrite.Load(path, data, options)
 		if err != nil {
 			return nil, err

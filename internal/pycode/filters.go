@@ -179,5 +179,9 @@ func (p *Printer) parquetTuple(read *pipeline.Read, literal *pipeline.Expr) stri
 	case t.Kind == pipeline.Time && isText:
 		value = p.Name("pandas.Timestamp") + "(" + value + ")"
 	}
-	return "(" + p.Text(string(name)) + ", " + p.Text(operator) + ", " + value + ")"
+	label := p.Text(string(name))
+	if named, ok := test.Args[0].Origin.(*pipeline.Expr); ok {
+		label = p.Print(named).Text
+	}
+	return "(" + label + ", " + p.Text(operator) + ", " + value + ")"
 }

@@ -56,6 +56,8 @@ type Printer struct {
 	// Spell, if set, may write any part of an expression its own way. It must for variables,
 	// results of other steps and user functions.
 	Spell func(*pipeline.Expr) (Code, bool)
+	// SpellLabels, if set, may write a label or a list of labels its own way.
+	SpellLabels func(names []pipeline.Name, asList bool) (string, bool)
 	// Library gives the code for a dotted name such as "numpy.log", or "". Nil uses pd, np and plain modules.
 	Library func(dotted string) string
 	// Err is the first part that could not be written.
@@ -79,6 +81,15 @@ func (p *Printer) Text(text string) string {
 
 // Label writes a column's label.
 func (p *Printer) Label(name pipeline.Name) string {
+	if p.SpellLabels != nil {
+		if code, ok := p.SpellLabels([]pipeline.Name{name}, false); ok {
+			return code
+		}
+	}
+	return p.literal(name)
+}
+
+func (p *Printer) literal(name pipeline.Name) string {
 	if number, ok := name.Number(); ok {
 		return strconv.Itoa(number)
 	}
@@ -102,12 +113,26 @@ func (p *Printer) Labels(names []pipeline.Name) []string {
 
 // List writes a list of labels.
 func (p *Printer) List(names []pipeline.Name) string {
+	if p.SpellLabels != nil {
+		if code, ok := p.SpellLabels(names, true); ok {
+			return code
+		}
+	}
 	return "[" + strings.Join(p.Labels(names), ", ") + "]"
+}
+
+// Literals writes each label as it is, whatever name the script has for it.
+func (p *Printer) Literals(names []pipeline.Name) []string {
+	labels := make([]string, len(names))
+	for i, name := range names {
+		labels[i] = p.literal(name)
+	}
+	return labels
 }
 
 // FileLabels writes a list of labels that come from a file's header, and not from the script.
 func (p *Printer) FileLabels(names []pipeline.Name) string {
-	return p.List(names)
+	return "[" + strings.Join(p.Literals(names), ", ") + "]"
 }
 
 // Name writes a dotted library name.
@@ -134,8 +159,14 @@ func (p *Printer) Print(e *pipeline.Expr) Code {
 	}
 	switch e.Form {
 	case pipeline.Constant:
+		if e.IsNamed() && p.Spell != nil {
+			return p.fail("the name of a constant")
+		}
 		return p.constant(e.Value)
 	case pipeline.ColumnRef:
+		if label, ok := e.Origin.(*pipeline.Expr); ok {
+			return atom(p.Frame + "[" + p.Print(label).Text + "]")
+		}
 		return p.column(pipeline.Name(e.Name))
 	case pipeline.Symbol:
 		return atom(p.Name(e.Name))
@@ -207,7 +238,7 @@ func (p *Printer) column(name pipeline.Name) Code {
 	case p.AsAttribute != nil && p.AsAttribute(name):
 		return atom(p.Frame + "." + string(name))
 	}
-	return atom(p.Frame + "[" + p.Label(name) + "]")
+	return atom(p.Frame + "[" + p.literal(name) + "]")
 }
 
 func (p *Printer) each(exprs []*pipeline.Expr) []string {
@@ -348,7 +379,7 @@ func (p *Printer) listed(alternatives []*pipeline.Expr) []*pipeline.Expr {
 			items = e.Args[1].Args
 		}
 		if t := e.Args[0].TypeIn(p.Schema); t.Kind != pipeline.Text || t.Logic != pipeline.NaNLogic || !e.Args[1].Literal() || e.Args[1].Name == "dict" ||
-			slices.ContainsFunc(items, func(item *pipeline.Expr) bool { return item.Sorts != pipeline.SortText }) {
+			slices.ContainsFunc(items, func(item *pipeline.Expr) bool { return item.Sorts != pipeline.SortText || item.IsNamed() }) {
 			return nil
 		}
 		return items

@@ -34,6 +34,8 @@ type Options struct {
 	Keep []string
 	// Allow holds members of Allowances.
 	Allow []string
+	// AsPlan takes the script as it is today, for a plan that stands by itself. Its constants then have no names.
+	AsPlan bool
 	// Explain is as in search.Options.
 	Explain bool
 	// Workspace shares what is read from disk among the scripts of one run. It may be nil.
@@ -119,7 +121,7 @@ func (s *Script) load() (err error) {
 	s.Analysis = pandas.Analyze(s.Doc, pandas.Options{
 		Surroundings: around, Path: absolute, Pure: s.Config.Pure,
 		Keep: slices.Concat(s.options.Keep, s.Config.Keep, wanted.names), Imported: wanted.imported, KeepAll: wanted.all,
-		LooseDisplays: slices.Contains(s.Allow, Displays), LowestPandas: s.Config.LowestPandas,
+		LooseDisplays: slices.Contains(s.Allow, Displays), LowestPandas: s.Config.LowestPandas, CopiesConstants: s.options.AsPlan,
 	})
 	s.Notes = append(s.Notes, s.Analysis.Notes...)
 	if refusal := s.Analysis.Refusal; refusal != nil {

@@ -1,0 +1,163 @@
+package pandas
+
+import (
+	"slices"
+	"strings"
+
+	"magicpush/internal/pycode"
+	"magicpush/pipeline"
+)
+
+// namedLabels is a setting that names columns: one label, or a list of them.
+type namedLabels struct {
+	value  *pipeline.Expr
+	labels []pipeline.Name
+	calls  []*activation
+}
+
+// noteLabels records that a value names columns.
+func (in *interpreter) noteLabels(v value, labels ...pipeline.Name) {
+	pin(v)
+	use := namedLabels{labels: labels}
+	l, isList := v.(*list)
+	s := settingOf(v)
+	if s != nil && s.list != nil {
+		l, isList = s.list, true
+		use.labels = in.labelsIn(l)
+	}
+	switch {
+	case isList && l.named:
+		use.value, use.calls = in.spelt(argument{value: l, written: l.spelling}), l.calls
+	case isList:
+		for i, item := range in.items(l).values {
+			in.noteLabels(item, labels[i])
+		}
+	case s != nil && (!s.steady || len(s.calls) == 0):
+		use.value, use.calls = v.(*pipeline.Expr), s.calls
+	}
+	if use.value != nil && len(use.labels) > 0 && !slices.ContainsFunc(in.facts.namedLabels, func(known namedLabels) bool { return known.value.Equal(use.value) }) {
+		in.facts.namedLabels = append(in.facts.namedLabels, use)
+	}
+}
+
+func (in *interpreter) labelsIn(l *list) (labels []pipeline.Name) {
+	for _, item := range in.items(l).values {
+		name, ok := label(item)
+		if !ok {
+			return nil
+		}
+		labels = append(labels, name)
+	}
+	return labels
+}
+
+// namedColumn refers to a column by the value that named it, so that an edit can write it the same way.
+func (in *interpreter) namedColumn(name pipeline.Name, by value) *pipeline.Expr {
+	in.noteLabels(by, name)
+	if s := settingOf(by); s != nil && s.list == nil && (!s.steady || len(s.calls) == 0) {
+		return pipeline.Col(name).WithOrigin(by)
+	}
+	return pipeline.Col(name)
+}
+
+// spellLabels writes a label, or a list of them, by the setting that the script has for just those.
+func (p place) spellLabels(printer *pycode.Printer, labels []pipeline.Name, asList bool) (string, bool) {
+	for _, use := range p.in.facts.namedLabels {
+		if slices.Equal(use.labels, labels) && asList == (use.value.Form == pipeline.Collection && use.value.Name == "list") {
+			if code, ok := p.spell(use.value, printer); ok {
+				return code.Text, true
+			}
+		}
+	}
+	return "", false
+}
+
+// keptNames is the settings that name columns which a reader keeps.
+type keptNames struct {
+	// items are the code of each, for a list display.
+	items []string
+	// labels are all that they name.
+	labels []pipeline.Name
+	// unspelt is set if there is one that the reader cannot read, and overridden if a caller may pass that one.
+	unspelt, overridden bool
+}
+
+func (s *readerSite) keptNames(printer *pycode.Printer, read *pipeline.Read) (kept keptNames) {
+	loads := read.Derive(nil)
+	for _, use := range s.in.facts.namedLabels {
+		isParameter := slices.ContainsFunc(use.calls, func(call *activation) bool { return s.frame.within(call) && !call.isHelper })
+		isKept := func(name pipeline.Name) bool {
+			return loads.Has(name) || !read.Except && slices.Contains(read.Columns, name)
+		}
+		isUnused := func(name pipeline.Name) bool { return slices.Contains(read.Unused(), name) }
+		if !isParameter && (!slices.ContainsFunc(use.labels, isKept) || slices.ContainsFunc(use.labels, isUnused)) {
+			continue
+		}
+		code, ok := s.spell(use.value, printer)
+		if !ok || slices.ContainsFunc(use.labels, isUnused) {
+			kept.unspelt, kept.overridden = true, kept.overridden || isParameter
+			continue
+		}
+		if use.value.Form == pipeline.Collection {
+			code.Text = "*" + code.Text
+		}
+		if !slices.Contains(kept.items, code.Text) {
+			kept.items = append(kept.items, code.Text)
+		}
+		kept.labels = withNames(kept.labels, use.labels)
+	}
+	return kept
+}
+
+// with writes the items of a display that holds the settings, and those of some labels that they do not name.
+func (kept keptNames) with(printer *pycode.Printer, labels []pipeline.Name) string {
+	others := slices.DeleteFunc(slices.Clone(labels), func(name pipeline.Name) bool { return slices.Contains(kept.labels, name) })
+	return strings.Join(append(printer.Literals(others), kept.items...), ", ")
+}
+
+// unusedList writes the columns that a reader leaves out, less those that a setting may come to name.
+func (s *readerSite) unusedList(printer *pycode.Printer, read *pipeline.Read) (string, bool) {
+	kept, unused := s.keptNames(printer, read), printer.FileLabels(read.Unused())
+	if kept.items == nil {
+		return unused, !kept.overridden
+	}
+	c := s.in.loopVariable()
+	return "[" + c + " for " + c + " in " + unused + " if " + c + " not in " + kept.display(printer, nil) + "]", !kept.overridden
+}
+
+func (kept keptNames) display(printer *pycode.Printer, labels []pipeline.Name) string {
+	items := kept.with(printer, labels)
+	if list, isList := strings.CutPrefix(items, "*"); isList && len(kept.items) == 1 && items == kept.items[0] {
+		return list
+	}
+	return "[" + items + "]"
+}
+
+// keptList writes a list that holds the columns that a reader keeps, for a use that passes over other names and repeats.
+func (s *readerSite) keptList(printer *pycode.Printer, read *pipeline.Read, labels []pipeline.Name) (string, bool) {
+	kept := s.keptNames(printer, read)
+	return kept.display(printer, labels), !kept.unspelt
+}
+
+// exactList is keptList for a reader that takes each of its columns once, and no other name.
+func (s *readerSite) exactList(printer *pycode.Printer, read *pipeline.Read, labels []pipeline.Name) (string, bool) {
+	kept := s.keptNames(printer, read)
+	isOther := func(name pipeline.Name) bool { return !slices.Contains(labels, name) }
+	switch c := s.in.loopVariable(); {
+	case kept.items == nil:
+		return printer.FileLabels(labels), !kept.unspelt
+	case !read.Loads.Open:
+		all := printer.FileLabels(slices.Concat(read.IndexColumns, read.Loads.Names()))
+		return "[" + c + " for " + c + " in " + all + " if " + c + " in " + kept.display(printer, labels) + "]", !kept.unspelt
+	}
+	return printer.Name("builtins.sorted") + "({" + kept.with(printer, labels) + "})", !kept.unspelt && !slices.ContainsFunc(kept.labels, isOther)
+}
+
+// loopVariable is a name for a column in new code, which hides no setting.
+func (in *interpreter) loopVariable() string {
+	name := "c"
+	for in.facts.settingNames[name] {
+		name += "_"
+	}
+	return name
+}
