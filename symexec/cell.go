@@ -94,6 +94,9 @@ func constant(e *pipeline.Expr) cell {
 	}
 	if id := "setting " + strconv.Itoa(e.ID); e.IsNamed() {
 		c.value = column(id, id, c.t).value
+		if number, ok := e.Number(); ok && math.Abs(number) < pipeline.ExactLimit {
+			c.value = smt.Ite(smt.Less(smt.Abs(c.value), exactLimit), c.value, smt.Zero) // it stays one that a float can hold
+		}
 	}
 	return c
 }

@@ -389,7 +389,7 @@ func (tc *tableCall) dropNulls() *table {
 
 // removable lets a rewrite remove a call that only filters.
 func (tc *tableCall) removable(filter *pipeline.Node, result *table) {
-	if tc.node != nil && tc.receiver != nil && !tc.inPlace && tc.quiet() {
+	if tc.node != nil && tc.receiver != nil && !tc.inPlace && tc.quiet() && !tc.readsHelperParameter(filter.Op.(*pipeline.Filter).Mask()) {
 		filter.Origin = &filterSite{whole: tc.node, receiver: tc.receiver, removal: tc.removal(tc.t, result)}
 	}
 }

@@ -105,7 +105,7 @@ func (in *interpreter) filter(t *table, mask argument, at *filterSite) *table {
 	split(e, mask.node)
 	v.node = in.add(filter, v.node)
 	result := in.newTable(v)
-	if at != nil && in.quiet() {
+	if at != nil && in.quiet() && !in.readsHelperParameter(e) {
 		at.tests, at.joined, at.removal = codes, mask.node, in.removal(t, result)
 		v.node.Origin = at
 	}

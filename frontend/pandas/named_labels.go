@@ -32,7 +32,7 @@ func (in *interpreter) noteLabels(v value, labels ...pipeline.Name) {
 		for i, item := range in.items(l).values {
 			in.noteLabels(item, labels[i])
 		}
-	case s != nil && (!s.steady || len(s.calls) == 0):
+	case s != nil:
 		use.value, use.calls = v.(*pipeline.Expr), s.calls
 	}
 	if use.value != nil && len(use.labels) > 0 && !slices.ContainsFunc(in.facts.namedLabels, func(known namedLabels) bool { return known.value.Equal(use.value) }) {
@@ -54,7 +54,7 @@ func (in *interpreter) labelsIn(l *list) (labels []pipeline.Name) {
 // namedColumn refers to a column by the value that named it, so that an edit can write it the same way.
 func (in *interpreter) namedColumn(name pipeline.Name, by value) *pipeline.Expr {
 	in.noteLabels(by, name)
-	if s := settingOf(by); s != nil && s.list == nil && (!s.steady || len(s.calls) == 0) {
+	if s := settingOf(by); s != nil && s.list == nil {
 		return pipeline.Col(name).WithOrigin(by)
 	}
 	return pipeline.Col(name)

@@ -49,6 +49,9 @@ func (p place) spell(e *pipeline.Expr, printer *pycode.Printer) (pycode.Code, bo
 		if spelling.node != nil && !isLiteral && byName && p.holds(spelling) && p.serves(spelling.setting, settingOf(e)) {
 			return codeOf(spelling), true
 		}
+		if spelling.passedTo != nil && p.frame.within(spelling.passedTo) && printer != nil {
+			return printer.Fail("the name of a parameter"), true
+		}
 	}
 	if code, ok := p.spellSetting(e, printer != nil); ok {
 		return pycode.Code{Text: code, Binds: pycode.Atom}, true

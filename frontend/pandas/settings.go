@@ -132,10 +132,14 @@ func (in *interpreter) passed(v value, isDefault bool) value {
 	case isDefault:
 		// Whatever name the default has, a caller may pass something else.
 		return named(e, in.settingID(0, new(int)), setting{steady: in.udf != nil})
-	case !e.IsNamed():
-		return named(e, in.settingID(0, new(int)), setting{steady: in.frame.isHelper})
+	case e.IsNamed():
+		return v
+	case in.frame.isHelper:
+		// It is as good as written in the caller, and so may be repeated there.
+		before, _ := e.Origin.(*written)
+		return e.WithOrigin(&written{passedTo: in.frame, before: before})
 	}
-	return v
+	return named(e, in.settingID(0, new(int)), setting{})
 }
 
 // throughNames marks what an expression gave as a setting if it read names for that, from the given read on.
@@ -340,4 +344,13 @@ func (in *interpreter) takenToday(paths []outcome) value {
 		return named(e, in.settingID(0, new(int)), s)
 	}
 	return taken
+}
+
+// readsHelperParameter reports whether a mask tests what the running helper was given. Its caller may come to
+// make that test early, but the helper must go on doing what its parameters say.
+func (in *interpreter) readsHelperParameter(mask *pipeline.Expr) bool {
+	return in.frame.isHelper && mask.Any(func(part *pipeline.Expr) bool {
+		spelling, ok := part.Origin.(*written)
+		return ok && slices.ContainsFunc(spelling.reads, func(r read) bool { return slices.Contains(r.cell.calls, in.frame) && !isTable(r.value) })
+	})
 }

@@ -248,6 +248,8 @@ type written struct {
 	// list is the list that the value is, and setting is set for a named constant.
 	list    *list
 	setting *setting
+	// passedTo is the run of a helper that was given the value as a literal.
+	passedTo *activation
 }
 
 // read is one look at a cell.

@@ -64,7 +64,8 @@ type Printer struct {
 	Err error
 }
 
-func (p *Printer) fail(what string) Code {
+// Fail records that something cannot be written.
+func (p *Printer) Fail(what string) Code {
 	if p.Err == nil {
 		p.Err = fmt.Errorf("%s cannot be written here", what)
 	}
@@ -97,7 +98,7 @@ func (p *Printer) literal(name pipeline.Name) string {
 		name = p.Schema.Index[level].Name
 	}
 	if !name.IsText() {
-		return p.fail(name.String()).Text
+		return p.Fail(name.String()).Text
 	}
 	return p.Text(string(name))
 }
@@ -141,7 +142,7 @@ func (p *Printer) Name(dotted string) string {
 		if text := p.Library(dotted); text != "" {
 			return text
 		}
-		return p.fail(dotted).Text
+		return p.Fail(dotted).Text
 	}
 	root, rest, _ := strings.Cut(dotted, ".")
 	if alias, ok := map[string]string{"pandas": "pd.", "numpy": "np.", "builtins": ""}[root]; ok {
@@ -160,7 +161,7 @@ func (p *Printer) Print(e *pipeline.Expr) Code {
 	switch e.Form {
 	case pipeline.Constant:
 		if e.IsNamed() && p.Spell != nil {
-			return p.fail("the name of a constant")
+			return p.Fail("the name of a constant")
 		}
 		return p.constant(e.Value)
 	case pipeline.ColumnRef:
@@ -185,7 +186,7 @@ func (p *Printer) Print(e *pipeline.Expr) Code {
 			return p.method(e, e.Name)
 		}
 	}
-	return p.fail("a value that only the running script knows")
+	return p.Fail("a value that only the running script knows")
 }
 
 func (p *Printer) constant(value any) Code {
@@ -358,7 +359,7 @@ func (p *Printer) call(e *pipeline.Expr) Code {
 	case e.Is("str.get"):
 		return atom(receiver() + ".str[" + p.Print(e.Arg("i")).Text + "]")
 	case e.Is("store"):
-		return p.fail("a masked store")
+		return p.Fail("a masked store")
 	case pipeline.Functions[e.Name].Property:
 		return atom(receiver() + "." + e.Name)
 	case strings.HasPrefix(e.Name, "numpy."), strings.HasPrefix(e.Name, "pandas."):
@@ -437,7 +438,7 @@ func (p *Printer) window(e *pipeline.Expr) Code {
 	}
 	name, bare := e.Args[0].Column()
 	if !bare || e.Func != nil {
-		return p.fail("a grouped function")
+		return p.Fail("a grouped function")
 	}
 	groups := p.Frame + ".groupby(" + keys + ")[" + p.Label(name) + "]"
 	if function, ok := strings.CutPrefix(e.Name, "transform."); ok {
