@@ -1,7 +1,6 @@
 package pandas
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -45,7 +44,7 @@ func (in *interpreter) block(body []python.Stmt) bool {
 		in.executed = append(in.executed, stmt)
 		in.slotsBefore(stmt)
 		run.start, run.effects = in.now(), in.effects
-		continues := in.execute(stmt)
+		continues := in.executeOrMagic(stmt)
 		in.settle(run)
 		if !continues {
 			return false
@@ -347,45 +346,5 @@ func (in *interpreter) delete(target python.Expr) {
 		for _, part := range target.Elts {
 			in.delete(part)
 		}
-	}
-}
-
-// harmlessMagics neither read nor set variables.
-var harmlessMagics = words(`matplotlib config load_ext reload_ext autoreload pip conda pwd ls time precision
-	xmode lsmagic autosave env watermark`)
-
-// textCells are cell magics whose body never runs in the notebook's own Python.
-var textCells = words("html markdown latex javascript js svg")
-
-var dottedName = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
-
-func (in *interpreter) magic(s *python.Magic) {
-	interpolates := strings.ContainsAny(s.Args, "{$")
-	switch {
-	case s.Prefix == "%" && s.Name == "time" && s.Args != "", s.Prefix == "%" && s.Name == "cd" && interpolates:
-		in.exposeAll(in.frame.scope, "%"+s.Name)
-	case s.Prefix == "%" && harmlessMagics[s.Name] && !interpolates, s.Prefix == "%%" && (s.Name == "time" || textCells[s.Name]):
-	case s.RunsInPlace():
-		in.gap("%%" + s.Name + " is not part of a plan")
-	case s.Prefix == "?" && dottedName.MatchString(s.Args):
-		name, _, _ := strings.Cut(s.Args, ".")
-		in.callUnknown("a request for help", callWith(in.lookup(name)))
-	case s.Prefix == "%" && s.Name == "cd":
-		in.facts.movedAway = true
-	case s.Prefix == "!" && !interpolates:
-		in.runUnknown("a shell command")
-	default:
-		what := "magic " + s.Prefix + s.Name
-		if s.Name == "" {
-			what = "a cell or line that is not Python 3"
-		}
-		in.exposeAll(in.frame.scope, what)
-		in.facts.listsNames = in.facts.listsNames || strings.HasPrefix(s.Name, "who") || s.Prefix == "?"
-		if s.Name == "run" || s.Name == "pylab" || s.Name == "" && s.Prefix == "%%" {
-			in.main.shadowed = func(name string) bool { return s.Name != "pylab" || numericNames[name] }
-		}
-	}
-	for _, target := range s.Targets {
-		in.assign(target, argument{value: &unknown{}})
 	}
 }

@@ -14,10 +14,10 @@ var helpRequest = regexp.MustCompile(
 
 var continuedLines = strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\\\r", " ")
 
-// parseCell parses text[start:]. A cell that is not valid Python may still run, as `ls` or
-// `pip install x` does, so it becomes one nameless Magic. Only a limit makes this fail.
-func parseCell(text string, start int) (body []Stmt, comments []Span, failed *failure) {
-	whole := trimSpan(text, Span{start, len(text)})
+// parse reads the cell, with which text ends. A cell that is not valid Python may still run, so it
+// becomes one Magic, which is nameless unless it is a standard one. Only a limit makes this fail.
+func (c *Cell) parse(text string) (body []Stmt, comments []Span, failed *failure) {
+	start, whole := c.Start, trimSpan(text, c.Span)
 	for start < whole.End {
 		code := trimSpan(text, Span{start, whole.End})
 		magic := cellMagicAt(text, code)
@@ -31,16 +31,23 @@ func parseCell(text string, start int) (body []Stmt, comments []Span, failed *fa
 		magic.End = lineEnd(text, code.Start)
 		start = nextLine(text, code.Start)
 	}
+	automagic := automagicAt(text, trimSpan(text, Span{start, len(text)}))
 	failed = try(func() {
 		p := newParser(&lexer{text: text, pos: start, margin: marginOf(text[start:]), ipython: true})
 		statements := p.file()
 		p.markDisplayed(statements)
 		body, comments = append(body, statements...), p.comments
+		if automagic != nil && !automagic.yieldsTo(statements[0]) {
+			c.Automagic = automagic
+		}
 	})
-	if failed != nil && !failed.overLimit {
-		return []Stmt{&Magic{stmt: stmt{whole}, Prefix: "%%"}}, nil, nil
+	switch {
+	case failed == nil || failed.overLimit:
+		return body, comments, failed
+	case automagic != nil && automagic.Standard():
+		return append(body, automagic), nil, nil
 	}
-	return body, comments, failed
+	return []Stmt{&Magic{stmt: stmt{whole}, Prefix: "%%"}}, nil, nil
 }
 
 // RunsInPlace reports whether m is a cell magic that runs its body as an ordinary cell, and sets no name.

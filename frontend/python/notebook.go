@@ -17,6 +17,8 @@ type Cell struct {
 	Span
 	// Number counts cells of every type, from 1.
 	Number int
+	// Automagic is set if the cell is Python, but runs as this magic unless its name is a variable.
+	Automagic *Magic
 
 	// source is where the cell's "source" value lies in the file, and chunks are its strings.
 	source Span
@@ -38,8 +40,8 @@ func (d *Document) parseNotebook() error {
 		return err
 	}
 	d.Text, d.Cells = r.code.String(), r.cells
-	for _, cell := range d.Cells {
-		body, comments, failed := parseCell(d.Text[:cell.End], cell.Start)
+	for i := range d.Cells {
+		body, comments, failed := d.Cells[i].parse(d.Text[:d.Cells[i].End])
 		if failed != nil {
 			return d.syntaxError(failed.offset, failed.message)
 		}

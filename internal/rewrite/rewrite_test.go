@@ -29,9 +29,13 @@ func enter(t *testing.T, content files) string {
 	return folder
 }
 
-func notebook(source string) string {
-	quoted, _ := json.Marshal(source)
-	return `{"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "code", "source": ` + string(quoted) + `}]}`
+func notebook(sources ...string) string {
+	var cells []map[string]string
+	for _, source := range sources {
+		cells = append(cells, map[string]string{"cell_type": "code", "source": source})
+	}
+	data, _ := json.Marshal(map[string]any{"nbformat": 4, "cells": cells})
+	return string(data)
 }
 
 func TestWhatNeighboursTake(t *testing.T) {

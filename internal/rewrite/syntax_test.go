@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"magicpush/internal/testenv"
@@ -67,6 +68,55 @@ func TestNewSyntaxKeepsTheColumnsThatItUses(t *testing.T) {
 		got := rewritten(t, "s.py", "lazy import pandas as pd\n"+source, Options{})
 		if columnsRead(got) != want {
 			t.Errorf("want the columns %s in\n%s", want, got)
+		}
+	}
+}
+
+func TestMagicsWithoutPercent(t *testing.T) {
+	enter(t, files{"magicpush.yaml": declaredTable})
+	for cells, want := range map[string]string{
+		"whos": "all", "who_ls": "all", "whos DataFrame": "all", "%%time\nwhos": "all", "run other.py": "all",
+		"run /jobs/other": "all", "time df.y": "all", "time(df.x)": "all", "store df": "all", "ls {df.y}": "all",
+		"history": "all", "pip install x": "x", "ls -l": "x", "pwd": "x", "cat a.txt": "x", "cd data": "x",
+
+		"whos = 1|whos":                        "x",
+		"whos = 1|del whos|whos":               "all",
+		"if f(): whos = 1|whos":                "all",
+		"def run(d): print(d.y.sum())|run(df)": "xy",
+		"from numpy import *|whos":             "all",
+		"%load_ext inspector|inspector":        "all",
+		"%alias_magic w whos|w":                "all",
+		"help(len)":                            "x",
+	} {
+		all := strings.Split("import pandas as pd\n"+readsTable+"|"+cells+"|print(df['x'].sum())", "|")
+		if got := rewritten(t, "n.ipynb", notebook(all...), Options{}); columnsRead(got) != want {
+			t.Errorf("want the columns %s in\n%s", want, got)
+		}
+	}
+}
+
+func TestAMagicMayPutAnotherFileInThePlaceOfTheData(t *testing.T) {
+	enter(t, files{"magicpush.yaml": declaredTable})
+	for cell, known := range map[string]bool{
+		"pwd": true, "cat a.parquet": true, "cd data": false, "cd": false, "cd {folder}": false, "pushd data": false,
+		"cp b.parquet a.parquet": false, "!mv b.parquet a.parquet": false,
+	} {
+		script, err := Load("n.ipynb", []byte(notebook("import pandas as pd", cell, readsTable)), Options{})
+		if err != nil || (len(script.Sources) > 0) != known {
+			t.Errorf("after %q: got %v, %v", cell, script.Sources, err)
+		}
+	}
+}
+
+func TestACellThatMayBeAMagicKeepsItsOneLine(t *testing.T) {
+	enter(t, files{"a.csv": "k,x\na,1\n"})
+	// The semicolons leave no other place for the filter.
+	const late = "df['u'] = df['k'].str.upper(); print(df[df['x'] > 1])"
+	for first, changes := range map[string]bool{"import pandas as pd": false, "import pandas as pd; pwd = 1": true} {
+		cells := []string{first, "df = pd.read_csv('a.csv'); pass", "pwd or df", late}
+		got := rewritten(t, "n.ipynb", notebook(cells...), Options{})
+		if (got != strings.Join(cells, "\n")) != changes {
+			t.Errorf("got\n%s", got)
 		}
 	}
 }
