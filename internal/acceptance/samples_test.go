@@ -18,6 +18,7 @@ func TestSamples(t *testing.T) {
 	t.Parallel()
 	samples := slices.Concat(caseSamples(t), workloadSamples(t, "tpch", "0.01"), workloadSamples(t, "pipelines", "2000"))
 	t.Run("solvers", func(t *testing.T) { testSolversAgree(t, samples) })
+	t.Run("recorded", func(t *testing.T) { testRecordedSchemas(t, samples) })
 	t.Run("spellings", func(t *testing.T) { testSpellings(t, samples) })
 }
 

@@ -5,10 +5,12 @@
 package config
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	"magicpush/internal/catalog"
 	"magicpush/internal/gitignore"
@@ -49,7 +51,11 @@ type parameter struct{ function, name string }
 // Entry is a reader call and what it loads. Source.Path is absolute or a URL.
 type Entry struct {
 	Source catalog.Source
-	Table  *catalog.Table
+	// Table is nil if the data gives no columns, and Unreadable then says why.
+	Table      *catalog.Table
+	Unreadable string
+	// Fixed is how the script spells a path that does not move with the project, or empty.
+	Fixed string
 }
 
 // Find loads the nearest file in dir or above it. Without one it returns an empty Config.
@@ -96,28 +102,39 @@ func Load(path string) (*Config, error) {
 	return parse(path, content)
 }
 
-// Schema returns a copy of the table declared for a call whose Path is absolute or a URL.
-// An entry for this very call comes before one that gives only the path.
-func (c *Config) Schema(source catalog.Source) (*catalog.Table, bool) {
-	entry, ok := c.serving(source)
-	return clone(entry.Table), ok
+// Schema returns a copy of the table declared for a call whose Path is absolute or a URL. The error is
+// catalog.ErrMissing if no entry serves the call, or else the recorded reason why its data gives no table.
+func (c *Config) Schema(source catalog.Source) (*catalog.Table, error) {
+	switch entry, ok := c.serving(source); {
+	case !ok:
+		return nil, catalog.ErrMissing
+	case entry.Table == nil:
+		return nil, errors.New(entry.Unreadable)
+	default:
+		return entry.Table.Clone(), nil
+	}
 }
 
 // Parameter returns a copy of the frame declared for a function's parameter.
 func (c *Config) Parameter(function, name string) (*catalog.Table, bool) {
 	table, ok := c.parameters[parameter{function, name}]
-	return clone(table), ok
+	return table.Clone(), ok
 }
 
-func (c *Config) serving(source catalog.Source) (Entry, bool) {
-	at := position(c.schemas, source)
-	if at < 0 {
-		at = position(c.schemas, catalog.Source{Path: source.Path})
+// serving prefers an entry for this very call to one that gives only the path, and columns to none.
+func (c *Config) serving(source catalog.Source) (entry Entry, found bool) {
+	// A rewrite that wraps a query leaves out its semicolon.
+	beforeWrapping := slices.IndexFunc(c.schemas, func(entry Entry) bool {
+		entry.Source.Query = strings.TrimRight(entry.Source.Query, "; \t\r\n")
+		return sameCall(entry.Source, source)
+	})
+	pathOnly := position(c.schemas, catalog.Source{Path: source.Path})
+	for _, at := range []int{position(c.schemas, source), beforeWrapping, pathOnly} {
+		if at >= 0 && entry.Table == nil {
+			entry, found = c.schemas[at], true
+		}
 	}
-	if at < 0 {
-		return Entry{}, false
-	}
-	return c.schemas[at], true
+	return entry, found
 }
 
 func position(entries []Entry, source catalog.Source) int {
@@ -129,15 +146,6 @@ func sameCall(a, b catalog.Source) bool {
 	samePath := a.Path == b.Path || !catalog.IsURL(a.Path) && filepath.Clean(a.Path) == filepath.Clean(b.Path)
 	return samePath && a.Format == b.Format && a.Query == b.Query &&
 		reflect.DeepEqual(valueNode(a.DecidingOptions()), valueNode(b.DecidingOptions()))
-}
-
-func clone(table *catalog.Table) *catalog.Table {
-	if table == nil {
-		return nil
-	}
-	copied := *table
-	copied.Columns, copied.Index = slices.Clone(table.Columns), slices.Clone(table.Index)
-	return &copied
 }
 
 // storedPath is how the file at configPath spells a data path.
@@ -154,6 +162,11 @@ func storedPath(configPath, path string) string {
 func resolvedPath(configPath, stored string) string {
 	if catalog.IsURL(stored) || filepath.IsAbs(stored) {
 		return stored
+	}
+	if rest, ok := strings.CutPrefix(stored, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
 	}
 	return filepath.Join(filepath.Dir(configPath), filepath.FromSlash(stored))
 }

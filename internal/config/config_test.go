@@ -115,8 +115,8 @@ parameters:
 		{"s3://bucket/a.csv", nil, nil},
 		{filepath.Join(dir, "a.csv"), nil, nil},
 	} {
-		table, ok := config.Schema(catalog.Source{Format: catalog.CSV, Path: c.path, Options: c.options})
-		if ok != (c.want != nil) || ok && !slices.Equal(table.Columns, c.want) {
+		table, err := config.Schema(catalog.Source{Format: catalog.CSV, Path: c.path, Options: c.options})
+		if ok := err == nil; ok != (c.want != nil) || ok && !slices.Equal(table.Columns, c.want) {
 			t.Errorf("%s %v: got %+v, want %+v", c.path, c.options, table, c.want)
 		}
 	}

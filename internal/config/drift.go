@@ -19,8 +19,12 @@ func (c *Config) Drift(found []Entry) []string {
 		if position(found, entry.Source) < i {
 			continue
 		}
-		differences := []string{"no schema is recorded"}
-		if declared, ok := c.serving(entry.Source); ok {
+		var differences []string
+		switch declared, _ := c.serving(entry.Source); {
+		case entry.Table == nil: // the data has nothing to compare
+		case declared.Table == nil:
+			differences = []string{"no schema is recorded"}
+		default:
 			differences = tableDrift(declared, entry.Table)
 		}
 		for _, difference := range differences {

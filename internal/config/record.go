@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -53,13 +54,11 @@ func Record(configPath string, found []Entry) ([]byte, error) {
 
 func (c *Config) holds(entry Entry) bool {
 	at := position(c.schemas, entry.Source)
-	return at >= 0 && sameTable(c.schemas[at].Table, entry.Table)
+	return at >= 0 && c.schemas[at].Unreadable == entry.Unreadable && sameTable(c.schemas[at].Table, entry.Table)
 }
 
-func sameTable(a, b *catalog.Table) bool {
-	return slices.Equal(a.Columns, b.Columns) && slices.Equal(a.Index, b.Index) &&
-		a.RangeName == b.RangeName && a.Rows == b.Rows && a.Irregular == b.Irregular && a.Strict == b.Strict
-}
+// sameTable compares every field, so that one which is not written cannot pass for recorded.
+func sameTable(a, b *catalog.Table) bool { return reflect.DeepEqual(a.Clone(), b.Clone()) }
 
 func checkRecorded(configPath string, content []byte, entries []Entry) error {
 	after, err := parse(configPath, content)

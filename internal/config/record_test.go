@@ -15,7 +15,8 @@ import (
 )
 
 func csvEntry(dir, name string, columns ...catalog.Column) Entry {
-	return Entry{catalog.Source{Format: catalog.CSV, Path: filepath.Join(dir, name)}, &catalog.Table{Columns: columns}}
+	source := catalog.Source{Format: catalog.CSV, Path: filepath.Join(dir, name)}
+	return Entry{Source: source, Table: &catalog.Table{Columns: columns}}
 }
 
 func number(name string) catalog.Column { return catalog.Column{Name: name, Kind: pipeline.Number} }
@@ -42,7 +43,7 @@ func TestEveryFieldRoundTrips(t *testing.T) {
 			table := tables.Draw(t, "table")
 			source := catalog.Source{Format: format, Path: filepath.Join(path, "../../a b.csv"), Query: texts.Draw(t, "query")}
 			source.Options = map[string]any{"na_values": value, "sep": texts.Draw(t, "sep")}
-			found = append(found, Entry{source, &table})
+			found = append(found, Entry{Source: source, Table: &table})
 		}
 		content, err := Record(path, found)
 		if err != nil {
@@ -110,8 +111,8 @@ allow: [order]
 `
 	dir := t.TempDir()
 	found := []Entry{csvEntry(dir, "data/a.csv", text("yes"), text("price")), {
-		catalog.Source{Format: catalog.Parquet, Path: "https://example.com/b.parquet", Options: map[string]any{"storage_options": "private"}},
-		&catalog.Table{Rows: 7, Columns: []catalog.Column{{Name: "id", Kind: pipeline.Int, Dtype: "int64", Drifts: true}}},
+		Source: catalog.Source{Format: catalog.Parquet, Path: "https://example.com/b.parquet", Options: map[string]any{"storage_options": "private"}},
+		Table:  &catalog.Table{Rows: 7, Columns: []catalog.Column{{Name: "id", Kind: pipeline.Int, Dtype: "int64", Drifts: true}}},
 	}}
 	found = append(found, found[1])
 	for _, lineEnd := range []string{"\n", "\r\n"} {
@@ -174,5 +175,60 @@ schemas:
 		if got := config.Drift([]Entry{c.found, c.found}); !slices.Equal(got, c.want) {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
+	}
+}
+
+// A new field of the catalog fails here until it is written, read back and compared.
+func TestEveryFieldIsRecordedAndCanDrift(t *testing.T) {
+	dir := t.TempDir()
+	plain := func() Entry { return csvEntry(dir, "a.csv", catalog.Column{Name: "a"}) }
+	content, err := Record(filepath.Join(dir, FileName), []Entry{plain()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	before := loadConfig(t, dir, string(content))
+	for _, part := range []func(*catalog.Table) any{
+		func(table *catalog.Table) any { return table },
+		func(table *catalog.Table) any { return &table.Columns[0] },
+	} {
+		for field := range reflect.TypeOf(part(plain().Table)).Elem().Fields() {
+			changed := plain()
+			setNonZero(reflect.ValueOf(part(changed.Table)).Elem().FieldByIndex(field.Index))
+			if got, err := Record(before.Path, []Entry{changed}); err != nil || slices.Equal(got, content) {
+				t.Errorf("%s is not recorded: %v", field.Name, err)
+			}
+			if drifts := before.Drift([]Entry{changed}) != nil; drifts != (field.Name != "Rows") {
+				t.Errorf("a change of %s is drift: %t", field.Name, drifts)
+			}
+		}
+	}
+}
+
+// setNonZero panics for a type that it does not know.
+func setNonZero(field reflect.Value) {
+	switch {
+	case field.Kind() == reflect.Bool:
+		field.SetBool(true)
+	case field.Kind() == reflect.String:
+		field.SetString("other")
+	case field.CanInt():
+		field.SetInt(1)
+	case field.CanUint():
+		field.SetUint(1)
+	default:
+		field.Set(reflect.MakeSlice(field.Type(), 2, 2))
+	}
+}
+
+func TestHandWrittenColumnsServeDataThatIsUnreadable(t *testing.T) {
+	dir := t.TempDir()
+	const unreadable = "schemas:\n  - {path: a.xls, format: excel, unreadable: it is too old}\n"
+	source := catalog.Source{Format: catalog.Excel, Path: filepath.Join(dir, "a.xls")}
+	if table, err := loadConfig(t, dir, unreadable).Schema(source); err == nil || err.Error() != "it is too old" {
+		t.Errorf("got %v, %v", table, err)
+	}
+	config := loadConfig(t, dir, unreadable+"  - {path: a.xls, columns: {a: text}}\n")
+	if table, err := config.Schema(source); err != nil || !slices.Equal(table.Columns, []catalog.Column{text("a")}) {
+		t.Errorf("got %v, %v", table, err)
 	}
 }

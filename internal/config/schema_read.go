@@ -33,12 +33,19 @@ func (p *parser) entry(node *yaml.Node) Entry {
 			p.fail(format, "unknown format %q; choose from csv, excel, feather, parquet, sqlite", source.Format)
 		}
 	}
-	table := p.table(node, source.Format, handlers{
+	var entry Entry
+	known := handlers{
 		"path":    p.textInto(&source.Path),
 		"format":  func(*yaml.Node) {},
 		"query":   p.textInto(&source.Query),
 		"options": func(options *yaml.Node) { source.Options = p.options(options, 0) },
-	})
+	}
+	if valueOf(node, "unreadable") != nil {
+		known["unreadable"] = p.textInto(&entry.Unreadable)
+		p.fields(node, known)
+	} else {
+		entry.Table = p.table(node, source.Format, known)
+	}
 	if source.Path == "" {
 		p.fail(node, "the entry needs a path")
 	}
@@ -46,7 +53,8 @@ func (p *parser) entry(node *yaml.Node) Entry {
 		p.fail(node, "an entry with options or a query needs a format")
 	}
 	source.Path = resolvedPath(p.path, source.Path)
-	return Entry{source, table}
+	entry.Source = source
+	return entry
 }
 
 func (p *parser) parameters(functions *yaml.Node, into map[parameter]*catalog.Table) {

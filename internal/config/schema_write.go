@@ -18,12 +18,20 @@ import (
 
 func entryNode(configPath string, entry Entry) *yaml.Node {
 	source, table := entry.Source, entry.Table
+	path := storedPath(configPath, source.Path)
+	if entry.Fixed != "" && resolvedPath(configPath, entry.Fixed) == source.Path {
+		path = entry.Fixed
+	}
 	node := &yaml.Node{Kind: yaml.MappingNode}
-	put(node, "path", textNode(storedPath(configPath, source.Path)))
+	put(node, "path", textNode(path))
 	putSet(node, "format", string(source.Format))
 	putSet(node, "query", source.Query)
 	if options := source.DecidingOptions(); len(options) > 0 {
 		put(node, "options", valueNode(options))
+	}
+	if table == nil {
+		put(node, "unreadable", textNode(entry.Unreadable))
+		return node
 	}
 	putSet(node, "rows", table.Rows)
 	putSet(node, "strict", table.Strict)

@@ -17,9 +17,11 @@ import (
 type Source struct {
 	// Source has the absolute path where the data was found, or else the script's own spelling.
 	catalog.Source
+	// Spelling is the path as the script has it.
+	Spelling string
 	// Table is nil when the columns are unknown.
 	Table *catalog.Table
-	// Declared is set when Table comes from magicpush.yaml.
+	// Declared is set when magicpush.yaml gives Table, or says why there is none.
 	Declared bool
 	// Err is why the data gave no Table. It is catalog.ErrMissing if the data is not here.
 	Err error
@@ -35,45 +37,65 @@ type surroundings struct {
 
 // Describe asks the data first, and magicpush.yaml only where the data says nothing. A missing file is no error.
 func (s *surroundings) Describe(source catalog.Source) (*catalog.Table, error) {
+	if inner, selected, wrapped := source.Unwrap(); wrapped {
+		if found := s.find(inner); len(found) == 1 && found[0].Table.Select(selected) != nil {
+			s.remember(found)
+			return found[0].Table.Select(selected), nil
+		}
+	}
 	found := s.find(source)
-	if !slices.ContainsFunc(s.script.Sources, func(known Source) bool { return reflect.DeepEqual(known.Source, found.Source) }) {
-		s.script.Sources = append(s.script.Sources, found)
-	}
-	switch {
-	case found.Table != nil:
-		table := *found.Table
-		table.Columns, table.Index = slices.Clone(table.Columns), slices.Clone(table.Index)
-		return &table, nil
-	case errors.Is(found.Err, catalog.ErrMissing):
+	s.remember(found)
+	switch first := found[0]; {
+	case len(found) > 1:
+		return nil, fmt.Errorf("it may be %s or %s, and their columns differ", Relative(first.Path), Relative(found[1].Path))
+	case first.Table != nil:
+		return first.Table.Clone(), nil
+	case first.Declared:
+		return s.script.Config.Schema(first.Source)
+	case errors.Is(first.Err, catalog.ErrMissing):
 		return nil, nil
+	default:
+		return nil, first.Err
 	}
-	return nil, found.Err
 }
 
-func (s *surroundings) find(source catalog.Source) Source {
+func (s *surroundings) remember(sources []Source) {
+	for _, source := range sources {
+		isKnown := func(known Source) bool { return reflect.DeepEqual(known.Source, source.Source) }
+		if !slices.ContainsFunc(s.script.Sources, isKnown) {
+			s.script.Sources = append(s.script.Sources, source)
+		}
+	}
+}
+
+// find returns what a call reads, or two files that it may read if their columns differ.
+func (s *surroundings) find(source catalog.Source) []Source {
 	var present, declared []Source
 	for _, path := range s.candidates(source) {
-		at := source
+		at := Source{Source: source, Spelling: source.Path}
 		at.Path = path
-		table, err := s.space.describe(at)
-		if recorded, ok := s.script.Config.Schema(at); ok && err != nil {
-			declared = append(declared, Source{Source: at, Table: recorded, Declared: true, Err: err})
-		} else if !errors.Is(err, catalog.ErrMissing) {
-			present = append(present, Source{Source: at, Table: table, Err: err})
+		at.Table, at.Err = s.space.describe(at.Source)
+		missing := errors.Is(at.Err, catalog.ErrMissing)
+		recorded, err := s.script.Config.Schema(at.Source)
+		if at.Err != nil && recorded != nil || missing && !errors.Is(err, catalog.ErrMissing) {
+			at.Table, at.Declared = recorded, true
+			declared = append(declared, at)
+		} else if !missing {
+			present = append(present, at)
 		}
 	}
 	if len(present) == 0 {
 		present = declared
 	}
 	if len(present) == 0 {
-		return Source{Source: source, Err: catalog.ErrMissing}
+		return []Source{{Source: source, Err: catalog.ErrMissing}}
 	}
 	for _, other := range present[1:] {
 		if !sameColumns(present[0].Table, other.Table) {
-			return Source{Source: source, Err: fmt.Errorf("it may be %s or %s, and their columns differ", Relative(present[0].Path), Relative(other.Path))}
+			return []Source{present[0], other}
 		}
 	}
-	return present[0]
+	return present[:1]
 }
 
 func sameColumns(a, b *catalog.Table) bool {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"magicpush/frontend/pandas"
 	"magicpush/internal/atomicfile"
@@ -31,17 +32,35 @@ func Of(script *rewrite.Script) (found Found, notes []pandas.Note) {
 		found.Config = &config.Config{Path: filepath.Join(home(script.Path), config.FileName)}
 	}
 	for _, source := range script.Sources {
+		entry := config.Entry{Source: source.Source, Table: source.Table, Fixed: fixedPath(script, source.Spelling)}
 		switch missing := errors.Is(source.Err, catalog.ErrMissing); {
 		case source.Err == nil:
-			found.Entries = append(found.Entries, config.Entry{Source: source.Source, Table: source.Table})
+			found.Entries = append(found.Entries, entry)
 		case missing && source.Declared:
 		case catalog.IsURL(source.Path):
 			notes = append(notes, pandas.Note{Text: "a URL is never fetched; write its columns into " + config.FileName})
 		default:
 			notes = append(notes, pandas.Note{Text: fmt.Sprintf("no schema for %s: %v", rewrite.Relative(source.Path), source.Err)})
+			// Without an entry, a machine that lacks the file would prune a reader that must stay as it is.
+			if _, ofThisMachine := errors.AsType[*fs.PathError](source.Err); !missing && !source.Declared && !ofThisMachine {
+				entry.Unreadable = source.Err.Error()
+				found.Entries = append(found.Entries, entry)
+			}
 		}
 	}
 	return found, slices.Compact(notes)
+}
+
+// fixedPath returns a spelling that means the same place wherever the project lies, or "". An absolute
+// path may come from a __file__, so it counts only if a string of the script starts with its first folder.
+func fixedPath(script *rewrite.Script, spelling string) string {
+	first, _, _ := strings.Cut(strings.TrimPrefix(spelling, "/"), "/")
+	text := strings.ReplaceAll(script.Doc.Text, "'", `"`)
+	isWritten := strings.Contains(text, `"/`+first) && !strings.Contains(text, "__file__")
+	if strings.HasPrefix(spelling, "~/") || strings.HasPrefix(spelling, "/") && isWritten {
+		return spelling
+	}
+	return ""
 }
 
 // home is where a script's first magicpush.yaml goes: the root of its repository, or else the
