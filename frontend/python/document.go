@@ -20,8 +20,8 @@ type Document struct {
 	Cells    []Cell
 	Comments []Span
 
-	data  []byte
-	codec codec
+	data     []byte
+	encoding encoding
 
 	indexLines sync.Once
 	lineStarts []int

@@ -33,10 +33,10 @@ func (d *Document) Apply(edits []Edit) ([]byte, error) {
 		return d.applyToCells(edits)
 	}
 	// Some legacy encodings spell a character in two ways, and the encoder knows only one.
-	if same, err := d.codec.encode(d.Text); err != nil || !bytes.Equal(same, d.data) {
-		return nil, fmt.Errorf("%s: writing it as %s would change bytes outside the edits", d.Name, d.codec.name)
+	if same, err := d.encoding.encode(d.Text); err != nil || !bytes.Equal(same, d.data) {
+		return nil, fmt.Errorf("%s: writing it as %s would change bytes outside the edits", d.Name, d.encoding.name)
 	}
-	return d.codec.encode(d.splice(Span{0, len(d.Text)}, edits))
+	return d.encoding.encode(d.splice(Span{0, len(d.Text)}, edits))
 }
 
 func (d *Document) checkEdits(sorted []Edit) error {

@@ -6,17 +6,16 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/ianaindex"
+	"magicpush/internal/codec"
 )
 
 const byteOrderMark = "\uFEFF"
 
-// codec is how a script's bytes stand for its text. The zero value is plain UTF-8.
-type codec struct {
-	name     string
-	encoding encoding.Encoding // nil for UTF-8
-	mark     string            // byteOrderMark or ""
+// encoding is how a script's bytes stand for its text. The zero value is plain UTF-8.
+type encoding struct {
+	name  string
+	codec *codec.Codec // nil for UTF-8
+	mark  string       // byteOrderMark or ""
 }
 
 // codingLine is the declaration of PEP 263.
@@ -25,35 +24,8 @@ var codingLine = regexp.MustCompile(`^[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)`)
 // agreesWithMark leaves out utf8, as CPython does.
 var agreesWithMark = regexp.MustCompile(`(?i)^utf[-_]8($|[-_])`)
 
-// ianaNames respells Python's codec names, in lower case and with hyphens, for ianaindex.
-var ianaNames = []struct {
-	python *regexp.Regexp
-	iana   string
-}{
-	{regexp.MustCompile(`^(utf-8(-.*)?|utf8?|u8|cp65001)$`), "utf-8"},
-	{regexp.MustCompile(`^((iso-)?latin-1(-.*)?|iso-8859-1-.*|latin)$`), "iso-8859-1"},
-	{regexp.MustCompile(`^(latin-?|l)9$`), "iso-8859-15"},
-	{regexp.MustCompile(`^latin-(\d+)$`), "latin$1"},
-	{regexp.MustCompile(`^iso8859-(\d+)$`), "iso-8859-$1"},
-	{regexp.MustCompile(`^cp(125\d|874)$`), "windows-$1"},
-	{regexp.MustCompile(`^ascii$`), "us-ascii"},
-	{regexp.MustCompile(`^mac-?roman$`), "macintosh"},
-	{regexp.MustCompile(`^(shift-?jis|s-?jis|cp932|ms932)$`), "shift_jis"},
-	{regexp.MustCompile(`^(gb2312|euc-?cn)$`), "gbk"},
-	{regexp.MustCompile(`^(cp949|euckr|uhc)$`), "euc-kr"},
-	{regexp.MustCompile(`^(eucjp|ujis)$`), "euc-jp"},
-	{regexp.MustCompile(`^cp950$`), "big5"},
-}
-
-func ianaName(declared string) string {
-	name := strings.ReplaceAll(strings.ToLower(declared), "_", "-")
-	for _, alias := range ianaNames {
-		if alias.python.MatchString(name) {
-			return alias.python.ReplaceAllString(name, alias.iana)
-		}
-	}
-	return name
-}
+// suffixed matches the names after which CPython ignores a suffix, such as Emacs's -unix.
+var suffixed = regexp.MustCompile(`(?i)^(utf[-_]8|(?:iso[-_])?latin[-_]1|iso[-_]8859[-_]1)[-_].*`)
 
 // declaredEncoding returns the name on the coding line and its offset, or "".
 // That line is the first, or the second when the first holds no code.
@@ -75,22 +47,23 @@ func declaredEncoding(source string) (string, int) {
 func (d *Document) decodeScript() error {
 	source, marked := strings.CutPrefix(string(d.data), byteOrderMark)
 	if marked {
-		d.codec.mark = byteOrderMark
+		d.encoding.mark = byteOrderMark
 	}
 	declared, offset := declaredEncoding(source)
 	if marked && declared != "" && !agreesWithMark.MatchString(declared) {
 		return errorAt(d.Name, source, offset, "after a byte order mark, the coding line must say utf-8")
 	}
-	if declared == "" || ianaName(declared) == "utf-8" {
+	found := codec.Lookup(suffixed.ReplaceAllString(declared, "$1"))
+	if declared == "" || found == codec.UTF8 {
 		d.Text = source
 		return checkUTF8(d.Name, source)
 	}
-	found, err := ianaindex.IANA.Encoding(ianaName(declared))
-	if err != nil || found == nil {
+	if found == nil {
 		return errorAt(d.Name, source, offset, "unsupported encoding "+declared)
 	}
-	d.codec = codec{name: declared, encoding: found}
-	if d.Text, err = found.NewDecoder().String(source); err != nil {
+	d.encoding = encoding{name: declared, codec: found}
+	var err error
+	if d.Text, err = found.Decode(d.data); err != nil {
 		return errorAt(d.Name, source, offset, err.Error())
 	}
 	// These decoders replace what Python refuses.
@@ -113,15 +86,15 @@ func checkUTF8(name, text string) error {
 	}
 }
 
-func (c codec) encode(text string) ([]byte, error) {
-	if c.encoding == nil {
-		return []byte(c.mark + text), nil
+func (e encoding) encode(text string) ([]byte, error) {
+	if e.codec == nil {
+		return []byte(e.mark + text), nil
 	}
-	return c.encoding.NewEncoder().Bytes([]byte(text))
+	return e.codec.Encode(text)
 }
 
 // CanEncode reports whether the file's encoding can hold text.
 func (d *Document) CanEncode(text string) bool {
-	_, err := d.codec.encode(text)
+	_, err := d.encoding.encode(text)
 	return err == nil && utf8.ValidString(text)
 }

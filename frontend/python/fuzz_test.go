@@ -27,7 +27,7 @@ func checkAnyInput(t *testing.T, name, source string) *Document {
 		}
 		edits = append(edits, Edit{s.Range(), doc.Slice(s.Range())})
 	}
-	if doc.codec.encoding == nil {
+	if doc.encoding.codec == nil {
 		wantApplied(t, doc, edits, source)
 	}
 	return doc

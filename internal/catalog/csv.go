@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"magicpush/pipeline"
 )
@@ -120,7 +119,7 @@ func (c *csvCall) sample(start excerpt) (csvSample, error) {
 			sample.rows, dataEnd = append(sample.rows, row), s.at
 		}
 	}
-	if preamble := start.text[:dataStart]; strings.ContainsRune(preamble, utf8.RuneError) || strings.ContainsRune(preamble, 0) {
+	if preamble := start.text[:dataStart]; !c.encoding.Exact(preamble) || strings.ContainsRune(preamble, 0) {
 		return sample, errors.New("the header is not text in the call's encoding")
 	}
 	sample.estimatedRows = len(sample.rows)
