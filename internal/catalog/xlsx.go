@@ -23,12 +23,15 @@ const (
 	maxSampleCells  = 4 << 20
 )
 
-// workbook reads an xlsx file as openpyxl does.
+// workbook reads an xlsx file as openpyxl does, which two libraries were seen not to. The row stream of
+// excelize 2.11 has no cell types, so the label 2024 is "2024". xlsxreader 1.2.8 takes a duration or a time
+// of day for a date and an error for text, and counts chart sheets.
 type workbook struct {
 	archive *zip.Reader
 	// sheets leaves out chart sheets, which sheet_name does not count.
 	sheets      []worksheet
 	stringsPart string
+	strings     *sharedStrings
 	// styleClasses says what a number turns into under each cell style.
 	styleClasses []cellClass
 }
@@ -190,7 +193,7 @@ func (b *workbook) readSheet(part string, enough int) (*sheetSample, error) {
 	if err != nil {
 		return nil, err
 	}
-	sample, shared := &sheetSample{}, sharedStrings{book: b}
+	sample := &sheetSample{}
 	statedWidth, line := -1, 0
 	for {
 		sample.mayWiden = sample.width != statedWidth
@@ -219,7 +222,7 @@ func (b *workbook) readSheet(part string, enough int) (*sheetSample, error) {
 				return nil, errors.New("its rows are out of order")
 			}
 			line = row.Number
-			cells, err := b.cells(row, &shared)
+			cells, err := b.cells(row)
 			if err != nil {
 				return nil, err
 			}
@@ -244,7 +247,7 @@ func cellPosition(reference string) (column, row int) {
 	return column, row
 }
 
-func (b *workbook) cells(row xmlRow, shared *sharedStrings) ([]sheetCell, error) {
+func (b *workbook) cells(row xmlRow) ([]sheetCell, error) {
 	var cells []sheetCell
 	column := 0
 	for _, raw := range row.Cells {
@@ -254,7 +257,7 @@ func (b *workbook) cells(row xmlRow, shared *sharedStrings) ([]sheetCell, error)
 		if column <= len(cells) || column > maxSheetColumns {
 			return nil, errors.New("its cells are out of order")
 		}
-		cell, err := b.cell(raw, shared)
+		cell, err := b.cell(raw)
 		if err != nil {
 			return nil, err
 		}
@@ -265,14 +268,14 @@ func (b *workbook) cells(row xmlRow, shared *sharedStrings) ([]sheetCell, error)
 	return cells, nil
 }
 
-func (b *workbook) cell(raw xmlCell, shared *sharedStrings) (sheetCell, error) {
+func (b *workbook) cell(raw xmlCell) (sheetCell, error) {
 	switch {
 	case raw.Type == "inlineStr":
 		return sheetCell{text: raw.Inline.String()}, nil
 	case raw.Value == "" || raw.Type == "str":
 		return sheetCell{text: raw.Value}, nil
 	case raw.Type == "s":
-		text, err := shared.lookUp(raw.Value)
+		text, err := b.sharedString(raw.Value)
 		return sheetCell{text: text}, err
 	case raw.Type == "b":
 		return sheetCell{raw.Value, boolCell}, nil
@@ -289,31 +292,4 @@ func (b *workbook) cell(raw xmlCell, shared *sharedStrings) (sheetCell, error) {
 		class = doubtfulCell
 	}
 	return sheetCell{raw.Value, class}, nil
-}
-
-// sharedStrings reads the workbook's string table only as far as the sample refers to it.
-type sharedStrings struct {
-	book    *workbook
-	decoder *xml.Decoder
-	items   []string
-}
-
-func (s *sharedStrings) lookUp(reference string) (string, error) {
-	position, err := strconv.ParseUint(reference, 10, 31)
-	if err == nil && s.decoder == nil {
-		s.decoder, err = s.book.stream(s.book.stringsPart)
-	}
-	for err == nil && int(position) >= len(s.items) {
-		var element xml.StartElement
-		if element, err = nextElement(s.decoder); err == nil && element.Name.Local == "si" {
-			var text richText
-			err = s.decoder.DecodeElement(&text, &element)
-			// openpyxl undoes this one escape, and leaves _x000D_ and the others in the text.
-			s.items = append(s.items, strings.ReplaceAll(text.String(), "x005F_", ""))
-		}
-	}
-	if err != nil {
-		return "", fmt.Errorf("shared string %s is out of reach: %w", reference, err)
-	}
-	return s.items[position], nil
 }
