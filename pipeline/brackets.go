@@ -10,21 +10,21 @@ func MayPickColumns(mask *Expr, n *Node) bool {
 	case t.Logic == NALogic, test.Is("astype"), test.Form == Call && !Functions[test.Name].Passes, test.Form == Whole, test.Fixed():
 		return false
 	case test.Form == Apply, test.Is("map"):
-		return !n.hasRowsOfTextFile()
+		return true
 	case test.Form != ColumnRef:
 		return t.Dtype != "bool"
 	}
-	for whole := true; ; {
+	for {
 		cell, input := n.cellOf(Name(test.Name))
 		switch _, reads := n.Op.(*Read); {
 		case reads:
-			return t.Dtype != "bool" && !whole // a reader gives objects only with a null, on which the mask raises
+			return t.Dtype != "bool"
 		case cell == nil:
 			return t.Dtype != "bool" || len(n.Funcs()) > 0
 		case cell.Form != ColumnRef:
 			return t.Dtype != "bool" && t.Logic == NaNLogic || MayPickColumns(cell, input)
 		}
-		test, n, whole = cell, input, whole && n.keepsRows()
+		test, n = cell, input
 	}
 }
 
@@ -47,24 +47,4 @@ func (n *Node) cellOf(name Name) (*Expr, *Node) {
 		}
 	}
 	return nil, nil
-}
-
-// keepsRows reports whether each row of the one input gives a row of the result.
-func (n *Node) keepsRows() bool {
-	switch rule := n.Op.Rule(n).(type) {
-	case RowLocal:
-		return !rule.Drops && len(n.Inputs) == 1
-	case PerGroup:
-		return rule.KeepsAll
-	}
-	return false
-}
-
-// hasRowsOfTextFile reports whether n has all rows of a file whose kinds were sampled, and so has some.
-func (n *Node) hasRowsOfTextFile() bool {
-	for n.keepsRows() {
-		n = n.Inputs[0]
-	}
-	read, ok := n.Op.(*Read)
-	return ok && (read.Function == "read_csv" || read.Function == "read_table" || read.Function == "read_excel")
 }

@@ -88,6 +88,8 @@ type Expr struct {
 	// Keywords names the last len(Keywords) of Args.
 	Keywords []string
 	Keys     []Name
+	// Observed is as in Grouping, for the groups of a Window.
+	Observed *bool
 	ID       int
 	Func     *Func
 	Node     *Node
@@ -125,6 +127,9 @@ func New(e Expr) *Expr {
 	}
 	for _, key := range e.Keys {
 		h = hashText(mix(h, 6), string(key))
+	}
+	if e.Observed != nil {
+		h = hashText(mix(h, 6), "observed="+strconv.FormatBool(*e.Observed))
 	}
 	if e.Func != nil {
 		h = mix(mix(h, 7), uint64(e.Func.ID))

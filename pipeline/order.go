@@ -72,6 +72,8 @@ type Head struct {
 	steady
 	Count *Expr
 	Keys  []Name
+	// Observed is as in Grouping.
+	Observed *bool
 }
 
 func (*Head) Title() string { return "head" }

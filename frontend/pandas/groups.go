@@ -464,7 +464,7 @@ func (g *groups) filter(in *interpreter, c *call) value {
 func (g *groups) head(in *interpreter, c *call) value {
 	o := c.options("n")
 	if count := o.count(in); o.ok {
-		return in.tableOf(&pipeline.Head{Count: count, Keys: g.Keys}, g.slot(in, c))
+		return in.tableOf(&pipeline.Head{Count: count, Keys: g.Keys, Observed: g.Observed}, g.slot(in, c))
 	}
 	return nil
 }

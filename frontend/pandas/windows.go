@@ -21,7 +21,7 @@ func (g *groups) windowed(in *interpreter, name string, c *call) *pipeline.Expr 
 	if e == nil || !pipeline.ListOf(e.Args[1:]...).Literal() {
 		return nil
 	}
-	e.Keys = g.Keys
+	e.Keys, e.Observed = g.Keys, g.Observed
 	return pipeline.New(*e)
 }
 

@@ -131,7 +131,7 @@ func init() {
 		"python":     {arguments, scope.python},
 		"apply":      {[]string{"to"}, scope.apply},
 		"apply_rows": {[]string{"reduce"}, scope.applyRows},
-		"window":     {[]string{"column", "by", "function", "args", "options"}, scope.window},
+		"window":     {[]string{"column", "by", "observed", "function", "args", "options"}, scope.window},
 		"whole":      {arguments, scope.wholeColumn},
 		"unknown": {nil, func(_ scope, _, head *value) *pipeline.Expr {
 			return pipeline.New(pipeline.Expr{Form: pipeline.Variable, ID: head.count()})
@@ -457,6 +457,7 @@ func (c scope) window(v, head *value) *pipeline.Expr {
 	}
 	column := v.need("column").column(table)
 	e := pipeline.Expr{Form: pipeline.Window, Name: head.text(), Keys: v.need("by").groupKeys(table), Args: []*pipeline.Expr{pipeline.Col(column)}}
+	e.Observed = v.observed()
 	checkNamedLevels(v.get("by"), e.Keys, table)
 	method, aggregate, _ := strings.Cut(e.Name, ".")
 	switch {

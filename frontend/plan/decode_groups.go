@@ -25,13 +25,18 @@ func isAggregate(name string) bool { return slices.Contains(aggregates, name) }
 
 func (v *value) aggregate() string { return v.choice(aggregates...) }
 
+// observed is nil where pandas' default holds, which differs between its versions.
+func (v *value) observed() *bool {
+	if v.get("observed") == nil {
+		return nil
+	}
+	return new(v.get("observed").flag())
+}
+
 func (s *step) grouping() pipeline.Grouping {
 	g := pipeline.Grouping{
 		Keys: s.need("by").groupKeys(s.in()), Unsorted: !s.get("sort").flagOr(true),
-		KeepsNulls: !s.get("dropna").flagOr(true), Flat: !s.get("as_index").flagOr(true),
-	}
-	if observed := s.get("observed"); observed != nil {
-		g.Observed = new(observed.flag())
+		KeepsNulls: !s.get("dropna").flagOr(true), Flat: !s.get("as_index").flagOr(true), Observed: s.observed(),
 	}
 	if g.Flat && slices.ContainsFunc(g.Keys, pipeline.Name.IsLevel) {
 		s.get("as_index").fail("a level of the index can only be a key in the index")

@@ -28,7 +28,7 @@ func init() {
 	operators["reset_index"] = operator{keys: "input drop names", build: (*step).resetIndex}
 	operators["rename_axis"] = operator{keys: "input names", build: (*step).renameAxis}
 	operators["sort"] = operator{keys: "input by descending nulls_first stable", build: (*step).sort}
-	operators["head"] = operator{keys: "input count by", build: (*step).head}
+	operators["head"] = operator{keys: "input count by observed", build: (*step).head}
 	operators["nlargest"] = operator{keys: "input count by", build: (*step).top}
 	operators["nsmallest"] = operator{keys: "input count by", build: (*step).top}
 	operators["dropna"] = operator{keys: "input how", build: func(s *step) pipeline.Op {
@@ -288,7 +288,10 @@ func (s *step) rowCount() *pipeline.Expr {
 }
 
 func (s *step) head() pipeline.Op {
-	return &pipeline.Head{Count: s.rowCount(), Keys: s.get("by").groupKeys(s.in())}
+	if s.get("by") == nil {
+		s.without(`without "by"`, "observed")
+	}
+	return &pipeline.Head{Count: s.rowCount(), Keys: s.get("by").groupKeys(s.in()), Observed: s.observed()}
 }
 
 func (s *step) top() pipeline.Op {

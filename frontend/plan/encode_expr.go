@@ -161,7 +161,7 @@ func (e *encoder) window(x *pipeline.Expr) object {
 	if x.Func != nil {
 		name = "transform"
 	}
-	window := object{{"window", name}, {"column", nameJSON(column)}, {"by", namesJSON(x.Keys)}}
+	window := object{{"window", name}, {"column", nameJSON(column)}, {"by", namesJSON(x.Keys)}}.observed(x.Observed)
 	if x.Func != nil {
 		return window.with("function", e.function(x.Func))
 	}

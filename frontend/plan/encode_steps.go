@@ -76,7 +76,7 @@ func (e *encoder) unary(n *pipeline.Node) (string, object) {
 	case *pipeline.Sort:
 		return "sort", sortJSON(op)
 	case *pipeline.Head:
-		return "head", object{{"count", e.expr(op.Count)}}.list("by", namesJSON(op.Keys))
+		return "head", object{{"count", e.expr(op.Count)}}.list("by", namesJSON(op.Keys)).observed(op.Observed)
 	case *pipeline.TopK:
 		return op.Title(), object{{"count", e.expr(op.Count)}, {"by", nameJSON(op.Key.Column)}}
 	case *pipeline.DropNulls:
@@ -229,11 +229,15 @@ func (e *encoder) join(n *pipeline.Node, op *pipeline.Join) object {
 }
 
 func groupingJSON(g *pipeline.Grouping) object {
-	fields := object{{"by", namesJSON(g.Keys)}}.unless(!g.Unsorted, "sort", false).unless(!g.KeepsNulls, "dropna", false).unless(!g.Flat, "as_index", false)
-	if g.Observed != nil {
-		fields = fields.with("observed", *g.Observed)
+	return object{{"by", namesJSON(g.Keys)}}.unless(!g.Unsorted, "sort", false).unless(!g.KeepsNulls, "dropna", false).
+		unless(!g.Flat, "as_index", false).observed(g.Observed)
+}
+
+func (o object) observed(observed *bool) object {
+	if observed == nil {
+		return o
 	}
-	return fields
+	return o.with("observed", *observed)
 }
 
 func (e *encoder) groupApply(g *pipeline.Grouping, f *pipeline.Func, selected []pipeline.Name, series bool) object {

@@ -180,9 +180,11 @@ func (p printer) apply(e *pipeline.Expr, frame string) string {
 
 // window writes the grouped calls whose column cannot be picked by its label.
 func (p printer) window(e *pipeline.Expr) string {
-	groups := p.series(e.Args[0]) + ".groupby([" + strings.Join(mapped(pipeline.Cols(e.Keys), p.code), ", ") + "])"
+	grouping := &pipeline.Grouping{Keys: e.Keys, Observed: e.Observed}
+	keys := "[" + strings.Join(mapped(pipeline.Cols(e.Keys), p.code), ", ") + "]"
+	groups := call(p.series(e.Args[0])+".groupby", append([]string{keys}, groupOptions(grouping)...)...)
 	if name, bare := e.Args[0].Column(); bare && !name.IsLevel() && !p.Schema.Series {
-		groups = p.groupby(&pipeline.Grouping{Keys: e.Keys}) + "[" + p.Label(name) + "]"
+		groups = p.groupby(grouping) + "[" + p.Label(name) + "]"
 	}
 	kind, name, _ := strings.Cut(e.Name, ".")
 	switch {

@@ -99,7 +99,7 @@ func (p printer) value(inputs []string) string {
 		return p.sort(op)
 	case *pipeline.Head:
 		if len(op.Keys) > 0 {
-			frame = p.groupby(&pipeline.Grouping{Keys: op.Keys})
+			frame = p.groupby(&pipeline.Grouping{Keys: op.Keys, Observed: op.Observed})
 		}
 		return frame + ".head(" + p.code(op.Count) + ")"
 	case *pipeline.TopK:
@@ -107,7 +107,7 @@ func (p printer) value(inputs []string) string {
 	case *pipeline.Dedupe:
 		return p.dedupe(op)
 	case *pipeline.Join:
-		return p.join(op, inputs[pipeline.Right])
+		return call(frame+".merge", append([]string{inputs[pipeline.Right]}, p.mergeArguments(op)...)...)
 	case *pipeline.Concat:
 		if op.Repeats {
 			p.w.refuse("the number of tables is known only to the running script")
@@ -389,35 +389,24 @@ func (p printer) dedupe(op *pipeline.Dedupe) string {
 	return call(p.Frame+".drop_duplicates", slices.Concat(args, option(op.Keep == "last", "keep", `"last"`), option(op.Keep == "none", "keep", "False"))...)
 }
 
-func (p printer) join(op *pipeline.Join, right string) string {
-	if !op.KeepsLabels {
-		return call(p.Frame+".merge", append([]string{right}, p.mergeArguments(op)...)...)
-	}
-	args := []string{right}
-	if keys := op.Keys[pipeline.Left]; len(keys) > 0 && levelsOf(keys) != positions(max(len(p.Schema.Index), 1)) {
-		args = append(args, "on="+p.keys(keys))
-	}
-	return call(p.Frame+".join", slices.Concat(args,
-		option(op.How != "left", "how", p.Text(op.How)),
-		option(op.Suffixes[pipeline.Left] != "", "lsuffix", p.Text(op.Suffixes[pipeline.Left])),
-		option(op.Suffixes[pipeline.Right] != "", "rsuffix", p.Text(op.Suffixes[pipeline.Right])),
-		option(op.Sort, "sort", "True"), option(op.Validate != "", "validate", p.Text(op.Validate)))...)
-}
-
 func (p printer) mergeArguments(op *pipeline.Join) []string {
 	args := option(op.How != "inner", "how", p.Text(op.How))
-	keys := [2]string{}
-	for side, input := range p.n.Inputs {
-		other := printer{&pycode.Printer{Schema: input.Schema}, p.w, p.n}
-		keys[side] = other.keys(op.Keys[side])
-		other.finish()
+	keys := func(side int) string {
+		other := printer{&pycode.Printer{Schema: p.n.Inputs[side].Schema}, p.w, p.n}
+		defer other.finish()
+		return other.keys(op.Keys[side])
 	}
 	switch {
 	case op.Natural || op.How == "cross":
-	case keys[pipeline.Left] == keys[pipeline.Right]:
-		args = append(args, "on="+keys[pipeline.Left])
+	case op.KeepsLabels && levelsOf(op.Keys[pipeline.Left]) == positions(max(len(p.Schema.Index), 1)):
+		// DataFrame.join makes this call, but no spelling of its suffixes is quiet in both pandas 2.3 and 3.1.
+		args = append(args, "left_index=True", "right_index=True")
+	case op.KeepsLabels:
+		args = append(args, "left_on="+keys(pipeline.Left), "right_index=True")
+	case keys(pipeline.Left) == keys(pipeline.Right):
+		args = append(args, "on="+keys(pipeline.Left))
 	default:
-		args = append(args, "left_on="+keys[pipeline.Left], "right_on="+keys[pipeline.Right])
+		args = append(args, "left_on="+keys(pipeline.Left), "right_on="+keys(pipeline.Right))
 	}
 	indicator := "True"
 	if op.Indicator != "_merge" {

@@ -399,6 +399,9 @@ func (p *Printer) window(e *pipeline.Expr) Code {
 	if len(e.Keys) == 1 {
 		keys = p.Label(e.Keys[0])
 	}
+	if e.Observed != nil {
+		keys += ", observed=" + p.Print(pipeline.Const(*e.Observed)).Text
+	}
 	name, bare := e.Args[0].Column()
 	if !bare || e.Func != nil {
 		return p.fail("a grouped function")
