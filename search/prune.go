@@ -60,7 +60,8 @@ func usesTables(n *pipeline.Node) bool {
 func (o *optimizer) pruneReaders(leftovers map[int][]pipeline.Name) {
 	p := o.newPass()
 	p.kept, p.visit = leftovers, func(n *pipeline.Node, sight pipeline.Sight) {
-		if read, ok := n.Op.(*pipeline.Read); ok && !o.skips(UnusedColumns, n) {
+		// A JSON plan may list a reader's columns already. A new list might load more.
+		if read, ok := n.Op.(*pipeline.Read); ok && read.Columns == nil && !o.skips(UnusedColumns, n) {
 			o.pruneReader(n, read, sight)
 		}
 	}

@@ -48,6 +48,14 @@ func TestReleasedPlans(t *testing.T) {
 	}
 }
 
+func TestRoutesAgree(t *testing.T) {
+	for _, python := range []string{testenv.Python2(t), testenv.Python30(t), testenv.Python3(t)} {
+		if verdicts := judged(t, python, "testdata/routes"); strings.Contains(verdicts, "partial") {
+			t.Error("each case must be a whole plan")
+		}
+	}
+}
+
 // wholeCases is how many cases are whole plans. Fewer means that the format has lost ground.
 const wholeCases = 249
 

@@ -119,12 +119,17 @@ func (s *step) call(name string) pipeline.Op {
 	case f.Result != nil && f.Result.Form == pipeline.Result:
 		s.gives, s.sorts = givesValue, f.Result.Sorts
 	}
-	if only := onlyStep(f); only != nil {
-		if method, ok := only.Op.(*pipeline.Method); ok {
-			if op.Reads, op.Passes = method.Reads, method.Passes; op.Passes {
-				s.gives, op.Result, op.Given = givesTable, only.Schema.Clone(), s.in()
-				op.Result.SeriesName = s.in().SeriesName
-			}
+	only := onlyStep(f)
+	if only == nil {
+		return op
+	}
+	switch known := only.Op.(type) {
+	case *pipeline.Output: // a plot
+		op.Reads[0] = known.Reads[0]
+	case *pipeline.Method:
+		if op.Reads[0], op.Passes = known.Reads[0], known.Passes; op.Passes {
+			s.gives, op.Result, op.Given = givesTable, only.Schema.Clone(), s.in()
+			op.Result.SeriesName = s.in().SeriesName
 		}
 	}
 	return op
@@ -203,7 +208,7 @@ func (s *step) write() pipeline.Op {
 	s.keepIndexType(op.Name)
 	if f := s.askCall(op.Name, op.Args); f != nil && onlyStep(f) != nil {
 		if output, ok := onlyStep(f).Op.(*pipeline.Output); ok {
-			op.Reads, op.Whole = output.Reads, output.Whole
+			op.Reads[0], op.Whole = output.Reads[0], output.Whole
 		}
 	}
 	return op

@@ -118,8 +118,6 @@ func (s *step) pruneReader(read *pipeline.Read) {
 		}
 		return item.column(read.Loads)
 	})
-	// The search would replace the list, and might then load more.
-	read.NoPruning = "the plan lists its columns already"
 }
 
 func (s *step) filterReader(read *pipeline.Read) {

@@ -118,9 +118,10 @@ func (s *step) labelKeys(how string, in [2]*pipeline.Schema) [2][]pipeline.Name 
 		s.get("right").fail(`"keep_labels" needs a right table whose index is known to have one level`)
 	case s.get("left_on") != nil:
 		return [2][]pipeline.Name{s.get("left_on").columns(in[0]), index}
-	case how != "left" || len(in[0].Index) != 1 || !in[1].UniqueLabels:
-		// The order of any other join of two indexes depends on whether they are sorted.
-		s.fail(`"left_on" is missing, which only a left join of one level with unique labels on the right may leave out`)
+	case how != "left" || len(in[0].Index) != 1 || !in[1].UniqueLabels && in[0].Index[0].Name != in[1].Index[0].Name:
+		// In any other join of two indexes, the rows decide the order or the name of the labels.
+		s.fail(`"left_on" is missing, which only a left join of one level may leave out, ` +
+			`if the right labels are unique or have the same name`)
 	}
 	return [2][]pipeline.Name{index, index}
 }

@@ -78,12 +78,28 @@ func reducedSorts(function string, t pipeline.Type) pipeline.Sorts {
 }
 
 // onlyStep returns the step of a function that just makes one call on its table, or nil.
+// Steps that only make the call's arguments, or take its result out of the function, do not count.
 func onlyStep(f *pipeline.Func) *pipeline.Node {
-	steps := slices.DeleteFunc(slices.Clone(f.Body), func(n *pipeline.Node) bool { return n.Source() == f.Param || n.Source() != n })
-	if len(steps) != 1 || len(steps[0].Inputs) != 1 || steps[0].Inputs[0].Source() != f.Param {
-		return nil
+	var only *pipeline.Node
+	for _, n := range f.Body {
+		switch {
+		case n.Source() != n, len(n.Inputs) == 0, takesResult(n, only):
+		case only != nil || n.Inputs[0].Source() != f.Param:
+			return nil
+		default:
+			only = n
+		}
 	}
-	return steps[0]
+	return only
+}
+
+// takesResult reports whether n only hands on the result of a call that says itself what it reads.
+func takesResult(n, call *pipeline.Node) bool {
+	if _, shows := n.Op.(*pipeline.Output); !shows || len(n.Inputs) != 1 || n.Inputs[0].Source() != call {
+		return false
+	}
+	method, ok := call.Op.(*pipeline.Method)
+	return ok && !method.Passes
 }
 
 // printed is what print shows of a table.
@@ -96,9 +112,16 @@ func printed(table *pipeline.Schema) pipeline.Sight {
 	return pipeline.Everything(pipeline.Ordered)
 }
 
-// askCall asks about a method of the step's one input, or a library function of no table. It may return nil.
+// askCall asks about a method of the step's first input, or a library function of no table. It may return nil.
 func (s *step) askCall(name string, parameters []pipeline.Parameter) *pipeline.Func {
 	q := newQuestion()
+	// Any other frame is taken for one of which nothing is known.
+	q.Spell = func(part *pipeline.Expr) (pycode.Code, bool) {
+		if part.Form != pipeline.Result || part.Node == s.inputs[0] || !isTable(part.Node) || part.Node.Schema.Series {
+			return pycode.Code{}, false
+		}
+		return pycode.Code{Text: q.Name("pandas.DataFrame") + "()", Binds: pycode.Atom}, true
+	}
 	var args []string
 	for _, parameter := range parameters {
 		args = append(args, strings.TrimPrefix(parameter.Name+"="+q.Print(parameter.Value).Text, "="))
@@ -107,16 +130,36 @@ func (s *step) askCall(name string, parameters []pipeline.Parameter) *pipeline.F
 	switch attribute, isAttribute := strings.CutPrefix(name, "@"); {
 	case isLibraryFunction(name) && len(s.inputs) == 0:
 		return q.askOf(q.Name(name)+arguments, pipeline.Unmodelled())
-	case isLibraryFunction(name) || len(s.inputs) != 1 || !isTable(s.inputs[0]):
+	case isLibraryFunction(name) || !isTable(s.inputs[0]):
 		return nil
 	case isAttribute:
 		return q.askOf("t."+attribute, s.in())
 	case strings.HasSuffix("."+name, ".__getitem__") && len(args) == 1:
+		if !s.in().Series { // a Series may stand for an Index, and has no column to spare
+			args[0] = q.subscript(parameters[0].Value)
+		}
 		return q.askOf(strings.TrimSuffix("t."+name, ".__getitem__")+"["+args[0]+"]", s.in())
 	case (name == "__str__" || name == "__repr__") && len(args) == 0:
 		return q.askOf(strings.Trim(name, "_")+"(t)", s.in())
 	}
 	return q.askOf("t."+name+arguments, s.in())
+}
+
+// subscript writes a key as it stands between brackets, since the front end does not follow calls of slice.
+func (q *question) subscript(key *pipeline.Expr) string {
+	keys := []*pipeline.Expr{key}
+	if key.Form == pipeline.Collection && key.Name == "tuple" && len(key.Args) > 1 {
+		keys = key.Args
+	}
+	var written []string
+	for _, key := range keys {
+		text := q.Print(key).Text
+		if key.Form == pipeline.Scalar && key.Name == "builtins.slice" && len(key.Args) == 3 {
+			text = q.Print(key.Args[0]).Text + ":" + q.Print(key.Args[1]).Text + ":" + q.Print(key.Args[2]).Text
+		}
+		written = append(written, text)
+	}
+	return strings.Join(written, ", ")
 }
 
 // isTable reports whether an input is known to be a frame or a Series: only those are followed by a slot.

@@ -66,6 +66,9 @@ func hint(n *pipeline.Node) string {
 	case *pipeline.ToSeries:
 		return "series"
 	case *pipeline.Reduce:
+		if op.Function == guessFormat {
+			return "date_format"
+		}
 		if op.Expr != nil && op.Expr.Form == pipeline.ColumnRef {
 			return slug(op.Function+" "+op.Expr.Name, "value")
 		}

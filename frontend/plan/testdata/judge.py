@@ -3,7 +3,8 @@
     judge.py --tool PATH/TO/magicpush --keep FOLDER [--part I/N] CASE_OR_FOLDER...
 
 A case is as in testdata/cases. One that has a plan.json gives that in place of its script's plan,
-and is judged before it is optimized too. Every plan is saved in FOLDER. Exit status 1 if any case fails.
+and is judged before it is optimized too. For any other, the program must be the one that `emit` makes of
+the script, or else give the same output with no more work. Every plan is saved in FOLDER. Exit status 1 if any case fails.
 """
 
 import argparse
@@ -46,13 +47,21 @@ def judge(bench: Bench, tool: str, keep: Path) -> tuple[str, str]:
         return "partial", gaps[0]["why"]
     if magicpush("optimize", *allowances(case), "-", given=optimized) != optimized:
         return "UNSETTLED", "a second optimize changes the plan"
-    for version in [plan, optimized] if "plan.json" in case.files else [optimized]:
+
+    def emitted(*args: str, given: str = "") -> str:
         # A path made from __file__ is absolute, and each run has a folder of its own.
-        program = magicpush("emit", "-", given=version).replace(f"{bench.inputs[0]}/", "")
+        program = magicpush("emit", *args, given=given).replace(f"{bench.inputs[0]}/", "")
         if case.script.endswith(".ipynb"):  # the oracle runs it under the same name
-            program = json.dumps({"cells": [{"cell_type": "code", "source": program + "\npass"}]})
-        if how := bench.differs(program):
+            return json.dumps({"cells": [{"cell_type": "code", "source": program + "\npass"}]})
+        return program
+
+    program = emitted("-", given=optimized)
+    other = emitted("-", given=plan) if "plan.json" in case.files else emitted(*allowances(case), case.script)
+    for each in dict.fromkeys([program, other]):
+        if how := bench.differs(each):
             return "WRONG", how
+    if program != other and (more := bench.work(program) - bench.work(other)):
+        return "SLOWER", f"the route through a plan does more work: {dict(more)}"
     return "whole", f"{len(json.loads(optimized).get('decisions', []))} decisions"
 
 
