@@ -1,15 +1,34 @@
 """Shapes aimed at edits whose conditions a free mix of steps seldom meets."""
 
+from dataclasses import replace
+
 import frame_steps as frames
 import group_steps as grouped
 import row_steps as rows
+import table_steps as tables
+import uneven_groups as uneven
 from columns import of_time
-from draft import DF, Draft, Frame, Step, computed, literal
+from draft import DF, Draft, Frame, Step, computed, indented, literal
 from families import DAYS, NUMBER, Column
 from filters import bare, filter_step, predicate, series_test
+from labels import is_placeholder
 from outputs import output, series_output
 from readers import read
-from stages import CHEAP_STEPS, ROW_WISE_WORK, Weights, load, next_step, write
+from spelling import spell
+from stages import CHEAP_STEPS, ROW_WISE_WORK, Weights, late_filter, load, next_step, write
+
+# Options that change what a step computes or how it warns. Only pandas 2 has the first.
+INF_AS_NA = '"mode.use_inf_as_na", True'
+OPTIONS = (
+    *[INF_AS_NA] * 5,
+    '"mode.copy_on_write", True',
+    '"mode.chained_assignment", None',
+    '"mode.chained_assignment", "raise"',
+    '"mode.string_storage", "python"',
+    '"future.no_silent_downcasting", True',
+    '"future.infer_string", True',
+    '"future.infer_string", False',
+)
 
 
 def filter_on(draft: Draft, frame: Frame, names: list[str]) -> Step:
@@ -99,7 +118,9 @@ def narrowed_melt(draft: Draft) -> None:
         mask = bare(series_test(draft, "totals", computed("float")).mask)
         draft.body += [f"totals = totals[{mask}]", series_output(draft, "totals")]
         return
-    steps.append(Step(f"{DF}.melt(id_vars={draft.one_or_list(keys)}, value_vars={draft.constant(sources)})"))
+    steps.append(
+        Step(f"{DF}.melt(id_vars={draft.one_or_list(keys)}, value_vars={draft.names(sources, 0.15, sources[1:])})")
+    )
     made = {"variable": Column("text", tuple(sources), is_key=True), "value": computed("float")}
     frame = Frame({key: frame.columns[key] for key in keys} | made)
     steps += [filter_on(draft, frame, names) for names in [["variable"], ["value", *keys]][: draft.pick([1, 2])]]
@@ -109,8 +130,70 @@ def narrowed_melt(draft: Draft) -> None:
 def reader_filter(draft: Draft) -> None:
     """A filter right after a reader that can take one, and an output that does not see the labels."""
     forms = {"parquet": 2, "typed.parquet": 4, "zoned.parquet": 1.5, "nullable.parquet": 2, "hive.parquet": 2, "db": 3}
-    reader, frame = read(draft, "sales", draft.weighted(forms | {"parts.parquet": 1}))
+    reader, frame = read(draft, "sales", draft.weighted(forms | {"parts.parquet": 1, "chunked.parquet": 4}))
     tested = Frame({n: frame.columns[n] for n in frame.names("time", "calendar")}) if draft.chance(0.3) else frame
     mask = bare(predicate(draft, tested if tested.columns else frame).mask)
     name = write(draft, [Step(f"{DF}[{mask}]"), *at_times(draft, frame)], "df", reader)
     draft.body.append(f'{name}[{literal(draft.some(frame.names(), 1, 3))}].to_csv("out.csv", index=False)')
+
+
+def tested_type(draft: Draft) -> None:
+    """A filter on the result of a function that copes with any type, as a moved test must then."""
+    name, frame = load(draft)
+    before = dict(frame.columns)
+    steps = [rows.type_testing_udf(draft, frame), *at_times(draft, frame)]
+    made = [n for n, column in frame.columns.items() if before.get(n) != column]
+    show(draft, frame, name, [*steps, filter_on(draft, frame, made[:1])])
+
+
+def uneven_groups(draft: Draft) -> None:
+    """A filter that drops whole groups, among them those that decide a dtype or add a column."""
+    name, frame = load(draft)
+    makes_columns = draft.chance(0.35)
+    draft.topic = "group-columns" if makes_columns else "group-dtype"
+    key = draft.keys(frame, 1)[0]
+    frame.columns = {n: replace(column, is_key=n == key) for n, column in frame.columns.items()}
+    steps = [(uneven.columns_by_group if makes_columns else uneven.dtype_by_group)(draft, frame)]
+    steps += [tables.change_index(draft, frame)] if frame.index and key not in frame.columns else []
+    show(draft, frame, name, [*steps, filter_on(draft, frame, [n for n in frame.columns if n == key])])
+
+
+def inner_merge(draft: Draft) -> None:
+    """A filter on either side changes the lengths on which pandas' order of the result hangs."""
+    name, frame = load(draft)
+    steps = [*at_times(draft, frame), next_step(draft, frame, {tables.inner_merge: 1})]
+    show(draft, frame, name, steps + late_filter(draft, frame))
+
+
+def other_labels(draft: Draft) -> None:
+    """An output that names columns whose labels are not text."""
+    draft.topic = "labels"
+    reader, frame = read(draft, "sales", "labelled.xlsx")
+    steps = at_times(draft, frame) + (late_filter(draft, frame) if draft.chance(0.5) else [])
+    name = write(draft, steps, "df", reader)
+    label, key = draft.pick([n for n in frame.columns if is_placeholder(n)]), draft.keys(frame, 1)[0]
+    uses = [f"{name}.groupby({literal(key)})[{literal(label)}].sum()", f"{name}[{literal(label)}].tolist()"]
+    draft.body.append(f"print({draft.pick([*uses, f'{name}[{literal([key, label])}]'])})")
+
+
+def changed_option(draft: Draft) -> None:
+    """An option holds for the costly step or for the filter, but not for both."""
+    draft.topic = "options"
+    name, frame = load(draft)
+    option, ratio = draft.pick(OPTIONS), draft.fresh("ratio")
+    a, b = (draft.column(draft.pick(frame.names(*NUMBER)), name) for _ in range(2))
+    draft.body.append(f"{name}[{literal(ratio)}] = {a} / ({b} // 3)")  # often infinite
+    frame.columns[ratio] = computed("float")
+    costly = [next_step(draft, frame, ROW_WISE_WORK)]
+    test = Step(f"{DF}[{draft.column(ratio)}.{draft.pick(['notna', 'isna'])}()]")
+    tests = [test] if option == INF_AS_NA and draft.chance(0.7) else late_filter(draft, frame)
+    inside, manager = draft.pick([costly, tests, tests]), f"pd.option_context({option})"
+    for steps in costly, tests:
+        lines, _ = spell(draft, steps, name, keeps_name=True)
+        if steps is inside and draft.chance(0.2):
+            helper = ["@" + manager, f"def under_option({name}):", *indented([*lines, f"return {name}"])]
+            lines = [*helper, f"{name} = under_option({name})"]
+        elif steps is inside:
+            lines = [f"with {manager}:", *indented(lines)]
+        draft.body += lines
+    draft.body += output(draft, frame, name)

@@ -11,8 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from families import WRITER_IMPORTS, DataSet, Schema, writer_code
-from programs import Program
+from constants import LostError, edited, edits_of
+from families import DataSet, key_of
+from programs import DRIVER, Program
+from writers import WRITER_IMPORTS, writer_code
 
 SECONDS_PER_REWRITE = 30
 RUNNER_ENVIRONMENT = {
@@ -59,7 +61,7 @@ class Runner:
         reply: dict[str, Any] = json.loads(line)
         return reply
 
-    def ask(self, folder: Path, **request: str) -> dict[str, Any]:
+    def ask(self, folder: Path, **request: Any) -> dict[str, Any]:
         assert self.process.stdin
         print(json.dumps({"folder": str(folder), **request}), file=self.process.stdin, flush=True)
         return self.receive()
@@ -75,12 +77,11 @@ class Folder:
 
     path: Path
     data: DataSet
-    schemas: dict[str, Schema]
     writer: Runner
     written: set[str] = field(default_factory=set)
 
     def code(self, files: Iterable[str]) -> str:
-        return "".join(writer_code(file, self.data, self.schemas) + "\n" for file in files)
+        return "".join(writer_code(file, self.data[key_of(file, self.data)]) + "\n" for file in files)
 
     def provide(self, files: Sequence[str]) -> None:
         if missing := [file for file in files if file not in self.written]:
@@ -107,8 +108,8 @@ class Bench:
         self.tool, self.root = tool, root
         self.runners = [Runner(python) for python in pythons]
 
-    def folder(self, data: DataSet, schemas: dict[str, Schema], writer: Runner) -> Folder:
-        return Folder(Path(tempfile.mkdtemp(dir=self.root)), data, schemas, writer)
+    def folder(self, data: DataSet, writer: Runner) -> Folder:
+        return Folder(Path(tempfile.mkdtemp(dir=self.root)), data, writer)
 
     def rewrite(self, program: Program, seen: Folder, text: str | None = None) -> str | Fault:
         """What the tool makes of the program, or of another text in its place."""
@@ -141,13 +142,23 @@ class Bench:
     def compare(
         self, runner: Runner, folder: Folder, program: Program, rewrite: str | None = None
     ) -> tuple[str, Fault | None]:
-        """The original's own error if it has one; else how the rewrite differs from it, if at all."""
+        """Why there is nothing to judge, such as the original's error; else how the rewrite differs, if at all.
+
+        Both get the program's later change.
+        """
         folder.provide(program.files)
-        texts = program.texts()
-        scripts = {"original": texts.pop(program.script)} | ({} if rewrite is None else {"rewrite": rewrite})
+        edits, driver = edits_of(program), {DRIVER: program.driver} if program.driver else {}
+        forms = {"original": edited(program.texts(), edits) | driver}
+        if rewrite is not None:
+            texts = program.texts() | {program.script: rewrite}
+            if any(edit.is_reworded_in(texts) for edit in edits):
+                return "Reworded: the rewrite has changed the constant itself", None
+            try:
+                forms["rewrite"] = edited(texts, edits) | driver
+            except LostError as error:
+                return "", Fault("loses or repeats a constant", str(error))
         try:
-            with folder.holding(texts):
-                reply = runner.ask(folder.path, script=program.script, **scripts)
+            reply = runner.ask(folder.path, script=DRIVER if driver else program.script, **forms)
         except RunnerDiedError as death:
             runner.start()
             for leftover in set(os.listdir(folder.path)) - folder.written:

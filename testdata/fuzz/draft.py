@@ -15,6 +15,17 @@ T = TypeVar("T")
 DF = "§"
 # Aggregates give columns these names, which an attribute cannot reach.
 METHOD_NAMES = ("min", "max", "sum", "count", "mean", "size")
+# Where a program keeps its constants. With any but the first, it names most of them.
+SETTINGS = {
+    "": 70.0,
+    "constants": 5,
+    "parameters": 9,
+    "argparse": 5,
+    "dict": 3,
+    "class": 3,
+    "dataclass": 3,
+    "object": 2,
+}
 
 
 class UnfitError(Exception):
@@ -47,6 +58,14 @@ class Step:
     takes_inplace: bool = False
 
 
+@dataclass(frozen=True)
+class Replacement:
+    """Another value that a user could give to a constant."""
+
+    source: str
+    role: str  # "value", "column-list" or "query-text"
+
+
 def literal(value: Any) -> str:
     """Python source for a value, with double quotes as most scripts have."""
     if isinstance(value, str):
@@ -76,8 +95,11 @@ class Draft:
         self.body: list[str] = []
         self.files: set[str] = set()
         self.side_tables: list[str] = []
+        self.replacements: dict[str, Replacement] = {}  # by the constant's name
+        self.type_tested: list[str] = []  # columns that reach a function that copes with any type
+        self.topic = ""  # what an aimed shape is after, for the report
         self._name_counts: Counter[str] = Counter()
-        self.settings = self.weighted({"": 82, "argparse": 7, "dict": 4, "class": 4, "dataclass": 3})
+        self.settings = self.weighted(SETTINGS | {"": 0} if self.focus == "settings" else SETTINGS)
         self._attribute_rate = self.pick([0, 0, 0.5, 1])
 
     def chance(self, probability: float) -> bool:
@@ -105,13 +127,21 @@ class Draft:
         self._name_counts[stem] += 1
         return f"{stem}{self._name_counts[stem]}"
 
-    def constant(self, value: Any, rate: float = 0.15) -> str:
-        """A literal, or at times a module constant that holds it."""
+    def constant(self, value: Any, rate: float = 0.15, others: Sequence[Any] = (), role: str = "value") -> str:
+        """A literal, or at times a module constant that holds it. One of `others` may replace it after the rewrite."""
         if not self.chance(max(rate, 0.6) if self.settings else rate):
             return literal(value)
         name = self.fresh("LIMIT" if isinstance(value, int | float) else "CHOSEN")
         self.definitions.append(f"{name} = {self.worked_out(value) if self.chance(0.2) else literal(value)}")
+        if type(value) in (int, float):
+            others = [*others, *others, value + 1, 0, -1, 2.5]
+        if others := [other for other in others if other != value]:
+            self.replacements[name] = Replacement(literal(self.pick(others)), role)
         return name
+
+    def names(self, listed: list[str], rate: float, other: list[str]) -> str:
+        """A list of columns, which the other list may replace."""
+        return self.constant(listed, rate, [other], "column-list")
 
     def worked_out(self, value: Any) -> str:
         """An expression of constants that gives the value."""

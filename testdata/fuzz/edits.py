@@ -9,9 +9,18 @@ PRUNING_CALLS = ("copy", "drop")
 PRUNING_ARGUMENTS = ("usecols", "columns")
 
 
+def is_skipped_dtype(node: ast.AST) -> bool:
+    """A CSV column is skipped by reading one byte of each cell."""
+    return isinstance(node, ast.Constant) and node.value == "S1"
+
+
 def operations(node: ast.AST) -> Iterator[str]:
     """The tests and operations under the node, operands first, without those that pruning may add."""
     if isinstance(node, ast.keyword) and node.arg in PRUNING_ARGUMENTS:
+        return
+    if isinstance(node, ast.keyword) and node.arg == "dtype" and any(map(is_skipped_dtype, ast.walk(node))):
+        return
+    if isinstance(node, ast.Call) and any(map(is_skipped_dtype, node.args)):
         return
     for child in ast.iter_child_nodes(node):
         yield from operations(child)

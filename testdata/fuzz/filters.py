@@ -64,7 +64,7 @@ def series_test(draft: Draft, series: str, column: Column, word: str = "") -> Pr
         return both(f"{series}.{method}()", f"{word}.{method}()")
     if form == "isin" and column.kind != "time":
         values = draft.some(column.values, 0 if draft.chance(0.03) else 1, 3) + [None] * draft.chance(0.04)
-        chosen = draft.constant(values, 0.3)
+        chosen = draft.constant(values, 0.3, [draft.some(column.values, least, 4) for least in (0, 1, 1)])
         if draft.chance(0.25):
             return both(f"~{series}.isin({chosen})", f"{word} not in {quoted(chosen)}")
         return both(f"{series}.isin({chosen})", f"{word} in {quoted(chosen)}")
@@ -82,7 +82,7 @@ def series_test(draft: Draft, series: str, column: Column, word: str = "") -> Pr
         return Predicate(f"({draft.pick(tests_of_numbers).format(series)})")
     is_ordered = column.kind in (*NUMBER, "time") or (column.kind in TEXT and draft.chance(0.08))
     operator = draft.pick(COMPARISONS if is_ordered else ["==", "==", "!="])
-    value = draft.constant(comparand(draft, column))
+    value = draft.constant(comparand(draft, column), others=column.values)
     query = f"{word} {operator} {quoted(value)}"
     if draft.chance(0.06):
         method = {">": "gt", ">=": "ge", "<": "lt", "<=": "le", "==": "eq", "!=": "ne"}[operator]
@@ -141,7 +141,8 @@ def filter_step(draft: Draft, frame: Frame) -> Step:
     if spelling == "query" and test.query:
         text = test.query.replace('"', "'") if "'" not in test.query else test.query
         if "@" not in text and draft.chance(0.15):
-            return Step(f"{DF}.query({draft.constant(text, 1)})", takes_inplace=True)
+            others = [f"not ({text})"]
+            return Step(f"{DF}.query({draft.constant(text, 1, others, 'query-text')})", takes_inplace=True)
         return Step(f"{DF}.query({literal(text)})", takes_inplace=True)
     if spelling == "dropna" and frame.columns:
         options = f"subset={literal(draft.some(frame.names(), 1, 2))}" + draft.maybe(0.15, ', how="all"', ", thresh=1")

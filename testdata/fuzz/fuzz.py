@@ -6,7 +6,6 @@ Exit status 1 on any difference, 2 if the fuzzer itself cannot run. See README.m
 
 import argparse
 import os
-import random
 import resource
 import shutil
 import sys
@@ -14,21 +13,30 @@ import tempfile
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
-from bench import Bench, Fault, Folder, Runner, RunnerDiedError
+from bench import Bench, Fault, Folder, RunnerDiedError
+from constants import edits_of
 from edits import filters_rows
 from families import DATA_SETS_PER_FAMILY, make_data_set, make_schemas
-from layouts import MODULE
-from programs import FOCUSES, generate
-from shrink import Failure, cause, shrink, write_case
+from programs import DRIVER, FOCUSES, Program, generate
+from runs import CHANGES, Run, plan_runs
+from shrink import Failure, as_a_case, cause, shrink, write_case
 
 SEEDS_PER_FAMILY = 400
 SECOND_REWRITE_EVERY = 10
 PROGRESS_EVERY = 1000
 PROJECT = Path(__file__).resolve().parents[2]
-PROJECT_PYTHONS = [str(PROJECT / ".env" / name / "bin" / "python") for name in ("pandas2", "pandas3")]
+PROJECT_PYTHONS = [str(PROJECT / ".env" / name / "bin" / "python") for name in ("pandas2", "pandas30", "pandas3")]
+PLAIN = "plain"
+
+
+def program_for(seed: int, options: argparse.Namespace) -> Program:
+    program = generate(seed, make_schemas(seed // SEEDS_PER_FAMILY), options.focus)
+    return replace(program, lowest_pandas="") if options.no_config else program
 
 
 class Campaign:
@@ -37,6 +45,8 @@ class Campaign:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.tally: Counter[str] = Counter()
+        self.by_kind: Counter[tuple[str, str]] = Counter()
+        self.first_seeds: dict[str, int] = {}
         self.errors: Counter[str] = Counter()
         self.lock = threading.Lock()
         self.stop = threading.Event()
@@ -59,18 +69,22 @@ class Campaign:
             self.tally[event] += times
             return self.tally[event]
 
+    def count_for(self, kind: str, event: str) -> int:
+        with self.lock:
+            self.by_kind[kind, event] += 1
+            return self.by_kind[kind, event]
+
     def run_job(self, root: Path) -> None:
         bench = Bench(self.options.tool, self.options.python, root)
         try:
             while not self.is_over() and (seeds := self.take_seeds()):
                 family = seeds[0] // SEEDS_PER_FAMILY
-                schemas, writer = make_schemas(family), bench.runners[family % len(bench.runners)]
-                folders = [bench.folder(make_data_set(family, n), schemas, writer) for n in range(DATA_SETS_PER_FAMILY)]
+                writer = bench.runners[family % len(bench.runners)]
+                folders = [bench.folder(make_data_set(family, n), writer) for n in range(DATA_SETS_PER_FAMILY)]
                 for seed in seeds:
                     if self.is_over():
                         break
-                    if failure := self.try_seed(bench, seed, folders):
-                        self.record(bench, seed, failure, folders)
+                    self.try_seed(bench, seed, folders)
                     if (done := self.count("programs")) % PROGRESS_EVERY == 0:
                         print(f"{done} programs, {self.tally['failures']} failures", file=sys.stderr, flush=True)
                 for folder in folders:
@@ -81,53 +95,71 @@ class Campaign:
         finally:
             bench.close()
 
-    def plan_runs(self, bench: Bench, seed: int, folders: list[Folder]) -> list[tuple[Runner, Folder]]:
-        """Each pandas gets data sets of its own, and one of them gets the set that the tool saw."""
-        rng = random.Random(f"runs {seed}")
-        runs = [(r, folder) for r in bench.runners for folder in rng.sample(folders[1:], self.options.data_sets)]
-        position = rng.randrange(len(runs))
-        runs[position] = (runs[position][0], folders[0])
-        return runs
-
-    def try_seed(self, bench: Bench, seed: int, folders: list[Folder]) -> Failure | None:
-        seen = folders[0]
-        program = generate(seed, seen.schemas, self.options.focus)
+    def try_seed(self, bench: Bench, seed: int, folders: list[Folder]) -> None:
+        options, seen, whole = self.options, folders[0], program_for(seed, self.options)
+        program = whole.unchanged()
         rewrite = bench.rewrite(program, seen)
         if isinstance(rewrite, Fault):
-            return Failure(program, rewrite, "", seen, seen, None)
+            self.record(bench, seed, Failure(program, rewrite, "", seen, seen, None, "tool"), folders)
+            return
         is_rewritten = rewrite != program.text
-        if not (is_rewritten or self.options.run_unchanged):
-            return None
+        if not (is_rewritten or options.run_unchanged):
+            return
         self.count("rewritten", is_rewritten)
         self.count("filtered", is_rewritten and filters_rows(program.text, rewrite, program.is_notebook))
         self.count("executed")
-        clean_runners: set[Runner] = set()
-        for runner, folder in self.plan_runs(bench, seed, folders):
-            error, fault = bench.compare(runner, folder, program, rewrite if is_rewritten else None)
-            self.count("runs")
-            if error:
-                with self.lock:
-                    self.errors[error[:70]] += 1
-                continue
-            clean_runners.add(runner)
-            if fault:
-                self.count("ran")
-                return Failure(program, fault, rewrite, seen, folder, runner)
-        self.count("ran", len(clean_runners) == len(bench.runners))
+        has_run, failed = False, set()
+        for run in plan_runs(bench, seed, whole, folders, options.changes, options.drifts):
+            is_judged, failure = self.judge(bench, run, rewrite if is_rewritten else None, seen)
+            has_run |= is_judged
+            if failure and failure.kind not in failed:
+                failed.add(failure.kind)
+                self.record(bench, seed, failure, folders)
+            if failure and failure.kind not in CHANGES:
+                break  # the other runs would show the same
+        self.count("ran", has_run)
         if is_rewritten and seed % SECOND_REWRITE_EVERY == 0:
-            fault = bench.second_rewrite_fault(program, seen, rewrite)
-            return Failure(program, fault, rewrite, seen, seen, None) if fault else None
-        return None
+            if fault := bench.second_rewrite_fault(program, seen, rewrite):
+                self.record(bench, seed, Failure(program, fault, rewrite, seen, seen, None, "tool"), folders)
+
+    def judge(self, bench: Bench, run: Run, rewrite: str | None, seen: Folder) -> tuple[bool, Failure | None]:
+        """Whether the original gave something to compare with, and the failure if there is one."""
+        plain = run.program.topic or PLAIN
+        kind = run.change or plain
+        error, fault = bench.compare(run.runner, run.folder, run.program, rewrite)
+        self.count("runs")
+        self.count_for(kind, "runs")
+        if error:
+            with self.lock:
+                self.errors[error[:70]] += 1
+            return False, None
+        self.count_for(kind, "clean")
+        if not (fault and rewrite):
+            return True, None
+        program = run.program.unchanged()
+        if run.change and (without := bench.compare(run.runner, run.base, program, rewrite)[1]):
+            return True, Failure(program, without, rewrite, seen, run.base, run.runner, plain)
+        return True, Failure(run.program, fault, rewrite, seen, run.folder, run.runner, kind)
 
     def record(self, bench: Bench, seed: int, failure: Failure, folders: list[Folder]) -> None:
-        if self.options.stop_at_first:
+        options = self.options
+        if options.stop_at_first:
             self.stop.set()
-        if self.count("failures") <= self.options.shrink:
+        self.count("failures")
+        with self.lock:
+            self.first_seeds.setdefault(failure.kind, seed)
+        if self.count_for(failure.kind, "failures") <= options.shrink:
             failure = shrink(bench, failure, folders)
-        focus = ",".join(self.options.focus)
-        path = self.options.out / f"seed_{seed}{focus and '_'}{focus.replace(',', '_')}.txtar"
-        write_case(failure, path, f"Found by fuzz.py --seed {seed} --count 1{focus and ' --focus '}{focus}")
-        print(f"{path}: {cause(failure)}", flush=True)
+        case = as_a_case(bench, failure, folders)
+        note = "" if case else "; oracle.py refuses it, as the original fails on other data"
+        flags = {"--focus": options.focus, "--only": options.only, "--without": options.without}
+        origin = (
+            f"Found by fuzz.py --seed {seed} --count 1 --drifts {options.drifts}" + " --no-config" * options.no_config
+        )
+        origin += "".join(f" {flag} {','.join(names)}" for flag, names in flags.items() if names)
+        path = options.out / f"{'_'.join(['seed', str(seed), *options.focus, failure.kind])}.txtar"
+        write_case(case or failure, path, origin)
+        print(f"{path}: {cause(case or failure)}{note}", flush=True)
 
     def report(self) -> str:
         tally = self.tally
@@ -142,10 +174,14 @@ class Campaign:
             f"programs      {tally['programs']} in {seconds:.0f} s, {cpu_each:.0f} ms of CPU each",
             f"rewritten     {share(tally['rewritten'], tally['programs'])}",
             f"filters rows  {share(tally['filtered'], tally['programs'])}",
-            f"ran           {share(tally['ran'], tally['executed'])} of those executed, under every pandas",
+            f"ran           {share(tally['ran'], tally['executed'])} of those executed",
             f"clean runs    {share(tally['runs'] - self.errors.total(), tally['runs'])} of the originals",
             f"failures      {tally['failures']}",
         ]
+        lines += ["", f"{'kind':14}{'runs':>7}{'clean':>7}{'failures':>10}{'first seed':>12}"]
+        for kind in sorted({kind for kind, _ in self.by_kind}):
+            runs, clean, failures = (self.by_kind[kind, event] for event in ("runs", "clean", "failures"))
+            lines.append(f"{kind:14}{runs:7}{clean:7}{failures:10}{self.first_seeds.get(kind, ''):>12}".rstrip())
         if self.options.run_unchanged:
             lines += [f"{times:6} {error}" for error, times in self.errors.most_common(20)]
         return "\n".join(lines)
@@ -157,10 +193,13 @@ def executable(name: str) -> str:
     return os.path.abspath(path)  # not resolved: a virtual environment's python is a symbolic link
 
 
-def focus_list(text: str) -> list[str]:
-    if unknown := set(text.split(",")) - set(FOCUSES):
-        raise argparse.ArgumentTypeError(f"unknown: {', '.join(sorted(unknown))}; choose from {', '.join(FOCUSES)}")
-    return text.split(",")
+def list_of(choices: Sequence[str]) -> Callable[[str], list[str]]:
+    def names(text: str) -> list[str]:
+        if unknown := set(text.split(",")) - set(choices):
+            raise argparse.ArgumentTypeError(f"unknown: {', '.join(sorted(unknown))}; choose from {', '.join(choices)}")
+        return text.split(",")
+
+    return names
 
 
 def positive(text: str) -> int:
@@ -179,12 +218,15 @@ def parse_options() -> argparse.Namespace:
     add("--seed", type=int, default=0, help="the first seed")
     add("--count", type=positive, default=200, help="how many programs")
     add("--jobs", type=positive, default=min(os.cpu_count() or 1, 4))
-    add("--focus", type=focus_list, default=[], help=f"comma-separated, from: {', '.join(FOCUSES)}")
+    add("--focus", type=list_of(FOCUSES), default=[], help=f"comma-separated, from: {', '.join(FOCUSES)}")
+    add("--only", type=list_of(CHANGES), default=[], help=f"make only these changes, from: {', '.join(CHANGES)}")
+    add("--without", type=list_of(CHANGES), default=[], help="leave these changes out")
+    add("--no-config", action="store_true", help="write no magicpush.yaml, for a tool without its key `pandas`")
     add("--out", type=Path, default=Path("build/fuzz"), help="where failing cases go (build/fuzz)")
     add("--seconds", type=float, default=float("inf"), help="start no program after this long")
     add("--stop-at-first", action="store_true", help="stop at the first failure")
-    add("--data-sets", type=int, choices=range(1, DATA_SETS_PER_FAMILY), default=2, help="per program and pandas (2)")
-    add("--shrink", type=int, default=10, metavar="N", help="shrink the first N failures (10)")
+    add("--drifts", type=int, default=2, metavar="N", help="runs of each program on a file that has changed (2)")
+    add("--shrink", type=int, default=3, metavar="N", help="shrink the first N failures of each kind (3)")
     add("--run-unchanged", action="store_true", help="also run programs left unchanged, and list their errors")
     add("--print", action="store_true", help="only print the programs")
     options = parser.parse_args()
@@ -193,6 +235,7 @@ def parse_options() -> argparse.Namespace:
     if not (options.print or options.python or all(map(os.path.exists, PROJECT_PYTHONS))):
         parser.error("run `make env`, or name interpreters with --python")
     options.python = options.python or PROJECT_PYTHONS
+    options.changes = set(options.only or CHANGES) - set(options.without)
     return options
 
 
@@ -200,8 +243,11 @@ def main() -> int:
     options = parse_options()
     if options.print:
         for seed in range(options.seed, options.seed + options.count):
-            program = generate(seed, make_schemas(seed // SEEDS_PER_FAMILY), options.focus)
-            print(f"# seed {seed}\n{program.source}" + f"# {MODULE}.py\n{program.module}" * bool(program.module))
+            program = program_for(seed, options)
+            print(f"# seed {seed}\n{program.source}")
+            beside = program.texts() | {program.script: "", DRIVER: program.driver}
+            print(*(f"# {name}\n{text}" for name, text in beside.items() if text), sep="\n", end="")
+            print(*(f"# edit: {edit}\n" for edit in edits_of(program)), sep="")
         return 0
     campaign = Campaign(options)
     in_memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None

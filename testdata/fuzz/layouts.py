@@ -1,55 +1,20 @@
-"""Where the parts of a finished program go: its constants, a neighbouring module, a notebook's cells; its style."""
+"""Where the parts of a finished program go: a neighbouring module, a notebook's cells; its style."""
 
 import ast
 import re
 
-from draft import Draft, indented, literal
+from draft import Draft
 from notebooks import CELL_END, MAGICS, MARKDOWN, SILENT_CELL_END
 
 MODULE = "helpers"
-CONSTANT = re.compile(r"(?m)^((?:LIMIT|CHOSEN)\d+) = (.*)\n?")
 FRAME_ASSIGNMENT = re.compile(r"(df\d*|table\d+|picked\d+|ready|totals) = ")
 DISPLAYS = ("{}", "{}.head()", "{}.head(2)", "{}.shape", "{}.dtypes", "len({})", "{}.shape[0]", "{}.isna().sum()")
 
 
-def command_line(draft: Draft, values: dict[str, str]) -> list[str]:
-    lines, given = ["parser = argparse.ArgumentParser()"], []
-    for name, source in values.items():
-        value = eval(source)
-        options = f", type={type(value).__name__}" if type(value) in (int, float) else ""
-        options += ', nargs="*"' * isinstance(value, list)
-        if type(value) in (int, float) and draft.chance(0.3):  # a tool that trusts the default goes wrong
-            given.append(f"--{name}={value}")
-            source = literal(value + 2)
-        lines.append(f'parser.add_argument("--{name}"{options}, default={source})')
-    return [*lines, f"settings = parser.parse_args({literal(given) if given else ''})"]
-
-
-def gather_settings(draft: Draft, definitions: str, body: str) -> tuple[str, str]:
-    """Move the constants into one object."""
-    values = {name.lower(): source for name, source in CONSTANT.findall(definitions)}
-    if not (values and draft.settings):
-        return definitions, body
-    use = "settings.{}"
-    match draft.settings:
-        case "argparse":
-            lines = command_line(draft, values)
-        case "dict":
-            # Single quotes, since the name may be inside a query string.
-            lines, use = [f"settings = dict({', '.join(f'{n}={v}' for n, v in values.items())})"], "settings['{}']"
-            if draft.chance(0.7):
-                lines = ["settings = {", *(f'    "{name}": {value},' for name, value in values.items()), "}"]
-        case "class":
-            lines = ["class Settings:", *indented([f"{name} = {value}" for name, value in values.items()])]
-            lines += ["", f"settings = Settings{draft.maybe(0.5, '()')}"]
-        case _:
-            lines = ["@dataclasses.dataclass", "class Settings:", *indented([f"{name}: object" for name in values])]
-            lines += ["", f"settings = Settings({', '.join(f'{name}={value}' for name, value in values.items())})"]
-
-    def redirected(text: str) -> str:
-        return re.sub(r"\b(LIMIT|CHOSEN)\d+\b", lambda name: use.format(name[0].lower()), text)
-
-    return "\n".join([*lines, redirected(CONSTANT.sub("", definitions))]), redirected(body)
+def with_loader(draft: Draft) -> None:
+    """Move the first reader into a function, where the names around the filter are out of reach."""
+    if reader := re.fullmatch(r"(\w+) = (pd\.read_.*)", draft.body[0]):
+        draft.body[0] = f"{reader[1]} = {draft.define('load', '', [f'return {reader[2]}'])}()"
 
 
 def split_off_module(draft: Draft, definitions: str, body: str) -> tuple[str, str, str]:

@@ -126,7 +126,7 @@ def glance(draft: Draft, frame: Frame, name: str) -> str:
 def output(draft: Draft, frame: Frame, name: str) -> list[str]:
     table = name
     if frame.columns and draft.chance(0.15 if frame.has_data_made_columns else 0.68):
-        table += f"[{draft.constant(shown_columns(draft, frame), 0.1)}]"
+        table += f"[{draft.names(shown_columns(draft, frame), 0.1, shown_columns(draft, frame))}]"
     if frame.names(*NUMBER) and draft.chance(1 if draft.focus == "figures" else 0.01):
         return drawing(draft, frame, name, table)
     if frame.names("int", "text") and draft.chance(0.15):

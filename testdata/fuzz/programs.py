@@ -2,21 +2,29 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import aimed
+import settings
 import shapes
 import structures
-from draft import Draft, UnfitError, indented
+from draft import Draft, UnfitError
 from families import Schema
-from layouts import MODULE, gather_settings, in_cells, restyled, split_off_module
+from labels import spelt_out
+from layouts import MODULE, in_cells, restyled, split_off_module, with_loader
 from notebooks import to_notebook
 from stages import COSTLY_STEPS
 
-FOCUSES = (*COSTLY_STEPS, *"keys columns readers flow structures edits figures notebooks modules".split())
+FOCUSES = (
+    *COSTLY_STEPS,
+    *"keys columns readers flow structures edits figures notebooks modules".split(),
+    *"settings types uneven order labels options".split(),
+)
+DRIVER = "driver.py"
+LATER_CHANGES = ("constant", "setting", "argument", "column-list", "query-text")
 
 LIBRARIES = """argparse contextlib copy dataclasses datetime functools glob hashlib json math os re shutil
-    sqlite3 statistics sys unicodedata urllib.parse warnings""".split()
+    sqlite3 statistics sys types unicodedata urllib.parse warnings""".split()
 IMPORTS = {
     **{rf"\b{library}\.": f"import {library}" for library in LIBRARIES},
     r"\bPath\(": "from pathlib import Path",
@@ -26,12 +34,31 @@ IMPORTS = {
 }
 
 
+def release(version: str) -> tuple[int, ...]:
+    return tuple(int(number) for number in re.findall(r"\d+", version)[:2])
+
+
 @dataclass(frozen=True)
 class Program:
     source: str
     files: tuple[str, ...]
     module: str = ""  # the source of the neighbour that it imports
     is_notebook: bool = False
+    lowest_pandas: str = ""  # as its magicpush.yaml says
+    topic: str = ""
+    type_tested: tuple[str, ...] = ()
+    # What happens after the rewrite, and which of LATER_CHANGES that is.
+    change: str = ""
+    new_values: tuple[tuple[str, str], ...] = ()  # the name of a constant, and the source that it gets
+    driver: str = ""
+
+    def unchanged(self) -> "Program":
+        return replace(self, change="", new_values=(), driver="")
+
+    def runs_under(self, version: str) -> bool:
+        if aimed.INF_AS_NA.split('"')[1] in self.source:
+            return release(version) < (3, 0)
+        return release(version) >= release(self.lowest_pandas)
 
     @property
     def script(self) -> str:
@@ -42,8 +69,10 @@ class Program:
         return to_notebook(self.source) if self.is_notebook else self.source
 
     def texts(self) -> dict[str, str]:
-        """Its files by name. The script is last, as it may lack the line end that a case needs between two."""
-        return ({f"{MODULE}.py": self.module} if self.module else {}) | {self.script: self.text}
+        """The files that the tool sees. The script is last, as it may lack the line end that a case needs."""
+        config = self.lowest_pandas and f'pandas: ">={self.lowest_pandas}"\n'
+        beside = {"magicpush.yaml": config, f"{MODULE}.py": self.module}
+        return {name: text for name, text in beside.items() if text} | {self.script: self.text}
 
 
 Shapes = dict[Callable[[Draft], None], float]
@@ -83,6 +112,11 @@ ANY_SHAPE: Shapes = (
         shapes.grouped_series: 7,
         shapes.key_set: 5,
         shapes.rows_per_column: 3,
+        aimed.tested_type: 9,
+        aimed.uneven_groups: 8,
+        aimed.inner_merge: 7,
+        aimed.other_labels: 2.5,
+        aimed.changed_option: 3,
     }
 )
 FOCUSED_SHAPES: dict[str, Shapes] = {
@@ -99,12 +133,49 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
     "flow": FLOW_SHAPES,
     "structures": STRUCTURES,
     "edits": AIMED_SHAPES,
+    "settings": {shapes.straight: 3, aimed.reader_filter: 2, shapes.grouped_series: 1, shapes.helper_function: 1},
+    "types": {aimed.tested_type: 1},
+    "uneven": {aimed.uneven_groups: 1},
+    "order": {aimed.inner_merge: 1},
+    "labels": {aimed.other_labels: 1},
+    "options": {aimed.changed_option: 1},
 }
 
 
 def with_imports(text: str) -> str:
     imports = "\n".join(line for pattern, line in IMPORTS.items() if re.search(pattern, text))
     return re.sub(r"\n{3,}", "\n\n", f"{imports}\n\n{text}\n").lstrip()
+
+
+def new_values(draft: Draft, names: Sequence[str]) -> tuple[str, dict[str, str]]:
+    """A role, and new values for some of the constants that have it."""
+    known = {name: draft.replacements[name] for name in names if name in draft.replacements}
+    if not known:
+        return "", {}
+    first = draft.weighted({name: 3 if other.role == "value" else 1 for name, other in known.items()})
+    role = known[first].role
+    return role, {n: r.source for n, r in known.items() if n == first or r.role == role and draft.chance(0.6)}
+
+
+def with_settings(draft: Draft, is_notebook: bool) -> tuple[str, str, Program]:
+    """The definitions and the body with the constants in their place, and a program that has only its later change."""
+    definitions, body = "\n".join(draft.definitions), "\n".join(draft.body)
+    if draft.settings == "parameters" and not is_notebook and (values := settings.local_constants(definitions, body)):
+        role, others = new_values(draft, list(values))
+        body, driver = settings.with_parameters(draft, values, others, body)
+        change = "argument" if role == "value" else role
+        later = Program("", (), change=change, driver=with_imports(spelt_out(driver)) if change else "")
+        return settings.without(values, definitions), body, later
+    role, others = new_values(draft, [name for name, _ in settings.CONSTANT.findall(definitions)])
+    if is_in_object := draft.settings in settings.IN_OBJECT:
+        definitions, body = settings.gather_settings(draft, definitions, body)
+    elif draft.chance(0.4):
+        definitions, body = settings.sink_constants(definitions, body)
+    if not is_notebook and draft.chance(0.2):
+        body = settings.in_main(body)
+    change = role if role != "value" else "setting" if is_in_object else "constant"
+    pairs = tuple((name.lower() if is_in_object else name, spelt_out(source)) for name, source in others.items())
+    return definitions, body, Program("", (), change=change, new_values=pairs)
 
 
 def generate(seed: int, schemas: dict[str, Schema], focus: Sequence[str] = ()) -> Program:
@@ -116,13 +187,24 @@ def generate(seed: int, schemas: dict[str, Schema], focus: Sequence[str] = ()) -
         except UnfitError:
             draft = Draft(draft.rng.getrandbits(64), schemas, focus)
     is_notebook = draft.focus == "notebooks" or draft.chance(0.1)
-    body = draft.body
-    if not is_notebook and draft.chance(0.2):
-        body = ["def main():", *indented(body), "", "", 'if __name__ == "__main__":', "    main()"]
-    definitions, text = gather_settings(draft, "\n".join(draft.definitions), "\n".join(body))
+    if draft.chance(0.4 if draft.settings else 0.04):
+        with_loader(draft)
+    definitions, text, later = with_settings(draft, is_notebook)
+    definitions, text = spelt_out(definitions), spelt_out(text)
     module = ""
     if draft.focus == "modules" or draft.chance(0.12):
         module, definitions, text = split_off_module(draft, definitions, text)
     source = with_imports(f"{definitions}\n\n{text}")
     source = in_cells(draft, source) if is_notebook else restyled(draft, source)
-    return Program(source, tuple(sorted(draft.files)), module and with_imports(module), is_notebook)
+    program = replace(
+        later,
+        source=source,
+        files=tuple(sorted(draft.files)),
+        module=module and with_imports(module),
+        is_notebook=is_notebook,
+        topic=draft.topic,
+        type_tested=tuple(draft.type_tested),
+    )
+    if program.runs_under("3.1") and draft.chance(0.15):
+        return replace(program, lowest_pandas=draft.pick(["3.0", "3.1"]))
+    return program

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from draft import Draft, Frame, literal
 from families import LOOKUP_KEYS, NUMBER, Column, first_key
+from labels import LABELS, placeholder
 
 PLAIN_CSV_WEIGHT = 40
 FORM_WEIGHTS: dict[str, float] = {
@@ -13,11 +14,13 @@ FORM_WEIGHTS: dict[str, float] = {
     "hive.parquet": 2,
     "parts.parquet": 1,
     "typed.parquet": 2,
+    "chunked.parquet": 2,
     "zoned.parquet": 0.5,
     "numbered.csv": 1,
     "feather": 2,
     "db": 5,
     "xlsx": 0.7,
+    "labelled.xlsx": 0.3,
     "csv.gz": 1,
     "tsv": 1,
     "bom.csv": 1,
@@ -59,7 +62,8 @@ def set_kind(frame: Frame, name: str, kind: str) -> None:
 
 
 def path_to(draft: Draft, file: str) -> str:
-    if not file.endswith(FOLDERS) and draft.chance(0.04):  # the copy does not exist yet when the tool runs
+    if not file.endswith(FOLDERS) and draft.chance(0.25 if file.endswith("xlsx") else 0.04):
+        # The copy does not exist yet when the tool runs.
         copy = f"{draft.fresh('fetched')}.{file.split('.', 1)[1]}"
         draft.body.append(f"shutil.copyfile({literal(file)}, {literal(copy)})")
         return literal(copy)
@@ -173,7 +177,8 @@ def read_database(draft: Draft, frame: Frame, table: str) -> str:
         set_kind(frame, "day", "time")
     options += draft.maybe(0.08, ', dtype_backend="numpy_nullable"', ", coerce_float=False")
     connection = draft.maybe(0.2, "con=") + connection
-    query = draft.constant(f"SELECT {selected} FROM {table}{tail}")
+    others = [f"SELECT {selected} FROM {table} WHERE rowid > 2"] * ("params" not in options)
+    query = draft.constant(f"SELECT {selected} FROM {table}{tail}", others=others, role="query-text")
     return f"pd.{draft.pick(['read_sql', 'read_sql_query'])}({query}, {connection}{options})"
 
 
@@ -181,7 +186,8 @@ def reader_test(draft: Draft, frame: Frame) -> str:
     name = draft.pick(frame.names(*NUMBER, "text"))
     operator, values = draft.pick(["<=", ">", ">=", "!=", "!=", "==", "=", "in", "not in"]), frame.columns[name].values
     value = draft.some(values, 1, 3) if "in" in operator else draft.pick(values)
-    return f'({literal(name)}, "{operator}", {draft.constant(value)})'
+    others = [draft.some(values, 1, 3)] if "in" in operator else values
+    return f'({literal(name)}, "{operator}", {draft.constant(value, others=others)})'
 
 
 def read_parquet(draft: Draft, frame: Frame, form: str, path: str) -> str:
@@ -204,6 +210,20 @@ def read_parquet(draft: Draft, frame: Frame, form: str, path: str) -> str:
     return f"pd.read_parquet({draft.maybe(0.05, 'path=')}{path}{options})"
 
 
+def read_excel(draft: Draft, frame: Frame, form: str, path: str) -> str:
+    if form == "labelled.xlsx":
+        frame.columns = {placeholder(LABELS[n]) if n in LABELS else n: c for n, c in frame.columns.items()}
+    options = draft.maybe(0.4, ", sheet_name=0", ', "Sheet1"')
+    if form == "xlsx" and draft.chance(0.2):  # a list of labels must be all text or all positions
+        options += f", usecols={literal(listed_columns(draft, frame))}"
+    options += draft.maybe(0.3, ", nrows=9", ', dtype={"note": str}', ', engine="openpyxl"', ", header=0")
+    if draft.chance(0.6):
+        return f"pd.read_excel({path}{options})"
+    book = draft.fresh("book")
+    draft.body.append(f"{book} = pd.ExcelFile({path})")
+    return f"pd.read_excel({book}{options})" if draft.chance(0.75) else f"{book}.parse({options[2:]})"
+
+
 def read(draft: Draft, table: str, form: str = "") -> tuple[str, Frame]:
     """An expression that loads the table, and the frame that it gives."""
     form = form or draft.weighted({"csv": 5 if draft.focus == "readers" else PLAIN_CSV_WEIGHT, **FORM_WEIGHTS})
@@ -223,20 +243,18 @@ def read(draft: Draft, table: str, form: str = "") -> tuple[str, Frame]:
             call = f'read_json({path}, orient="records", lines=True)'
         case "csv" if draft.chance(0.01):
             call = f"concat(pd.read_csv({path}, chunksize=5))"
-        case "xlsx":
-            options = draft.maybe(0.4, ", sheet_name=0", ', "Sheet1"')
-            if draft.chance(0.2):
-                options += f", usecols={literal(listed_columns(draft, frame))}"
-            options += draft.maybe(0.3, ", nrows=9", ', dtype={"note": str}', ', engine="openpyxl"', ", header=0")
-            call = f"read_excel({path}{options})"
+        case "xlsx" | "labelled.xlsx":
+            return read_excel(draft, frame, form, path), frame
         case "tsv":
             call = f"read_table({path}{csv_options(draft, frame, table)})"
         case "titled.csv":
             call = f'read_csv({path}, sep=";", skiprows=1, encoding="latin-1")'
         case "bare.csv":
             call = f"read_csv({path}, header=None, names={literal(frame.names())})"
-            if draft.chance(0.3):
-                call = f"read_csv({path}, header=None).rename(columns={literal(dict(enumerate(frame.columns)))})"
+            if draft.chance(0.5):
+                named = {i: n for i, (n, c) in enumerate(frame.columns.items()) if c.is_key or draft.chance(0.7)}
+                frame.columns = {named.get(i, placeholder(i)): c for i, c in enumerate(frame.columns.values())}
+                call = f"read_csv({path}, header=None).rename(columns={literal(named)})"
         case "numbered.csv":
             call = f"read_csv({path}{draft.maybe(0.7, ', index_col=0')})"
         case "csv" if draft.chance(0.01):

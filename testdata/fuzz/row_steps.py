@@ -6,6 +6,7 @@ from draft import DF, Draft, Frame, Step, computed, literal
 from families import DAYS, NUMBER, TEXT, Column
 from filters import bare, predicate
 from python_calls import cell_call, row_call
+from type_tests import tolerant_function
 from udfs import row_function, scalar_function
 
 
@@ -158,7 +159,8 @@ def fill_or_replace(draft: Draft, frame: Frame) -> Step:
         case "replace frame":
             return Step(f"{DF}.replace({literal({source: {old: new}})})", takes_inplace=True)
     codes = {value: code for code, value in enumerate(draft.some(column.values, 1, 5))}
-    return store(draft, frame, f"{a}.map({draft.constant(codes, 0.4)})", computed("int"))
+    others = [{value: code for code, value in enumerate(draft.some(column.values, 1, 5))}]
+    return store(draft, frame, f"{a}.map({draft.constant(codes, 0.4, others)})", computed("int"))
 
 
 def masked_store(draft: Draft, frame: Frame) -> Step:
@@ -183,6 +185,16 @@ def row_udf(draft: Draft, frame: Frame) -> Step:
     function, column = row_function(draft, frame)
     options = draft.maybe(0.1, ', result_type="reduce"')
     return store(draft, frame, f"{DF}.apply({function}, axis=1{options})", column)
+
+
+def type_testing_udf(draft: Draft, frame: Frame) -> Step:
+    source = draft.pick([name for name in frame.names(*NUMBER, *TEXT) if name != "id"])
+    draft.type_tested.append(source)
+    if draft.chance(0.25):
+        function, column = tolerant_function(draft, "row", draft.column(source, "row"), frame.columns[source])
+        return store(draft, frame, f"{DF}.apply({function}, axis=1)", column)
+    function, column = tolerant_function(draft, "v", "v", frame.columns[source])
+    return store(draft, frame, f"{draft.column(source)}.{draft.pick(['apply', 'map'])}({function})", column)
 
 
 def library_udf(draft: Draft, frame: Frame) -> Step:
@@ -225,10 +237,11 @@ def drop(draft: Draft, frame: Frame) -> Step:
     if draft.chance(0.2):
         return Step(statements=[f"del {DF}[{literal(name)}]" for name in names])
     arguments = draft.pick(["columns={}", "columns={}", "{}, axis=1", 'columns={}, errors="ignore"'])
-    return Step(f"{DF}.drop({arguments.format(draft.constant(names))})", takes_inplace=True)
+    return Step(f"{DF}.drop({arguments.format(draft.names(names, 0.15, names[1:]))})", takes_inplace=True)
 
 
 def select(draft: Draft, frame: Frame) -> Step:
-    frame.keep(draft.some(frame.names(), 4, 7))
+    before = frame.names()
+    frame.keep(draft.some(before, 4, 7))
     spelling = draft.pick(["[{}]", "[{}]", "[{}].copy()", ".loc[:, {}]", ".filter(items={})"])
-    return Step(DF + spelling.format(draft.constant(frame.names(), 0.3)))
+    return Step(DF + spelling.format(draft.names(frame.names(), 0.3, before)))

@@ -14,6 +14,7 @@ import re
 import signal
 import sys
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import FrameType
@@ -38,13 +39,15 @@ class OutOfTime(BaseException):
 @dataclass
 class Outcome:
     error: str = ""
+    is_malformed: bool = False  # the error is a reader's, about the lines of its file
     printed: str = ""
     files: dict[str, bytes] = field(default_factory=dict)
     warnings: set[str] = field(default_factory=set)
 
 
-def hold_merge_to_its_documented_order() -> None:
-    """Remove the one accident that no rewrite can preserve: an inner merge that leaves left order."""
+@contextlib.contextmanager
+def documented_merge_order() -> Iterator[None]:
+    """Remove the accident that a rewrite may cure, but not cause: an inner merge that leaves left order."""
     merge = sys.modules["pandas.core.reshape.merge"]
     real = merge.get_join_indexers
 
@@ -57,6 +60,10 @@ def hold_merge_to_its_documented_order() -> None:
         return left[order], right[order]
 
     vars(merge)["get_join_indexers"] = in_left_order
+    try:
+        yield
+    finally:
+        vars(merge)["get_join_indexers"] = real
 
 
 def execute(script: str, text: str, scope: dict[str, Any]) -> None:
@@ -86,8 +93,11 @@ def forget_run(text: str) -> None:
         pd.reset_option("^display")
 
 
-def run(script: str, text: str) -> Outcome:
-    """Run the script in the current folder, and take away the files that it writes there."""
+def run(script: str, texts: dict[str, str]) -> Outcome:
+    """Run one of the texts in the current folder, and take away the files that it writes there."""
+    beside = texts.keys() - {script}
+    for name in beside:
+        Path(name).write_bytes(texts[name].encode())
     inputs = set(os.listdir())
     outcome, printed = Outcome(), io.StringIO()
     scope = {"__name__": "__main__", "__file__": os.path.abspath(script)}
@@ -101,15 +111,18 @@ def run(script: str, text: str) -> Outcome:
         warnings.simplefilter("ignore", ResourceWarning)
         signal.alarm(SECONDS_PER_RUN)
         try:
-            execute(script, text, scope)
+            execute(script, texts[script], scope)
         except (Exception, OutOfTime, SystemExit) as error:
             if not isinstance(error, SystemExit) or error.code:
                 outcome.error = " ".join(f"{type(error).__name__}: {error}".split())[:160]
+                outcome.is_malformed = isinstance(error, pd.errors.ParserError)
         signal.alarm(0)
         scope.clear()
     outcome.printed = ADDRESS.sub("0x", printed.getvalue())
     outcome.warnings = {f"{w.category.__name__}: {' '.join(str(w.message).split())[:40]}" for w in caught}
-    forget_run(text)
+    forget_run("".join(texts.values()))
+    for name in beside:
+        os.remove(name)
     for name in set(os.listdir()) - inputs:
         outcome.files[name] = Path(name).read_bytes()
         os.remove(name)
@@ -152,21 +165,36 @@ def difference(original: Outcome, other: Outcome) -> tuple[str, str] | None:
     return None
 
 
-def answer(request: dict[str, str]) -> dict[str, Any]:
+def compare(script: str, texts: dict[str, str], rewritten: dict[str, str] | None) -> dict[str, Any]:
+    """The original's error, if that leaves nothing to judge; else the difference, if any."""
+    original = run(script, texts)
+    if rewritten is None or original.error and not original.is_malformed:
+        return {"error": original.error}
+    other = run(script, rewritten)
+    if original.is_malformed:
+        return {"error": "", "difference": None if other.error else ("hides a reader's error", original.error)}
+    if not (found := difference(original, other)):
+        return {"error": ""}
+    # pandas can read uninitialised memory; a script that differs from itself convicts no rewrite.
+    if difference(original, run(script, texts)):
+        return {"error": "Unrepeatable: the original differs from itself"}
+    with documented_merge_order():
+        cured = run(script, texts)
+        if not difference(cured, other):
+            return {"error": ""}
+        if not difference(cured, run(script, rewritten)):
+            found = "meets the merge order accident", found[1]
+    return {"error": "", "difference": found}
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
     os.chdir(request["folder"])
     if "setup" in request:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             exec(request["setup"], {})
         return {}
-    original = run(request["script"], request["original"])
-    if original.error or "rewrite" not in request:
-        return {"error": original.error}
-    found = difference(original, run(request["script"], request["rewrite"]))
-    # pandas can read uninitialised memory; a script that differs from itself convicts no rewrite.
-    if found and difference(original, run(request["script"], request["original"])):
-        return {"error": "Unrepeatable: the original differs from itself"}
-    return {"error": "", "difference": found}
+    return compare(request["script"], request["original"], request.get("rewrite"))
 
 
 def on_alarm(_signal: int, _frame: FrameType | None) -> None:
@@ -177,7 +205,6 @@ def main() -> None:
     sys.dont_write_bytecode = True
     pa.set_cpu_count(1)
     pa.set_io_thread_count(1)
-    hold_merge_to_its_documented_order()
     signal.signal(signal.SIGALRM, on_alarm)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # SettingWithCopyWarning depends on whether a parent frame is alive, so never collect during a run.

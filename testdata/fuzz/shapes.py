@@ -96,7 +96,8 @@ def loop_over_values(draft: Draft) -> None:
     name, frame = load(draft)
     name = write(draft, work(draft, frame), name)
     key = draft.keys(frame, 1)[0]
-    values = draft.constant(draft.some(frame.columns[key].values, 1, 3), 0.3)
+    usual = frame.columns[key].values
+    values = draft.constant(draft.some(usual, 1, 3), 0.3, [draft.some(usual, 1, 3)])
     if draft.chance(0.3):
         draft.body += [f"for value in {values}:", f"    {name} = {name}[{draft.column(key, name)} != value]"]
         draft.body += output(draft, frame, name)

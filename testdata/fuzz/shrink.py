@@ -3,15 +3,17 @@
 import ast
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from bench import Bench, Fault, Folder, Runner
-from families import WRITER_IMPORTS, keeps_kinds, table_of
+from constants import edits_of
+from families import Table, key_of, kinds_shown, table_of
 from layouts import MODULE
-from programs import Program
+from programs import DRIVER, Program
+from writers import WRITER_IMPORTS
 
 SECONDS_PER_FAILURE = 30
 
@@ -24,13 +26,27 @@ class Failure:
     seen: Folder  # the data that the tool saw
     run_on: Folder
     runner: Runner | None  # None if the fault is the tool's own, and shows without a run
+    kind: str = ""  # for the report: the drift or later change without which it does not show, or the topic
+
+    @property
+    def hides_error(self) -> bool:
+        return self.fault.kind == "hides a reader's error"
 
 
-def retry(bench: Bench, trial: Failure) -> Failure | None:
+def is_case(bench: Bench, failure: Failure) -> bool:
+    """Whether the original runs wherever oracle.py needs it to: on both sets, with and without its later change."""
+    if not (runner := failure.runner):
+        return True
+    folders = [failure.run_on] * (not failure.hides_error) + [failure.seen] * (failure.seen is not failure.run_on)
+    programs = dict.fromkeys([failure.program, failure.program.unchanged()])
+    return not any(bench.compare(runner, folder, program)[0] for folder in folders for program in programs)
+
+
+def retry(bench: Bench, trial: Failure, as_case: bool = True) -> Failure | None:
     """The trial with its new rewrite and fault, if it still fails in the same way."""
     program = trial.program
-    # Running is cheaper than rewriting, and most trials break the script. A case must run on both sets.
-    if trial.runner and any(bench.compare(trial.runner, f, program)[0] for f in (trial.run_on, trial.seen)):
+    # Running is cheaper than rewriting, and most trials break the script.
+    if as_case and not is_case(bench, trial):
         return None
     rewrite = bench.rewrite(program, trial.seen)
     if isinstance(rewrite, Fault):
@@ -39,6 +55,8 @@ def retry(bench: Bench, trial: Failure) -> Failure | None:
         return None
     if trial.runner:
         fault = bench.compare(trial.runner, trial.run_on, program, rewrite)[1]
+        if fault and program.change and bench.compare(trial.runner, trial.run_on, program.unchanged(), rewrite)[1]:
+            return None  # another fault, which needs no change
     else:
         fault = bench.second_rewrite_fault(program, trial.seen, rewrite)
     return replace(trial, fault=fault, rewrite=rewrite) if fault and fault.kind == trial.fault.kind else None
@@ -104,6 +122,10 @@ def is_valid(source: str) -> bool:
 
 
 def simpler_programs(program: Program) -> Iterator[Program]:
+    for pair in program.new_values:
+        yield replace(program, new_values=tuple(other for other in program.new_values if other != pair))
+    if program.lowest_pandas:
+        yield replace(program, lowest_pandas="")
     if program.is_notebook:
         yield replace(program, is_notebook=False)
     if program.module:
@@ -112,9 +134,12 @@ def simpler_programs(program: Program) -> Iterator[Program]:
     yield from (replace(program, source=source) for source in simpler_sources(program.source))
     if program.module:
         yield from (replace(program, module=module) for module in simpler_sources(program.module))
+    if program.driver:
+        yield from (replace(program, driver=driver) for driver in simpler_sources(program.driver))
 
 
-def shrink_script(bench: Bench, failure: Failure, deadline: float) -> Failure:
+def shrink_script(bench: Bench, failure: Failure, as_case: bool) -> Failure:
+    deadline = time.monotonic() + SECONDS_PER_FAILURE
     tried: set[Program] = set()
     resume_at, has_shrunk = 0, False
     while time.monotonic() < deadline:
@@ -124,7 +149,8 @@ def shrink_script(bench: Bench, failure: Failure, deadline: float) -> Failure:
                 continue
             tried.add(program)
             trial = replace(failure, program=program)
-            if is_valid(program.source) and is_valid(program.module) and (smaller := retry(bench, trial)):
+            is_python = all(map(is_valid, (program.source, program.module, program.driver)))
+            if is_python and (smaller := retry(bench, trial, as_case)):
                 failure, resume_at, has_shrunk = smaller, position, True
                 break
         else:
@@ -138,34 +164,52 @@ def shrink_script(bench: Bench, failure: Failure, deadline: float) -> Failure:
     return failure
 
 
-def shrink_rows(bench: Bench, failure: Failure, deadline: float) -> Failure:
-    """Drop rows from the data that shows the difference. The rewrite stays, as the tool's data does."""
-    assert failure.runner
+def fewer_rows(bench: Bench, folder: Folder, files: tuple[str, ...], fails: Callable[[Folder], bool]) -> Folder:
+    """The data without the rows that the failure does not need. Columns keep their kinds, lest it become another."""
+    deadline = time.monotonic() + SECONDS_PER_FAILURE
+    for key in sorted({key_of(file, folder.data) for file in files}):
+        for size in 8, 3, 1:
+            for start in reversed(range(0, len(folder.data[key].rows), size)):
+                old = folder.data[key]
+                new = Table(old.schema, old.rows[:start] + old.rows[start + size :])
+                if time.monotonic() > deadline or not new.rows or kinds_shown(new) != kinds_shown(old):
+                    continue
+                if fails(trial := bench.folder(folder.data | {key: new}, folder.writer)):
+                    folder = trial
+                else:
+                    trial.remove()
+    return folder
+
+
+def shrink_rows(bench: Bench, failure: Failure) -> Failure:
+    """Drop rows from the data that shows the difference, and then from the data that the tool sees."""
     runner, program = failure.runner, failure.program
-    for table in sorted({table_of(file) for file in program.files}):
-        for position in reversed(range(len(failure.run_on.data[table]))):
-            old = failure.run_on
-            rows = old.data[table][:position] + old.data[table][position + 1 :]
-            if time.monotonic() > deadline or not keeps_kinds(rows, old.schemas[table]):
-                continue
-            folder = bench.folder(old.data | {table: rows}, old.schemas, old.writer)
-            fault = bench.compare(runner, folder, program, failure.rewrite)[1]
-            if fault and fault.kind == failure.fault.kind:
-                failure = replace(failure, run_on=folder, fault=fault)
-            else:
-                folder.remove()
-    return failure
+    assert runner
+
+    def shows(folder: Folder) -> bool:
+        fault = bench.compare(runner, folder, program, failure.rewrite)[1]
+        return bool(fault and fault.kind == failure.fault.kind) and is_case(bench, replace(failure, run_on=folder))
+
+    small = replace(failure, run_on=fewer_rows(bench, failure.run_on, program.files, shows))
+    if not small.hides_error and (alone := retry(bench, replace(small, seen=small.run_on))):
+        return alone
+    seen = fewer_rows(bench, small.seen, program.files, lambda folder: bool(retry(bench, replace(small, seen=folder))))
+    return retry(bench, replace(small, seen=seen)) or failure
+
+
+def as_a_case(bench: Bench, failure: Failure, family: list[Folder]) -> Failure | None:
+    """The failure with data for the tool on which the original runs, as oracle.py demands."""
+    if is_case(bench, failure):
+        return failure
+    trials = (retry(bench, replace(failure, seen=seen)) for seen in (*family, failure.run_on))
+    return next(filter(None, trials), None)
 
 
 def shrink(bench: Bench, failure: Failure, family: list[Folder]) -> Failure:
-    # The original may fail on the set that the tool saw, and oracle.py rejects such a case.
-    trials = (retry(bench, replace(failure, seen=seen)) for seen in (failure.run_on, *family))
-    failure = next(filter(None, trials), failure)
-    failure = shrink_script(bench, failure, time.monotonic() + SECONDS_PER_FAILURE)
-    if failure.runner:
-        failure = shrink_rows(bench, failure, time.monotonic() + SECONDS_PER_FAILURE)
-        failure = retry(bench, replace(failure, seen=failure.run_on)) or failure
-    return failure
+    case = as_a_case(bench, failure, family)
+    failure = shrink_script(bench, case or failure, as_case=bool(case))
+    failure = as_a_case(bench, failure, family) or failure
+    return shrink_rows(bench, failure) if failure.runner else failure
 
 
 def cause(failure: Failure) -> str:
@@ -179,8 +223,12 @@ def write_case(failure: Failure, path: Path, origin: str) -> None:
         seen, other = (re.sub(r"(?m)^(?=.)", "    ", code) for code in (data, failure.run_on.code(files)))
         data = f"if seed == 0:\n{seen}else:\n{other}"
     path.parent.mkdir(parents=True, exist_ok=True)
-    texts = {"data.py": WRITER_IMPORTS + data} | failure.program.texts()
+    header = [cause(failure), origin, *(f"edit: {edit}" for edit in edits_of(failure.program))]
+    if failure.hides_error:
+        header.append(f"fails: {'0 ' * (failure.run_on is failure.seen)}1 2 3")
+    driver = {DRIVER: failure.program.driver} if failure.program.driver else {}
+    texts = {"data.py": WRITER_IMPORTS + data} | driver | failure.program.texts()
     parts = "".join(f"-- {name} --\n{text}" for name, text in texts.items())
-    path.write_bytes(f"{cause(failure)}\n{origin}\n{parts}".encode())
+    path.write_bytes("\n".join([*header, parts]).encode())
     if failure.rewrite:
         path.with_suffix(f".rewrite{Path(failure.program.script).suffix}").write_bytes(failure.rewrite.encode())

@@ -6,6 +6,7 @@ import frame_steps as frames
 import group_steps as grouped
 import row_steps as rows
 import table_steps as tables
+import uneven_groups as uneven
 from draft import DF, Draft, Frame, Step, UnfitError
 from filters import filter_step
 from outputs import output
@@ -17,7 +18,14 @@ StepMaker = Callable[[Draft, Frame], Step]
 Weights = dict[StepMaker, float]
 
 COSTLY_STEPS: dict[str, Weights] = {
-    "udfs": {rows.scalar_udf: 9, rows.row_udf: 6, rows.library_udf: 4, rows.structured_udf: 1, through_series: 3},
+    "udfs": {
+        rows.scalar_udf: 9,
+        rows.row_udf: 6,
+        rows.library_udf: 4,
+        rows.type_testing_udf: 2,
+        rows.structured_udf: 1,
+        through_series: 3,
+    },
     "text": {
         rows.text_method: 3,
         rows.text_to_columns: 0.7,
@@ -42,6 +50,8 @@ COSTLY_STEPS: dict[str, Weights] = {
         grouped.within_groups: 2,
         grouped.count_values: 1,
         grouped.by_period: 0.5,
+        uneven.dtype_by_group: 1.5,
+        uneven.columns_by_group: 0.5,
     },
     "folds": {grouped.fold: 6},
     "sorts": {tables.sort: 4, tables.top_rows: 2, tables.drop_duplicates: 2.5},
@@ -85,7 +95,7 @@ def next_step(draft: Draft, frame: Frame, weights: Weights) -> Step:
     """A step that suits the frame. Attempts that do not fit leave no trace."""
     for _ in range(8):
         trial = frame.copy()
-        marks = [(lines, len(lines)) for lines in (draft.body, draft.definitions, draft.side_tables)]
+        marks = [(lines, len(lines)) for lines in (draft.body, draft.definitions, draft.side_tables, draft.type_tested)]
         try:
             step = draft.weighted(weights)(draft, trial)
         except UnfitError:

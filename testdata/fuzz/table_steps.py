@@ -47,9 +47,10 @@ def joined_columns(left: Schema, right: Schema, keys: list[str], suffixes: tuple
     return {name: replace(c, kind="category") if c.kind == "bool" else c for name, c in pairs}
 
 
-def merge(draft: Draft, frame: Frame, is_filtered: bool = False) -> Step:
+def merge(draft: Draft, frame: Frame, is_filtered: bool = False, is_inner: bool = False) -> Step:
     name, right, keys = lookup_table(draft, frame, is_filtered)
-    how = draft.weighted({"": 6, "inner": 2, "left": 6, "right": 1.5, "outer": 1.5, "cross": 0.6})
+    others = {} if is_inner else {"left": 6, "right": 1.5, "outer": 1.5, "cross": 0.6}
+    how = draft.weighted({"": 6, "inner": 2, **others})
     suffixes = draft.pick([("_x", "_y"), ("_x", "_y"), ("", "_other"), ("_a", "_b")])
     operands, is_swapped = [DF, name], draft.chance(0.15)
     if how == "cross":
@@ -87,6 +88,10 @@ def merge(draft: Draft, frame: Frame, is_filtered: bool = False) -> Step:
 
 def merge_with_filtered(draft: Draft, frame: Frame) -> Step:
     return merge(draft, frame, is_filtered=True)
+
+
+def inner_merge(draft: Draft, frame: Frame) -> Step:
+    return merge(draft, frame, is_filtered=draft.chance(0.15), is_inner=True)
 
 
 def self_merge(draft: Draft, frame: Frame) -> Step:
@@ -207,7 +212,7 @@ def melt(draft: Draft, frame: Frame) -> Step:
     if draft.chance(0.3):
         melted = f"{DF}[{literal(keys + sources)}].melt({draft.maybe(0.5, 'id_vars=')}{literal(keys)})"
         return Step(f"{melted}.rename(columns={literal({'variable': variable, 'value': value})})")
-    options = f"id_vars={draft.one_or_list(keys)}, value_vars={draft.constant(sources)}, "
+    options = f"id_vars={draft.one_or_list(keys)}, value_vars={draft.names(sources, 0.15, sources[1:])}, "
     options += f'var_name="{variable}", value_name="{value}"' + draft.maybe(0.1, ", ignore_index=False")
     return Step(draft.pick([f"{DF}.melt({options})", f"pd.melt({DF}, {options})"]))
 

@@ -15,7 +15,7 @@ def condition(draft: Draft, cells: Cells, may_combine: bool = True) -> str:
         return draft.pick([f"{left} and {right}", f"{left} or {right}", f"not ({left})"])
     cell = draft.pick(list(cells))
     column = cells[cell]
-    value = draft.constant(comparand(draft, column), 0.1)
+    value = draft.constant(comparand(draft, column), 0.1, column.values)
     if draft.chance(0.12):
         return draft.pick([f"pd.isna({cell})", f"pd.notna({cell})", f"{cell} != {cell}", f"{cell} is None", cell])
     if column.kind in NUMBER:
