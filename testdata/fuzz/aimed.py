@@ -9,7 +9,7 @@ import table_steps as tables
 import uneven_groups as uneven
 from columns import of_time
 from draft import DF, Draft, Frame, Step, computed, indented, literal
-from families import DAYS, NUMBER, Column
+from families import DAYS, NUMBER, TEXT, Column
 from filters import bare, filter_step, predicate, series_test
 from labels import is_placeholder
 from outputs import output, series_output
@@ -33,6 +33,18 @@ OPTIONS = (
 
 def filter_on(draft: Draft, frame: Frame, names: list[str]) -> Step:
     return filter_step(draft, Frame({name: frame.columns[name] for name in names[:3]}))
+
+
+def plain_filter_on(draft: Draft, frame: Frame, names: list[str]) -> Step:
+    """Mostly one test that keeps some rows and drops some, which a free predicate on a small table seldom does."""
+    name = draft.pick(names)
+    if draft.chance(0.25):
+        return filter_on(draft, frame, [name])
+    values = frame.columns[name].values
+    operator = draft.pick(["==", "==", "!="])
+    if frame.columns[name].kind in NUMBER and len(values) > 3:
+        operator, values = draft.pick([">", ">=", "<", "<="]), values[1:-1]
+    return Step(f"{DF}[{draft.column(name)} {operator} {draft.constant(draft.pick(values), others=values)}]")
 
 
 def at_times(draft: Draft, frame: Frame) -> list[Step]:
@@ -143,7 +155,18 @@ def tested_type(draft: Draft) -> None:
     before = dict(frame.columns)
     steps = [rows.type_testing_udf(draft, frame), *at_times(draft, frame)]
     made = [n for n, column in frame.columns.items() if before.get(n) != column]
-    show(draft, frame, name, [*steps, filter_on(draft, frame, made[:1])])
+    show(draft, frame, name, [*steps, plain_filter_on(draft, frame, made[:1])])
+
+
+def row_of_numbers(draft: Draft) -> None:
+    """A row's ints stay ints only beside text, so a text column that is never read still matters."""
+    name, frame = load(draft)
+    draft.sensitive += frame.names(*TEXT)
+    cells = ", ".join(draft.column(draft.pick(frame.names(kind)), "row") for kind in NUMBER)
+    if draft.chance(0.5):
+        draft.body += [f"for _, row in {name}.iterrows():", f"    print({cells})"]
+    else:
+        draft.body.append(f'print({name}.apply(lambda row: "{{}} {{}}".format({cells}), axis=1).tolist())')
 
 
 def uneven_groups(draft: Draft) -> None:
@@ -155,14 +178,15 @@ def uneven_groups(draft: Draft) -> None:
     frame.columns = {n: replace(column, is_key=n == key) for n, column in frame.columns.items()}
     steps = [(uneven.columns_by_group if makes_columns else uneven.dtype_by_group)(draft, frame)]
     steps += [tables.change_index(draft, frame)] if frame.index and key not in frame.columns else []
-    show(draft, frame, name, [*steps, filter_on(draft, frame, [n for n in frame.columns if n == key])])
+    show(draft, frame, name, [*steps, plain_filter_on(draft, frame, [n for n in frame.columns if n == key])])
 
 
 def inner_merge(draft: Draft) -> None:
     """A filter on either side changes the lengths on which pandas' order of the result hangs."""
     name, frame = load(draft)
     steps = [*at_times(draft, frame), next_step(draft, frame, {tables.inner_merge: 1})]
-    show(draft, frame, name, steps + late_filter(draft, frame))
+    tested = [n for n in frame.names(*NUMBER, "text") if n not in ("shop", "region")]
+    show(draft, frame, name, [*steps, plain_filter_on(draft, frame, tested)])
 
 
 def other_labels(draft: Draft) -> None:

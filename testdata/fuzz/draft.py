@@ -96,10 +96,10 @@ class Draft:
         self.files: set[str] = set()
         self.side_tables: list[str] = []
         self.replacements: dict[str, Replacement] = {}  # by the constant's name
-        self.type_tested: list[str] = []  # columns that reach a function that copes with any type
+        self.sensitive: list[str] = []  # columns in which another kind of value is most likely to break a rewrite
         self.topic = ""  # what an aimed shape is after, for the report
         self._name_counts: Counter[str] = Counter()
-        self.settings = self.weighted(SETTINGS | {"": 0} if self.focus == "settings" else SETTINGS)
+        self.settings = self.weighted(SETTINGS | {"": 0, "parameters": 15} if self.focus == "settings" else SETTINGS)
         self._attribute_rate = self.pick([0, 0, 0.5, 1])
 
     def chance(self, probability: float) -> bool:

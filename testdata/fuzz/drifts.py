@@ -40,10 +40,10 @@ class Target:
         rows = [row | {self.name: cell} for row, cell in zip(self.table.rows, cells, strict=True)]
         return {self.file: Table(schema, rows)}
 
-    def with_one(self, cell: Any, **column: Any) -> DataSet:
+    def with_one(self, cell: Any) -> DataSet:
         cells = self.cells
         cells[self.rng.randrange(len(cells))] = cell
-        return self.holding(cells, **column)
+        return self.holding(cells)
 
 
 def empty(target: Target) -> DataSet:
@@ -55,7 +55,13 @@ def null_type(target: Target) -> DataSet:
 
 
 def first_null(target: Target) -> DataSet:
-    return target.with_one(None, stored="with nulls")
+    """A row lacks its ints, and at times its bools, though the metadata of the file rules that out."""
+    rng, table = target.rng, target.table
+    kinds = rng.choice([("int",), ("int",), ("int", "bool")])
+    columns = {n: replace(c, stored="with nulls") for n, c in table.schema.items() if c.kind in kinds}
+    rows = list(table.rows)
+    rows.insert(rng.randint(1, len(rows)), rng.choice(rows) | dict.fromkeys(columns))
+    return {target.file: Table(table.schema | columns, rows)}
 
 
 def word(target: Target) -> DataSet:
@@ -87,8 +93,13 @@ def string_view(target: Target) -> DataSet:
 
 
 def no_rows(target: Target) -> DataSet:
+    """pandas writes the object columns of such a frame with Arrow's null type."""
     files = target.program.files if target.rng.random() < 0.25 else [target.file]
-    return {file: Table(target.data[table_of(file)].schema, []) for file in files}
+    stored, tables = target.rng.choice(["", "null"]), {}
+    for file in files:
+        schema = target.data[table_of(file)].schema
+        tables[file] = Table({n: replace(c, stored=stored) if c.kind in TEXT else c for n, c in schema.items()}, [])
+    return tables
 
 
 def added_column(target: Target) -> DataSet:
@@ -110,14 +121,25 @@ def broken_line(target: Target) -> DataSet:
 
 
 def merge_keys(target: Target) -> DataSet:
-    """A look-up table lacks one key and has another twice, so a merge often has as many rows as its left table."""
-    rng, keys, facts = target.rng, LOOKUP_KEYS[table_of(target.file)], target.data["sales"].rows
-    used = list(dict.fromkeys(tuple(row[key] for key in keys) for row in facts))
-    rng.shuffle(used)
-    listed = used[1:] + used[-1:]
-    rng.shuffle(listed)
-    rows = [rng.choice(target.table.rows) | dict(zip(keys, values, strict=True)) for values in listed]
-    return {target.file: Table(target.table.schema, rows)}
+    """Before pandas 3.1, an inner merge loses its order if it has as many rows as its left table, some unmatched.
+
+    So the look-up table has one key twice, and each row with that key has a twin, with a key that is missing or
+    that a filter may remove. One more row keeps the original clear of the accident.
+    """
+    rng, lookup, facts = target.rng, target.table, target.data["sales"]
+    keys = LOOKUP_KEYS[table_of(target.file)]
+    values = [rng.sample(COLUMNS[key].values, 3) for key in keys]
+    doubled, lost, other = (dict(zip(keys, chosen, strict=True)) for chosen in zip(*values, strict=True))
+    rows = [row | key for row in facts.rows[:14] for key in (doubled, lost)]
+    if rng.random() < 0.7:
+        rows += [rng.choice(facts.rows) | doubled, *(row | other for row in facts.rows[:4])]
+        listed = [rng.choice(lookup.rows) | key for key in (doubled, doubled, other)]
+    else:
+        listed = [rng.choice(lookup.rows) | doubled] * 2 + [rng.choice(lookup.rows) | lost]
+    return {
+        "sales": Table(facts.schema, rng.sample(rows, len(rows))),
+        table_of(target.file): Table(lookup.schema, rng.sample(listed, len(listed))),
+    }
 
 
 @dataclass(frozen=True)
@@ -134,7 +156,7 @@ DRIFTS = {
     "word": Drift(word, 6, NUMBER, (*INFERRED, "db")),
     "numbers": Drift(numbers, 4, TEXT, INFERRED),
     "floats": Drift(floats, 5, ("int",)),
-    "first-null": Drift(first_null, 60, ("int", "bool"), ("chunked.parquet",)),
+    "first-null": Drift(first_null, 15, forms=("chunked.parquet",)),
     "null-type": Drift(null_type, 7, (*TEXT, *NUMBER, "bool"), (*ARROW, "hive.parquet", "typed.parquet")),
     "retyped": Drift(retyped, 2, ("text", *NUMBER), ARROW),
     "string-view": Drift(string_view, 4, forms=ARROW),
@@ -150,7 +172,7 @@ def attention(program: Program, file: str, table: Table) -> dict[str, float]:
     fixed = {"typed.parquet": REQUIRED, "hive.parquet": (first_key(table.schema),)}.get(form_of(file), ())
     words = set(re.findall(r"\w+", program.source + program.module))
     return {
-        name: 60 if name in program.type_tested else 4 if name.split()[0] in words else 1
+        name: 60 if name in program.sensitive else 4 if name.split()[0] in words else 1
         for name in table.schema
         if name not in fixed
     }
@@ -172,7 +194,7 @@ def drifted(
             if drift.make is merge_keys and not (can_meet_accident and table_of(file) in LOOKUP_KEYS):
                 continue
             names = {n: w / sum(columns.values()) for n, w in columns.items() if table.schema[n].kind in drift.kinds}
-            for name, weight in (names if drift.kinds else {"": 0.2 if program.type_tested else 1}).items():
+            for name, weight in (names if drift.kinds else {"": 0.2 if program.sensitive else 1}).items():
                 choices[kind, file, name] = share * drift.weight * weight
     if not choices:
         return None

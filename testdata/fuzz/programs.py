@@ -46,7 +46,7 @@ class Program:
     is_notebook: bool = False
     lowest_pandas: str = ""  # as its magicpush.yaml says
     topic: str = ""
-    type_tested: tuple[str, ...] = ()
+    sensitive: tuple[str, ...] = ()
     # What happens after the rewrite, and which of LATER_CHANGES that is.
     change: str = ""
     new_values: tuple[tuple[str, str], ...] = ()  # the name of a constant, and the source that it gets
@@ -113,6 +113,7 @@ ANY_SHAPE: Shapes = (
         shapes.key_set: 5,
         shapes.rows_per_column: 3,
         aimed.tested_type: 9,
+        aimed.row_of_numbers: 2,
         aimed.uneven_groups: 8,
         aimed.inner_merge: 7,
         aimed.other_labels: 2.5,
@@ -133,8 +134,8 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
     "flow": FLOW_SHAPES,
     "structures": STRUCTURES,
     "edits": AIMED_SHAPES,
-    "settings": {shapes.straight: 3, aimed.reader_filter: 2, shapes.grouped_series: 1, shapes.helper_function: 1},
-    "types": {aimed.tested_type: 1},
+    "settings": {shapes.straight: 3, aimed.reader_filter: 3, aimed.tested_type: 1, shapes.grouped_series: 1},
+    "types": {aimed.tested_type: 4, aimed.row_of_numbers: 1},
     "uneven": {aimed.uneven_groups: 1},
     "order": {aimed.inner_merge: 1},
     "labels": {aimed.other_labels: 1},
@@ -203,7 +204,7 @@ def generate(seed: int, schemas: dict[str, Schema], focus: Sequence[str] = ()) -
         module=module and with_imports(module),
         is_notebook=is_notebook,
         topic=draft.topic,
-        type_tested=tuple(draft.type_tested),
+        sensitive=tuple(draft.sensitive),
     )
     if program.runs_under("3.1") and draft.chance(0.15):
         return replace(program, lowest_pandas=draft.pick(["3.0", "3.1"]))

@@ -189,7 +189,7 @@ def row_udf(draft: Draft, frame: Frame) -> Step:
 
 def type_testing_udf(draft: Draft, frame: Frame) -> Step:
     source = draft.pick([name for name in frame.names(*NUMBER, *TEXT) if name != "id"])
-    draft.type_tested.append(source)
+    draft.sensitive.append(source)
     if draft.chance(0.25):
         function, column = tolerant_function(draft, "row", draft.column(source, "row"), frame.columns[source])
         return store(draft, frame, f"{DF}.apply({function}, axis=1)", column)

@@ -95,7 +95,7 @@ def next_step(draft: Draft, frame: Frame, weights: Weights) -> Step:
     """A step that suits the frame. Attempts that do not fit leave no trace."""
     for _ in range(8):
         trial = frame.copy()
-        marks = [(lines, len(lines)) for lines in (draft.body, draft.definitions, draft.side_tables, draft.type_tested)]
+        marks = [(lines, len(lines)) for lines in (draft.body, draft.definitions, draft.side_tables, draft.sensitive)]
         try:
             step = draft.weighted(weights)(draft, trial)
         except UnfitError:
