@@ -1,4 +1,5 @@
 // Package atomicfile writes files so that a kill or a full disk leaves either the old content or the new.
+// From its first write on, an interrupt ends the process only when no temporary file is left.
 //
 // Symbolic links are followed and stay links. Other hard links to the file keep the old content.
 package atomicfile
@@ -81,6 +82,7 @@ func swap(path string, existing fs.FileInfo, data []byte, lastCheck func() error
 		}
 		mode = 0o600 // private until it gets the old file's owner and mode
 	}
+	defer holdInterrupts()()
 	dir := filepath.Dir(target)
 	temp, err := os.OpenFile(filepath.Join(dir, ".magicpush-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
