@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"slices"
 	"strings"
 
 	"magicpush/pipeline"
@@ -18,7 +19,8 @@ func (p printer) method(name string, args []pipeline.Parameter) string {
 	attribute, isAttribute := strings.CutPrefix(name, "@")
 	switch {
 	case isFunction(name):
-		return call(p.Name(name), p.arguments(args)...)
+		codes := mapped(args, func(arg pipeline.Parameter) namedCode { return namedCode{arg.Name, p.code(arg.Value)} })
+		return p.libraryCall(name, &readerCall{args: codes})
 	case len(p.n.Inputs) == 0:
 		p.w.refuse(name + " has no table to work on")
 	case name == "__getitem__" && len(args) == 1:
@@ -31,6 +33,18 @@ func (p printer) method(name string, args []pipeline.Parameter) string {
 		return p.Frame + "." + attribute
 	}
 	return call(p.Frame+"."+name, p.arguments(args)...)
+}
+
+// fileParameters are the names that pandas' readers have for their file.
+var fileParameters = []string{"", "filepath_or_buffer", "path", "path_or_buf", "path_or_buffer", "io"}
+
+// libraryCall writes a call of a function of pandas or numpy, which may be a reader.
+func (p printer) libraryCall(name string, given *readerCall) string {
+	at := slices.IndexFunc(given.args, func(arg namedCode) bool { return slices.Contains(fileParameters, arg.name) })
+	if at >= 0 && strings.HasPrefix(name, "pandas.read_") && !strings.HasPrefix(name, "pandas.read_sql") {
+		given.args[at].code = p.w.input(given.args[at].code)
+	}
+	return call(p.Name(name), p.written(given)...)
 }
 
 func (p printer) output(op *pipeline.Output, target string) []string {

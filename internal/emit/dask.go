@@ -23,10 +23,8 @@ type daskWriter struct {
 	done map[int]bool
 	// eager is set when a user's function might not give the same later, so that none may wait.
 	eager bool
-	// written lists the files that wait for the end of the run.
-	written []*pipeline.Expr
-	// writesSQL is set when a database waits too.
-	writesSQL bool
+	// waiting is set when a file or a database waits for the end of the run.
+	waiting bool
 }
 
 // Dask writes a plan as a Dask program. Any error is a *Refusal.
@@ -40,6 +38,7 @@ func Dask(plan *pipeline.Plan) (string, error) {
 	d := &daskWriter{writer: w, run: w.fresh("run"), sights: w.sights(), spread: map[int]string{}, done: map[int]bool{}}
 	steps, helpers := w.fresh("pipeline"), w.fresh("dask_helpers")
 	w.connect = func() string { return d.run + ".connect" }
+	w.input = func(path string) string { return call(d.run+".input", path) }
 	d.eager = len(w.support.late) > 0 || slices.ContainsFunc(w.steps, func(n *pipeline.Node) bool {
 		return slices.ContainsFunc(n.Funcs(), func(f *pipeline.Func) bool { return !f.Pure })
 	})
@@ -101,13 +100,17 @@ func (d *daskWriter) onlySpread(n *pipeline.Node) bool {
 
 // gathered writes a step in pandas, on all the rows of its inputs.
 func (d *daskWriter) gathered(n *pipeline.Node, why string) {
+	d.gatherInputs(n, why)
+	d.add(d.pandasStep(n)...)
+}
+
+func (d *daskWriter) gatherInputs(n *pipeline.Node, why string) {
 	if slices.ContainsFunc(n.Inputs, d.onlySpread) {
 		d.add(comment("This step runs in pandas on the gathered rows: " + why + "."))
 	}
 	for _, input := range n.Inputs {
 		d.gather(input)
 	}
-	d.add(d.pandasStep(n)...)
 }
 
 // gather makes a result local. It stays so for later steps.
@@ -245,6 +248,12 @@ func (d *daskWriter) newMeta(n *pipeline.Node, schema *pipeline.Schema) []string
 
 func (d *daskWriter) keepLabels(n *pipeline.Node) []string {
 	return option(d.sights[n.ID].Labels.Use != 0, "keep_labels", "True")
+}
+
+// showsLevels reports whether a later step sees the levels of a result's MultiIndex, as unstack does.
+// They list dropped rows too, in an order that partitions do not keep.
+func showsLevels(n *pipeline.Node, sight pipeline.Sight) bool {
+	return sight.Labels.Use&pipeline.UseLevels != 0 && len(n.Schema.Index) > 1
 }
 
 // ordered reports whether the order of a result is seen.

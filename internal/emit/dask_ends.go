@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -9,14 +8,12 @@ import (
 )
 
 func (d *daskWriter) read(n *pipeline.Node, op *pipeline.Read) {
-	if len(op.Args) > 0 && !op.SQL() && slices.ContainsFunc(d.written, func(file *pipeline.Expr) bool { return mayOverlap(file, op.Args[0].Value) }) {
-		d.commit("it may read a file that the program has written")
-	}
 	p := d.printer(n, "")
 	reader := p.readerCall(op)
 	p.finish()
 	positional := slices.ContainsFunc(reader.args[min(1, len(reader.args)):], func(arg namedCode) bool { return arg.name == "" })
-	if op.Function != "read_csv" && op.Function != "read_parquet" || len(reader.args) == 0 || reader.args[0].name != "" || positional || reader.unfiltered {
+	if op.Function != "read_csv" && op.Function != "read_parquet" || len(reader.args) == 0 || reader.args[0].name != "" || positional ||
+		reader.unfiltered || showsLevels(n, d.sights[n.ID]) {
 		d.add(comment(op.Function + " runs in pandas, and its rows are then cut into partitions."))
 		d.add(d.pandasStep(n)...)
 		name := d.names[n.ID]
@@ -32,19 +29,6 @@ func (d *daskWriter) read(n *pipeline.Node, op *pipeline.Read) {
 	d.define(n, n, code, false)
 }
 
-// mayOverlap reports whether two paths may name one file, or a folder and a file in it.
-func mayOverlap(written, read *pipeline.Expr) bool {
-	a, aKnown := written.Text()
-	b, bKnown := read.Text()
-	return !aKnown || !bKnown || slices.Contains(strings.Split(path.Clean(a), "/"), path.Base(b)) ||
-		slices.Contains(strings.Split(path.Clean(b), "/"), path.Base(a)) || path.Clean(b) == "."
-}
-
-func (d *daskWriter) commit(why string) {
-	d.add(comment("The outputs so far get their names now, since "+why+"."), d.run+".commit()")
-	d.written, d.writesSQL = nil, false
-}
-
 // fileWriters gives the parameter that names the file of each method that writes one.
 var fileWriters = map[string]string{
 	"to_csv": "path_or_buf", "to_json": "path_or_buf", "to_parquet": "path", "to_feather": "path", "to_pickle": "path",
@@ -58,11 +42,17 @@ var harmlessCalls = []string{"os.makedirs", "os.mkdir", ".mkdir", ".close", ".co
 func (d *daskWriter) output(n *pipeline.Node, op *pipeline.Output) {
 	if op.Callable && op.Name == "call" && len(op.Args) == 1 {
 		d.checkOption(op.Args[0].Value)
-		if (len(d.written) > 0 || d.writesSQL) && !slices.Contains(harmlessCalls, op.Args[0].Value.Name) {
-			d.commit("the next call may use them, or end the program")
+		if d.waiting && !slices.Contains(harmlessCalls, op.Args[0].Value.Name) {
+			d.add(comment("The outputs so far get their names now, since the next call may use them, or end the program."))
+			d.add(d.run + ".commit()")
+			d.waiting = false
 		}
 	}
-	d.writesSQL = d.writesSQL || op.Name == "to_sql"
+	if op.Name == "to_sql" && op.Callable && len(d.users[n.ID]) == 0 {
+		d.writeTable(n, op)
+		return
+	}
+	d.waiting = d.waiting || op.Name == "to_sql"
 	parameter, writes := fileWriters[op.Name]
 	at := slices.IndexFunc(op.Args, func(arg pipeline.Parameter) bool { return arg.Name == "" || arg.Name == parameter })
 	if !writes || !op.Callable || at < 0 || len(n.Inputs) == 0 || len(d.users[n.ID]) > 0 {
@@ -71,9 +61,8 @@ func (d *daskWriter) output(n *pipeline.Node, op *pipeline.Output) {
 	}
 	rest := slices.Delete(slices.Clone(op.Args), at, at+1)
 	streams := (op.Name == "to_csv" || op.Name == "to_parquet") && !slices.ContainsFunc(rest, func(arg pipeline.Parameter) bool { return arg.Name == "" })
-	if !streams && d.onlySpread(n.Inputs[0]) {
-		d.add(comment("This step runs in pandas on the gathered rows: " + op.Name + " takes a pandas table."))
-		d.gather(n.Inputs[0])
+	if !streams {
+		d.gatherInputs(n, op.Name+" takes a pandas table")
 	}
 	table := d.spread[d.source(n.Inputs[0]).ID]
 	if table == "" {
@@ -85,8 +74,19 @@ func (d *daskWriter) output(n *pipeline.Node, op *pipeline.Output) {
 	if mode := argument(rest, "mode"); mode != nil {
 		file = append(file, p.code(mode))
 	}
-	d.add(call(table+"."+op.Name, append([]string{call(d.run+".output", file...)}, p.arguments(rest)...)...))
-	d.written = append(d.written, op.Args[at].Value)
+	draft := d.fresh("draft")
+	delete(d.taken, draft)
+	write := call(table+"."+op.Name, append([]string{draft}, p.arguments(rest)...)...)
+	d.add("with "+call(d.run+".output", file...)+" as "+draft+":", indent(write))
+	d.waiting = true
+}
+
+func (d *daskWriter) writeTable(n *pipeline.Node, op *pipeline.Output) {
+	d.gatherInputs(n, "to_sql takes a pandas table")
+	p := d.printer(n, d.name(n.Inputs[0]))
+	defer p.finish()
+	d.add(call(d.run+".to_sql", append([]string{p.Frame}, p.arguments(op.Args)...)...))
+	d.waiting = true
 }
 
 // checkOption refuses the options of pandas that change results, since workers would not have them.

@@ -9,6 +9,14 @@ import (
 
 // distribute writes a step on partitions, or returns why it needs all rows in one place.
 func (d *daskWriter) distribute(n *pipeline.Node) (why string) {
+	if op, ok := n.Op.(*pipeline.Aggregate); ok {
+		if outputs, ok := builtinOutputs(n, op); ok && d.aggregate(n, op, outputs) {
+			return ""
+		}
+	}
+	if showsLevels(n, d.sights[n.ID]) {
+		return "a later step sees the levels of its labels"
+	}
 	switch op := n.Op.(type) {
 	case *pipeline.Join:
 		return d.join(n, op)
@@ -18,9 +26,6 @@ func (d *daskWriter) distribute(n *pipeline.Node) (why string) {
 		}
 		d.define(n, n, call(d.table(n.Inputs[0])+".concat", mapped(n.Inputs[1:], d.table)...), false)
 	case *pipeline.Aggregate:
-		if outputs, ok := builtinOutputs(n, op); ok && d.aggregate(n, op, outputs) {
-			return ""
-		}
 		return d.groups(n, &op.Grouping)
 	case *pipeline.GroupApply:
 		return d.groups(n, &op.Grouping)
@@ -104,6 +109,7 @@ func (d *daskWriter) follower(steps []*pipeline.Node, settles bool) *pipeline.No
 	}
 	next := d.steps[at]
 	if len(next.Inputs) != 1 || d.source(next.Inputs[0]) != last || next.Guarded || d.support.before(next) != nil ||
+		showsLevels(next, d.sights[next.ID]) ||
 		slices.ContainsFunc(references(next), func(part *pipeline.Expr) bool { return d.onlySpread(part.Node) }) {
 		return nil
 	}
@@ -298,6 +304,7 @@ func (d *daskWriter) aggregate(n *pipeline.Node, op *pipeline.Aggregate, outputs
 	if op.Flat {
 		args = append(args, d.keepLabels(n)...)
 	}
+	args = append(args, option(showsLevels(n, d.sights[n.ID]), "keep_levels", "True")...)
 	code := call(d.table(n.Inputs[0])+".aggregate", args...)
 	if op.SeriesName != nil {
 		code = call(code+".map_partitions", `lambda groups: groups["values"].rename(`+p.axisName(*op.SeriesName)+")", d.meta(n, n.Schema))
@@ -312,13 +319,12 @@ func (d *daskWriter) join(n *pipeline.Node, op *pipeline.Join) (why string) {
 	switch {
 	case op.Validate != "":
 		return "validate= checks every row"
-	case op.KeepsLabels && op.How == "left" && !op.Sort && d.source(left) != d.source(right) && d.onlySpread(left):
-		d.add(comment("The right table is gathered, and joined to each partition of the left."))
-		d.gather(right)
-		args := d.partitionFunction([]*pipeline.Node{n}, func(n *pipeline.Node, rows string) []string {
-			return d.statements(n, []string{rows, d.printer(n, rows).capture(d.name(right))}, rows)
-		})
-		d.define(n, n, call(d.table(left)+".map_partitions", append(args, d.meta(n, n.Schema), "settle=True")...), false)
+	case op.KeepsLabels && op.How == "left" && !op.Sort:
+		d.add(comment("The right table is put in one partition, and joined to each of the left."))
+		p := d.printer(n, "")
+		defer p.finish()
+		args := slices.Concat([]string{d.table(right)}, p.mergeArguments(op), []string{"settle=True"})
+		d.define(n, n, call(d.table(left)+".merge", args...), false)
 		return ""
 	case op.KeepsLabels || left.Schema.Series || right.Schema.Series || slices.ContainsFunc(slices.Concat(op.Keys[:]...), pipeline.Name.IsLevel):
 		return "it joins on row labels"

@@ -36,7 +36,7 @@ func argument(args []pipeline.Parameter, name string) *pipeline.Expr {
 
 func (p printer) read(op *pipeline.Read, target string) []string {
 	reader := p.readerCall(op)
-	return append([]string{target + " = " + call(p.Name("pandas."+op.Function), p.written(reader)...)}, p.afterReading(op, reader, target)...)
+	return append([]string{target + " = " + p.libraryCall("pandas."+op.Function, reader)}, p.afterReading(op, reader, target)...)
 }
 
 func (p printer) written(reader *readerCall) []string {

@@ -11,7 +11,8 @@ import (
 var runtimeFiles embed.FS
 
 // runtimeModules are in an order in which each needs only those before it.
-var runtimeModules = strings.Fields("partitions fingerprints store outputs engine ranges aggregates table readers run")
+var runtimeModules = strings.Fields(`partitions fingerprints store journal drafts outputs writers cluster engine ranges
+	aggregates merges table inference readers run`)
 
 var (
 	moduleSummary = regexp.MustCompile(`(?s)^"""(.*?)"""\n`)

@@ -17,6 +17,10 @@ func (w *writer) sights() map[int]pipeline.Sight {
 	}
 	for _, n := range slices.Backward(w.steps) {
 		out := sights[n.ID]
+		if showsLevels(n, out) {
+			out.SeeOrder(n)
+			sights[n.ID] = out
+		}
 		for i, sight := range upToRounding(n).Sees(n, out) {
 			if seesAll(n) {
 				sight = sight.Union(pipeline.Everything(n))

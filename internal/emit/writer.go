@@ -32,6 +32,8 @@ type writer struct {
 	origins map[int]int
 	// connect gives the function that opens a SQLite database.
 	connect func() string
+	// input gives the place at which to read a file.
+	input func(path string) string
 	// pending are statements that must run before the step being written, and captured the variables that it names.
 	pending  []string
 	captured []string
@@ -46,6 +48,7 @@ func newWriter(plan *pipeline.Plan) *writer {
 		sets: map[uint64]string{},
 	}
 	w.connect = func() string { return w.library("sqlite3.connect") }
+	w.input = func(path string) string { return path }
 	if len(plan.Gaps) > 0 {
 		w.refusal = &Refusal{plan.Gaps[0].Pos, plan.Gaps[0].Why}
 		return w

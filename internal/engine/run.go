@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // Mode is a way to run a program.
@@ -86,6 +87,12 @@ func Run(program string, request Request) (status int, err error) {
 	if err != nil {
 		return 0, fmt.Errorf("cannot find Python: %w", err)
 	}
+	defer func() {
+		// While the journal is there, the next run resumes this one. Python takes too long to end to remove it.
+		if request.Mode == Batch && status == 0 && err == nil {
+			err = os.RemoveAll(filepath.Join(request.StageFolder(), "journal"))
+		}
+	}()
 	folder, err := os.MkdirTemp("", "magicpush-run-")
 	if err != nil {
 		return 0, err
@@ -97,14 +104,14 @@ func Run(program string, request Request) (status int, err error) {
 	}
 	command := exec.Command(python, slices.Concat([]string{"-c", launcher, string(request.Mode), file, request.Path}, request.arguments())...)
 	command.Stdin, command.Stdout, command.Stderr = request.Stdin, request.Stdout, request.Stderr
-	return supervise(command)
+	return supervise(command, request.Mode != Central)
 }
 
 func (r *Request) arguments() []string {
 	if r.Mode == Central {
 		return r.Args
 	}
-	args := []string{"--mode=" + string(r.Mode), "--name=" + r.Path, "--workdir=" + r.StageFolder()}
+	args := []string{"--mode=" + string(r.Mode), "--name=" + r.Path, "--workdir=" + r.StageFolder(), "--keep-journal"}
 	if r.Scheduler != "" {
 		args = append(args, "--scheduler="+r.Scheduler)
 	}
@@ -123,8 +130,11 @@ func (r *Request) arguments() []string {
 	return args
 }
 
-// supervise passes an interrupt on, and waits until the program has cleaned up.
-func supervise(command *exec.Cmd) (status int, err error) {
+// grace is the time that a Dask program has to clean up. Python handles no signal during a long call into C.
+const grace = 3 * time.Second
+
+// supervise passes an interrupt on, and waits until the program has cleaned up or, if it is hurried, for grace.
+func supervise(command *exec.Cmd, hurried bool) (status int, err error) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)
@@ -132,25 +142,37 @@ func supervise(command *exec.Cmd) (status int, err error) {
 	if err := command.Start(); err != nil {
 		return 0, fmt.Errorf("cannot start Python: %w", err)
 	}
-	ended := make(chan struct{})
-	defer close(ended)
-	go func() {
-		for {
-			select {
-			case received := <-signals:
-				_ = command.Process.Signal(received) // it may have ended already
-			case <-ended:
-				return
+	ended := make(chan error, 1)
+	go func() { ended <- command.Wait() }()
+	var received os.Signal
+	var overdue <-chan time.Time
+	for {
+		select {
+		case received = <-signals:
+			_ = command.Process.Signal(received) // it may have ended already
+			if hurried && overdue == nil {
+				overdue = time.After(grace)
 			}
+		case <-overdue:
+			_ = command.Process.Kill()
+		case err := <-ended:
+			return statusOf(err, received)
 		}
-	}()
-	err = command.Wait()
+	}
+}
+
+// statusOf gives the exit status for the result of Wait. received is the signal that magicpush got, or nil.
+func statusOf(err error, received os.Signal) (int, error) {
 	failed, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case !exited:
 		return 0, err
-	case failed.ExitCode() < 0:
-		return 0, fmt.Errorf("the program was stopped (%v)", failed)
+	case failed.ExitCode() >= 0:
+		return failed.ExitCode(), nil
+	case received != nil:
+		return 128 + int(received.(syscall.Signal)), nil
+	case failed.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL:
+		return 0, errors.New("the program was killed, as the system does when memory runs out")
 	}
-	return failed.ExitCode(), nil
+	return 0, fmt.Errorf("the program was stopped (%v)", failed)
 }

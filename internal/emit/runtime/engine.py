@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 import dask
 import pandas as pd
-import pyarrow as pa
+from dask.callbacks import Callback
 from dask.system import CPU_COUNT
 
-from .fingerprints import file_state, fingerprint, own_modules
+from .cluster import gather
+from .fingerprints import Untraceable, context_key, fingerprint
 from .partitions import Frame, Indivisible, Note, describe
 from .store import Store, load_partition, save_partition
 
@@ -76,13 +77,16 @@ class Engine:
         self.label, self.stages = "", 0
         # A batch run must cut its tables alike whatever machine resumes it.
         self.threads = 4 if store else max(sum(client.nthreads().values()), 1) if client else CPU_COUNT
-        self.context = None
-        if store:
-            modules = [file_state(str(module.__file__)) for module in own_modules()]
-            self.context = fingerprint(sys.version, pd.__version__, pa.__version__, partition_bytes, modules)
+        self.context = context_key(partition_bytes) if store else None
 
     def key(self, *causes: Any) -> str:
-        return fingerprint(self.context, causes) if self.store else ""
+        if not self.store:
+            return ""
+        try:
+            return fingerprint(self.context, causes)
+        except Untraceable as name:
+            self.say(f"{self.label} is never resumed, since no key covers what {name} may read")
+            return uuid.uuid4().hex
 
     def task(self, function: Callable[..., Any], *values: Any) -> Task:
         return Task(self.label, function, *values)
@@ -120,22 +124,31 @@ class Engine:
 
     def computed(self, pairs: list[Any]) -> Stage:
         if self.client is None:
-            done = dask.compute(*pairs)
+            done = self.compute(pairs)
             return Stage([self.constant(part) for part, _ in done], [note for _, note in done])
-        from distributed import as_completed
-
         # The results stay on the workers, and Dask computes them again if one dies.
         held = self.client.persist(pairs)
-        notes = self.client.compute([dask.delayed(operator.getitem)(pair, 1) for pair in held])
-        draws = sys.stderr.isatty() and not self.quiet
-        for count, future in enumerate(as_completed(notes), 1):
+        notes = self.compute([dask.delayed(operator.getitem)(pair, 1) for pair in held])
+        return Stage([dask.delayed(operator.getitem)(pair, 0) for pair in held], notes, held)
+
+    def compute(self, parts: list[Any]) -> list[Any]:
+        """The values of delayed partitions. A terminal shows how many are done."""
+        draws = len(parts) > 1 and not self.quiet and sys.stderr.isatty()
+        waiting = {part.key for part in parts}
+
+        def report(count: int) -> None:
             if draws:
-                print(f"stage {self.stages}: {count} of {len(notes)} partitions", end="\r", file=sys.stderr)
-            if future.status == "error":
-                future.result()
+                print(f"stage {self.stages}: {count} of {len(parts)} partitions", end="\r", file=sys.stderr)
+
+        def finished(key: Any, *_: Any) -> None:
+            waiting.discard(key)
+            report(len(parts) - len(waiting))
+
+        with Callback(posttask=finished):
+            values = gather(self.client, parts, report) if self.client else list(dask.compute(*parts))
         if draws:
             print(" " * 60, end="\r", file=sys.stderr)
-        return Stage([dask.delayed(operator.getitem)(pair, 0) for pair in held], self.client.gather(notes), held)
+        return values
 
     def constant(self, part: Frame) -> Any:
         return dask.delayed(part, name=f"rows-{uuid.uuid4().hex}", traverse=False)

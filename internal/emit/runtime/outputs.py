@@ -1,18 +1,15 @@
 """Files and tables that appear only when the whole run has succeeded."""
 
-import json
+import contextlib
 import os
-import shutil
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from .partitions import Frame, Note, dtypes_of, stacked
-
-COMPRESSED = (".gz", ".bz2", ".zip", ".xz", ".zst", ".tar")
+from .drafts import Draft, size_or_zero
+from .fingerprints import fingerprint
+from .journal import Addition, Journal
+from .partitions import Frame
 
 
 def local_path(path: Any) -> str | None:
@@ -32,31 +29,61 @@ class HeldConnection(sqlite3.Connection):
         pass
 
 
-class Outputs:
-    def __init__(self) -> None:
-        self.drafts: dict[str, str] = {}
-        self.connections: dict[str, sqlite3.Connection] = {}
+def row_count(connection: sqlite3.Connection, table: str) -> int:
+    if not connection.execute("SELECT 1 FROM pragma_table_info(?)", [table]).fetchone():
+        return 0
+    return int(connection.execute('SELECT count(*) FROM "{}"'.format(table.replace('"', '""'))).fetchone()[0])
 
-    def draft(self, path: Any, appends: bool) -> Any:
-        """Where to write a file. It has the same name, since that decides its format."""
+
+def nested(a: str, b: str) -> bool:
+    return a.startswith(os.path.join(b, "")) or b.startswith(os.path.join(a, ""))
+
+
+class Outputs:
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self.drafts: dict[str, Draft] = {}
+        self.connections: dict[str, sqlite3.Connection] = {}
+        self.added_rows: list[Addition] = []
+
+    @contextlib.contextmanager
+    def output(self, path: Any, mode: str = "w") -> Iterator[Any]:
+        """Where to write a file, so that it gets its name only when the run has succeeded."""
         named = local_path(path)
-        if named is None or named.startswith(("/dev/", "/proc/")):
-            return path
-        final = os.path.realpath(named)
-        if os.path.exists(final) and not os.path.isfile(final) and not os.path.isdir(final):
-            return path
+        final = os.path.realpath(named or "")
+        device = os.path.exists(final) and not os.path.isfile(final) and not os.path.isdir(final)
+        if named is None or named.startswith(("/dev/", "/proc/")) or device:
+            yield path
+            return
+        replaces = mode.startswith("w")
         if final not in self.drafts:
             if not os.path.isdir(os.path.dirname(final)):
                 raise FileNotFoundError(f"cannot write {path}: its folder does not exist")
             if os.path.exists(final) and not os.access(final, os.W_OK):
                 raise PermissionError(f"cannot write {path}: it is read-only")
-            folder = os.path.join(os.path.dirname(final), f".{os.path.basename(final)}.magicpush-partial")
-            shutil.rmtree(folder, ignore_errors=True)  # a killed run leaves one
-            os.mkdir(folder)
-            self.drafts[final] = os.path.join(folder, os.path.basename(named))
-            if appends and os.path.isfile(final):
-                shutil.copyfile(final, self.drafts[final])
-        return self.drafts[final]
+            self.drafts[final] = Draft(final, os.path.basename(named), self.journal)
+            if not replaces:
+                self.drafts[final].copy_final()
+        draft = self.drafts[final]
+        start = size_or_zero(draft.path)
+        yield draft.path
+        if not replaces:
+            draft.note_append(start)
+        elif not os.path.isdir(draft.path):
+            draft.extends = False
+            self.journal.forget(final)
+
+    def input(self, path: Any) -> Any:
+        """Where to read a file, which this run may have written."""
+        named = local_path(path)
+        if named is None:
+            return path
+        final = os.path.realpath(named)
+        if final in self.drafts and os.path.isfile(self.drafts[final].path):
+            return self.drafts[final].path
+        if any(other == final or nested(other, final) for other in self.drafts):
+            self.commit()  # a folder is read as it is
+        return path
 
     def connect(self, path: Any) -> sqlite3.Connection:
         file = os.path.realpath(path)
@@ -65,73 +92,36 @@ class Outputs:
             self.connections[file].execute("BEGIN")
         return self.connections[file]
 
+    def to_sql(self, rows: Frame, /, name: str, con: Any, *args: Any, **options: Any) -> Any:
+        """rows.to_sql, unless that would append what an unfinished run has. Only SQLite waits for the commit."""
+        held = next((file for file, connection in self.connections.items() if connection is con), None)
+        place = fingerprint(held or str(con), name, options.get("schema"))  # a URL may hold a password
+        if options.get("if_exists") != "append" or not self.journal.path:
+            self.journal.forget(place)
+            return rows.to_sql(name, con, *args, **options)
+        digest = fingerprint(rows if options.get("index", True) else rows.reset_index(drop=True))
+        before = row_count(con, name) if held else 0
+        if self.journal.claim(place, lambda earlier: earlier.content == digest and earlier.end <= before):
+            return len(rows)
+        count = rows.to_sql(name, con, *args, **options)
+        if held:
+            self.added_rows.append(Addition(place, before + len(rows), digest))
+        else:
+            self.journal.note([Addition(place, 0, digest)])
+        return count
+
     def commit(self) -> None:
+        self.journal.note(self.added_rows)
+        self.added_rows = []
         for connection in self.connections.values():
             sqlite3.Connection.commit(connection)
             connection.execute("BEGIN")
         for final, draft in list(self.drafts.items()):
-            move_into_place(draft, final)
-            shutil.rmtree(os.path.dirname(self.drafts.pop(final)))
+            draft.publish()
+            self.drafts.pop(final).close()
 
     def close(self) -> None:
         for connection in self.connections.values():
             sqlite3.Connection.close(connection)
         for draft in self.drafts.values():
-            shutil.rmtree(os.path.dirname(draft), ignore_errors=True)
-
-
-def move_into_place(draft: str, final: str) -> None:
-    if os.path.isdir(draft) and os.path.isdir(final):  # a partitioned Parquet table gains files
-        for name in os.listdir(draft):
-            move_into_place(os.path.join(draft, name), os.path.join(final, name))
-        return
-    if os.path.isfile(final):
-        shutil.copymode(final, draft)
-    os.replace(draft, final)
-
-
-def stream_csv(parts: Iterable[Frame], template: Frame, path: str, options: dict[str, Any]) -> None:
-    """Write in pandas' own chunks of rows, since it picks the format of times for each chunk."""
-    options = dict(options)
-    columns = options.get("columns")
-    width = len(dtypes_of(template) if columns is None else columns)
-    chunk = options.get("chunksize") or 100_000 // (width or 1) or 1
-    mode, encoding = options.pop("mode", "w"), options.pop("encoding", None) or "utf-8"
-    with open(path, mode, encoding=encoding, errors=options.pop("errors", "strict"), newline="") as file:
-        template.to_csv(file, **options)
-        options["header"], waiting = False, template
-        for part in parts:
-            waiting = stacked([waiting, part])
-            ready = len(waiting) // chunk * chunk
-            if ready:
-                waiting.iloc[:ready].to_csv(file, **options)
-                waiting = waiting.iloc[ready:]
-        waiting.to_csv(file, **options)
-
-
-def parquet_schema(notes: list[Note], template: Frame, index: bool | None) -> pa.Schema | None:
-    """The schema that to_parquet gives the whole table, or None if the rows decide it."""
-    ranges = [note["range"] for note in notes if note["rows"]]
-    stores_index = index or (index is None and None in ranges)
-    dtypes = dtypes_of(template) + (dtypes_of(template.index.to_frame()) if stores_index else [])
-    if any(str(dtype) in ("object", "category") for dtype in dtypes) or not ranges:
-        return None
-    if index is False or stores_index:
-        return pa.Schema.from_pandas(template, preserve_index=bool(stores_index))
-    total = 0
-    for labels in ranges:
-        if labels != range(total, total + len(labels)):
-            return None
-        total += len(labels)
-    schema = pa.Schema.from_pandas(template.reset_index(drop=True))
-    metadata = schema.pandas_metadata
-    metadata["index_columns"][0].update(stop=total, name=template.index.name)
-    return schema.with_metadata({"pandas": json.dumps(metadata)})
-
-
-def stream_parquet(parts: Iterable[Frame], schema: pa.Schema, path: str, compression: str | None) -> None:
-    stores_index = any(isinstance(level, str) for level in schema.pandas_metadata["index_columns"])
-    with pq.ParquetWriter(path, schema, compression=compression or "none") as writer:
-        for part in parts:
-            if len(part):
-                writer.write_table(pa.Table.from_pandas(part, preserve_index=stores_index).cast(schema))
+            draft.close()

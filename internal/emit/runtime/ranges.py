@@ -14,6 +14,10 @@ PARCELS = pd.DataFrame(
 )
 
 
+def listed(keys: Any) -> list[Any]:
+    return keys if isinstance(keys, list) else [keys]
+
+
 def keys_of(part: pd.DataFrame, keys: list[Any]) -> pd.DataFrame:
     values = [part[key] if key in part.columns else part.index.get_level_values(key) for key in keys]
     return pd.DataFrame({i: pd.Series(each.array, dtype=each.dtype) for i, each in enumerate(values)})
@@ -68,3 +72,22 @@ def trimmed(part: Frame) -> Frame:
 def unpack(parcels: pd.DataFrame) -> Frame:
     """The rows of one range, in the order that they had."""
     return stacked([pickle.loads(rows) for rows in parcels.sort_values("from")["rows"]])
+
+
+def save_parcels(parcels: pd.DataFrame, path: str, count: int) -> np.ndarray:
+    """Write a partition's parcels to one file, and give the offsets between its ranges."""
+    sizes = np.zeros(count + 1, dtype="int64")
+    with open(path, "wb") as file:
+        for to, rows in sorted(zip(parcels["to"], parcels["rows"])):
+            sizes[to + 1] = file.write(rows)
+    return np.cumsum(sizes)
+
+
+def load_range(paths: list[str], spans: np.ndarray) -> Frame:
+    pieces = []
+    for path, (start, stop) in zip(paths, spans):
+        if stop > start:
+            with open(path, "rb") as file:
+                file.seek(start)
+                pieces.append(pickle.load(file))
+    return stacked(pieces)

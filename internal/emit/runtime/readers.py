@@ -1,5 +1,6 @@
 """Reads CSV and Parquet files in pieces, where the pieces give what pandas gives for the whole file."""
 
+import datetime
 import io
 import itertools
 import os
@@ -14,9 +15,10 @@ from fsspec.utils import read_block
 
 from .engine import Engine
 from .fingerprints import file_state
-from .outputs import COMPRESSED
+from .inference import check_chunks
 from .partitions import Indivisible, conforms
 from .table import Table
+from .writers import COMPRESSED
 
 # The arguments of read_csv that treat each line by itself.
 LINE_OPTIONS = set(
@@ -56,7 +58,10 @@ def read_whole(engine: Engine, function: str, path: str, options: dict[str, Any]
     def build() -> Any:
         return dd.from_map(task, [0], meta=pd.DataFrame(), enforce_metadata=False)
 
-    return Table(engine, engine.key(function, states, options), build, 1, sum(s[1] for s in states), pd.DataFrame())
+    # pandas completes a time of day with today's date.
+    day = datetime.date.today() if options.get("parse_dates") and not options.get("date_format") else None
+    key = engine.key(function, states, options, day)
+    return Table(engine, key, build, 1, sum(state[1] for state in states), pd.DataFrame())
 
 
 def counts_rows(options: dict[str, Any]) -> bool:
@@ -78,8 +83,8 @@ def read_csv_block(block: tuple[int, int], state: Any, head: bytes, options: dic
     return part if first else part.iloc[1:]
 
 
-def csv_head(path: str, options: dict[str, Any]) -> bytes:
-    """The header and the first row. May raise Indivisible."""
+def csv_head(path: str, options: dict[str, Any]) -> tuple[bytes, pd.DataFrame]:
+    """The header and the first row, as text and as a table. May raise Indivisible."""
     if others := set(options) - LINE_OPTIONS:
         raise Indivisible(f"it is read with {min(others)}=")
     encoding = (options.get("encoding") or "utf8").lower().replace("-", "").replace("_", "")
@@ -101,7 +106,7 @@ def csv_head(path: str, options: dict[str, Any]) -> bytes:
         named = isinstance(dates, list) and all(isinstance(name, str) for name in dates)
         if any(cell.hasnans for name, cell in cells if not named or name in dates):
             raise Indivisible("its first row has no date to guess the format from")
-    return head
+    return head, row
 
 
 def csv_table(engine: Engine, path: str, options: dict[str, Any], keep_labels: bool) -> Table:
@@ -110,15 +115,16 @@ def csv_table(engine: Engine, path: str, options: dict[str, Any], keep_labels: b
     if count == 1:
         return whole
     try:
-        head = csv_head(path, options)
+        head, row = csv_head(path, options)
         # The first block holds the head, and each later one starts after a line break.
         starts = [0, *sorted({max(state[1] * i // count, len(head)) for i in range(1, count)} - {state[1]}), state[1]]
         blocks = [((start, stop - start),) for start, stop in itertools.pairwise(starts)]
         task = engine.task(read_csv_block, state, head, options)
-        table = Table.staged(engine, engine.key(whole.key, "blocks"), task, lambda: list(blocks), padded=True)
+        table = Table.staged(engine, engine.key(state, options, row), task, lambda: list(blocks), padded=True)
         for contents in zip(*(note["content"] for note in table.notes)):
             if len(set(contents) - {"", "empty"}) > 1 or any(content.startswith("mixed") for content in contents):
                 raise Indivisible("a column holds values of several kinds")
+        check_chunks(table, head, options)
     except Indivisible as why:
         engine.say(f"{engine.label} reads the whole file at once, since {why}")
         return whole.split()

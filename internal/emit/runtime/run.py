@@ -3,23 +3,21 @@
 import argparse
 import contextlib
 import itertools
-import logging
 import os
 import signal
 import sys
-import tempfile
 import traceback
 from collections.abc import Callable
 from typing import Any
 
-import cloudpickle
 import dask
 import pandas as pd
 from dask.system import CPU_COUNT
 from dask.utils import parse_bytes
 
+from .cluster import open_client
 from .engine import Engine
-from .fingerprints import own_modules
+from .journal import Journal
 from .outputs import Outputs, local_path
 from .partitions import Frame, describe
 from .readers import csv_table, parquet_table
@@ -29,24 +27,28 @@ from .table import Table
 
 class Run:
     def __init__(self, engine: Engine, outputs: Outputs) -> None:
-        self.engine, self.outputs = engine, outputs
-        self.connect, self.commit = outputs.connect, outputs.commit
+        self.engine, self.input, self.output = engine, outputs.input, outputs.output
+        self.connect, self.to_sql, self.commit = outputs.connect, outputs.to_sql, outputs.commit
 
     def step(self, label: str) -> None:
         """Name the work that follows, for progress and errors."""
         self.engine.label = label
 
     def read_csv(self, path: Any, keep_labels: bool = False, **options: Any) -> Table:
-        file = local_path(path)
+        source = self.input(path)
+        file = local_path(source)
         if file is None or not os.path.isfile(file):
-            return self.spread(pd.read_csv(path, **options))
-        return csv_table(self.engine, file, options, keep_labels)
+            return self.spread(pd.read_csv(source, **options))
+        table = csv_table(self.engine, file, options, keep_labels)
+        return table if source is path else table.persist()  # a later step may write the draft again
 
     def read_parquet(self, path: Any, keep_labels: bool = False, **options: Any) -> Table:
-        file = local_path(path)
+        source = self.input(path)
+        file = local_path(source)
         if file is None or not os.path.exists(file):
-            return self.spread(pd.read_parquet(path, **options))
-        return parquet_table(self.engine, file, options, keep_labels)
+            return self.spread(pd.read_parquet(source, **options))
+        table = parquet_table(self.engine, file, options, keep_labels)
+        return table if source is path else table.persist()
 
     def spread(self, rows: Frame) -> Table:
         """Cut a pandas table into partitions."""
@@ -56,10 +58,6 @@ class Run:
         ends = [len(rows) * i // count for i in range(count + 1)]
         parts = [self.engine.constant(rows.iloc[start:stop].copy()) for start, stop in itertools.pairwise(ends)]
         return Table.of_parts(self.engine, self.engine.key(rows), parts, size, note["template"])
-
-    def output(self, path: Any, mode: str = "w") -> Any:
-        """Where to write a file, so that it gets its name only when the run has succeeded."""
-        return self.outputs.draft(path, appends=not mode.startswith("w"))
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -73,6 +71,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--workdir", default=os.path.join(".magicpush", os.path.basename(sys.argv[0])), help="for a batch run's stages")
     add("--partition-size", type=parse_bytes, default="64MB")
     add("--name", default=sys.argv[0], help="what errors call the script")
+    add("--keep-journal", action="store_true", help=argparse.SUPPRESS)  # magicpush removes it, as its last act
     add("--quiet", action="store_true", help="show no progress")
     add("args", nargs="*", help="the script's own, after --")
     args = parser.parse_args()
@@ -80,64 +79,74 @@ def parse_arguments() -> argparse.Namespace:
     return args
 
 
-def open_client(args: argparse.Namespace, stack: contextlib.ExitStack) -> Any:
-    if args.mode == "threads" and not args.scheduler:
-        stack.enter_context(dask.config.set(scheduler="threads"))
-        return None
-    from distributed import Client, LocalCluster
+class Stopped(BaseException):
+    """A signal has come."""
 
-    if args.scheduler:
-        for module in own_modules():  # the workers may not have the script's own modules
-            cloudpickle.register_pickle_by_value(module)
-        return stack.enter_context(Client(args.scheduler))
-    # A batch run is one process, whose shuffles go through the disk beside its stages.
-    batch = args.mode == "batch"
-    scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="scratch-", dir=args.workdir if batch else None))
-    stack.enter_context(dask.config.set({"temporary-directory": scratch}))
-    cluster = LocalCluster(
-        n_workers=1 if batch else args.workers,
-        threads_per_worker=args.workers if batch else 1,
-        processes=not batch,
-        host="127.0.0.1",
-        protocol="tcp",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        silence_logs=logging.CRITICAL,
-    )
-    return stack.enter_context(Client(stack.enter_context(cluster)))
+
+def ignore_signals() -> None:
+    for each in signal.SIGINT, signal.SIGTERM:
+        signal.signal(each, signal.SIG_IGN)
 
 
 def stop(number: int, _: Any) -> None:
-    for each in signal.SIGINT, signal.SIGTERM:
-        signal.signal(each, signal.SIG_IGN)  # a second signal must not cut the cleaning short
-    sys.exit(128 + number)
+    ignore_signals()  # a second one must not cut the cleaning short
+    raise Stopped(128 + number)
+
+
+def open_engine(args: argparse.Namespace, stack: contextlib.ExitStack) -> Engine:
+    store = stack.enter_context(contextlib.closing(Store(args.workdir))) if args.mode == "batch" else None
+    client = None
+    if args.scheduler or args.mode == "distributed":
+        client = open_client(args.scheduler, args.workers, stack)
+    else:
+        stack.enter_context(dask.config.set(scheduler="threads", num_workers=args.workers))
+    return Engine(client, store, args.partition_size, args.quiet or args.mode == "threads")
+
+
+def explain(error: Exception, step: str) -> str:
+    cause = f" ({error.__cause__!r})" if error.__cause__ else ""
+    text = error.args[0] if cause and error.args else error  # Dask adds the whole graph as an argument
+    advice = " (lower --partition-size or --workers)" if isinstance(error, MemoryError) else ""
+    return f"{getattr(error, 'magicpush_step', step)}: {type(error).__name__}: {text}{cause}{advice}"
 
 
 def launch(steps: Callable[[Run], None]) -> None:
     args = parse_arguments()
-    for each in signal.SIGINT, signal.SIGTERM:
-        signal.signal(each, stop)
     settings = {
         "dataframe.convert-string": False,
         "distributed.admin.large-graph-warning-threshold": "2GB",
         "distributed.worker.profile.enabled": False,
-        "distributed.p2p.storage.buffer": args.partition_size,
-        "distributed.p2p.comm.buffer": args.partition_size,
     }
     engine = None
     with dask.config.set(settings), contextlib.ExitStack() as stack:
         try:
-            store = Store(args.workdir) if args.mode == "batch" else None
-            engine = Engine(open_client(args, stack), store, args.partition_size, args.quiet or args.mode == "threads")
-            outputs = stack.enter_context(contextlib.closing(Outputs()))
-            steps(Run(engine, outputs))
+            for each in signal.SIGINT, signal.SIGTERM:
+                signal.signal(each, stop)
+            engine = open_engine(args, stack)
+            journal = Journal(os.path.join(engine.store.folder, "journal") if engine.store else None)
+            outputs = stack.enter_context(contextlib.closing(Outputs(journal)))
+            try:
+                steps(Run(engine, outputs))
+            except SystemExit as ended:  # a plan may call sys.exit
+                if ended.code:
+                    raise
+            if engine.store:
+                engine.store.drop_unused()
+            ignore_signals()  # all outputs appear, or none
             outputs.commit()
-            if store:
-                store.drop_unused()
+            if not args.keep_journal:
+                journal.clear()
+            return
+        except Stopped as stopped:
+            status = stopped.args[0]
         except Exception as error:  # noqa: BLE001  (the user's functions may raise anything)
+            ignore_signals()
             if os.environ.get("MAGICPUSH_DEBUG") == "1":
                 traceback.print_exc()
-            step = getattr(error, "magicpush_step", engine.label if engine else "cannot start")
-            cause = f" ({error.__cause__!r})" if error.__cause__ else ""
-            text = error.args[0] if cause and error.args else error  # Dask adds the whole graph as an argument
-            sys.exit(f"{args.name}: {step}: {type(error).__name__}: {text}{cause}")
+            print(f"{args.name}: {explain(error, engine.label if engine else 'cannot start')}", file=sys.stderr)
+            status = 1
+    if engine and not engine.client:  # Python would wait for the tasks that Dask's threads still run
+        with contextlib.suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)

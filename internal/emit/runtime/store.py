@@ -4,9 +4,10 @@ import os
 import pickle
 import re
 import shutil
-import sys
+import tempfile
 from typing import Any
 
+import locket
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -93,17 +94,19 @@ class Store:
         self.folder = os.path.abspath(folder)
         self.used: set[str] = set()
         os.makedirs(self.folder, mode=0o700, exist_ok=True)
-        self.lock = os.open(os.path.join(self.folder, "lock"), os.O_CREAT | os.O_WRONLY, 0o600)
-        if sys.platform != "win32":
-            import fcntl
+        self.lock = locket.lock_file(os.path.join(self.folder, "lock"), timeout=0)
+        try:
+            self.lock.acquire()
+        except locket.LockError:
+            raise RuntimeError(f"another run is using {folder}") from None
+        self.drop_unfinished()
 
-            try:
-                fcntl.lockf(self.lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except (BlockingIOError, PermissionError):
-                raise RuntimeError(f"another run is using {folder}") from None
-        for name in os.listdir(self.folder):
-            if name.startswith("scratch-"):  # the shuffles of a killed run
-                shutil.rmtree(os.path.join(self.folder, name))
+    def close(self) -> None:
+        self.drop_unfinished()
+        self.lock.release()
+
+    def scratch(self) -> str:
+        return tempfile.mkdtemp(prefix="scratch-", dir=self.folder)
 
     def stage(self, key: str) -> str:
         self.used.add(f"stage-{key}")
@@ -135,7 +138,12 @@ class Store:
             os.fsync(file.fileno())
         os.rename(partial, self.stage(key))
 
+    def drop_unfinished(self) -> None:
+        for name in os.listdir(self.folder):
+            if re.fullmatch(r"scratch-.*|stage-[0-9a-f]{32}\.partial", name):
+                shutil.rmtree(os.path.join(self.folder, name), ignore_errors=True)
+
     def drop_unused(self) -> None:
         for name in os.listdir(self.folder):
-            if re.fullmatch(r"stage-[0-9a-f]{32}(\.partial)?", name) and name not in self.used:
+            if re.fullmatch(r"stage-[0-9a-f]{32}", name) and name not in self.used:
                 shutil.rmtree(os.path.join(self.folder, name))

@@ -6,6 +6,9 @@ and labels that just number the rows.
 
 import functools
 import itertools
+import os
+import shutil
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -24,14 +27,29 @@ from .aggregates import (
     totals_for_mean,
 )
 from .engine import Engine, PlacedTask
-from .outputs import COMPRESSED, local_path, parquet_schema, stream_csv, stream_parquet
+from .merges import Keys, merge_keys, merge_rows, merge_slice, most_matches, slice_starts
+from .outputs import local_path
 from .partitions import Frame, Indivisible, Note, agreed_template, conformed, conforms, stacked
-from .ranges import PARCELS, SAMPLES_PER_RANGE, bounds_of, keys_of, pack, sample_keys, unpack
+from .ranges import (
+    PARCELS,
+    SAMPLES_PER_RANGE,
+    bounds_of,
+    keys_of,
+    listed,
+    load_range,
+    pack,
+    sample_keys,
+    save_parcels,
+    unpack,
+)
+from .writers import COMPRESSED, parquet_schema, stream_csv, stream_parquet
 
 Function = Callable[..., Any]
 # Columns that hold each row's place while a shuffle has it out of order.
 PLACES = ["__place in order", "__other place in order"]
 ROWS_PER_PARTITION = 2**32
+# Measuring a merge costs a stage. It is skipped if the result cannot exceed so many times the size of a partition.
+TOLERATED_GROWTH = 4
 
 
 def make_meta(meta: Any) -> Frame:
@@ -77,16 +95,8 @@ def sort_without_ties(part: pd.DataFrame, keys: list[Any], options: dict[str, An
     return sort_rows(part, keys, options)
 
 
-def merge_rows(left: pd.DataFrame, right: pd.DataFrame, options: dict[str, Any]) -> pd.DataFrame:
-    return left.merge(right, **options)
-
-
 def pad(part: pd.DataFrame, columns: pd.Index) -> pd.DataFrame:
     return part.reindex(columns=columns)
-
-
-def listed(keys: Any) -> list[Any]:
-    return keys if isinstance(keys, list) else [keys]
 
 
 class Table:
@@ -161,13 +171,16 @@ class Table:
         count = max(table.npartitions for table in tables)
         return Table(self.engine, key, build, count, sum(table.size for table in tables), meta)
 
-    def attempt(self, function: Function, values: Sequence[Any], other: "Table | None" = None) -> "Table":
+    def attempt(
+        self, function: Function, values: Sequence[Any], other: "Table | None" = None, placed: bool = False
+    ) -> "Table":
         """Run a function on each partition now. May raise Indivisible."""
         tables = [self] if other is None else [self, other]
         count = max(table.npartitions for table in tables)
 
         def inputs() -> list[tuple[Any, ...]]:
-            return list(zip(*(table.delayed() * (count // table.npartitions) for table in tables)))
+            parts = [table.delayed() * (count // table.npartitions) for table in tables]
+            return list(zip(*parts, range(count)) if placed else zip(*parts))
 
         key = self.engine.key([table.key for table in tables], function, values, "attempt")
         return Table.staged(self.engine, key, self.engine.task(function, *values), inputs, padded=other is not None)
@@ -210,12 +223,12 @@ class Table:
     def compute(self) -> Frame:
         """Gather the rows into one pandas table."""
         table = self.persist()
-        return stacked(dask.compute(*table.delayed()))
+        return stacked(self.engine.compute(table.delayed()))
 
     def partitions(self) -> Iterator[Frame]:
         table = self.persist()
         for part in table.delayed():
-            yield part.compute()
+            yield from self.engine.compute([part])
 
     def whole(self) -> "Table":
         if self.npartitions == 1:
@@ -252,10 +265,10 @@ class Table:
         return values if function == "values" else getattr(values, function)()
 
     def any(self, test: Function, *values: Any) -> bool:
-        def passes(part: Frame, *values: Any) -> pd.Series:
+        def passes(part: Frame, test: Function, *values: Any) -> pd.Series:
             return pd.Series([len(part) > 0 and bool(test(part, *values).any())])
 
-        return bool(self.lazily(passes, values, (None, "bool")).compute().any())
+        return bool(self.lazily(passes, [test, *values], (None, "bool")).compute().any())
 
     # Shuffles
 
@@ -271,11 +284,20 @@ class Table:
         parcels = self.lazily(pack, [keys, bounds, order], PARCELS, placed=True)
         task, meta, count = self.engine.task(unpack), self.meta, len(bounds) + 1
 
-        def build() -> Any:
-            dealt = parcels.frame.set_index("to", divisions=[*range(count), count - 1])
+        def in_memory() -> Any:
+            # Dask's peer-to-peer shuffle waits for ever once a disk is full.
+            dealt = parcels.frame.set_index("to", divisions=[*range(count), count - 1], shuffle_method="tasks")
             return dealt.map_partitions(task, meta=meta, enforce_metadata=False).clear_divisions()
 
-        return Table(self.engine, parcels.key, build, count, self.size, meta)
+        def on_disk() -> Any:
+            weakref.finalize(parcels, shutil.rmtree, folder := self.engine.store.scratch(), ignore_errors=True)
+            paths = [os.path.join(folder, str(i)) for i in range(parcels.npartitions)]
+            saves = [dask.delayed(self.engine.task(save_parcels, path, count)) for path in paths]
+            offsets = np.array(self.engine.compute([save(part) for save, part in zip(saves, parcels.delayed())]))
+            loads = [dask.delayed(self.engine.task(load_range, paths, offsets[:, i : i + 2])) for i in range(count)]
+            return dd.from_delayed([load() for load in loads], meta=meta, verify_meta=False)
+
+        return Table(self.engine, parcels.key, on_disk if self.engine.store else in_memory, count, self.size, meta)
 
     def map_groups(
         self, keys: list[Any], function: Function, *values: Any, meta: Any, observed: bool = False, costly: bool = False
@@ -335,21 +357,27 @@ class Table:
         except Indivisible as why:
             return table.undivided(why, sort_rows, [keys, options])
 
-    def aggregate(self, keys: Any, outputs: Aggregates, keep_labels: bool = False, **options: Any) -> "Table":
-        """groupby(keys, **options).agg(**outputs), with partial aggregates where they exist."""
+    def aggregate(
+        self, keys: Any, outputs: Aggregates, keep_labels: bool = False, keep_levels: bool = False, **options: Any
+    ) -> "Table":
+        """groupby(keys, **options).agg(**outputs), with partial aggregates where they exist.
+
+        The levels of its labels list the keys of rows that are in no group too. `keep_levels` keeps them all.
+        """
         keys = listed(keys)
         meta = dict.fromkeys([*([] if options.get("as_index", True) else keys), *outputs], object)
         table, function = self, aggregate_rows
         if self.npartitions > 1 and all(name in COMBINERS for _, name in outputs.values()):
             try:
-                table, function = self.attempt(aggregate_partly, [keys, outputs, options.get("dropna", True)]), combine
+                dropna = options.get("dropna", True) and not keep_levels
+                table, function = self.attempt(aggregate_partly, [keys, outputs, dropna]), combine
             except Indivisible:
                 pass
         if function is combine and len(table) == 0:
             table, function = self.lazily(lambda part: part.iloc[:1], []).whole(), aggregate_rows
-        if not options.get("sort", True) and table.npartitions > 1:
+        if (keep_levels or not options.get("sort", True)) and table.npartitions > 1:
             if function is not combine:
-                self.engine.say(f"{self.engine.label} runs on the whole table, since its first rows order the groups")
+                self.engine.say(f"{self.engine.label} runs on the whole table, since all rows order the groups")
             table = table.whole()
         groups = table.map_groups(
             keys, function, keys, outputs, options, meta=meta, observed=options.get("observed", False)
@@ -360,34 +388,71 @@ class Table:
         self, right: "Table", keep_order: bool = False, keep_labels: bool = False, settle: bool = False, **options: Any
     ) -> "Table":
         """DataFrame.merge. A side that proves small is broadcast, and else both are shuffled."""
-        how, sides = options.get("how", "inner"), [self, right]
-        meta = dict.fromkeys([*self.meta.columns, *right.meta.columns], object)
-        small = self.small_side(sides, {"left": [1], "right": [0], "outer": []}.get(how, [1, 0]), how == "cross")
-        if small is None and max(side.npartitions for side in sides) > 1:
+        how, on_index = options.get("how", "inner"), "right_index" in options
+        sides = [side.persist() if side.npartitions == 1 else side for side in (self, right)]
+        meta = dict.fromkeys([*sides[0].meta.columns, *sides[1].meta.columns], object)
+        allowed = {"left": [1], "right": [0], "outer": []}.get(how, [1, 0])
+        small = self.small_side(sides, allowed, how == "cross" or on_index)
+        if small is None:
             sides = [side.persist() for side in sides]
         count = self.engine.partitions_for(sum(side.size for side in sides), costly=False)
-        if all(side.npartitions == 1 for side in sides) or (small is None and count == 1):
-            return sides[0].whole().lazily(merge_rows, [options], meta, sides[1].whole())
-        leading, pair = int(how == "right"), list(sides)
-        places = PLACES[: 2 if how in ("inner", "cross") else 1] if keep_order else []
+        keys, leading = merge_keys(sides[0].meta, sides[1].meta, options), int(how == "right")
+        together = all(side.npartitions == 1 for side in sides) or (small is None and count == 1)
+        if together:
+            sides, small = [side.whole() for side in sides], 1 - leading
+        cut = leading if small is None else 1 - small
+        size, starts = sum(side.size for side in sides), None
+        if small is not None:
+            size = sides[cut].largest_result(sides[small], keys[small])
+            if size > TOLERATED_GROWTH * self.engine.partition_bytes * sides[cut].npartitions:
+                sides[cut] = sides[cut].persist()
+                starts = Table.slices(sides, cut, keys, how)
+                size = len(starts or sides[cut].notes) * self.engine.partition_bytes
+        if together and starts is None:
+            return sides[0].lazily(merge_rows, [options], meta, sides[1])
+        pair, places = list(sides), PLACES[: 2 if how in ("inner", "cross") else 1] if keep_order else []
         for side, place in zip([leading, 1 - leading], places):
             pair[side] = pair[side].placed(place, same_rows=small is None)
         try:
             if small is None:
-                shared = options.get("on", [name for name in sides[0].meta.columns if name in sides[1].meta.columns])
-                keys = [listed(options.get(name, shared)) for name in ("left_on", "right_on")]
                 pair = Table.by_ranges(list(zip(pair, keys)), count, {})
+                # The slices read them once more, and only a batch run has them on disk.
+                pair = pair if self.engine.store else [side.persist() for side in pair]
+                starts = Table.slices(pair, cut, keys, how)
+            function, values = (merge_slice, [starts, cut, keys[0], options]) if starts else (merge_rows, [options])
+            if starts:
+                pair = [side if place == small else side.repeated(starts) for place, side in enumerate(pair)]
             if settle:
-                joined = pair[0].attempt(merge_rows, [options], pair[1])
+                joined = pair[0].attempt(function, values, pair[1], placed=bool(starts))
             else:
-                joined = pair[0].lazily(merge_rows, [options], meta, pair[1])
+                joined = pair[0].lazily(function, values, meta, pair[1], placed=bool(starts))
+                joined.size = size
         except Indivisible as why:
             return sides[0].undivided(why, merge_rows, [options], sides[1])
         if places and small == 1 - leading:
             joined = joined.lazily(sort_rows, [places, {"kind": "stable"}]).lazily(without_places, [])
         elif places:
             joined = joined.sort_values(places, kind="stable").lazily(without_places, [])
-        return joined.renumber(keep_labels)
+        return joined if on_index else joined.renumber(keep_labels)
+
+    def largest_result(self, small: "Table", keys: Keys) -> float:
+        """A bound on the size of a merge with a broadcast side, for which this side need not be computed."""
+        matches, length = small.lazily(most_matches, [keys], (None, "int64")).compute()
+        rows = len(self) if self.notes else self.size / (8 * max(len(self.meta.columns), 1))
+        return float(max(matches, 1) * (self.size + rows * small.size / max(length, 1)))
+
+    @staticmethod
+    def slices(sides: list["Table"], cut: int, keys: list[Keys], how: str) -> list[int] | None:
+        """Where to cut the partitions of one side, or None if their results are small enough."""
+        values = [[keys[cut], keys[1 - cut]], how != "inner", sides[cut].engine.partition_bytes]
+        starts = sides[cut].lazily(slice_starts, values, (None, "int64"), sides[1 - cut]).compute()
+        return starts.tolist() if starts.any() else None
+
+    def repeated(self, starts: list[int]) -> "Table":
+        """Each partition once for each of its slices."""
+        parts = self.delayed()
+        parts = [parts[count - 1] for count in itertools.accumulate(int(start == 0) for start in starts)]
+        return Table.of_parts(self.engine, self.engine.key(self.key, starts), parts, self.size, self.meta, self)
 
     def small_side(self, sides: list["Table"], allowed: list[int], must: bool) -> int | None:
         """Find a side to broadcast, computing those that may be one, and put it in one partition."""

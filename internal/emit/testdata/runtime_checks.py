@@ -3,6 +3,7 @@
 Run it from internal/emit. Each check runs in memory, and again with its stages saved as Parquet.
 """
 
+import contextlib
 import datetime
 import decimal
 import os
@@ -24,6 +25,7 @@ import pyarrow.parquet as pq
 from pandas.testing import assert_frame_equal, assert_series_equal
 from runtime.engine import Engine
 from runtime.fingerprints import fingerprint
+from runtime.journal import Journal
 from runtime.outputs import Outputs
 from runtime.run import Run
 from runtime.store import Store, load_partition, save_partition
@@ -63,7 +65,7 @@ class InMemory(unittest.TestCase):
         self.engine = Engine(None, self.store(), partition_bytes=1500, quiet=True)
         self.said = []
         self.engine.say = self.said.append
-        self.dask = Run(self.engine, Outputs())
+        self.dask = Run(self.engine, Outputs(Journal(None)))
 
     def same(self, table, expected, divided=True):
         compare = assert_frame_equal if expected.ndim == 2 else assert_series_equal
@@ -201,7 +203,7 @@ class InMemory(unittest.TestCase):
 class Saved(InMemory):
     def store(self):
         self.enterContext(mock.patch("os.fsync"))
-        return Store(self.folder / "stages")
+        return self.enterContext(contextlib.closing(Store(self.folder / "stages")))
 
     def test_partitions_come_back_exactly(self):
         rows = pd.DataFrame(
@@ -264,8 +266,9 @@ class HeldOutputs(unittest.TestCase):
         self.addCleanup(reader.close)
         orders(5).to_sql("orders", reader)
         for commits in False, True:
-            outputs = Outputs()
-            pd.Series(["new"]).to_csv(outputs.draft(log, appends=True), mode="a", index=False, header=False)
+            outputs = Outputs(Journal(None))
+            with outputs.output(log, "a") as draft:
+                pd.Series(["new"]).to_csv(draft, mode="a", index=False, header=False)
             orders(9).to_sql("orders", outputs.connect(database), if_exists="replace")
             if commits:
                 outputs.commit()
