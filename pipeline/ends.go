@@ -82,11 +82,7 @@ func (r *Read) Derive([]*Schema) *Schema {
 	if r.Columns != nil {
 		out.Columns = slices.DeleteFunc(slices.Clone(out.Columns), func(c *Column) bool { return slices.Contains(r.Columns, c.Name) == r.Except })
 	}
-	for _, mask := range []*Expr{r.Applies, r.Filter} {
-		if mask != nil {
-			out.Rows *= Selectivity(mask)
-		}
-	}
+
 	return out
 }
 
@@ -102,6 +98,10 @@ func (r *Read) Hazards(n *Node, out Sight) []Hazard {
 	hazards = append(hazards, n.LevelHazards(out)...)
 	for _, column := range r.Loads.Columns {
 		var disturbs Use
+		var repair *Repair
+		if stored := r.Stored[column.Name]; stored.Drifts && !r.SQL() && column.Name.IsText() && (stored.Compared == Int || stored.Compared == Bool) {
+			repair = distinct(Fn("isna", Col(column.Name)))
+		}
 		switch t := column.Type; {
 		case r.Stored[column.Name].Drifts && t.Kind.Numeric() && !r.SQL():
 			disturbs = UseDigits | UseDtype
@@ -114,7 +114,12 @@ func (r *Read) Hazards(n *Node, out Sight) []Hazard {
 		case t.Kind == Category:
 			disturbs = useCategories
 		}
-		hazards = append(hazards, drift(out.Of(column.Name), disturbs, "the rows that are loaded decide the dtype of "+column.Name.String(), nil)...)
+		hazards = append(hazards, drift(out.Of(column.Name), disturbs, "the rows that are loaded decide the dtype of "+column.Name.String(), repair)...)
+	}
+	for i := range r.Loads.Index {
+		if r.Stored[Level(i)].Drifts {
+			hazards = append(hazards, drift(out.Labels, UseRepresentation, "the rows that are loaded decide the dtype of the index", nil)...)
+		}
 	}
 	return hazards
 }

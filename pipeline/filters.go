@@ -120,7 +120,6 @@ func (f *Filter) Cost() int   { return f.Mask().Cost() }
 
 func (f *Filter) Derive(in []*Schema) *Schema {
 	out := in[0].Clone()
-	out.Rows *= Selectivity(f.Mask())
 	for _, test := range Conjuncts(f.Mask()) {
 		if !test.Is("notna") {
 			continue

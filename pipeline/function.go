@@ -312,7 +312,11 @@ func (e *Expr) Observe(schema *Schema, seen Seen, by *Node, sight *Sight) {
 		}
 		switch {
 		case part.Form == Apply && part.Name == "rows":
-			observeRow(part.Func.WholeRow, part.Columns(), schema, by, sight)
+			trusted := part.Confirms()
+			if part.Func.ignoresRowDtype() {
+				trusted = schema.Names()
+			}
+			observeRow(part.Func.WholeRow, part.Columns(), trusted, schema, by, sight)
 			if !part.Func.Flatten && by.keepsResultApart() {
 				sight.AddAll(Seen{UsePresence, by}) // with no rows, apply(axis=1) may return the frame itself
 			}
@@ -345,19 +349,21 @@ func ObserveRow(whole bool, read []Name, schema *Schema, sight *Sight) {
 	for _, name := range read {
 		sight.Add(name, Seen{Use: UseShown})
 	}
-	observeRow(whole, read, schema, nil, sight)
+	observeRow(whole, read, nil, schema, nil, sight)
 }
 
 // observeRow keeps the dtype of a row: without a column that forces objects, ints arrive as floats.
-func observeRow(whole bool, read []Name, schema *Schema, by *Node, sight *Sight) {
+// A column whose kind is a guess may be empty another day, and so forces nothing unless it is trusted.
+func observeRow(whole bool, read, trusted []Name, schema *Schema, by *Node, sight *Sight) {
 	if whole {
 		*sight = sight.Union(Everything(by))
 		return
 	}
 	readsNumber := slices.ContainsFunc(read, func(name Name) bool { return schema.Type(name).Kind.Numeric() })
 	forcesObjects := func(name Name) bool {
-		kind := schema.Type(name).Kind
-		return schema.Has(name) && !name.IsLevel() && (kind == Text || kind == Time && readsNumber)
+		t := schema.Type(name)
+		sure := !t.Guessed || !readsNumber || slices.Contains(trusted, name)
+		return sure && schema.Has(name) && !name.IsLevel() && (t.Kind == Text || t.Kind == Time && readsNumber)
 	}
 	if slices.ContainsFunc(schema.Columns, func(c *Column) bool {
 		return c.Type.Kind == Text && slices.ContainsFunc(read, func(name Name) bool {

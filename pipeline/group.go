@@ -36,7 +36,7 @@ func (g *Grouping) keyed(in *Schema) *Schema {
 		column.Type.NotNull = column.Type.NotNull || !g.KeepsNulls
 		keys = append(keys, column)
 	}
-	out := &Schema{Index: keys, UniqueLabels: true, Rows: in.Rows / 4}
+	out := &Schema{Index: keys, UniqueLabels: true}
 	if g.Flat {
 		out.Index, out.Columns = Positions(), keys
 	}
@@ -330,11 +330,12 @@ func (g *GroupApply) Rule(n *Node) Rule {
 func (g *GroupApply) Hazards(n *Node, out Sight) []Hazard {
 	hazards := needsRow("with no group, apply gives a result of another shape", g.Grouped(n.In())...)
 	hazards = slices.Concat(hazards, inferredLevels(g.Keys, n.In(), out.Labels), nestedLabels(g.Func.Table.Schema.Index, out.Labels))
-	for _, step := range g.Func.Body {
-		// Each group's dtypes may differ, and the stacked result takes the widest.
-		if _, opaque := step.Op.(*Method); opaque || slices.ContainsFunc(step.Op.Hazards(step, out.Map(Seen.Mixed)), func(h Hazard) bool { return h.Property == Dtypes }) {
-			return append(hazards, drift(out.Any(), UseRepresentation, "the dtypes that "+g.Func.Name+" returns depend on the groups that it gets", nil)...)
-		}
+	if g.Func.columnsVary() {
+		hazards = append(hazards, Hazard{Property: DataColumns, Why: "the columns that " + g.Func.Name + " returns depend on the groups that it gets", Input: AnyInput})
+	}
+	// The stacked result takes the widest of the groups' dtypes.
+	if g.Func.DtypesVary(out.Map(Seen.Mixed)) {
+		hazards = append(hazards, drift(out.Any(), UseRepresentation, "the dtypes that "+g.Func.Name+" returns depend on the groups that it gets", nil)...)
 	}
 	return hazards
 }

@@ -86,7 +86,7 @@ func (j *Join) base(name Name, side int) (Name, bool) {
 }
 
 func (j *Join) Derive(in []*Schema) *Schema {
-	out := &Schema{Open: in[Left].Open || in[Right].Open, Index: Positions(), UniqueLabels: true, Rows: max(in[Left].Rows, in[Right].Rows)}
+	out := &Schema{Open: in[Left].Open || in[Right].Open, Index: Positions(), UniqueLabels: true}
 	if j.KeepsLabels {
 		out.Index, out.UniqueLabels = in[Left].Index, false
 	}

@@ -246,13 +246,15 @@ const AnyInput = -1
 // RepairKind is a way to remove a hazard.
 type RepairKind uint8
 
-// The kinds of repair. The first three travel up with the filter; the others edit the step itself.
+// The kinds of repair. The first four travel up with the filter; the others edit the step itself.
 const (
 	// KeepAny filters only if a row remains that passes all Exprs.
 	KeepAny RepairKind = iota
 	// KeepDistinct also keeps the first row for each distinct value of Exprs or, with none,
 	// for each pattern of nulls in the whole row.
 	KeepDistinct
+	// CheckKinds filters only if the columns in Exprs are of their guessed kinds.
+	CheckKinds
 	// PinFormat guesses the date format of Exprs[0] before the filter, and passes it to Call.
 	PinFormat
 	// Flatten passes result_type="reduce" to Call.

@@ -52,7 +52,7 @@ func (m *Melt) Derive(in []*Schema) *Schema {
 	if known {
 		value = commonType(in[0], melted)
 	}
-	out.SortedBy, out.Rows = nil, in[0].Rows*float64(len(melted))
+	out.SortedBy = nil
 	return out.With(m.Variable, labelType(melted, known)).With(m.ValueLabel, value)
 }
 
@@ -165,7 +165,7 @@ func (e *Explode) Derive(in []*Schema) *Schema {
 		t.Logic = NaNLogic
 	}
 	out := in[0].With(e.Column, t)
-	out.UniqueLabels, out.Rows = false, in[0].Rows*3
+	out.UniqueLabels = false
 	return out
 }
 

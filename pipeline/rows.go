@@ -197,7 +197,7 @@ func (s *ToSeries) Exprs() []*Expr { return []*Expr{s.Expr} }
 
 func (s *ToSeries) Derive(in []*Schema) *Schema {
 	out := SeriesOf(s.Expr.TypeIn(in[0]))
-	out.Index, out.UniqueLabels, out.SeriesName, out.Rows = in[0].Index, in[0].UniqueLabels, s.Name, in[0].Rows
+	out.Index, out.UniqueLabels, out.SeriesName = in[0].Index, in[0].UniqueLabels, s.Name
 	if sorted := in[0].SortedBy; sorted != nil && s.Expr.Equal(Col(sorted.Column)) {
 		out.SortedBy = &SortKey{Column: Values, Descending: sorted.Descending, NullsFirst: sorted.NullsFirst}
 	}
@@ -361,6 +361,9 @@ func (*Choice) Title() string { return "branch" }
 func (*Choice) Derive(in []*Schema) *Schema {
 	out := unite(in, func(t Type) Type { return t })
 	for i, column := range out.Columns {
+		if column.Type.Kind == Float && slices.ContainsFunc(in, func(s *Schema) bool { return s.Type(column.Name).Kind != Float }) {
+			column.Type.Kind, column.Type.Dtype = Number, "" // the ints of one arm meet no floats
+		}
 		if slices.ContainsFunc(in, func(s *Schema) bool { return !s.Has(column.Name) }) {
 			out.Columns[i] = &Column{Name: column.Name, Type: column.Type, Unsure: true}
 			out.Open = true
@@ -392,7 +395,7 @@ func unite(in []*Schema, absent func(Type) Type) *Schema {
 	out := &Schema{Series: in[0].Series, SeriesName: in[0].SeriesName, Index: in[0].Index, Rest: in[0].Rest}
 	seen := map[Name]bool{}
 	for _, schema := range in {
-		out.Open, out.Rows = out.Open || schema.Open, out.Rows+schema.Rows
+		out.Open = out.Open || schema.Open
 		if schema.Rest != out.Rest {
 			out.Rest = Type{}
 		}

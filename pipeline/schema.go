@@ -25,8 +25,6 @@ type Schema struct {
 	SeriesName *Name
 	// SortedBy is the first key of the sort that the rows are still in.
 	SortedBy *SortKey
-	// Rows is a rough size for the cost model, or 0.
-	Rows float64
 }
 
 // Unmodelled is the schema of a frame that nothing is known of.

@@ -134,6 +134,9 @@ func (r *cellReader) readBy(consumer, input *pipeline.Node) *pipeline.Expr {
 		f = pipeline.And(f, one.When)
 	}
 	g := restate(f, one.Cell, input.Schema, verbatim, true)
+	if consumer.Branch != input.Branch || relianceAbove(consumer, f, g, []pipeline.Case{one}) != vouched {
+		g = pipeline.Weaken(g, func(literal *pipeline.Expr) bool { return len(literal.Guesses(input.Schema)) == 0 })
+	}
 	if consumer.Branch != input.Branch || consumer.Stretch != input.Stretch {
 		g = pipeline.Weaken(g, func(literal *pipeline.Expr) bool { return safeAnywhere(literal, input.Schema) })
 	}

@@ -76,7 +76,9 @@ func neverRaises(n *pipeline.Node) bool {
 	case *pipeline.Slot, *pipeline.Copy, *pipeline.Choice, *pipeline.Rename, *pipeline.Select, *pipeline.Drop:
 		return true
 	case pipeline.Evaluator:
-		return !slices.ContainsFunc(op.Exprs(), func(e *pipeline.Expr) bool { return !tolerant(e, n.In()) || e.SafetyIn(n.In()) != pipeline.Safe })
+		return !slices.ContainsFunc(op.Exprs(), func(e *pipeline.Expr) bool {
+			return !tolerant(e, n.In()) || e.SafetyIn(n.In()) != pipeline.Safe || len(e.Guesses(n.In())) > 0
+		})
 	}
 	return false
 }
@@ -175,7 +177,11 @@ func (x *crossing) finish(hazardous bool) {
 		rows := in.rows
 		in.rows = nil
 		for _, c := range rows {
-			in.add(c.with(pipeline.Weaken(c.mask, func(literal *pipeline.Expr) bool { return safeAnywhere(literal, x.from().Schema) }), true))
+			c = c.with(pipeline.Weaken(c.mask, func(literal *pipeline.Expr) bool { return safeAnywhere(literal, x.from().Schema) }), true)
+			if x.n.Branch != x.from().Branch {
+				c = relyingOnGuesses(c, x.from().Schema)
+			}
+			in.add(c)
 		}
 		if slices.ContainsFunc(in.repairs, func(repair *pipeline.Repair) bool {
 			return repair.Kind == pipeline.PinFormat || !safeAnywhere(reads(repair), x.from().Schema)
@@ -186,6 +192,11 @@ func (x *crossing) finish(hazardous bool) {
 	if x.n.Repeated && !x.from().Repeated {
 		for i := range in.rows {
 			in.rows[i] = in.rows[i].above(x.n, pipeline.CostUDF)
+		}
+	}
+	for i, c := range in.rows {
+		if c.reliance == vouchedByRows && !x.n.KeepsRows() && !slices.Contains(c.origins, x.n) {
+			in.rows[i].reliance = guessed
 		}
 	}
 	if !x.out.allRows() {

@@ -34,6 +34,7 @@ type conjunct struct {
 	// derived is set when it was pieced together from branches, and may have a simpler form.
 	derived   bool
 	invariant []string
+	reliance  reliance
 }
 
 // with is c in terms of another table. A mask that is weaker, or that repeats costly work, is only
@@ -119,7 +120,7 @@ func (c conjunct) merged(other conjunct) conjunct {
 	c.origins, c.spared = union(c.origins, other.origins...), union(c.spared, other.spared...)
 	c.invariant = union(c.invariant, other.invariant...)
 	c.spares, c.unserved = max(c.spares, other.spares), max(c.unserved, other.unserved)
-	c.whole, c.derived = c.whole || other.whole, c.derived || other.derived
+	c.whole, c.derived, c.reliance = c.whole || other.whole, c.derived || other.derived, max(c.reliance, other.reliance)
 	return c
 }
 

@@ -64,7 +64,10 @@ func (x *crossing) throughFolds(rule pipeline.PerGroup, conjuncts []conjunct) bo
 		if len(x.n.Funcs()) > 0 {
 			together.invariant = invariant
 		}
-		x.accept(together.with(g, true), x.n.Op.Cost())
+		if together = together.with(g, true); len(x.n.Funcs()) > 0 {
+			together = relyingOnGuesses(together, x.from().Schema)
+		}
+		x.accept(together, x.n.Op.Cost())
 		return true
 	}
 	return false

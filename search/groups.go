@@ -80,7 +80,10 @@ func (x *crossing) throughTop(rule pipeline.PerGroup, conjuncts []conjunct) (lef
 			return !g.Equal(pipeline.True) && x.prover.ThroughTop(x.n, rule, c.mask, g) == smt.Proved
 		})
 		if i >= 0 {
-			x.accept(c.with(candidates[i], true), x.n.Op.Cost())
+			if c = c.with(candidates[i], true); g.Is("==") {
+				c = relyingOnGuesses(c, x.from().Schema)
+			}
+			x.accept(c, x.n.Op.Cost())
 		} else if g.Equal(pipeline.True) || len(rule.Keys) > 0 {
 			left = append(left, c)
 		} else {

@@ -117,8 +117,8 @@ func (pl *placer) resolveKeys(at *pipeline.Node, c conjunct, test *pipeline.Expr
 	for _, source := range sources {
 		share := pl.share[source.node.ID]
 		members := pipeline.MembersOf(source.node, source.name)
-		large := source.node.Schema.Rows > at.Schema.Rows && at.Schema.Rows > 0
-		if share > 0 && share <= limit && !large && source.name.IsText() && !pl.descends(at, source.node) && !pl.echoes(source, keyColumn{at, key}) && knows(members) {
+
+		if share > 0 && share <= limit && source.name.IsText() && !pl.descends(at, source.node) && !pl.echoes(source, keyColumn{at, key}) && knows(members) {
 			best, limit = members, share*0.99
 		}
 	}

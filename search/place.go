@@ -92,18 +92,7 @@ func (pl *placer) visit(n *pipeline.Node) {
 	if made != nil {
 		pl.share[n.ID] = max(pl.share[n.ID]*pl.selectivity(made), 1e-9)
 	}
-	if len(pl.thinned[n.ID]) > 0 {
-		pl.resize(n)
-	}
-}
 
-// resize updates the row count that the cost model goes by.
-func (pl *placer) resize(n *pipeline.Node) {
-	schema := n.Schema
-	n.Derive()
-	rows := n.Schema.Rows
-	n.Schema = schema.Clone()
-	n.Schema.Rows = rows
 }
 
 // nameable returns a conjunct's mask with true for each test that needs a value which a place cannot name.
@@ -201,6 +190,9 @@ func (pl *placer) fill(n *pipeline.Node, slot *pipeline.Slot) *pipeline.Expr {
 	}
 	filled.Filter = inBrackets(filled.Filter, n)
 	filled.Repairs = withLeadingRows(pl.neededRepairs(d.repairs), filled.Filter, placed)
+	if guard := kindGuard(placed, filled.Filter, n.Schema); guard != nil {
+		filled.Repairs = append(filled.Repairs, guard)
+	}
 	pl.record(LateFilter, n, placed)
 	return filled.Filter
 }

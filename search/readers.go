@@ -19,7 +19,15 @@ func (pl *placer) filterReader(n *pipeline.Node, read *pipeline.Read) *pipeline.
 		return nil
 	}
 	reason := Stop{At: n, Why: read.NoFiltering}
-	switch hazards := read.Hazards(n, d.sight); {
+	// A reader can keep the rows with a null, which decide whether ints load as floats.
+	nulls := pipeline.False
+	hazards := slices.DeleteFunc(read.Hazards(n, d.sight), func(hazard pipeline.Hazard) bool {
+		if hazard.Repair != nil {
+			nulls = pipeline.Or(nulls, hazard.Repair.Exprs[0])
+		}
+		return hazard.Repair != nil
+	})
+	switch {
 	case n.Frozen || n.Guarded:
 		return nil
 	case len(hazards) > 0:
@@ -32,7 +40,10 @@ func (pl *placer) filterReader(n *pipeline.Node, read *pipeline.Read) *pipeline.
 		pl.Stops = pl.stops
 		return nil
 	}
-	filtered := *read
+	filtered, tests := *read, pipeline.True
+	if read.Filter != nil {
+		tests = read.Filter
+	}
 	var placed []conjunct
 	// The script's own tests come first, since a key set only fits beside a single alternative.
 	rows := slices.Clone(d.rows)
@@ -40,23 +51,20 @@ func (pl *placer) filterReader(n *pipeline.Node, read *pipeline.Read) *pipeline.
 		return map[bool]int{true: 1}[a.mask.Has(pipeline.Members)] - map[bool]int{true: 1}[b.mask.Has(pipeline.Members)]
 	})
 	for _, c := range rows {
-		if !pl.wanted(ReaderFilter, c) || pl.skips(ReaderFilter, n) {
+		if !pl.wanted(ReaderFilter, c) || pl.skips(ReaderFilter, n) || c.whole && !nulls.Equal(pipeline.False) {
 			continue
 		}
 		named := pl.nameable(n, c, read.Knows)
 		mask := pipeline.MapLiterals(named, func(literal *pipeline.Expr) *pipeline.Expr { return readerTest(read, literal) })
-		all := mask
-		if filtered.Filter != nil {
-			all = pipeline.And(filtered.Filter, mask)
-		}
+		all := pipeline.Or(pipeline.And(tests, mask), nulls)
 		// Each alternative would look its rows up in a key set again.
 		if all.Has(pipeline.Members) && (len(pipeline.DNF(all, MaxAlternatives)) > 1 || read.Applies != nil && len(pipeline.DNF(read.Applies, MaxAlternatives)) > 1) {
 			continue
 		}
-		if mask.Fixed() || pipeline.DNF(all, MaxAlternatives) == nil || pl.hopeful.Hold(n, mask) || pl.prover.Implies(n, named, mask) != smt.Proved {
+		if mask.Fixed() || pipeline.DNF(all, MaxAlternatives) == nil || pl.hopeful.Hold(n, pipeline.Or(mask, nulls)) || pl.prover.Implies(n, named, mask) != smt.Proved {
 			continue
 		}
-		filtered.Filter, n.Op = all, &filtered
+		tests, filtered.Filter, n.Op = pipeline.And(tests, mask), all, &filtered
 		placed = append(placed, c)
 	}
 	pl.record(ReaderFilter, n, placed)
@@ -94,6 +102,8 @@ func readerTest(read *pipeline.Read, literal *pipeline.Expr) *pipeline.Expr {
 		return test
 	case test.Is("isin") && (excludes || !negated) && readerSet(read, stored, t, test.Args[1]):
 		return literal
+	case test.Is("!=") && test.Args[1].Overridable: // it becomes a list, whose type must be the column's
+		return pipeline.True
 	case !test.IsComparison() || negated && !read.SQL() || test.Is("!=") && !excludes || negations[test.Name] != "" && !ranks:
 		return pipeline.True
 	}

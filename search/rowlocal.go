@@ -95,6 +95,7 @@ func (x *crossing) moveThroughRows(c conjunct, rule pipeline.RowLocal, cases []p
 		}
 		if !g.Equal(pipeline.True) && x.prover.ThroughRows(x.n, cases, c.mask, g) == smt.Proved {
 			x.remember(c, rule, g)
+			c.reliance = max(c.reliance, relianceAbove(x.n, c.mask, g, cases))
 			direct := c.mask.Substitute(cases[0].Cell)
 			added := max(g.Cost()-c.mask.Cost(), 0)
 			repeats := added > 0 && 2*added > cost

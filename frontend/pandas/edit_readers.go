@@ -93,7 +93,10 @@ func (s *readerSite) edits(w *writer, _, after *pipeline.Node) (edits []python.E
 	if read.Filter != nil {
 		code, written := s.filters(w, printer, read)
 		set("filters", code)
-		ok = ok && written
+		if !isConstant(s.reader.args["engine"], "pyarrow") {
+			set("engine", w.quote("pyarrow")) // the filters of fastparquet only skip row groups
+		}
+		edits, ok = append(edits, s.explainFilters(w, read)...), ok && written
 	}
 	if added != nil {
 		more, written := s.append(w, added, 0)
@@ -190,6 +193,26 @@ func (s *readerSite) columns(printer *pycode.Printer, read *pipeline.Read) (stri
 		return "lambda " + c + ": " + c + " in " + list, ok && tested && !own
 	}
 	return s.exactList(printer, read, names)
+}
+
+// explainFilters comments on the spellings that would puzzle a reader.
+func (s *readerSite) explainFilters(w *writer, read *pipeline.Read) []python.Edit {
+	var lines []string
+	for _, literal := range pipeline.Literals(read.Filter) {
+		var line string
+		if test, _ := pipeline.Atom(literal); test.Is("isna") {
+			line = "# The rows with a null are loaded too, since they decide the dtype of their column."
+		} else if pycode.ListsBytes(read, test) {
+			line = "# Bytes match text, and unlike text they do not raise on a column without values."
+		}
+		if line != "" && !slices.Contains(lines, line) && !strings.Contains(w.doc.Text, line) {
+			lines = append(lines, line)
+		}
+	}
+	if stmt := w.statementAround(s.call); stmt != nil && lines != nil {
+		return []python.Edit{w.linesAt(stmt, false, lines)}
+	}
+	return nil
 }
 
 func (s *readerSite) filters(w *writer, printer *pycode.Printer, read *pipeline.Read) (string, bool) {

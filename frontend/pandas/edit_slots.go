@@ -43,7 +43,7 @@ func (s *statementSlot) edits(w *writer, before, after *pipeline.Node) ([]python
 				lines, edits = append(lines, guess...), append(edits, edit)
 			}
 		}
-		if lines = append(lines, s.filterLines(w, printer, slot)...); printer.Err != nil {
+		if lines = append(lines, s.guardedLines(w, printer, slot)...); printer.Err != nil {
 			return nil, false
 		}
 	}
@@ -72,9 +72,32 @@ func (s *scope) within(outer *scope) bool {
 	return false
 }
 
-func (s *statementSlot) filterLines(w *writer, printer *pycode.Printer, slot *pipeline.Slot) []string {
-	terms, operator := printer.SlotMask(slot)
+// guardedLines puts the filter under the check of its columns' kinds, if it has one.
+func (s *statementSlot) guardedLines(w *writer, printer *pycode.Printer, slot *pipeline.Slot) []string {
 	step, room := w.step(s.stmt.Range().Start), maxLine-len(w.indentOf(s.stmt.Range().Start))
+	kinds := printer.KindConditions(slot)
+	if kinds == nil {
+		return s.filterLines(w, printer, slot, room)
+	}
+	lines := []string{kindsComment, "if " + strings.Join(kinds, " and ") + ":"}
+	if len(lines[1]) > room && len(kinds) > 1 {
+		lines = append(lines[:1], "if (", step+kinds[0])
+		for _, condition := range kinds[1:] {
+			lines = append(lines, step+"and "+condition)
+		}
+		lines = append(lines, "):")
+	}
+	for _, line := range s.filterLines(w, printer, slot, room-len(step)) {
+		lines = append(lines, step+line)
+	}
+	return lines
+}
+
+const kindsComment = "# Check the dtype first: another file may have an empty column, or a word among the numbers."
+
+func (s *statementSlot) filterLines(w *writer, printer *pycode.Printer, slot *pipeline.Slot, room int) []string {
+	terms, operator := printer.SlotMask(slot)
+	step := w.step(s.stmt.Range().Start)
 	enclose := func(open, shut string) []string {
 		if line := open + strings.Join(terms, " "+operator+" ") + shut; len(line) <= room || len(terms) == 1 {
 			return []string{line}
@@ -153,7 +176,7 @@ func (s *inlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 	printer := s.printer(frame, after.In())
 	terms, operator := printer.SlotMask(slot)
 	mask := strings.Join(terms, " "+operator+" ")
-	guard := printer.Guard(slot, "("+mask+")")
+	guard := printer.WholeGuard(slot, "("+mask+")")
 	span := s.operand.Outer()
 	var edits []python.Edit
 	switch {
@@ -163,7 +186,7 @@ func (s *inlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 			printer = s.printer(frame, after.In())
 			terms, operator = printer.SlotMask(slot)
 			mask = strings.Join(terms, " "+operator+" ")
-			guard = printer.Guard(slot, "("+mask+")")
+			guard = printer.WholeGuard(slot, "("+mask+")")
 		}
 		edits = append(edits, insertion(span.End, ".pipe(lambda "+frame+": "+frame+"["+mask+"] if "+guard+" else "+frame+")"))
 	case isName(s.operand):
@@ -178,7 +201,11 @@ func (s *inlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 			return nil, false
 		}
 	}
-	if comment := repairComment(slot); comment != "" {
+	comment := repairComment(slot)
+	if comment == "" && guard != "" {
+		comment = kindsComment
+	}
+	if comment != "" {
 		if !w.standsAlone(s.stmt) && !w.startsLine(s.stmt) {
 			return nil, false
 		}

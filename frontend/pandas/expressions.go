@@ -171,6 +171,10 @@ func (in *interpreter) literal(c *python.Constant) value {
 		if c.Int.IsInt64() {
 			return pipeline.Const(c.Int.Int64())
 		}
+	case python.BytesConstant:
+		if isASCII(c.Text) {
+			return pipeline.Py(".encode", sortOther, pipeline.Const(c.Text))
+		}
 	case python.TextConstant:
 		if c.Inexact {
 			return in.fresh(pipeline.SortText)
@@ -490,7 +494,7 @@ func (in *interpreter) setAttribute(target value, name string, arg argument) {
 		in.escape(target.of, "a change of the labels")
 	case library:
 		root, _, _ := strings.Cut(string(target), ".")
-		if (root == "pandas" || root == "builtins") && !strings.HasPrefix(string(target), "pandas.options") || name == "use_inf_as_na" {
+		if (root == "pandas" || root == "builtins") && !strings.HasPrefix(string(target), "pandas.options") {
 			in.refuse("the script changes %s itself", root)
 		}
 		if root == "pandas" {

@@ -265,9 +265,7 @@ var harmlessActions = words("ignore default always module once warn")
 
 // setting is a call that only changes how the program shows things.
 func (in *interpreter) setting(name string, c *call) value {
-	if option := optionalText(append(c.values(), nil)[0]); strings.Contains(option, "chained_assignment") && isConstant(append(c.values(), nil)[1], "raise") {
-		in.refuse("the script may turn warnings into errors")
-	}
+
 	if strings.HasPrefix(name, "warnings.") {
 		in.mayExit() // a test that warns must not move above what silences it
 	}
@@ -278,8 +276,4 @@ func (in *interpreter) setting(name string, c *call) value {
 	in.effects++
 	in.add(&pipeline.Output{Name: "call", Args: []pipeline.Parameter{{Value: e}}, Callable: true})
 	return none
-}
-
-func (in *interpreter) setOption(option string, v value) {
-	in.setting("pandas.set_option", &call{positional: []argument{{value: pipeline.Const(option)}, {value: v}}})
 }

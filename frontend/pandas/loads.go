@@ -69,6 +69,7 @@ func typeOfColumn(column catalog.Column, format catalog.Format) pipeline.Type {
 		t.Dtype, t.NotNull, t.MayBeObjects = "", false, column.Kind == pipeline.Unknown
 	}
 	t.Zone, t.Element, t.FineTimes = column.Zone, column.Element, column.FineTimes
+	t.Guessed = format == catalog.SQLite && t.Kind.Numeric() // no rows, or nulls alone, give objects
 	switch {
 	case column.Required && t.Kind != pipeline.Float:
 		t.NotNull = true
@@ -103,9 +104,13 @@ func (l *loader) start() {
 		}
 		return
 	}
-	l.schema.Rows, l.schema.UniqueLabels = float64(l.described.Rows), true
+	l.schema.UniqueLabels = true
 	l.read.Stored = map[pipeline.Name]pipeline.Stored{}
+	l.read.NoFiltering = l.described.Unfilterable
 	for _, column := range l.described.Columns {
+		if l.format == catalog.Parquet || l.format == catalog.Feather {
+			column.Drifts = column.Drifts || column.TurnsWithNulls() // pandas' metadata may be that of a first chunk
+		}
 		name, t := nameOfColumn(column), typeOfColumn(column, l.format)
 		l.schema.Columns = append(l.schema.Columns, &pipeline.Column{Name: name, Type: t})
 		l.read.Stored[name] = storedAs(column, t)
@@ -120,7 +125,7 @@ func (l *loader) start() {
 	l.schema.Index, l.schema.UniqueLabels, l.read.StoredLabels = nil, false, true
 	for _, level := range l.described.Index {
 		l.schema.Index = append(l.schema.Index, &pipeline.Column{Name: nameOfColumn(level), Type: typeOfColumn(level, l.format)})
-		if level.Drifts || level.Kind == pipeline.Category {
+		if l.read.Stored[pipeline.Level(len(l.schema.Index)-1)] = (pipeline.Stored{Drifts: level.Drifts}); level.Kind == pipeline.Category {
 			l.read.NoFiltering = "the rows that are loaded decide the dtype of the index"
 		}
 		if l.format == catalog.Feather {
@@ -469,13 +474,21 @@ func (l *loader) maskOf(column, operator, value *pipeline.Expr) *pipeline.Expr {
 	name, _ := label(column)
 	text, _ := operator.Text()
 	stored := l.read.Stored[name]
-	if !stored.Filterable || !value.Fixed() {
+	if !stored.Filterable && !value.Equal(pipeline.ListOf(none)) || !value.Fixed() {
 		return pipeline.True
 	}
+	value = value.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
+		if part.IsPy(".encode") && len(part.Args) == 1 && stored.Compared == pipeline.Text {
+			return part.Args[0]
+		}
+		return part
+	})
 	if zone := value.Keyword("tz"); value.Name == "pandas.Timestamp" && zone != nil && zone.Value == l.schema.Type(name).Zone && len(value.Args) == 2 {
 		value = value.Args[0]
 	}
 	switch text = strings.Replace(text, "=", "==", map[bool]int{true: 1}[text == "="]); {
+	case text == "in" && value.Equal(pipeline.ListOf(none)):
+		return pipeline.Fn("isna", pipeline.Col(name))
 	case text == "in":
 		return pipeline.Fn("isin", pipeline.Col(name), value)
 	case text == "not in" && value.Form == pipeline.Collection && len(value.Args) == 1 && l.schema.Type(name).Logic == pipeline.NaNLogic:

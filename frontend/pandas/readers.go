@@ -285,7 +285,7 @@ func (r *readerCall) step(described *catalog.Table) *pipeline.Read {
 		l.keepsAll("with on_bad_lines, a reader that skips columns keeps the lines that have too many fields")
 	case read.SQL() && described == nil:
 		l.keepsAll("only the queries of a SQLite file that is here are edited")
-	case read.SQL() && strings.HasPrefix(query, catalog.SQLPrefix):
+	case read.SQL() && strings.HasPrefix(query, catalog.SQLMark):
 		l.keepsAll("its query is wrapped already")
 	case r.given("engine") && (r.format == catalog.Parquet && !isConstant(r.args["engine"], "pyarrow") && !isConstant(r.args["engine"], "auto") ||
 		r.format == catalog.CSV && !isConstant(r.args["engine"], "c") && !isConstant(r.args["engine"], "python") && described == nil):

@@ -29,10 +29,10 @@ func (in *interpreter) callPandas(name string, c *call) value {
 	case strings.HasPrefix(name, "read_") && !strings.Contains(name, "."):
 		return in.read(name, c)
 	case name == "set_option":
-		if option, ok := constantText(append(c.values(), nil)[0]); !ok || strings.Contains(option, "inf_as_na") || strings.HasPrefix(option, "future.") {
-			in.refuse("the script changes how pandas computes")
-		}
+		in.checkOptions(c)
 		return in.setting("pandas."+name, c)
+	case name == "option_context":
+		in.checkOptions(c)
 	case name == "concat":
 		if result := in.concat(c); result != nil {
 			return result

@@ -73,8 +73,14 @@ func (in *interpreter) describeResult(f *pipeline.Func, result value) {
 	opaque := func(sorts pipeline.Sorts) *pipeline.Expr {
 		return pipeline.New(pipeline.Expr{Form: pipeline.Opaque, ID: in.nextID(), Sorts: sorts})
 	}
-	// Within another function, its values could be taken for that one's.
+	varies := f.Param != nil && f.DtypesVary(pipeline.Sight{Rest: pipeline.Seen{Use: pipeline.UseDigits}})
 	own := func(e *pipeline.Expr) *pipeline.Expr {
+		if varies && e.Sorts&sortNumber != 0 {
+			mixed := *e
+			mixed.Sorts |= sortInt | sortFloat
+			e = pipeline.New(mixed)
+		}
+		// Within another function, its values could be taken for that one's.
 		if in.udf != nil {
 			return opaque(e.Sorts)
 		}

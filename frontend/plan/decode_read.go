@@ -12,7 +12,7 @@ import (
 )
 
 func init() {
-	operators["read"] = operator{keys: "path query database reader args options keep skip missing_ok where " + tableKeys, build: (*step).read}
+	operators["read"] = operator{keys: "path query database reader args options keep skip missing_ok unchecked where " + tableKeys, build: (*step).read}
 	operators["table"] = operator{keys: "name columns series", build: func(s *step) pipeline.Op {
 		return &pipeline.Param{Name: s.need("name").text(), Schema: s.declaredSchema()}
 	}}
@@ -105,6 +105,7 @@ func (s *step) pruneReader(read *pipeline.Read) {
 	} else {
 		s.without(`without "keep"`, "missing_ok")
 		if list = s.get("skip"); list == nil {
+			s.without(`without "keep" or "skip"`, "unchecked")
 			return
 		}
 		read.Except, read.MayLack = true, true
@@ -112,6 +113,7 @@ func (s *step) pruneReader(read *pipeline.Read) {
 	if read.NoPruning != "" {
 		list.fail("the reader cannot leave out columns: %s", read.NoPruning)
 	}
+	read.Unchecked = s.get("unchecked").flag()
 	read.Columns = list.some().distinct(func(item *value) pipeline.Name {
 		if name := item.label(); read.MayLack || read.Loads.MayHave(name) {
 			return name
@@ -148,6 +150,8 @@ func readerTakes(read *pipeline.Read, literal *pipeline.Expr) bool {
 	}
 	column, bare := test.Args[0].Column()
 	switch {
+	case bare && test.Is("isna") && !negated && !read.SQL():
+		return read.Stored[column].Compared != pipeline.Unknown
 	case !bare || !read.Stored[column].Filterable:
 		return false
 	case test.Is("isna"), test.Is("notna"):

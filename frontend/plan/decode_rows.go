@@ -78,7 +78,11 @@ func plain(e *pipeline.Expr) bool {
 }
 
 func (s *step) guard(v *value) *pipeline.Repair {
-	v.only("passing", "unsorted", "ints", "why")
+	if kinds := v.get("kinds"); kinds != nil {
+		v.only("kinds", "why")
+		return &pipeline.Repair{Kind: pipeline.CheckKinds, Exprs: plainList(kinds.some(), s.varying), Why: v.get("why").textOr("")}
+	}
+	v.only("passing", "unsorted", "ints", "kinds", "why")
 	repair := &pipeline.Repair{Kind: pipeline.KeepAny, Exprs: plainList(v.get("passing"), s.mask), Why: v.get("why").textOr("")}
 	keys, values := plainList(v.get("unsorted").some(), s.varying), plainList(v.get("ints").some(), s.varying)
 	if keys != nil && values != nil {

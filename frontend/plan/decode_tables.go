@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	operators["join"] = operator{keys: "left right how on left_on right_on suffixes sort indicator validate keep_labels", build: (*step).join}
+	operators["join"] = operator{keys: "left right how on left_on right_on suffixes sort indicator validate keep_labels keep_order empty_ok", build: (*step).join}
 	operators["concat"] = operator{keys: "inputs repeats", build: func(s *step) pipeline.Op {
 		s.takeAlike()
 		return &pipeline.Concat{Repeats: s.get("repeats").flag()}
@@ -63,6 +63,14 @@ func (s *step) join() pipeline.Op {
 		How: s.get("how").choice("inner", "left", "right", "outer", "cross"), Suffixes: defaultSuffixes(s.get("keep_labels").flag()),
 		KeepsLabels: s.get("keep_labels").flag(), Sort: s.get("sort").flag(), Indicator: s.get("indicator").newNameOr(""),
 	}
+	for key, accident := range map[string]pipeline.Accidents{"keep_order": pipeline.Reordering, "empty_ok": pipeline.UntypedKeys} {
+		if s.get(key).flag() {
+			op.Avoids |= accident
+		}
+	}
+	if op.Avoids&pipeline.Reordering != 0 && (op.How != "inner" || op.Sort) {
+		s.get("keep_order").fail(`"keep_order" needs an inner join that does not sort`)
+	}
 	if validate := s.get("validate"); validate != nil {
 		op.Validate = validate.choice("one_to_one", "one_to_many", "many_to_one", "many_to_many", "1:1", "1:m", "m:1", "m:m")
 	}
@@ -81,7 +89,7 @@ func (s *step) join() pipeline.Op {
 	}
 	switch {
 	case op.How == "cross":
-		s.without("in a cross join", "on", "left_on", "right_on", "keep_labels")
+		s.without("in a cross join", "on", "left_on", "right_on", "keep_labels", "empty_ok")
 	case op.KeepsLabels:
 		op.Keys = s.labelKeys(op.How, in)
 	case s.get("left_on") != nil || s.get("right_on") != nil:
@@ -109,7 +117,7 @@ func (s *step) join() pipeline.Op {
 
 // labelKeys gives the keys of DataFrame.join: the right table's index, and the left one's unless a column is named.
 func (s *step) labelKeys(how string, in [2]*pipeline.Schema) [2][]pipeline.Name {
-	s.without(`with "keep_labels"`, "on", "right_on", "indicator", "sort")
+	s.without(`with "keep_labels"`, "on", "right_on", "indicator", "sort", "keep_order", "empty_ok")
 	index := []pipeline.Name{pipeline.Level(0)}
 	switch {
 	case how != "left" && how != "inner":

@@ -135,6 +135,8 @@ func (e *encoder) slot(n *pipeline.Node, op *pipeline.Slot) object {
 				guard = guard.list("ints", e.exprs(sums.Values))
 			}
 			guards = append(guards, guard.text("why", repair.Why))
+		case pipeline.CheckKinds:
+			guards = append(guards, object{{"kinds", e.exprs(repair.Exprs)}}.text("why", repair.Why))
 		case pipeline.KeepDistinct:
 			witness := object{}.list("distinct", e.exprs(repair.Exprs))
 			if repair.Leading > 0 {
@@ -225,7 +227,8 @@ func (e *encoder) join(n *pipeline.Node, op *pipeline.Join) object {
 		fields = fields.with("left_on", namesJSON(left)).with("right_on", namesJSON(right))
 	}
 	return fields.unless(op.Suffixes == defaultSuffixes(op.KeepsLabels), "suffixes", each(op.Suffixes[:], same)).flag("sort", op.Sort).
-		unless(op.Indicator == "", "indicator", nameJSON(op.Indicator)).text("validate", op.Validate)
+		unless(op.Indicator == "", "indicator", nameJSON(op.Indicator)).text("validate", op.Validate).
+		flag("keep_order", op.Avoids&pipeline.Reordering != 0).flag("empty_ok", op.Avoids&pipeline.UntypedKeys != 0)
 }
 
 func groupingJSON(g *pipeline.Grouping) object {
@@ -319,6 +322,7 @@ func (e *encoder) reader(op *pipeline.Read) (string, object) {
 	} else {
 		fields = fields.list("keep", labels).flag("missing_ok", op.Columns != nil && op.MayLack)
 	}
+	fields = fields.flag("unchecked", op.Unchecked && op.ChecksLines && op.Columns != nil)
 	table, _ := op.Described.(*catalog.Table)
 	if table == nil && op.Columns == nil {
 		fields = fields.text("irregular", op.NoPruning) // perhaps the file was there, and could not be described

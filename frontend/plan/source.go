@@ -9,18 +9,18 @@ import (
 )
 
 // tableKeys describe a source, in the words of magicpush.yaml.
-const tableKeys = "columns index range_name rows irregular strict"
+const tableKeys = "columns index range_name rows irregular unfilterable strict"
 
 // readTable returns nil for a source whose columns are not given. typed is false for a format with no schema.
 func readTable(v *value, typed bool) *catalog.Table {
 	if v.get("columns") == nil {
-		v.without(`without "columns"`, "index", "range_name", "rows", "strict")
+		v.without(`without "columns"`, "index", "range_name", "rows", "unfilterable", "strict")
 		return nil
 	}
 	return &catalog.Table{
 		Columns: readColumns(v.get("columns"), typed), Index: readColumns(v.get("index"), typed),
 		RangeName: v.get("range_name").textOr(""), Rows: int64(v.get("rows").count()),
-		Irregular: v.get("irregular").textOr(""), Strict: v.get("strict").flag(),
+		Irregular: v.get("irregular").textOr(""), Unfilterable: v.get("unfilterable").textOr(""), Strict: v.get("strict").flag(),
 	}
 }
 
@@ -99,7 +99,8 @@ func tableJSON(table *catalog.Table, typed bool) object {
 			flag("partition", column.Partition).text("field", column.Field).flag("fine_times", column.FineTimes)
 	}
 	return object{{"columns", each(table.Columns, write)}}.list("index", each(table.Index, write)).
-		text("range_name", table.RangeName).count("rows", int(table.Rows)).text("irregular", table.Irregular).flag("strict", table.Strict)
+		text("range_name", table.RangeName).count("rows", int(table.Rows)).text("irregular", table.Irregular).
+		text("unfilterable", table.Unfilterable).flag("strict", table.Strict)
 }
 
 // outsideSchema is the schema of a table that a plan is given. Its columns are plain only as far as they say.

@@ -3,6 +3,7 @@ package catalog
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 
@@ -75,6 +76,7 @@ const (
 	arrowDate, arrowTimestamp, arrowList          = 8, 10, 12
 	arrowFixedList, arrowDuration                 = 16, 18
 	arrowLargeText, arrowLargeList, arrowTextView = 20, 21, 24
+	arrowBinaryView, arrowLargeListView           = 23, 26
 )
 
 var arrowUnits = [...]string{"s", "ms", "us", "ns"}
@@ -84,6 +86,8 @@ type storedColumn struct {
 	Column
 	// extension is set for an Arrow extension type, which any package may convert in its own way.
 	extension bool
+	// view is set when it is or holds one of Arrow's view types.
+	view bool
 }
 
 // storedSchema is what a Parquet or Feather file says of itself.
@@ -91,6 +95,8 @@ type storedSchema struct {
 	columns []storedColumn
 	pandas  string
 	rows    int64
+	// writer names the program that wrote the file.
+	writer string
 }
 
 // messageContent returns the Schema or RecordBatch of an encapsulated IPC message.
@@ -111,18 +117,28 @@ func readArrowSchema(schema flatTable) storedSchema {
 		column := storedColumn{Column: arrowType(field)}
 		column.Name = field.text(fieldName)
 		column.Required = !field.GetBoolSlot(slot(fieldNullable), false)
-		column.Drifts = len(field.tables(fieldChildren)) > 0 || turnsWithNulls(column.Column)
+		column.Drifts = len(field.tables(fieldChildren)) > 0 || column.TurnsWithNulls()
 		if field.has(fieldDictionary) {
 			column.Column = categoryOf(column.Column)
 		}
-		column.extension = field.metadata(fieldMetadata, "ARROW:extension:name") != ""
+		column.extension, column.view = field.metadata(fieldMetadata, "ARROW:extension:name") != "", holdsView(field, 0)
 		stored.columns = append(stored.columns, column)
 	}
 	return stored
 }
 
-func turnsWithNulls(column Column) bool {
-	return !column.Required && (column.Kind == pipeline.Int || column.Kind == pipeline.Bool)
+// maxNesting ends the descent into a damaged schema whose fields contain themselves.
+const maxNesting = 8
+
+func holdsView(field flatTable, depth int) bool {
+	tag := field.GetUint8Slot(slot(fieldTypeTag), 0)
+	return tag >= arrowBinaryView && tag <= arrowLargeListView ||
+		depth < maxNesting && slices.ContainsFunc(field.tables(fieldChildren), func(child flatTable) bool { return holdsView(child, depth+1) })
+}
+
+// TurnsWithNulls reports whether a stored column may hold a null that its dtype has no room for.
+func (c Column) TurnsWithNulls() bool {
+	return !c.Required && (c.Kind == pipeline.Int || c.Kind == pipeline.Bool) && pipeline.TypeOfDtype(c.Dtype).Logic != pipeline.NALogic
 }
 
 func categoryOf(values Column) Column {

@@ -88,6 +88,8 @@ type Table struct {
 	// Irregular says why usecols would misread this file, such as rows with more fields than the
 	// header has names. It is empty for an ordinary file.
 	Irregular string
+	// Unfilterable says why filters= would raise on this file or keep other rows. It is empty for an ordinary file.
+	Unfilterable string
 	// Strict is set when SQLite enforces the declared types of all columns.
 	Strict bool
 }

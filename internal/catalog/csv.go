@@ -163,9 +163,7 @@ func (c *csvCall) table(sample csvSample) (*Table, error) {
 	case c.names != nil && len(first) != len(columns):
 		table.Irregular = fmt.Sprintf("names= lists %d names for %d fields", len(columns), len(first))
 		return table, nil
-	case c.dropsBadLines:
-		table.Irregular = "on_bad_lines= drops lines with too many fields, and usecols= would bring them back"
-	case slices.ContainsFunc(rows, tooLong):
+	case slices.ContainsFunc(rows, tooLong) && !c.dropsBadLines:
 		table.Irregular = "some rows have more fields than there are names"
 	case c.engine != cEngine && len(sample.rows) > 0 && len(sample.rows[0]) < len(columns):
 		table.Irregular = "the first row has fewer fields than there are names"

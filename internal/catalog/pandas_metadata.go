@@ -49,6 +49,11 @@ func (s storedSchema) table() (*Table, error) {
 		notes[note.FieldName] = note
 	}
 	table := &Table{Rows: max(s.rows, 0)}
+	if slices.ContainsFunc(s.columns, func(c storedColumn) bool { return c.view }) {
+		table.Unfilterable = "pyarrow cannot filter a table with a column of string_view or another view type"
+	} else if strings.HasPrefix(s.writer, "fastparquet") {
+		table.Unfilterable = "fastparquet wrote the file, and its filters= only skips row groups"
+	}
 	for _, stored := range s.columns {
 		if slices.Contains(metadata.IndexColumns, any(stored.Name)) {
 			continue
@@ -137,8 +142,6 @@ func (f pandasField) restore(stored storedColumn) Column {
 		if zone := f.Metadata.Timezone; zone != "" && zone != column.Zone {
 			column.Dtype, column.Zone = "datetime64[ns]", zone
 		}
-	case written != "" && written == column.Dtype && f.PandasType != "categorical":
-		column.Drifts = false // a numpy int or bool held no nulls
 	}
 	return column
 }
@@ -153,6 +156,8 @@ func (f pandasField) restoreLevel(stored storedColumn) Column {
 	column.Name, column.Numbered = name.Name, name.Numbered
 	if column.Name == stored.Name && strings.HasPrefix(column.Name, "__index_level_") {
 		column.Name = ""
+		// pandas' own row numbers have no nulls.
+		column.Drifts = column.Drifts && f.NumpyType != column.Dtype
 	}
 	if column.Name != stored.Name {
 		column.Field = stored.Name

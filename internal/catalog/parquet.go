@@ -21,6 +21,7 @@ type parquetFooter struct {
 		Key   string `thrift:"1,required"`
 		Value string `thrift:"2,optional"`
 	} `thrift:"5,optional"`
+	Writer string `thrift:"6,optional"`
 }
 
 // boundedReader refuses the list lengths and the nesting with which a damaged footer would exhaust
@@ -99,7 +100,7 @@ func readParquetFile(path string) (storedSchema, error) {
 	if err := thrift.NewDecoder(reader).Decode(&footer); err != nil {
 		return storedSchema{}, fmt.Errorf("the Parquet footer is damaged: %w", err)
 	}
-	stored := storedSchema{rows: footer.Rows}
+	stored := storedSchema{rows: footer.Rows, writer: footer.Writer}
 	if stored.columns, err = parquetColumns(footer.Schema); err != nil {
 		return stored, err
 	}
@@ -135,7 +136,7 @@ func parquetColumns(elements []format.SchemaElement) ([]storedColumn, error) {
 		}
 		column.Name = element.Name
 		column.Required = element.RepetitionType.V == format.Required
-		column.Drifts = descendants > 0 || repeated || turnsWithNulls(column)
+		column.Drifts = descendants > 0 || repeated || column.TurnsWithNulls()
 		columns = append(columns, storedColumn{Column: column})
 	}
 	if len(elements) == 0 || descendants != 0 || len(columns) != int(elements[0].NumChildren.V) {
@@ -206,7 +207,7 @@ func (s *storedSchema) restoreArrowTypes(encoded string) error {
 	s.pandas = original.pandas
 	for i, was := range original.columns {
 		column := &s.columns[i]
-		column.extension = was.extension
+		column.extension, column.view = was.extension, was.view
 		switch {
 		case was.Kind == pipeline.Time && column.Zone != "" && was.Zone != "":
 			column.Zone = was.Zone

@@ -66,7 +66,7 @@ func allowNulls(columns []Column) {
 	for i := range columns {
 		column := &columns[i]
 		column.Required = false
-		column.Drifts = column.Drifts || turnsWithNulls(*column) && isPlainDtype(column.Dtype)
+		column.Drifts = column.Drifts || column.TurnsWithNulls()
 	}
 }
 

@@ -83,13 +83,17 @@ func describeSQLite(source Source) (*Table, error) {
 	return table, nil
 }
 
-// SQLPrefix starts every query that magicpush has wrapped. Materializing keeps SQLite from
-// picking another index, which would reorder the rows.
-const SQLPrefix = "WITH loaded AS MATERIALIZED (\n"
+// A wrapped query stands between SQLPrefix and SQLInfix, which a select list follows. The WITH and the OFFSET keep
+// SQLite from picking another index, which would reorder the rows. MATERIALIZED would need version 3.35.
+const (
+	SQLMark   = "WITH loaded AS "
+	SQLPrefix = SQLMark + "(SELECT * FROM (\n"
+	SQLInfix  = "\n) LIMIT -1 OFFSET 0) SELECT "
+)
 
 // keepsNamesWrapped tries the wrapper. It names a column as the query spells it, and hides a table called loaded.
 func keepsNamesWrapped(db *sql.DB, query string, results []sqlite.ColumnInfo) bool {
-	wrapped, err := resultColumns(db, SQLPrefix+strings.TrimRight(query, "; \t\r\n")+"\n) SELECT * FROM loaded")
+	wrapped, err := resultColumns(db, SQLPrefix+strings.TrimRight(query, "; \t\r\n")+SQLInfix+"* FROM loaded")
 	return err == nil && slices.EqualFunc(results, wrapped, func(a, b sqlite.ColumnInfo) bool { return a.Name == b.Name })
 }
 

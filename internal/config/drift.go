@@ -61,6 +61,11 @@ func tableDrift(declared Entry, data *catalog.Table) []string {
 	} else if was.Irregular != "" && data.Irregular == "" && format != "" {
 		lines = append(lines, "it is no longer irregular")
 	}
+	if was.Unfilterable == "" && data.Unfilterable != "" {
+		lines = append(lines, "it is now unfilterable: "+data.Unfilterable)
+	} else if was.Unfilterable != "" && data.Unfilterable == "" && format != "" {
+		lines = append(lines, "it is no longer unfilterable")
+	}
 	if was.Strict != data.Strict && (format != "" || was.Strict) {
 		lines = append(lines, fmt.Sprintf("strict was %t and is now %t", was.Strict, data.Strict))
 	}

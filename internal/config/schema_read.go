@@ -73,6 +73,7 @@ func (p *parser) table(node *yaml.Node, format catalog.Format, known handlers) *
 	known["range_name"] = p.textInto(&table.RangeName)
 	known["rows"] = func(rows *yaml.Node) { table.Rows = p.count(rows) }
 	known["irregular"] = p.textInto(&table.Irregular)
+	known["unfilterable"] = p.textInto(&table.Unfilterable)
 	known["strict"] = p.flagInto(&table.Strict)
 	p.fields(node, known)
 	if columns := valueOf(node, "columns"); columns == nil || columns.ShortTag() == "!!null" {

@@ -36,6 +36,7 @@ func entryNode(configPath string, entry Entry) *yaml.Node {
 	putSet(node, "rows", table.Rows)
 	putSet(node, "strict", table.Strict)
 	putSet(node, "irregular", table.Irregular)
+	putSet(node, "unfilterable", table.Unfilterable)
 	putSet(node, "range_name", table.RangeName)
 	if len(table.Index) > 0 {
 		put(node, "index", columnsNode(table.Index, source.Format))

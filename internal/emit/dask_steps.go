@@ -198,7 +198,7 @@ func (d *daskWriter) slot(n *pipeline.Node, op *pipeline.Slot) (why string) {
 	args := d.partitionFunction([]*pipeline.Node{n}, func(n *pipeline.Node, rows string) []string {
 		p := d.printer(n, rows)
 		defer p.finish()
-		return []string{rows + " = " + rows + "[" + p.slotMask(op) + "]"}
+		return []string{rows + " = " + p.ifOfKinds(op, rows+"["+p.slotMask(op)+"]", rows)}
 	})
 	code := call(input+".map_partitions", append(args, option(how.Settle, "settle", "True")...)...)
 	if how.Keys != nil {
@@ -335,6 +335,9 @@ func (d *daskWriter) join(n *pipeline.Node, op *pipeline.Join) (why string) {
 	defer p.finish()
 	settles := slices.ContainsFunc(op.Hazards(n, everything()), func(h pipeline.Hazard) bool { return h.Property != pipeline.Labels })
 	args := slices.Concat([]string{d.table(right)}, p.mergeArguments(op), option(ordered, "keep_order", "True"), d.keepLabels(n), option(settles, "settle", "True"))
+	if op.Avoids != 0 {
+		args = append(args, "using="+d.mergeHelper(op))
+	}
 	d.define(n, n, call(d.table(left)+".merge", args...), false)
 	return ""
 }

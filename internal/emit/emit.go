@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
 
@@ -45,6 +46,9 @@ func (w *writer) preamble() string {
 			definitions = append(definitions, statement)
 		}
 	}
+	if w.mergeName != "" {
+		definitions = append(definitions, strings.ReplaceAll(strings.Join(w.merges.Lines(w.mergeName), "\n"), "\t", "    "))
+	}
 	return strings.TrimSuffix(sections(strings.Join(imports, "\n"), spaced(definitions)), "\n")
 }
 
@@ -61,4 +65,17 @@ func sections(parts ...string) string {
 		}
 	}
 	return strings.TrimRight(program.String(), "\n") + "\n"
+}
+
+// mergeHelper names the function that does a join without its accidents, and has the preamble define it.
+func (w *writer) mergeHelper(join *pipeline.Join) string {
+	if w.merges = w.merges.With(join); w.mergeName == "" {
+		w.mergeName = w.fresh(pycode.MergeHelperName)
+	}
+	for _, builtin := range pycode.MergeHelperBuiltins {
+		if w.support.binders[builtin] != nil {
+			w.refuse("the script gives another meaning to " + builtin)
+		}
+	}
+	return w.mergeName
 }

@@ -170,6 +170,7 @@ func (p printer) narrowArrow(op *pipeline.Read, reader *readerCall) {
 			alternatives = append(alternatives, bracketed("[", slices.Concat(theirs, ours), "]"))
 		}
 	}
+	reader.set("engine", p.Text("pyarrow")) // the filters of fastparquet only skip row groups
 	if reader.unfiltered = false; len(alternatives) == 1 {
 		reader.set("filters", alternatives[0])
 	} else {

@@ -107,7 +107,11 @@ func (p printer) value(inputs []string) string {
 	case *pipeline.Dedupe:
 		return p.dedupe(op)
 	case *pipeline.Join:
-		return call(frame+".merge", append([]string{inputs[pipeline.Right]}, p.mergeArguments(op)...)...)
+		args := append([]string{inputs[pipeline.Right]}, p.mergeArguments(op)...)
+		if op.Avoids != 0 {
+			return call(p.w.mergeHelper(op), append([]string{frame}, args...)...)
+		}
+		return call(frame+".merge", args...)
 	case *pipeline.Concat:
 		if op.Repeats {
 			p.w.refuse("the number of tables is known only to the running script")
@@ -219,14 +223,22 @@ func (p printer) slotMask(slot *pipeline.Slot) string {
 func (p printer) slot(slot *pipeline.Slot, target string) []string {
 	mask := p.slotMask(slot)
 	if !guarded(slot) {
-		return append(reasons(slot), target+" = "+p.Frame+"["+mask+"]")
+		return append(reasons(slot), target+" = "+p.ifOfKinds(slot, p.Frame+"["+mask+"]", p.Frame))
 	}
 	if strings.Contains(mask, "\n") {
 		mask = "(" + mask + ")"
 	}
 	keep := p.w.fresh("keep")
 	delete(p.w.taken, keep)
-	return append(reasons(slot), keep+" = "+mask, target+" = "+p.Frame+"["+keep+"] if "+p.Guard(slot, keep)+" else "+p.Frame)
+	return append(reasons(slot), keep+" = "+p.ifOfKinds(slot, mask, "None"), target+" = "+p.Frame+"["+keep+"] if "+p.WholeGuard(slot, keep)+" else "+p.Frame)
+}
+
+// ifOfKinds writes code that is evaluated only if the columns of a slot's mask are of their guessed kinds.
+func (p printer) ifOfKinds(slot *pipeline.Slot, code, otherwise string) string {
+	if kinds := p.KindConditions(slot); kinds != nil {
+		return code + " if " + strings.Join(kinds, " and ") + " else " + otherwise
+	}
+	return code
 }
 
 func guarded(slot *pipeline.Slot) bool {

@@ -3,6 +3,7 @@ package emit
 import (
 	"slices"
 
+	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
 
@@ -28,6 +29,9 @@ type writer struct {
 	connections map[uint64]string
 	// sets holds the variables of the Members that were computed by themselves.
 	sets map[uint64]string
+	// merges is the function that the repaired joins call, and mergeName its name.
+	merges    pycode.MergeHelper
+	mergeName string
 	// origins gives, for a step that was cut in several, the ID that repairs know it by.
 	origins map[int]int
 	// connect gives the function that opens a SQLite database.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"magicpush/pipeline"
 )
@@ -65,6 +66,31 @@ func (p *Printer) SlotMask(slot *pipeline.Slot) (terms []string, operator string
 	}
 }
 
+// KindConditions writes the conditions under which a slot's mask can be evaluated.
+func (p *Printer) KindConditions(slot *pipeline.Slot) (conditions []string) {
+	for _, repair := range slot.Repairs {
+		for _, column := range repair.Exprs {
+			if repair.Kind == pipeline.CheckKinds {
+				conditions = append(conditions, p.isOfKind(column))
+			}
+		}
+	}
+	return conditions
+}
+
+func (p *Printer) isOfKind(column *pipeline.Expr) string {
+	code := p.Print(column).At(Atom)
+	switch kind := column.TypeIn(p.Schema).Kind; {
+	case kind.Numeric():
+		return code + ".dtype.kind in " + p.Text("if")
+	case kind == pipeline.Time:
+		return code + ".dtype.kind == " + p.Text("M")
+	case kind == pipeline.Bool:
+		return code + ".dtype.kind == " + p.Text("b")
+	}
+	return p.Name("pandas.api.types.infer_dtype") + "(" + code + ") == " + p.Text("string")
+}
+
 // Guard writes the condition under which a slot filters, given the name of its mask, or "" if it always does.
 func (p *Printer) Guard(slot *pipeline.Slot, keep string) string {
 	var conditions, implied []string
@@ -101,6 +127,15 @@ func (p *Printer) Guard(slot *pipeline.Slot, keep string) string {
 		}
 	}
 	return strings.Join(needed, " and ")
+}
+
+// WholeGuard is Guard behind the KindConditions, for a mask that is written out within it.
+func (p *Printer) WholeGuard(slot *pipeline.Slot, mask string) string {
+	conditions := p.KindConditions(slot)
+	if guard := p.Guard(slot, mask); guard != "" {
+		conditions = append(conditions, guard)
+	}
+	return strings.Join(conditions, " and ")
 }
 
 // keysOf writes the keys of the rows that a mask keeps, as something that knows whether it is sorted.
@@ -166,7 +201,13 @@ func (p *Printer) parquetTuple(read *pipeline.Read, literal *pipeline.Expr) stri
 	test, negated := pipeline.Atom(literal)
 	name := pipeline.Name(test.Args[0].Name)
 	t := read.Loads.Type(name)
+	if test.Is("isna") {
+		test = pipeline.Fn("isin", test.Args[0], pipeline.ListOf(pipeline.Const(nil)))
+	}
 	operator, value := test.Name, p.Print(test.Args[1]).Text
+	if ListsBytes(read, test) {
+		value = p.encoded(test.Args[1])
+	}
 	switch _, isText := test.Args[1].Text(); {
 	case test.Is("isin") && negated:
 		operator = "not in"
@@ -184,4 +225,31 @@ func (p *Printer) parquetTuple(read *pipeline.Read, literal *pipeline.Expr) stri
 		label = p.Print(named).Text
 	}
 	return "(" + label + ", " + p.Text(operator) + ", " + value + ")"
+}
+
+// ListsBytes reports whether a reader's test is written with a list of bytes. Those match text, and unlike a list
+// of text they do not raise on a column without values, which has Arrow's null type.
+func ListsBytes(read *pipeline.Read, test *pipeline.Expr) bool {
+	name := pipeline.Name(test.Args[0].Name)
+	t := read.Loads.Type(name)
+	return read.Stored[name].Compared == pipeline.Text && !t.NotNull && (test.Is("isin") || test.Is("!=") && t.Logic != pipeline.NALogic)
+}
+
+// encoded writes a text, or each of a list, as bytes.
+func (p *Printer) encoded(e *pipeline.Expr) string {
+	code := p.Print(e)
+	text, isText := e.Text()
+	switch {
+	case isText && code.Text == p.Text(text) && !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }):
+		return "b" + code.Text
+	case e.Form != pipeline.Collection:
+		return code.At(Atom) + ".encode()"
+	case e.Any((*pipeline.Expr).IsNamed):
+		return "[text.encode() for text in " + code.Text + "]"
+	}
+	items := make([]string, len(e.Args))
+	for i, item := range e.Args {
+		items[i] = p.encoded(item)
+	}
+	return "[" + strings.Join(items, ", ") + "]"
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"magicpush/internal/catalog"
 	"magicpush/pipeline"
 )
 
@@ -18,7 +19,7 @@ func SQLSuffix(read *pipeline.Read) string {
 		}
 		columns = strings.Join(names, ", ")
 	}
-	suffix := "\n) SELECT " + columns + " FROM loaded"
+	suffix := catalog.SQLInfix + columns + " FROM loaded"
 	if read.Filter != nil {
 		suffix += " WHERE " + sqlMask(read.Filter)
 	}
