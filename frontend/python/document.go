@@ -22,6 +22,8 @@ type Document struct {
 
 	data     []byte
 	encoding encoding
+	// stringStyle takes a pass over a whole notebook.
+	stringStyle func() jsonStringStyle
 
 	indexLines sync.Once
 	lineStarts []int

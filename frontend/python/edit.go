@@ -22,21 +22,43 @@ func (d *Document) Apply(edits []Edit) ([]byte, error) {
 	if len(edits) == 0 {
 		return d.data, nil
 	}
-	edits = slices.Clone(edits)
-	slices.SortStableFunc(edits, func(a, b Edit) int {
-		return cmp.Or(cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(a.Span.End, b.Span.End))
-	})
-	if err := d.checkEdits(edits); err != nil {
-		return nil, err
-	}
 	if d.Notebook {
-		return d.applyToCells(edits)
+		patches, err := d.JSONEdits(edits)
+		if err != nil {
+			return nil, err
+		}
+		return patched(d.data, patches), nil
+	}
+	edits, err := d.sorted(edits)
+	if err != nil {
+		return nil, err
 	}
 	// Some legacy encodings spell a character in two ways, and the encoder knows only one.
 	if same, err := d.encoding.encode(d.Text); err != nil || !bytes.Equal(same, d.data) {
 		return nil, fmt.Errorf("%s: writing it as %s would change bytes outside the edits", d.Name, d.encoding.name)
 	}
 	return d.encoding.encode(d.splice(Span{0, len(d.Text)}, edits))
+}
+
+// Edited parses the code as Apply would leave it. For a notebook that spares a copy of its outputs,
+// and the result has no file: it serves for reading the code, and takes no edits.
+func (d *Document) Edited(edits []Edit) (*Document, error) {
+	if d.Notebook {
+		return d.editedNotebook(edits)
+	}
+	data, err := d.Apply(edits)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(d.Name, data)
+}
+
+func (d *Document) sorted(edits []Edit) ([]Edit, error) {
+	edits = slices.Clone(edits)
+	slices.SortStableFunc(edits, func(a, b Edit) int {
+		return cmp.Or(cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(a.Span.End, b.Span.End))
+	})
+	return edits, d.checkEdits(edits)
 }
 
 func (d *Document) checkEdits(sorted []Edit) error {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 )
@@ -40,6 +41,11 @@ func (d *Document) parseNotebook() error {
 		return err
 	}
 	d.Text, d.Cells = r.code.String(), r.cells
+	d.stringStyle = sync.OnceValue(func() jsonStringStyle { return stringStyleOf(d.data) })
+	return d.parseCells()
+}
+
+func (d *Document) parseCells() error {
 	for i := range d.Cells {
 		body, comments, failed := d.Cells[i].parse(d.Text[:d.Cells[i].End])
 		if failed != nil {

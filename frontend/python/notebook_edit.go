@@ -12,15 +12,12 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// applyToCells replaces the "source" of each cell that the sorted edits change.
-func (d *Document) applyToCells(edits []Edit) ([]byte, error) {
-	if len(d.Cells) == 0 {
-		return nil, d.editError(edits[0], "lies in no code cell")
+// cellTexts returns the source of each code cell after the edits.
+func (d *Document) cellTexts(edits []Edit) (texts []string, err error) {
+	if edits, err = d.sorted(edits); err != nil {
+		return nil, err
 	}
-	style := stringStyleOf(d.data)
-	out, copied := make([]byte, 0, len(d.data)+1024), 0
-	for len(edits) > 0 {
-		cell := d.CellAt(edits[0].Span.Start)
+	for _, cell := range d.Cells {
 		count := 0
 		for ; count < len(edits) && edits[count].Span.Start <= cell.End; count++ {
 			// An edit of a cell's last line may take in the "\n" that Text has after the cell.
@@ -28,14 +25,47 @@ func (d *Document) applyToCells(edits []Edit) ([]byte, error) {
 				return nil, d.editError(edits[count], "runs from one cell into the next")
 			}
 		}
-		if text := d.splice(cell.Span, edits[:count]); text != d.Slice(cell.Span) {
-			out = append(out, d.data[copied:cell.source.Start]...)
-			out = append(out, cell.sourceJSON(d.data, text, style)...)
-			copied = cell.source.End
-		}
-		edits = edits[count:]
+		texts, edits = append(texts, d.splice(cell.Span, edits[:count])), edits[count:]
 	}
-	return append(out, d.data[copied:]...), nil
+	if len(edits) > 0 {
+		return nil, d.editError(edits[0], "lies in no code cell")
+	}
+	return texts, nil
+}
+
+func (d *Document) editedNotebook(edits []Edit) (*Document, error) {
+	texts, err := d.cellTexts(edits)
+	if err != nil {
+		return nil, err
+	}
+	edited := &Document{Name: d.Name, Notebook: true, Text: strings.Join(texts, "\n")}
+	edited.Module = &Module{Span: Span{0, len(edited.Text)}}
+	start := 0
+	for i, text := range texts {
+		edited.Cells = append(edited.Cells, Cell{Span: Span{start, start + len(text)}, Number: d.Cells[i].Number})
+		start += len(text) + len("\n")
+	}
+	return edited, edited.parseCells()
+}
+
+// JSONEdits turns edits of a notebook's Text into edits of its file, in order. Each replaces a cell's "source".
+func (d *Document) JSONEdits(edits []Edit) (patches []Edit, err error) {
+	texts, err := d.cellTexts(edits)
+	for i, text := range texts {
+		if cell := &d.Cells[i]; text != d.Slice(cell.Span) {
+			patches = append(patches, Edit{cell.source, cell.sourceJSON(d.data, text, d.stringStyle())})
+		}
+	}
+	return patches, err
+}
+
+func patched(data []byte, patches []Edit) []byte {
+	var parts [][]byte
+	copied := 0
+	for _, patch := range patches {
+		parts, copied = append(parts, data[copied:patch.Span.Start], []byte(patch.Text)), patch.Span.End
+	}
+	return bytes.Join(append(parts, data[copied:]), nil)
 }
 
 // sourceJSON spells text as the cell's "source". Lines that the cell had keep their old escapes.

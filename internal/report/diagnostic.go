@@ -5,6 +5,7 @@
 package report
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -145,22 +146,39 @@ func fixFor(script *rewrite.Script, solver *smt.Solver, wanted *search.Decision,
 			break
 		}
 	}
-	before, after := script.Doc.Text, chosen.Doc.Text
-	if script.Doc.Notebook {
-		before, after = string(script.Data), string(chosen.Output)
-	}
+	edits, err := fileEdits(script, chosen)
 	return &Fix{
 		Shared: slices.ContainsFunc(chosen.Result.Decisions, func(d *search.Decision) bool { return !isWanted(d) }),
-		Diff:   rewrite.TextDiff(script.Doc, chosen.Doc, 1), Edits: lineEdits(before, after),
-	}, nil
+		Diff:   rewrite.TextDiff(script.Doc, chosen.Doc, 1), Edits: edits,
+	}, err
 }
 
-func lineEdits(before, after string) (edits []Edit) {
-	at := func(offset int) (line, column int) {
-		start := strings.LastIndexByte(before[:offset], '\n') + 1
-		return strings.Count(before[:start], "\n") + 1, utf8.RuneCountInString(before[start:offset]) + 1
+// fileEdits lists the lines that a round changes. Of a notebook it compares only the cells' sources,
+// since its outputs may be a thousand times as long.
+func fileEdits(script *rewrite.Script, round *rewrite.Round) (edits []Edit, err error) {
+	doc := script.Doc
+	if !doc.Notebook {
+		return lineEdits([]byte(doc.Text), python.Edit{Span: doc.Module.Span, Text: round.Doc.Text}), nil
 	}
-	for _, change := range udiff.Lines(before, after) {
+	patches, err := doc.JSONEdits(round.Edits)
+	for _, patch := range patches {
+		edits = append(edits, lineEdits(script.Data, patch)...)
+	}
+	return edits, err
+}
+
+func lineEdits(file []byte, patch python.Edit) (edits []Edit) {
+	at := func(offset int) (line, column int) {
+		before := file[:patch.Span.Start+offset]
+		// utf8.RuneCount would copy the line, which may be the whole notebook.
+		for _, b := range before[bytes.LastIndexByte(before, '\n')+1:] {
+			if utf8.RuneStart(b) {
+				column++
+			}
+		}
+		return bytes.Count(before, []byte("\n")) + 1, column + 1
+	}
+	for _, change := range udiff.Lines(string(file[patch.Span.Start:patch.Span.End]), patch.Text) {
 		edit := Edit{Text: change.New}
 		edit.Line, edit.Column = at(change.Start)
 		edit.EndLine, edit.EndColumn = at(change.End)

@@ -22,6 +22,8 @@ type Outcome struct {
 	Script *Script
 	// Rounds starts with the round on Script. Each later one works on the output of the one before.
 	Rounds []*Round
+
+	output []byte
 }
 
 // Rewrite repeats the search until nothing changes, so that a second rewrite changes nothing.
@@ -41,25 +43,28 @@ func (s *Script) Rewrite(solver *smt.Solver) (*Outcome, error) {
 		if err != nil {
 			return nil, err
 		}
-		settled := bytes.Equal(round.Output, current.Data)
+		if outcome.output, err = current.Doc.Apply(round.Edits); err != nil {
+			return nil, err
+		}
+		settled := bytes.Equal(outcome.output, current.Data)
 		if !settled || current == s {
 			outcome.Rounds = append(outcome.Rounds, round)
 		}
 		if settled {
 			return outcome, nil
 		}
-		if current, err = Load(s.Path, round.Output, s.options); err != nil {
+		if current, err = Load(s.Path, outcome.output, s.options); err != nil {
 			return nil, err
 		}
 	}
 	s.note(fmt.Sprintf("left as it is: the rewrite does not settle in %d rounds", maxRounds))
-	return &Outcome{Script: s, Rounds: []*Round{s.unchanged()}}, nil
+	return &Outcome{Script: s, Rounds: []*Round{s.unchanged()}, output: s.Data}, nil
 }
 
 func (o *Outcome) last() *Round { return o.Rounds[len(o.Rounds)-1] }
 
 // Output is the rewritten file.
-func (o *Outcome) Output() []byte { return o.last().Output }
+func (o *Outcome) Output() []byte { return o.output }
 
 // Changed reports whether Output differs from the original.
 func (o *Outcome) Changed() bool { return !bytes.Equal(o.Output(), o.Script.Data) }

@@ -150,9 +150,8 @@ func (s *Script) Allowing(allowances ...string) (*Script, error) {
 type Round struct {
 	Result *search.Result
 	Edits  []python.Edit
-	// Output is the file after the edits, and Doc is Output parsed.
-	Output []byte
-	Doc    *python.Document
+	// Doc is the code after the edits.
+	Doc *python.Document
 }
 
 // SearchOptions are the options under which the script is searched.
@@ -204,7 +203,7 @@ func (s *Script) OptimizeExcept(solver *smt.Solver, skip func(search.Kind, *pipe
 }
 
 func (s *Script) unchanged() *Round {
-	return &Round{Result: &search.Result{Plan: s.Analysis.Plan}, Output: s.Data, Doc: s.Doc}
+	return &Round{Result: &search.Result{Plan: s.Analysis.Plan}, Doc: s.Doc}
 }
 
 func (s *Script) apply(round *Round) (err error) {
@@ -212,14 +211,15 @@ func (s *Script) apply(round *Round) (err error) {
 		round.Result.Decisions = nil
 		return nil
 	}
-	if round.Output, err = s.Doc.Apply(round.Edits); err != nil {
-		return err
-	}
-	if round.Doc, err = python.Parse(s.Path, round.Output); err != nil {
+	round.Doc, err = s.Doc.Edited(round.Edits)
+	if _, unparsable := errors.AsType[*python.SyntaxError](err); unparsable {
 		if debugging() {
-			_, _ = os.Stderr.Write(round.Output)
+			output, _ := s.Doc.Apply(round.Edits) // Edited got past this
+			_, _ = os.Stderr.Write(output)
 		}
 		return s.fault(fmt.Sprintf("the rewrite does not parse (%v)", err))
+	} else if err != nil {
+		return err
 	}
 	if unparsedCells(round.Doc) > unparsedCells(s.Doc) {
 		return s.fault("a rewritten cell does not parse")
