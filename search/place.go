@@ -28,6 +28,9 @@ type placer struct {
 	nullable bool
 }
 
+// maxThinned bounds the origins that are listed for one node.
+const maxThinned = 2 * maxConjuncts
+
 // place reports whether it changed anything.
 func (o *optimizer) place(rows *pass) bool {
 	size := o.Plan.Size
@@ -54,7 +57,7 @@ func (pl *placer) visit(n *pipeline.Node) {
 		}
 		pl.share[n.ID] *= pl.share[input.ID]
 	}
-	if extra := len(pl.thinned[n.ID]) - 2*maxConjuncts; extra > 0 {
+	if extra := len(pl.thinned[n.ID]) - maxThinned; extra > 0 {
 		pl.thinned[n.ID] = pl.thinned[n.ID][extra:]
 	}
 	var made *pipeline.Expr
@@ -78,6 +81,8 @@ func (pl *placer) visit(n *pipeline.Node) {
 		pl.narrowMelt(n, op)
 	case *pipeline.Compute:
 		pl.fix(n, op)
+	case *pipeline.Join:
+		pl.avoidAccidents(n, op)
 	case *pipeline.Concat, *pipeline.Choice:
 		pl.share[n.ID] = 0
 		for _, input := range n.Inputs {
@@ -122,13 +127,16 @@ func (pl *placer) nameable(n *pipeline.Node, c conjunct, knows func(*pipeline.Ex
 }
 
 func canName(e *pipeline.Expr, knows func(*pipeline.Expr) bool) bool {
-	if e.Form == pipeline.Constant || e.Form == pipeline.Symbol && knows == nil {
+	if e.Form == pipeline.Constant && !e.IsNamed() || e.Form == pipeline.Symbol && knows == nil {
 		return true
+	}
+	if label, ok := e.Origin.(*pipeline.Expr); ok && e.Form == pipeline.ColumnRef {
+		return canName(label, knows)
 	}
 	if e.Fixed() && knows != nil && knows(e) {
 		return true
 	}
-	if e.Form == pipeline.Variable || e.Form == pipeline.Result || e.Form == pipeline.Members || e.Form == pipeline.Python || e.Form == pipeline.Symbol {
+	if e.IsNamed() || e.Form == pipeline.Variable || e.Form == pipeline.Result || e.Form == pipeline.Members || e.Form == pipeline.Python || e.Form == pipeline.Symbol {
 		return false
 	}
 	return !slices.ContainsFunc(e.Args, func(arg *pipeline.Expr) bool { return !canName(arg, knows) })

@@ -2,12 +2,12 @@ package pandas
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
 
@@ -73,10 +73,11 @@ type writer struct {
 	// removed are the statements that go.
 	removed map[python.Stmt]bool
 	names   map[string]string
-	// formats holds the call that each variable for a date format serves.
-	formats map[string]*python.Call
+	// served holds the source that each such variable serves, if it serves only one.
+	served map[string]python.Node
 	// blocksSeen is set when a sum, perhaps in unknown code, may depend on how columns are stored.
 	blocksSeen bool
+	preamble   preamble
 }
 
 // Edits writes a rewrite of a.Plan as edits of the script. Where it cannot, it freezes the steps
@@ -85,7 +86,11 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, ok bool
 	if a.Refusal != nil {
 		return nil, true
 	}
-	w := &writer{interpreter: a.in, rewritten: map[int]*pipeline.Node{}, removed: map[python.Stmt]bool{}, names: map[string]string{}, formats: map[string]*python.Call{}}
+	w := &writer{interpreter: a.in, rewritten: map[int]*pipeline.Node{}, removed: map[python.Stmt]bool{}, names: map[string]string{}, served: map[string]python.Node{}}
+	w.preamble = preamble{merges: map[*mergeHelper]pycode.MergeHelper{}, firstUse: len(w.doc.Text)}
+	for _, statement := range w.facts.imports {
+		statement.added = nil
+	}
 	for _, n := range rewritten.Nodes {
 		w.rewritten[n.ID] = n
 	}
@@ -110,7 +115,11 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, ok bool
 		w.giveUp(steps[owners[clash]])
 		ok = false
 	}
-	return edits, ok
+	top, written := w.preambleEdits()
+	if ok && !written {
+		freeze(w.plan.Nodes)
+	}
+	return append(top, edits...), ok && written
 }
 
 // giveUp freezes steps whose edit cannot be written. If they are frozen already, it is all that can be done to freeze every step.
@@ -128,6 +137,9 @@ func (w *writer) agreedEdits(steps []*pipeline.Node) (agreed []python.Edit, ok b
 	}
 	if _, isReader := steps[0].Op.(*pipeline.Read); isReader && len(steps) > 1 {
 		w.uniteColumns(steps)
+	}
+	if _, isMerge := steps[0].Op.(*pipeline.Join); isMerge {
+		steps = slices.DeleteFunc(slices.Clone(steps), func(n *pipeline.Node) bool { return !w.differs(n) })
 	}
 	for i, n := range steps {
 		edits, ok := n.Origin.(site).edits(w, n, w.rewritten[n.ID])
@@ -175,7 +187,7 @@ func (w *writer) unusedName(wish string) string {
 		stem = "_" + wish // so that a star import leaves it out
 	}
 	name := stem
-	for i := 2; regexp.MustCompile(`\b` + name + `\b`).MatchString(w.doc.Text); i++ {
+	for i := 2; w.mentions(name); i++ {
 		name = stem + strconv.Itoa(i)
 	}
 	w.names[wish] = name
@@ -268,4 +280,59 @@ func (w *writer) addArguments(c *python.Call, texts ...string) (python.Edit, boo
 		separator = "," + w.doc.Newline(last.Start) + w.indentOf(last.Start)
 	}
 	return insertion(last.End, separator+strings.Join(texts, separator)), true
+}
+
+// prependArgument puts an argument before the others, on a line of its own if the first has one.
+func (w *writer) prependArgument(c *python.Call, text string) python.Edit {
+	start := c.End
+	if len(c.Args) > 0 {
+		start = c.Args[0].Outer().Start
+	}
+	if len(c.Keywords) > 0 {
+		start = min(start, c.Keywords[0].Start)
+	}
+	if line := w.doc.Line(start); strings.TrimSpace(w.doc.Text[line.Start:start]) == "" {
+		return insertion(start, text+","+w.doc.Newline(start)+w.indentOf(start))
+	}
+	return insertion(start, text+", ")
+}
+
+// isPrimary reports whether code can be an operand without parentheses.
+func isPrimary(code python.Expr) bool {
+	switch code.(type) {
+	case *python.Name, *python.Constant, *python.Attribute, *python.Call, *python.Subscript, *python.JoinedStr, *python.Dict:
+		return true
+	}
+	return false
+}
+
+// statementAround returns the innermost statement that holds a node, if a new variable can be set just before it.
+func (w *writer) statementAround(node python.Node) python.Stmt {
+	var inner, outer python.Stmt
+	python.Walk(w.doc.Module, func(n python.Node) bool {
+		if stmt, ok := n.(python.Stmt); ok && n.Range().Contains(node.Range()) {
+			inner, outer = stmt, inner
+		}
+		_, isExpr := n.(python.Expr)
+		return !isExpr
+	})
+	_, inClass := outer.(*python.ClassDef)
+	switch inner.(type) {
+	case *python.FunctionDef, *python.ClassDef:
+		return nil
+	}
+	if inClass || !w.startsLine(inner) || strings.HasPrefix(w.doc.Slice(inner.Range()), "elif") || w.continuesLine(inner) {
+		return nil
+	}
+	return inner
+}
+
+// variableFor names a new variable that serves one piece of source alone.
+func (w *writer) variableFor(served python.Node, wish string) string {
+	name := w.unusedName(wish)
+	for i := 2; w.served[name] != nil && w.served[name] != served; i++ {
+		name = w.unusedName(wish + "_" + strconv.Itoa(i))
+	}
+	w.served[name] = served
+	return name
 }

@@ -24,7 +24,9 @@ import (
 const Displays = "displays"
 
 // Allowances lists what the user can let a rewrite change.
-var Allowances = []string{Displays, string(pipeline.Labels), string(pipeline.Order), string(pipeline.Dtypes), string(pipeline.Rounding)}
+var Allowances = []string{
+	Displays, string(pipeline.Labels), string(pipeline.Order), string(pipeline.Dtypes), string(pipeline.Rounding), string(pipeline.Errors),
+}
 
 // Options are the user's choices. They add to those of magicpush.yaml.
 type Options struct {
@@ -32,6 +34,8 @@ type Options struct {
 	Keep []string
 	// Allow holds members of Allowances.
 	Allow []string
+	// AsPlan takes the script as it is today, for a plan that stands by itself. Its constants then have no names.
+	AsPlan bool
 	// Explain is as in search.Options.
 	Explain bool
 	// Workspace shares what is read from disk among the scripts of one run. It may be nil.
@@ -117,7 +121,7 @@ func (s *Script) load() (err error) {
 	s.Analysis = pandas.Analyze(s.Doc, pandas.Options{
 		Surroundings: around, Path: absolute, Pure: s.Config.Pure,
 		Keep: slices.Concat(s.options.Keep, s.Config.Keep, wanted.names), Imported: wanted.imported, KeepAll: wanted.all,
-		LooseDisplays: slices.Contains(s.Allow, Displays),
+		LooseDisplays: slices.Contains(s.Allow, Displays), LowestPandas: s.Config.LowestPandas, CopiesConstants: s.options.AsPlan,
 	})
 	s.Notes = append(s.Notes, s.Analysis.Notes...)
 	if refusal := s.Analysis.Refusal; refusal != nil {
@@ -156,7 +160,7 @@ type Round struct {
 
 // SearchOptions are the options under which the script is searched.
 func (s *Script) SearchOptions() search.Options {
-	options := search.Options{Explain: s.options.Explain, Skip: s.Ignores}
+	options := search.Options{Explain: s.options.Explain, Skip: s.Ignores, LowestPandas: s.Config.LowestPandas}
 	for _, allowance := range s.Allow {
 		if allowance != Displays {
 			options.Allow = append(options.Allow, pipeline.Property(allowance))
