@@ -43,7 +43,7 @@ func Find(space *rewrite.Workspace, arguments []string, notebooks bool) Files {
 		case f.excluded(absolute):
 			f.Excluded = append(f.Excluded, path)
 		case info.IsDir():
-			f.walk(path, absolute, inherited(absolute))
+			f.walk(path, absolute, gitignore.For(absolute))
 		default:
 			f.add(path, absolute)
 		}
@@ -78,22 +78,18 @@ func (f *finder) add(path, absolute string) {
 }
 
 // walk follows no link, so that it stays inside the folder and ends.
-func (f *finder) walk(folder, absolute string, rules []ignoreFile) {
+func (f *finder) walk(folder, absolute string, rules gitignore.Rules) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		f.fail(rewrite.ErrorIn(folder, "read", err))
 	}
-	if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name() == ".git" }) {
-		rules = withFile(nil, absolute, filepath.Join(".git", "info", "exclude"))
-	}
-	rules = withFile(rules, absolute, ".gitignore")
 	for _, entry := range entries {
 		path, full := filepath.Join(folder, entry.Name()), filepath.Join(absolute, entry.Name())
 		switch isScript := entry.Type().IsRegular() && rewrite.IsPython(path); {
-		case !isScript && !entry.IsDir(), ignored(rules, full, entry.IsDir()), f.excluded(full):
+		case !isScript && !entry.IsDir(), rules.Ignores(full, entry.IsDir()), f.excluded(full):
 		case entry.IsDir():
 			if !rewrite.IsForeign(full) {
-				f.walk(path, full, rules)
+				f.walk(path, full, rules.Within(full))
 			}
 		case rewrite.IsNotebook(path) && !f.notebooks:
 			f.Notebooks++
@@ -101,42 +97,4 @@ func (f *finder) walk(folder, absolute string, rules []ignoreFile) {
 			f.add(path, full)
 		}
 	}
-}
-
-// ignoreFile is the patterns that apply below a folder.
-type ignoreFile struct {
-	folder   string
-	patterns gitignore.Patterns
-}
-
-func withFile(rules []ignoreFile, folder, name string) []ignoreFile {
-	path := filepath.Join(folder, name)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return rules
-	}
-	content, _ := os.ReadFile(path) // git too goes on without a file that it cannot read
-	return append(slices.Clip(rules), ignoreFile{folder, gitignore.Parse(string(content))})
-}
-
-// inherited reads the files above a folder, up to the root of its repository.
-func inherited(folder string) []ignoreFile {
-	root := rewrite.Repository(folder)
-	if root == "" {
-		return nil
-	}
-	if folder == root {
-		return withFile(nil, root, filepath.Join(".git", "info", "exclude"))
-	}
-	above := filepath.Dir(folder)
-	return withFile(inherited(above), above, ".gitignore")
-}
-
-func ignored(rules []ignoreFile, path string, folder bool) bool {
-	for _, file := range slices.Backward(rules) {
-		relative, _ := filepath.Rel(file.folder, path) // both are absolute
-		if ignored, decided := file.patterns.Match(filepath.ToSlash(relative), folder); decided {
-			return ignored
-		}
-	}
-	return false
 }

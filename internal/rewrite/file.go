@@ -69,17 +69,6 @@ func IsForeign(folder string) bool {
 	return exists(filepath.Join(folder, "pyvenv.cfg")) || exists(filepath.Join(folder, "conda-meta"))
 }
 
-// Repository returns the root of the git checkout that holds an absolute folder, or "".
-func Repository(folder string) string {
-	for !exists(filepath.Join(folder, ".git")) {
-		if folder == filepath.Dir(folder) {
-			return ""
-		}
-		folder = filepath.Dir(folder)
-	}
-	return folder
-}
-
 // ComparePositions orders places as they come in a file.
 func ComparePositions(a, b pipeline.Position) int {
 	return cmp.Or(cmp.Compare(a.Cell, b.Cell), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Col, b.Col))

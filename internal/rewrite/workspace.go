@@ -8,6 +8,7 @@ import (
 	"magicpush/frontend/python"
 	"magicpush/internal/catalog"
 	"magicpush/internal/config"
+	"magicpush/internal/gitignore"
 )
 
 // Workspace remembers what one run has read from disk. It is safe for concurrent use.
@@ -43,7 +44,7 @@ func startsProject(folder string) bool {
 }
 
 func (w *Workspace) repository(folder string) string {
-	return w.repositories.value(folder, func() string { return Repository(folder) })
+	return w.repositories.value(folder, func() string { return gitignore.Repository(folder) })
 }
 
 func (w *Workspace) describe(source catalog.Source) (*catalog.Table, error) {

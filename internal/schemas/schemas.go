@@ -15,6 +15,7 @@ import (
 	"magicpush/internal/atomicfile"
 	"magicpush/internal/catalog"
 	"magicpush/internal/config"
+	"magicpush/internal/gitignore"
 	"magicpush/internal/rewrite"
 )
 
@@ -67,7 +68,7 @@ func fixedPath(script *rewrite.Script, spelling string) string {
 // working directory if that holds it, or else its own folder.
 func home(script string) string {
 	folder, _ := filepath.Abs(filepath.Dir(script)) // loading the script has needed this too
-	if root := rewrite.Repository(folder); root != "" {
+	if root := gitignore.Repository(folder); root != "" {
 		return root
 	}
 	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(rewrite.Relative(folder)) {
