@@ -37,6 +37,9 @@ func Find(space *rewrite.Workspace, arguments []string, notebooks bool) Files {
 	for _, path := range arguments {
 		info, err := os.Stat(path)
 		absolute, _ := filepath.Abs(path) // without a working directory, Stat has failed
+		if err == nil && info.IsDir() {
+			space.Include(absolute)
+		}
 		switch {
 		case err != nil:
 			f.fail(rewrite.ErrorIn(path, "read", err))

@@ -69,3 +69,26 @@ func poetryBound(constraint any) pipeline.Version {
 	}
 	return least(bounds...)
 }
+
+// PluginModules lists the entry points in a pyproject.toml that name a whole module. It is empty for any other text.
+func PluginModules(content []byte) (modules []string) {
+	var file struct {
+		Project struct {
+			Plugins map[string]map[string]string `toml:"entry-points"`
+		}
+		Tool struct {
+			Poetry struct{ Plugins map[string]map[string]string }
+		}
+	}
+	_ = toml.Unmarshal(content, &file) // such a project cannot be installed
+	for _, groups := range []map[string]map[string]string{file.Project.Plugins, file.Tool.Poetry.Plugins} {
+		for _, group := range groups {
+			for _, target := range group {
+				if !strings.Contains(target, ":") {
+					modules = append(modules, strings.TrimSpace(target))
+				}
+			}
+		}
+	}
+	return modules
+}

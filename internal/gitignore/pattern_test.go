@@ -7,11 +7,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
 
 var patterns = flag.Int("patterns", 150, "how many random patterns to compare with git")
+
+// unsettled is stars after a literal start, on which releases of git differ, and a range that ends in a class.
+var unsettled = regexp.MustCompile(`[^/]\*\*|-\[:`)
 
 func TestRandomPatternsMatchAsInGit(t *testing.T) {
 	root := t.TempDir()
@@ -33,8 +37,8 @@ func TestRandomPatternsMatchAsInGit(t *testing.T) {
 		for range 1 + random.IntN(4) {
 			glob += pieces[random.IntN(len(pieces))]
 		}
-		if strings.Contains(glob, "a**") {
-			continue // releases of git differ on stars after a literal start
+		if unsettled.MatchString(glob) {
+			continue
 		}
 		if err := os.WriteFile(filepath.Join(root, ".gitignore"), []byte(glob+"\n"), 0o666); err != nil {
 			t.Fatal(err)

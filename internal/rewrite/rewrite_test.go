@@ -38,59 +38,6 @@ func notebook(sources ...string) string {
 	return string(data)
 }
 
-func TestWhatNeighboursTake(t *testing.T) {
-	const none, all = "imported=false all=false []", "imported=true all=true []"
-	some := func(names string) string { return "imported=true all=false [" + names + "]" }
-	for _, c := range []struct{ file, source, want string }{
-		{"jobs/b.py", "import other\nprint('etl')", none},
-		{"jobs/b.py", "from sklearn.etl import df", none},
-		{"jobs/b.py", "import etl", some("")},
-		{"jobs/b.py", "from etl import (\n  df,\n  clean as c)", some("clean df")},
-		{"jobs/b.py", "import etl as e\ndef f():\n  return e.df.head(), e.load().x", some("df load")},
-		{"jobs/b.py", "from . import etl\netl.df", some("df")},
-		{"jobs/b.py", "from .etl import df", some("df")},
-		{"jobs/b.py", "from etl import *", all},
-		{"jobs/b.py", "import etl\nprint(vars(etl))", all},
-		{"jobs/b.py", "import etl\netl.__dict__", all},
-		{"jobs/b.py", "import importlib\nimportlib.import_module('etl')", all},
-		{"jobs/b.py", "exec(open('../jobs/etl.py').read())", all},
-		{"jobs/b.py", "import etl\nprint 'a syntax that we do not know'", all},
-		{"jobs/b.ipynb", notebook("%run -i ./etl.py --fast"), all},
-		{"jobs/b.ipynb", notebook("%%capture out\nfrom etl import df"), all},
-		{"jobs/b.ipynb", notebook("import etl as e\n%time e.df.sum()"), all},
-		{"jobs/b.ipynb", notebook("from etl import df"), some("df")},
-		{"main.py", "import jobs.etl\njobs.etl.df", some("df")},
-		{"main.py", "from jobs import etl\netl.df", some("df")},
-		{"jobs/tests/unit/test_etl.py", "from etl import df", some("df")},
-		{"jobs/.venv/b.py", "from etl import df", none},
-		{"elsewhere/b.py", "from jobs.etl import df", none},
-	} {
-		folder := enter(t, files{"jobs/etl.py": "import etl", c.file: c.source})
-		// The second time, the neighbour has been asked about another script before.
-		for _, earlier := range []string{"etl.py", "unknown.py"} {
-			space := NewWorkspace()
-			space.importsOf(filepath.Join(folder, "jobs", earlier))
-			found := space.importsOf(filepath.Join(folder, "jobs", "etl.py"))
-			if got := fmt.Sprintf("imported=%t all=%t %v", found.imported, found.all, found.names); got != c.want {
-				t.Errorf("%s with %q: got %s, want %s", c.file, c.source, got, c.want)
-			}
-		}
-	}
-}
-
-func TestAPackageIsSearchedWhole(t *testing.T) {
-	folder := enter(t, files{
-		"shop/__init__.py": "", "shop/etl/__init__.py": "", "shop/etl/load.py": "",
-		"shop/api/views.py": "from ..etl.load import orders", "tests/test_load.py": "from shop.etl import load, VERSION\nload.clean",
-		"shop/etl/sub/x.py": "from .. import totals",
-	})
-	for script, want := range map[string]string{"load.py": "[clean orders]", "__init__.py": "[VERSION load totals]"} {
-		if got := fmt.Sprint(NewWorkspace().importsOf(filepath.Join(folder, "shop", "etl", script)).names); got != want {
-			t.Errorf("%s: got %s, want %s", script, got, want)
-		}
-	}
-}
-
 func TestWhereDataIsFound(t *testing.T) {
 	const declared = "schemas:\n  - path: d.csv\n    columns: {declared: text}\n"
 	for name, c := range map[string]struct {

@@ -1,7 +1,7 @@
 // Package rewrite drives one script through analysis, search and editing.
 //
 // It supplies what lies around the script: its data files, its magicpush.yaml, the modules that it
-// imports and the neighbours that import it. It never runs the script, and writes no file.
+// imports and the files that import it. It never runs the script, and writes no file.
 package rewrite
 
 import (

@@ -17,13 +17,20 @@ type Workspace struct {
 	repositories memo[string]
 	tables       memo[*catalog.Table]
 	modules      memo[*python.Document]
-	listings     memo[listing]
-	neighbours   memo[*neighbour]
-	imports      memo[imports]
+	// trees are whole, and listings one level deep.
+	trees, listings memo[*tree]
+	projects        memo[project]
+	imports         memo[imports]
+
+	named      []string
+	maxFolders int
 }
 
 // NewWorkspace returns a workspace that has read nothing yet.
-func NewWorkspace() *Workspace { return &Workspace{} }
+func NewWorkspace() *Workspace { return &Workspace{maxFolders: maxFolders} }
+
+// Include makes an absolute folder part of every script's project. Call it before any script is loaded.
+func (w *Workspace) Include(folder string) { w.named = append(w.named, folder) }
 
 // Config returns the configuration of the scripts in a folder.
 func (w *Workspace) Config(folder string) (*config.Config, error) {
