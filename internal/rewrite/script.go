@@ -1,7 +1,7 @@
 // Package rewrite drives one script through analysis, search and editing.
 //
 // It supplies what lies around the script: its data files, its magicpush.yaml, the modules that it
-// imports and the neighbours that import it. It never runs the script, and writes no file.
+// imports and the files that import it. It never runs the script, and writes no file.
 package rewrite
 
 import (
@@ -154,9 +154,8 @@ func (s *Script) Allowing(allowances ...string) (*Script, error) {
 type Round struct {
 	Result *search.Result
 	Edits  []python.Edit
-	// Output is the file after the edits, and Doc is Output parsed.
-	Output []byte
-	Doc    *python.Document
+	// Doc is the code after the edits.
+	Doc *python.Document
 }
 
 // SearchOptions are the options under which the script is searched.
@@ -208,7 +207,7 @@ func (s *Script) OptimizeExcept(solver *smt.Solver, skip func(search.Kind, *pipe
 }
 
 func (s *Script) unchanged() *Round {
-	return &Round{Result: &search.Result{Plan: s.Analysis.Plan}, Output: s.Data, Doc: s.Doc}
+	return &Round{Result: &search.Result{Plan: s.Analysis.Plan}, Doc: s.Doc}
 }
 
 func (s *Script) apply(round *Round) (err error) {
@@ -216,14 +215,15 @@ func (s *Script) apply(round *Round) (err error) {
 		round.Result.Decisions = nil
 		return nil
 	}
-	if round.Output, err = s.Doc.Apply(round.Edits); err != nil {
-		return err
-	}
-	if round.Doc, err = python.Parse(s.Path, round.Output); err != nil {
+	round.Doc, err = s.Doc.Edited(round.Edits)
+	if _, unparsable := errors.AsType[*python.SyntaxError](err); unparsable {
 		if debugging() {
-			_, _ = os.Stderr.Write(round.Output)
+			output, _ := s.Doc.Apply(round.Edits) // Edited got past this
+			_, _ = os.Stderr.Write(output)
 		}
 		return s.fault(fmt.Sprintf("the rewrite does not parse (%v)", err))
+	} else if err != nil {
+		return err
 	}
 	if unparsedCells(round.Doc) > unparsedCells(s.Doc) {
 		return s.fault("a rewritten cell does not parse")
