@@ -120,7 +120,7 @@ func windowHazards(e *Expr, input Type, schema *Schema, seen Seen) []Hazard {
 	}
 	hazards = append(hazards, widening(function, input, seen)...)
 	if Rounds(function, input) {
-		hazards = append(hazards, (&Grouping{Keys: e.Keys}).roundingHazards(schema, e.Args[:1], seen.By)...)
+		hazards = append(hazards, (&Grouping{Keys: e.Keys}).roundingHazards(schema, e.Args[:1], function == "mean", seen.By)...)
 	}
 	switch t := wholeType(e, []Type{input}); {
 	case t.Kind == Float:

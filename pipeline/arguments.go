@@ -66,7 +66,7 @@ func (e *Expr) takes(param string, arg *Expr) bool {
 		if e.Is("str.startswith") || e.Is("str.endswith") || regex != nil && regex.IsBool(false) {
 			return arg.Sorts == SortText || arg.Name == "tuple" && listsTexts(arg)
 		}
-		return isText && pattern != "" && plainPattern.MatchString(pattern)
+		return isText && !arg.IsNamed() && pattern != "" && plainPattern.MatchString(pattern)
 	}
 	return false
 }

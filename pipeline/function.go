@@ -437,7 +437,7 @@ func applyHazards(n *Node, e *Expr, args []Type, seen Seen, stored bool) []Hazar
 		sorts = e.Func.Result.Sorts
 	}
 	hazards := drift(seen, resultDrift(sorts), "the dtype of what "+e.Func.Name+" returns depends on the rows that it gets", nil)
-	if e.Func.Result != nil && parsesInts(e.Func.Result) {
+	if e.Func.Result != nil && mayExceedInt64(e.Func.Result) {
 		hazards = append(hazards, drift(seen, UseWidth|UseDtype, "one int from 2**63 up changes the dtype of what "+e.Func.Name+" returns", nil)...)
 	}
 	input := TypeOf(Float)

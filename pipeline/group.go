@@ -252,13 +252,14 @@ func (a *Aggregate) Hazards(n *Node, out Sight) []Hazard {
 	grouped := a.Grouped(n.In())
 	var summed []*Expr
 	var seenBy *Node
+	means := false
 	if n.In().Open && Rounds(a.Rest, n.In().Rest) {
 		summed = append(summed, nil)
 	}
 	for _, output := range a.outputs(n.In()) {
 		seen, input := out.Of(output.Name), n.In().Type(output.Input)
 		if seen.Use&UseValue != 0 && Rounds(output.Function, input) {
-			summed, seenBy = append(summed, Col(output.Input)), seen.By
+			summed, seenBy, means = append(summed, Col(output.Input)), seen.By, means || output.Function == "mean"
 		}
 		hazards = append(hazards, widening(output.Function, input, seen)...)
 		switch t, _ := AggregateType(output.Function, input); {
@@ -284,7 +285,7 @@ func (a *Aggregate) Hazards(n *Node, out Sight) []Hazard {
 			hazards = append(hazards, emptyResultHazards(output.Func, input, output.Value.Sorts, seen, grouped...)...)
 		}
 	}
-	return append(hazards, a.roundingHazards(n.In(), summed, seenBy)...)
+	return append(hazards, a.roundingHazards(n.In(), summed, means, seenBy)...)
 }
 
 // GroupApply runs a function that returns a table on each group, and stacks the results under the keys.

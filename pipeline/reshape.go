@@ -256,7 +256,7 @@ func (p *Pivot) Hazards(n *Node, out Sight) []Hazard {
 	hazards = append(hazards, inferredLevels(p.Index, n.In(), out.Labels)...)
 	if Rounds(p.Function, n.In().Type(p.Values)) {
 		cells := &Grouping{Keys: append(slices.Clip(p.Index), p.Columns)}
-		hazards = append(hazards, cells.roundingHazards(n.In(), []*Expr{Col(p.Values)}, out.Any().By)...)
+		hazards = append(hazards, cells.roundingHazards(n.In(), []*Expr{Col(p.Values)}, p.Function == "mean", out.Any().By)...)
 	}
 	if t := p.cellType(n.In()); !t.HoldsNull() && (p.Fill == nil || p.Fill.Sorts != SortInt) {
 		cells := distinct(Cols(append([]Name{p.Columns}, p.Index...))...)

@@ -1,6 +1,9 @@
 package pipeline
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Sums is what a guard needs to know of the float sums of a grouping.
 //
@@ -12,7 +15,12 @@ type Sums struct {
 	Keys []*Expr
 	// Values are the summed columns, or nil unless all may be ints.
 	Values []*Expr
+	// Small is set if a mean is taken. It adds ints as floats, which round once their sum reaches 2**53.
+	Small bool
 }
+
+// SmallInt bounds ints so that 500 million of them add up to an exact float.
+const SmallInt = "2**24"
 
 // Exprs lists all that the guard may read.
 func (s *Sums) Exprs() []*Expr {
@@ -28,7 +36,8 @@ func (s *Sums) Exprs() []*Expr {
 // Rounds reports whether an aggregate of a column depends on how its values are added.
 // The two ways also pick another of 0.0 and -0.0 as the least or greatest.
 func Rounds(function string, input Type) bool {
-	exact := input.Kind == Int && input.NotNull || input.Kind == Bool || input.Kind != Unknown && !input.Kind.Numeric()
+	wide := function == "mean" && (input.Dtype == "" || strings.HasSuffix(input.Dtype, "64"))
+	exact := input.Kind == Int && input.NotNull && !wide || input.Kind == Bool || input.Kind != Unknown && !input.Kind.Numeric()
 	picksZero := (function == "min" || function == "max") && input.Rounded
 	return (function == "sum" || function == "mean" || function == "prod" || picksZero) && !exact && input.Logic != NALogic
 }
@@ -46,12 +55,12 @@ func seeSummedTogether(function string, n *Node, sight *Sight) {
 }
 
 // roundingHazards covers the seen sums of the given values.
-func (g *Grouping) roundingHazards(in *Schema, values []*Expr, seenBy *Node) []Hazard {
+func (g *Grouping) roundingHazards(in *Schema, values []*Expr, means bool, seenBy *Node) []Hazard {
 	if len(values) == 0 {
 		return nil
 	}
 	const why = "pandas 3.1 rounds a group's sum differently if the rows are sorted by key"
-	sums := &Sums{}
+	sums := &Sums{Small: means}
 	if !g.Unsorted && !slices.ContainsFunc(g.Keys, Name.IsLevel) {
 		sums.Keys = Cols(g.Keys)
 	}

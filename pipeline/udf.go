@@ -222,10 +222,10 @@ func resultType(sorts Sorts) Type {
 	return t
 }
 
-// parsesInts reports whether a function may return an int that it reads from text, such as a long id or a hash.
-func parsesInts(result *Expr) bool {
+// mayExceedInt64 reports whether a function may return an int that it reads from text, such as a long id or a hash.
+func mayExceedInt64(result *Expr) bool {
 	return result.Sorts&SortInt != 0 && result.Any(func(part *Expr) bool {
-		return part.IsPy("int") && !part.Args[0].Sorts.Within(SortNumeric|SortBool|SortNone)
+		return part.IsPy("**") || part.IsPy("int") && !part.Args[0].Sorts.Within(SortNumeric|SortBool|SortNone)
 	})
 }
 

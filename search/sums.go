@@ -51,7 +51,7 @@ func carrySums(n *pipeline.Node, input int, rule pipeline.Rule, repair *pipeline
 		}
 		return followed
 	}
-	sums := &pipeline.Sums{Values: follow(repair.Sums.Values, func(e *pipeline.Expr) bool { return e.Form == pipeline.ColumnRef })}
+	sums := &pipeline.Sums{Small: repair.Sums.Small, Values: follow(repair.Sums.Values, func(e *pipeline.Expr) bool { return e.Form == pipeline.ColumnRef })}
 	if ordered {
 		sums.Keys = follow(repair.Sums.Keys, func(e *pipeline.Expr) bool {
 			return e.Form == pipeline.ColumnRef || writable(e) && e.Cost() < pipeline.CostReshape && tolerant(e, schema) && !e.Has(pipeline.Window)

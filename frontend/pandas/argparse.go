@@ -7,7 +7,34 @@ import (
 )
 
 // parser is an argparse.ArgumentParser. It knows the options that take a single value.
-type parser struct{ singles set }
+type parser struct {
+	singles set
+	// open is set once any option may have got a default that we did not see.
+	open bool
+}
+
+// newParser takes over the options of its parents. A default for all options may be anything.
+func newParser(in *interpreter, c *call) *parser {
+	p := &parser{singles: set{}, open: len(c.spread) > 0 || len(c.positional) > 4 || !isSingle(c.keyword("argument_default"))}
+	if parents := c.keyword("parents"); parents != nil {
+		p.open = p.open || !isContainer(parents)
+		for _, part := range in.parts(parents) {
+			parent, ok := part.(*parser)
+			if p.open = p.open || !ok || parent.open; ok {
+				for name, single := range parent.singles {
+					p.note(name, single)
+				}
+			}
+		}
+	}
+	return p
+}
+
+// note records one of the ways in which a name gets its value.
+func (p *parser) note(name string, single bool) {
+	before, known := p.singles[name]
+	p.singles[name] = single && (before || !known)
+}
 
 func (*parser) held() []value { return nil }
 
@@ -27,16 +54,19 @@ func (m *parserMethod) call(in *interpreter, c *call) value {
 		m.add(c)
 	case "set_defaults":
 		for _, arg := range c.keywords {
-			m.singles[arg.name] = m.singles[arg.name] && isSingle(arg.value)
+			m.note(arg.name, isSingle(arg.value))
 		}
-		if len(c.spread) > 0 {
-			clear(m.singles)
-		}
+		m.open = m.open || len(c.spread) > 0
+	case "add_argument_group", "add_mutually_exclusive_group":
+		m.open = m.open || len(c.spread) > 0 || !isSingle(c.keyword("argument_default"))
+		return m.parser
+	case "add_subparsers", "register":
+		m.open = true
 	case "parse_args":
 		in.mayExit() // for --help
 		namespace := &instance{fields: map[string]*cell{}, born: in.now()}
 		for _, name := range sortedKeys(m.singles) {
-			if m.singles[name] {
+			if m.singles[name] && !m.open && len(c.positional) < 2 && c.keyword("namespace") == nil {
 				in.set(namespace.cell(name), in.fresh(sortOther))
 			}
 		}
@@ -58,9 +88,9 @@ func (p *parser) add(c *call) {
 	}
 	for _, v := range names {
 		if flag, ok := constantText(v); ok {
-			name := strings.ReplaceAll(strings.TrimLeft(flag, "-"), "-", "_")
-			before, known := p.singles[name]
-			p.singles[name] = single && (before || !known)
+			p.note(strings.ReplaceAll(strings.TrimLeft(flag, "-"), "-", "_"), single)
+		} else if !single {
+			p.open = true
 		}
 	}
 }

@@ -79,6 +79,8 @@ func (in *interpreter) expose(v value, by string, changes bool, seen map[any]boo
 			in.expose(v.class, by, true, seen)
 		}
 		v.escaped = v.escaped || changes
+	case *parser:
+		v.open = v.open || changes
 	case *either:
 		v.read = true
 	}

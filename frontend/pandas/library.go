@@ -214,7 +214,7 @@ func (in *interpreter) callStandard(name string, c *call) value {
 			return in.listFrom(l.kind, l)
 		}
 	case "argparse.ArgumentParser":
-		return &parser{singles: set{}}
+		return newParser(in, c)
 	case "sqlite3.connect":
 		if file, ok := fileName(append(args, none)[0]); ok && len(args) == 1 && file != ":memory:" {
 			return &connection{file}

@@ -82,14 +82,17 @@ func (s *step) guard(v *value) *pipeline.Repair {
 		v.only("kinds", "why")
 		return &pipeline.Repair{Kind: pipeline.CheckKinds, Exprs: plainList(kinds.some(), s.varying), Why: v.get("why").textOr("")}
 	}
-	v.only("passing", "unsorted", "ints", "kinds", "why")
+	v.only("passing", "unsorted", "ints", "small", "kinds", "why")
 	repair := &pipeline.Repair{Kind: pipeline.KeepAny, Exprs: plainList(v.get("passing"), s.mask), Why: v.get("why").textOr("")}
 	keys, values := plainList(v.get("unsorted").some(), s.varying), plainList(v.get("ints").some(), s.varying)
 	if keys != nil && values != nil {
 		v.get("ints").fail(`a guard takes "unsorted" or "ints", not both`)
 	}
 	if keys != nil || values != nil {
-		repair.Sums = &pipeline.Sums{Keys: keys, Values: values}
+		repair.Sums = &pipeline.Sums{Keys: keys, Values: values, Small: v.get("small").flag()}
+	}
+	if values == nil {
+		v.without(`without "ints"`, "small")
 	}
 	return repair
 }

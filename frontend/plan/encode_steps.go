@@ -132,7 +132,7 @@ func (e *encoder) slot(n *pipeline.Node, op *pipeline.Slot) object {
 			if sums := repair.Sums; sums != nil && sums.Keys != nil {
 				guard = guard.list("unsorted", e.exprs(sums.Keys))
 			} else if sums != nil {
-				guard = guard.list("ints", e.exprs(sums.Values))
+				guard = guard.list("ints", e.exprs(sums.Values)).flag("small", sums.Small)
 			}
 			guards = append(guards, guard.text("why", repair.Why))
 		case pipeline.CheckKinds:

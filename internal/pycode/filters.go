@@ -112,7 +112,10 @@ func (p *Printer) Guard(slot *pipeline.Slot, keep string) string {
 		switch sums := repair.Sums; {
 		case sums != nil && sums.Keys == nil:
 			for _, value := range sums.Values {
-				conditions = append(conditions, p.Print(value).At(Atom)+".dtype.kind == "+p.Text("i"))
+				code := p.Print(value).At(Atom)
+				if conditions = append(conditions, code+".dtype.kind == "+p.Text("i")); sums.Small {
+					conditions = append(conditions, code+".between(-"+pipeline.SmallInt+", "+pipeline.SmallInt+").all()")
+				}
 			}
 		case sums != nil:
 			conditions, implied = append(conditions, "not "+p.keysOf(sums.Keys, rows)+".is_monotonic_increasing"), append(implied, condition)

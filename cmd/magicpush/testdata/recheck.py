@@ -6,7 +6,7 @@ from pathlib import Path
 import cvc5
 
 for path in sorted(Path(sys.argv[1]).glob("[0-9]*.smt2")):
-    solver = cvc5.Solver()
+    solver = cvc5.Solver(cvc5.TermManager())
     parser = cvc5.InputParser(solver)
     parser.setFileInput(cvc5.InputLanguage.SMT_LIB_2_6, str(path))
     answer = ""
