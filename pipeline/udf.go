@@ -222,7 +222,7 @@ func resultType(sorts Sorts) Type {
 	return t
 }
 
-// mayExceedInt64 reports whether a function may return an int that it reads from text, such as a long id or a hash.
+// mayExceedInt64 reports whether a function may return a power, or an int that it reads from text, such as a long id.
 func mayExceedInt64(result *Expr) bool {
 	return result.Sorts&SortInt != 0 && result.Any(func(part *Expr) bool {
 		return part.IsPy("**") || part.IsPy("int") && !part.Args[0].Sorts.Within(SortNumeric|SortBool|SortNone)
