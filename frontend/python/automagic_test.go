@@ -23,9 +23,9 @@ print(json.dumps(answers))
 func TestAutomagicsFollowIPython(t *testing.T) {
 	cells, err := json.Marshal([]string{
 		"whos DataFrame", "\n\n  whos\r\n", "whos # all", "whos\nwhos", "# all\nwhos", "run other.py", "run /jobs/a.py",
-		"run -i a.py", "run(df)", "run = 1", "run, a = 1, 2", "run == 1", "run.py", "time df.x", "time\t(df.x)", "time.x",
-		"time: float = 1", "n: int = 1", "ls -l", "ls *.csv", "ls*2", "cd ..", "cd..", "env['a']", "env += 1", "pwd; a",
-		"pip install x", "dir", "print(a)", "a = ls", "if a: whos", "lazy import a", "Out[1]",
+		"run -i a.py", "run(df)", "run = 1", "run, a = 1, 2", "run == 1", "run.py", "time df.x", "time\t(df.x)",
+		"time.x", "time: float = 1", "n: int = 1", "ls -l", "ls *.csv", "ls*2", "cd ..", "cd..", "env['a']",
+		"env += 1", "pwd; a", "pip install x", "dir", "print(a)", "a = ls", "if a: whos", "lazy import a", "Out[1]",
 	})
 	if err != nil {
 		t.Fatal(err)

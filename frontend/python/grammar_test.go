@@ -110,7 +110,8 @@ func damaged(sources []string, count int) []string {
 
 // newSyntax roughly matches what Python has added since 3.11.
 var newSyntax = []string{
-	`(?i:[ft]r?)['"]`, `type\b`, `(def|class)\s*\w+\s*\[`, `lazy\b`, `except.*,`, `(?s:case.*\+)`, `(?s:[(\[{][\s\\]*\*.*for\b)`,
+	`(?i:[ft]r?)['"]`, `type\b`, `(def|class)\s*\w+\s*\[`, `lazy\b`, `except.*,`,
+	`(?s:case.*\+)`, `(?s:[(\[{][\s\\]*\*.*for\b)`,
 }
 
 // unsettled matches syntax that the interpreter may read otherwise than we do. That is also \N escapes,

@@ -33,7 +33,8 @@ func write(t *testing.T, files map[string]string) {
 }
 
 func git(t *testing.T, args ...string) []string {
-	command := exec.CommandContext(t.Context(), "git", append([]string{"-c", "user.name=a", "-c", "user.email=a"}, args...)...)
+	author := []string{"-c", "user.name=a", "-c", "user.email=a"}
+	command := exec.CommandContext(t.Context(), "git", append(author, args...)...)
 	output, err := command.Output()
 	if err != nil {
 		t.Fatalf("git %v: %v", args, err)
@@ -98,7 +99,8 @@ func TestWhatOnlyGitKnows(t *testing.T) {
 		"tree":            "a.py gen/tracked.py gen_tracked.py",
 	} {
 		found := Find(rewrite.NewWorkspace(), []string{folder}, true)
-		if got := strings.ReplaceAll(strings.Join(found.Paths, " "), folder+"/", ""); got != want || found.Errors != nil {
+		got := strings.ReplaceAll(strings.Join(found.Paths, " "), folder+"/", "")
+		if got != want || found.Errors != nil {
 			t.Errorf("%s: got %s, %v, want %s", folder, got, found.Errors, want)
 		}
 	}

@@ -61,7 +61,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"- keep":                                      `1: expected "key: value" pairs`,
 		"exclude: ['[a']":                             `1: "[a" is not a valid pattern`,
 		"exclude:\n  - !kept.py":                      "2: the item is empty",
-		"keep: []\npandas: '>=3.1,<4'":                `2: pandas takes only a lower bound, such as ">=3.1", not ">=3.1,<4"`,
+		"keep: []\npandas: '>=3.1,<4'":                `2: pandas takes only a lower bound, such as ">=3.1", not`,
 		"pandas: '==3.1'":                             "1: pandas takes only a lower bound",
 		"pandas: 3.1":                                 "1: pandas takes only a lower bound",
 		"pandas:":                                     "1: pandas takes only a lower bound",

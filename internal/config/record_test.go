@@ -111,8 +111,13 @@ allow: [order]
 `
 	dir := t.TempDir()
 	found := []Entry{csvEntry(dir, "data/a.csv", text("yes"), text("price")), {
-		Source: catalog.Source{Format: catalog.Parquet, Path: "https://example.com/b.parquet", Options: map[string]any{"storage_options": "private"}},
-		Table:  &catalog.Table{Rows: 7, Columns: []catalog.Column{{Name: "id", Kind: pipeline.Int, Dtype: "int64", Drifts: true}}},
+		Source: catalog.Source{
+			Format: catalog.Parquet, Path: "https://example.com/b.parquet",
+			Options: map[string]any{"storage_options": "private"},
+		},
+		Table: &catalog.Table{Rows: 7, Columns: []catalog.Column{
+			{Name: "id", Kind: pipeline.Int, Dtype: "int64", Drifts: true},
+		}},
 	}}
 	found = append(found, found[1])
 	for _, lineEnd := range []string{"\n", "\r\n"} {

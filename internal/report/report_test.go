@@ -89,7 +89,8 @@ func TestFixesOfANotebookLeaveItsOutputsAlone(t *testing.T) {
 	}
 	edit, line := findings[readers-1].Fix.Edits[0], []rune(string(data))
 	fixed, err := python.Parse("n.ipynb", []byte(string(line[:edit.Column-1])+edit.Text+string(line[edit.EndColumn-1:])))
-	if err != nil || strings.Count(fixed.Text, "columns=") != 1 || !strings.Contains(fixed.Text, "9.parquet', columns=") {
+	if err != nil || strings.Count(fixed.Text, "columns=") != 1 ||
+		!strings.Contains(fixed.Text, "9.parquet', columns=") {
 		t.Errorf("the last fix is %+v: %v", edit, err)
 	}
 }

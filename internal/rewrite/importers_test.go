@@ -88,8 +88,9 @@ func TestWhatImportersTake(t *testing.T) {
 func TestAPackageIsSearchedWhole(t *testing.T) {
 	folder := enter(t, files{
 		"shop/__init__.py": "", "shop/etl/__init__.py": "", "shop/etl/load.py": "",
-		"shop/api/views.py": "from ..etl.load import orders", "tests/test_load.py": "from shop.etl import load, VERSION\nload.clean",
-		"shop/etl/sub/x.py": "from .. import totals",
+		"shop/api/views.py":  "from ..etl.load import orders",
+		"tests/test_load.py": "from shop.etl import load, VERSION\nload.clean",
+		"shop/etl/sub/x.py":  "from .. import totals",
 	})
 	for script, want := range map[string]string{"load.py": "[clean orders]", "__init__.py": "[VERSION load totals]"} {
 		if got := fmt.Sprint(NewWorkspace().importsOf(filepath.Join(folder, "shop", "etl", script)).names); got != want {
@@ -109,7 +110,7 @@ func TestAModuleIsFollowedThroughTheFilesThatHoldIt(t *testing.T) {
 		{"import shop.etl as e", "import api\nshow(api.e)", all},
 		{"import shop.etl as e", "import math\nshow(math.e)", some("")},
 	} {
-		folder := enter(t, files{"src/api.py": c.holder, "src/second.py": "from api import e as f", "tests/a.py": c.user})
+		folder := enter(t, files{"src/api.py": c.holder, "src/second.py": "from api import e as f", "t/a.py": c.user})
 		if got := taken(NewWorkspace(), filepath.Join(folder, "src", "shop", "etl.py")); got != c.want {
 			t.Errorf("%q and %q: got %s, want %s", c.holder, c.user, got, c.want)
 		}
@@ -123,16 +124,16 @@ func TestHowFarTheProjectReaches(t *testing.T) {
 		importer, from, named string
 		want                  string
 	}{
-		"nothing says":           {nil, far, "other", "", none},
-		"the working directory":  {nil, far, "top", "", some("df")},
-		"a named folder":         {nil, far, "other", "top/far", some("df")},
-		"magicpush.yaml":         {[]string{"top/magicpush.yaml"}, far, "other", "", some("df")},
-		"an outer pyproject":     {[]string{"top/pyproject.toml", "top/a/pyproject.toml"}, far, "other", "", some("df")},
-		"a repository":           {[]string{"top/.git/HEAD", "top/a/magicpush.yaml"}, far, "other", "", some("df")},
-		"its hidden folders":     {[]string{"top/.git/HEAD"}, "top/.github/b.py", "other", "", some("df")},
-		"not its environments":   {[]string{"top/.git/HEAD", "top/far/pyvenv.cfg"}, far, "other", "", none},
-		"a submodule":            {[]string{"top/.git/HEAD", "top/.gitmodules", "top/a/.git"}, far, "other", "", some("df")},
-		"not a repository above": {[]string{"top/.git/HEAD", "top/a/.git/HEAD"}, far, "top", "", none},
+		"nothing says":    {nil, far, "other", "", none},
+		"where it runs":   {nil, far, "top", "", some("df")},
+		"a named folder":  {nil, far, "other", "top/far", some("df")},
+		"magicpush.yaml":  {[]string{"top/magicpush.yaml"}, far, "other", "", some("df")},
+		"outer pyproject": {[]string{"top/pyproject.toml", "top/a/pyproject.toml"}, far, "other", "", some("df")},
+		"a repository":    {[]string{"top/.git/HEAD", "top/a/magicpush.yaml"}, far, "other", "", some("df")},
+		"hidden folders":  {[]string{"top/.git/HEAD"}, "top/.github/b.py", "other", "", some("df")},
+		"environments":    {[]string{"top/.git/HEAD", "top/far/pyvenv.cfg"}, far, "other", "", none},
+		"a submodule":     {[]string{"top/.git/HEAD", "top/.gitmodules", "top/a/.git"}, far, "other", "", some("df")},
+		"no submodule":    {[]string{"top/.git/HEAD", "top/a/.git/HEAD"}, far, "top", "", none},
 	} {
 		content := files{c.importer: "from etl import df", "other/a": "", "top/a/src/jobs/etl.py": ""}
 		for _, marker := range c.markers {
@@ -154,7 +155,8 @@ func TestLinksAndProgramsImportToo(t *testing.T) {
 		"lib/etl.py": "", "app/a.py": "from alias import a", "app/b.py": "from shared.etl import b",
 		"bin/go": "#!/usr/bin/env python3\nfrom etl import c", "bin/notes": "from etl import d",
 	})
-	err := errors.Join(os.Symlink("../lib/etl.py", "app/alias.py"), os.Symlink("../lib", "app/shared"), os.Chmod("bin/go", 0o755))
+	err := errors.Join(os.Symlink("../lib/etl.py", "app/alias.py"), os.Symlink("../lib", "app/shared"),
+		os.Chmod("bin/go", 0o755))
 	if got := taken(NewWorkspace(), filepath.Join(folder, "lib", "etl.py")); got != some("a b c") || err != nil {
 		t.Errorf("got %s, %v", got, err)
 	}

@@ -41,7 +41,8 @@ func (w *Workspace) projectOf(folder string) project {
 		// Outer folders come first, so that they cover the inner ones.
 		slices.SortStableFunc(roots, func(a, b string) int { return len(a) - len(b) })
 		for _, root := range append(roots, folder) {
-			if !found.covers(root) {
+			// The root of the file system holds every library, and is no project.
+			if !found.covers(root) && root != filepath.Dir(root) {
 				found = append(found, w.trees.value(root, func() *tree { return w.walk(root) }))
 			}
 		}
@@ -74,8 +75,7 @@ func (w *Workspace) projectRoots(folder string) (roots []string) {
 			roots = append(roots, folder)
 		}
 	}
-	// The root of the file system holds every library, and is no project.
-	return slices.DeleteFunc(roots, func(root string) bool { return root == filepath.Dir(root) })
+	return roots
 }
 
 func (p project) covers(folder string) bool {
@@ -104,7 +104,12 @@ func (p project) referencesTo(name string) (references []reference) {
 	for _, t := range p {
 		references = append(references, t.references.value(name, func() []reference {
 			wanted := queryFor(name)
-			mentioning := slices.DeleteFunc(slices.Clone(t.files), func(f *importer) bool { return !f.mayMention(wanted) })
+			var mentioning []*importer
+			for _, f := range t.files {
+				if f.mayMention(wanted) {
+					mentioning = append(mentioning, f)
+				}
+			}
 			inParallel(mentioning, (*importer).parse)
 			var found []reference
 			for _, f := range mentioning {
@@ -117,7 +122,10 @@ func (p project) referencesTo(name string) (references []reference) {
 }
 
 func newTree(root string) *tree {
-	return &tree{root: root, complete: true, folders: map[string]bool{}, modules: map[string]bool{}, links: map[string]string{}}
+	return &tree{
+		root: root, complete: true,
+		folders: map[string]bool{}, modules: map[string]bool{}, links: map[string]string{},
+	}
 }
 
 // walk also takes what git ignores, since a notebook that is not committed still runs.

@@ -47,7 +47,8 @@ func (s *surroundings) Describe(source catalog.Source) (*catalog.Table, error) {
 	s.remember(found)
 	switch first := found[0]; {
 	case len(found) > 1:
-		return nil, fmt.Errorf("it may be %s or %s, and their columns differ", Relative(first.Path), Relative(found[1].Path))
+		one, other := Relative(first.Path), Relative(found[1].Path)
+		return nil, fmt.Errorf("it may be %s or %s, and their columns differ", one, other)
 	case first.Table != nil:
 		return first.Table.Clone(), nil
 	case first.Declared:

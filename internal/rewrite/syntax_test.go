@@ -48,7 +48,7 @@ func TestNewSyntaxKeepsTheColumnsThatItUses(t *testing.T) {
 		readsTable + "show(t'{df}')" + sum:                                       "all",
 		readsTable + "later = t'{[df]!r}'" + sum:                                 "all",
 		readsTable + "show(t'{df.y.max():{df.z.max()}}')" + sum:                  "xyz",
-		readsTable + "print(df[[*part for part in [['x'], ['y']]]])":             "xy",
+		readsTable + "print(pd.concat([*p for p in [[df.x], [df.y]]]))":          "xy",
 		readsTable + "print(pd.concat(list(*p for p in [[df], [df]]))['x'])":     "x",
 		readsTable + "print([*p for p in [[df]]])" + sum:                         "all",
 		readsTable + "df.columns = [*c for c in df.columns]" + sum:               "all",
@@ -112,8 +112,8 @@ func TestACellThatMayBeAMagicKeepsItsOneLine(t *testing.T) {
 	enter(t, files{"a.csv": "k,x\na,1\n"})
 	// The semicolons leave no other place for the filter.
 	const late = "df['u'] = df['k'].str.upper(); print(df[df['x'] > 1])"
-	for first, changes := range map[string]bool{"import pandas as pd": false, "import pandas as pd; pwd = 1": true} {
-		cells := []string{first, "df = pd.read_csv('a.csv'); pass", "pwd or df", late}
+	for first, changes := range map[string]bool{"": false, "def pwd(d): pass": true} {
+		cells := []string{"import pandas as pd", first, "df = pd.read_csv('a.csv'); pass", "pwd(df)", late}
 		got := rewritten(t, "n.ipynb", notebook(cells...), Options{})
 		if (got != strings.Join(cells, "\n")) != changes {
 			t.Errorf("got\n%s", got)

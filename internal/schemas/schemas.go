@@ -43,7 +43,8 @@ func Of(script *rewrite.Script) (found Found, notes []pandas.Note) {
 		default:
 			notes = append(notes, pandas.Note{Text: fmt.Sprintf("no schema for %s: %v", rewrite.Relative(source.Path), source.Err)})
 			// Without an entry, a machine that lacks the file would prune a reader that must stay as it is.
-			if _, ofThisMachine := errors.AsType[*fs.PathError](source.Err); !missing && !source.Declared && !ofThisMachine {
+			_, ofThisMachine := errors.AsType[*fs.PathError](source.Err)
+			if !missing && !source.Declared && !ofThisMachine {
 				entry.Unreadable = source.Err.Error()
 				found.Entries = append(found.Entries, entry)
 			}

@@ -16,7 +16,8 @@ import (
 
 func write(t *testing.T, path, content string) {
 	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666)); err != nil {
+	err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666))
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -52,7 +53,8 @@ func TestRecordedSchemaGivesTheRewriteOfTheData(t *testing.T) {
 		source := "import pandas as pd, sqlite3\ncon = sqlite3.connect('o.db')\nd = pd." + reader + "\n" +
 			"d['n'] = d['a'].apply(lambda v: len(v))\nd = d[d['a'] == 'x']\nprint(d[['a', 'n']].to_csv(index=False))\n"
 		rewriteIn := func(project string) *rewrite.Outcome {
-			outcome, err := rewrite.Rewrite(filepath.Join(project, "jobs", "s.py"), []byte(source), solver, rewrite.Options{})
+			path := filepath.Join(project, "jobs", "s.py")
+			outcome, err := rewrite.Rewrite(path, []byte(source), solver, rewrite.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
