@@ -36,7 +36,7 @@ func argument(args []pipeline.Parameter, name string) *pipeline.Expr {
 
 func (p printer) read(op *pipeline.Read, target string) []string {
 	reader := p.readerCall(op)
-	return append([]string{target + " = " + call(p.Name("pandas."+op.Function), p.written(reader)...)}, p.afterReading(op, reader, target)...)
+	return append([]string{target + " = " + p.libraryCall("pandas."+op.Function, reader)}, p.afterReading(op, reader, target)...)
 }
 
 func (p printer) written(reader *readerCall) []string {
@@ -170,6 +170,7 @@ func (p printer) narrowArrow(op *pipeline.Read, reader *readerCall) {
 			alternatives = append(alternatives, bracketed("[", slices.Concat(theirs, ours), "]"))
 		}
 	}
+	reader.set("engine", p.Text("pyarrow")) // the filters of fastparquet only skip row groups
 	if reader.unfiltered = false; len(alternatives) == 1 {
 		reader.set("filters", alternatives[0])
 	} else {

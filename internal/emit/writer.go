@@ -3,6 +3,7 @@ package emit
 import (
 	"slices"
 
+	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
 
@@ -28,10 +29,15 @@ type writer struct {
 	connections map[uint64]string
 	// sets holds the variables of the Members that were computed by themselves.
 	sets map[uint64]string
+	// merges is the function that the repaired joins call, and mergeName its name.
+	merges    pycode.MergeHelper
+	mergeName string
 	// origins gives, for a step that was cut in several, the ID that repairs know it by.
 	origins map[int]int
 	// connect gives the function that opens a SQLite database.
 	connect func() string
+	// input gives the place at which to read a file.
+	input func(path string) string
 	// pending are statements that must run before the step being written, and captured the variables that it names.
 	pending  []string
 	captured []string
@@ -46,6 +52,7 @@ func newWriter(plan *pipeline.Plan) *writer {
 		sets: map[uint64]string{},
 	}
 	w.connect = func() string { return w.library("sqlite3.connect") }
+	w.input = func(path string) string { return path }
 	if len(plan.Gaps) > 0 {
 		w.refusal = &Refusal{plan.Gaps[0].Pos, plan.Gaps[0].Why}
 		return w
