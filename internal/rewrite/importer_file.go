@@ -22,8 +22,9 @@ type importer struct {
 
 func (f *importer) scan() {
 	data, _ := os.ReadFile(f.path) // the user cannot run what they cannot read
-	f.words = make(wordFilter, min(len(data)/bytesPerSlot+1, maxSlots))
+	f.words = make(wordFilter, min(len(data)/bytesPerSlot+minSlots, maxSlots))
 	eachWord(data, f.words.add)
+	eachWord([]byte(filepath.Dir(f.path)), f.words.add) // a relative import does not spell its package
 }
 
 func (f *importer) parse() {
@@ -38,16 +39,10 @@ func (f *importer) parse() {
 	})
 }
 
-// query describes the files whose references may have some name among their parts.
-type query struct {
-	// alternatives each list the hashes of words that such a file may have together.
-	alternatives [][]uint64
-	// folder is the name between separators, since a relative import does not spell its package.
-	folder string
-}
+// query holds the hashes of words. A file that refers to a name has all those of some one list.
+type query [][]uint64
 
-func queryFor(name string) query {
-	q := query{folder: string(filepath.Separator) + name + string(filepath.Separator)}
+func queryFor(name string) (q query) {
 	spellings := []string{name}
 	if name == anyModule {
 		spellings = importingLoaders
@@ -58,14 +53,12 @@ func queryFor(name string) query {
 		if !strings.ContainsFunc(spelling, func(r rune) bool { return r >= utf8.RuneSelf }) {
 			eachWord([]byte(spelling), func(hash uint64) { hashes = append(hashes, hash) })
 		}
-		q.alternatives = append(q.alternatives, hashes)
+		q = append(q, hashes)
 	}
 	return q
 }
 
-func (f *importer) mayMention(q query) bool {
-	return slices.ContainsFunc(q.alternatives, f.words.mayHaveAll) || strings.Contains(f.path, q.folder)
-}
+func (f *importer) mayMention(q query) bool { return slices.ContainsFunc(q, f.words.mayHaveAll) }
 
 // wordFilter is a Bloom filter, in which a word sets three bits of one slot.
 type wordFilter []uint64
@@ -73,6 +66,7 @@ type wordFilter []uint64
 // Code has a new word in about 30 bytes, which leaves each some 16 bits.
 const (
 	bytesPerSlot = 128
+	minSlots     = 8
 	maxSlots     = 1 << 13
 )
 
