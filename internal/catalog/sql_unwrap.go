@@ -11,8 +11,8 @@ const quotedName = `"(?:[^"]|"")*"`
 var (
 	quotedNames = regexp.MustCompile(quotedName)
 	// wrapper is what a rewrite puts around a query: SQLPrefix, and the text of pycode.SQLSuffix.
-	wrapper = regexp.MustCompile(`(?s)^` + regexp.QuoteMeta(SQLPrefix) +
-		`(.*)\n\) SELECT (\*|` + quotedName + `(?:, ` + quotedName + `)*) FROM loaded( WHERE .*)?$`)
+	wrapper = regexp.MustCompile(`(?s)^` + regexp.QuoteMeta(SQLPrefix) + `(.*)` + regexp.QuoteMeta(SQLInfix) +
+		`(\*|` + quotedName + `(?:, ` + quotedName + `)*) FROM loaded( WHERE .*)?$`)
 )
 
 // Unwrap returns the call as it was before a rewrite wrapped its query, and the columns that the wrapper
