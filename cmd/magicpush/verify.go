@@ -20,10 +20,10 @@ func init() {
 		Use:   "verify FILE [-- ARGS...]",
 		Short: "Run a script and its rewrite, and compare their output",
 		Long: `Verify runs the original and the rewrite with your Python, compares what they print, write and draw,
-and reports time and peak memory. What they write goes to a temporary folder, so your files stay as they are.
-It stops a script that would write to a database, use the network or start a program.
+and reports time and peak memory. Each run has a private view of your files, so they stay as they are.
+It stops a script that would use the network or start a program.
 
-Exit status: 0 if the output is the same, 1 if it differs, 2 if it could not be compared.`,
+Exit status: 0 if the output is the same, 1 if it differs, 2 if not all of it could be compared.`,
 		Example: `  magicpush verify report.py
   magicpush verify --python .venv/bin/python report.py -- --month 2024-05`,
 		Args: func(command *cobra.Command, args []string) error {
@@ -39,7 +39,8 @@ Exit status: 0 if the output is the same, 1 if it differs, 2 if it could not be 
 		return runVerify(command, request, *options)
 	}
 	command.Flags().StringVar(&request.Python, "python", "", "run the script with `PROGRAM` (default python3 or python on PATH)")
-	command.Flags().BoolVar(&request.Unconfined, "unconfined", false, "let database writes, the network and subprocesses happen, once in each run")
+	command.Flags().BoolVar(&request.Unconfined, "unconfined", false,
+		"let the script use the network and start programs, in each run")
 	root.AddCommand(command)
 }
 
@@ -51,18 +52,16 @@ func runVerify(command *cobra.Command, request verify.Request, options rewrite.O
 	if err != nil {
 		return err
 	}
-	if !outcome.Changed() {
-		stdout.Say("%s: nothing to change, so nothing was run", request.Script)
-		return nil
+	if outcome.Changed() {
+		stderr.Say("%s: %s", request.Script, outcome.Summary())
+		request.Rewritten = outcome.Output()
 	}
-	stderr.Say("%s: %s", request.Script, outcome.Summary())
-	request.Rewritten = outcome.Output()
 	// An interrupt must still remove the temporary folder.
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	result, err := verify.Run(ctx, request)
-	if _, refused := errors.AsType[*verify.Refusal](err); refused {
-		return fmt.Errorf("%w\nWith --unconfined it runs anyway, and does that twice", err)
+	if refusal, refused := errors.AsType[*verify.Refusal](err); refused && refusal.Liftable {
+		return fmt.Errorf("%w\nWith --unconfined it runs anyway, and does that in each run", err)
 	} else if ctx.Err() != nil {
 		return errors.New("interrupted")
 	} else if err != nil {
@@ -76,7 +75,7 @@ func runVerify(command *cobra.Command, request verify.Request, options rewrite.O
 	switch {
 	case result.Same():
 		return nil
-	case result.Unrepeatable:
+	case !result.Differs():
 		return exitError
 	case len(outcome.Script.Allow) > 0:
 		stderr.Say("note: you allow %s to change, which may be the cause", strings.Join(outcome.Script.Allow, ", "))

@@ -3,15 +3,14 @@ package verify
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
+	"os/exec"
 	"slices"
 	"strings"
+
+	"magicpush/internal/verify/sandbox"
 )
 
 // differences lists, in the user's words, how the second run differs from the first.
@@ -19,25 +18,25 @@ func (w *workspace) differences(ctx context.Context, first, second *outcome) ([]
 	if second.Error != "" {
 		return []string{"the rewrite fails: " + second.Error}, nil
 	}
-	files, err := w.fileDifferences(ctx, first.written, second.written)
+	files, err := w.fileDifferences(ctx, first, second)
+	same := func(a, b string) bool { return sameLine(first, a, second, b) }
 	return slices.Concat(
-		lineDifference("standard output", first.stdout, second.stdout),
-		lineDifference("standard error", first.stderr, second.stderr),
+		lineDifference("standard output", first.stdout, second.stdout, same),
+		lineDifference("standard error", first.stderr, second.stderr, same),
 		files,
-		deletedOnlyBy("original", first, second),
-		deletedOnlyBy("rewrite", second, first),
-		figureDifferences(first.Figures, second.Figures),
+		digestDifferences("draws", "figure", first.Figures, second.Figures),
+		digestDifferences("shows", "rich display", first.Displays, second.Displays),
 		newWarnings(first.Warnings, second.Warnings),
 	), err
 }
 
-func lineDifference(stream string, first, second []string) []string {
-	if slices.Equal(first, second) {
-		return nil
-	}
+func lineDifference(stream string, first, second []string, same func(a, b string) bool) []string {
 	line := 0
-	for line < min(len(first), len(second)) && first[line] == second[line] {
+	for line < min(len(first), len(second)) && same(first[line], second[line]) {
 		line++
+	}
+	if line == max(len(first), len(second)) {
+		return nil
 	}
 	quote := func(lines []string) string {
 		if line >= len(lines) {
@@ -45,26 +44,17 @@ func lineDifference(stream string, first, second []string) []string {
 		}
 		return fmt.Sprintf("%.200q", strings.TrimSuffix(lines[line], "\n"))
 	}
-	return []string{fmt.Sprintf("%s differs at line %d\n  original:  %s\n  rewritten: %s", stream, line+1, quote(first), quote(second))}
+	const format = "%s differs at line %d\n  original:  %s\n  rewritten: %s"
+	return []string{fmt.Sprintf(format, stream, line+1, quote(first), quote(second))}
 }
 
-func deletedOnlyBy(form string, run, other *outcome) (found []string) {
-	for _, path := range run.Deleted {
-		_, replaced := run.written[path]
-		if _, both := slices.BinarySearch(other.Deleted, path); !both && !replaced {
-			found = append(found, fmt.Sprintf("only the %s deletes %s", form, shortName(path)))
-		}
-	}
-	return found
-}
-
-func figureDifferences(first, second []string) (found []string) {
+func digestDifferences(verb, noun string, first, second []string) (found []string) {
 	if len(first) != len(second) {
-		return []string{fmt.Sprintf("the original draws %s, the rewrite %d", count(len(first), "figure"), len(second))}
+		return []string{fmt.Sprintf("the original %s %s, the rewrite %d", verb, count(len(first), noun), len(second))}
 	}
 	for i := range first {
 		if first[i] != second[i] {
-			found = append(found, fmt.Sprintf("figure %d differs", i+1))
+			found = append(found, fmt.Sprintf("%s %d differs", noun, i+1))
 		}
 	}
 	return found
@@ -89,24 +79,28 @@ func newWarnings(first, second []string) (found []string) {
 	return found
 }
 
-func (w *workspace) fileDifferences(ctx context.Context, first, second map[string]string) (found []string, _ error) {
-	both := maps.Clone(first)
-	maps.Copy(both, second)
+func (w *workspace) fileDifferences(ctx context.Context, first, second *outcome) (found []string, _ error) {
+	both := maps.Clone(first.changes)
+	maps.Copy(both, second.changes)
 	var names []string
 	var unequal [][2]string
 	for _, path := range slices.Sorted(maps.Keys(both)) {
-		switch a, b := first[path], second[path]; {
-		case b == "":
-			found = append(found, "only the original writes "+shortName(path))
-		case a == "":
-			found = append(found, "only the rewrite writes "+shortName(path))
-		default:
-			same, err := sameBytes(a, b)
+		a, inFirst := first.changes[path]
+		b, inSecond := second.changes[path]
+		switch name := shortName(path); {
+		case !inSecond:
+			found = append(found, fmt.Sprintf("only the original %s %s", verb(a), name))
+		case !inFirst:
+			found = append(found, fmt.Sprintf("only the rewrite %s %s", verb(b), name))
+		case a.Deleted != b.Deleted || a.Mode != b.Mode || a.Target != b.Target:
+			found = append(found, name+" differs")
+		case a.Content != "":
+			same, err := sameText(first, a.Content, second, b.Content)
 			if err != nil {
 				return nil, err
 			}
 			if !same {
-				names, unequal = append(names, shortName(path)), append(unequal, [2]string{a, b})
+				names, unequal = append(names, name), append(unequal, [2]string{a.Content, b.Content})
 			}
 		}
 	}
@@ -119,25 +113,11 @@ func (w *workspace) fileDifferences(ctx context.Context, first, second map[strin
 	return found, err
 }
 
-func sameBytes(a, b string) (bool, error) {
-	// A link stands for a moved input, which need not be read.
-	targetA, _ := os.Readlink(a)
-	if targetB, _ := os.Readlink(b); targetA != "" && targetA == targetB {
-		return true, nil
+func verb(change sandbox.Change) string {
+	if change.Deleted {
+		return "deletes"
 	}
-	digestA, errA := digest(a)
-	digestB, errB := digest(b)
-	return bytes.Equal(digestA, digestB), errors.Join(errA, errB)
-}
-
-func digest(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hash.Sum(nil), errors.Join(err, file.Close())
+	return "writes"
 }
 
 // sameContent asks Python about files whose bytes differ, since only it can read Parquet and pickles.
@@ -149,7 +129,8 @@ func (w *workspace) sameContent(ctx context.Context, pairs [][2]string) (same []
 	if err != nil {
 		return nil, err
 	}
-	cmd := w.command(ctx, "content")
+	args := w.command("content")
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Stdin = bytes.NewReader(question)
 	answer, err := cmd.Output()
 	if err == nil {

@@ -8,12 +8,16 @@ import (
 
 const filesNamed = 5
 
-// Render writes the verdict, and the time and memory of both runs.
+// Render writes the verdict, and the time and memory of the runs.
 func (r *Result) Render(w io.Writer) {
 	var text strings.Builder
 	switch {
+	case r.Alone:
+		fmt.Fprintf(&text, "Nothing to change, so it ran once: %s.\n", r.compared())
 	case r.Same():
 		fmt.Fprintf(&text, "Same output: %s.\n", r.compared())
+	case len(r.Differences) == 0:
+		fmt.Fprintf(&text, "Cannot tell: %s agree, but there may be more output.\n", r.compared())
 	case r.Unrepeatable:
 		text.WriteString("Cannot tell: two runs of the original differ too. Does it use the clock or random numbers?\n")
 	default:
@@ -22,12 +26,24 @@ func (r *Result) Render(w io.Writer) {
 	for _, difference := range r.Differences {
 		fmt.Fprintf(&text, "  %s\n", strings.ReplaceAll(difference, "\n", "\n  "))
 	}
+	if len(r.Uncompared) > 0 {
+		text.WriteString("Not compared:\n")
+	}
+	for _, effect := range r.Uncompared {
+		fmt.Fprintf(&text, "  %s\n", effect)
+	}
 
-	const row = "%-11s %12s %12s %8s\n"
-	fmt.Fprintf(&text, "\n"+row, "", "original", "rewritten", "ratio")
+	row := func(name, before, after, ratio string) {
+		if fmt.Fprintf(&text, "%-11s %12s", name, before); !r.Alone {
+			fmt.Fprintf(&text, " %12s %8s", after, ratio)
+		}
+		text.WriteString("\n")
+	}
+	text.WriteString("\n")
+	row("", "original", "rewritten", "ratio")
 	measure := func(name, unit string, before, after float64) {
-		if before > 0 && after > 0 {
-			fmt.Fprintf(&text, row, name, fmt.Sprintf(unit, before), fmt.Sprintf(unit, after), fmt.Sprintf("%.1fx", before/after))
+		if before > 0 && (after > 0 || r.Alone) {
+			row(name, fmt.Sprintf(unit, before), fmt.Sprintf(unit, after), fmt.Sprintf("%.1fx", before/after))
 		}
 	}
 	measure("time", "%.2f s", r.Original.Time.Seconds(), r.Rewritten.Time.Seconds())

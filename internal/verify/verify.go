@@ -1,26 +1,29 @@
 // Package verify runs a script and its rewrite with the user's Python, and compares all that the user could see.
 //
-// Neither run changes the user's files: writes, moves and deletions land in a temporary overlay, which later
-// reads see. A script is stopped before any effect that the overlay cannot hold. This guards against a
-// script's ordinary work, and is no sandbox for hostile code.
+// Each run has a private view of the user's files (see package sandbox), and all that it changes there is compared.
+// A script is stopped before an effect that the view cannot hold. Whatever was not compared is in the result.
 package verify
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	"magicpush/internal/verify/sandbox"
 )
 
 // Request names the two forms of one script or notebook.
 type Request struct {
-	Script              string // the path that both forms believe they have; ".ipynb" marks a notebook
-	Original, Rewritten []byte
+	Script              string // the file in whose place both forms run; ".ipynb" marks a notebook
+	Original, Rewritten []byte // without Rewritten, the original runs once
 	Python              string // empty means python3, or else python, on PATH
 	Args                []string
-	// Unconfined lets databases, the network, subprocesses and unknown native code act for real, once in each run.
-	// Files that Python and pyarrow write still land in the overlay.
+	// Unconfined lets the script use the network and start programs, in each run. Its files stay private.
 	Unconfined bool
+
+	view sandbox.View // the first to try
 }
 
 // Result is the comparison of two finished runs.
@@ -29,6 +32,10 @@ type Result struct {
 	Differences         []string
 	// Unrepeatable says that two runs of the original differ too, so Differences prove nothing.
 	Unrepeatable bool
+	// Uncompared lists what an unconfined script did outside its view.
+	Uncompared []Effect
+	// Alone says that there was no rewrite to compare with.
+	Alone bool
 	// What the original showed, and so what was compared.
 	PrintedLines, Figures int
 	Files                 []string
@@ -40,52 +47,73 @@ type Cost struct {
 	PeakBytes int64 // zero where the platform does not tell
 }
 
-// Same reports whether the two forms gave the same output.
-func (r *Result) Same() bool { return len(r.Differences) == 0 }
+// Same reports whether all output was compared, and the two forms gave the same.
+func (r *Result) Same() bool { return len(r.Differences) == 0 && len(r.Uncompared) == 0 }
 
-// Refusal is the error for a script that was stopped before an effect that cannot be confined.
+// Differs reports whether the rewrite is to blame for a difference.
+func (r *Result) Differs() bool { return len(r.Differences) > 0 && !r.Unrepeatable }
+
+// Effect is something that a script does outside its view.
+type Effect struct {
+	Position string // "file", "file:line" or "file:cell N:line"
+	Action   string // completes "the script ..."
+}
+
+func (e Effect) String() string { return e.Position + ": the script " + e.Action }
+
+// Refusal is the error for a script that was stopped before an effect.
 type Refusal struct {
-	Position string // "file:line" or "file:cell N:line"
-	Effect   string // completes "the script ..."
+	Effect
+	Liftable bool // whether Unconfined lets it happen
 }
 
-func (r *Refusal) Error() string {
-	return fmt.Sprintf("%s: the script %s; verify cannot confine that", r.Position, r.Effect)
-}
+func (r *Refusal) Error() string { return r.String() + "; verify cannot confine that" }
 
 // Run runs both forms from the current folder, or a notebook from its own, with empty standard input.
 // It is an error if the original fails, and a difference if only the rewrite does.
 func Run(ctx context.Context, request Request) (_ *Result, err error) {
-	space, err := newWorkspace(request)
+	space, err := newWorkspace(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, space.remove()) }()
+	defer func() { err = errors.Join(err, space.Remove()) }()
 
-	original, err := space.run(ctx, "original", request.Original)
+	original, err := space.run(ctx, request.Original)
 	if err != nil {
 		return nil, err
 	}
 	if original.Error != "" {
+		if space.View == sandbox.Copy {
+			original.Error += "\nOn this system it runs in a copy of its folder, and all else is read-only"
+		}
 		return nil, fmt.Errorf("the original script fails: %s", original.Error)
 	}
-	rewritten, err := space.run(ctx, "rewritten", request.Rewritten)
+	result := &Result{
+		Original: original.cost(), Alone: request.Rewritten == nil,
+		PrintedLines: len(original.stdout) + len(original.stderr), Figures: len(original.Figures),
+		Files: original.fileNames(),
+	}
+	if result.Alone {
+		return result, nil
+	}
+	rewritten, err := space.run(ctx, request.Rewritten)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{
-		Original: original.cost(), Rewritten: rewritten.cost(),
-		PrintedLines: len(original.stdout) + len(original.stderr), Figures: len(original.Figures),
-		Files: original.fileNames(),
+	result.Rewritten, result.Uncompared = rewritten.cost(), original.uncompared
+	for _, effect := range rewritten.uncompared {
+		if !slices.ContainsFunc(result.Uncompared, func(e Effect) bool { return e.Action == effect.Action }) {
+			result.Uncompared = append(result.Uncompared, effect)
+		}
 	}
 	if result.Differences, err = space.differences(ctx, original, rewritten); err != nil {
 		return nil, err
 	}
-	// A third run would repeat an unconfined script's effects once more than the user agreed to.
-	if result.Same() || rewritten.Error != "" || request.Unconfined {
+	// A third run would repeat the script's outside effects once more than the user agreed to.
+	if len(result.Differences) == 0 || rewritten.Error != "" || len(result.Uncompared) > 0 {
 		return result, nil
 	}
-	again, err := space.run(ctx, "again", request.Original)
+	again, err := space.run(ctx, request.Original)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -12,11 +13,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
+
+	"magicpush/internal/rewrite"
+	"magicpush/internal/verify/sandbox"
 )
 
 //go:embed runner/*.py
@@ -24,163 +26,173 @@ var runner embed.FS
 
 const runnerPackage = "magicpush_verify"
 
-// A workspace is the temporary folder that holds the runner and all that the runs write.
+// A workspace is a sandbox with the runner in it, ready for each form of one script.
 type workspace struct {
-	request Request
-	python  string
-	dir     string
+	*sandbox.Sandbox
+	request     Request
+	python      string
+	script, dir string // the real paths of the script, and of the folder in which it runs
 }
 
-// An outcome is all that one run showed. The exported fields come from runner/report.py.
-type outcome struct {
-	Refusal                    *Refusal
-	Error                      string
-	Warnings, Figures, Deleted []string
-	Nanoseconds, PeakBytes     int64
-
-	stdout, stderr []string
-	written        map[string]string // from the path that the script meant to where the content is
-}
-
-func (o *outcome) cost() Cost { return Cost{time.Duration(o.Nanoseconds), o.PeakBytes} }
-
-func (o *outcome) fileNames() (names []string) {
-	for path := range o.written {
-		names = append(names, shortName(path))
-	}
-	slices.Sort(names)
-	return names
-}
-
-func newWorkspace(request Request) (*workspace, error) {
+func newWorkspace(ctx context.Context, request Request) (*workspace, error) {
 	python, err := exec.LookPath(cmp.Or(request.Python, "python3"))
 	if err != nil && request.Python == "" {
 		python, err = exec.LookPath("python")
 	}
+	if err == nil {
+		python, err = filepath.Abs(python)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot find Python: %w", err)
 	}
-	dir, err := os.MkdirTemp("", "magicpush-verify-")
-	if err != nil {
+	w := &workspace{request: request, python: python}
+	if w.script, err = sandbox.Resolve(request.Script); err != nil {
 		return nil, err
 	}
-	space := &workspace{request: request, python: python, dir: dir}
-	if err := space.unpackRunner(); err != nil {
-		return nil, errors.Join(err, space.remove())
+	if rewrite.IsNotebook(request.Script) {
+		w.dir = filepath.Dir(w.script) // as in Jupyter
+	} else if w.dir, err = sandbox.Resolve("."); err != nil {
+		return nil, err
 	}
-	return space, nil
+
+	project := sandbox.Project{Folders: []string{w.dir, filepath.Dir(w.script)}, Skip: rewrite.IsForeign}
+	if repository := rewrite.Repository(w.dir); repository != "" {
+		project.Folders = append(project.Folders, repository)
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		for _, cache := range []string{".cache/matplotlib", ".config/matplotlib", ".matplotlib"} {
+			project.Caches = append(project.Caches, filepath.Join(home, cache))
+		}
+	}
+	if w.Sandbox, err = sandbox.New(ctx, request.view, project); err != nil {
+		return nil, err
+	}
+	if err := w.unpackRunner(project); err != nil {
+		return nil, errors.Join(err, w.Remove())
+	}
+	return w, nil
 }
 
-func (w *workspace) unpackRunner() error {
-	// The runner compares paths as text, and the temporary folder may be behind a link.
-	dir, err := filepath.EvalSymlinks(w.dir)
+func (w *workspace) unpackRunner(project sandbox.Project) error {
+	file, err := filepath.Abs(w.request.Script)
 	if err != nil {
 		return err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
+	name, tree := w.request.Script, ""
+	if w.View == sandbox.Copy {
+		file, tree = w.Path(w.script), w.Tree
+		if filepath.IsAbs(name) {
+			name = file
+		}
+	}
+	request, err := json.Marshal(map[string]any{
+		"Name": w.request.Script, "Script": w.Path(w.script), "RealScript": w.script, "File": file,
+		"Args": append([]string{name}, w.request.Args...), "Unconfined": w.request.Unconfined,
+		"Time": time.Now().Unix(), "Seed": rand.Text(),
+		"Tree": tree, "Folders": project.Folders, "ReadOnly": w.ReadOnly,
+		"HoldsPrograms": w.HoldsPrograms(), "WatchesNetwork": w.WatchesNetwork,
+	})
+	if err != nil {
 		return err
 	}
-	w.dir = dir
 	files, err := fs.Sub(runner, "runner")
 	if err != nil {
 		return err
 	}
-	return os.CopyFS(w.path(runnerPackage), files)
+	return errors.Join(os.CopyFS(w.path(runnerPackage), files), os.WriteFile(w.path("request.json"), request, 0o600),
+		os.WriteFile(w.path("sitecustomize.py"), []byte("import "+runnerPackage+".startup\n"), 0o600))
 }
 
-func (w *workspace) path(name string) string { return filepath.Join(w.dir, name) }
-
-func (w *workspace) remove() error { return os.RemoveAll(w.dir) }
+func (w *workspace) path(name string) string { return filepath.Join(w.Shared, name) }
 
 // command calls main() in one of the runner's modules.
-func (w *workspace) command(ctx context.Context, module string, args ...string) *exec.Cmd {
-	start := fmt.Sprintf("import sys; sys.path[:1] = [sys.argv.pop(1)] + [p for p in sys.path[:1] if p]; from %s.%s import main; main()",
-		runnerPackage, module)
-	cmd := exec.CommandContext(ctx, w.python, append([]string{"-B", "-c", start, w.dir}, args...)...)
-	cmd.WaitDelay = time.Second // an unconfined script's children may hold its output open
-	cmd.Env = append(os.Environ(),
-		"MPLBACKEND=module://"+runnerPackage+".figures", "TMPDIR="+w.path("scratch"), "PYTHONIOENCODING=utf-8",
-		"PYTHONHASHSEED=0", "SOURCE_DATE_EPOCH=0", "TQDM_DISABLE=1")
-	return cmd
+func (w *workspace) command(module string) []string {
+	const start = "import sys; sys.path = [p for p in sys.path if p] + [sys.argv[1]]; from %s.%s import main; main()"
+	return []string{w.python, "-B", "-c", fmt.Sprintf(start, runnerPackage, module), w.Shared}
 }
 
-// run gives every form the same folders, so that a printed path cannot differ, and then moves the overlay to name.
-func (w *workspace) run(ctx context.Context, name string, source []byte) (*outcome, error) {
-	overlay, scratch, report := w.path("overlay"), w.path("scratch"), w.path(name+".json")
-	request, err := json.Marshal(map[string]any{
-		"Script": w.request.Script, "Args": w.request.Args, "Unconfined": w.request.Unconfined,
-		"Source": w.path("source"), "Overlay": overlay, "Scratch": scratch, "Report": report,
-	})
-	if err = errors.Join(err, os.Mkdir(overlay, 0o700), os.MkdirAll(scratch, 0o700),
-		os.WriteFile(w.path("source"), source, 0o600), os.WriteFile(w.path("request"), request, 0o600)); err != nil {
-		return nil, err
-	}
+func (w *workspace) environment() []string {
+	modules := append([]string{w.Shared}, filepath.SplitList(os.Getenv("PYTHONPATH"))...)
+	return append(os.Environ(), "PYTHONPATH="+strings.Join(modules, string(filepath.ListSeparator)),
+		"MPLBACKEND=module://"+runnerPackage+".figures", "PYTHONIOENCODING=utf-8", "PYTHONDONTWRITEBYTECODE=1",
+		"PYTHONHASHSEED=0", "SOURCE_DATE_EPOCH=0", "TQDM_DISABLE=1")
+}
+
+// run puts a form in the script's place, where its workers and `inspect` find it too, and runs it.
+func (w *workspace) run(ctx context.Context, source []byte) (*outcome, error) {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	go w.stopOnRefusal(running, stop)
 
 	var stdout, stderr bytes.Buffer
-	cmd := w.command(ctx, "run", w.path("request"))
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	exit := cmd.Run()
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	result := &outcome{stdout: printedLines(stdout.String(), overlay), stderr: printedLines(stderr.String(), overlay)}
-	data, err := os.ReadFile(report)
-	if err == nil {
-		err = json.Unmarshal(data, result)
-	}
-	if result.Refusal != nil {
-		return nil, result.Refusal
-	}
-	if _, failed := errors.AsType[*exec.ExitError](exit); failed || err != nil {
-		lastWords := strings.Join(result.stderr[max(0, len(result.stderr)-1):], "")
-		result.Error = strings.TrimSpace(fmt.Sprintf("%s ended early (%v) %s", w.python, cmp.Or(exit, errNoReport), lastWords))
-	}
-	result.Error = strings.ReplaceAll(result.Error, overlay, "")
-
-	if err := errors.Join(os.Rename(overlay, w.path(name)), os.RemoveAll(scratch)); err != nil {
+	result := &outcome{start: time.Now()}
+	trace, err := w.Run(running, sandbox.Program{
+		Args: w.command("run"), Env: w.environment(), Dir: w.dir, Stdout: &stdout, Stderr: &stderr,
+		Files: map[string][]byte{w.script: source}, Online: w.request.Unconfined,
+	})
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	result.written, err = writtenFiles(w.path(name))
-	return result, err
+	result.end, result.changes = time.Now(), outputs(trace.Changes)
+	result.stdout = slices.Collect(strings.Lines(stdout.String()))
+	result.stderr = slices.Collect(strings.Lines(stderr.String()))
+
+	refusals, err1 := takeLines[Refusal](w.path("refusal.json"))
+	effects, err2 := takeLines[Effect](w.path("uncompared.json"))
+	reports, err3 := takeLines[report](w.path("report.json"))
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return nil, err
+	}
+	if len(refusals) > 0 {
+		return nil, &refusals[0]
+	}
+	if len(reports) > 0 {
+		result.report = reports[0]
+	}
+	for _, address := range trace.Connections {
+		effects = append(effects, Effect{w.request.Script, "connects to " + address})
+	}
+	if len(trace.Connections) > 0 && !w.request.Unconfined {
+		effects[0].Position = cmp.Or(result.ErrorPosition, effects[0].Position)
+		return nil, &Refusal{effects[0], true}
+	}
+	result.uncompared = effects
+	if trace.Exit != nil || len(reports) == 0 {
+		lastWords := strings.Join(result.stderr[max(0, len(result.stderr)-1):], "")
+		result.Error = fmt.Sprintf("%s ended early (%v) %s", w.python, cmp.Or(trace.Exit, errNoReport), lastWords)
+	}
+	if result.ErrorPosition != "" {
+		result.Error = result.ErrorPosition + ": " + result.Error
+	}
+	result.Error = strings.ReplaceAll(strings.TrimSpace(result.Error), w.Tree, "")
+	return result, nil
 }
 
 var errNoReport = errors.New("no report")
 
-// Object addresses and the logging module's time stamps differ in any two runs.
-var (
-	address = regexp.MustCompile(`\b0x[0-9a-fA-F]{9,}`)
-	logTime = regexp.MustCompile(`(?m)^\[?\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3}\b`)
-)
-
-func printedLines(text, overlay string) []string {
-	text = address.ReplaceAllString(strings.ReplaceAll(text, overlay, ""), "0x")
-	return slices.Collect(strings.Lines(logTime.ReplaceAllString(text, "TIME")))
-}
-
-// matplotlib writes this cache on its first use.
-var fontCache = regexp.MustCompile(`^fontlist-v.*\.json$`)
-
-func writtenFiles(overlay string) (map[string]string, error) {
-	files := map[string]string{}
-	err := filepath.WalkDir(overlay, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !fontCache.MatchString(entry.Name()) {
-			meant := strings.TrimPrefix(path, overlay)
-			if runtime.GOOS == "windows" {
-				meant = meant[1:2] + ":" + meant[2:]
-			}
-			files[meant] = path
-		}
-		return err
-	})
-	return files, err
-}
-
-// shortName is relative for a path under the current folder.
-func shortName(path string) string {
-	if here, err := os.Getwd(); err == nil {
-		if here, err = filepath.EvalSymlinks(here); err == nil {
-			return strings.TrimPrefix(path, here+string(filepath.Separator))
+// stopOnRefusal ends a script whose worker was stopped, since it might wait for that worker for ever.
+func (w *workspace) stopOnRefusal(ctx context.Context, stop func()) {
+	for tick := time.Tick(100 * time.Millisecond); ctx.Err() == nil; <-tick {
+		if info, err := os.Stat(w.path("refusal.json")); err == nil && info.Size() > 0 {
+			stop()
 		}
 	}
-	return path
+}
+
+// takeLines reads and removes a file of JSON values, if the runner wrote it.
+func takeLines[T any](path string) (values []T, _ error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for line := range bytes.Lines(data) {
+		var value T
+		if err := json.Unmarshal(line, &value); err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return values, os.Remove(path)
 }

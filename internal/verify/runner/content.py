@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import bz2
+import contextlib
 import gzip
 import hashlib
 import importlib
 import io
 import json
 import lzma
+import pickle
 import re
 import sys
 import tarfile
+import tempfile
 import zipfile
 from collections.abc import Callable
 from pathlib import Path, PurePath
@@ -23,34 +26,65 @@ DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
     ".xz": lzma.decompress,
 }
 ZIPS = {".zip", ".xlsx", ".xlsm", ".docx", ".pptx", ".ods", ".npz"}
-STAMPED_MEMBERS = {"docProps/core.xml", "meta.xml"}
 TABLE_READERS = {
     ".parquet": "read_parquet",
     ".pq": "read_parquet",
     ".feather": "read_feather",
     ".orc": "read_orc",
     ".dta": "read_stata",
-    ".pkl": "read_pickle",
-    ".pickle": "read_pickle",
 }
+# The fields in which a format records when it was written, by the end of the name.
 STAMPS = {
-    ".pdf": rb"/(CreationDate|ModDate) ?\([^)]*\)|/ID ?\[[^\]]*\]",
-    ".svg": rb"<dc:date>[^<]*|\b(?:[pmh]|image|C[0-9a-f]+_[0-9a-f]+_)[0-9a-f]{10}\b",
-    ".html": rb"T_[0-9a-f]{5}",
+    ".pdf": rb"/(CreationDate|ModDate) ?\(D:[^)]*\)|/ID ?\[\s*<\w+>\s*<\w+>\s*\]",
+    "docProps/core.xml": rb"<dcterms:(created|modified)[^<]*",
+    "meta.xml": rb"<meta:creation-date>[^<]*",
 }
+WAL_MAGICS = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
 
 
-def describe_table(reader: str, data: bytes) -> Any:
+class TableUnpickler(pickle.Unpickler):
+    """This runs outside the sandbox, so it must not import the user's code."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.partition(".")[0] not in ("pandas", "numpy", "pyarrow", "builtins", "datetime", "decimal", "zoneinfo"):
+            raise pickle.UnpicklingError(module)
+        return super().find_class(module, name)
+
+
+def describe_table(table: Any) -> Any:
     pandas = importlib.import_module("pandas")
-    table = getattr(pandas, reader)(io.BytesIO(data))
     if not isinstance(table, (pandas.DataFrame, pandas.Series)):
-        return data
+        raise TypeError("no table")
     frame = pandas.DataFrame(table)
     types = [(repr(t), list(getattr(t, "categories", []))) for t in [frame.index.dtype, *frame.dtypes]]
     cells = hashlib.sha256()
     for values in [frame.columns, frame.index, *(column for _, column in frame.items())]:
-        cells.update(repr([v.tolist() if hasattr(v, "tolist") else v for v in values]).encode())
-    return type(table), frame.index.names, frame.columns.names, types, cells.digest()
+        if values.dtype == object and any(isinstance(v, (pandas.DataFrame, pandas.Series)) for v in values):
+            raise TypeError("the text of a table in a cell leaves rows out")
+        cells.update(repr(list(values)).encode())
+    return type(table), table.attrs, frame.index.names, frame.columns.names, types, cells.digest()
+
+
+def read_table(reader: str, data: bytes) -> Any:
+    read = getattr(importlib.import_module("pandas"), reader)
+    # The default dtypes round the integers of a column that has a null.
+    backends = [{}] if reader == "read_stata" else [{}, {"dtype_backend": "numpy_nullable"}]
+    return [describe_table(read(io.BytesIO(data), **backend)) for backend in backends]
+
+
+def wal_pages(data: bytes) -> list[bytes]:
+    """The frames of SQLite's write-ahead log, without their random salts and the checksums over those."""
+    size = 24 + int.from_bytes(data[8:12], "big")
+    return [data[at : at + 8] + data[at + 24 : at + size] for at in range(32, len(data), size)]
+
+
+def export_duckdb(data: bytes) -> dict[str, bytes]:
+    with tempfile.TemporaryDirectory() as folder:
+        database, export = Path(folder, "copy.duckdb"), Path(folder, "export")
+        database.write_bytes(data)
+        with importlib.import_module("duckdb").connect(str(database), read_only=True) as connection:
+            connection.execute("EXPORT DATABASE '{}'".format(str(export).replace("'", "''")))
+        return {file.name: file.read_bytes() for file in export.iterdir() if file.name != "load.sql"}
 
 
 def decode(name: PurePath, data: bytes) -> Any:
@@ -59,13 +93,23 @@ def decode(name: PurePath, data: bytes) -> Any:
         return content(name.with_suffix(""), DECOMPRESS[suffix](data))
     if suffix in ZIPS:
         archive = zipfile.ZipFile(io.BytesIO(data))
-        return {n: content(PurePath(n), archive.read(n)) for n in archive.namelist() if n not in STAMPED_MEMBERS}
+        return {n: content(PurePath(n), archive.read(n)) for n in archive.namelist()}
     if suffix in (".tar", ".tgz"):
         with tarfile.open(fileobj=io.BytesIO(data)) as tar:
             return {m.name: (file := tar.extractfile(m)) and content(PurePath(m.name), file.read()) for m in tar}
     if suffix in TABLE_READERS:
-        return describe_table(TABLE_READERS[suffix], data)
-    return re.sub(STAMPS[suffix], b"", data) if suffix in STAMPS else data
+        return read_table(TABLE_READERS[suffix], data)
+    if suffix in (".pkl", ".pickle"):
+        file = io.BytesIO(data)
+        return describe_table(TableUnpickler(file).load()), file.read()
+    if name.name.endswith("-wal") and data.startswith(WAL_MAGICS):
+        return wal_pages(data)
+    if data[8:12] == b"DUCK":
+        return export_duckdb(data)
+    for end, stamp in STAMPS.items():
+        if name.as_posix().endswith(end):
+            return re.sub(stamp, b"", data)
+    return data
 
 
 def content(name: PurePath, data: bytes) -> Any:
@@ -80,4 +124,6 @@ def same(first: Path, second: Path) -> bool:
 
 
 def main() -> None:
+    with contextlib.suppress(ImportError):  # an array in a cell must show every value
+        importlib.import_module("numpy").set_printoptions(threshold=sys.maxsize, floatmode="unique")
     print(json.dumps([same(Path(first), Path(second)) for first, second in json.load(sys.stdin)]))

@@ -9,7 +9,7 @@ from typing import Any
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from .report import report
+from . import report
 
 FigureCanvas = FigureCanvasAgg
 

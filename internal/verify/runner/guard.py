@@ -1,132 +1,132 @@
-"""Refuses the effects that the overlay cannot hold, before they happen.
-
-This protects against a script's ordinary work. It is no sandbox for hostile code.
-"""
+"""Stops a script, at its line, before an effect that the sandbox cannot hold or that could not be compared."""
 
 from __future__ import annotations
 
 import contextlib
-import importlib
 import os
 import sys
-from collections.abc import Callable
-from types import ModuleType
+import threading
 from typing import Any
 
-from .overlay import STREAMS, Overlay
-from .redirect import WRITE_FLAGS, is_native, native
-from .report import callers, is_users, module_of, report
+from . import paths
+from .report import callers, is_users, module_of, refuse, request, stop
 
 NETWORK = {
     "socket.connect", "socket.sendto", "socket.sendmsg", "socket.getaddrinfo", "socket.gethostbyname",
     "socket.gethostbyaddr", "socket.getnameinfo", "syslog.syslog",
 }  # fmt: skip
-PROCESSES = {
-    "subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty",
-    "os.startfile", "os.kill", "os.killpg", "_winapi.CreateProcess", "webbrowser.open",
+PROGRAMS = {
+    "subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.startfile", "_winapi.CreateProcess",
+    "webbrowser.open",
 }  # fmt: skip
+# These start more of this Python, which gets this guard too, and talk to it.
+POOLS = ("multiprocessing", "concurrent.futures", "joblib.externals.loky")
 # These start a program only to ask about the machine.
-INQUIRERS = {
-    "platform", "ctypes.util", "uuid", "matplotlib.font_manager", "numpy.testing._private.utils",
-    "joblib.externals.loky.backend.context",
-}  # fmt: skip
+INQUIRERS = ("platform", "ctypes.util", "uuid", "matplotlib.font_manager", "numpy.testing")
 
-# For each event: how many of its first arguments are paths that change, and whether links are followed.
-FILE_CHANGES = {
-    "os.chflags": (1, True), "os.chmod": (1, True), "os.chown": (1, True), "os.utime": (1, True),
-    "os.truncate": (1, True), "os.setxattr": (1, True), "os.removexattr": (1, True), "os.link": (2, True),
-    "os.mkdir": (1, False), "os.remove": (1, False), "os.rmdir": (1, False), "os.rename": (2, False),
-    "_winapi.CopyFile2": (2, True),
+# For each event: whether links are followed, and the positions of each path that changes and of its folder descriptor.
+FILE_CHANGES: dict[str, tuple[bool, dict[int, int | None]]] = {
+    "os.chflags": (True, {0: None}), "os.chmod": (True, {0: 2}), "os.chown": (True, {0: 3}),
+    "os.utime": (True, {0: 3}), "os.truncate": (True, {0: None}), "os.setxattr": (True, {0: None}),
+    "os.removexattr": (True, {0: None}), "os.link": (True, {0: 2, 1: 3}), "os.symlink": (False, {1: 2}),
+    "os.mkdir": (False, {0: 2}), "os.remove": (False, {0: 1}), "os.rmdir": (False, {0: 1}),
+    "os.rename": (False, {0: 2, 1: 3}), "_winapi.CopyFile2": (True, {1: None}),
 }  # fmt: skip
+WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
-# Packages whose compiled code leaves files and sockets to Python, or is redirected by this package.
-KNOWN_NATIVE = {
+# Where the kernel does not report connections, only compiled code that makes none may run.
+OFFLINE_NATIVE = {
     "numpy", "pandas", "pyarrow", "scipy", "sklearn", "statsmodels", "numexpr", "bottleneck", "matplotlib", "PIL",
     "kiwisolver", "contourpy", "fontTools", "markupsafe", "yaml", "regex", "orjson", "ujson", "simplejson",
     "msgpack", "pydantic_core", "sqlalchemy", "greenlet", "charset_normalizer", "chardet", "python_calamine",
-    "cramjam", "fastparquet", "zstandard", "lz4", "brotli", "_brotli", "psutil", "tomli", "wrapt", "lxml",
+    "cramjam", "fastparquet", "zstandard", "lz4", "brotli", "_brotli", "psutil", "tomli", "wrapt", "lxml", "rpds",
 }  # fmt: skip
-NATIVE_EXCEPTIONS = ("_dbm", "_gdbm", "_tkinter", "pyarrow._flight", "scipy.io._fast_matrix_market._fmm_core")
+ONLINE_ARROW = ("pyarrow._s3fs", "pyarrow._gcsfs", "pyarrow._azurefs", "pyarrow._hdfs", "pyarrow._flight")
+
+thread = threading.local()
 
 
-def fence(module: ModuleType, covers: Callable[[str], bool]) -> None:
-    """Keep some of a module's names from the user's code, and leave them to libraries."""
-
-    class Fenced(ModuleType):
-        def __getattribute__(self, name: str) -> Any:
-            if covers(name) and is_users(sys._getframe(1)):
-                report.refuse(f"uses {module.__name__}.{name}, which can write files from native code")
-            return super().__getattribute__(name)
-
-    module.__class__ = Fenced
-
-
-def is_open_for_writing(descriptor: int) -> bool:
-    try:
-        os.write(descriptor, b"")
-    except OSError:
-        return False
-    return True
-
-
-def refuse_process() -> None:
+def comes_from(packages: tuple[str, ...]) -> bool:
+    """Whether one of these is at work, with none of the user's code between it and us."""
     for frame in callers():
-        if module_of(frame) in INQUIRERS:
-            return
-        if is_users(frame):
+        if is_users(frame.f_code.co_filename):
             break
-    report.refuse("starts or signals another process")
+        if (module_of(frame) + ".").startswith(tuple(package + "." for package in packages)):
+            return True
+    return False
 
 
-def check_native_module(name: str, file: str) -> None:
-    is_standard = os.path.basename(os.path.dirname(file)) in ("lib-dynload", "DLLs")
-    is_known = is_standard or name.partition(".")[0] in KNOWN_NATIVE or name.endswith("__mypyc")
-    if name in NATIVE_EXCEPTIONS or not is_known:
-        report.refuse(f"loads {name}, native code whose effects are unknown")
+def is_called_by_pool() -> bool:
+    """Unlike comes_from, not for the task that a pool runs."""
+    modules = (module for frame in callers() if (module := module_of(frame)) not in ("subprocess", "socket"))
+    return next(modules, "").startswith(POOLS)
 
 
-def install(overlay: Overlay) -> None:
-    def check_change(path: Any, follow: bool) -> None:
-        if isinstance(path, int):
-            harmless = is_open_for_writing(path)  # then it was checked when it was opened
-        else:
-            with native():
-                harmless = os.fspath(path) in STREAMS or overlay.holds(path, follow)
-        if not harmless:
-            report.refuse(f"changes {path} in a way that cannot be redirected")
+def check_program() -> None:
+    if is_called_by_pool() or comes_from(INQUIRERS):
+        return
+    if not request["HoldsPrograms"]:
+        stop("starts another program, from which this system cannot protect your files")
+    refuse("starts another program", compared=not paths.TREE and request["WatchesNetwork"])
+
+
+def check_native(event: str, args: tuple[Any, ...]) -> None:
+    if event == "import" and args[1]:  # only an extension module comes with its file
+        name = args[0]
+        is_standard = os.path.basename(os.path.dirname(args[1])) in ("lib-dynload", "DLLs")
+        is_offline = is_standard or name.partition(".")[0] in OFFLINE_NATIVE or name.endswith("__mypyc")
+        if name in ONLINE_ARROW or not is_offline:
+            refuse(f"loads {name}, native code that may use the network")
+    elif event == "ctypes.dlopen":
+        if is_users(next(frame for frame in callers() if module_of(frame) != "ctypes").f_code.co_filename):
+            refuse("calls native code through ctypes, which may use the network")
+
+
+def check(event: str, args: tuple[Any, ...]) -> None:
+    if event == "open":
+        paths.check_open(args[0], bool(args[2] & WRITE_FLAGS))
+    elif event in FILE_CHANGES:
+        follow, places = FILE_CHANGES[event]
+        for place, folder in places.items():
+            path = paths.resolve(args[place], folder and args[folder], follow)
+            if not (event == "os.mkdir" and os.path.isdir(path)):
+                paths.check_write(path)
+    elif event in ("os.listdir", "os.scandir", "sqlite3.connect"):
+        if "importlib" not in module_of(next(callers())):  # it lists each folder that may hold a module
+            paths.check_read(paths.resolve(args[0] or os.curdir))
+    elif event in NETWORK:
+        if not is_called_by_pool():
+            refuse("uses the network")
+    elif event in PROGRAMS:
+        check_program()
+    elif event in ("os.kill", "os.killpg"):
+        if args[1] and args[0] != os.getpid() and not comes_from(POOLS):
+            refuse("signals another process")
+    elif not request["WatchesNetwork"]:
+        check_native(event, args)
+
+
+def check_protection() -> None:
+    """Make sure that the kernel denies us the real files. Opening one without writing leaves it as it is."""
+    with contextlib.suppress(OSError):
+        os.close(os.open(request["RealScript"], os.O_WRONLY))
+        stop("lies where this system cannot protect your files")
+
+
+def install() -> None:
+    if paths.TREE:
+        check_protection()
+    events = {"open", "os.listdir", "os.scandir", "sqlite3.connect", "os.kill", "os.killpg", "import", "ctypes.dlopen"}
+    events.update(FILE_CHANGES, NETWORK, PROGRAMS)
 
     def audit(event: str, args: tuple[Any, ...]) -> None:
-        if event == "open":
-            if args[2] & WRITE_FLAGS and not isinstance(args[0], int):
-                check_change(args[0], follow=True)
-        elif event in FILE_CHANGES:
-            count, follow = FILE_CHANGES[event]
-            for path in args[:count]:
-                check_change(path, follow)
-        elif event == "os.symlink" and not is_native():
-            report.refuse("makes a symbolic link")
-        elif event == "sqlite3.connect" and not is_native():
-            report.refuse("opens a database in a way that cannot be made read-only")
-        elif event in NETWORK or (event == "socket.bind" and any(map(is_users, list(callers())[:2]))):
-            report.refuse("uses the network")
-        elif event in PROCESSES:
-            refuse_process()
-        elif event == "import" and args[1]:  # only an extension module comes with its file
-            check_native_module(args[0], args[1])
-        elif event == "ctypes.dlopen":
-            caller = next(frame for frame in callers() if module_of(frame) != "ctypes")
-            if is_users(caller):
-                report.refuse("calls native code through ctypes")
+        if event in events and not getattr(thread, "is_checking", False):
+            thread.is_checking = True
+            try:
+                check(event, args)
+            finally:
+                thread.is_checking = False
 
-    with contextlib.suppress(ImportError):
-        fence(importlib.import_module("lxml.etree"), lambda name: not name.startswith("_"))
-    with contextlib.suppress(ImportError):  # multiprocessing starts workers here, with no audit event
-        spawner: Any = importlib.import_module("_posixsubprocess")
-        fork_exec = spawner.fork_exec
-
-        def checked_fork_exec(*args: Any) -> Any:
-            refuse_process()
-            return fork_exec(*args)
-
-        spawner.fork_exec = checked_fork_exec
+    if not request["WatchesNetwork"] and not request["Unconfined"]:  # pyarrow loads these unasked, if it can
+        sys.modules.update(dict.fromkeys(ONLINE_ARROW))  # type: ignore[arg-type]
     sys.addaudithook(audit)

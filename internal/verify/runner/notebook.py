@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 import ast
+import hashlib
 import json
 import re
 import subprocess
 from types import CodeType
 from typing import Any
 
-from .report import CELL_PREFIX, position, report
+from . import report
+from .report import CELL_PREFIX, position
 
 MAGIC = re.compile(r"(?P<indent>\s*)(?P<target>[\w, ]+=\s*)?(?P<sigil>!|%%?)(?P<rest>.*)")
 HELP = re.compile(r"(\s*)(\?\??[\w.]+|[\w.]+\?\??)\s*$")
 NO_EFFECT = re.compile(r"(matplotlib|config|autoreload|(re)?load_ext\s+autoreload|precision|pwd|whos?)\b")
 SHELL = "__shell__"
+RICH_FORMS = [f"_repr_{form}_" for form in ("mimebundle", "html", "markdown", "latex", "json", "svg", "png", "jpeg")]
 
 
 def display(*values: Any, **_: Any) -> None:
     for value in values:
-        text = repr(value)
-        if " object at 0x" in text and hasattr(value, "_repr_html_"):
-            text = re.sub(r"T_[0-9a-f]{5}", "T_", value._repr_html_() or text)  # a Styler's ids are random
-        print(text)
+        print(repr(value))
+        # Jupyter prefers these, and they often hold data that the text lacks.
+        forms = [getattr(value, name)() for name in RICH_FORMS if hasattr(type(value), name)]
+        if forms:
+            report.fields["Displays"].append(hashlib.sha256(repr(forms).encode()).hexdigest())
 
 
 def shell(command: str) -> None:
@@ -44,10 +48,8 @@ def python_for(line: str, where: str) -> str | None:
     if sigil == "%" and not target and NO_EFFECT.match(rest):
         return indent + "pass"
     if sigil == "!" and not target:
-        report.refuse("runs a shell command", where)
         return f"{indent}{SHELL}({rest!r})"
-    report.refuse(f"uses the magic {sigil}{word}", where)
-    raise SyntaxError(f"{where}: {sigil}{word} needs IPython")
+    report.stop(f"uses the magic {sigil}{word}, which needs IPython", where)
 
 
 def parse(text: str, file: str) -> ast.Module:

@@ -1,4 +1,4 @@
-"""What one run tells the Go side, and how it stops a script that cannot be confined."""
+"""What the Go side asks of a run, and what the run tells it."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterator
+from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -18,6 +19,11 @@ LIBRARIES = (
     *site.getsitepackages(),
     site.getusersitepackages(),
 )
+SHARED = Path(__file__).parent.parent
+
+request: dict[str, Any] = json.loads((SHARED / "request.json").read_bytes())
+fields: dict[str, Any] = {"Warnings": [], "Figures": [], "Displays": [], "Heap": id(object())}
+noted: set[str] = set()
 
 
 def callers() -> Iterator[FrameType]:
@@ -33,37 +39,36 @@ def module_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__"))
 
 
-def is_users(frame: FrameType) -> bool:
-    file = frame.f_code.co_filename
-    return file.startswith(CELL_PREFIX) or not file.startswith(("<", *LIBRARIES))
+def is_users(file: str) -> bool:
+    return file.startswith(CELL_PREFIX) or not (file.startswith(("<", *LIBRARIES)) or "site-packages" in file)
 
 
 def position(file: str, line: int | None) -> str:
     if file.startswith(CELL_PREFIX):
-        return f"{report.script}:{file.strip('<>')}:{line}"
-    return f"{file}:{line}"
+        return f"{request['Name']}:{file.strip('<>')}:{line}"
+    return f"{request['Name'] if file == request['Script'] else file}:{line}"
 
 
-class Report:
-    def __init__(self) -> None:
-        self.script = ""
-        self.confined = True
-        self.descriptor = -1
-        self.fields: dict[str, Any] = {"Warnings": [], "Figures": []}
-
-    def send(self) -> None:
-        os.write(self.descriptor, json.dumps(self.fields).encode())
-
-    def refuse(self, effect: str, where: str | None = None) -> None:
-        """Stop the script, unless the user has lifted the confinement."""
-        if self.confined:
-            self.stop(effect, where)
-
-    def stop(self, effect: str, where: str | None = None) -> NoReturn:
-        lines = (position(f.f_code.co_filename, f.f_lineno) for f in callers() if is_users(f))
-        self.fields["Refusal"] = {"Position": where or next(lines, self.script), "Effect": effect}
-        self.send()
-        os._exit(1)  # the script could catch an exception
+def append(name: str, value: Any) -> None:
+    """Add a line in one write, since the script's workers may add theirs at the same time."""
+    with open(SHARED / name, "ab", buffering=0) as file:
+        file.write(json.dumps(value).encode() + b"\n")
 
 
-report = Report()
+def at_users_line(effect: str, where: str | None) -> dict[str, Any]:
+    lines = (position(f.f_code.co_filename, f.f_lineno) for f in callers() if is_users(f.f_code.co_filename))
+    return {"Position": where or next(lines, request["Name"]), "Action": effect}
+
+
+def stop(effect: str, where: str | None = None, *, liftable: bool = False) -> NoReturn:
+    append("refusal.json", {**at_users_line(effect, where), "Liftable": liftable})
+    os._exit(1)  # the script could catch an exception
+
+
+def refuse(effect: str, where: str | None = None, *, compared: bool = False) -> None:
+    """Stop the script, unless the user has lifted the confinement."""
+    if not request["Unconfined"]:
+        stop(effect, where, liftable=True)
+    if not compared and effect not in noted:
+        noted.add(effect)
+        append("uncompared.json", at_users_line(effect, where))

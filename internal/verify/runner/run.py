@@ -6,7 +6,6 @@ import atexit
 import contextlib
 import gc
 import importlib
-import json
 import os
 import random
 import sys
@@ -17,22 +16,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from . import arrow, guard, landlock, notebook, redirect
-from .overlay import Overlay
-from .report import CELL_PREFIX, position, report
-
-
-def confine(overlay: Overlay) -> None:
-    if report.confined:  # before any library starts a thread, which the kernel would not restrict
-        landlock.allow_writes_only_in([overlay.root, overlay.scratch, os.devnull, "/dev/shm"])
-    with contextlib.suppress(ImportError):  # now, so that the clock does not count it
-        importlib.import_module("pandas")
-    arrow.install(overlay)
-    redirect.install(overlay)
-    if report.confined:
-        with contextlib.suppress(ImportError):
-            importlib.import_module(".database", __package__).install(overlay)
-        guard.install(overlay)
+from . import notebook, repeatable, report, startup  # noqa: F401 (in case sitecustomize did not run)
+from .report import CELL_PREFIX, position, request
 
 
 def record_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
@@ -47,8 +32,8 @@ def show_figures() -> None:
 
 
 def execute(source: bytes, script: str, scope: dict[str, Any]) -> None:
-    if not script.endswith(".ipynb"):
-        scope["__file__"] = os.path.abspath(script)
+    if not request["Name"].endswith(".ipynb"):
+        scope["__file__"] = request["File"]
         exec(compile(source, script, "exec", dont_inherit=True), scope)
         return
     scope.update({"display": notebook.display, notebook.SHELL: notebook.shell})
@@ -59,11 +44,11 @@ def execute(source: bytes, script: str, scope: dict[str, Any]) -> None:
         show_figures()
 
 
-def describe(error: BaseException) -> str:
+def record_error(error: BaseException) -> None:
     frames = traceback.extract_tb(error.__traceback__)
-    own = [f for f in frames if f.filename == report.script or f.filename.startswith(CELL_PREFIX)]
-    where = position(own[-1].filename, own[-1].lineno) + ": " if own else ""
-    return f"{where}{type(error).__name__}: {error}"
+    own = [f for f in frames if f.filename == request["Script"] or f.filename.startswith(CELL_PREFIX)]
+    where = position(own[-1].filename, own[-1].lineno) if own else ""
+    report.fields.update(Error=f"{type(error).__name__}: {error}", ErrorPosition=where)
 
 
 def peak_bytes() -> int:
@@ -75,38 +60,31 @@ def peak_bytes() -> int:
 
 
 def main() -> None:
-    request = json.loads(Path(sys.argv[1]).read_bytes())
-    source, script = Path(request["Source"]).read_bytes(), request["Script"]
-    report.script, report.confined = script, not request["Unconfined"]
-    report.descriptor = os.open(request["Report"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
-    overlay, main_module = Overlay(request["Overlay"], request["Scratch"]), ModuleType("__main__")
-    process = os.getpid()
+    script, main_module, process = request["Script"], ModuleType("__main__"), os.getpid()
 
     @atexit.register  # first, so that it runs after the script's threads and exit handlers
     def finish() -> None:
         if os.getpid() == process:
             vars(main_module).clear()
             gc.collect()  # flushes the files that the script left open
-            report.fields["Deleted"] = sorted(overlay.deleted)
-            report.send()
+            report.append("report.json", report.fields)
 
-    confine(overlay)
-    sys.modules["__main__"], sys.argv = main_module, [script, *(request["Args"] or [])]
-    sys.path[0] = os.path.dirname(os.path.realpath(script))
-    if script.endswith(".ipynb"):
-        os.chdir(sys.path[0])  # as Jupyter does
+    repeatable.seed_names()
+    with contextlib.suppress(ImportError):  # now, so that the clock does not count it
+        importlib.import_module("pandas")
+        importlib.import_module("numpy").random.seed(0)
     random.seed(0)
-    if "numpy" in sys.modules:
-        sys.modules["numpy"].random.seed(0)
+    sys.modules["__main__"], sys.argv = main_module, request["Args"]
+    sys.path.insert(0, os.path.dirname(script))
     warnings.simplefilter("default")
     warnings.simplefilter("ignore", ResourceWarning)
     warnings.showwarning = record_warning
 
-    start = time.perf_counter()
+    source, start = Path(script).read_bytes(), time.perf_counter()
     try:
         execute(source, script, vars(main_module))
     except BaseException as error:
         if not (isinstance(error, SystemExit) and not error.code):
-            report.fields["Error"] = describe(error)
+            record_error(error)
     report.fields.update(Nanoseconds=int((time.perf_counter() - start) * 1e9), PeakBytes=peak_bytes())
     show_figures()

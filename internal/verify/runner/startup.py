@@ -1,0 +1,19 @@
+"""Runs as each Python in the sandbox starts, so that the script's workers are treated like the script."""
+
+from __future__ import annotations
+
+import importlib.machinery
+import importlib.util
+import sys
+
+from . import guard, moves, repeatable
+from .report import SHARED
+
+repeatable.fix_log_records()
+moves.install()
+guard.install()
+
+# Ours has taken the place of this Python's own.
+own = importlib.machinery.PathFinder.find_spec("sitecustomize", [path for path in sys.path if path != str(SHARED)])
+if own and own.loader:
+    own.loader.exec_module(importlib.util.module_from_spec(own))
