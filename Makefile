@@ -8,7 +8,7 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 # Each environment lists what it wants in NAME.in, and what the tests ran with in NAME.txt.
 ENV ?= .env
 LIST ?= txt
-TEST_ENVS := pandas2 pandas30 pandas3 numexpr oldest-z3
+TEST_ENVS := pandas2 pandas30 pandas3 numexpr oldest-z3 verify
 
 export CGO_ENABLED := 0
 

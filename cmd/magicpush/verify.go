@@ -38,7 +38,8 @@ Exit status: 0 if the output is the same, 1 if it differs, 2 if not all of it co
 		request.Script, request.Args = args[0], args[1:]
 		return runVerify(command, request, *options)
 	}
-	command.Flags().StringVar(&request.Python, "python", "", "run the script with `PROGRAM` (default python3 or python on PATH)")
+	command.Flags().StringVar(&request.Python, "python", "",
+		"run the script with `PROGRAM` (default python3 or python on PATH)")
 	command.Flags().BoolVar(&request.Unconfined, "unconfined", false,
 		"let the script use the network and start programs, in each run")
 	root.AddCommand(command)

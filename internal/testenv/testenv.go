@@ -57,6 +57,12 @@ func PythonWithNumexpr(t testing.TB) string {
 	return installed(t, "MAGICPUSH_TEST_PYTHON_NUMEXPR", InEnv("numexpr/bin/python"))
 }
 
+// PythonWithLibraries returns a Python that has Altair, DuckDB, Loguru, matplotlib and scikit-learn.
+func PythonWithLibraries(t testing.TB) string {
+	t.Helper()
+	return installed(t, "MAGICPUSH_TEST_PYTHON_LIBRARIES", InEnv("verify/bin/python"))
+}
+
 // Z3 returns the newest Z3.
 func Z3(t testing.TB) string {
 	t.Helper()

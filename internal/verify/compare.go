@@ -24,7 +24,7 @@ func (w *workspace) differences(ctx context.Context, first, second *outcome) ([]
 		lineDifference("standard output", first.stdout, second.stdout, same),
 		lineDifference("standard error", first.stderr, second.stderr, same),
 		files,
-		digestDifferences("draws", "figure", first.Figures, second.Figures),
+		digestDifferences("draws", "figure", first.figures, second.figures),
 		digestDifferences("shows", "rich display", first.Displays, second.Displays),
 		newWarnings(first.Warnings, second.Warnings),
 	), err

@@ -1,6 +1,9 @@
+//go:build linux
+
 package verify
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,10 +12,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"magicpush/internal/testenv"
+	"magicpush/internal/verify/sandbox"
 )
 
 func must[T any](value T, err error) T {
@@ -29,6 +36,7 @@ func userFiles(t *testing.T) string {
 	for name, content := range map[string]string{
 		"project/in.csv": "k,v\na,1\nb,2\na,3\n", "project/notes.txt": "notes", "project/old/a.txt": "a",
 		"project/old/deep/b.txt": "b", "outside/kept.txt": "kept", "outside/doomed/c.txt": "c",
+		"project/script.py": "", "project/script.ipynb": "",
 	} {
 		path := filepath.Join(root, name)
 		must(0, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)))
@@ -42,7 +50,10 @@ func snapshot(root string) map[string]string {
 	state := map[string]string{}
 	must(0, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		info := must(entry.Info())
-		content, _ := os.ReadFile(path)
+		var content []byte
+		if info.Mode().IsRegular() {
+			content = must(os.ReadFile(path))
+		}
 		state[path] = fmt.Sprintf("%v %v %q", info.Mode(), info.ModTime(), content)
 		return err
 	}))
@@ -61,85 +72,174 @@ func enter(t *testing.T, root string) {
 	})
 }
 
-func runOnce(t *testing.T, request Request) (*outcome, error) {
-	t.Helper()
-	space := must(newWorkspace(request))
-	t.Cleanup(func() { must(0, space.remove()) })
-	return space.run(t.Context(), "original", request.Original)
+var views = map[string]sandbox.View{"overlay": sandbox.Overlay, "copy": sandbox.Copy}
+
+// scriptRequest runs a script, or the JSON of a notebook, as both forms.
+func scriptRequest(python string, view sandbox.View, script string) Request {
+	request := Request{Script: "script.py", Python: python, view: view}
+	request.Original, request.Rewritten = []byte(script), []byte(script)
+	if strings.HasPrefix(script, "{") {
+		request.Script = "script.ipynb"
+	}
+	return request
 }
 
-func TestOverlayBehavesLikeTheRealFileSystem(t *testing.T) {
-	script := must(filepath.Abs("testdata/file_effects.py"))
-	for name, request := range map[string]Request{
-		"pandas3": {Python: testenv.Python3(t)},
-		// Unconfined switches the backstops off, so here the redirection alone must protect the files.
-		"pandas2 unconfined": {Python: testenv.Python2(t), Unconfined: true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			spare := userFiles(t)
-			direct := exec.Command(request.Python, script, spare)
-			direct.Dir, direct.Stderr = filepath.Join(spare, "project"), os.Stderr
-			want := string(must(direct.Output()))
+// runOnce runs the original, and tells the runner the given facts in place of the true ones.
+func runOnce(t *testing.T, request Request, facts map[string]any) (*outcome, error) {
+	t.Helper()
+	space := must(newWorkspace(t.Context(), request))
+	t.Cleanup(func() { must(0, space.Remove()) })
+	if space.View != request.view {
+		t.Fatal("the tests need a Linux that lets this user mount an overlay")
+	}
+	var told map[string]any
+	must(0, json.Unmarshal(must(os.ReadFile(space.path("request.json"))), &told))
+	maps.Copy(told, facts)
+	must(0, os.WriteFile(space.path("request.json"), must(json.Marshal(told)), 0o600))
+	return space.run(t.Context(), request.Original)
+}
 
-			root := userFiles(t)
-			enter(t, root)
-			request.Script, request.Original, request.Args = "script.py", must(os.ReadFile(script)), []string{root}
-			got := must(runOnce(t, request))
-			if printed := strings.Join(got.stdout, ""); got.Error != "" || printed != want {
-				t.Errorf("error %q, printed:\n%s\nwant:\n%s", got.Error, printed, want)
-			}
-		})
+func wantRefusal(t *testing.T, err error, position, action string, liftable bool) {
+	t.Helper()
+	got, ok := errors.AsType[*Refusal](err)
+	if !ok || got.Position != position || !strings.Contains(got.Action, action) || got.Liftable != liftable {
+		t.Errorf("got %#v, want a refusal at %s about %q, liftable: %v", err, position, action, liftable)
 	}
 }
 
-func TestMovedInputIsNotCopied(t *testing.T) {
-	root := userFiles(t)
+func TestViewBehavesLikeTheRealFileSystem(t *testing.T) {
+	script := must(filepath.Abs("testdata/file_effects.py"))
+	repository := func() string {
+		root := userFiles(t)
+		must(0, os.WriteFile(filepath.Join(root, ".git"), nil, 0o644))
+		return root
+	}
+	pythons := map[sandbox.View]string{sandbox.Overlay: testenv.Python3(t), sandbox.Copy: testenv.Python2(t)}
+	for view, python := range pythons {
+		direct := exec.Command(python, script)
+		direct.Dir, direct.Stderr = filepath.Join(repository(), "project"), os.Stderr
+		want := string(must(direct.Output()))
+
+		enter(t, repository())
+		request := scriptRequest(python, view, string(must(os.ReadFile(script))))
+		request.Unconfined = view == sandbox.Overlay // which changes nothing about files
+		got := must(runOnce(t, request, nil))
+		if printed := strings.Join(got.stdout, ""); got.Error != "" || printed != want {
+			t.Errorf("view %d: error %q, printed:\n%s\nwant:\n%s", view, got.Error, printed, want)
+		}
+	}
+}
+
+func TestDatabasesAndTemporaryFilesAreCompared(t *testing.T) {
+	const script = `import ctypes, os, sqlite3, tempfile
+print(sqlite3.connect("read.db").execute("select * from t").fetchall())
+db = sqlite3.connect("shop.db")
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(db))  # never closed, so its log stays
+db.executescript("insert into t values (VALUE)")
+db.backup(sqlite3.connect("backup.db"))
+open(os.path.join(tempfile.gettempdir(), "report.txt"), "w").write("VALUE")
+open(os.path.join(tempfile.mkdtemp(), "same.txt"), "w").write("same")`
+	python, root := testenv.Python3(t), userFiles(t)
+	t.Setenv("TMPDIR", must(filepath.EvalSymlinks(t.TempDir())))
+	must(exec.Command(python, "-c", `import os, sqlite3, sys
+os.chdir(sys.argv[1])
+sqlite3.connect("read.db").executescript("create table t(v)")
+db = sqlite3.connect("shop.db")
+db.executescript("pragma journal_mode=wal; create table t(v); insert into t values (1)")
+db.execute("pragma wal_checkpoint(truncate)")
+os._exit(0)`, filepath.Join(root, "project")).Output())
 	enter(t, root)
-	got := must(runOnce(t, Request{Script: "script.py", Python: testenv.Python3(t),
-		Original: []byte("import os\nos.rename('in.csv', 'done.csv')\nopen('done.csv').read()")}))
-	target, err := os.Readlink(got.written[filepath.Join(root, "project/done.csv")])
-	if got.Error != "" || len(got.written) != 1 || target != filepath.Join(root, "project/in.csv") {
-		t.Errorf("error %q, wrote %v, link %q (%v)", got.Error, got.written, target, err)
+	for name, view := range views {
+		request := scriptRequest(python, view, strings.ReplaceAll(script, "VALUE", "2"))
+		request.Rewritten, request.Unconfined = []byte(strings.ReplaceAll(script, "VALUE", "3")), true
+		got := must(Run(t.Context(), request))
+		want := []string{"backup.db differs", "shop.db-wal differs", os.TempDir() + "/report.txt differs"}
+		if !slices.Equal(got.Differences, want) || !got.Differs() || len(got.Files) != 4 {
+			t.Errorf("%s: got %+v\nwant %q", name, got, want)
+		}
 	}
 }
 
 func TestRefusesWhatItCannotConfine(t *testing.T) {
 	python, root := testenv.Python3(t), userFiles(t)
-	must(exec.Command(python, "-c", `import sqlite3, sys
-db = sqlite3.connect(sys.argv[1])
-db.executescript("pragma journal_mode=wal; create table t(v); insert into t values (1)")
-db.close()`, filepath.Join(root, "project/shop.db")).Output())
+	must(0, syscall.Mkfifo(filepath.Join(root, "pipe"), 0o600))
 	enter(t, root)
-	server := must(net.Listen("tcp", "127.0.0.1:0"))
+	server := must(net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}))
 	defer func() { _ = server.Close() }()
+	port := server.Addr().(*net.TCPAddr).Port
+	connect := fmt.Sprintf(`import ctypes, socket, struct
+s, to = socket.socket(), struct.pack("=H", socket.AF_INET) + struct.pack("!H4B8x", %d, 127, 0, 0, 1)
+`, port)
 
-	for _, c := range []struct{ script, position, effect string }{
-		{"import os\ntry:\n  os.system('echo x > notes.txt')\nexcept BaseException: pass", "3", "another process"},
-		{"import multiprocessing as m\nm.get_context('spawn').Process(target=print).start()", "2", "another process"},
-		{"import pandas as pd\npd.read_csv('http://" + server.Addr().String() + "/in.csv')", "2", "network"},
-		{"import sqlite3, pandas as pd\ndb = sqlite3.connect('shop.db')\ndf = pd.read_sql('select * from t', db)\ndf.to_sql('u', db)", "4", "database shop.db"},
-		{"import cvc5", "1", "native code"},
-		{"import pyarrow.fs\npyarrow.fs.LocalFileSystem().delete_file('notes.txt')", "2", "native code"},
-		{"import io\nio.FileIO('notes.txt', 'w')", "2", "cannot be redirected"},
-		{notebook("x = 1", "y = 2\n!rm notes.txt"), "cell 2:2", "shell command"},
+	for _, c := range []struct {
+		script, position, action string
+		liftable                 bool
+	}{
+		{"import os\ntry:\n  os.system('echo x > notes.txt')\nexcept: pass", ":3", "another program", true},
+		{"import multiprocessing as m, os\ndef work(_): os.system('true')\n" +
+			"if __name__ == '__main__': m.get_context('spawn').Pool(1).map(work, [1])", ":2", "another program", true},
+		{"import concurrent.futures as f, os\nf.ThreadPoolExecutor().submit(os.system, 'true').result()",
+			"", "another program", true},
+		{"import pandas as pd\npd.read_csv('http://" + server.Addr().String() + "/in.csv')", ":2", "network", true},
+		{connect + "assert ctypes.CDLL(None).connect(s.fileno(), to, 16) == 0", ":3", server.Addr().String(), true},
+		{connect + "while ctypes.CDLL(None).connect(s.fileno(), to, 16): pass", "", server.Addr().String(), true},
+		{"open('../pipe', 'w')", ":1", "pipe", false},
+		{notebook("x = 1", "y = 2\n!rm notes.txt"), ":cell 2:2", "another program", true},
+		{notebook("%run other.py"), ":cell 1:1", "IPython", false},
 	} {
-		request := Request{Script: "script.py", Original: []byte(c.script), Python: python}
-		if strings.HasPrefix(c.script, "{") {
-			request.Script = "script.ipynb"
-		}
+		request := scriptRequest(python, sandbox.Overlay, c.script)
 		_, err := Run(t.Context(), request)
-		refusal, ok := errors.AsType[*Refusal](err)
-		if !ok || refusal.Position != request.Script+":"+c.position || !strings.Contains(refusal.Effect, c.effect) {
-			t.Errorf("%s\ngot %v, want a refusal at %s about %q", c.script, err, c.position, c.effect)
-		}
+		wantRefusal(t, err, request.Script+c.position, c.action, c.liftable)
+	}
+	must(0, server.SetDeadline(time.Now().Add(10*time.Millisecond)))
+	if _, err := server.Accept(); err == nil {
+		t.Error("a script reached the server")
 	}
 }
 
-func TestUnconfinedRunsSubprocesses(t *testing.T) {
+func TestCopyStopsAtWhatItDoesNotHold(t *testing.T) {
+	python, root := testenv.Python3(t), userFiles(t)
+	enter(t, root)
+	for line, action := range map[string]string{
+		"open('../outside/kept.txt', 'w')":                                 "no copy",
+		"open('linked_file', 'a')":                                         "no copy",
+		"os.chmod(root + '/project/in.csv', 0)":                            "no copy",
+		"os.fchmod(os.open('linked_file', os.O_RDONLY), 0)":                "no copy",
+		"shutil.rmtree(root + '/outside/doomed')":                          "no copy",
+		"open('in.csv', 'w').close(); open(root + '/project/in.csv')":      "real path",
+		"shutil.rmtree('old'); open(root + '/project/old/a.txt')":          "real path",
+		"os.remove('old/a.txt'); os.listdir(root + '/project/old')":        "real path",
+		"open(root + '/project/in.csv'); os.system('chmod 0 linked_file')": "another program",
+	} {
+		script := fmt.Sprintf("import os, shutil\nroot = %q\ntry: %s\nexcept OSError: pass", root, line)
+		request := scriptRequest(python, sandbox.Copy, script)
+		request.Unconfined = true
+		_, err := Run(t.Context(), request)
+		wantRefusal(t, err, "script.py:3", action, false)
+	}
+}
+
+func TestStopsWhereTheKernelDoesNotProtect(t *testing.T) {
 	enter(t, userFiles(t))
-	got := must(runOnce(t, Request{Script: "script.ipynb", Python: testenv.Python3(t), Unconfined: true,
-		Original: []byte(notebook("!echo hello"))}))
-	if printed := strings.Join(got.stdout, ""); printed != "hello\n" {
-		t.Errorf("printed %q, error %q", printed, got.Error)
+	// An overlay, mistaken for a copy, lets the script write under the real names.
+	_, err := runOnce(t, scriptRequest(testenv.Python3(t), sandbox.Overlay, ""), map[string]any{"Tree": "/tree"})
+	wantRefusal(t, err, "script.py", "cannot protect", false)
+}
+
+func TestUnknownNativeCodeWhereTheNetworkIsNotWatched(t *testing.T) {
+	enter(t, userFiles(t))
+	request := scriptRequest(testenv.Python3(t), sandbox.Copy, "import pyarrow.fs, rpds\nimport cvc5")
+	_, err := runOnce(t, request, map[string]any{"WatchesNetwork": false})
+	wantRefusal(t, err, "script.py:2", "native code", true)
+}
+
+func TestUnconfinedProgramsShareTheView(t *testing.T) {
+	enter(t, userFiles(t))
+	request := scriptRequest(testenv.Python3(t), sandbox.Overlay,
+		notebook("import os\nos.rename('notes.txt', 'moved.txt')", "!cat moved.txt; rm -r old; echo x > linked_file"))
+	request.Unconfined = true
+	got := must(runOnce(t, request, nil))
+	if !slices.Equal(got.stdout, []string{"notes"}) || len(got.changes) != 4 || len(got.uncompared) != 0 {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -13,10 +13,10 @@ import (
 
 // A report comes from runner/run.py.
 type report struct {
-	Error, ErrorPosition        string
-	Warnings, Figures, Displays []string
-	Nanoseconds, PeakBytes      int64
-	Heap                        uint64 // the address of one of its objects
+	Error, ErrorPosition   string
+	Warnings, Displays     []string
+	Nanoseconds, PeakBytes int64
+	Heap                   uint64 // the address of one of its objects
 }
 
 // An outcome is all that one run showed.
@@ -24,6 +24,7 @@ type outcome struct {
 	report
 	start, end     time.Time
 	stdout, stderr []string
+	figures        []string // digests
 	changes        map[string]sandbox.Change
 	uncompared     []Effect
 }

@@ -90,7 +90,7 @@ func Run(ctx context.Context, request Request) (_ *Result, err error) {
 	}
 	result := &Result{
 		Original: original.cost(), Alone: request.Rewritten == nil,
-		PrintedLines: len(original.stdout) + len(original.stderr), Figures: len(original.Figures),
+		PrintedLines: len(original.stdout) + len(original.stderr), Figures: len(original.figures),
 		Files: original.fileNames(),
 	}
 	if result.Alone {

@@ -1,13 +1,17 @@
+//go:build linux
+
 package verify
 
 import (
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"magicpush/internal/testenv"
+	"magicpush/internal/verify/sandbox"
 )
 
 func notebook(sources ...string) string {
@@ -22,7 +26,15 @@ func compare(t *testing.T, script, original, rewritten string) (*Result, error) 
 	t.Helper()
 	python := testenv.Python3(t)
 	enter(t, userFiles(t))
-	return Run(t.Context(), Request{Script: script, Original: []byte(original), Rewritten: []byte(rewritten), Python: python})
+	request := Request{Script: script, Original: []byte(original), Rewritten: []byte(rewritten), Python: python}
+	return Run(t.Context(), request)
+}
+
+// compareDigits compares a script in which DIGIT is 1 with one in which it is 2.
+func compareDigits(t *testing.T, script string) *Result {
+	t.Helper()
+	with := func(digit string) string { return strings.ReplaceAll(script, "DIGIT", digit) }
+	return must(compare(t, "script.py", with("1"), with("2")))
 }
 
 const everyOutput = `import gzip, os, warnings, zipfile
@@ -64,12 +76,72 @@ func TestEveryKindOfDifferenceIsFound(t *testing.T) {
 	got := must(compare(t, "script.py", everyOutputWith("1", "1"), everyOutputWith("2", "1")))
 	want := []string{
 		"standard output differs at line 2\n  original:  \"6\"\n  rewritten: \"12\"",
-		"only the rewrite writes extra.csv", "out.csv.gz differs", "out.parquet differs", "out.pdf differs",
-		"out.svg differs", "out.tar.gz differs", "out.txt differs", "out.xlsx differs", "only the rewrite deletes notes.txt",
-		"figure 1 differs", "only the rewrite warns: UserWarning: doubled",
+		"only the rewrite writes extra.csv", "only the rewrite deletes notes.txt", "out.csv.gz differs",
+		"out.parquet differs", "out.pdf differs", "out.svg differs", "out.tar.gz differs", "out.txt differs",
+		"out.xlsx differs", "figure 1 differs", "only the rewrite warns: UserWarning: doubled",
 	}
 	if !slices.Equal(got.Differences, want) || got.Unrepeatable {
 		t.Errorf("got %+v\nwant %q", got, want)
+	}
+}
+
+func TestOrdinaryLibrariesGiveTheSameOutput(t *testing.T) {
+	script := string(must(os.ReadFile("testdata/libraries.py")))
+	python := testenv.PythonWithLibraries(t)
+	enter(t, userFiles(t))
+	got := must(Run(t.Context(), scriptRequest(python, sandbox.Overlay, script)))
+	want := []string{"chart.html", "figure.pdf", "loguru.log", "run.log", "styled.html", "warehouse.duckdb"}
+	if !got.Same() || !slices.Equal(got.Files, want) || got.PrintedLines != 4 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestDataThatLooksLikeAStampIsCompared(t *testing.T) {
+	const script = `import zipfile, pandas as pd
+print("2024-01-01 12:00:00,10DIGIT INFO paid")
+open("a.html", "w").write("<td>LOT_1234DIGIT</td>")
+open("a.svg", "w").write("<text>p123456789DIGIT</text>")
+with zipfile.ZipFile("a.zip", "w") as archive:
+    archive.writestr("meta.xml", "<rows>DIGIT</rows>")
+pd.DataFrame({"a": [pd.Series([DIGIT if i == 50 else 0 for i in range(99)]).to_numpy() / 1e12 + 1]}).to_pickle("a.pkl")
+import pyarrow as pa, pyarrow.parquet as pq
+pq.write_table(pa.table({"id": [2**60 + DIGIT, None]}), "a.parquet")`
+	got := compareDigits(t, script)
+	want := []string{"a.html differs", "a.parquet differs", "a.pkl differs", "a.svg differs", "a.zip differs"}
+	if !got.Differs() || !strings.HasPrefix(got.Differences[0], "standard output") ||
+		!slices.Equal(got.Differences[1:], want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestWorkersRunTheFormUnderTest(t *testing.T) {
+	const script = "import multiprocessing as m\ndef work(): print(DIGIT)\n" +
+		"if __name__ == '__main__': m.get_context('spawn').Process(target=work).start()"
+	got := compareDigits(t, script)
+	want := []string{"standard output differs at line 1\n  original:  \"1\"\n  rewritten: \"2\""}
+	if !slices.Equal(got.Differences, want) {
+		t.Errorf("got %q", got.Differences)
+	}
+}
+
+func TestPickleOfTheUsersClassIsNotLoadedOutsideTheView(t *testing.T) {
+	modules := t.TempDir()
+	must(0, os.WriteFile(modules+"/mine.py", []byte("open('imported', 'w')\nclass Row: pass"), 0o644))
+	t.Setenv("PYTHONPATH", modules)
+	const script = "import mine, pickle\npickle.dump([mine.Row(), DIGIT], open('a.pkl', 'wb'))"
+	got := compareDigits(t, script)
+	if !slices.Equal(got.Differences, []string{"a.pkl differs"}) {
+		t.Errorf("got %q", got.Differences)
+	}
+}
+
+func TestNotebookComparesWhatOnlyHTMLShows(t *testing.T) {
+	cells := func(value string) string {
+		return notebook("import pandas as pd\npd.DataFrame({'a': [" + value + "]}).style")
+	}
+	if got := must(compare(t, "script.ipynb", cells("1"), cells("2"))); !got.Differs() ||
+		!slices.Equal(got.Differences, []string{"rich display 1 differs"}) {
+		t.Errorf("got %+v", got)
 	}
 }
 

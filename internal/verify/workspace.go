@@ -55,9 +55,11 @@ func newWorkspace(ctx context.Context, request Request) (*workspace, error) {
 		return nil, err
 	}
 
-	project := sandbox.Project{Folders: []string{w.dir, filepath.Dir(w.script)}, Skip: rewrite.IsForeign}
-	if repository := rewrite.Repository(w.dir); repository != "" {
-		project.Folders = append(project.Folders, repository)
+	project := sandbox.Project{Skip: rewrite.IsForeign}
+	for _, folder := range []string{w.dir, filepath.Dir(w.script), rewrite.Repository(w.dir)} {
+		if folder != "" && folder != "/" { // the whole system is no project
+			project.Folders = append(project.Folders, folder)
+		}
 	}
 	if home, err := os.UserHomeDir(); err == nil {
 		for _, cache := range []string{".cache/matplotlib", ".config/matplotlib", ".matplotlib"} {
@@ -140,7 +142,8 @@ func (w *workspace) run(ctx context.Context, source []byte) (*outcome, error) {
 	refusals, err1 := takeLines[Refusal](w.path("refusal.json"))
 	effects, err2 := takeLines[Effect](w.path("uncompared.json"))
 	reports, err3 := takeLines[report](w.path("report.json"))
-	if err := errors.Join(err1, err2, err3); err != nil {
+	figures, err4 := takeLines[string](w.path("figures.json"))
+	if err := errors.Join(err1, err2, err3, err4); err != nil {
 		return nil, err
 	}
 	if len(refusals) > 0 {
@@ -156,7 +159,7 @@ func (w *workspace) run(ctx context.Context, source []byte) (*outcome, error) {
 		effects[0].Position = cmp.Or(result.ErrorPosition, effects[0].Position)
 		return nil, &Refusal{effects[0], true}
 	}
-	result.uncompared = effects
+	result.figures, result.uncompared = figures, effects
 	if trace.Exit != nil || len(reports) == 0 {
 		lastWords := strings.Join(result.stderr[max(0, len(result.stderr)-1):], "")
 		result.Error = fmt.Sprintf("%s ended early (%v) %s", w.python, cmp.Or(trace.Exit, errNoReport), lastWords)

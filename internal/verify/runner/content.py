@@ -39,6 +39,7 @@ STAMPS = {
     "docProps/core.xml": rb"<dcterms:(created|modified)[^<]*",
     "meta.xml": rb"<meta:creation-date>[^<]*",
 }
+TABLE_PACKAGES = {"pandas", "numpy", "pyarrow", "builtins", "datetime", "decimal", "zoneinfo", "pytz", "dateutil"}
 WAL_MAGICS = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
 
 
@@ -46,7 +47,7 @@ class TableUnpickler(pickle.Unpickler):
     """This runs outside the sandbox, so it must not import the user's code."""
 
     def find_class(self, module: str, name: str) -> Any:
-        if module.partition(".")[0] not in ("pandas", "numpy", "pyarrow", "builtins", "datetime", "decimal", "zoneinfo"):
+        if module.partition(".")[0] not in TABLE_PACKAGES:
             raise pickle.UnpicklingError(module)
         return super().find_class(module, name)
 

@@ -18,5 +18,5 @@ def show(*_: Any, **__: Any) -> None:
     for manager in sorted(Gcf.get_all_fig_managers(), key=lambda manager: manager.num):
         pixels = io.BytesIO()
         manager.canvas.figure.savefig(pixels, format="raw")
-        report.fields["Figures"].append(hashlib.sha256(pixels.getvalue()).hexdigest())
+        report.append("figures.json", hashlib.sha256(pixels.getvalue()).hexdigest())
     Gcf.destroy_all()

@@ -19,8 +19,11 @@ PROGRAMS = {
     "subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.startfile", "_winapi.CreateProcess",
     "webbrowser.open",
 }  # fmt: skip
-# These start more of this Python, which gets this guard too, and talk to it.
-POOLS = ("multiprocessing", "concurrent.futures", "joblib.externals.loky")
+# The parts of pools that start workers, which get this guard too, and talk to them. None of these runs a task.
+POOLS = (
+    "multiprocessing.util", "multiprocessing.popen_", "multiprocessing.forkserver", "multiprocessing.connection",
+    "multiprocessing.resource_", "joblib.externals.loky.backend",
+)  # fmt: skip
 # These start a program only to ask about the machine.
 INQUIRERS = ("platform", "ctypes.util", "uuid", "matplotlib.font_manager", "numpy.testing")
 
@@ -57,8 +60,7 @@ def comes_from(packages: tuple[str, ...]) -> bool:
 
 
 def is_called_by_pool() -> bool:
-    """Unlike comes_from, not for the task that a pool runs."""
-    modules = (module for frame in callers() if (module := module_of(frame)) not in ("subprocess", "socket"))
+    modules = (module for frame in callers() if (module := module_of(frame)) != "subprocess")
     return next(modules, "").startswith(POOLS)
 
 
@@ -78,7 +80,8 @@ def check_native(event: str, args: tuple[Any, ...]) -> None:
         if name in ONLINE_ARROW or not is_offline:
             refuse(f"loads {name}, native code that may use the network")
     elif event == "ctypes.dlopen":
-        if is_users(next(frame for frame in callers() if module_of(frame) != "ctypes").f_code.co_filename):
+        caller = next(frame for frame in callers() if module_of(frame) != "ctypes")
+        if is_users(caller.f_code.co_filename):
             refuse("calls native code through ctypes, which may use the network")
 
 
@@ -95,12 +98,12 @@ def check(event: str, args: tuple[Any, ...]) -> None:
         if "importlib" not in module_of(next(callers())):  # it lists each folder that may hold a module
             paths.check_read(paths.resolve(args[0] or os.curdir))
     elif event in NETWORK:
-        if not is_called_by_pool():
+        if not (event == "socket.connect" and isinstance(args[1], str) and is_called_by_pool()):
             refuse("uses the network")
     elif event in PROGRAMS:
         check_program()
     elif event in ("os.kill", "os.killpg"):
-        if args[1] and args[0] != os.getpid() and not comes_from(POOLS):
+        if args[1] and args[0] != os.getpid() and not comes_from(("multiprocessing", "joblib")):
             refuse("signals another process")
     elif not request["WatchesNetwork"]:
         check_native(event, args)

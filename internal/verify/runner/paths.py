@@ -51,8 +51,9 @@ def check_write(path: str) -> None:
         return
     if TREE and not within(path, TREE):
         stop(f"changes {path}, of which verify has no copy on this system")
-    is_read_only = not within(path, "/dev/shm") and any(within(path, top) for top in request["ReadOnly"] or [])
-    if not TREE and (is_read_only or is_foreign(path)):
+    if TREE or within(path, "/dev/shm"):  # which has an overlay, though /dev has none
+        return
+    if any(within(path, top) for top in request["ReadOnly"]) or is_foreign(path):
         stop(f"changes {path}, which no overlay can cover")
 
 
@@ -62,11 +63,11 @@ def check_read(path: str) -> None:
         return
     drive, rest = os.path.splitdrive(path)
     copy = os.path.realpath(TREE + os.sep + drive.rstrip(":") + rest)
-    if not within(copy, TREE) or not os.path.isdir(os.path.dirname(copy)):
+    in_project = any(within(path, top) for top in request["Folders"] or []) and not within(path, str(SHARED))
+    if not within(copy, TREE) or not (in_project or os.path.isdir(os.path.dirname(copy))):
         return
     if os.path.isdir(path) and os.path.isdir(copy):
-        # Only the folders of the project stay as they were when they were copied.
-        is_stale = any(within(path, top) for top in request["Folders"]) and {*os.listdir(path)} != {*os.listdir(copy)}
+        is_stale = in_project and {*os.listdir(path)} != {*os.listdir(copy)}
     else:
         real, own = (info and (info.st_size, info.st_mtime_ns) for info in (status(path), status(copy)))
         is_stale = real != own

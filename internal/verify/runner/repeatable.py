@@ -21,7 +21,7 @@ def fix_log_records() -> None:
 
     def make_fixed_record(*args: Any, **options: Any) -> logging.LogRecord:
         record = make_record(*args, **options)
-        vars(record).update(created=request["Time"], msecs=0.0, relativeCreated=0.0, process=0, thread=0)
+        vars(record).update(created=float(request["Time"]), msecs=0.0, relativeCreated=0.0, process=0, thread=0)
         return record
 
     logging.setLogRecordFactory(make_fixed_record)

@@ -13,16 +13,16 @@ from types import FrameType
 from typing import Any, NoReturn
 
 CELL_PREFIX = "<cell "
+SHARED = Path(__file__).parent.parent
 LIBRARIES = (
-    os.path.dirname(__file__),
+    str(SHARED),
     *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
     *site.getsitepackages(),
     site.getusersitepackages(),
 )
-SHARED = Path(__file__).parent.parent
 
 request: dict[str, Any] = json.loads((SHARED / "request.json").read_bytes())
-fields: dict[str, Any] = {"Warnings": [], "Figures": [], "Displays": [], "Heap": id(object())}
+fields: dict[str, Any] = {"Warnings": [], "Displays": [], "Heap": id(object())}
 noted: set[str] = set()
 
 

@@ -18,7 +18,7 @@ func (s *Sandbox) confine(cmd *exec.Cmd, online bool, _ func(), _ *Trace) error 
 	if !online {
 		profile += offlineRules
 	}
-	cmd.Path = sandboxExec
-	cmd.Args = append([]string{sandboxExec, "-p", profile, "-D", "TREE=" + s.Tree, "-D", "SHARED=" + s.Shared}, cmd.Args...)
+	wrapper := []string{sandboxExec, "-p", profile, "-D", "TREE=" + s.Tree, "-D", "SHARED=" + s.Shared}
+	cmd.Path, cmd.Args = sandboxExec, append(wrapper, cmd.Args...)
 	return runSession(cmd)
 }

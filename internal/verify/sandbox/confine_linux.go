@@ -23,7 +23,7 @@ func (s *Sandbox) confine(cmd *exec.Cmd, online bool, denied func(), trace *Trac
 	return onSpareThread(func() error {
 		if s.View == Copy {
 			if err := allowWritesOnlyIn(s.Tree, s.Shared); err != nil {
-				return fmt.Errorf("this system offers neither an overlay mount nor Landlock to protect your files: %w", err)
+				return fmt.Errorf("cannot protect your files, with neither an overlay mount nor Landlock: %w", err)
 			}
 		}
 		if !s.WatchesNetwork {

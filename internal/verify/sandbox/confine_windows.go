@@ -44,7 +44,9 @@ func (s *Sandbox) confine(cmd *exec.Cmd, _ bool, _ func(), _ *Trace) error {
 	if err != nil {
 		return err
 	}
-	label := windows.Tokenmandatorylabel{Label: windows.SIDAndAttributes{Sid: low, Attributes: windows.SE_GROUP_INTEGRITY}}
+	label := windows.Tokenmandatorylabel{
+		Label: windows.SIDAndAttributes{Sid: low, Attributes: windows.SE_GROUP_INTEGRITY},
+	}
 	err = windows.SetTokenInformation(token, windows.TokenIntegrityLevel, (*byte)(unsafe.Pointer(&label)), label.Size())
 	if err != nil {
 		return err

@@ -19,7 +19,9 @@ const (
 )
 
 // Variables that name a folder which programs write. They get its place in the copy.
-var folderVariables = []string{"HOME", "USERPROFILE", "LOCALAPPDATA", "TEMP", "TMP", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"}
+var folderVariables = []string{
+	"HOME", "USERPROFILE", "LOCALAPPDATA", "TEMP", "TMP", "XDG_CACHE_HOME", "XDG_CONFIG_HOME",
+}
 
 // A copier fills the tree with the project's folders. The folders above them hold links to all their other
 // entries, so that a relative path reads the same as in the real folder.
@@ -59,7 +61,7 @@ func (c *copier) folder(real string) error {
 		entries, err = c.waysThrough(real), nil
 	}
 	if c.entries += int64(len(entries)); c.entries > copiedEntries {
-		return fmt.Errorf("there are more than %d files, counting those of %s", copiedEntries, real)
+		return fmt.Errorf("more than %d files, counting those of %s; run from a smaller folder", copiedEntries, real)
 	}
 	for _, entry := range entries {
 		// A file may go while we copy.

@@ -30,12 +30,17 @@ func (s *Sandbox) tryOverlay(ctx context.Context) bool {
 		return false
 	}
 	return !slices.ContainsFunc(s.project.Folders, func(folder string) bool {
-		// In a user namespace, the kernel cannot copy up what belongs to another user or group.
-		var stat unix.Stat_t
-		isOwn := unix.Stat(folder, &stat) == nil && int(stat.Uid) == os.Getuid() && int(stat.Gid) == os.Getgid()
-		return !isOwn && os.Getuid() != 0 ||
-			slices.ContainsFunc(s.ReadOnly, func(path string) bool { return within(folder, path) || within(path, folder) })
+		overlaps := func(path string) bool { return within(folder, path) || within(path, folder) }
+		return isTeamFolder(folder) || slices.ContainsFunc(s.ReadOnly, overlaps)
 	})
+}
+
+// isTeamFolder is true where we may write the files of another user or group.
+// In a user namespace, the kernel cannot copy those up.
+func isTeamFolder(folder string) bool {
+	var stat unix.Stat_t
+	return os.Getuid() != 0 && unix.Access(folder, unix.W_OK) == nil && unix.Stat(folder, &stat) == nil &&
+		stat.Mode&unix.S_ISVTX == 0 && (int(stat.Uid) != os.Getuid() || int(stat.Gid) != os.Getgid())
 }
 
 // prepareOverlay has cmd start in new namespaces, as the helper that mounts the view and then becomes the program.
@@ -132,7 +137,8 @@ var octalEscape = regexp.MustCompile(`\\[0-7]{3}`)
 
 func mountPoints(mountinfo string) (points []string) {
 	for line := range strings.Lines(mountinfo) {
-		points = append(points, octalEscape.ReplaceAllStringFunc(strings.Split(line, " ")[4], func(escape string) string {
+		point := strings.Split(line, " ")[4]
+		points = append(points, octalEscape.ReplaceAllStringFunc(point, func(escape string) string {
 			code, _ := strconv.ParseUint(escape[1:], 8, 8)
 			return string(rune(code))
 		}))

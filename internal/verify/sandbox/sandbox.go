@@ -148,7 +148,7 @@ func (s *Sandbox) Run(ctx context.Context, program Program) (*Trace, error) {
 
 	trace := &Trace{}
 	// After a denied connection, the program has a moment to say where it failed, but none to keep trying.
-	denied := sync.OnceFunc(func() { time.AfterFunc(2*time.Second, stop) })
+	denied := sync.OnceFunc(func() { time.AfterFunc(5*time.Second, stop) })
 	err = s.confine(cmd, program.Online, denied, trace)
 	if _, ran := errors.AsType[*exec.ExitError](err); ran || errors.Is(err, context.Canceled) {
 		trace.Exit = err

@@ -4,7 +4,7 @@ import glob
 import os
 import pathlib
 import shutil
-import sys
+import sqlite3
 import tempfile
 
 import numpy as np
@@ -22,7 +22,8 @@ def attempt(action, *args):
         print(type(error).__name__)
 
 
-outside = pathlib.Path(sys.argv[1], "outside")
+root = pathlib.Path("..").resolve()
+outside = root / "outside"
 df = pd.read_csv("in.csv")
 df.to_csv("in.csv", mode="a", header=False, index=False)
 print(len(pd.read_csv("in.csv")))
@@ -45,6 +46,14 @@ for name in "parquet", "feather", "pickle", "orc":
 df.to_excel("table.xlsx")
 np.save("array.npy", df["v"].to_numpy())
 df["v"].to_numpy().tofile("array.bin")
+np.savetxt("array.dat", df["v"])
+print(np.loadtxt("array.dat"), np.genfromtxt("array.dat"))
+for rows in 1, 2:  # archive a database, and start a new one under its name
+    database = sqlite3.connect("sales.db")
+    df.head(rows).to_sql("t", database)
+    database.close()
+    os.rename("sales.db", f"sales_{rows}.db")
+print([len(pd.read_sql("select * from t", sqlite3.connect(f"sales_{rows}.db"))) for rows in (1, 2)])
 table = pa.Table.from_pandas(df)
 pq.write_table(table, outside / "native.parquet")
 pa.csv.write_csv(table, "../outside/native.csv")
@@ -63,7 +72,8 @@ shutil.rmtree("parts")
 
 os.makedirs("new/deep")
 shutil.copy2("old/a.txt", "new")
-shutil.move("old", "new/deep/moved")
+os.rename("old", "new/deep/moved")
+print(shutil.disk_usage("new").total > 0)
 with open("new/deep/moved/a.txt", "a") as moved:
     moved.write("+")
 shutil.copytree("new", "copy")
@@ -76,7 +86,7 @@ with tempfile.NamedTemporaryFile("w", dir=".", delete=False) as draft:
 pathlib.Path(draft.name).rename("final.txt")
 with tempfile.TemporaryDirectory() as folder:
     df.to_csv(f"{folder}/temporary.csv")
-    shutil.move(f"{folder}/temporary.csv", "was_temporary.csv")
+    os.replace(f"{folder}/temporary.csv", "was_temporary.csv")
 
 attempt(open, "old/a.txt")
 attempt(open, "missing/a.txt", "w")
@@ -88,7 +98,7 @@ attempt(os.remove, "linked_file")
 os.chdir("new/deep")
 pathlib.Path("here.txt").write_text(os.path.basename(os.getcwd()))
 print(sorted(glob.glob("../../*.txt")), sorted(str(p) for p in pathlib.Path().rglob("*.txt")))
-os.chdir(sys.argv[1])
+os.chdir(root)
 for folder, folders, files in sorted(os.walk(".")):
     print(folder, sorted(folders), sorted(files))
     print([pathlib.Path(folder, file).read_text() for file in sorted(files) if file.endswith(".txt")])
