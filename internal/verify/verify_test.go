@@ -116,7 +116,7 @@ pq.write_table(pa.table({"id": [2**60 + DIGIT, None]}), "a.parquet")`
 
 func TestWorkersRunTheFormUnderTest(t *testing.T) {
 	const script = "import multiprocessing as m\ndef work(): print(DIGIT)\n" +
-		"if __name__ == '__main__': m.get_context('spawn').Process(target=work).start()"
+		"if __name__ == '__main__': (p := m.get_context('forkserver').Process(target=work)).start(); p.join()"
 	got := compareDigits(t, script)
 	want := []string{"standard output differs at line 1\n  original:  \"1\"\n  rewritten: \"2\""}
 	if !slices.Equal(got.Differences, want) {

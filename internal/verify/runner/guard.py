@@ -98,7 +98,9 @@ def check(event: str, args: tuple[Any, ...]) -> None:
         if "importlib" not in module_of(next(callers())):  # it lists each folder that may hold a module
             paths.check_read(paths.resolve(args[0] or os.curdir))
     elif event in NETWORK:
-        if not (event == "socket.connect" and isinstance(args[1], str) and is_called_by_pool()):
+        is_to_worker = event == "socket.connect" and isinstance(args[1], str) and is_called_by_pool()
+        is_connected = event == "socket.sendmsg" and args[1] is None  # and so checked already
+        if not is_to_worker and not is_connected:
             refuse("uses the network")
     elif event in PROGRAMS:
         check_program()
