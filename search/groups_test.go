@@ -73,18 +73,21 @@ func TestThroughGroups(t *testing.T) {
 }
 
 var userFolds = []scenario{
-	grouped("runner-up", "", "v > 800", "superset", "x > 800", plantest.RunnerUp),
-	grouped("low and high", "", "(v < 10) & (w > 190)", "superset", "(x < 10) | (y > 190)", plantest.LowAndHigh),
-	grouped("conditional sum", "", "v > 90", "superset", "x < 0", plantest.Refunds),
-	grouped("conditional count", "", "n >= 3", "superset", "y > 5", plantest.CountAbove),
-	grouped("count in a range", "", "(n >= 1) & (n <= 2)", "superset", "y > 5", plantest.CountAbove),
+	grouped("runner-up", "", "v > 800", "superset", "x > 800 +kinds", plantest.RunnerUp),
+	grouped("low and high", "", "(v < 10) & (w > 190)", "superset", "(x < 10) | (y > 190) +kinds", plantest.LowAndHigh),
+	grouped("conditional sum", "", "v > 90", "superset", "x < 0 +kinds", plantest.Refunds),
+	grouped("conditional count", "", "n >= 3", "superset", "y > 5 +kinds", plantest.CountAbove),
+	grouped("count in a range", "", "(n >= 1) & (n <= 2)", "superset", "y > 5 +kinds", plantest.CountAbove),
 	grouped("a count of zero passes", "", "n <= 2", countsForGroup, "", plantest.CountAbove),
-	grouped("highest", "", "v > 125", "exact", "x > 125", plantest.Highest),
-	grouped("last match", "", "v > 90", "superset", "x > 2", plantest.LastAbove),
+	grouped("highest", "", "v > 125", "superset", "x > 125 +kinds", plantest.Highest),
+	{name: "highest of sure floats", options: keepColumns, outcome: "exact", changes: "after read_csv: x > 125", build: func(p *pipeline.Plan) {
+		plantest.CSV(p, "k:text x:float64").Agg("k", "", plantest.Highest).Filter("v > 125").Write()
+	}},
+	grouped("last match", "", "v > 90", "superset", "x > 2 +kinds", plantest.LastAbove),
 	grouped("first match", "", "v <= 20", "superset", "s == 'a' +guard", plantest.FirstMatch),
-	grouped("record holder", "", "(v >= 85) & (who != 'bot')", "superset", "x >= 85 +guard", plantest.RecordHolder),
+	grouped("record holder", "", "(v >= 85) & (who != 'bot')", "superset", "x >= 85 +guard +kinds", plantest.RecordHolder),
 	grouped("two flags", "", "who == 'left'", "superset", "(s == 'a') | (s == 'b')", plantest.TwoFlags),
-	grouped("two folds", "", "v > 125", "superset", "(y > 5) | (x > 125)", plantest.Highest, plantest.CountAbove),
+	grouped("two folds", "", "v > 125", "superset", "(y > 5) | (x > 125) +kinds", plantest.Highest, plantest.CountAbove),
 	grouped("a part of a group divides by zero", "", "v > 125", countsForGroup, "", plantest.Loop{
 		Over: "x", Vars: "top", Init: "0.0", Step: plantest.Highest.Step, Outputs: "v", Returns: "top if 1 / top > 0 else top + 1.0",
 	}),
@@ -114,9 +117,9 @@ func TestThroughOtherGroupings(t *testing.T) {
 		{name: "count of true", build: flags("sum", "v >= 2"), outcome: "superset", changes: "after read_csv: b"},
 		{name: "running sum, key", build: window("k == 'a'"), outcome: "exact", changes: "after read_csv: k == 'a'"},
 		{name: "running sum, value", build: window("x > 1"), outcome: countsForGroup},
-		{name: "sum of some rows", build: reducing("sum", "y > 5", "v > 1"), options: keepColumns, outcome: "superset", changes: "after read_csv: y > 5"},
+		{name: "sum of some rows", build: reducing("sum", "y > 5", "v > 1"), options: keepColumns, outcome: "superset", changes: "after read_csv: y > 5 +kinds"},
 		{name: "an empty sum passes", build: reducing("sum", "y > 5", "v < 1"), options: keepColumns, outcome: countsForGroup},
-		{name: "max of some rows", build: reducing("max", "y > 5", "v > 1"), options: keepColumns, outcome: "exact", changes: "after read_csv: (y > 5) & (x > 1)"},
+		{name: "max of some rows", build: reducing("max", "y > 5", "v > 1"), options: keepColumns, outcome: "superset", changes: "after read_csv: (y > 5) & (x > 1) +kinds"},
 		grouped("a cheap aggregate spares a function", "m=size(x)", "m >= 3", "superset", ".groupby('k')['x'].transform('size') >= 3", plantest.Highest),
 		{name: "max of a nullable column", outcome: "exact", changes: "after read_csv: x > 5", build: func(p *pipeline.Plan) {
 			plantest.CSV(p, "k:text x:Int64").Agg("k", "v=max(x)").Filter("v > 5").Write()

@@ -117,6 +117,7 @@ func isSlot(n *pipeline.Node) bool {
 
 var repairNames = map[pipeline.RepairKind]string{
 	pipeline.KeepAny: "guard", pipeline.KeepDistinct: "witness", pipeline.PinFormat: "format", pipeline.Flatten: "flatten", pipeline.PinDtype: "dtype",
+	pipeline.CheckKinds: "kinds",
 }
 
 // changes writes all that a rewrite has set in a plan, but for the tests that it drops.

@@ -47,11 +47,14 @@ func TestPruning(t *testing.T) {
 			return t.Then(&pipeline.Rename{To: map[pipeline.Name]pipeline.Name{"x": "price"}}).Then(only("price"))
 		}),
 		pruned("a dead column", "read_csv loads: [k]; no computed column 'u'", func(t *table) *table { return costlyStep(t).Then(only("k")) }),
-		pruned("a text column keeps a row's ints", "read_csv loads: [k, x]", func(t *table) *table {
+		pruned("any column may be the text that keeps a row's ints", "", func(t *table) *table {
 			return t.Compute("z", "rows(lambda x: str(x))").Then(only("z"))
 		}),
+		{name: "a sure text column keeps a row's ints", outcome: "unchanged", changes: "read_csv loads: [k, x]", build: func(p *pipeline.Plan) {
+			plantest.CSV(p, "k:str x:number y:number").Compute("z", "rows(lambda x: str(x))").Then(only("z")).Write()
+		}},
 		pruned("whole rows are compared", "", func(t *table) *table { return t.Then(&pipeline.Dedupe{Keep: "first"}).Then(only("k")) }),
-		pruned("errors are caught", "", func(t *table) *table {
+		pruned("errors are caught, and pruning keeps them", "read_csv loads: [k]", func(t *table) *table {
 			t.Step.Guarded = true
 			return t.Then(only("k"))
 		}),

@@ -59,7 +59,7 @@ func TestAcrossBranches(t *testing.T) {
 		}
 	}
 	check(t, []scenario{
-		{name: "a safe test leaves its branch", build: inBranch("x > 1"), outcome: "exact", changes: "after read_csv: x > 1"},
+		{name: "a safe test leaves its branch", build: inBranch("x > 1"), outcome: "superset", changes: "after read_csv: x > 1 +kinds"},
 		{name: "one that may raise does not", build: inBranch("s > 1"), outcome: "unchanged"},
 		{name: "both arms", outcome: "exact", changes: "after read_csv: y > 1", build: func(p *pipeline.Plan) {
 			rows := costlyStep(plantest.CSV(p, columns))

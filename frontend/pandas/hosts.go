@@ -31,7 +31,7 @@ func (in *interpreter) noteInteractivity() {
 	}
 }
 
-var lineNumber = regexp.MustCompile(`%\(lineno\)|\{lineno[:}]|\.f_lineno\b`)
+var lineNumber = regexp.MustCompile(`%\(lineno\)|\{lineno[:}]|\.f_lineno\b|(?s:\bloguru\b.*\bformat\b[^\n]*\{line[:}])`)
 
 // noteLineNumbers is for a log format that would show how a rewrite has moved the lines.
 func (in *interpreter) noteLineNumbers(doc *python.Document) {

@@ -144,7 +144,7 @@ func TestLimits(t *testing.T) {
 			switch {
 			case strings.Contains(got.stderr, "goroutine ") || strings.Contains(got.stderr, "bug in magicpush"):
 				t.Errorf("crashes: %s", report)
-			case strings.Contains(got.stdout, "+other = pd.read_csv('d.csv', usecols=") && got.status == 0:
+			case regexp.MustCompile(`(?m)^\+other = pd.read_csv\(`).MatchString(got.stdout) && got.status == 0:
 			case strain.refusal == "":
 				t.Errorf("the rest of the script is not rewritten: %s", report)
 			case got.stdout != "" || !regexp.MustCompile(strain.refusal).MatchString(got.stderr):

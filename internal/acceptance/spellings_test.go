@@ -44,7 +44,7 @@ var editKinds = map[string]string{
 	"guard":             `(?m)^\+.*\.any\(\):\n\+ +\w`,
 	"witness":           `(?m)^\+ *# A few other rows stay`,
 	"removed statement": `(?m)^ .*\n-\w+ = \w+\[.*\n `,
-	"added argument":    `(?m)^\+.*usecols=`,
+	"added argument":    `(?m)^\+.*dtype=dict.fromkeys`,
 	"wrapped filter":    `(?m)^\+ +[&|] `,
 	"indented filter":   `(?m)^\+ +(\w+) = \w+\[`,
 }

@@ -22,7 +22,7 @@ func Names(list string) []pipeline.Name {
 // Schema reads columns such as "key:str x:float64". Beside pandas' dtypes there are "number" and
 // "text", which are what a sample of a CSV file gives.
 func Schema(columns string) *pipeline.Schema {
-	schema := (&pipeline.Schema{Rows: 1000}).Renumbered()
+	schema := (&pipeline.Schema{}).Renumbered()
 	for column := range strings.FieldsSeq(columns) {
 		name, dtype, _ := strings.Cut(column, ":")
 		t := pipeline.TypeOfDtype(dtype)

@@ -26,6 +26,7 @@ func TestOneLineKeepsAScriptAsItIs(t *testing.T) {
 		{"%s\n" + pruned + "df.head()", "", "# ast_node_interactivity = 'all'"},
 		{"import warnings\nwarnings.filterwarnings(category=UserWarning, action=%s)\n" + pruned, "'ignore'", "'error'"},
 		{"import numpy as np\nnp.seterr(all=%s)\n" + pruned, "'ignore'", "'raise'"},
+		{"from loguru import logger\nlogger.add('a.log', format=%s)\n" + pruned, "'{message}'", "'{line} {message}'"},
 		{"pd.options.mode.chained_assignment = %s\n" + pruned, "None", "'raise'"},
 		{"df = pd.read_csv('a.csv')\ndf = df.merge(pd.read_csv('a.csv'), on='x')\ndf[df['k_x'].str.contains(%s, na=False)].to_csv('b.csv', index=False)", "'a+'", "'*'"},
 		{moved, "df['n'] = pd.to_numeric(df['k'], errors='coerce') > 1; df = df.drop(columns='t').copy()", "df['n'] = pd.to_numeric(df['k'], errors='ignore') == 1"},
@@ -61,7 +62,7 @@ func TestOneCellKeepsANotebookAsItIs(t *testing.T) {
 		"df.y = df.x.apply(lambda v: v + 1)":          false,
 	} {
 		var cells []map[string]string
-		for _, code := range []string{"import pandas as pd\ndf = pd.read_csv('unknown.csv')", cell, "print(df['x'].sum())"} {
+		for _, code := range []string{"import pandas as pd\ndf = pd.read_parquet('unknown.parquet')", cell, "print(df['x'].sum())"} {
 			cells = append(cells, map[string]string{"cell_type": "code", "source": code})
 		}
 		source, err := json.Marshal(map[string]any{"nbformat": 4, "cells": cells})

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"magicpush/internal/gitignore"
 	"magicpush/internal/rewrite"
 	"magicpush/internal/verify/sandbox"
 )
@@ -56,7 +57,7 @@ func newWorkspace(ctx context.Context, request Request) (*workspace, error) {
 	}
 
 	project := sandbox.Project{Skip: rewrite.IsForeign}
-	for _, folder := range []string{w.dir, filepath.Dir(w.script), rewrite.Repository(w.dir)} {
+	for _, folder := range []string{w.dir, filepath.Dir(w.script), gitignore.Repository(w.dir)} {
 		if folder != "" && folder != "/" { // the whole system is no project
 			project.Folders = append(project.Folders, folder)
 		}
