@@ -172,13 +172,13 @@ func (x *crossing) usable(hazard pipeline.Hazard) *pipeline.Repair {
 // finish applies what holds for every class.
 func (x *crossing) finish(hazardous bool) {
 	in := x.in
-	if x.n.Branch != x.from().Branch || x.n.Stretch != x.from().Stretch {
+	if leavesBranch := x.n.Branch != x.from().Branch; leavesBranch || x.n.Stretch != x.from().Stretch {
 		// The filter will now run even if the step does not.
 		rows := in.rows
 		in.rows = nil
 		for _, c := range rows {
 			c = c.with(pipeline.Weaken(c.mask, func(literal *pipeline.Expr) bool { return safeAnywhere(literal, x.from().Schema) }), true)
-			if x.n.Branch != x.from().Branch {
+			if leavesBranch {
 				c = relyingOnGuesses(c, x.from().Schema)
 			}
 			in.add(c)

@@ -93,6 +93,8 @@ const minExcepted = 10
 
 func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pipeline.Sight) {
 	pruned := *read
+	// In pandas 3.1, a skipped column is not decoded, and the script may be waiting for that error.
+	pruned.CanSkip = read.CanSkip && !n.Guarded
 	sight = sight.Clone()
 	sight.Require(0, n, read.Keeps...)
 	if pruned.Unchecked = o.mayList(n, read); read.ChecksLines && !pruned.Unchecked {

@@ -35,10 +35,9 @@ func TestOptionsKnownOnlyAtRunTime(t *testing.T) {
 	for want, names := range map[string]string{
 		"error": "sep delimiter header names skiprows comment quotechar quoting escapechar doublequote skipinitialspace " +
 			"skip_blank_lines lineterminator encoding compression engine skipfooter dialect an_option_of_the_future",
-		"unknown unknown":           "decimal thousands na_values keep_default_na na_filter true_values false_values nrows",
-		"unknown unknown irregular": "on_bad_lines",
-		"number unknown":            "chunksize iterator",
-		"number text":               "low_memory memory_map float_precision storage_options dayfirst date_format",
+		"unknown unknown": "decimal thousands na_values keep_default_na na_filter true_values false_values nrows on_bad_lines",
+		"number unknown":  "chunksize iterator",
+		"number text":     "low_memory memory_map float_precision storage_options dayfirst date_format",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			table, err := Describe(Source{Format: CSV, Path: path, Options: map[string]any{name: Unknown{}}})

@@ -104,6 +104,9 @@ func columnDrift(noun string, declared, data []catalog.Column, format catalog.Fo
 // change describes both columns, in the same words if they agree.
 func change(was, now catalog.Column, format catalog.Format) (before, after string) {
 	byHand := format == ""
+	if format == catalog.Parquet || format == catalog.Feather {
+		was.Drifts, now.Drifts = was.Drifts || was.TurnsWithNulls(), now.Drifts || now.TurnsWithNulls() // only required rules out a null
+	}
 	switch {
 	case byHand && compatible(was.Kind, now.Kind):
 		return "", ""

@@ -40,7 +40,7 @@ CASES: list[tuple[str, str, str, dict[str, Any]]] = [
     ("too few names", "1,2,x\n", "unknown unknown index irregular", {"names": ["p", "q"]}),
     ("too many names", "1\n", "unknown unknown irregular", {"names": ["p", "q"]}),
     ("trailing separator", "a,b\n7,x,\n", "unknown unknown index irregular", {}),
-    ("bad lines", "a,b\n1,x\n", PLAIN + " irregular", {"on_bad_lines": "skip"}),
+    ("bad lines", "a,b\n1,x\n", PLAIN, {"on_bad_lines": "skip"}),
     ("comments", "#x,y\na,b#c,d\n1,x\n", PLAIN, {"comment": "#"}),
     ("single quotes", "'a,b',c\n1,x\n", PLAIN, {"quotechar": "'"}),
     ("no quoting", '"a,b"\n1,"2"\n', PLAIN, {"quoting": 3}),

@@ -42,6 +42,9 @@ def describe(label: object, values: Any) -> dict[str, object]:
 def misprunes(frame: Any, path: Path, options: dict[str, Any]) -> bool:
     kept = list(frame.columns[-1:])
     try:
+        if "on_bad_lines" in options:  # such a reader never gets usecols
+            skipped = pd.read_csv(path, dtype=dict.fromkeys(frame.columns[:-1], "S1"), **options)
+            return not skipped[kept].equals(frame[kept])
         return not pd.read_csv(path, usecols=kept, **options).equals(frame[kept])
     except (ValueError, LookupError):
         return True

@@ -26,7 +26,7 @@ def frames() -> list[tuple[str, Any, str]]:
 
     plain = pd.DataFrame({"a": [1, 5, 6], "b": ["x", "y", None]})
     return [
-        ("numpy", typed([1, 0], "int64", "uint8", "float32", "float16", "bool"), "int int float float bool"),
+        ("numpy", typed([1, 0], "int64", "uint8", "float32", "float16", "bool"), "int~ int~ float float bool~"),
         ("masked", typed([1, None], "Int64", "UInt16", "Float64", "boolean"), "int int float bool"),
         ("arrow backed", typed([1, None], "int64[pyarrow]", "double[pyarrow]"), "int float"),
         (
@@ -46,14 +46,14 @@ def frames() -> list[tuple[str, Any, str]]:
         ("opaque", pd.DataFrame({"d": [decimal.Decimal(1)], "b": [b"x"], "s": [{"k": 1}]}), "unknown unknown unknown~"),
         ("periods", typed(["2024-05"], "period[M]"), "unknown~"),
         ("stored index", plain.set_index("a"), "text index"),
-        ("unnamed index", plain.iloc[[2, 0, 1]], "int text index:__index_level_0__"),
-        ("index beside its column", plain.set_index("a", drop=False), "int text index:__index_level_0__"),
+        ("unnamed index", plain.iloc[[2, 0, 1]], "int~ text index:__index_level_0__"),
+        ("index beside its column", plain.set_index("a", drop=False), "int~ text index:__index_level_0__"),
         ("two levels", plain.assign(c=1.5).set_index(["b", "a"]), "float index index"),
         ("masked index", plain.astype({"a": "Int64"}).set_index("a"), "text index"),
-        ("named range", plain.rename_axis("row"), "int text"),
-        ("int labels", plain.set_axis([3, 0], axis=1), "int text"),
-        ("mixed labels", plain.set_axis([3, "b"], axis=1), "int text"),
-        ("odd labels", plain.set_axis(["a.b", ""], axis=1), "int text"),
+        ("named range", plain.rename_axis("row"), "int~ text"),
+        ("int labels", plain.set_axis([3, 0], axis=1), "int~ text"),
+        ("mixed labels", plain.set_axis([3, "b"], axis=1), "int~ text"),
+        ("odd labels", plain.set_axis(["a.b", ""], axis=1), "int~ text"),
         ("float labels", plain.set_axis([0.5, 1.0], axis=1), "error: labels are of type"),
         (
             "label levels",
@@ -103,8 +103,8 @@ def add_folder_cases(suite: Suite) -> None:
     frame.to_parquet(path, partition_cols=["city", "year", "big"])
     (path / "_SUCCESS").touch()
     (path / ".hidden").touch()
-    suite.add("hive", "parquet", path, "int category/ category/ category/")
-    suite.add("one file of a hive", "parquet", next(path.rglob("*.parquet")), "int")
+    suite.add("hive", "parquet", path, "int~ category/ category/ category/")
+    suite.add("one file of a hive", "parquet", next(path.rglob("*.parquet")), "int~")
 
     path = suite.path("")
     path.mkdir()
