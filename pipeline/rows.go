@@ -221,6 +221,16 @@ type Select struct {
 	free
 	steady
 	Names []Name
+	// Named is set when the list is a setting of the script, to which the user may add another column.
+	Named bool
+}
+
+// MayComeToSelect reports whether a list that is a setting passes over a column of that name.
+func (p *Plan) MayComeToSelect(name Name) bool {
+	return slices.ContainsFunc(p.Nodes, func(n *Node) bool {
+		s, ok := n.Op.(*Select)
+		return ok && s.Named && n.In().Has(name) && !slices.Contains(s.Names, name)
+	})
 }
 
 func (*Select) Title() string   { return "selection of columns" }

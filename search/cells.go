@@ -47,7 +47,7 @@ func (o *optimizer) maskColumns() {
 func (o *optimizer) maskable(n *pipeline.Node, compute *pipeline.Compute) bool {
 	e := compute.Expr
 	if !compute.Maskable || compute.Dead || compute.Lifted != nil || n.Frozen || n.Guarded || o.skips(UnreadRows, n) ||
-		e.Form != pipeline.Apply || !e.Pure() || pipeline.PinnedDtype(e) == "" || !n.In().UniqueLabels {
+		e.Form != pipeline.Apply || !e.Pure() || pipeline.PinnedDtype(e) == "" || !n.In().UniqueLabels || o.Plan.MayComeToSelect(compute.Name) {
 		return false
 	}
 	_, hasSlot := n.Inputs[0].Op.(*pipeline.Slot)

@@ -24,7 +24,8 @@ func (o *optimizer) dropDeadColumns() {
 		switch op := n.Op.(type) {
 		case *pipeline.Compute:
 			// A masked store may also change a view of the column, and a Series from elsewhere may add rows.
-			if !op.Dead && op.Lifted == nil && !op.Last && sight.Of(op.Name).Use == 0 && op.Expr.Pure() && !op.Expr.Is("store") && !usesTables(n) {
+			if !op.Dead && op.Lifted == nil && !op.Last && sight.Of(op.Name).Use == 0 && op.Expr.Pure() && !op.Expr.Is("store") &&
+				!usesTables(n) && !o.Plan.MayComeToSelect(op.Name) {
 				dead := *op
 				dead.Dead, dead.Fixes = true, nil
 				n.Op = &dead

@@ -1,6 +1,7 @@
 package pandas
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -137,11 +138,17 @@ func (w *writer) wrappedAt(offset int, code string) string {
 // itemBreak marks the places between the items of a long list at which a line may end.
 const itemBreak = ", "
 
+// listInComprehension cuts `[c for c in [...] if c in ...]` after its opening and before its condition.
+var listInComprehension = regexp.MustCompile(`^([^\[]*\[)(c_* for c_* in \[.*\]) (if c_* (?:not )?in .*)\]$`)
+
 // wrapped breaks `name=[...]` between its items. Only what the printer wrote outside quotes is split.
 func wrapped(argument, newline, step string) string {
 	open := strings.IndexAny(argument, "[{")
 	if len(newline)+len(argument) <= maxLine || open < 0 || strings.ContainsAny(argument, "\r\n") {
 		return argument
+	}
+	if match := listInComprehension.FindStringSubmatch(argument); match != nil {
+		return match[1] + newline + step + wrapped(match[2], newline+step, step) + newline + step + match[3] + newline + "]"
 	}
 	var lines []string
 	line, depth, quote := "", 0, byte(0)

@@ -409,7 +409,7 @@ func (tc *tableCall) filterColumns() *table {
 		return nil
 	}
 	if !slices.ContainsFunc(names, func(name pipeline.Name) bool { return !schema.Has(name) }) {
-		return tc.tableOf(&pipeline.Select{Names: names}, tc.input())
+		return tc.tableOf(selection(names, o.value("items")), tc.input())
 	}
 	result := schema.Without(schema.Names()...)
 	result.Open = true

@@ -64,7 +64,7 @@ func (in *interpreter) tableSubscript(t *table, index argument, site *python.Sub
 		in.facts.bySubscript++
 		return in.columnNamed(t, name, index.value)
 	case isList:
-		return in.tableOf(&pipeline.Select{Names: names}, v.node)
+		return in.tableOf(selection(names, index.value), v.node)
 	default:
 		if repeated, ok := in.known(index.value); ok && index.value.(*list).kind == "list" {
 			if names, ok := in.labels(in.newList("list", distinctValues(repeated)...)); ok {
@@ -239,7 +239,7 @@ func (x *indexer) subscript(in *interpreter, index argument, site *python.Subscr
 		in.inherit(picked, column)
 		return column
 	}
-	selected := in.tableOf(&pipeline.Select{Names: names}, in.nodeOf(picked))
+	selected := in.tableOf(selection(names, columns.value), in.nodeOf(picked))
 	in.inherit(picked, selected)
 	return selected
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/python"
 	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
@@ -13,6 +14,22 @@ type namedLabels struct {
 	value  *pipeline.Expr
 	labels []pipeline.Name
 	calls  []*activation
+}
+
+// isVariable reports whether the labels stand in a variable, and so are code. A constant's name is in capitals.
+func (use namedLabels) isVariable() bool {
+	spelling, ok := use.value.Origin.(*written)
+	if !ok {
+		return false
+	}
+	name, ok := spelling.node.(*python.Name)
+	return ok && name.ID != strings.ToUpper(name.ID)
+}
+
+// selection keeps the columns that a value names.
+func selection(names []pipeline.Name, by value) *pipeline.Select {
+	l, ok := by.(*list)
+	return &pipeline.Select{Names: names, Named: ok && l.named}
 }
 
 // noteLabels records that a value names columns.
@@ -78,8 +95,8 @@ type keptNames struct {
 	items []string
 	// labels are all that they name.
 	labels []pipeline.Name
-	// unspelt is set if there is one that the reader cannot read, and overridden if a caller may pass that one.
-	unspelt, overridden bool
+	// unspelt is set if there is one that the reader cannot read.
+	unspelt bool
 }
 
 func (s *readerSite) keptNames(printer *pycode.Printer, read *pipeline.Read) (kept keptNames) {
@@ -95,7 +112,7 @@ func (s *readerSite) keptNames(printer *pycode.Printer, read *pipeline.Read) (ke
 		}
 		code, ok := s.spell(use.value, printer)
 		if !ok || slices.ContainsFunc(use.labels, isUnused) {
-			kept.unspelt, kept.overridden = true, kept.overridden || isParameter
+			kept.unspelt = kept.unspelt || isParameter || !use.isVariable()
 			continue
 		}
 		if use.value.Form == pipeline.Collection {
@@ -119,10 +136,10 @@ func (kept keptNames) with(printer *pycode.Printer, labels []pipeline.Name) stri
 func (s *readerSite) unusedList(printer *pycode.Printer, read *pipeline.Read) (string, bool) {
 	kept, unused := s.keptNames(printer, read), printer.FileLabels(read.Unused())
 	if kept.items == nil {
-		return unused, !kept.overridden
+		return unused, !kept.unspelt
 	}
 	c := s.in.loopVariable()
-	return "[" + c + " for " + c + " in " + unused + " if " + c + " not in " + kept.display(printer, nil) + "]", !kept.overridden
+	return "[" + c + " for " + c + " in " + unused + " if " + c + " not in " + kept.display(printer, nil) + "]", !kept.unspelt
 }
 
 func (kept keptNames) display(printer *pycode.Printer, labels []pipeline.Name) string {

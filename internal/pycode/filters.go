@@ -181,7 +181,9 @@ func (p *Printer) GuessFormat(repair *pipeline.Repair, variable string) []string
 	return []string{
 		variable + " = " + p.Print(repair.Exprs[0]).At(Atom) + ".dropna()",
 		variable + " = " + variable + "[~" + variable + ".isin([" + strings.Join(skipped, ", ") + "])]",
-		variable + " = " + p.Name("builtins.len") + "(" + variable + ") and " + guess + "(" + variable + ".iloc[0]" + options + ") or " + p.Text("mixed"),
+		variable + " = " + p.Name("builtins.next") + "(" + p.Name("builtins.iter") + "(" + variable + "), None)",
+		variable + " = " + p.Name("builtins.isinstance") + "(" + variable + ", " + p.Name("builtins.str") + ") and " +
+			guess + "(" + variable + options + ") or " + p.Text("mixed"),
 	}
 }
 

@@ -8,6 +8,7 @@ import argparse
 import os
 import resource
 import shutil
+import re
 import sys
 import tempfile
 import threading
@@ -23,7 +24,7 @@ from constants import edits_of
 from edits import filters_rows
 from families import DATA_SETS_PER_FAMILY, make_data_set, make_schemas
 from programs import DRIVER, FOCUSES, Program, generate
-from runs import CHANGES, Run, plan_runs
+from runs import CHANGES, LOUD_LIMITS, Run, plan_runs
 from shrink import Failure, as_a_case, cause, shrink, write_case
 
 SEEDS_PER_FAMILY = 400
@@ -139,6 +140,9 @@ class Campaign:
         program = run.program.unchanged()
         if run.change and (without := bench.compare(run.runner, run.base, program, rewrite)[1]):
             return True, Failure(program, without, rewrite, seen, run.base, run.runner, plain)
+        if run.change in LOUD_LIMITS and re.match(LOUD_LIMITS[run.change], str(fault)):
+            self.count_for(kind, "loud")
+            return True, None
         return True, Failure(run.program, fault, rewrite, seen, run.folder, run.runner, kind)
 
     def record(self, bench: Bench, seed: int, failure: Failure, folders: list[Folder]) -> None:
@@ -178,10 +182,11 @@ class Campaign:
             f"clean runs    {share(tally['runs'] - self.errors.total(), tally['runs'])} of the originals",
             f"failures      {tally['failures']}",
         ]
-        lines += ["", f"{'kind':14}{'runs':>7}{'clean':>7}{'failures':>10}{'first seed':>12}"]
+        lines += ["", f"{'kind':14}{'runs':>7}{'clean':>7}{'loud':>6}{'failures':>10}{'first seed':>12}"]
         for kind in sorted({kind for kind, _ in self.by_kind}):
-            runs, clean, failures = (self.by_kind[kind, event] for event in ("runs", "clean", "failures"))
-            lines.append(f"{kind:14}{runs:7}{clean:7}{failures:10}{self.first_seeds.get(kind, ''):>12}".rstrip())
+            runs, clean, loud, failures = (self.by_kind[kind, event] for event in ("runs", "clean", "loud", "failures"))
+            seed = self.first_seeds.get(kind, "")
+            lines.append(f"{kind:14}{runs:7}{clean:7}{loud:6}{failures:10}{seed:>12}".rstrip())
         if self.options.run_unchanged:
             lines += [f"{times:6} {error}" for error, times in self.errors.most_common(20)]
         return "\n".join(lines)

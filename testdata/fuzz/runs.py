@@ -11,6 +11,14 @@ from drifts import DRIFTS, drifted
 from programs import LATER_CHANGES, Program, release
 
 CHANGES = (*DRIFTS, *LATER_CHANGES)
+# The errors that docs/guarantee.md lists for a change. They are counted apart; another value is always a failure.
+LOUD_LIMITS = {
+    "string-view": r"raises ArrowNotImplementedError: .*string_view",
+    "retyped": r"raises Arrow(TypeError|NotImplementedError|Invalid)",
+    "constant": r"raises ArrowInvalid: Integer value .* not in range",
+    "setting": r"raises ArrowInvalid: Integer value .* not in range",
+    "column-list": r"raises (KeyError|AttributeError)",
+}
 
 
 @dataclass(frozen=True)
