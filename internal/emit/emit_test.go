@@ -128,8 +128,11 @@ func TestDaskKeepsOrderAndLabelsOnlyWhereSeen(t *testing.T) {
 	}
 }
 
-func TestRuntimeAgreesWithPandas(t *testing.T) {
-	if output, err := exec.CommandContext(t.Context(), testenv.Python3(t), "-B", "testdata/runtime_checks.py").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
+func TestRuntime(t *testing.T) {
+	for _, checks := range []string{"runtime_checks.py", "key_checks.py", "output_checks.py"} {
+		output, err := exec.CommandContext(t.Context(), testenv.Python3(t), "-B", "testdata/"+checks).CombinedOutput()
+		if err != nil {
+			t.Errorf("%s: %v\n%s", checks, err, output)
+		}
 	}
 }

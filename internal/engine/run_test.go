@@ -134,24 +134,30 @@ func salesFolder(t *testing.T) (f folder, want string) {
 	return f, f.take("out.csv")
 }
 
-func TestDistributedOutlivesAKilledWorker(t *testing.T) {
-	f, want := salesFolder(t)
+// cluster starts a scheduler and its workers on loopback.
+func (f folder) cluster(size int, flags ...string) (address string, workers []*exec.Cmd) {
 	loopback := []string{"--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0", "--scheduler-file=cluster.json"}
 	f.start(f.python(append([]string{"-m", "distributed.cli.dask_scheduler", "--port=0"}, loopback...)...))
-	var workers []*exec.Cmd
-	for range 2 {
-		worker := f.python(append([]string{"-m", "distributed.cli.dask_worker", "--no-nanny", "--nthreads=1"}, loopback...)...)
+	for range size {
+		args := []string{"-m", "distributed.cli.dask_worker", "--no-nanny", "--nthreads=1"}
+		worker := f.python(slices.Concat(args, loopback, flags)...)
 		log := f.startUntil(worker, "Registered to")
 		go func() { _, _ = io.Copy(io.Discard, log) }()
 		workers = append(workers, worker)
 	}
 	var cluster struct{ Address string }
 	if err := json.Unmarshal([]byte(f.read("cluster.json")), &cluster); err != nil {
-		t.Fatal(err)
+		f.Fatal(err)
 	}
+	return cluster.Address, workers
+}
+
+func TestDistributedOutlivesAKilledWorker(t *testing.T) {
+	f, want := salesFolder(t)
+	address, workers := f.cluster(2)
 
 	// After two stages, both workers hold partitions that the shuffle still needs.
-	run := f.run("script.py", "--mode=distributed", "--scheduler", cluster.Address, "--partition-size=8kB")
+	run := f.run("script.py", "--mode=distributed", "--scheduler", address, "--partition-size=8kB")
 	progress := f.startUntil(run, "stage 2,")
 	if err := workers[0].Process.Kill(); err != nil {
 		t.Fatal(err)

@@ -1,7 +1,9 @@
 """Starts or joins a cluster, and waits for its results, but not for ever."""
 
+import asyncio
 import contextlib
 import logging
+import signal
 import tempfile
 import time
 from collections.abc import Callable
@@ -33,7 +35,21 @@ def open_client(scheduler: str | None, workers: int, stack: contextlib.ExitStack
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         silence_logs=logging.CRITICAL,
     )
-    return stack.enter_context(Client(stack.enter_context(cluster)))
+    stack.enter_context(cluster)
+    stack.callback(cluster.sync, end_workers, cluster)
+    client = stack.enter_context(Client(cluster))
+    client.run(ignore_interrupts)
+    return client
+
+
+def ignore_interrupts() -> None:
+    """Ctrl-C reaches the workers too, and each would print a traceback."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+async def end_workers(cluster: Any) -> None:
+    """By default, a worker gets seconds to finish a task whose result is no longer wanted."""
+    await asyncio.gather(*(nanny.close(timeout=0.5) for nanny in cluster.workers.values()), return_exceptions=True)
 
 
 def standstill(dask_scheduler: Any) -> list[Any] | None:

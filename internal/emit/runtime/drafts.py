@@ -1,7 +1,9 @@
 """A file that is written beside its final place, and gets its name by one rename."""
 
 import contextlib
+import functools
 import glob
+import itertools
 import os
 import shutil
 import tempfile
@@ -102,8 +104,8 @@ class Draft:
     def prepare_file(self) -> None:
         flush(self.path)
         if self.extends:
-            ends = [self.start + sum(self.appended[: i + 1]) for i in range(len(self.appended))]
-            self.journal.note([Addition(self.final, end, size) for end, size in zip(ends, self.appended)])
+            pieces = zip(itertools.accumulate(self.appended), self.appended)
+            self.journal.note([Addition(self.final, self.start + end, size) for end, size in pieces])
 
     def note_new_files(self) -> None:
         """A partitioned Parquet table gains files with random names, which is a way to append."""
@@ -113,7 +115,7 @@ class Draft:
             for name in names:
                 file = os.path.join(folder, name)
                 ours = Addition(place, name, file_digest(file))
-                if self.journal.claim(place, lambda earlier, ours=ours: has_file(earlier, ours.content)):
+                if self.journal.claim(place, functools.partial(has_file, ours.content)):
                     os.remove(file)
                 else:
                     flush(file)
@@ -125,7 +127,7 @@ class Draft:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def has_file(earlier: Addition, digest: str) -> bool:
+def has_file(digest: str, earlier: Addition) -> bool:
     return earlier.content == digest and os.path.exists(os.path.join(earlier.place, earlier.end))
 
 

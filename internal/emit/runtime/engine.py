@@ -20,6 +20,8 @@ from .store import Store, load_partition, save_partition
 
 # Below this size, another partition costs more than another thread gains.
 LEAST_SHARE = 2**21
+# Below this size, a slice of a merge takes less memory than the note and the tasks that it needs.
+LEAST_SLICE = 2**16
 
 
 class Task:
@@ -74,7 +76,7 @@ class Stage(NamedTuple):
 class Engine:
     def __init__(self, client: Any, store: Store | None, partition_bytes: int, quiet: bool) -> None:
         self.client, self.store, self.partition_bytes, self.quiet = client, store, partition_bytes, quiet
-        self.label, self.stages = "", 0
+        self.label, self.stages, self.slice_bytes = "", 0, max(partition_bytes, LEAST_SLICE)
         # A batch run must cut its tables alike whatever machine resumes it.
         self.threads = 4 if store else max(sum(client.nthreads().values()), 1) if client else CPU_COUNT
         self.context = context_key(partition_bytes) if store else None

@@ -205,7 +205,7 @@ def pickled(value: Any) -> bytes:
 def library_value(value: Any) -> bytes:
     """A library's function, class or object, if it reads nothing but what it is given."""
     module = getattr(value, "__module__", None) or type(value).__module__
-    name = getattr(value, "__name__", type(value).__name__)
+    name = str(getattr(value, "__name__", type(value).__name__))
     outside = OUTSIDE.fullmatch(name) or (module == "builtins" and name in OUTSIDE_BUILTINS)
     if outside or not is_calculator(name if isinstance(value, types.ModuleType) else module):
         raise Untraceable(name)

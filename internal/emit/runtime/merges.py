@@ -8,8 +8,7 @@ import pandas as pd
 from .partitions import describe
 from .ranges import keys_of, listed
 
-# The key columns of one side. None stands for its labels, and a cross join has no columns.
-Keys = list[Any] | None
+Keys = list[Any]  # of one side; a cross join has none
 IN_SLICE = "__in slice"
 
 
@@ -21,14 +20,13 @@ def merge_keys(left: pd.DataFrame, right: pd.DataFrame, options: dict[str, Any])
     if options.get("how") == "cross":
         return [[], []]
     shared = options.get("on", [name for name in left.columns if name in right.columns])
-    return [
-        None if f"{side}_index" in options else listed(options.get(f"{side}_on", shared)) for side in ("left", "right")
-    ]
+    sides = "left", "right"
+    return [[None] if f"{side}_index" in options else listed(options.get(f"{side}_on", shared)) for side in sides]
 
 
 def key_numbers(*sides: tuple[pd.DataFrame, Keys]) -> np.ndarray:
     """A number for each row of the sides in turn, which is the same for equal keys."""
-    keys = [pd.DataFrame({0: part.index}) if names is None else keys_of(part, names) for part, names in sides]
+    keys = [keys_of(part, names) for part, names in sides]
     if keys[0].columns.empty:
         return np.zeros(sum(len(part) for part, _ in sides), dtype="int64")
     if any(str(own) != str(first) for side in keys for own, first in zip(side.dtypes, keys[0].dtypes)):
@@ -56,23 +54,17 @@ def slice_starts(part: pd.DataFrame, other: pd.DataFrame, keys: list[Keys], pads
 
 
 def merge_slice(
-    left: pd.DataFrame,
-    right: pd.DataFrame,
-    number: int,
-    starts: list[int],
-    side: int,
-    keys: Keys,
-    options: dict[str, Any],
+    left: pd.DataFrame, right: pd.DataFrame, number: int, starts: list[int], side: int, options: dict[str, Any]
 ) -> pd.DataFrame:
     """Merge one slice of a side. `starts` has those of all partitions, and each partition's begin with 0."""
     pair = [left, right]
     rows = slice(starts[number], (number + 1 < len(starts) and starts[number + 1]) or None)
     if options.get("how") != "outer" or rows == slice(0, None):
         pair[side] = pair[side].iloc[rows]
-        return merge_rows(*pair, options)
+        return merge_rows(pair[0], pair[1], options)
     # One row for each other key shows which rows of the right side have no match. The first slice gets those.
     own = np.zeros(len(left), dtype="int64")
     own[rows] = 1
-    needed = (own == 1) | ~keys_of(left, keys).duplicated().to_numpy()
+    needed = (own == 1) | ~keys_of(left, merge_keys(left, right, options)[0]).duplicated().to_numpy()
     joined = merge_rows(left[needed].assign(**{IN_SLICE: own[needed]}), right, options)
     return joined[joined.pop(IN_SLICE).fillna(int(rows.start == 0)) == 1]

@@ -19,7 +19,9 @@ def listed(keys: Any) -> list[Any]:
 
 
 def keys_of(part: pd.DataFrame, keys: list[Any]) -> pd.DataFrame:
-    values = [part[key] if key in part.columns else part.index.get_level_values(key) for key in keys]
+    """The named columns or levels. None stands for labels of one level."""
+    level = part.index.get_level_values
+    values = [part.index if key is None else part[key] if key in part.columns else level(key) for key in keys]
     return pd.DataFrame({i: pd.Series(each.array, dtype=each.dtype) for i, each in enumerate(values)})
 
 

@@ -106,7 +106,8 @@ def open_engine(args: argparse.Namespace, stack: contextlib.ExitStack) -> Engine
 def explain(error: Exception, step: str) -> str:
     cause = f" ({error.__cause__!r})" if error.__cause__ else ""
     text = error.args[0] if cause and error.args else error  # Dask adds the whole graph as an argument
-    advice = " (lower --partition-size or --workers)" if isinstance(error, MemoryError) else ""
+    short = isinstance(error, MemoryError) or type(error).__name__ == "KilledWorker"
+    advice = " (to use less memory, lower --partition-size or --workers)" if short else ""
     return f"{getattr(error, 'magicpush_step', step)}: {type(error).__name__}: {text}{cause}{advice}"
 
 

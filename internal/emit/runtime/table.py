@@ -42,6 +42,7 @@ from .ranges import (
     save_parcels,
     unpack,
 )
+from .store import Store
 from .writers import COMPRESSED, parquet_schema, stream_csv, stream_parquet
 
 Function = Callable[..., Any]
@@ -284,20 +285,23 @@ class Table:
         parcels = self.lazily(pack, [keys, bounds, order], PARCELS, placed=True)
         task, meta, count = self.engine.task(unpack), self.meta, len(bounds) + 1
 
-        def in_memory() -> Any:
+        def by_dask() -> Any:
             # Dask's peer-to-peer shuffle waits for ever once a disk is full.
-            dealt = parcels.frame.set_index("to", divisions=[*range(count), count - 1], shuffle_method="tasks")
+            method = "tasks" if self.engine.client else "disk"
+            dealt = parcels.frame.set_index("to", divisions=[*range(count), count - 1], shuffle_method=method)
             return dealt.map_partitions(task, meta=meta, enforce_metadata=False).clear_divisions()
 
-        def on_disk() -> Any:
-            weakref.finalize(parcels, shutil.rmtree, folder := self.engine.store.scratch(), ignore_errors=True)
+        def in_store(store: Store) -> Any:
+            folder = store.scratch()
+            weakref.finalize(parcels, shutil.rmtree, folder, ignore_errors=True)  # once no later step can need it
             paths = [os.path.join(folder, str(i)) for i in range(parcels.npartitions)]
             saves = [dask.delayed(self.engine.task(save_parcels, path, count)) for path in paths]
             offsets = np.array(self.engine.compute([save(part) for save, part in zip(saves, parcels.delayed())]))
             loads = [dask.delayed(self.engine.task(load_range, paths, offsets[:, i : i + 2])) for i in range(count)]
             return dd.from_delayed([load() for load in loads], meta=meta, verify_meta=False)
 
-        return Table(self.engine, parcels.key, on_disk if self.engine.store else in_memory, count, self.size, meta)
+        build = functools.partial(in_store, self.engine.store) if self.engine.store else by_dask
+        return Table(self.engine, parcels.key, build, count, self.size, meta)
 
     def map_groups(
         self, keys: list[Any], function: Function, *values: Any, meta: Any, observed: bool = False, costly: bool = False
@@ -390,50 +394,57 @@ class Table:
         """DataFrame.merge. A side that proves small is broadcast, and else both are shuffled."""
         how, on_index = options.get("how", "inner"), "right_index" in options
         sides = [side.persist() if side.npartitions == 1 else side for side in (self, right)]
-        meta = dict.fromkeys([*sides[0].meta.columns, *sides[1].meta.columns], object)
         allowed = {"left": [1], "right": [0], "outer": []}.get(how, [1, 0])
         small = self.small_side(sides, allowed, how == "cross" or on_index)
         if small is None:
             sides = [side.persist() for side in sides]
         count = self.engine.partitions_for(sum(side.size for side in sides), costly=False)
         keys, leading = merge_keys(sides[0].meta, sides[1].meta, options), int(how == "right")
-        together = all(side.npartitions == 1 for side in sides) or (small is None and count == 1)
-        if together:
+        if all(side.npartitions == 1 for side in sides) or (small is None and count == 1):
             sides, small = [side.whole() for side in sides], 1 - leading
         cut = leading if small is None else 1 - small
+        places = PLACES[: 2 if how in ("inner", "cross") else 1] if keep_order else []
         size, starts = sum(side.size for side in sides), None
         if small is not None:
             size = sides[cut].largest_result(sides[small], keys[small])
-            if size > TOLERATED_GROWTH * self.engine.partition_bytes * sides[cut].npartitions:
+            if size > TOLERATED_GROWTH * self.engine.slice_bytes * sides[cut].npartitions:
                 sides[cut] = sides[cut].persist()
                 starts = Table.slices(sides, cut, keys, how)
-                size = len(starts or sides[cut].notes) * self.engine.partition_bytes
-        if together and starts is None:
-            return sides[0].lazily(merge_rows, [options], meta, sides[1])
-        pair, places = list(sides), PLACES[: 2 if how in ("inner", "cross") else 1] if keep_order else []
+                size = len(starts or sides[cut].notes) * self.engine.slice_bytes
+            if starts is None and sides[cut].npartitions == 1:
+                return Table.merged(sides, cut, None, options, settle=False)
+        pair = list(sides)
         for side, place in zip([leading, 1 - leading], places):
             pair[side] = pair[side].placed(place, same_rows=small is None)
         try:
             if small is None:
                 pair = Table.by_ranges(list(zip(pair, keys)), count, {})
-                # The slices read them once more, and only a batch run has them on disk.
+                # Measuring reads them once more, and only a batch run has them on disk.
                 pair = pair if self.engine.store else [side.persist() for side in pair]
                 starts = Table.slices(pair, cut, keys, how)
-            function, values = (merge_slice, [starts, cut, keys[0], options]) if starts else (merge_rows, [options])
-            if starts:
-                pair = [side if place == small else side.repeated(starts) for place, side in enumerate(pair)]
-            if settle:
-                joined = pair[0].attempt(function, values, pair[1], placed=bool(starts))
-            else:
-                joined = pair[0].lazily(function, values, meta, pair[1], placed=bool(starts))
-                joined.size = size
+                size = len(starts) * self.engine.slice_bytes if starts else size
+            joined = Table.merged(pair, cut, starts, options, settle)
         except Indivisible as why:
             return sides[0].undivided(why, merge_rows, [options], sides[1])
+        joined.size = joined.size if settle else size
         if places and small == 1 - leading:
             joined = joined.lazily(sort_rows, [places, {"kind": "stable"}]).lazily(without_places, [])
         elif places:
             joined = joined.sort_values(places, kind="stable").lazily(without_places, [])
         return joined if on_index else joined.renumber(keep_labels)
+
+    @staticmethod
+    def merged(
+        pair: list["Table"], cut: int, starts: list[int] | None, options: dict[str, Any], settle: bool
+    ) -> "Table":
+        """Merge each pair of partitions, or each slice of one side. With `settle` it may raise Indivisible."""
+        function, values = (merge_slice, [starts, cut, options]) if starts else (merge_rows, [options])
+        if starts:
+            pair = [side.repeated(starts) if i == cut or side.npartitions > 1 else side for i, side in enumerate(pair)]
+        if settle:
+            return pair[0].attempt(function, values, pair[1], placed=bool(starts))
+        meta = dict.fromkeys([*pair[0].meta.columns, *pair[1].meta.columns], object)
+        return pair[0].lazily(function, values, meta, pair[1], placed=bool(starts))
 
     def largest_result(self, small: "Table", keys: Keys) -> float:
         """A bound on the size of a merge with a broadcast side, for which this side need not be computed."""
@@ -444,7 +455,7 @@ class Table:
     @staticmethod
     def slices(sides: list["Table"], cut: int, keys: list[Keys], how: str) -> list[int] | None:
         """Where to cut the partitions of one side, or None if their results are small enough."""
-        values = [[keys[cut], keys[1 - cut]], how != "inner", sides[cut].engine.partition_bytes]
+        values = [[keys[cut], keys[1 - cut]], how != "inner", sides[cut].engine.slice_bytes]
         starts = sides[cut].lazily(slice_starts, values, (None, "int64"), sides[1 - cut]).compute()
         return starts.tolist() if starts.any() else None
 

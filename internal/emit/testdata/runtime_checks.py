@@ -7,7 +7,6 @@ import contextlib
 import datetime
 import decimal
 import os
-import sqlite3
 import sys
 import tempfile
 import unittest
@@ -24,7 +23,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pandas.testing import assert_frame_equal, assert_series_equal
 from runtime.engine import Engine
-from runtime.fingerprints import fingerprint
 from runtime.journal import Journal
 from runtime.outputs import Outputs
 from runtime.run import Run
@@ -62,7 +60,11 @@ class InMemory(unittest.TestCase):
         self.enterContext(warnings.catch_warnings())
         warnings.simplefilter("error")
         warnings.simplefilter("ignore", ResourceWarning)
-        self.engine = Engine(None, self.store(), partition_bytes=1500, quiet=True)
+        self.stages = self.store()
+        self.cut_into(1500)
+
+    def cut_into(self, partition_bytes):
+        self.engine = Engine(None, self.stages, partition_bytes, quiet=True)
         self.said = []
         self.engine.say = self.said.append
         self.dask = Run(self.engine, Outputs(Journal(None)))
@@ -95,6 +97,24 @@ class InMemory(unittest.TestCase):
             joined.sort_values(["id_x", "id_y"]).renumber(keep_labels=True),
             expected.sort_values(["id_x", "id_y"], ignore_index=True),
         )
+
+    def test_a_merge_is_cut_by_the_size_of_its_result(self):
+        left, right = orders(200)[["id", "town"]], orders(150, 1)[["town", "shop"]].replace("Ulm", "Zug")
+        # At these sizes a side is broadcast, or both are shuffled, or each is one partition.
+        hows = {3500: ["inner", "left"], 2000: ["right", "outer"], 9000: ["outer", "cross", "labels"]}
+        for size, how in [(each, how) for each in hows for how in hows[each]]:
+            with self.subTest(how=how, size=size):
+                self.cut_into(size)
+                self.engine.slice_bytes, other, options = 40_000, right, {"how": how}
+                if how == "labels":
+                    other, options = right.set_index("town"), {"how": "left", "left_on": "town", "right_index": True}
+                ordered = how not in ("outer", "labels")
+                joined = self.dask.spread(left).merge(self.dask.spread(other), ordered, ordered, True, **options)
+                self.assertLess(max(note["bytes"] for note in joined.persist().notes), 70_000)
+                rows, expected = joined.compute(), left.merge(other, **options)
+                if how == "outer":
+                    rows, expected = (each.sort_values(list(each), ignore_index=True) for each in (rows, expected))
+                assert_frame_equal(rows, expected)
 
     def test_partial_aggregates(self):
         outputs = {f: ("price", f) for f in "sum mean min max first last count size".split()}
@@ -170,6 +190,25 @@ class InMemory(unittest.TestCase):
                 table.to_csv(path, index=False)
                 self.same(self.dask.read_csv(path, keep_labels=True, **options), pd.read_csv(path, **options), divided)
 
+    def test_csv_types_that_change_part_of_the_way(self):
+        # At 600 columns, pandas infers types for each 1,024 rows.
+        self.cut_into(500_000)
+        path = self.folder / "wide.csv"
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+        for codes, options, divided in [
+            (["AB1"] + ["007"] * 2048, {}, False),
+            (["AB1"] * 2048 + ["1,5"], {"decimal": ",", "index_col": 0}, False),
+            (["AB1"] * 1024 + ["yes"] * 1024 + ["AB1"], {"true_values": ["yes"]}, False),
+            (["AB1"] + ["007"] * 2046 + ["AB1", "AB1"], {}, True),
+            (["AB1"] + [""] * 2048, {}, True),
+            (["AB1"] + ["007"] * 2048, {"dtype": {"code": str}}, True),
+            (["AB1"] + ["007"] * 2048, {"low_memory": False}, True),
+        ]:
+            header = ";".join(["code", *map(str, range(599))])
+            path.write_text("\n".join([header, *(code + ";1" * 599 for code in codes), ""]))
+            options |= {"sep": ";", "usecols": [0, 1]}
+            self.same(self.dask.read_csv(path, keep_labels=True, **options), pd.read_csv(path, **options), divided)
+
     def test_parquet_row_groups(self):
         rows, path = orders(200), self.folder / "orders.parquet"
         gap = pa.array([None if i == 150 else i for i in range(200)])
@@ -229,53 +268,6 @@ class Saved(InMemory):
         self.spread(orders()).persist()
         next((self.folder / "stages").glob("stage-*/part-00001.parquet")).write_bytes(b"")
         self.same(self.spread(orders()), orders())
-
-
-class Keys(unittest.TestCase):
-    def key(self, source):
-        scope = {"__name__": "__main__"}
-        exec(source, scope)  # noqa: S102
-        return fingerprint(scope["f"])
-
-    def test_a_key_follows_what_a_function_uses(self):
-        source = "WORDS = {'a', 'b'}\nOTHER = 1\ndef g(x, n=2): return g(x) in WORDS\nf = lambda x: g(x) + 5\n"
-        self.assertEqual(self.key(source), self.key("\n\n" + source.replace("OTHER = 1", "OTHER = 2")))
-        for old, new in ("'b'", "'c'"), ("n=2", "n=3"), ("+ 5", "+ 6"), ("+ 5", "- 5"), (" in ", " not in "):
-            self.assertNotEqual(self.key(source), self.key(source.replace(old, new)), new)
-
-    def test_a_key_follows_values_dtypes_and_labels(self):
-        values = pd.Series([1, 2])
-        tables = [
-            values,
-            values + 1,
-            values.astype(float),
-            values.set_axis([1, 0]),
-            values.astype(object),
-            values.map(str),
-        ]
-        self.assertEqual(len(set(map(fingerprint, tables))), len(tables))
-        self.assertEqual(fingerprint(values), fingerprint(values.copy()))
-
-
-class HeldOutputs(unittest.TestCase):
-    def test_nothing_changes_before_the_commit(self):
-        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        log, database = folder / "log.csv", folder / "shop.db"
-        log.write_text("old\n")
-        reader = sqlite3.connect(database)
-        self.addCleanup(reader.close)
-        orders(5).to_sql("orders", reader)
-        for commits in False, True:
-            outputs = Outputs(Journal(None))
-            with outputs.output(log, "a") as draft:
-                pd.Series(["new"]).to_csv(draft, mode="a", index=False, header=False)
-            orders(9).to_sql("orders", outputs.connect(database), if_exists="replace")
-            if commits:
-                outputs.commit()
-            outputs.close()
-            self.assertEqual(log.read_text(), "old\nnew\n" if commits else "old\n")
-            self.assertEqual(reader.execute("SELECT count(*) FROM orders").fetchall(), [(9 if commits else 5,)])
-            self.assertEqual(sorted(os.listdir(folder)), ["log.csv", "shop.db"])
 
 
 if __name__ == "__main__":

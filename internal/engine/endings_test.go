@@ -1,0 +1,139 @@
+//go:build linux
+
+package engine_test
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"magicpush/internal/testenv"
+)
+
+func TestBatchSurvivesFiftyKills(t *testing.T) {
+	const outputs = `best = towns.head(3)
+best.to_csv("history.csv", mode="a", header=False, index=False)
+pd.read_csv("history.csv").to_csv("all.csv")
+best.to_sql("best", sqlite3.connect("shop.db"), if_exists="append")
+shops.assign(odd=shops["shop"] % 2).to_parquet("by_parity", partition_cols=["odd"])
+sales.to_csv("copy.csv")
+`
+	script := "import sqlite3\n" + sumSales + outputs
+	f := newFolder(t, map[string]string{"script.py": script, "history.csv": "town,total,best,score\n"})
+	// Each output is there already, from yesterday's data.
+	f.ends(0, f.python("-c", strings.Replace(makeSales, "rng(0)", "rng(1)", 1)+script+makeSales))
+	f.ends(0, f.command(testenv.Binary(t), "emit", "--engine=dask", "script.py", "-o", "program.py"))
+	t.Log(f.ends(0, f.python(filepath.Join(testenv.Root(), "internal/engine/testdata/kills.py"), "program.py", "50")))
+}
+
+func TestOnlyAFinishedRunAppends(t *testing.T) {
+	f := newFolder(t, map[string]string{"in.csv": "n\n1\n", "log.csv": "n\n0\n", "script.py": `import pandas as pd
+pd.read_csv("in.csv").to_csv("log.csv", mode="a", header=False, index=False)
+pd.read_csv("log.csv").to_json("log.json", orient="values")
+pd.read_json("log.json").to_csv("reports/all.csv", header=False, index=False)
+`})
+	f.ends(1, f.run("script.py", "--mode=batch"))
+	if err := os.Mkdir(filepath.Join(f.dir, "reports"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"0\n1\n", "0\n1\n1\n"} {
+		f.ends(0, f.run("script.py", "--mode=batch"))
+		if f.read("log.csv") != "n\n"+want || f.read("reports/all.csv") != want {
+			t.Fatalf("want the rows %q, got %q and %q", want, f.read("log.csv"), f.read("reports/all.csv"))
+		}
+	}
+}
+
+// calling makes a script that applies work, from a library that magicpush does not read, to ones and then zeros.
+func calling(t *testing.T, library string) (f folder, run func(args ...string) *exec.Cmd) {
+	f = newFolder(t, map[string]string{
+		"in.csv":         "n\n" + strings.Repeat("1\n", 40) + strings.Repeat("0\n", 40),
+		"magicpush.yaml": "pure: {library.work: int}\n",
+		"script.py": `import pandas as pd
+import library
+df = pd.read_csv("in.csv")
+df.to_csv("first.csv")
+df["m"] = df["n"].apply(lambda n: library.work(n))
+df.to_csv("out.csv")
+`})
+	elsewhere := folder{t, t.TempDir()}
+	elsewhere.write("library.py", "import os, re, threading, time\n"+library)
+	return f, func(args ...string) *exec.Cmd {
+		command := f.run(append([]string{"script.py"}, args...)...)
+		command.Env = append(command.Env, "PYTHONPATH="+elsewhere.dir)
+		return command
+	}
+}
+
+func TestAStageThatReadsASideFileRunsAgain(t *testing.T) {
+	f, run := calling(t, "def work(n):\n    with open('rate.txt') as file:\n        return int(file.read())\n")
+	for _, rate := range []string{"2", "3"} {
+		f.write("rate.txt", rate)
+		f.matches(f.ends(0, run("--mode=batch")), `line 5: .* is never resumed, since no key covers what \w+ may read`)
+		f.matches(f.read("out.csv"), `79,0,`+rate+`\n$`)
+	}
+}
+
+func TestSigtermEndsARunInTheMiddleOfATask(t *testing.T) {
+	for name, c := range map[string]struct{ mode, body string }{
+		"batch":       {"batch", "time.sleep(3600)"},
+		"distributed": {"distributed", "time.sleep(3600)"},
+		"inside C":    {"batch", "re.match('(a+)+b', 'a' * 99)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, command := calling(t, "def work(n):\n    os.write(2, b'working\\n')\n    "+c.body+"\n")
+			run := command("--workers=1", "--mode", c.mode)
+			progress := f.startUntil(run, "working")
+			if err := run.Process.Signal(syscall.SIGTERM); err != nil {
+				t.Fatal(err)
+			}
+			rest, _ := io.ReadAll(progress) // the pipe closes when the workers have ended too
+			_ = run.Wait()
+			if _, err := os.Stat(filepath.Join(f.dir, "first.csv")); err == nil || run.ProcessState.ExitCode() != 143 {
+				t.Errorf("%v, and first.csv: %v\n%s", run.ProcessState, err, rest)
+			}
+		})
+	}
+}
+
+func TestAFailureDoesNotWaitForOtherTasks(t *testing.T) {
+	f, run := calling(t, `SLEEPING = threading.Event()
+def work(n):
+    if n == 0:
+        return SLEEPING.wait() / n
+    SLEEPING.set()
+    time.sleep(3600)
+`)
+	f.matches(f.ends(1, run("--mode=batch", "--workers=4", "--partition-size=64")), `ZeroDivisionError`)
+}
+
+// A limit on the size of files stands in for a full disk. The stages are compressed and fit; the shuffle does not.
+func TestBatchFailsWhenItsShuffleCannotBeWritten(t *testing.T) {
+	f := newFolder(t, map[string]string{
+		"in.csv":    "k,v\n" + strings.Repeat("1,1\n2,2\n3,3\n4,4\n5,5\n6,6\n7,7\n", 9000),
+		"script.py": "import pandas as pd\npd.read_csv('in.csv').drop_duplicates().to_csv('out.csv')\n",
+		"capped":    "#!/bin/sh\nulimit -f 400\nexec '" + testenv.Python3(t) + "' \"$@\"\n",
+	})
+	output := f.ends(1, f.run("script.py", "--mode=batch", "--partition-size=100kB", "--python=./capped"))
+	f.matches(output, `stage 3, .*\nscript.py: line 2: drop_duplicates: OSError: .*File too large\n$`)
+	if left, _ := filepath.Glob(filepath.Join(f.dir, ".magicpush", "*", "scratch-*")); left != nil {
+		t.Errorf("the run left %v", left)
+	}
+}
+
+func TestARunEndsNearTheMemoryLimit(t *testing.T) {
+	f, want := salesFolder(t)
+	// Linux does not enforce this limit. Dask reads it, as it does a container's.
+	f.write("capped", "#!/bin/sh\nulimit -m 50000\nexec '"+testenv.Python3(t)+"' \"$@\"\n")
+	f.ends(0, f.run("script.py", "--mode=batch", "--partition-size=24kB", "--python=./capped"))
+	if f.take("out.csv") != want {
+		t.Error("the batch run gave another output")
+	}
+	address, _ := f.cluster(1, "--memory-limit=50MB")
+	output := f.ends(1, f.run("script.py", "--mode=distributed", "--scheduler", address, "--quiet"))
+	f.matches(output, `^script.py: line \d: .*MemoryError: a worker has paused at its memory limit.*\n$`)
+}
