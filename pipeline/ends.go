@@ -46,6 +46,15 @@ type Read struct {
 	Keeps []Name
 	// IndexColumns are the stored columns that become the labels, and that a list of columns must name too.
 	IndexColumns []Name
+	// ChecksLines is set for a CSV reader, which rejects a line with too many fields unless it is given a list of
+	// columns. With ListsAlready it has one, and with SkipsBadLines a list would let such lines back in.
+	ChecksLines, ListsAlready, SkipsBadLines bool
+	// CanSkip is set when the reader takes SkipDtype, and OneDtype when it is given one dtype for all columns.
+	CanSkip, OneDtype bool
+	// Skipped are the columns that have SkipDtype already, and Validated those whose dtype rejects a misplaced field.
+	Skipped, Validated []Name
+	// Repeats gives, for a column such as "a.1", the one whose dtype it may take.
+	Repeats map[Name]Name
 	// Described is the front end's note of what the source holds, or nil.
 	Described any
 	// Knows is as in Slot.
@@ -56,6 +65,8 @@ type Read struct {
 	Except  bool
 	// MayLack is set when the file may lack some of Columns.
 	MayLack bool
+	// Unchecked is set by a rewrite that gives a list to a reader which ChecksLines.
+	Unchecked bool
 	// Filter is set by a rewrite to the rows to load.
 	Filter *Expr
 }
@@ -71,11 +82,7 @@ func (r *Read) Derive([]*Schema) *Schema {
 	if r.Columns != nil {
 		out.Columns = slices.DeleteFunc(slices.Clone(out.Columns), func(c *Column) bool { return slices.Contains(r.Columns, c.Name) == r.Except })
 	}
-	for _, mask := range []*Expr{r.Applies, r.Filter} {
-		if mask != nil {
-			out.Rows *= Selectivity(mask)
-		}
-	}
+
 	return out
 }
 
@@ -91,6 +98,10 @@ func (r *Read) Hazards(n *Node, out Sight) []Hazard {
 	hazards = append(hazards, n.LevelHazards(out)...)
 	for _, column := range r.Loads.Columns {
 		var disturbs Use
+		var repair *Repair
+		if stored := r.Stored[column.Name]; stored.Drifts && !r.SQL() && column.Name.IsText() && (stored.Compared == Int || stored.Compared == Bool) {
+			repair = distinct(Fn("isna", Col(column.Name)))
+		}
 		switch t := column.Type; {
 		case r.Stored[column.Name].Drifts && t.Kind.Numeric() && !r.SQL():
 			disturbs = UseDigits | UseDtype
@@ -103,7 +114,12 @@ func (r *Read) Hazards(n *Node, out Sight) []Hazard {
 		case t.Kind == Category:
 			disturbs = useCategories
 		}
-		hazards = append(hazards, drift(out.Of(column.Name), disturbs, "the rows that are loaded decide the dtype of "+column.Name.String(), nil)...)
+		hazards = append(hazards, drift(out.Of(column.Name), disturbs, "the rows that are loaded decide the dtype of "+column.Name.String(), repair)...)
+	}
+	for i := range r.Loads.Index {
+		if r.Stored[Level(i)].Drifts {
+			hazards = append(hazards, drift(out.Labels, UseRepresentation, "the rows that are loaded decide the dtype of the index", nil)...)
+		}
 	}
 	return hazards
 }

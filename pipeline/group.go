@@ -36,7 +36,7 @@ func (g *Grouping) keyed(in *Schema) *Schema {
 		column.Type.NotNull = column.Type.NotNull || !g.KeepsNulls
 		keys = append(keys, column)
 	}
-	out := &Schema{Index: keys, UniqueLabels: true, Rows: in.Rows / 4}
+	out := &Schema{Index: keys, UniqueLabels: true}
 	if g.Flat {
 		out.Index, out.Columns = Positions(), keys
 	}
@@ -252,13 +252,14 @@ func (a *Aggregate) Hazards(n *Node, out Sight) []Hazard {
 	grouped := a.Grouped(n.In())
 	var summed []*Expr
 	var seenBy *Node
+	means := false
 	if n.In().Open && Rounds(a.Rest, n.In().Rest) {
 		summed = append(summed, nil)
 	}
 	for _, output := range a.outputs(n.In()) {
 		seen, input := out.Of(output.Name), n.In().Type(output.Input)
 		if seen.Use&UseValue != 0 && Rounds(output.Function, input) {
-			summed, seenBy = append(summed, Col(output.Input)), seen.By
+			summed, seenBy, means = append(summed, Col(output.Input)), seen.By, means || output.Function == "mean"
 		}
 		hazards = append(hazards, widening(output.Function, input, seen)...)
 		switch t, _ := AggregateType(output.Function, input); {
@@ -284,7 +285,7 @@ func (a *Aggregate) Hazards(n *Node, out Sight) []Hazard {
 			hazards = append(hazards, emptyResultHazards(output.Func, input, output.Value.Sorts, seen, grouped...)...)
 		}
 	}
-	return append(hazards, a.roundingHazards(n.In(), summed, seenBy)...)
+	return append(hazards, a.roundingHazards(n.In(), summed, means, seenBy)...)
 }
 
 // GroupApply runs a function that returns a table on each group, and stacks the results under the keys.
@@ -330,11 +331,12 @@ func (g *GroupApply) Rule(n *Node) Rule {
 func (g *GroupApply) Hazards(n *Node, out Sight) []Hazard {
 	hazards := needsRow("with no group, apply gives a result of another shape", g.Grouped(n.In())...)
 	hazards = slices.Concat(hazards, inferredLevels(g.Keys, n.In(), out.Labels), nestedLabels(g.Func.Table.Schema.Index, out.Labels))
-	for _, step := range g.Func.Body {
-		// Each group's dtypes may differ, and the stacked result takes the widest.
-		if _, opaque := step.Op.(*Method); opaque || slices.ContainsFunc(step.Op.Hazards(step, out.Map(Seen.Mixed)), func(h Hazard) bool { return h.Property == Dtypes }) {
-			return append(hazards, drift(out.Any(), UseRepresentation, "the dtypes that "+g.Func.Name+" returns depend on the groups that it gets", nil)...)
-		}
+	if g.Func.columnsVary() {
+		hazards = append(hazards, Hazard{Property: DataColumns, Why: "the columns that " + g.Func.Name + " returns depend on the groups that it gets", Input: AnyInput})
+	}
+	// The stacked result takes the widest of the groups' dtypes.
+	if g.Func.DtypesVary(out.Map(Seen.Mixed)) {
+		hazards = append(hazards, drift(out.Any(), UseRepresentation, "the dtypes that "+g.Func.Name+" returns depend on the groups that it gets", nil)...)
 	}
 	return hazards
 }

@@ -52,7 +52,7 @@ func (m *Melt) Derive(in []*Schema) *Schema {
 	if known {
 		value = commonType(in[0], melted)
 	}
-	out.SortedBy, out.Rows = nil, in[0].Rows*float64(len(melted))
+	out.SortedBy = nil
 	return out.With(m.Variable, labelType(melted, known)).With(m.ValueLabel, value)
 }
 
@@ -165,7 +165,7 @@ func (e *Explode) Derive(in []*Schema) *Schema {
 		t.Logic = NaNLogic
 	}
 	out := in[0].With(e.Column, t)
-	out.UniqueLabels, out.Rows = false, in[0].Rows*3
+	out.UniqueLabels = false
 	return out
 }
 
@@ -256,7 +256,7 @@ func (p *Pivot) Hazards(n *Node, out Sight) []Hazard {
 	hazards = append(hazards, inferredLevels(p.Index, n.In(), out.Labels)...)
 	if Rounds(p.Function, n.In().Type(p.Values)) {
 		cells := &Grouping{Keys: append(slices.Clip(p.Index), p.Columns)}
-		hazards = append(hazards, cells.roundingHazards(n.In(), []*Expr{Col(p.Values)}, out.Any().By)...)
+		hazards = append(hazards, cells.roundingHazards(n.In(), []*Expr{Col(p.Values)}, p.Function == "mean", out.Any().By)...)
 	}
 	if t := p.cellType(n.In()); !t.HoldsNull() && (p.Fill == nil || p.Fill.Sorts != SortInt) {
 		cells := distinct(Cols(append([]Name{p.Columns}, p.Index...))...)

@@ -146,7 +146,7 @@ func (e *Expr) IsPy(name string) bool { return e.Form == Python && e.Name == nam
 
 // If is Python's `then if condition else otherwise`.
 func If(condition, then, otherwise *Expr) *Expr {
-	if value, ok := condition.Value.(bool); ok && !value {
+	if value, ok := condition.Truth(); ok && !value {
 		return otherwise
 	} else if ok || then.Equal(otherwise) {
 		return then
@@ -222,10 +222,10 @@ func resultType(sorts Sorts) Type {
 	return t
 }
 
-// parsesInts reports whether a function may return an int that it reads from text, such as a long id or a hash.
-func parsesInts(result *Expr) bool {
+// mayExceedInt64 reports whether a function may return an int that it reads from text, such as a long id or a hash.
+func mayExceedInt64(result *Expr) bool {
 	return result.Sorts&SortInt != 0 && result.Any(func(part *Expr) bool {
-		return part.IsPy("int") && !part.Args[0].Sorts.Within(SortNumeric|SortBool|SortNone)
+		return part.IsPy("**") || part.IsPy("int") && !part.Args[0].Sorts.Within(SortNumeric|SortBool|SortNone)
 	})
 }
 

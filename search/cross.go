@@ -38,12 +38,14 @@ func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *dem
 		p.stop(slices.Concat(out.rows, own), Stop{At: n, Property: pipeline.Raising, Why: "the script catches its errors, so a dropped row could decide what runs next"})
 		return
 	}
-	hazards := slices.Concat(n.Op.Hazards(n, out.sight), n.LevelHazards(out.sight), p.layoutHazards(n))
+	hazards := p.heeded(slices.Concat(n.Op.Hazards(n, out.sight), n.LevelHazards(out.sight), p.layoutHazards(n)))
 	j, passesKeys := rule.(*pipeline.Join)
 	if passesKeys {
 		hazards = append(hazards, p.ambiguousKeys(n, j)...)
+		accidents, avoided := avoidable(p.heeded(j.AccidentHazards(n, out.sight)))
+		defer p.noteExposure(n, accidents, inputs)
 		// A key set leaves the matches as they are, but it may empty a side. That changes keys of two dtypes, and the labels of an inner DataFrame.join.
-		passesKeys = len(j.KeyHazards(n, out.sight)) == 0 && (!j.KeepsLabels || j.How == "left" || len(hazards) == 0)
+		passesKeys = avoided && len(j.KeyHazards(n, out.sight)) == 0 && (!j.KeepsLabels || j.How == "left" || len(hazards) == 0)
 	}
 	for i, in := range inputs {
 		x := &crossing{pass: p, n: n, input: i, out: out, in: in, own: own}
@@ -74,7 +76,9 @@ func neverRaises(n *pipeline.Node) bool {
 	case *pipeline.Slot, *pipeline.Copy, *pipeline.Choice, *pipeline.Rename, *pipeline.Select, *pipeline.Drop:
 		return true
 	case pipeline.Evaluator:
-		return !slices.ContainsFunc(op.Exprs(), func(e *pipeline.Expr) bool { return !tolerant(e, n.In()) || e.SafetyIn(n.In()) != pipeline.Safe })
+		return !slices.ContainsFunc(op.Exprs(), func(e *pipeline.Expr) bool {
+			return !tolerant(e, n.In()) || e.SafetyIn(n.In()) != pipeline.Safe || len(e.Guesses(n.In())) > 0
+		})
 	}
 	return false
 }
@@ -105,7 +109,7 @@ func (p *pass) ownTests(n *pipeline.Node) []conjunct {
 func (x *crossing) admit(rule pipeline.Rule, hazards []pipeline.Hazard) bool {
 	var travelling, fixes []*pipeline.Repair
 	for _, hazard := range hazards {
-		if hazard.Input != pipeline.AnyInput && hazard.Input != x.input || hazard.Property == pipeline.Rounding && slices.Contains(x.Allow, pipeline.Rounding) {
+		if hazard.Input != pipeline.AnyInput && hazard.Input != x.input {
 			continue
 		}
 		repair := x.usable(hazard)
@@ -173,7 +177,11 @@ func (x *crossing) finish(hazardous bool) {
 		rows := in.rows
 		in.rows = nil
 		for _, c := range rows {
-			in.add(c.with(pipeline.Weaken(c.mask, func(literal *pipeline.Expr) bool { return safeAnywhere(literal, x.from().Schema) }), true))
+			c = c.with(pipeline.Weaken(c.mask, func(literal *pipeline.Expr) bool { return safeAnywhere(literal, x.from().Schema) }), true)
+			if x.n.Branch != x.from().Branch {
+				c = relyingOnGuesses(c, x.from().Schema)
+			}
+			in.add(c)
 		}
 		if slices.ContainsFunc(in.repairs, func(repair *pipeline.Repair) bool {
 			return repair.Kind == pipeline.PinFormat || !safeAnywhere(reads(repair), x.from().Schema)
@@ -184,6 +192,11 @@ func (x *crossing) finish(hazardous bool) {
 	if x.n.Repeated && !x.from().Repeated {
 		for i := range in.rows {
 			in.rows[i] = in.rows[i].above(x.n, pipeline.CostUDF)
+		}
+	}
+	for i, c := range in.rows {
+		if c.reliance == vouchedByRows && !x.n.KeepsRows() && !slices.Contains(c.origins, x.n) {
+			in.rows[i].reliance = guessed
 		}
 	}
 	if !x.out.allRows() {

@@ -31,7 +31,10 @@ func (in *interpreter) argument(e python.Expr) argument {
 	}
 	if isScalar {
 		arg.written.before, _ = scalar.Origin.(*written)
+		arg.written.setting = settingOf(scalar)
 		arg.value = scalar.WithOrigin(arg.written)
+	} else if l, ok := arg.value.(*list); ok && l.named {
+		l.spelling = arg.written
 	}
 	return arg
 }
@@ -62,6 +65,11 @@ func repeatable(e python.Expr) bool {
 
 func (in *interpreter) eval(e python.Expr) value {
 	in.tick()
+	reads := len(in.reads)
+	return in.throughNames(e, in.evalForm(e), reads)
+}
+
+func (in *interpreter) evalForm(e python.Expr) value {
 	switch e := e.(type) {
 	case *python.Constant:
 		return in.literal(e)
@@ -120,6 +128,8 @@ func (in *interpreter) eval(e python.Expr) value {
 		return in.comprehension(e)
 	case *python.JoinedStr:
 		return in.formatted(e)
+	case *python.TemplateStr:
+		return in.template(e)
 	case *python.Slice:
 		part := func(e python.Expr) value {
 			if e == nil {
@@ -161,6 +171,10 @@ func (in *interpreter) literal(c *python.Constant) value {
 		if c.Int.IsInt64() {
 			return pipeline.Const(c.Int.Int64())
 		}
+	case python.BytesConstant:
+		if isASCII(c.Text) {
+			return pipeline.Py(".encode", sortOther, pipeline.Const(c.Text))
+		}
 	case python.TextConstant:
 		if c.Inexact {
 			return in.fresh(pipeline.SortText)
@@ -194,6 +208,9 @@ func (in *interpreter) either(condition *pipeline.Expr, then, otherwise func() v
 	_, result := in.choose(condition, run(then), run(otherwise))
 	if len(arms) == 2 && !slices.Contains(arms, nil) && in.udf == nil && in.plan.Size == nodes && in.now() == time && len(in.plan.Gaps) <= gaps+1 {
 		in.plan.Gaps = in.plan.Gaps[:gaps]
+		if settingOf(result) != nil {
+			return result
+		}
 		return pipeline.If(condition, arms[0], arms[1])
 	}
 	return in.decided(result)
@@ -242,7 +259,7 @@ func (in *interpreter) truth(v value) *pipeline.Expr {
 	case *pipeline.Expr:
 		if v.Form == pipeline.Constant {
 			number, isNumber := v.Number()
-			return pipeline.Const(v.Value != nil && v.Value != "" && v.Value != false && (!isNumber || number != 0))
+			return in.undecided(pipeline.Const(v.Value != nil && v.Value != "" && v.Value != false && (!isNumber || number != 0)), "truth", v)
 		}
 		if v.Sorts == pipeline.SortBool {
 			return v
@@ -299,7 +316,7 @@ func distinctValues(values []value) []value {
 	}
 	var kept []value
 	for _, v := range values {
-		if !slices.ContainsFunc(kept, func(other value) bool { return sameValue(v, other) }) {
+		if !slices.ContainsFunc(kept, func(other value) bool { return equalToday(v, other) }) {
 			kept = append(kept, v)
 		}
 	}
@@ -314,18 +331,21 @@ func (in *interpreter) dictDisplay(e *python.Dict) value {
 			content = in.withEntry(content, key.value, in.argument(e.Values[i]).value)
 			continue
 		}
-		merged := in.eval(e.Values[i])
-		other, isDict := merged.(*dict)
-		if !isDict {
-			content = in.withEntry(content, in.fresh(pipeline.SortOther), in.iterate(merged).any(in))
-			continue
-		}
-		for j, key := range in.entries(other).keys {
-			content = in.withEntry(content, key, in.entries(other).values[j])
-		}
-		content.open = content.open || in.entries(other).open
+		content = in.withEntriesOf(content, in.eval(e.Values[i]))
 	}
 	return in.newDict(content)
+}
+
+// withEntriesOf is {**content, **merged}.
+func (in *interpreter) withEntriesOf(content *entries, merged value) *entries {
+	other, isDict := merged.(*dict)
+	if !isDict {
+		return in.withEntry(content, in.fresh(pipeline.SortOther), in.iterate(merged).any(in))
+	}
+	for j, key := range in.entries(other).keys {
+		content = in.withEntry(content, key, in.entries(other).values[j])
+	}
+	return &entries{keys: content.keys, values: content.values, open: content.open || in.entries(other).open}
 }
 
 // formatted is an f-string.
@@ -446,7 +466,7 @@ func (in *interpreter) setAttribute(target value, name string, arg argument) {
 	switch target := target.(type) {
 	case *class:
 		if c := target.own(name); !c.exposed && !slices.ContainsFunc(target.scope.names(), func(name string) bool { return target.own(name).exposed }) {
-			in.set(c, arg.value)
+			in.set(c, in.assigned("", arg.value))
 			return
 		}
 	case *instance:
@@ -456,7 +476,7 @@ func (in *interpreter) setAttribute(target value, name string, arg argument) {
 		if target.escaped {
 			in.escape(arg.value, "an object that other code holds")
 		}
-		in.set(target.cell(name), arg.value)
+		in.set(target.cell(name), in.assigned("", arg.value))
 		return
 	case *module:
 		in.set(target.scope.cell(name), arg.value)
@@ -474,7 +494,7 @@ func (in *interpreter) setAttribute(target value, name string, arg argument) {
 		in.escape(target.of, "a change of the labels")
 	case library:
 		root, _, _ := strings.Cut(string(target), ".")
-		if (root == "pandas" || root == "builtins") && !strings.HasPrefix(string(target), "pandas.options") || name == "use_inf_as_na" {
+		if (root == "pandas" || root == "builtins") && !strings.HasPrefix(string(target), "pandas.options") {
 			in.refuse("the script changes %s itself", root)
 		}
 		if root == "pandas" {

@@ -16,6 +16,8 @@ type tableCall struct {
 	// receiver is the code of the table, or nil.
 	receiver python.Expr
 	inPlace  bool
+	// helper is set for a merge that goes through one.
+	helper *mergeHelper
 }
 
 // tableMethods gives the result of each modelled method, or nil where its arguments are not modelled.
@@ -103,6 +105,10 @@ func (in *interpreter) helperMethod(t *table, m *method, c *call) value {
 	v := in.peek(t)
 	switch name := m.name; {
 	case name == "pipe" && len(c.positional) > 0 && !isContainer(c.positional[0].value):
+		if helper, ok := c.positional[0].value.(*mergeHelper); ok && len(c.spread) == 0 {
+			_, rest := c.firstArgument("")
+			return helper.merge(in, t, m.site, rest)
+		}
 		piped := &call{positional: append([]argument{{value: t}}, c.positional[1:]...), keywords: c.keywords, spread: c.spread}
 		return in.pipe(t, c.positional[0].value, piped)
 	case (name == "tolist" || name == "to_list") && v.expr != nil && len(c.values()) == 0:
@@ -383,7 +389,7 @@ func (tc *tableCall) dropNulls() *table {
 
 // removable lets a rewrite remove a call that only filters.
 func (tc *tableCall) removable(filter *pipeline.Node, result *table) {
-	if tc.node != nil && tc.receiver != nil && !tc.inPlace && tc.quiet() {
+	if tc.node != nil && tc.receiver != nil && !tc.inPlace && tc.quiet() && !tc.readsHelperParameter(filter.Op.(*pipeline.Filter).Mask()) {
 		filter.Origin = &filterSite{whole: tc.node, receiver: tc.receiver, removal: tc.removal(tc.t, result)}
 	}
 }
@@ -398,11 +404,22 @@ func (in *interpreter) renumbered(n *pipeline.Node, renumber bool) *table {
 
 func (tc *tableCall) filterColumns() *table {
 	o := tc.options("items")
-	names := o.labels(tc.interpreter, "items")
-	if !o.ok || !tc.isFrame() || !isContainer(o.value("items")) || slices.ContainsFunc(names, func(name pipeline.Name) bool { return !tc.schema().Has(name) }) {
+	names, schema := o.labels(tc.interpreter, "items"), tc.schema()
+	if !o.ok || !tc.isFrame() || !isContainer(o.value("items")) {
 		return nil
 	}
-	return tc.tableOf(&pipeline.Select{Names: names}, tc.input())
+	if !slices.ContainsFunc(names, func(name pipeline.Name) bool { return !schema.Has(name) }) {
+		return tc.tableOf(&pipeline.Select{Names: names}, tc.input())
+	}
+	result := schema.Without(schema.Names()...)
+	result.Open = true
+	for _, name := range names {
+		if column := schema.Find(name); column != nil {
+			result.Columns = append(result.Columns, column)
+		}
+	}
+	step := pipeline.Method{Name: tc.name, Reads: []pipeline.Sight{{}}, Passes: true, Result: result}
+	return tc.newTable(viewOf(tc.method(step, tc.input(), tc.call)))
 }
 
 func (tc *tableCall) reindex() *table {

@@ -32,6 +32,7 @@ func (in *interpreter) hasColumn(h *header, item value) *pipeline.Expr {
 		in.readHeader(h)
 		return in.fresh(sortBool)
 	}
+	in.noteLabels(item, name)
 	in.add(&pipeline.Touch{Present: []pipeline.Name{name}}, h.node)
 	if h.node.Schema.Has(name) {
 		return pipeline.True
@@ -61,10 +62,12 @@ func (h *header) mapped(in *interpreter, change func(name *pipeline.Expr) value)
 	if names == nil {
 		names = schema.Names()
 	}
+	in.listing++
+	defer func() { in.listing-- }()
 	trial, effects := in.checkpoint(), in.effects
 	result := &header{of: h.of, node: h.node, names: []pipeline.Name{}}
 	for _, name := range names {
-		changed, ok := label(change(labelValue(name)))
+		changed, ok := label(change(name.Label()))
 		if !ok || slices.Contains(result.names, changed) || in.effects != effects || in.changedSince(trial.time) {
 			in.restore(trial)
 			return nil
@@ -81,7 +84,7 @@ func (in *interpreter) changedSince(time int) bool {
 
 // mapHeader reads [f(name) for name in frame.columns], or returns nil.
 func (in *interpreter) mapHeader(h *header, e *python.Comprehension) value {
-	if e.Kind != python.ListComp || len(e.Clauses) > 1 || len(e.Clauses[0].Ifs) > 0 {
+	if e.Kind != python.ListComp || e.Unpacks() || len(e.Clauses) > 1 || len(e.Clauses[0].Ifs) > 0 {
 		return nil
 	}
 	result := h.mapped(in, func(name *pipeline.Expr) (changed value) {
@@ -125,7 +128,7 @@ func (t *headerText) call(in *interpreter, c *call) value {
 	if name := "str." + t.method; pipeline.Functions[name] != nil {
 		result := t.of.mapped(in, func(text *pipeline.Expr) value {
 			if e := in.rowCall(name, text, nil, c); e != nil {
-				if changed := pipeline.Evaluate(e); changed != nil {
+				if changed := pipeline.Evaluate(e.Today()); changed != nil {
 					return changed
 				}
 			}

@@ -62,7 +62,7 @@ func (in *interpreter) tableSubscript(t *table, index argument, site *python.Sub
 	case v.kind == seriesView:
 	case isLabel:
 		in.facts.bySubscript++
-		return in.columnOf(t, name)
+		return in.columnNamed(t, name, index.value)
 	case isList:
 		return in.tableOf(&pipeline.Select{Names: names}, v.node)
 	default:
@@ -105,7 +105,7 @@ func (in *interpreter) filter(t *table, mask argument, at *filterSite) *table {
 	split(e, mask.node)
 	v.node = in.add(filter, v.node)
 	result := in.newTable(v)
-	if at != nil && in.quiet() {
+	if at != nil && in.quiet() && !in.readsHelperParameter(e) {
 		at.tests, at.joined, at.removal = codes, mask.node, in.removal(t, result)
 		v.node.Origin = at
 	}

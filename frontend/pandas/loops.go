@@ -64,12 +64,12 @@ func (in *interpreter) iterate(v value) *sequence {
 			break
 		}
 		if !content.open && (v.kind != "set" || len(content.values) < 2) && len(content.values) <= MaxUnrolled {
-			return &sequence{values: content.values, known: true}
+			return &sequence{values: in.settingsIn(v, content.values), known: true}
 		}
 		return &sequence{next: func() value { return in.anyOf(content.values) }}
 	case *dict:
 		if content := in.entries(v); !content.open {
-			return &sequence{values: asValues(content.keys), known: true}
+			return &sequence{values: in.keysOf(v), known: true}
 		}
 		return &sequence{next: func() value { return in.fresh(pipeline.SortOther) }}
 	case *data:
@@ -127,7 +127,7 @@ func (in *interpreter) forLoop(s *python.For) bool {
 		content = l.content.value
 	}
 	continues := in.loop(in.iterate(source), func(item value) bool {
-		in.assign(s.Target, argument{value: item})
+		in.bindItem(s.Target, item)
 		return in.block(s.Body)
 	}, func() bool { return in.block(s.Else) })
 	if l, ok := source.(*list); ok && l.content.value != content {
@@ -431,7 +431,9 @@ func (in *interpreter) collect(e *python.Comprehension, over *sequence) value {
 	}
 	result, table := in.newList(kind), in.newDict(&entries{})
 	in.runClauses(e, over, func() {
-		if e.Kind == python.DictComp {
+		if e.Unpacks() {
+			in.unpackInto(result, table, e.Elt)
+		} else if e.Kind == python.DictComp {
 			key := in.argument(e.Key)
 			in.setItem(table, key, in.argument(e.Elt), nil)
 		} else {
@@ -444,6 +446,15 @@ func (in *interpreter) collect(e *python.Comprehension, over *sequence) value {
 	return result
 }
 
+// unpackInto adds the items of *iterable to a list, or those of **mapping to a dict.
+func (in *interpreter) unpackInto(l *list, d *dict, e python.Expr) {
+	if star, ok := e.(*python.Starred); ok {
+		in.extend(l, in.eval(star.Value))
+	} else {
+		in.set(d.content, in.withEntriesOf(in.entries(d), in.eval(e)))
+	}
+}
+
 // runClauses calls emit, in the comprehension's own scope, for each item that passes its clauses.
 func (in *interpreter) runClauses(e *python.Comprehension, first *sequence, emit func()) {
 	frame, outer := in.frame, in.frame.scope
@@ -454,12 +465,15 @@ func (in *interpreter) runClauses(e *python.Comprehension, first *sequence, emit
 	var run func(clauses []*python.Clause, over *sequence)
 	run = func(clauses []*python.Clause, over *sequence) {
 		in.loop(over, func(item value) bool {
-			in.assign(clauses[0].Target, argument{value: item})
+			in.bindItem(clauses[0].Target, item)
 			var test func(conditions []python.Expr) bool
 			test = func(conditions []python.Expr) bool {
 				switch {
 				case len(conditions) > 0:
-					in.branches(in.truth(in.eval(conditions[0])), func() bool { return test(conditions[1:]) }, proceed)
+					in.listing++
+					condition := in.truth(in.eval(conditions[0]))
+					in.listing--
+					in.branches(condition, func() bool { return test(conditions[1:]) }, proceed)
 				case len(clauses) > 1:
 					run(clauses[1:], in.iterate(in.eval(clauses[1].Iter)))
 				default:

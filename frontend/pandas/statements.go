@@ -1,7 +1,6 @@
 package pandas
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -45,7 +44,7 @@ func (in *interpreter) block(body []python.Stmt) bool {
 		in.executed = append(in.executed, stmt)
 		in.slotsBefore(stmt)
 		run.start, run.effects = in.now(), in.effects
-		continues := in.execute(stmt)
+		continues := in.executeOrMagic(stmt)
 		in.settle(run)
 		if !continues {
 			return false
@@ -150,29 +149,16 @@ func (in *interpreter) execute(stmt python.Stmt) bool {
 	case *python.ClassDef:
 		in.defineClass(s)
 	case *python.Import:
-		in.importModules(s)
+		in.importing(s.Lazy, s.Names, func() { in.importModules(s) })
 	case *python.ImportFrom:
-		in.importNames(s)
+		in.importing(s.Lazy, s.Names, func() { in.importNames(s) })
 	case *python.TypeAlias:
+		in.annotation(s.Value)
 		in.bindName(s.Name.ID, &unknown{})
 	case *python.Magic:
 		in.magic(s)
 	}
 	return true
-}
-
-// annotation runs the calls in one. Whether Python does depends on its version and on where it stands.
-func (in *interpreter) annotation(e python.Expr) {
-	if e == nil {
-		return
-	}
-	python.Walk(e, func(n python.Node) bool {
-		call, isCall := n.(*python.Call)
-		if isCall {
-			in.branches(in.fresh(pipeline.SortBool), func() bool { in.revealSource(call); return true }, func() bool { return true })
-		}
-		return !isCall
-	})
 }
 
 func (in *interpreter) revealSource(exprs ...python.Expr) {
@@ -235,11 +221,16 @@ func (in *interpreter) libraryName(e python.Expr) (string, bool) {
 func (in *interpreter) assign(target python.Expr, arg argument) {
 	switch target := target.(type) {
 	case *python.Name:
-		in.bindName(target.ID, arg.value)
+		in.bindName(target.ID, in.assigned(target.ID, arg.value))
+		if c := in.frame.scope.cell(target.ID); arg.written != nil {
+			for _, r := range arg.written.reads {
+				c.calls = withCalls(c.calls, r.cell.calls)
+			}
+		}
 	case *python.Tuple:
-		in.unpack(target.Elts, arg.value)
+		in.unpack(target.Elts, arg.value, in.assign)
 	case *python.List:
-		in.unpack(target.Elts, arg.value)
+		in.unpack(target.Elts, arg.value, in.assign)
 	case *python.Attribute:
 		in.setAttribute(in.eval(target.Value), target.Attr, arg)
 	case *python.Subscript:
@@ -248,7 +239,19 @@ func (in *interpreter) assign(target python.Expr, arg argument) {
 	}
 }
 
-func (in *interpreter) unpack(targets []python.Expr, v value) {
+// bindItem is assign for the target of a loop, which makes no setting of a constant.
+func (in *interpreter) bindItem(target python.Expr, item value) {
+	switch target := target.(type) {
+	case *python.Name:
+		in.bindName(target.ID, item)
+	case *python.Tuple:
+		in.unpack(target.Elts, item, func(part python.Expr, arg argument) { in.bindItem(part, arg.value) })
+	default:
+		in.assign(target, argument{value: item})
+	}
+}
+
+func (in *interpreter) unpack(targets []python.Expr, v value, assign func(python.Expr, argument)) {
 	starred := slices.ContainsFunc(targets, func(e python.Expr) bool { _, ok := e.(*python.Starred); return ok })
 	if s, ok := v.(*shape); ok {
 		v = in.readShape(s)
@@ -257,16 +260,16 @@ func (in *interpreter) unpack(targets []python.Expr, v value) {
 	}
 	if values, ok := in.known(v); ok && !starred && len(values) == len(targets) && v.(*list).kind != "set" {
 		for i, target := range targets {
-			in.assign(target, argument{value: values[i]})
+			assign(target, argument{value: values[i]})
 		}
 		return
 	}
 	sequence := in.iterate(v)
 	for _, target := range targets {
 		if star, ok := target.(*python.Starred); ok {
-			in.assign(star.Value, argument{value: in.openList("list", sequence.any(in))})
+			assign(star.Value, argument{value: in.openList("list", sequence.any(in))})
 		} else {
-			in.assign(target, argument{value: sequence.any(in)})
+			assign(target, argument{value: sequence.any(in)})
 		}
 	}
 	sequence.finish(in)
@@ -360,45 +363,5 @@ func (in *interpreter) delete(target python.Expr) {
 		for _, part := range target.Elts {
 			in.delete(part)
 		}
-	}
-}
-
-// harmlessMagics neither read nor set variables.
-var harmlessMagics = words(`matplotlib config load_ext reload_ext autoreload pip conda pwd ls time precision
-	xmode lsmagic autosave env watermark`)
-
-// textCells are cell magics whose body never runs in the notebook's own Python.
-var textCells = words("html markdown latex javascript js svg")
-
-var dottedName = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
-
-func (in *interpreter) magic(s *python.Magic) {
-	interpolates := strings.ContainsAny(s.Args, "{$")
-	switch {
-	case s.Prefix == "%" && s.Name == "time" && s.Args != "", s.Prefix == "%" && s.Name == "cd" && interpolates:
-		in.exposeAll(in.frame.scope, "%"+s.Name)
-	case s.Prefix == "%" && harmlessMagics[s.Name] && !interpolates, s.Prefix == "%%" && (s.Name == "time" || textCells[s.Name]):
-	case s.RunsInPlace():
-		in.gap("%%" + s.Name + " is not part of a plan")
-	case s.Prefix == "?" && dottedName.MatchString(s.Args):
-		name, _, _ := strings.Cut(s.Args, ".")
-		in.callUnknown("a request for help", callWith(in.lookup(name)))
-	case s.Prefix == "%" && s.Name == "cd":
-		in.facts.movedAway = true
-	case s.Prefix == "!" && !interpolates:
-		in.runUnknown("a shell command")
-	default:
-		what := "magic " + s.Prefix + s.Name
-		if s.Name == "" {
-			what = "a cell or line that is not Python 3"
-		}
-		in.exposeAll(in.frame.scope, what)
-		in.facts.listsNames = in.facts.listsNames || strings.HasPrefix(s.Name, "who") || s.Prefix == "?"
-		if s.Name == "run" || s.Name == "pylab" || s.Name == "" && s.Prefix == "%%" {
-			in.main.shadowed = func(name string) bool { return s.Name != "pylab" || numericNames[name] }
-		}
-	}
-	for _, target := range s.Targets {
-		in.assign(target, argument{value: &unknown{}})
 	}
 }

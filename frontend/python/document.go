@@ -20,8 +20,10 @@ type Document struct {
 	Cells    []Cell
 	Comments []Span
 
-	data  []byte
-	codec codec
+	data     []byte
+	encoding encoding
+	// stringStyle takes a pass over a whole notebook.
+	stringStyle func() jsonStringStyle
 
 	indexLines sync.Once
 	lineStarts []int

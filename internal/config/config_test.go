@@ -61,6 +61,12 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"- keep":                                      `1: expected "key: value" pairs`,
 		"exclude: ['[a']":                             `1: "[a" is not a valid pattern`,
 		"exclude:\n  - !kept.py":                      "2: the item is empty",
+		"keep: []\npandas: '>=3.1,<4'":                `2: pandas takes only a lower bound, such as ">=3.1", not ">=3.1,<4"`,
+		"pandas: '==3.1'":                             "1: pandas takes only a lower bound",
+		"pandas: 3.1":                                 "1: pandas takes only a lower bound",
+		"pandas:":                                     "1: pandas takes only a lower bound",
+		"pandas: >=3.1":                               "1: a value that starts with > or | needs quotes",
+		"keep: []\npandas: >=3.1":                     "2: a value that starts with > or | needs quotes",
 		"pure: {f: string}":                           `1: unknown kind "string"; choose from unknown, number,`,
 		"parameters: {f: {df: {a: int}}}":             `1: unknown key "a"`,
 		"schemas: [{columns: {}}]":                    "1: the entry needs a path",
@@ -109,8 +115,8 @@ parameters:
 		{"s3://bucket/a.csv", nil, nil},
 		{filepath.Join(dir, "a.csv"), nil, nil},
 	} {
-		table, ok := config.Schema(catalog.Source{Format: catalog.CSV, Path: c.path, Options: c.options})
-		if ok != (c.want != nil) || ok && !slices.Equal(table.Columns, c.want) {
+		table, err := config.Schema(catalog.Source{Format: catalog.CSV, Path: c.path, Options: c.options})
+		if ok := err == nil; ok != (c.want != nil) || ok && !slices.Equal(table.Columns, c.want) {
 			t.Errorf("%s %v: got %+v, want %+v", c.path, c.options, table, c.want)
 		}
 	}

@@ -19,8 +19,12 @@ func (c *Config) Drift(found []Entry) []string {
 		if position(found, entry.Source) < i {
 			continue
 		}
-		differences := []string{"no schema is recorded"}
-		if declared, ok := c.serving(entry.Source); ok {
+		var differences []string
+		switch declared, _ := c.serving(entry.Source); {
+		case entry.Table == nil: // the data has nothing to compare
+		case declared.Table == nil:
+			differences = []string{"no schema is recorded"}
+		default:
 			differences = tableDrift(declared, entry.Table)
 		}
 		for _, difference := range differences {
@@ -56,6 +60,11 @@ func tableDrift(declared Entry, data *catalog.Table) []string {
 		lines = append(lines, "it is now irregular: "+data.Irregular)
 	} else if was.Irregular != "" && data.Irregular == "" && format != "" {
 		lines = append(lines, "it is no longer irregular")
+	}
+	if was.Unfilterable == "" && data.Unfilterable != "" {
+		lines = append(lines, "it is now unfilterable: "+data.Unfilterable)
+	} else if was.Unfilterable != "" && data.Unfilterable == "" && format != "" {
+		lines = append(lines, "it is no longer unfilterable")
 	}
 	if was.Strict != data.Strict && (format != "" || was.Strict) {
 		lines = append(lines, fmt.Sprintf("strict was %t and is now %t", was.Strict, data.Strict))

@@ -56,13 +56,16 @@ type Printer struct {
 	// Spell, if set, may write any part of an expression its own way. It must for variables,
 	// results of other steps and user functions.
 	Spell func(*pipeline.Expr) (Code, bool)
+	// SpellLabels, if set, may write a label or a list of labels its own way.
+	SpellLabels func(names []pipeline.Name, asList bool) (string, bool)
 	// Library gives the code for a dotted name such as "numpy.log", or "". Nil uses pd, np and plain modules.
 	Library func(dotted string) string
 	// Err is the first part that could not be written.
 	Err error
 }
 
-func (p *Printer) fail(what string) Code {
+// Fail records that something cannot be written.
+func (p *Printer) Fail(what string) Code {
 	if p.Err == nil {
 		p.Err = fmt.Errorf("%s cannot be written here", what)
 	}
@@ -79,6 +82,15 @@ func (p *Printer) Text(text string) string {
 
 // Label writes a column's label.
 func (p *Printer) Label(name pipeline.Name) string {
+	if p.SpellLabels != nil {
+		if code, ok := p.SpellLabels([]pipeline.Name{name}, false); ok {
+			return code
+		}
+	}
+	return p.literal(name)
+}
+
+func (p *Printer) literal(name pipeline.Name) string {
 	if number, ok := name.Number(); ok {
 		return strconv.Itoa(number)
 	}
@@ -86,7 +98,7 @@ func (p *Printer) Label(name pipeline.Name) string {
 		name = p.Schema.Index[level].Name
 	}
 	if !name.IsText() {
-		return p.fail(name.String()).Text
+		return p.Fail(name.String()).Text
 	}
 	return p.Text(string(name))
 }
@@ -102,7 +114,26 @@ func (p *Printer) Labels(names []pipeline.Name) []string {
 
 // List writes a list of labels.
 func (p *Printer) List(names []pipeline.Name) string {
+	if p.SpellLabels != nil {
+		if code, ok := p.SpellLabels(names, true); ok {
+			return code
+		}
+	}
 	return "[" + strings.Join(p.Labels(names), ", ") + "]"
+}
+
+// Literals writes each label as it is, whatever name the script has for it.
+func (p *Printer) Literals(names []pipeline.Name) []string {
+	labels := make([]string, len(names))
+	for i, name := range names {
+		labels[i] = p.literal(name)
+	}
+	return labels
+}
+
+// FileLabels writes a list of labels that come from a file's header, and not from the script.
+func (p *Printer) FileLabels(names []pipeline.Name) string {
+	return "[" + strings.Join(p.Literals(names), ", ") + "]"
 }
 
 // Name writes a dotted library name.
@@ -111,7 +142,7 @@ func (p *Printer) Name(dotted string) string {
 		if text := p.Library(dotted); text != "" {
 			return text
 		}
-		return p.fail(dotted).Text
+		return p.Fail(dotted).Text
 	}
 	root, rest, _ := strings.Cut(dotted, ".")
 	if alias, ok := map[string]string{"pandas": "pd.", "numpy": "np.", "builtins": ""}[root]; ok {
@@ -129,8 +160,14 @@ func (p *Printer) Print(e *pipeline.Expr) Code {
 	}
 	switch e.Form {
 	case pipeline.Constant:
+		if e.IsNamed() && p.Spell != nil {
+			return p.Fail("the name of a constant")
+		}
 		return p.constant(e.Value)
 	case pipeline.ColumnRef:
+		if label, ok := e.Origin.(*pipeline.Expr); ok {
+			return atom(p.Frame + "[" + p.Print(label).Text + "]")
+		}
 		return p.column(pipeline.Name(e.Name))
 	case pipeline.Symbol:
 		return atom(p.Name(e.Name))
@@ -149,7 +186,7 @@ func (p *Printer) Print(e *pipeline.Expr) Code {
 			return p.method(e, e.Name)
 		}
 	}
-	return p.fail("a value that only the running script knows")
+	return p.Fail("a value that only the running script knows")
 }
 
 func (p *Printer) constant(value any) Code {
@@ -202,7 +239,7 @@ func (p *Printer) column(name pipeline.Name) Code {
 	case p.AsAttribute != nil && p.AsAttribute(name):
 		return atom(p.Frame + "." + string(name))
 	}
-	return atom(p.Frame + "[" + p.Label(name) + "]")
+	return atom(p.Frame + "[" + p.literal(name) + "]")
 }
 
 func (p *Printer) each(exprs []*pipeline.Expr) []string {
@@ -322,7 +359,7 @@ func (p *Printer) call(e *pipeline.Expr) Code {
 	case e.Is("str.get"):
 		return atom(receiver() + ".str[" + p.Print(e.Arg("i")).Text + "]")
 	case e.Is("store"):
-		return p.fail("a masked store")
+		return p.Fail("a masked store")
 	case pipeline.Functions[e.Name].Property:
 		return atom(receiver() + "." + e.Name)
 	case strings.HasPrefix(e.Name, "numpy."), strings.HasPrefix(e.Name, "pandas."):
@@ -343,7 +380,7 @@ func (p *Printer) listed(alternatives []*pipeline.Expr) []*pipeline.Expr {
 			items = e.Args[1].Args
 		}
 		if t := e.Args[0].TypeIn(p.Schema); t.Kind != pipeline.Text || t.Logic != pipeline.NaNLogic || !e.Args[1].Literal() || e.Args[1].Name == "dict" ||
-			slices.ContainsFunc(items, func(item *pipeline.Expr) bool { return item.Sorts != pipeline.SortText }) {
+			slices.ContainsFunc(items, func(item *pipeline.Expr) bool { return item.Sorts != pipeline.SortText || item.IsNamed() }) {
 			return nil
 		}
 		return items
@@ -404,7 +441,7 @@ func (p *Printer) window(e *pipeline.Expr) Code {
 	}
 	name, bare := e.Args[0].Column()
 	if !bare || e.Func != nil {
-		return p.fail("a grouped function")
+		return p.Fail("a grouped function")
 	}
 	groups := p.Frame + ".groupby(" + keys + ")[" + p.Label(name) + "]"
 	if function, ok := strings.CutPrefix(e.Name, "transform."); ok {

@@ -1,7 +1,7 @@
 // Package rewrite drives one script through analysis, search and editing.
 //
 // It supplies what lies around the script: its data files, its magicpush.yaml, the modules that it
-// imports and the neighbours that import it. It never runs the script, and writes no file.
+// imports and the files that import it. It never runs the script, and writes no file.
 package rewrite
 
 import (
@@ -24,7 +24,9 @@ import (
 const Displays = "displays"
 
 // Allowances lists what the user can let a rewrite change.
-var Allowances = []string{Displays, string(pipeline.Labels), string(pipeline.Order), string(pipeline.Dtypes), string(pipeline.Rounding)}
+var Allowances = []string{
+	Displays, string(pipeline.Labels), string(pipeline.Order), string(pipeline.Dtypes), string(pipeline.Rounding), string(pipeline.Errors),
+}
 
 // Options are the user's choices. They add to those of magicpush.yaml.
 type Options struct {
@@ -32,6 +34,8 @@ type Options struct {
 	Keep []string
 	// Allow holds members of Allowances.
 	Allow []string
+	// AsPlan takes the script as it is today, for a plan that stands by itself. Its constants then have no names.
+	AsPlan bool
 	// Explain is as in search.Options.
 	Explain bool
 	// Workspace shares what is read from disk among the scripts of one run. It may be nil.
@@ -107,6 +111,9 @@ func (s *Script) load() (err error) {
 		return nil
 	}
 	s.ignores, s.Notes = findIgnores(s.Doc)
+	if err := s.Config.ProjectError; err != nil {
+		s.note(fmt.Sprintf("no lowest pandas is known: %v", err))
+	}
 	wanted := space.importsOf(absolute)
 	if wanted.unsearched != "" {
 		s.note(wanted.unsearched)
@@ -114,7 +121,7 @@ func (s *Script) load() (err error) {
 	s.Analysis = pandas.Analyze(s.Doc, pandas.Options{
 		Surroundings: around, Path: absolute, Pure: s.Config.Pure,
 		Keep: slices.Concat(s.options.Keep, s.Config.Keep, wanted.names), Imported: wanted.imported, KeepAll: wanted.all,
-		LooseDisplays: slices.Contains(s.Allow, Displays),
+		LooseDisplays: slices.Contains(s.Allow, Displays), LowestPandas: s.Config.LowestPandas, CopiesConstants: s.options.AsPlan,
 	})
 	s.Notes = append(s.Notes, s.Analysis.Notes...)
 	if refusal := s.Analysis.Refusal; refusal != nil {
@@ -147,14 +154,13 @@ func (s *Script) Allowing(allowances ...string) (*Script, error) {
 type Round struct {
 	Result *search.Result
 	Edits  []python.Edit
-	// Output is the file after the edits, and Doc is Output parsed.
-	Output []byte
-	Doc    *python.Document
+	// Doc is the code after the edits.
+	Doc *python.Document
 }
 
 // SearchOptions are the options under which the script is searched.
 func (s *Script) SearchOptions() search.Options {
-	options := search.Options{Explain: s.options.Explain, Skip: s.Ignores}
+	options := search.Options{Explain: s.options.Explain, Skip: s.Ignores, LowestPandas: s.Config.LowestPandas}
 	for _, allowance := range s.Allow {
 		if allowance != Displays {
 			options.Allow = append(options.Allow, pipeline.Property(allowance))
@@ -201,7 +207,7 @@ func (s *Script) OptimizeExcept(solver *smt.Solver, skip func(search.Kind, *pipe
 }
 
 func (s *Script) unchanged() *Round {
-	return &Round{Result: &search.Result{Plan: s.Analysis.Plan}, Output: s.Data, Doc: s.Doc}
+	return &Round{Result: &search.Result{Plan: s.Analysis.Plan}, Doc: s.Doc}
 }
 
 func (s *Script) apply(round *Round) (err error) {
@@ -209,14 +215,15 @@ func (s *Script) apply(round *Round) (err error) {
 		round.Result.Decisions = nil
 		return nil
 	}
-	if round.Output, err = s.Doc.Apply(round.Edits); err != nil {
-		return err
-	}
-	if round.Doc, err = python.Parse(s.Path, round.Output); err != nil {
+	round.Doc, err = s.Doc.Edited(round.Edits)
+	if _, unparsable := errors.AsType[*python.SyntaxError](err); unparsable {
 		if debugging() {
-			_, _ = os.Stderr.Write(round.Output)
+			output, _ := s.Doc.Apply(round.Edits) // Edited got past this
+			_, _ = os.Stderr.Write(output)
 		}
 		return s.fault(fmt.Sprintf("the rewrite does not parse (%v)", err))
+	} else if err != nil {
+		return err
 	}
 	if unparsedCells(round.Doc) > unparsedCells(s.Doc) {
 		return s.fault("a rewritten cell does not parse")

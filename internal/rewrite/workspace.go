@@ -8,6 +8,7 @@ import (
 	"magicpush/frontend/python"
 	"magicpush/internal/catalog"
 	"magicpush/internal/config"
+	"magicpush/internal/gitignore"
 )
 
 // Workspace remembers what one run has read from disk. It is safe for concurrent use.
@@ -16,30 +17,41 @@ type Workspace struct {
 	repositories memo[string]
 	tables       memo[*catalog.Table]
 	modules      memo[*python.Document]
-	listings     memo[listing]
-	neighbours   memo[*neighbour]
-	imports      memo[imports]
+	// trees are whole, and listings one level deep.
+	trees, listings memo[*tree]
+	projects        memo[project]
+	imports         memo[imports]
+
+	named      []string
+	maxFolders int
 }
 
 // NewWorkspace returns a workspace that has read nothing yet.
-func NewWorkspace() *Workspace { return &Workspace{} }
+func NewWorkspace() *Workspace { return &Workspace{maxFolders: maxFolders} }
 
-// Config returns the magicpush.yaml that is nearest to a folder.
+// Include makes an absolute folder part of every script's project. Call it before any script is loaded.
+func (w *Workspace) Include(folder string) { w.named = append(w.named, folder) }
+
+// Config returns the configuration of the scripts in a folder.
 func (w *Workspace) Config(folder string) (*config.Config, error) {
 	folder, err := filepath.Abs(folder)
 	if err != nil {
 		return nil, err
 	}
 	return w.configs.get(folder, func() (*config.Config, error) {
-		if above := filepath.Dir(folder); above != folder && !exists(filepath.Join(folder, config.FileName)) {
+		if above := filepath.Dir(folder); above != folder && !startsProject(folder) {
 			return w.Config(above)
 		}
 		return config.Find(folder)
 	})
 }
 
+func startsProject(folder string) bool {
+	return exists(filepath.Join(folder, config.FileName)) || exists(filepath.Join(folder, config.ProjectFileName))
+}
+
 func (w *Workspace) repository(folder string) string {
-	return w.repositories.value(folder, func() string { return Repository(folder) })
+	return w.repositories.value(folder, func() string { return gitignore.Repository(folder) })
 }
 
 func (w *Workspace) describe(source catalog.Source) (*catalog.Table, error) {
