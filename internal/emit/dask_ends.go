@@ -22,11 +22,11 @@ func (d *daskWriter) read(n *pipeline.Node, op *pipeline.Read) {
 		d.spread[n.ID] = name
 		return
 	}
-	code := call(d.run+"."+op.Function, append(p.written(reader), d.keepLabels(n)...)...)
+	args := append(p.written(reader), d.keepLabels(n)...)
 	if reader.unpruned {
-		code = call(code+".map_partitions", "lambda rows: "+p.pruned(op, "rows"), d.meta(n, n.Schema))
+		args = append(args, "prune=lambda rows: "+p.pruned(op, "rows"))
 	}
-	d.define(n, n, code, false)
+	d.define(n, n, call(d.run+"."+op.Function, args...), false)
 }
 
 // fileWriters gives the parameter that names the file of each method that writes one.

@@ -316,16 +316,16 @@ func (d *daskWriter) aggregate(n *pipeline.Node, op *pipeline.Aggregate, outputs
 func (d *daskWriter) join(n *pipeline.Node, op *pipeline.Join) (why string) {
 	left, right := n.Inputs[pipeline.Left], n.Inputs[pipeline.Right]
 	ordered := d.ordered(n) || d.keepLabels(n) != nil
+	settles := slices.ContainsFunc(op.Hazards(n, everything()), func(h pipeline.Hazard) bool {
+		return h.Property != pipeline.Labels && h.Property != pipeline.Order // these two are restored
+	})
+	keeps := slices.Concat(option(ordered, "keep_order", "True"), d.keepLabels(n), option(settles, "settle", "True"))
 	switch {
 	case op.Validate != "":
 		return "validate= checks every row"
 	case op.KeepsLabels && op.How == "left" && !op.Sort:
 		d.add(comment("The right table is put in one partition, and joined to each of the left."))
-		p := d.printer(n, "")
-		defer p.finish()
-		args := slices.Concat([]string{d.table(right)}, p.mergeArguments(op), []string{"settle=True"})
-		d.define(n, n, call(d.table(left)+".merge", args...), false)
-		return ""
+		keeps = []string{"settle=True"} // the order and the labels are the left table's
 	case op.KeepsLabels || left.Schema.Series || right.Schema.Series || slices.ContainsFunc(slices.Concat(op.Keys[:]...), pipeline.Name.IsLevel):
 		return "it joins on row labels"
 	case ordered && (op.Sort || op.How == "outer"):
@@ -333,8 +333,7 @@ func (d *daskWriter) join(n *pipeline.Node, op *pipeline.Join) (why string) {
 	}
 	p := d.printer(n, "")
 	defer p.finish()
-	settles := slices.ContainsFunc(op.Hazards(n, everything()), func(h pipeline.Hazard) bool { return h.Property != pipeline.Labels })
-	args := slices.Concat([]string{d.table(right)}, p.mergeArguments(op), option(ordered, "keep_order", "True"), d.keepLabels(n), option(settles, "settle", "True"))
+	args := slices.Concat([]string{d.table(right)}, p.mergeArguments(op), keeps)
 	if op.Avoids != 0 {
 		args = append(args, "using="+d.mergeHelper(op))
 	}

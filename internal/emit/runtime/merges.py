@@ -13,7 +13,9 @@ IN_SLICE = "__in slice"
 
 
 def merge_rows(left: pd.DataFrame, right: pd.DataFrame, options: dict[str, Any]) -> pd.DataFrame:
-    return left.merge(right, **options)
+    """`using` is a function that stands in for DataFrame.merge."""
+    options = dict(options)
+    return options.pop("using", pd.DataFrame.merge)(left, right, **options)
 
 
 def merge_keys(left: pd.DataFrame, right: pd.DataFrame, options: dict[str, Any]) -> list[Keys]:

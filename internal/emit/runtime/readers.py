@@ -5,6 +5,7 @@ import io
 import itertools
 import os
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import dask.dataframe as dd
@@ -39,6 +40,11 @@ ASCII_SAFE = {
     "windows1252",
 }
 LONGEST_LINE = 2**20
+Prune = Callable[[pd.DataFrame], pd.DataFrame]
+
+
+def unpruned(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows
 
 
 def check_unchanged(state: tuple[Any, ...]) -> None:
@@ -68,7 +74,9 @@ def counts_rows(options: dict[str, Any]) -> bool:
     return options.get("index_col") is None or options["index_col"] is False
 
 
-def read_csv_block(block: tuple[int, int], state: Any, head: bytes, options: dict[str, Any]) -> pd.DataFrame:
+def read_csv_block(
+    block: tuple[int, int], state: Any, head: bytes, options: dict[str, Any], prune: Prune
+) -> pd.DataFrame:
     """Parse some lines after the file's own first two, so that the header and guessed formats are the file's."""
     check_unchanged(state)
     with open(state[0], "rb") as file:
@@ -80,7 +88,7 @@ def read_csv_block(block: tuple[int, int], state: Any, head: bytes, options: dic
         raise Indivisible(f"a block of it does not parse by itself ({str(error).strip()})") from None
     if counts_rows(options) and not part.index.equals(pd.RangeIndex(len(part))):
         raise Indivisible("its rows have more fields than its header")
-    return part if first else part.iloc[1:]
+    return prune(part if first else part.iloc[1:])
 
 
 def csv_head(path: str, options: dict[str, Any]) -> tuple[bytes, pd.DataFrame]:
@@ -109,9 +117,10 @@ def csv_head(path: str, options: dict[str, Any]) -> tuple[bytes, pd.DataFrame]:
     return head, row
 
 
-def csv_table(engine: Engine, path: str, options: dict[str, Any], keep_labels: bool) -> Table:
+def csv_table(engine: Engine, path: str, options: dict[str, Any], prune: Prune, keep_labels: bool) -> Table:
     state = file_state(path)
-    whole, count = read_whole(engine, "read_csv", path, options, [state]), engine.partitions_for(state[1])
+    whole = read_whole(engine, "read_csv", path, options, [state]).map_partitions(prune)
+    count = engine.partitions_for(state[1])
     if count == 1:
         return whole
     try:
@@ -119,8 +128,9 @@ def csv_table(engine: Engine, path: str, options: dict[str, Any], keep_labels: b
         # The first block holds the head, and each later one starts after a line break.
         starts = [0, *sorted({max(state[1] * i // count, len(head)) for i in range(1, count)} - {state[1]}), state[1]]
         blocks = [((start, stop - start),) for start, stop in itertools.pairwise(starts)]
-        task = engine.task(read_csv_block, state, head, options)
-        table = Table.staged(engine, engine.key(state, options, row), task, lambda: list(blocks), padded=True)
+        task = engine.task(read_csv_block, state, head, options, prune)
+        key = engine.key(state, options, prune, prune(row))  # a time of day in the row has today's date
+        table = Table.staged(engine, key, task, lambda: list(blocks), padded=True)
         for contents in zip(*(note["content"] for note in table.notes)):
             if len(set(contents) - {"", "empty"}) > 1 or any(content.startswith("mixed") for content in contents):
                 raise Indivisible("a column holds values of several kinds")

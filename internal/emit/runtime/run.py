@@ -20,7 +20,7 @@ from .engine import Engine
 from .journal import Journal
 from .outputs import Outputs, local_path
 from .partitions import Frame, describe
-from .readers import csv_table, parquet_table
+from .readers import Prune, csv_table, parquet_table, unpruned
 from .store import Store
 from .table import Table
 
@@ -34,20 +34,22 @@ class Run:
         """Name the work that follows, for progress and errors."""
         self.engine.label = label
 
-    def read_csv(self, path: Any, keep_labels: bool = False, **options: Any) -> Table:
+    def read_csv(self, path: Any, keep_labels: bool = False, prune: Prune = unpruned, **options: Any) -> Table:
+        """`prune` drops the columns that the reader cannot, before any stage holds them."""
         source = self.input(path)
         file = local_path(source)
         if file is None or not os.path.isfile(file):
-            return self.spread(pd.read_csv(source, **options))
-        table = csv_table(self.engine, file, options, keep_labels)
+            return self.spread(prune(pd.read_csv(source, **options)))
+        table = csv_table(self.engine, file, options, prune, keep_labels)
         return table if source is path else table.persist()  # a later step may write the draft again
 
-    def read_parquet(self, path: Any, keep_labels: bool = False, **options: Any) -> Table:
+    def read_parquet(self, path: Any, keep_labels: bool = False, prune: Prune = unpruned, **options: Any) -> Table:
         source = self.input(path)
         file = local_path(source)
         if file is None or not os.path.exists(file):
-            return self.spread(pd.read_parquet(source, **options))
+            return self.spread(prune(pd.read_parquet(source, **options)))
         table = parquet_table(self.engine, file, options, keep_labels)
+        table = table if prune is unpruned else table.map_partitions(prune, meta=prune(table.meta))
         return table if source is path else table.persist()
 
     def spread(self, rows: Frame) -> Table:
