@@ -12,8 +12,8 @@ func (d *daskWriter) read(n *pipeline.Node, op *pipeline.Read) {
 	reader := p.readerCall(op)
 	p.finish()
 	positional := slices.ContainsFunc(reader.args[min(1, len(reader.args)):], func(arg namedCode) bool { return arg.name == "" })
-	if op.Function != "read_csv" && op.Function != "read_parquet" || len(reader.args) == 0 || reader.args[0].name != "" || positional ||
-		reader.unfiltered || showsLevels(n, d.sights[n.ID]) {
+	if op.Function != "read_csv" && op.Function != "read_parquet" || len(reader.args) == 0 ||
+		reader.args[0].name != "" || positional || reader.unfiltered || showsLevels(n, d.sights[n.ID]) {
 		d.add(comment(op.Function + " runs in pandas, and its rows are then cut into partitions."))
 		d.add(d.pandasStep(n)...)
 		name := d.names[n.ID]
@@ -43,16 +43,15 @@ func (d *daskWriter) output(n *pipeline.Node, op *pipeline.Output) {
 	if op.Callable && op.Name == "call" && len(op.Args) == 1 {
 		d.checkOption(op.Args[0].Value)
 		if d.waiting && !slices.Contains(harmlessCalls, op.Args[0].Value.Name) {
-			d.add(comment("The outputs so far get their names now, since the next call may use them, or end the program."))
+			d.add(comment("The outputs so far get their names now, since the next call may use them or end the run."))
 			d.add(d.run + ".commit()")
 			d.waiting = false
 		}
 	}
-	if op.Name == "to_sql" && op.Callable && len(d.users[n.ID]) == 0 {
+	if op.Name == "to_sql" && op.Callable {
 		d.writeTable(n, op)
 		return
 	}
-	d.waiting = d.waiting || op.Name == "to_sql"
 	parameter, writes := fileWriters[op.Name]
 	at := slices.IndexFunc(op.Args, func(arg pipeline.Parameter) bool { return arg.Name == "" || arg.Name == parameter })
 	if !writes || !op.Callable || at < 0 || len(n.Inputs) == 0 || len(d.users[n.ID]) > 0 {
@@ -85,7 +84,12 @@ func (d *daskWriter) writeTable(n *pipeline.Node, op *pipeline.Output) {
 	d.gatherInputs(n, "to_sql takes a pandas table")
 	p := d.printer(n, d.name(n.Inputs[0]))
 	defer p.finish()
-	d.add(call(d.run+".to_sql", append([]string{p.Frame}, p.arguments(op.Args)...)...))
+	code := call(d.run+".to_sql", append([]string{p.Frame}, p.arguments(op.Args)...)...)
+	if len(d.users[n.ID]) > 0 {
+		d.names[n.ID] = d.fresh("row_count")
+		code = d.names[n.ID] + " = " + code
+	}
+	d.add(code)
 	d.waiting = true
 }
 

@@ -36,7 +36,8 @@ func argument(args []pipeline.Parameter, name string) *pipeline.Expr {
 
 func (p printer) read(op *pipeline.Read, target string) []string {
 	reader := p.readerCall(op)
-	return append([]string{target + " = " + p.libraryCall("pandas."+op.Function, reader)}, p.afterReading(op, reader, target)...)
+	code := p.libraryCall("pandas."+op.Function, reader)
+	return append([]string{target + " = " + code}, p.afterReading(op, reader, target)...)
 }
 
 func (p printer) written(reader *readerCall) []string {

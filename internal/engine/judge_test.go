@@ -26,7 +26,9 @@ func TestProgramsGiveTheScriptsOutput(t *testing.T) {
 	}{
 		{"pandas 2", testenv.Python2(t), "pandas", append([]string{own, shared + "core/row_udf.txtar", shared + "traps/sort_ties_after_udf.txtar"}, repaired...)},
 		{"pandas 3", testenv.Python3(t), "pandas", append([]string{own, shared + "operators/melt_variable_and_value.txtar"}, readers...)},
-		{"threads", testenv.Python3(t), "threads", append([]string{own, "frontend/plan/testdata/routes/spellings.txtar", "tpch/q13", "tpch/q22", "pipelines/visits"}, repaired...)},
+		{"threads", testenv.Python3(t), "threads", append([]string{
+			own, "frontend/plan/testdata/routes/spellings.txtar", "tpch/q13", "tpch/q22", "pipelines/visits",
+		}, repaired...)},
 		{"cluster", testenv.Python3(t), "distributed,batch", []string{own + "/sources_and_sinks.txtar"}},
 	} {
 		t.Run(sample.name, func(t *testing.T) {

@@ -4,7 +4,8 @@
 
 A case is as in testdata/cases. One that has a plan.json gives that in place of its script's plan,
 and is judged before it is optimized too. For any other, the program must be the one that `emit` makes of
-the script, or else give the same output with no more work. Every plan is saved in FOLDER. Exit status 1 if any case fails.
+the script, or else give the same output with no more work.
+Every plan is saved in FOLDER. Exit status 1 if any case fails.
 """
 
 import argparse

@@ -92,16 +92,16 @@ class Draft:
                 shutil.copyfileobj(ours, draft)
 
     def publish(self) -> None:
-        if os.path.isdir(self.path):
-            self.note_new_files()
-        else:
-            self.prepare_file()
-            while self.extends and state_of(self.final) != self.base:
-                self.rebase()
-                self.prepare_file()
+        while self.extends and state_of(self.final) != self.base:
+            self.rebase()
+            self.prepare()
         move_into_place(self.path, self.final)
 
-    def prepare_file(self) -> None:
+    def prepare(self) -> None:
+        """Do all that is slow or needs room on the disk."""
+        if os.path.isdir(self.path):
+            self.note_new_files()
+            return
         flush(self.path)
         if self.extends:
             pieces = zip(itertools.accumulate(self.appended), self.appended)

@@ -111,6 +111,8 @@ class Outputs:
         return count
 
     def commit(self) -> None:
+        for draft in self.drafts.values():
+            draft.prepare()
         self.journal.note(self.added_rows)
         self.added_rows = []
         for connection in self.connections.values():

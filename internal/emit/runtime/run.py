@@ -135,7 +135,7 @@ def launch(steps: Callable[[Run], None]) -> None:
                     raise
             if engine.store:
                 engine.store.drop_unused()
-            ignore_signals()  # all outputs appear, or none
+            ignore_signals()  # one must not fall between two outputs
             outputs.commit()
             if not args.keep_journal:
                 journal.clear()
