@@ -84,12 +84,7 @@ func (d *daskWriter) writeTable(n *pipeline.Node, op *pipeline.Output) {
 	d.gatherInputs(n, "to_sql takes a pandas table")
 	p := d.printer(n, d.name(n.Inputs[0]))
 	defer p.finish()
-	code := call(d.run+".to_sql", append([]string{p.Frame}, p.arguments(op.Args)...)...)
-	if len(d.users[n.ID]) > 0 {
-		d.names[n.ID] = d.fresh("row_count")
-		code = d.names[n.ID] + " = " + code
-	}
-	d.add(code)
+	d.add(call(d.run+".to_sql", append([]string{p.Frame}, p.arguments(op.Args)...)...))
 	d.waiting = true
 }
 
