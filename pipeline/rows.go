@@ -164,7 +164,7 @@ func (e *Each) Rule(n *Node) Rule {
 	return eachRow(func(name Name) *Expr {
 		// A frame's round skips the columns that hold no numbers, on which that of a Series may raise.
 		switch t := n.In().Type(name); {
-		case !e.Expr.Is("round") || t.Kind.Numeric() && !t.MayBeNones:
+		case !e.Expr.Is("round") || t.Kind.Numeric() && !t.MayBeNones && !t.Guessed:
 			return e.on(name)
 		case t.Kind == Text:
 			return Col(name)
