@@ -4,7 +4,7 @@
   dask              the emitted Dask programs beside the Dask ports of both suites, all on Dask's threads
   modes             time and peak memory of `magicpush run` in each mode, beside the original
   beyond            a fold, a key set and rows for one column, beside the originals and Polars
-  usecols           a pruned read of a CSV against the whole read
+  csv               a pruned read of a CSV against the whole read
   speed             time and memory of `rewrite` against `python -c "import pandas"`
   scaling           a script of 600 steps against one of 60
   check             `magicpush check` against pyflakes
@@ -29,7 +29,7 @@ import suites
 import tool_cost
 
 ROOT = Path(__file__).resolve().parent.parent
-PARTS = ["tpch", "pipelines", "beyond", "dask", "modes", "usecols", "speed", "scaling", "check", "chart"]
+PARTS = ["tpch", "pipelines", "beyond", "dask", "modes", "csv", "speed", "scaling", "check", "chart"]
 
 
 def absolute(text: str) -> Path:
@@ -81,7 +81,7 @@ def main() -> None:
                 all_equal &= scale.against_ports([suite("tpch"), suite("pipelines")], args.tool, args.runs, saved)
             case "modes":
                 all_equal &= scale.modes([suite("tpch"), suite("pipelines")], args.tool, args.runs, args.only, saved)
-            case "usecols":
+            case "csv":
                 saved.write_text(json.dumps(csv_reads.measure(args.out, args.rows, args.runs), indent=1))
             case "speed":
                 saved.write_text(json.dumps(tool_cost.speed(args.tool, suite("tpch"), args.runs), indent=1))

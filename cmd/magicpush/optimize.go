@@ -19,7 +19,7 @@ import (
 
 func init() {
 	var allow []string
-	allowances := []string{string(pipeline.Labels), string(pipeline.Order), string(pipeline.Dtypes), string(pipeline.Rounding)}
+	allowances := []string{string(pipeline.Labels), string(pipeline.Order), string(pipeline.Dtypes), string(pipeline.Rounding), string(pipeline.Errors)}
 	command := &cobra.Command{
 		Use:   "optimize PLAN",
 		Short: "Print a JSON plan with its filters and column selection moved earlier",

@@ -17,6 +17,13 @@ func TestCases(t *testing.T) {
 	underEachPandas(t, filepath.Join(testdata, "oracle.py"), "--tool", testenv.Binary(t), filepath.Join(testdata, "cases"))
 }
 
+// TestAssumedUnderPandas30 runs the cases of changing data under the one release that has both new dtypes and old faults.
+func TestAssumedUnderPandas30(t *testing.T) {
+	t.Parallel()
+	runPython(t, testenv.Python30(t), filepath.Join(testdata, "oracle.py"), "--tool", testenv.Binary(t),
+		filepath.Join(testdata, "cases", "assumed"), filepath.Join(testdata, "cases", "later"))
+}
+
 // TestNumexpr runs the cases that go wrong only where numexpr is installed. The self-check shows that it is.
 func TestNumexpr(t *testing.T) {
 	t.Parallel()
