@@ -185,7 +185,7 @@ func dateDrift(e *Expr, args []Type, seen Seen) []Hazard {
 // FillsNulls reports whether a text test says what a missing text gives.
 func (e *Expr) FillsNulls() bool {
 	na := e.Arg("na")
-	return na != nil && na.Sorts == SortBool
+	return na != nil && na.PyTypes == PyBool
 }
 
 func testType(e *Expr, args []Type) Type {

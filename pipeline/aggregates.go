@@ -56,7 +56,7 @@ func windowType(e *Expr, input Type) Type {
 		case e.Func.Table != nil && e.Func.Table.Schema.Series:
 			return e.Func.Table.Schema.Type(Values).Padded()
 		case e.Func.Result != nil:
-			return resultType(e.Func.Result.Sorts).Padded().mappedFrom(input)
+			return resultType(e.Func.Result.PyTypes).Padded().mappedFrom(input)
 		}
 		return Type{}
 	}

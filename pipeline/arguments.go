@@ -36,7 +36,7 @@ func (e *Expr) failsOnAnyRow() bool {
 			_, err := regexp.Compile(text) // Arrow's syntax is RE2 too
 			return !isText || err != nil && (regex != nil || len(text) > 1 || e.Name != "str.split" && e.Name != "str.rsplit")
 		case param == "repl":
-			return arg.Sorts != SortText || isRegex && (!isText || strings.Contains(text, `\`))
+			return arg.PyTypes != PyText || isRegex && (!isText || strings.Contains(text, `\`))
 		case param == "fillchar":
 			return utf8.RuneCountInString(text) != 1
 		case param == "form":
@@ -53,18 +53,18 @@ func (e *Expr) takes(param string, arg *Expr) bool {
 	case "values", "dtype", "arg":
 		return true // the function's own Safety looks at it
 	case "na", "case", "regex":
-		return arg.Sorts == SortBool
+		return arg.PyTypes == PyBool
 	case "start", "stop", "i", "n", "width", "decimals":
-		return arg.Sorts.Within(SortInt | SortNone)
+		return arg.PyTypes.Within(PyInt | PyNone)
 	case "lower", "upper":
-		return arg.Sorts.Within(SortNumeric | SortNone)
+		return arg.PyTypes.Within(PyNumeric | PyNone)
 	case "to_strip", "prefix", "suffix", "sub":
-		return arg.Sorts == SortText
+		return arg.PyTypes == PyText
 	case "pat":
 		pattern, isText := arg.Text()
 		regex := e.Arg("regex")
 		if e.Is("str.startswith") || e.Is("str.endswith") || regex != nil && regex.IsBool(false) {
-			return arg.Sorts == SortText || arg.Name == "tuple" && listsTexts(arg)
+			return arg.PyTypes == PyText || arg.Name == "tuple" && listsTexts(arg)
 		}
 		return isText && !arg.IsNamed() && pattern != "" && plainPattern.MatchString(pattern)
 	}

@@ -30,15 +30,15 @@ func MayPickColumns(mask *Expr, n *Node) bool {
 
 // cellOf gives a column of n in terms of one of its inputs, or nil.
 func (n *Node) cellOf(name Name) (*Expr, *Node) {
-	switch rule := n.Op.Rule(n).(type) {
+	switch class := n.Op.Class(n).(type) {
 	case RowLocal:
-		if len(rule.Cases) == 1 {
-			return rule.Cases[0].Cell(name), n.Inputs[0]
+		if len(class.Cases) == 1 {
+			return class.Cases[0].Cell(name), n.Inputs[0]
 		}
 	case PerGroup:
-		return rule.Cell(name), n.Inputs[0]
-	case *Join:
-		if side, column, ok := rule.Source([2]*Schema{n.Inputs[Left].Schema, n.Inputs[Right].Schema}, name); ok {
+		return class.Cell(name), n.Inputs[0]
+	case *Pairing:
+		if side, column, ok := class.Source([2]*Schema{n.Inputs[Left].Schema, n.Inputs[Right].Schema}, name); ok {
 			return Col(column), n.Inputs[side]
 		}
 	case Barrier:

@@ -28,19 +28,19 @@ func (c *Concat) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (c *Concat) Sees(n *Node, out Sight) []Sight {
-	sight := out.Map(func(seen Seen) Seen { return seen.Unsure().Mixed() })
-	sights := make([]Sight, len(n.Inputs))
+func (c *Concat) Requires(n *Node, out Required) []Required {
+	required := out.Map(func(seen Seen) Seen { return seen.Unsure().Mixed() })
+	requirements := make([]Required, len(n.Inputs))
 	for i, input := range n.Inputs {
-		sights[i] = sight.Clone()
+		requirements[i] = required.Clone()
 		for _, name := range suffixedNames(input) {
 			if !input.Schema.MayHave(name) && n.Schema.MayHave(name) {
 				// Pruning must not take the suffix away, since pandas 2 may warn of two dtypes under one name.
-				sights[i].Add(name, Seen{UsePresence, n})
+				requirements[i].Add(name, Seen{UsePresence, n})
 			}
 		}
 	}
-	return sights
+	return requirements
 }
 
 // suffixedNames lists the names that both sides have in the joins on the way to n.
@@ -53,10 +53,10 @@ func suffixedNames(n *Node) (names []Name) {
 	return names
 }
 
-func (c *Concat) Rule(n *Node) Rule {
-	var rule RowLocal
+func (c *Concat) Class(n *Node) Class {
+	var class RowLocal
 	for i, input := range n.Inputs {
-		rule.Cases = append(rule.Cases, Case{Input: i, Cell: func(name Name) *Expr {
+		class.Cases = append(class.Cases, Case{Input: i, Cell: func(name Name) *Expr {
 			switch {
 			case input.Schema.Has(name):
 				return CastTo(Col(name), input.Schema.Type(name), n.Schema.Type(name))
@@ -66,7 +66,7 @@ func (c *Concat) Rule(n *Node) Rule {
 			return nil
 		}})
 	}
-	return rule
+	return class
 }
 
 // CastTo is a cell of one type as it arrives in a column of another, or nil when that is not known.
@@ -80,7 +80,7 @@ func CastTo(cell *Expr, from, to Type) *Expr {
 	return nil
 }
 
-func (c *Concat) Hazards(n *Node, out Sight) []Hazard {
+func (c *Concat) Hazards(n *Node, out Required) []Hazard {
 	const why = "concat picks dtypes by the parts that have values"
 	var hazards []Hazard
 	for i, input := range n.Inputs {

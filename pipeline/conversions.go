@@ -53,26 +53,26 @@ func castDrift(e *Expr, args []Type, seen Seen) []Hazard {
 }
 
 // lookupSorts is what a dict literal maps to.
-func lookupSorts(table *Expr) Sorts {
+func lookupSorts(table *Expr) PyTypes {
 	if table.Form != Collection || table.Name != "dict" || len(table.Args) == 0 {
-		return SortOther
+		return PyOther
 	}
-	sorts := table.Args[1].Sorts
+	pyTypes := table.Args[1].PyTypes
 	for i := 3; i < len(table.Args); i += 2 {
-		sorts = sorts.Union(table.Args[i].Sorts)
+		pyTypes = pyTypes.Union(table.Args[i].PyTypes)
 	}
-	return sorts
+	return pyTypes
 }
 
 func lookupType(e *Expr, args []Type) Type {
 	if !args[0].Plain {
 		return Type{}
 	}
-	sorts := lookupSorts(e.Args[1])
-	if sorts.Within(SortNumeric) && sorts&(SortFloat|SortNaN) != 0 {
+	pyTypes := lookupSorts(e.Args[1])
+	if pyTypes.Within(PyNumeric) && pyTypes&(PyFloat|PyNaN) != 0 {
 		return TypeOf(Float).mappedFrom(args[0])
 	}
-	return resultType(sorts | SortNaN).mappedFrom(args[0])
+	return resultType(pyTypes | PyNaN).mappedFrom(args[0])
 }
 
 func lookupSafety(e *Expr, args []Type) Safety {
@@ -96,23 +96,23 @@ func lookupDrift(e *Expr, args []Type, seen Seen) []Hazard {
 }
 
 // replacements is what replace puts in.
-func replacements(e *Expr) Sorts {
+func replacements(e *Expr) PyTypes {
 	value := e.Arg("value")
 	switch {
 	case value == nil && e.Arg("to_replace") != nil:
 		return lookupSorts(e.Arg("to_replace"))
 	case value == nil || value.Form == Collection:
-		return SortOther
+		return PyOther
 	}
-	return value.Sorts
+	return value.PyTypes
 }
 
 func replaceType(e *Expr, args []Type) Type {
 	t, put := args[0], replacements(e)
 	switch {
-	case fits(resultType(put), t) && put&SortMissing == 0:
+	case fits(resultType(put), t) && put&PyMissing == 0:
 		return t
-	case t.Kind.Numeric() && put.Within(SortNumeric), t.Kind == Text && put.Within(SortText|SortNaN):
+	case t.Kind.Numeric() && put.Within(PyNumeric), t.Kind == Text && put.Within(PyText|PyNaN):
 		return t.Padded()
 	}
 	return Type{}
@@ -121,11 +121,11 @@ func replaceType(e *Expr, args []Type) Type {
 func replaceDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	const why = "replace picks a dtype by the values that it finds"
 	switch t, put := args[0], replacements(e); {
-	case t.Kind.Numeric() && fits(resultType(put), t) && put&SortNone == 0:
+	case t.Kind.Numeric() && fits(resultType(put), t) && put&PyNone == 0:
 		return nil
-	case t.Kind.Numeric() && put.Within(SortNumeric):
+	case t.Kind.Numeric() && put.Within(PyNumeric):
 		return drift(seen, UseDigits|UseDtype, why, distinct(e.Args[0]))
-	case t.Kind == Text && put == SortText:
+	case t.Kind == Text && put == PyText:
 		return decidesValues(why, distinct(Fn("isna", e.Args[0])))
 	}
 	return decidesValues(why, distinct(e.Args[0]))
@@ -181,7 +181,7 @@ func parsedTimeDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if hazards != nil {
 		return hazards
 	}
-	if format := e.Arg("format"); format == nil || format.Sorts != SortText {
+	if format := e.Arg("format"); format == nil || format.PyTypes != PyText {
 		var repair *Repair
 		if args[0].Kind == Text && format == nil {
 			repair = &Repair{Kind: PinFormat, Exprs: e.Args[:1]}
@@ -258,7 +258,7 @@ func binType(e *Expr, _ []Type) Type {
 }
 
 func listsTexts(e *Expr) bool {
-	return e.Form == Collection && !slices.ContainsFunc(e.Args, func(item *Expr) bool { return item.Sorts != SortText })
+	return e.Form == Collection && !slices.ContainsFunc(e.Args, func(item *Expr) bool { return item.PyTypes != PyText })
 }
 
 func binSafety(e *Expr, args []Type) Safety {

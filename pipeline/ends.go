@@ -86,11 +86,11 @@ func (r *Read) Derive([]*Schema) *Schema {
 	return out
 }
 
-func (*Read) Sees(*Node, Sight) []Sight { return nil }
-func (*Read) Rule(*Node) Rule           { return Barrier{Why: "it is the source"} }
+func (*Read) Requires(*Node, Required) []Required { return nil }
+func (*Read) Class(*Node) Class                   { return Barrier{Why: "it is the source"} }
 
 // Hazards lists what the rows that a filter in the reader skips could decide.
-func (r *Read) Hazards(n *Node, out Sight) []Hazard {
+func (r *Read) Hazards(n *Node, out Required) []Hazard {
 	var hazards []Hazard
 	if !r.StoredLabels {
 		hazards = renumbers(out, "a filter in the reader")
@@ -132,10 +132,10 @@ type Param struct {
 	Schema *Schema
 }
 
-func (p *Param) Title() string            { return p.Name }
-func (p *Param) Derive([]*Schema) *Schema { return p.Schema }
-func (*Param) Sees(*Node, Sight) []Sight  { return nil }
-func (*Param) Rule(*Node) Rule            { return Barrier{Why: "it is the source"} }
+func (p *Param) Title() string                     { return p.Name }
+func (p *Param) Derive([]*Schema) *Schema          { return p.Schema }
+func (*Param) Requires(*Node, Required) []Required { return nil }
+func (*Param) Class(*Node) Class                   { return Barrier{Why: "it is the source"} }
 
 // Method is a step of which only the use of columns is modelled. It needs every row.
 type Method struct {
@@ -147,7 +147,7 @@ type Method struct {
 	Args     []Parameter
 	Callable bool
 	// Reads is what the step itself sees of each input.
-	Reads []Sight
+	Reads []Required
 	// Passes is set when the result has the columns of the first input, each computed from itself.
 	Passes bool
 	Result *Schema
@@ -178,10 +178,10 @@ func (m *Method) Derive(in []*Schema) *Schema {
 	return m.Result
 }
 
-func (m *Method) Rule(*Node) Rule { return Barrier{Why: "it needs every row"} }
+func (m *Method) Class(*Node) Class { return Barrier{Why: "it needs every row"} }
 
-func (m *Method) Sees(n *Node, out Sight) []Sight {
-	sights := blame(m.Reads, n)
+func (m *Method) Requires(n *Node, out Required) []Required {
+	requirements := blame(m.Reads, n)
 	if m.Passes {
 		if m.Result != nil {
 			out = out.Map(func(seen Seen) Seen {
@@ -191,27 +191,27 @@ func (m *Method) Sees(n *Node, out Sight) []Sight {
 				return seen.Plus(Seen{UseAll, n}).Unsure()
 			})
 		}
-		sights[0] = sights[0].Union(out)
-		sights[0].Order = n
+		requirements[0] = requirements[0].Union(out)
+		requirements[0].Order = n
 	} else if !m.givesText() {
-		seeLevels(n, sights)
+		seeLevels(n, requirements)
 	}
-	return sights
+	return requirements
 }
 
 // blame names n as the cause of all that it sees. Ordered stands in for a node that does not exist yet.
-func blame(reads []Sight, n *Node) []Sight {
-	sights := make([]Sight, len(reads))
-	for i, sight := range reads {
-		sights[i] = sight.Map(func(seen Seen) Seen { return Seen{seen.Use, n} })
-		if sight.Order != nil {
-			sights[i].Order = n
+func blame(reads []Required, n *Node) []Required {
+	requirements := make([]Required, len(reads))
+	for i, required := range reads {
+		requirements[i] = required.Map(func(seen Seen) Seen { return Seen{seen.Use, n} })
+		if required.Order != nil {
+			requirements[i].Order = n
 		}
 	}
-	return sights
+	return requirements
 }
 
-// Ordered is the value of Sight.Order in the Reads of a Method or Output.
+// Ordered is the value of Required.Order in the Reads of a Method or Output.
 var Ordered = &Node{}
 
 // Output is something that the user sees. Its inputs are the tables that it shows.
@@ -223,21 +223,21 @@ type Output struct {
 	// Args refer to tables and values by Result expressions. Callable is as in Method.
 	Args     []Parameter
 	Callable bool
-	Reads    []Sight
+	Reads    []Required
 	// Whole is set when the output is just the rows, so that the user can let their order or labels change.
 	Whole bool
 }
 
 func (o *Output) Title() string          { return o.Name }
 func (*Output) Derive([]*Schema) *Schema { return Unmodelled() }
-func (*Output) Rule(*Node) Rule          { return Barrier{Why: "it shows every row"} }
+func (*Output) Class(*Node) Class        { return Barrier{Why: "it shows every row"} }
 
-func (o *Output) Sees(n *Node, _ Sight) []Sight {
-	sights := blame(o.Reads, n)
+func (o *Output) Requires(n *Node, _ Required) []Required {
+	requirements := blame(o.Reads, n)
 	if !o.Whole || o.Name == "to_pickle" {
-		seeLevels(n, sights)
+		seeLevels(n, requirements)
 	}
-	return sights
+	return requirements
 }
 
 // Reduce computes one value, or the set of values, of a column.
@@ -253,7 +253,7 @@ type Reduce struct {
 
 func (r *Reduce) Title() string          { return r.Function }
 func (*Reduce) Derive([]*Schema) *Schema { return Unmodelled() }
-func (*Reduce) Rule(*Node) Rule          { return Barrier{Why: "it needs every row"} }
+func (*Reduce) Class(*Node) Class        { return Barrier{Why: "it needs every row"} }
 
 func (r *Reduce) Exprs() []*Expr {
 	if r.Expr == nil {
@@ -262,20 +262,20 @@ func (r *Reduce) Exprs() []*Expr {
 	return []*Expr{r.Expr}
 }
 
-func (r *Reduce) Sees(n *Node, _ Sight) []Sight {
-	var sight Sight
+func (r *Reduce) Requires(n *Node, _ Required) []Required {
+	var required Required
 	if r.Expr == nil {
-		return []Sight{sight}
+		return []Required{required}
 	}
 	seen, ordered := AggregateUse(r.Function, r.Expr.TypeIn(n.In()), Seen{UseAll, n})
 	if r.Function == "values" {
 		seen.Use, ordered = UseShown, false
 	}
-	r.Expr.Observe(n.In(), seen, n, &sight)
+	r.Expr.Observe(n.In(), seen, n, &required)
 	if ordered {
-		sight.SeeOrder(n)
+		required.SeeOrder(n)
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
 // Touch evaluates expressions whose values nothing sees, or sees only through other steps.
@@ -297,21 +297,21 @@ func (*Touch) Title() string               { return "expression" }
 func (t *Touch) Exprs() []*Expr            { return t.Values }
 func (*Touch) Derive(in []*Schema) *Schema { return in[0] }
 
-func (t *Touch) Sees(n *Node, _ Sight) []Sight {
-	var sight Sight
+func (t *Touch) Requires(n *Node, _ Required) []Required {
+	var required Required
 	for _, e := range t.Values {
-		e.Observe(n.In(), Seen{}, n, &sight)
+		e.Observe(n.In(), Seen{}, n, &required)
 	}
 	for _, name := range t.Present {
-		sight.Add(name, Seen{UseRead, n})
+		required.Add(name, Seen{UseRead, n})
 	}
 	if t.Header {
-		sight.AddAll(Seen{UsePresence, n})
+		required.AddAll(Seen{UsePresence, n})
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
-func (t *Touch) Rule(n *Node) Rule {
+func (t *Touch) Class(n *Node) Class {
 	for _, e := range t.Values {
 		if !e.Pure() || e.Any(func(part *Expr) bool { return part.Form == Whole || part.Form == Window && part.Func != nil }) {
 			return Barrier{Why: "it looks at other rows, or has effects"}
@@ -320,7 +320,7 @@ func (t *Touch) Rule(n *Node) Rule {
 	return RowLocal{Cases: []Case{{When: False, Cell: Col}}, Drops: true}
 }
 
-func (t *Touch) Hazards(n *Node, _ Sight) []Hazard {
+func (t *Touch) Hazards(n *Node, _ Required) []Hazard {
 	var hazards []Hazard
 	for _, e := range t.Values {
 		for _, hazard := range e.hazardsIn(n, n.In(), Seen{}) {

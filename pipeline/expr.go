@@ -83,7 +83,7 @@ const (
 	Members                // the set of values in the column Name of Node
 	Scalar                 // Name applied to Args that are the same for every row
 	Call                   // Name, from Functions, applied to each row by itself
-	Apply                  // Func applied to Args[0] or, when Name is "rows", to each row
+	Apply                  // Func applied to Args[0] or, when Name is Rows, to each row
 	Window                 // Name applied to Args[0] within the groups of Keys
 	Whole                  // Name applied to whole columns; with no Name, code that is not modelled
 	Argument               // the ID-th cell that a function is given
@@ -108,8 +108,8 @@ type Expr struct {
 	Func     *Func
 	Node     *Node
 	Fold     *Fold
-	// Sorts is what Python may find in a value that is not a column.
-	Sorts Sorts
+	// PyTypes is what Python may find in a value that is not a column.
+	PyTypes PyTypes
 	// Overridable is set for a named constant that a caller may replace with a value of any type.
 	Overridable bool
 	// Origin is the front end's note of where this was written. It takes no part in equality.
@@ -189,13 +189,13 @@ var (
 
 // Const is a literal.
 func Const(value any) *Expr {
-	return New(Expr{Form: Constant, Value: value, Sorts: sortOfConstant(value)})
+	return New(Expr{Form: Constant, Value: value, PyTypes: pyTypesOfConstant(value)})
 }
 
 // Named is a constant that the script reads through a name. Only its type may be relied on, since it may be
 // edited or passed anew. Those with one ID are one value.
 func (e *Expr) Named(id int, overridable bool) *Expr {
-	return New(Expr{Form: Constant, Value: e.Value, Sorts: e.Sorts, ID: id, Overridable: overridable})
+	return New(Expr{Form: Constant, Value: e.Value, PyTypes: e.PyTypes, ID: id, Overridable: overridable})
 }
 
 // IsNamed reports whether e is a named constant.
@@ -240,7 +240,7 @@ func Fn(name string, args ...*Expr) *Expr { return New(Expr{Form: Call, Name: na
 
 // ListOf is a list display.
 func ListOf(items ...*Expr) *Expr {
-	return New(Expr{Form: Collection, Name: "list", Args: items, Sorts: SortList})
+	return New(Expr{Form: Collection, Name: "list", Args: items, PyTypes: PyList})
 }
 
 // Key identifies the structure of e.
@@ -254,6 +254,12 @@ func (e *Expr) Equal(other *Expr) bool { return e.hash == other.hash && e.size =
 
 // Is reports whether e calls the named row-local function.
 func (e *Expr) Is(function string) bool { return e.Form == Call && e.Name == function }
+
+// Rows is the Name of an Apply whose function gets each row.
+const Rows = "rows"
+
+// OfRows reports whether e applies a function to each row.
+func (e *Expr) OfRows() bool { return e.Form == Apply && e.Name == Rows }
 
 // Column returns the name that e refers to, if it is a bare column.
 func (e *Expr) Column() (Name, bool) { return Name(e.Name), e.Form == ColumnRef }

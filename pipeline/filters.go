@@ -37,11 +37,11 @@ func (n *Node) Source() *Node {
 
 // MembersOf is the set of values in a column of n.
 func MembersOf(n *Node, column Name) *Expr {
-	return New(Expr{Form: Members, Node: n, Name: string(column), Sorts: SortList})
+	return New(Expr{Form: Members, Node: n, Name: string(column), PyTypes: PyList})
 }
 
-// Guards reports whether the slot's mask is Filter alone, with no witness beside it.
-func (s *Slot) Guards() bool {
+// HasNoWitness reports whether the slot's mask is Filter alone, with no witness beside it.
+func (s *Slot) HasNoWitness() bool {
 	return !slices.ContainsFunc(s.Repairs, func(r *Repair) bool { return r.Kind == KeepDistinct })
 }
 
@@ -50,24 +50,24 @@ func (s *Slot) Strict() bool {
 	return s.Filter != nil && !slices.ContainsFunc(s.Repairs, func(r *Repair) bool { return r.Kind != PinFormat })
 }
 
-func (s *Slot) Sees(n *Node, out Sight) []Sight {
+func (s *Slot) Requires(n *Node, out Required) []Required {
 	if s.Filter == nil {
-		return []Sight{out}
+		return []Required{out}
 	}
-	sight := out.Clone()
-	s.Filter.Observe(n.In(), Seen{maskUse(s.Filter), n}, n, &sight)
+	required := out.Clone()
+	s.Filter.Observe(n.In(), Seen{maskUse(s.Filter), n}, n, &required)
 	for _, repair := range s.Repairs {
 		for _, e := range slices.Concat(repair.Exprs, repair.Sums.Exprs()) {
-			e.Observe(n.In(), Seen{UseShown, n}, n, &sight)
+			e.Observe(n.In(), Seen{UseShown, n}, n, &required)
 		}
 		if repair.Kind == KeepDistinct || repair.Sums != nil {
-			sight.SeeOrder(n)
+			required.SeeOrder(n)
 		}
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
-func (s *Slot) Rule(*Node) Rule {
+func (s *Slot) Class(*Node) Class {
 	if s.Filter == nil {
 		return eachRow(Col)
 	}
@@ -134,22 +134,22 @@ func (f *Filter) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (f *Filter) Sees(n *Node, out Sight) []Sight {
-	sight := out.Clone()
+func (f *Filter) Requires(n *Node, out Required) []Required {
+	required := out.Clone()
 	for _, mask := range f.Exprs() {
-		mask.Observe(n.In(), Seen{maskUse(mask), n}, n, &sight)
+		mask.Observe(n.In(), Seen{maskUse(mask), n}, n, &required)
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
-func (f *Filter) Rule(n *Node) Rule {
-	if rule := crossRowRule(f.Mask(), n.In(), Col, false); rule != nil {
-		return rule
+func (f *Filter) Class(n *Node) Class {
+	if class := crossRowClass(f.Mask(), n.In(), Col, false); class != nil {
+		return class
 	}
 	return RowLocal{Cases: []Case{{When: f.Mask(), Cell: Col}}, Drops: true}
 }
 
-func (f *Filter) Hazards(n *Node, _ Sight) []Hazard {
+func (f *Filter) Hazards(n *Node, _ Required) []Hazard {
 	var hazards []Hazard
 	for _, mask := range f.Exprs() {
 		hazards = append(hazards, mask.hazardsIn(n, n.In(), Seen{maskUse(mask), n})...)
@@ -160,8 +160,8 @@ func (f *Filter) Hazards(n *Node, _ Sight) []Hazard {
 	return hazards
 }
 
-// crossRowRule is the rule of a step whose expression looks beyond its own row, or else nil.
-func crossRowRule(e *Expr, schema *Schema, cell func(Name) *Expr, keepsAll bool) Rule {
+// crossRowClass is the class of a step whose expression looks beyond its own row, or else nil.
+func crossRowClass(e *Expr, schema *Schema, cell func(Name) *Expr, keepsAll bool) Class {
 	var barrier Barrier
 	var keys []Name
 	grouped := false

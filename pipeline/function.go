@@ -80,13 +80,13 @@ func (t *typer) of(e *Expr) Type {
 	case Call:
 		result = Functions[e.Name].Result(e, t.args(e))
 	case Apply:
-		if e.Func.Result != nil && (e.Name == "rows" || t.of(e.Args[0]).Kind != Category) {
-			result = resultType(e.Func.Result.Sorts)
-			if e.Name != "rows" && result.Kind != List {
+		if e.Func.Result != nil && (e.OfRows() || t.of(e.Args[0]).Kind != Category) {
+			result = resultType(e.Func.Result.PyTypes)
+			if !e.OfRows() && result.Kind != List {
 				result = result.mappedFrom(t.of(e.Args[0]))
 			}
 			if result.Kind == List {
-				result.Element, result.NeverNone = e.Func.Items, e.Func.Result.Sorts&SortNone == 0
+				result.Element, result.NeverNone = e.Func.Items, e.Func.Result.PyTypes&PyNone == 0
 			}
 		}
 	case Window:
@@ -125,9 +125,9 @@ func (t *typer) inherit(e *Expr, result *Type) {
 
 // rounds reports whether an applied function may round, be it by writing a number as text and reading that back.
 func (t *typer) rounds(apply *Expr) bool {
-	ofText := apply.Name != "rows" && t.of(apply.Args[0]).Kind == Text
+	ofText := !apply.OfRows() && t.of(apply.Args[0]).Kind == Text
 	return apply.Func.Result.Any(func(part *Expr) bool {
-		return part.IsPy("round") || part.IsPy("float") && part.Args[0].Sorts == SortText && !ofText
+		return part.IsPy("round") || part.IsPy("float") && part.Args[0].PyTypes == PyText && !ofText
 	})
 }
 
@@ -142,7 +142,7 @@ func cutsOffTime(slice *Expr) bool {
 
 // ScalarType is the type of a column filled with one value.
 func ScalarType(e *Expr) Type {
-	t := resultType(e.Sorts)
+	t := resultType(e.PyTypes)
 	if e.Form == Constant && !e.IsNull() {
 		t.NotNull = true
 	}
@@ -170,8 +170,8 @@ func (e *Expr) SafetyIn(schema *Schema) Safety {
 			safety = SafeIfRun
 		case Call:
 			safety = Unsafe
-			if rule := Functions[part.Name].Safety; rule != nil {
-				safety = rule(part, t.args(part))
+			if class := Functions[part.Name].Safety; class != nil {
+				safety = class(part, t.args(part))
 			}
 			if part.failsOnAnyRow() {
 				safety = Unsafe
@@ -246,7 +246,7 @@ func (t *typer) argumentUse(e *Expr, i int, seen Seen, by *Node) Seen {
 		}
 		return needs
 	case Apply:
-		if e.Name != "rows" && t.of(e.Args[i]).mayBeCategory() {
+		if !e.OfRows() && t.of(e.Args[i]).mayBeCategory() {
 			return Seen{UseShown | UseClass, by}.Plus(seen) // the function gets each category, and not each row
 		}
 		// With no rows the result takes the dtype of the input.
@@ -299,35 +299,35 @@ func maskUse(mask *Expr) Use {
 	return UseAll
 }
 
-// Observe adds to sight what evaluating e over a table lets the script see, given what is seen of the result.
-func (e *Expr) Observe(schema *Schema, seen Seen, by *Node, sight *Sight) {
+// Observe adds to required what evaluating e over a table lets the script see, given what is seen of the result.
+func (e *Expr) Observe(schema *Schema, seen Seen, by *Node, required *Required) {
 	t := newTyper(schema)
 	t.trace(e, seen.Plus(Seen{UseRead, by}), by, func(part *Expr, seen Seen) {
 		if name, ok := part.Column(); ok {
-			if !schema.Has(name) && e.Any(func(call *Expr) bool { return call.Name == "rows" && call.Form == Apply }) {
-				sight.Add(name, seen.Unsure()) // the function may read it on some paths only
+			if !schema.Has(name) && e.Any(func(call *Expr) bool { return call.OfRows() && call.Form == Apply }) {
+				required.Add(name, seen.Unsure()) // the function may read it on some paths only
 			} else {
-				sight.Add(name, seen.Plus(Seen{UseRequired, by}))
+				required.Add(name, seen.Plus(Seen{UseRequired, by}))
 			}
 		}
 		switch {
-		case part.Form == Apply && part.Name == "rows":
+		case part.OfRows():
 			trusted := part.Confirms()
 			if part.Func.ignoresRowDtype() {
 				trusted = schema.Names()
 			}
-			observeRow(part.Func.WholeRow, part.Columns(), trusted, schema, by, sight)
+			observeRow(part.Func.WholeRow, part.Columns(), trusted, schema, by, required)
 			if !part.Func.Flatten && by.keepsResultApart() {
-				sight.AddAll(Seen{UsePresence, by}) // with no rows, apply(axis=1) may return the frame itself
+				required.AddAll(Seen{UsePresence, by}) // with no rows, apply(axis=1) may return the frame itself
 			}
 		case part.Form == Window:
-			observeKeys(part.Keys, schema, by, sight)
-			sight.SeeOrder(by)
+			observeKeys(part.Keys, schema, by, required)
+			required.SeeOrder(by)
 		case part.Form == Whole || part.Form == Call && part.Name == "pandas.to_datetime":
-			sight.SeeOrder(by)
+			required.SeeOrder(by)
 		}
 		if part.Func != nil && !part.Func.Pure {
-			sight.SeeOrder(by)
+			required.SeeOrder(by)
 		}
 	})
 }
@@ -345,18 +345,18 @@ func (n *Node) keepsResultApart() bool {
 }
 
 // ObserveRow adds what code sees that takes whole rows as Series and reads the named cells of them.
-func ObserveRow(whole bool, read []Name, schema *Schema, sight *Sight) {
+func ObserveRow(whole bool, read []Name, schema *Schema, required *Required) {
 	for _, name := range read {
-		sight.Add(name, Seen{Use: UseShown})
+		required.Add(name, Seen{Use: UseShown})
 	}
-	observeRow(whole, read, nil, schema, nil, sight)
+	observeRow(whole, read, nil, schema, nil, required)
 }
 
 // observeRow keeps the dtype of a row: without a column that forces objects, ints arrive as floats.
 // A column whose kind is a guess may be empty another day, and so forces nothing unless it is trusted.
-func observeRow(whole bool, read, trusted []Name, schema *Schema, by *Node, sight *Sight) {
+func observeRow(whole bool, read, trusted []Name, schema *Schema, by *Node, required *Required) {
 	if whole {
-		*sight = sight.Union(Everything(by))
+		*required = required.Union(Everything(by))
 		return
 	}
 	readsNumber := slices.ContainsFunc(read, func(name Name) bool { return schema.Type(name).Kind.Numeric() })
@@ -370,19 +370,19 @@ func observeRow(whole bool, read, trusted []Name, schema *Schema, by *Node, sigh
 			return schema.Type(name).Kind == Text && schema.Type(name).Logic != c.Type.Logic
 		})
 	}) {
-		sight.AddAll(Seen{UsePresence, by}) // a row of texts alone has one dtype, and so one kind of null
+		required.AddAll(Seen{UsePresence, by}) // a row of texts alone has one dtype, and so one kind of null
 	}
-	wanted := slices.DeleteFunc(schema.Names(), func(name Name) bool { return sight.Of(name).Use == 0 })
+	wanted := slices.DeleteFunc(schema.Names(), func(name Name) bool { return required.Of(name).Use == 0 })
 	for _, name := range slices.Concat(read, wanted, schema.Names()) {
 		if forcesObjects(name) {
-			sight.Add(name, Seen{UsePresence, by})
+			required.Add(name, Seen{UsePresence, by})
 			return
 		}
 	}
-	sight.AddAll(Seen{UsePresence | UseDigits | UseForm, by})
+	required.AddAll(Seen{UsePresence | UseDigits | UseForm, by})
 }
 
-func observeKeys(keys []Name, schema *Schema, by *Node, sight *Sight) {
+func observeKeys(keys []Name, schema *Schema, by *Node, required *Required) {
 	for _, key := range keys {
 		use := UseWritten
 		if t := schema.Type(key); t.Kind == Category {
@@ -390,7 +390,7 @@ func observeKeys(keys []Name, schema *Schema, by *Node, sight *Sight) {
 		} else if t.mayBeCategory() {
 			use |= UseClass
 		}
-		sight.Require(use, by, key)
+		required.Require(use, by, key)
 	}
 }
 
@@ -402,8 +402,8 @@ func (e *Expr) hazardsIn(n *Node, schema *Schema, seen Seen) []Hazard {
 		var found []Hazard
 		switch part.Form {
 		case Call:
-			if rule := Functions[part.Name].Drift; rule != nil {
-				found = rule(part, t.args(part), seen)
+			if class := Functions[part.Name].Drift; class != nil {
+				found = class(part, t.args(part), seen)
 			}
 			if input := t.of(part.Args[0]); strings.HasPrefix(part.Name, "str.") && input.Kind == Unknown && !input.Plain {
 				found = append(found, decidesValues(".str raises on a column of mixed values once no text is left in it", nil)...)
@@ -432,38 +432,38 @@ func (e *Expr) SteadyIn(schema *Schema) bool {
 }
 
 func applyHazards(n *Node, e *Expr, args []Type, seen Seen, stored bool) []Hazard {
-	sorts := SortOther
+	pyTypes := PyOther
 	if e.Func.Result != nil {
-		sorts = e.Func.Result.Sorts
+		pyTypes = e.Func.Result.PyTypes
 	}
-	hazards := drift(seen, resultDrift(sorts), "the dtype of what "+e.Func.Name+" returns depends on the rows that it gets", nil)
+	hazards := drift(seen, resultDrift(pyTypes), "the dtype of what "+e.Func.Name+" returns depends on the rows that it gets", nil)
 	if e.Func.Result != nil && mayExceedInt64(e.Func.Result) {
 		hazards = append(hazards, drift(seen, UseWidth|UseDtype, "one int from 2**63 up changes the dtype of what "+e.Func.Name+" returns", nil)...)
 	}
 	input := TypeOf(Float)
-	if e.Name != "rows" {
+	if !e.OfRows() {
 		input = args[0]
 		if input.nullMakesFloats() {
 			hazards = append(hazards, decidesValues(e.Func.Name+" gets floats if any row is missing", distinct(Fn("isna", e.Args[0])))...)
 		}
 	} else if !e.Func.Flatten {
 		reshaped := needsRow("with no rows, apply(axis=1) may return a frame")
-		if _, assigned := n.Op.(*Compute); assigned && stored && !n.Frozen && sorts.Kind() != Unknown && seen.Use&UseDtype == 0 {
+		if _, assigned := n.Op.(*Compute); assigned && stored && !n.Frozen && pyTypes.Kind() != Unknown && seen.Use&UseDtype == 0 {
 			reshaped[0].Repair.Kind = Flatten
 		}
 		hazards = append(hazards, reshaped...)
 	}
-	return append(hazards, emptyResultHazards(e.Func, input, sorts, seen)...)
+	return append(hazards, emptyResultHazards(e.Func, input, pyTypes, seen)...)
 }
 
 // emptyResultHazards covers a function that is never called, so that its result keeps the input's dtype.
-func emptyResultHazards(f *Func, input Type, sorts Sorts, seen Seen, passing ...*Expr) []Hazard {
+func emptyResultHazards(f *Func, input Type, pyTypes PyTypes, seen Seen, passing ...*Expr) []Hazard {
 	disturbs := UseDtype | UseClass | UseKind
-	if kind := sorts.Kind(); kind != Unknown && kind == input.Kind || kind.Numeric() && input.Kind.Numeric() {
+	if kind := pyTypes.Kind(); kind != Unknown && kind == input.Kind || kind.Numeric() && input.Kind.Numeric() {
 		disturbs = UseDtype
 	}
 	hazards := drift(seen, disturbs, "with no rows, the result of "+f.Name+" has another dtype", anyRow(passing...))
-	keepsNulls := input.Logic == NaNLogic || input.Logic == EitherLogic && sorts&(SortMissing|SortFloat|SortNumber) == 0
+	keepsNulls := input.Logic == NaNLogic || input.Logic == EitherLogic && pyTypes&(PyMissing|PyFloat|PyNumber) == 0
 	for i := range hazards {
 		hazards[i].Property, hazards[i].Pinnable = EmptyFrame, seen.Use&UseDtype == 0 && keepsNulls
 	}
@@ -475,12 +475,12 @@ func PinnedDtype(call *Expr) string {
 	if call.Form != Apply || call.Func.Result == nil {
 		return ""
 	}
-	switch call.Func.Result.Sorts {
-	case SortText:
+	switch call.Func.Result.PyTypes {
+	case PyText:
 		return "str"
-	case SortBool:
+	case PyBool:
 		return "bool"
-	case SortInt:
+	case PyInt:
 		counts := call.Func.Result.Rewrite(func(part *Expr) *Expr {
 			if part.IsPy("len") {
 				return Const(int64(0))
@@ -492,7 +492,7 @@ func PinnedDtype(call *Expr) string {
 		}) {
 			return "int" // it fits in 64 bits
 		}
-	case SortFloat, SortFloat | SortNaN:
+	case PyFloat, PyFloat | PyNaN:
 		return "float"
 	}
 	return ""

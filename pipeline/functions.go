@@ -382,7 +382,7 @@ func choiceType(e *Expr, args []Type) Type {
 	switch {
 	case e.Name == "numpy.where" && (base.Logic == NALogic || value.Logic == NALogic):
 		return Type{}
-	case e.Name == "numpy.where" && (then.IsNull() && otherwise.Sorts != SortFloat || otherwise.IsNull() && then.Sorts != SortFloat) && (!base.Kind.Numeric() || !value.Kind.Numeric()):
+	case e.Name == "numpy.where" && (then.IsNull() && otherwise.PyTypes != PyFloat || otherwise.IsNull() && then.PyTypes != PyFloat) && (!base.Kind.Numeric() || !value.Kind.Numeric()):
 		return Type{} // numpy turns NaN beside text into "nan"
 	case put.IsNull():
 		base.NeverNone = false

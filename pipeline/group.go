@@ -58,8 +58,8 @@ func (g *Grouping) keyCell(in *Schema) func(Name) *Expr {
 	}
 }
 
-func (g *Grouping) seeKeys(n *Node, out Sight, sight *Sight) {
-	observeKeys(g.Keys, n.In(), n, sight)
+func (g *Grouping) seeKeys(n *Node, out Required, required *Required) {
+	observeKeys(g.Keys, n.In(), n, required)
 	for _, key := range g.Keys {
 		seen := out.Labels.Only(UseAll)
 		if g.Flat {
@@ -68,10 +68,10 @@ func (g *Grouping) seeKeys(n *Node, out Sight, sight *Sight) {
 		if !g.KeepsNulls {
 			seen = seen.Only(^UseForm) // no null is left to have a form
 		}
-		sight.Add(key, seen)
+		required.Add(key, seen)
 	}
 	if g.Unsorted && (out.Order != nil || g.Flat && out.Labels.Use != 0) {
-		sight.SeeOrder(n)
+		required.SeeOrder(n)
 	}
 }
 
@@ -83,7 +83,7 @@ func (g *Grouping) listsUnobserved(in *Schema) bool {
 	})
 }
 
-func (g *Grouping) hazards(n *Node, out Sight) []Hazard {
+func (g *Grouping) hazards(n *Node, out Required) []Hazard {
 	var hazards []Hazard
 	if g.Flat {
 		hazards = renumbers(out, "groupby with as_index=False")
@@ -157,7 +157,7 @@ func (a *Aggregate) Derive(in []*Schema) *Schema {
 	for _, output := range a.outputs(in[0]) {
 		t, _ := AggregateType(output.Function, in[0].Type(output.Input))
 		if output.Func != nil {
-			t = resultType(output.Value.Sorts)
+			t = resultType(output.Value.PyTypes)
 			if a.Method == "apply" && len(a.Outputs) > 1 {
 				t = a.fieldType(output)
 			} else if a.Method != "apply" {
@@ -176,7 +176,7 @@ func (a *Aggregate) Derive(in []*Schema) *Schema {
 
 // fieldType allows for pd.Series({...}) turning its ints into floats when all its entries are numbers.
 func (a *Aggregate) fieldType(output Aggregation) Type {
-	t := resultType(output.Value.Sorts)
+	t := resultType(output.Value.PyTypes)
 	if t.Kind.Numeric() && t.Kind != Float {
 		t.Kind, t.Dtype = Number, ""
 	}
@@ -200,38 +200,38 @@ func AggregateUse(function string, input Type, result Seen) (Seen, bool) {
 	return result.Plus(Seen{UseTyped, result.By}), ordered
 }
 
-// Sees leaves out what the functions see of their groups, which their bodies say.
-func (a *Aggregate) Sees(n *Node, out Sight) []Sight {
-	var sight Sight
+// Requires leaves out what the functions see of their groups, which their bodies say.
+func (a *Aggregate) Requires(n *Node, out Required) []Required {
+	var required Required
 	if a.Rest != "" {
-		sight = out.Map(func(seen Seen) Seen {
+		required = out.Map(func(seen Seen) Seen {
 			if seen.Use&UseValue == 0 {
 				return seen
 			}
 			seen, _ = AggregateUse(a.Rest, Type{}, seen.Plus(Seen{By: n}))
 			return seen
 		})
-		sight.Labels, sight.Order = Seen{}, nil
+		required.Labels, required.Order = Seen{}, nil
 		if !slices.Contains(orderFree, a.Rest) {
-			sight.Order = n
+			required.Order = n
 		}
-		seeSummedTogether(a.Rest, n, &sight)
+		seeSummedTogether(a.Rest, n, &required)
 	}
-	sight.Require(0, n, a.Selected...)
+	required.Require(0, n, a.Selected...)
 	for _, output := range a.Outputs {
 		seen, ordered := AggregateUse(output.Function, n.In().Type(output.Input), Seen{UseRequired, n}.Plus(out.Of(output.Name)))
 		if output.Input != "" {
-			sight.Add(output.Input, seen.Plus(Seen{UseRequired, n}))
+			required.Add(output.Input, seen.Plus(Seen{UseRequired, n}))
 		}
 		if ordered {
-			sight.SeeOrder(n)
+			required.SeeOrder(n)
 		}
 	}
-	a.seeKeys(n, out, &sight)
-	return []Sight{sight}
+	a.seeKeys(n, out, &required)
+	return []Required{required}
 }
 
-func (a *Aggregate) Rule(n *Node) Rule {
+func (a *Aggregate) Class(n *Node) Class {
 	if a.listsUnobserved(n.In()) {
 		return Barrier{Why: unobservedCategories}
 	}
@@ -240,14 +240,14 @@ func (a *Aggregate) Rule(n *Node) Rule {
 			return impure(f)
 		}
 	}
-	rule := PerGroup{Keys: a.Keys, Cell: a.keyCell(n.In()), Summarizes: true}
+	class := PerGroup{Keys: a.Keys, Cell: a.keyCell(n.In()), Summarizes: true}
 	if a.Rest == "" || !n.In().Open {
-		rule.Outputs = a.outputs(n.In())
+		class.Outputs = a.outputs(n.In())
 	}
-	return rule
+	return class
 }
 
-func (a *Aggregate) Hazards(n *Node, out Sight) []Hazard {
+func (a *Aggregate) Hazards(n *Node, out Required) []Hazard {
 	hazards := a.hazards(n, out)
 	grouped := a.Grouped(n.In())
 	var summed []*Expr
@@ -267,12 +267,12 @@ func (a *Aggregate) Hazards(n *Node, out Sight) []Hazard {
 			hazards = append(hazards, drift(seen, UseClass|UseKind|UseDtype, "the dtype of "+output.Function+" depends on the groups", nil)...)
 		case output.Func != nil:
 			why := "the dtype of what " + output.Func.Name + " returns depends on the groups that it gets"
-			hazards = append(hazards, drift(seen, resultDrift(output.Value.Sorts), why, nil)...)
+			hazards = append(hazards, drift(seen, resultDrift(output.Value.PyTypes), why, nil)...)
 			if a.Method == "apply" {
-				if len(a.Outputs) > 1 && resultDrift(output.Value.Sorts) != 0 {
+				if len(a.Outputs) > 1 && resultDrift(output.Value.PyTypes) != 0 {
 					hazards = append(hazards, drift(out.Any(), UseRepresentation, why, nil)...)
 				}
-				if output.Value.Sorts&SortNone != 0 && len(a.Outputs) == 1 {
+				if output.Value.PyTypes&PyNone != 0 && len(a.Outputs) == 1 {
 					hazards = append(hazards, Hazard{Property: EmptyFrame, Why: "if every group gives None, apply gives a result of another shape", Input: AnyInput})
 				}
 				hazards = append(hazards, needsRow("with no group, apply gives a result of another shape", grouped...)...)
@@ -282,7 +282,7 @@ func (a *Aggregate) Hazards(n *Node, out Sight) []Hazard {
 				// pandas casts the results back to such a dtype if they all fit.
 				hazards = append(hazards, drift(seen, UseRepresentation, why, nil)...)
 			}
-			hazards = append(hazards, emptyResultHazards(output.Func, input, output.Value.Sorts, seen, grouped...)...)
+			hazards = append(hazards, emptyResultHazards(output.Func, input, output.Value.PyTypes, seen, grouped...)...)
 		}
 	}
 	return append(hazards, a.roundingHazards(n.In(), summed, means, seenBy)...)
@@ -310,15 +310,15 @@ func (g *GroupApply) Derive(in []*Schema) *Schema {
 	return out
 }
 
-// Sees leaves out what the function sees of its group, which its body says.
-func (g *GroupApply) Sees(n *Node, out Sight) []Sight {
-	var sight Sight
-	sight.Require(0, n, g.Selected...)
-	g.seeKeys(n, out, &sight)
-	return []Sight{sight}
+// Requires leaves out what the function sees of its group, which its body says.
+func (g *GroupApply) Requires(n *Node, out Required) []Required {
+	var required Required
+	required.Require(0, n, g.Selected...)
+	g.seeKeys(n, out, &required)
+	return []Required{required}
 }
 
-func (g *GroupApply) Rule(n *Node) Rule {
+func (g *GroupApply) Class(n *Node) Class {
 	switch {
 	case g.listsUnobserved(n.In()):
 		return Barrier{Why: unobservedCategories}
@@ -328,7 +328,7 @@ func (g *GroupApply) Rule(n *Node) Rule {
 	return PerGroup{Keys: g.Keys, Cell: g.keyCell(n.In()), Summarizes: true, Body: g.Func}
 }
 
-func (g *GroupApply) Hazards(n *Node, out Sight) []Hazard {
+func (g *GroupApply) Hazards(n *Node, out Required) []Hazard {
 	hazards := needsRow("with no group, apply gives a result of another shape", g.Grouped(n.In())...)
 	hazards = slices.Concat(hazards, inferredLevels(g.Keys, n.In(), out.Labels), nestedLabels(g.Func.Table.Schema.Index, out.Labels))
 	if g.Func.columnsVary() {
@@ -353,13 +353,13 @@ func (*GroupFilter) Cost() int                   { return CostReshape + CostUDF 
 func (g *GroupFilter) Funcs() []*Func            { return []*Func{g.Func} }
 func (*GroupFilter) Derive(in []*Schema) *Schema { return in[0] }
 
-func (g *GroupFilter) Sees(n *Node, out Sight) []Sight {
-	sight := out.Clone()
-	observeKeys(g.Keys, n.In(), n, &sight)
-	return []Sight{sight}
+func (g *GroupFilter) Requires(n *Node, out Required) []Required {
+	required := out.Clone()
+	observeKeys(g.Keys, n.In(), n, &required)
+	return []Required{required}
 }
 
-func (g *GroupFilter) Rule(n *Node) Rule {
+func (g *GroupFilter) Class(n *Node) Class {
 	if g.KeepsNulls && !g.GroupsAsByDefault(n.In()) {
 		return Barrier{Why: "pandas 2 loses the group of missing keys if it is the only one"}
 	}
@@ -385,14 +385,14 @@ func (*ValueCounts) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (*ValueCounts) Sees(n *Node, out Sight) []Sight {
-	sight := Sight{Order: out.Order}
-	observeKeys([]Name{Values}, n.In(), n, &sight)
-	sight.Add(Values, out.Labels)
-	return []Sight{sight}
+func (*ValueCounts) Requires(n *Node, out Required) []Required {
+	required := Required{Order: out.Order}
+	observeKeys([]Name{Values}, n.In(), n, &required)
+	required.Add(Values, out.Labels)
+	return []Required{required}
 }
 
-func (*ValueCounts) Rule(n *Node) Rule {
+func (*ValueCounts) Class(n *Node) Class {
 	g := &Grouping{Keys: []Name{Values}}
 	if g.listsUnobserved(n.In()) {
 		return Barrier{Why: "value_counts also lists the categories that have no rows"}
@@ -400,7 +400,7 @@ func (*ValueCounts) Rule(n *Node) Rule {
 	return PerGroup{Keys: g.Keys, Cell: g.keyCell(n.In()), Summarizes: true}
 }
 
-func (*ValueCounts) Hazards(n *Node, out Sight) []Hazard {
+func (*ValueCounts) Hazards(n *Node, out Required) []Hazard {
 	hazards := drift(out.Labels, UseDtype, "with no rows, the labels have another dtype", anyRow(Fn("notna", Col(Values))))
 	if out.Order != nil {
 		const why = "other values decide the order of equal counts"

@@ -3,7 +3,7 @@ package pipeline
 import "slices"
 
 // DtypesVary reports whether the tables in a function of a group may have other dtypes for one group than for the next.
-func (f *Func) DtypesVary(seen Sight) bool {
+func (f *Func) DtypesVary(seen Required) bool {
 	return slices.ContainsFunc(f.Body, func(step *Node) bool {
 		hazards := step.Op.Hazards(step, seen)
 		switch op := step.Op.(type) {

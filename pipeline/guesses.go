@@ -67,7 +67,7 @@ func alwaysUsedByKind(e *Expr) (ids []int) {
 		}
 		orders := slices.Contains([]string{"<", "<=", ">", ">="}, e.Name) && e.Args[1-i].Form != Argument
 		computes := slices.Contains([]string{"-", "/", "neg", "abs"}, e.Name) ||
-			e.Name == "*" && e.Args[1-i].Form == Constant && e.Args[1-i].Sorts == SortFloat
+			e.Name == "*" && e.Args[1-i].Form == Constant && e.Args[1-i].PyTypes == PyFloat
 		if orders || computes || i == 0 && slices.Contains(textOnly, e.Name) || e.Name == "in" && i == 1 {
 			ids = append(ids, arg.ID)
 		}
@@ -100,7 +100,7 @@ func exposureOf(e *Expr) exposure {
 	switch {
 	case e.Form == Opaque || most == showsAnything:
 		return showsAnything
-	case e.Form == Argument && !e.Sorts.Within(SortText|SortMissing):
+	case e.Form == Argument && !e.PyTypes.Within(PyText|PyMissing):
 		return showsDigits
 	case most == showsNothing, e.Form == Collection:
 		return most
@@ -108,11 +108,11 @@ func exposureOf(e *Expr) exposure {
 		return max(exposureOf(e.Args[1]), exposureOf(e.Args[2]))
 	case e.IsPy("float"), e.IsPy("int"), e.IsPy("truth"), e.IsPy("not"), e.IsPy("isna"), e.IsPy("in"), e.Form == Scalar && strings.HasPrefix(e.Name, "math."):
 		return showsNothing
-	case e.Form != Python || e.Sorts&SortOther != 0:
+	case e.Form != Python || e.PyTypes&PyOther != 0:
 	case Mirrored[e.Name] != "", e.Name == "/":
 		return showsClass
 	case slices.Contains([]string{"+", "-", "*", "neg", "abs"}, e.Name):
-		if e.Sorts == SortFloat {
+		if e.PyTypes == PyFloat {
 			return showsClass
 		}
 		return most
@@ -122,11 +122,11 @@ func exposureOf(e *Expr) exposure {
 
 // KeepsRows reports whether each row of the one input gives a row of the result.
 func (n *Node) KeepsRows() bool {
-	switch rule := n.Op.Rule(n).(type) {
+	switch class := n.Op.Class(n).(type) {
 	case RowLocal:
-		return !rule.Drops && len(n.Inputs) == 1
+		return !class.Drops && len(n.Inputs) == 1
 	case PerGroup:
-		return rule.KeepsAll
+		return class.KeepsAll
 	}
 	return false
 }

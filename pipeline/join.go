@@ -5,19 +5,24 @@ import (
 	"strings"
 )
 
-// Join is merge or join. Its inputs are the left and the right table.
-type Join struct {
+// Pairing is the proof class of a join: each result row is a left row, a right row, or a pair whose keys match.
+type Pairing struct {
 	// How is "inner", "left", "right", "outer" or "cross".
 	How      string
 	Keys     [2][]Name
 	Suffixes [2]string
-	// Natural is set when the keys are all the columns that both sides have.
-	Natural bool
 	// KeepsLabels is set for DataFrame.join, whose result has the left table's labels.
 	KeepsLabels bool
 	Sort        bool
 	// Indicator names the column that says where a row came from, if there is one.
 	Indicator Name
+}
+
+// Join is merge or join. Its inputs are the left and the right table.
+type Join struct {
+	Pairing
+	// Natural is set when the keys are all the columns that both sides have.
+	Natural bool
 	// Validate is the argument of that name. It makes every row matter.
 	Validate string
 	// Avoids is set when the merge is written so that these cannot happen.
@@ -40,18 +45,18 @@ func (j *Join) Title() string {
 func (*Join) Cost() int { return CostReshape }
 
 // Preserves reports whether the rows of a side stay when nothing matches them.
-func (j *Join) Preserves(side int) bool {
+func (j *Pairing) Preserves(side int) bool {
 	return j.How == "outer" || j.How == [...]string{"left", "right"}[side]
 }
 
 // Shared reports whether name is a key that both sides spell alike, and so one column of the result.
-func (j *Join) Shared(name Name) bool {
+func (j *Pairing) Shared(name Name) bool {
 	i := slices.Index(j.Keys[Left], name)
 	return i >= 0 && j.Keys[Right][i] == name && !name.IsLevel()
 }
 
 // Source finds the input column behind a result column. For a shared key it gives the left one.
-func (j *Join) Source(in [2]*Schema, name Name) (side int, column Name, ok bool) {
+func (j *Pairing) Source(in [2]*Schema, name Name) (side int, column Name, ok bool) {
 	switch {
 	case name.IsLevel():
 		return Left, name, j.KeepsLabels
@@ -80,7 +85,7 @@ func (j *Join) Source(in [2]*Schema, name Name) (side int, column Name, ok bool)
 }
 
 // base removes a side's suffix from name.
-func (j *Join) base(name Name, side int) (Name, bool) {
+func (j *Pairing) base(name Name, side int) (Name, bool) {
 	base, ok := strings.CutSuffix(string(name), j.Suffixes[side])
 	return Name(base), ok && j.Suffixes[side] != "" && !j.Shared(Name(base))
 }
@@ -148,11 +153,11 @@ func (j *Join) keyType(left, right Type) Type {
 	return t
 }
 
-func (j *Join) Sees(n *Node, out Sight) []Sight {
+func (j *Join) Requires(n *Node, out Required) []Required {
 	in := [2]*Schema{n.Inputs[Left].Schema, n.Inputs[Right].Schema}
-	sights := make([]Sight, 2)
+	requirements := make([]Required, 2)
 	for side, schema := range in {
-		sight := Sight{Rest: out.Rest.Unsure(), Order: out.Order}
+		required := Required{Rest: out.Rest.Unsure(), Order: out.Order}
 		var names []Name
 		for name := range out.Columns {
 			names = append(names, name)
@@ -163,34 +168,34 @@ func (j *Join) Sees(n *Node, out Sight) []Sight {
 			}
 		}
 		for _, name := range names {
-			sight.Set(name, j.seenOf(in, side, name, out))
+			required.Set(name, j.seenOf(in, side, name, out))
 		}
 		if j.Preserves(1 - side) {
 			// Padding changes a dtype whether or not this side has rows.
-			sight = sight.Map(Seen.Mixed)
+			required = required.Map(Seen.Mixed)
 		}
 		for _, key := range j.Keys[side] {
-			sight.Add(key, Seen{UseTyped | UseRequired, n})
+			required.Add(key, Seen{UseTyped | UseRequired, n})
 			if schema.Type(key).Kind == Category || j.Shared(key) {
-				sight.Add(key, out.Of(key).Only(UseDtype))
+				required.Add(key, out.Of(key).Only(UseDtype))
 			}
 		}
 		if j.Natural {
 			// A column added to both files later would be a key too.
-			sight.AddAll(Seen{UsePresence, n})
+			required.AddAll(Seen{UsePresence, n})
 		}
 		if j.KeepsLabels && side == Left {
-			sight.Labels = sight.Labels.Plus(out.Labels)
+			required.Labels = required.Labels.Plus(out.Labels)
 		} else if !j.KeepsLabels && out.Labels.Use&UseValue != 0 {
-			sight.SeeOrder(out.Labels.By)
+			required.SeeOrder(out.Labels.By)
 		}
-		sights[side] = sight
+		requirements[side] = required
 	}
-	return sights
+	return requirements
 }
 
 // seenOf is what is seen of one side's column. Its presence also decides what the other side's is called.
-func (j *Join) seenOf(in [2]*Schema, side int, name Name, out Sight) Seen {
+func (j *Join) seenOf(in [2]*Schema, side int, name Name, out Required) Seen {
 	seen := out.Of(name)
 	if !in[side].MayHave(name) {
 		return seen.Only(UsePresence)
@@ -210,14 +215,14 @@ func (j *Join) seenOf(in [2]*Schema, side int, name Name, out Sight) Seen {
 	return seen.Plus(own).Plus(theirs.Only(UsePresence))
 }
 
-func (j *Join) Rule(*Node) Rule {
+func (j *Join) Class(*Node) Class {
 	if j.Validate != "" {
 		return Barrier{Why: "validate= checks every row"}
 	}
-	return j
+	return &j.Pairing
 }
 
-func (j *Join) Hazards(n *Node, out Sight) []Hazard {
+func (j *Join) Hazards(n *Node, out Required) []Hazard {
 	var hazards []Hazard
 	if !j.KeepsLabels {
 		hazards = renumbers(out, j.Title())
@@ -241,7 +246,7 @@ func (j *Join) Hazards(n *Node, out Sight) []Hazard {
 }
 
 // KeyHazards covers keys of two dtypes, which merge treats otherwise if a side is empty.
-func (j *Join) KeyHazards(n *Node, out Sight) (hazards []Hazard) {
+func (j *Join) KeyHazards(n *Node, out Required) (hazards []Hazard) {
 	in := [2]*Schema{n.Inputs[Left].Schema, n.Inputs[Right].Schema}
 	for i, key := range j.Keys[Left] {
 		left, right := in[Left].Type(key), in[Right].Type(j.Keys[Right][i])
@@ -285,7 +290,7 @@ func rejectedKeys(key Name, left, right Type) []Hazard {
 }
 
 // paddingHazards covers the columns of a side whose dtype changes once a row of the other finds no match.
-func (j *Join) paddingHazards(in [2]*Schema, side int, out Sight) []Hazard {
+func (j *Join) paddingHazards(in [2]*Schema, side int, out Required) []Hazard {
 	var seen Seen
 	var culprit Name
 	look := func(name Name, t Type, use Seen) {

@@ -15,7 +15,7 @@ const (
 )
 
 // AccidentHazards lists the accidents that dropping rows could cause.
-func (j *Join) AccidentHazards(n *Node, out Sight) (hazards []Hazard) {
+func (j *Join) AccidentHazards(n *Node, out Required) (hazards []Hazard) {
 	avoiding := func(accident Accidents) *Repair {
 		if n.Frozen || j.KeepsLabels {
 			return nil

@@ -27,19 +27,19 @@ func (s *SetIndex) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (s *SetIndex) Sees(n *Node, out Sight) []Sight {
-	sight := out.Clone()
-	sight.Labels = Seen{}
+func (s *SetIndex) Requires(n *Node, out Required) []Required {
+	required := out.Clone()
+	required.Labels = Seen{}
 	for _, name := range s.Names {
 		if !s.Keep {
-			sight.Set(name, Seen{})
+			required.Set(name, Seen{})
 		}
-		sight.Add(name, out.Labels.Only(UseAll).Plus(Seen{UseRead | UseRequired, n}))
+		required.Add(name, out.Labels.Only(UseAll).Plus(Seen{UseRead | UseRequired, n}))
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
-func (s *SetIndex) Rule(n *Node) Rule {
+func (s *SetIndex) Class(n *Node) Class {
 	return eachRow(func(name Name) *Expr {
 		if level, ok := name.Level(); ok {
 			if level >= len(s.Names) {
@@ -54,7 +54,7 @@ func (s *SetIndex) Rule(n *Node) Rule {
 	})
 }
 
-func (s *SetIndex) Hazards(n *Node, out Sight) []Hazard {
+func (s *SetIndex) Hazards(n *Node, out Required) []Hazard {
 	if len(s.Names) == 1 {
 		return nil
 	}
@@ -130,23 +130,23 @@ func (r *ResetIndex) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (r *ResetIndex) Sees(n *Node, out Sight) []Sight {
-	sight := out.Clone()
-	sight.Labels = Seen{}
+func (r *ResetIndex) Requires(n *Node, out Required) []Required {
+	required := out.Clone()
+	required.Labels = Seen{}
 	for _, name := range r.Names {
-		sight.Labels = sight.Labels.Plus(out.Of(name))
-		sight.Set(name, Seen{})
+		required.Labels = required.Labels.Plus(out.Of(name))
+		required.Set(name, Seen{})
 	}
 	if slices.Contains(r.Names, "level_0") {
-		sight.Add("index", Seen{UsePresence, n})
+		required.Add("index", Seen{UsePresence, n})
 	}
 	if out.Labels.Use&UseValue != 0 {
-		sight.SeeOrder(out.Labels.By)
+		required.SeeOrder(out.Labels.By)
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
-func (r *ResetIndex) Rule(*Node) Rule {
+func (r *ResetIndex) Class(*Node) Class {
 	return eachRow(func(name Name) *Expr {
 		if i := slices.Index(r.Names, name); i >= 0 {
 			return Col(Level(i))
@@ -163,7 +163,7 @@ func unlabelled(name Name) *Expr {
 	return Col(name)
 }
 
-func (r *ResetIndex) Hazards(n *Node, out Sight) []Hazard {
+func (r *ResetIndex) Hazards(n *Node, out Required) []Hazard {
 	hazards := renumbers(out, "reset_index")
 	for i, name := range r.Names {
 		// Where a grouping keeps null keys, it has a hazard of its own.

@@ -10,7 +10,7 @@ import (
 // A level with a missing label is printed in a format that suits the last value it lists.
 
 // LevelHazards covers a step that makes a MultiIndex whose levels are seen.
-func (n *Node) LevelHazards(out Sight) []Hazard {
+func (n *Node) LevelHazards(out Required) []Hazard {
 	if len(n.Schema.Index) == 1 || len(n.Inputs) == 1 && slices.Equal(n.Schema.Index, n.In().Index) {
 		return nil
 	}
@@ -30,10 +30,10 @@ func (n *Node) printsLastOfLevel() bool {
 }
 
 // seeLevels is for code that is not modelled. It sees the levels of each table whose labels it reads.
-func seeLevels(n *Node, sights []Sight) {
-	for i, sight := range sights {
-		if sight.Labels.Use&UseDtype != 0 && len(n.Inputs[i].Schema.Index) != 1 {
-			sights[i].Labels = sight.Labels.Plus(Seen{UseLevels, n})
+func seeLevels(n *Node, requirements []Required) {
+	for i, required := range requirements {
+		if required.Labels.Use&UseDtype != 0 && len(n.Inputs[i].Schema.Index) != 1 {
+			requirements[i].Labels = required.Labels.Plus(Seen{UseLevels, n})
 		}
 	}
 }
@@ -59,7 +59,7 @@ func (n *Node) sortedByFirstLevel() bool {
 // ShownIndexes lists the inputs of which a step shows whether the labels are a RangeIndex, or their frequency.
 func (n *Node) ShownIndexes() []*Node {
 	var name string
-	var reads []Sight
+	var reads []Required
 	switch op := n.Op.(type) {
 	case *Touch:
 		if op.IndexType {

@@ -19,7 +19,7 @@ func numexprWidens(e *Expr, args []Type) bool {
 			if other.Fixed() && !fitsFloat32(other) {
 				return true
 			}
-		case other.Fixed() && other.Sorts != SortInt, !other.Fixed() && args[i].Kind != Float:
+		case other.Fixed() && other.PyTypes != PyInt, !other.Fixed() && args[i].Kind != Float:
 			return true
 		}
 	}
@@ -53,9 +53,9 @@ func (e *Expr) DiffersInQuery(schema *Schema, named bool) bool {
 	powerOfTwo := fraction == 0.5
 	switch e.Name {
 	case "/": // it multiplies floats by the inverse of a float literal
-		return right.Fixed() && !named && right.Sorts != SortInt && args[0].Kind != Int && !powerOfTwo
+		return right.Fixed() && !named && right.PyTypes != PyInt && args[0].Kind != Int && !powerOfTwo
 	case "//", "%":
-		return right.Sorts != SortInt || number == 0 || args[0].Kind != Int && (e.Name == "//" || !powerOfTwo)
+		return right.PyTypes != PyInt || number == 0 || args[0].Kind != Int && (e.Name == "//" || !powerOfTwo)
 	case "**":
 		return !right.Equal(Const(int64(2)))
 	}

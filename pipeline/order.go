@@ -16,9 +16,9 @@ type Sort struct {
 	Stable bool
 }
 
-func (*Sort) Title() string   { return "sort" }
-func (*Sort) Cost() int       { return CostReshape }
-func (*Sort) Rule(*Node) Rule { return eachRow(Col) }
+func (*Sort) Title() string     { return "sort" }
+func (*Sort) Cost() int         { return CostReshape }
+func (*Sort) Class(*Node) Class { return eachRow(Col) }
 
 func (s *Sort) Derive(in []*Schema) *Schema {
 	out := in[0].Clone()
@@ -36,19 +36,19 @@ func (s *Sort) total(in *Schema) bool {
 	return in.UniqueLabels && in.Index != nil
 }
 
-func (s *Sort) Sees(n *Node, out Sight) []Sight {
-	sight := out.Clone()
+func (s *Sort) Requires(n *Node, out Required) []Required {
+	required := out.Clone()
 	for _, key := range s.Keys {
 		// The dtype picks the algorithm, and with it the order of ties.
-		sight.Require(UseShown, n, key.Column)
+		required.Require(UseShown, n, key.Column)
 	}
 	if s.total(n.In()) {
-		sight.Order = nil
+		required.Order = nil
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
-func (s *Sort) Hazards(n *Node, out Sight) []Hazard {
+func (s *Sort) Hazards(n *Node, out Required) []Hazard {
 	if s.Stable || len(s.Keys) > 1 || s.total(n.In()) {
 		return nil
 	}
@@ -56,7 +56,7 @@ func (s *Sort) Hazards(n *Node, out Sight) []Hazard {
 }
 
 // tieHazards covers an order in which rows with an equal key may trade places.
-func tieHazards(n *Node, out Sight, key Name, why string) []Hazard {
+func tieHazards(n *Node, out Required, key Name, why string) []Hazard {
 	others := out.Clone()
 	if kind := n.In().Type(key).Kind; !key.IsLevel() && kind != Unknown && kind != List {
 		others.Set(key, Seen{})
@@ -82,19 +82,19 @@ func (h *Head) Cost() int { return min(len(h.Keys), 1) * CostReshape }
 
 func (h *Head) Derive(in []*Schema) *Schema { return in[0] }
 
-func (h *Head) Sees(n *Node, out Sight) []Sight {
-	sight := out.Clone()
-	observeKeys(h.Keys, n.In(), n, &sight)
-	sight.Order = n
-	return []Sight{sight}
+func (h *Head) Requires(n *Node, out Required) []Required {
+	required := out.Clone()
+	observeKeys(h.Keys, n.In(), n, &required)
+	required.Order = n
+	return []Required{required}
 }
 
-func (h *Head) Rule(n *Node) Rule {
-	rule := PerGroup{Keys: h.Keys, Cell: Col}
+func (h *Head) Class(n *Node) Class {
+	class := PerGroup{Keys: h.Keys, Cell: Col}
 	if count, ok := h.Count.Value.(int64); ok && count >= 0 {
-		rule.Top = n.In().SortedBy
+		class.Top = n.In().SortedBy
 	}
-	return rule
+	return class
 }
 
 // TopK is nlargest or nsmallest.
@@ -110,8 +110,8 @@ func (t *TopK) Title() string {
 	return "nsmallest"
 }
 
-func (*TopK) Cost() int         { return CostReshape }
-func (t *TopK) Rule(*Node) Rule { return PerGroup{Cell: Col, Top: &t.Key} }
+func (*TopK) Cost() int           { return CostReshape }
+func (t *TopK) Class(*Node) Class { return PerGroup{Cell: Col, Top: &t.Key} }
 
 func (t *TopK) Derive(in []*Schema) *Schema {
 	out := in[0].Clone()
@@ -119,14 +119,14 @@ func (t *TopK) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (t *TopK) Sees(n *Node, out Sight) []Sight {
-	sight := out.Clone()
-	sight.Require(UseTyped, n, t.Key.Column)
-	sight.Order = n
-	return []Sight{sight}
+func (t *TopK) Requires(n *Node, out Required) []Required {
+	required := out.Clone()
+	required.Require(UseTyped, n, t.Key.Column)
+	required.Order = n
+	return []Required{required}
 }
 
-func (t *TopK) Hazards(n *Node, out Sight) []Hazard {
+func (t *TopK) Hazards(n *Node, out Required) []Hazard {
 	return tieHazards(n, out, t.Key.Column, t.Title()+" orders ties in another way once few rows are left")
 }
 
@@ -140,12 +140,12 @@ type DropNulls struct {
 func (*DropNulls) Title() string               { return "dropna" }
 func (*DropNulls) Cost() int                   { return 0 }
 func (*DropNulls) Derive(in []*Schema) *Schema { return in[0] }
-func (*DropNulls) Rule(*Node) Rule             { return RowLocal{Cases: []Case{{Cell: Col}}, Drops: true} }
+func (*DropNulls) Class(*Node) Class           { return RowLocal{Cases: []Case{{Cell: Col}}, Drops: true} }
 
-func (*DropNulls) Sees(n *Node, out Sight) []Sight {
-	sight := out.Clone()
-	sight.AddAll(Seen{UseRead, n})
-	return []Sight{sight}
+func (*DropNulls) Requires(n *Node, out Required) []Required {
+	required := out.Clone()
+	required.AddAll(Seen{UseRead, n})
+	return []Required{required}
 }
 
 // Dedupe is drop_duplicates.
@@ -161,26 +161,26 @@ func (*Dedupe) Title() string               { return "drop_duplicates" }
 func (*Dedupe) Cost() int                   { return CostReshape }
 func (*Dedupe) Derive(in []*Schema) *Schema { return in[0] }
 
-func (d *Dedupe) Sees(n *Node, out Sight) []Sight {
-	sight := out.Clone()
+func (d *Dedupe) Requires(n *Node, out Required) []Required {
+	required := out.Clone()
 	if d.Subset == nil {
-		sight.AddAll(Seen{UseShown, n})
+		required.AddAll(Seen{UseShown, n})
 	} else {
-		sight.Require(UseShown, n, d.Subset...)
+		required.Require(UseShown, n, d.Subset...)
 	}
 	if d.Keep != "none" && (d.Subset != nil || out.Labels.Use != 0) {
-		sight.Order = n
+		required.Order = n
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
-func (d *Dedupe) Rule(n *Node) Rule {
-	rule := PerGroup{Keys: d.Subset, Cell: Col}
+func (d *Dedupe) Class(n *Node) Class {
+	class := PerGroup{Keys: d.Subset, Cell: Col}
 	if d.Subset == nil {
-		rule.Keys = n.In().Names()
+		class.Keys = n.In().Names()
 	}
 	if d.Keep == "first" {
-		rule.Top = n.In().SortedBy
+		class.Top = n.In().SortedBy
 	}
-	return rule
+	return class
 }

@@ -2,8 +2,8 @@
 // the script see of its inputs, and what it lets dropped rows decide.
 // It knows nothing of Python's syntax or of the solver.
 //
-// The law of every operator: if its inputs change only in ways that Sees leaves out, its result
-// changes only in ways that the given Sight leaves out. If they also lose rows, the same holds
+// The law of every operator: if its inputs change only in ways that Requires leaves out, its result
+// changes only in ways that the given Required leaves out. If they also lose rows, the same holds
 // for the remaining rows unless Hazards says otherwise.
 package pipeline
 
@@ -36,12 +36,12 @@ type Op interface {
 	Title() string
 	// Derive gives the schema of the result.
 	Derive(inputs []*Schema) *Schema
-	// Sees turns what is seen of the result into what is seen of each input.
-	Sees(n *Node, out Sight) []Sight
-	// Rule gives the proof class. There is no default, so a new operator must choose one.
-	Rule(n *Node) Rule
+	// Requires turns what is seen of the result into what is seen of each input.
+	Requires(n *Node, out Required) []Required
+	// Class gives the proof class. There is no default, so a new operator must choose one.
+	Class(n *Node) Class
 	// Hazards lists the seen properties of the result that dropped input rows could decide.
-	Hazards(n *Node, out Sight) []Hazard
+	Hazards(n *Node, out Required) []Hazard
 	// Cost is the work for one input row, on the scale of the Cost constants.
 	Cost() int
 }
@@ -152,8 +152,8 @@ func (n *Node) Funcs() []*Func {
 	return funcs
 }
 
-// Rule is a proof class with what its obligations need: Barrier, RowLocal, PerGroup or *Join.
-type Rule interface{ isRule() }
+// Class is a proof class with what its obligations need: Barrier, RowLocal, PerGroup or *Pairing.
+type Class interface{ isClass() }
 
 // Barrier lets no filter pass.
 type Barrier struct {
@@ -196,17 +196,17 @@ type PerGroup struct {
 	Body *Func
 }
 
-func (Barrier) isRule()  {}
-func (RowLocal) isRule() {}
-func (PerGroup) isRule() {}
-func (*Join) isRule()    {}
+func (Barrier) isClass()  {}
+func (RowLocal) isClass() {}
+func (PerGroup) isClass() {}
+func (*Pairing) isClass() {}
 
 func impure(f *Func) Barrier {
 	return Barrier{Why: f.Name + " may keep state, draw random numbers or print", Property: Purity}
 }
 
-// eachRow is the rule of an operator that keeps every row.
-func eachRow(cell func(Name) *Expr) Rule { return RowLocal{Cases: []Case{{Cell: cell}}} }
+// eachRow is the class of an operator that keeps every row.
+func eachRow(cell func(Name) *Expr) Class { return RowLocal{Cases: []Case{{Cell: cell}}} }
 
 // Property is something that dropped rows can decide.
 type Property string
@@ -284,7 +284,7 @@ type Repair struct {
 // Travels reports whether the repair is made where the filter is placed.
 func (r *Repair) Travels() bool { return r.Kind <= PinFormat }
 
-func renumbers(out Sight, what string) []Hazard {
+func renumbers(out Required, what string) []Hazard {
 	if out.Labels.Use&UseValue == 0 {
 		return nil
 	}

@@ -44,7 +44,7 @@ func (n *Node) CopiesWholeRows() bool {
 		return true
 	case Evaluator:
 		return slices.ContainsFunc(op.Exprs(), func(e *Expr) bool {
-			return e.Any(func(part *Expr) bool { return part.Form == Apply && part.Name == "rows" })
+			return e.Any(func(part *Expr) bool { return part.OfRows() })
 		})
 	}
 	return false

@@ -56,32 +56,32 @@ func (m *Melt) Derive(in []*Schema) *Schema {
 	return out.With(m.Variable, labelType(melted, known)).With(m.ValueLabel, value)
 }
 
-func (m *Melt) Sees(n *Node, out Sight) []Sight {
-	sight := Sight{Order: out.Order}
+func (m *Melt) Requires(n *Node, out Required) []Required {
+	required := Required{Order: out.Order}
 	values := out.Of(m.ValueLabel).Mixed().Plus(Seen{UsePresence, n})
 	if m.Values == nil {
-		sight.Rest = values.Unsure()
+		required.Rest = values.Unsure()
 	}
 	for _, name := range m.Values {
-		sight.Add(name, values.Plus(Seen{UseRequired, n}))
+		required.Add(name, values.Plus(Seen{UseRequired, n}))
 	}
 	for _, name := range m.IDs {
-		sight.Set(name, out.Of(name).Plus(Seen{UsePresence | UseRequired, n}))
+		required.Set(name, out.Of(name).Plus(Seen{UsePresence | UseRequired, n}))
 	}
 	if out.Labels.Use&UseValue != 0 {
-		sight.SeeOrder(out.Labels.By)
+		required.SeeOrder(out.Labels.By)
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
-// spread is the rule of melt and stack, which give one row for each of the columns.
+// spread is the class of melt and stack, which give one row for each of the columns.
 func spread(n *Node, columns []Name, known bool, variable, value Name, carried func(Name) *Expr) RowLocal {
-	var rule RowLocal
+	var class RowLocal
 	if labelType(columns, known).Kind != Text {
 		return RowLocal{Cases: []Case{{Cell: carried}}}
 	}
 	for _, column := range columns {
-		rule.Cases = append(rule.Cases, Case{Cell: func(name Name) *Expr {
+		class.Cases = append(class.Cases, Case{Cell: func(name Name) *Expr {
 			switch name {
 			case variable:
 				return Const(string(column))
@@ -91,10 +91,10 @@ func spread(n *Node, columns []Name, known bool, variable, value Name, carried f
 			return carried(name)
 		}})
 	}
-	return rule
+	return class
 }
 
-func (m *Melt) Rule(n *Node) Rule {
+func (m *Melt) Class(n *Node) Class {
 	melted, known := m.Melted(n.In())
 	return spread(n, melted, known, m.Variable, m.ValueLabel, func(name Name) *Expr {
 		if slices.Contains(m.IDs, name) {
@@ -104,7 +104,7 @@ func (m *Melt) Rule(n *Node) Rule {
 	})
 }
 
-func (m *Melt) Hazards(n *Node, out Sight) []Hazard {
+func (m *Melt) Hazards(n *Node, out Required) []Hazard {
 	return append(renumbers(out, "melt"), mixingHazards(n, out.Of(m.ValueLabel))...)
 }
 
@@ -130,23 +130,23 @@ func (*Stack) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (*Stack) Sees(n *Node, out Sight) []Sight {
-	return []Sight{{Rest: out.Of(Values).Mixed().Plus(Seen{UseRead, n}).Unsure(), Labels: out.Labels, Order: out.Order}}
+func (*Stack) Requires(n *Node, out Required) []Required {
+	return []Required{{Rest: out.Of(Values).Mixed().Plus(Seen{UseRead, n}).Unsure(), Labels: out.Labels, Order: out.Order}}
 }
 
-func (*Stack) Rule(n *Node) Rule {
+func (*Stack) Class(n *Node) Class {
 	last := Level(len(n.In().Index))
-	rule := spread(n, n.In().Names(), true, last, Values, func(name Name) *Expr {
+	class := spread(n, n.In().Names(), true, last, Values, func(name Name) *Expr {
 		if name.IsLevel() && name != last {
 			return levelOf(name, n.In())
 		}
 		return nil
 	})
-	rule.Drops = true // pandas 2 leaves out missing values
-	return rule
+	class.Drops = true // pandas 2 leaves out missing values
+	return class
 }
 
-func (*Stack) Hazards(n *Node, out Sight) []Hazard {
+func (*Stack) Hazards(n *Node, out Required) []Hazard {
 	return slices.Concat(mixingHazards(n, out.Of(Values)), nestedLabels(n.In().Index, out.Labels),
 		drift(out.Labels, UseDtype, "with no rows, the labels have another dtype", anyRow()))
 }
@@ -169,13 +169,13 @@ func (e *Explode) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (e *Explode) Sees(n *Node, out Sight) []Sight {
-	sight := out.Clone()
-	sight.Require(UseRead, n, e.Column)
-	return []Sight{sight}
+func (e *Explode) Requires(n *Node, out Required) []Required {
+	required := out.Clone()
+	required.Require(UseRead, n, e.Column)
+	return []Required{required}
 }
 
-func (e *Explode) Rule(*Node) Rule {
+func (e *Explode) Class(*Node) Class {
 	return eachRow(func(name Name) *Expr {
 		if name == e.Column {
 			return nil
@@ -184,7 +184,7 @@ func (e *Explode) Rule(*Node) Rule {
 	})
 }
 
-func (e *Explode) Hazards(n *Node, out Sight) []Hazard {
+func (e *Explode) Hazards(n *Node, out Required) []Hazard {
 	disturbs := UseForm | UseClass | UseKind | UseDtype
 	if t := n.Schema.Type(e.Column); t.Kind == Text {
 		disturbs = onlyNulls(t)
@@ -226,21 +226,21 @@ func (p *Pivot) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (p *Pivot) Sees(n *Node, out Sight) []Sight {
-	sight := Sight{Order: n}
-	p.grouping().seeKeys(n, out, &sight)
-	sight.Require(UseAll, n, p.Columns, p.Values)
-	return []Sight{sight}
+func (p *Pivot) Requires(n *Node, out Required) []Required {
+	required := Required{Order: n}
+	p.grouping().seeKeys(n, out, &required)
+	required.Require(UseAll, n, p.Columns, p.Values)
+	return []Required{required}
 }
 
-func (p *Pivot) Rule(n *Node) Rule {
+func (p *Pivot) Class(n *Node) Class {
 	if (&Grouping{Keys: append([]Name{p.Columns}, p.Index...)}).listsUnobserved(n.In()) {
 		return Barrier{Why: unobservedCategories}
 	}
 	return PerGroup{Keys: p.Index, Cell: p.grouping().keyCell(n.In()), Summarizes: true}
 }
 
-func (p *Pivot) Hazards(n *Node, out Sight) []Hazard {
+func (p *Pivot) Hazards(n *Node, out Required) []Hazard {
 	const why = "the columns come from the rows"
 	grouped := p.grouping().Grouped(n.In())
 	deciding := append([]*Expr{Col(p.Columns)}, grouped...)
@@ -258,7 +258,7 @@ func (p *Pivot) Hazards(n *Node, out Sight) []Hazard {
 		cells := &Grouping{Keys: append(slices.Clip(p.Index), p.Columns)}
 		hazards = append(hazards, cells.roundingHazards(n.In(), []*Expr{Col(p.Values)}, p.Function == "mean", out.Any().By)...)
 	}
-	if t := p.cellType(n.In()); !t.HoldsNull() && (p.Fill == nil || p.Fill.Sorts != SortInt) {
+	if t := p.cellType(n.In()); !t.HoldsNull() && (p.Fill == nil || p.Fill.PyTypes != PyInt) {
 		cells := distinct(Cols(append([]Name{p.Columns}, p.Index...))...)
 		hazards = append(hazards, drift(out.Any(), UseDigits|UseForm|UseDtype, "one empty cell makes the ints float", cells)...)
 	}
@@ -283,15 +283,15 @@ func (u *Unstack) pivot(in *Schema) *Pivot {
 }
 
 func (u *Unstack) Derive(in []*Schema) *Schema { return u.pivot(in[0]).Derive(in) }
-func (u *Unstack) Rule(n *Node) Rule           { return u.pivot(n.In()).Rule(n) }
+func (u *Unstack) Class(n *Node) Class         { return u.pivot(n.In()).Class(n) }
 
-func (u *Unstack) Sees(n *Node, out Sight) []Sight {
-	sights := u.pivot(n.In()).Sees(n, out)
-	seeLevels(n, sights)
-	return sights
+func (u *Unstack) Requires(n *Node, out Required) []Required {
+	requirements := u.pivot(n.In()).Requires(n, out)
+	seeLevels(n, requirements)
+	return requirements
 }
 
-func (u *Unstack) Hazards(n *Node, out Sight) []Hazard {
+func (u *Unstack) Hazards(n *Node, out Required) []Hazard {
 	hazards := u.pivot(n.In()).Hazards(n, out)
 	if out.Order != nil && !n.Inputs[0].sortedByFirstLevel() {
 		const why = "once a label has no row left, unstack orders its rows by first appearance"
@@ -319,15 +319,15 @@ func (r *Reindex) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (r *Reindex) Sees(n *Node, out Sight) []Sight {
-	sight := Sight{Labels: out.Labels, Order: out.Order}
+func (r *Reindex) Requires(n *Node, out Required) []Required {
+	required := Required{Labels: out.Labels, Order: out.Order}
 	for _, name := range r.Names {
-		sight.Add(name, out.Of(name).Unsure())
+		required.Add(name, out.Of(name).Unsure())
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
-func (r *Reindex) Rule(n *Node) Rule {
+func (r *Reindex) Class(n *Node) Class {
 	return eachRow(func(name Name) *Expr {
 		if name.IsLevel() || n.In().Has(name) {
 			return Col(name)
@@ -359,18 +359,18 @@ func (d *Dummies) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (d *Dummies) Sees(n *Node, out Sight) []Sight {
-	sight := out.Map(Seen.Unsure)
+func (d *Dummies) Requires(n *Node, out Required) []Required {
+	required := out.Map(Seen.Unsure)
 	for _, name := range out.Names() {
 		if !n.In().MayHave(name) {
-			sight.Set(name, Seen{})
+			required.Set(name, Seen{})
 		}
 	}
-	sight.Require(UseAll, n, d.Columns...)
-	return []Sight{sight}
+	required.Require(UseAll, n, d.Columns...)
+	return []Required{required}
 }
 
-func (d *Dummies) Rule(n *Node) Rule {
+func (d *Dummies) Class(n *Node) Class {
 	return eachRow(func(name Name) *Expr {
 		var tests []*Expr
 		for _, column := range d.Columns {
@@ -394,7 +394,7 @@ func (d *Dummies) Rule(n *Node) Rule {
 	})
 }
 
-func (d *Dummies) Hazards(n *Node, _ Sight) []Hazard {
+func (d *Dummies) Hazards(n *Node, _ Required) []Hazard {
 	const why = "get_dummies makes a column for each value that it finds"
 	var hazards []Hazard
 	for _, column := range d.Columns {

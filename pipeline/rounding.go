@@ -43,14 +43,14 @@ func Rounds(function string, input Type) bool {
 }
 
 // seeSummedTogether keeps all floats of a frame whose every column is summed: a NaN in one decides how the others are.
-func seeSummedTogether(function string, n *Node, sight *Sight) {
+func seeSummedTogether(function string, n *Node, required *Required) {
 	for _, column := range n.In().Columns {
 		if Rounds(function, column.Type) {
-			sight.Add(column.Name, Seen{UseWritten, n})
+			required.Add(column.Name, Seen{UseWritten, n})
 		}
 	}
 	if n.In().Open && Rounds(function, n.In().Rest) {
-		sight.AddAll(Seen{UseWritten, n})
+		required.AddAll(Seen{UseWritten, n})
 	}
 }
 

@@ -14,7 +14,7 @@ func (free) Cost() int { return 0 }
 // steady is embedded by operators in which dropped rows decide nothing.
 type steady struct{}
 
-func (steady) Hazards(*Node, Sight) []Hazard { return nil }
+func (steady) Hazards(*Node, Required) []Hazard { return nil }
 
 // Compute sets one column.
 type Compute struct {
@@ -80,27 +80,27 @@ func storedType(e *Expr, in *Schema) Type {
 	return t
 }
 
-func (c *Compute) Sees(n *Node, out Sight) []Sight {
+func (c *Compute) Requires(n *Node, out Required) []Required {
 	if c.Dead {
-		return []Sight{out}
+		return []Required{out}
 	}
-	sight := out.Clone()
+	required := out.Clone()
 	overwritten := Seen{}
 	if out.Rest.Use != 0 {
 		overwritten = out.Of(c.Name).Only(UsePresence) // it decides the column's place
 	}
-	sight.Set(c.Name, overwritten)
+	required.Set(c.Name, overwritten)
 	if c.Expr.Is("store") && c.Expr.Args[2].Fixed() {
-		sight.Add(c.Name, Seen{UsePresence, n})
+		required.Add(c.Name, Seen{UsePresence, n})
 	}
-	c.Expr.Observe(n.In(), out.Of(c.Name), n, &sight)
+	c.Expr.Observe(n.In(), out.Of(c.Name), n, &required)
 	if c.Only != nil {
-		c.Only.Observe(n.In(), Seen{}, n, &sight)
+		c.Only.Observe(n.In(), Seen{}, n, &required)
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
-func (c *Compute) Rule(n *Node) Rule {
+func (c *Compute) Class(n *Node) Class {
 	if c.Dead {
 		return eachRow(Col)
 	}
@@ -114,13 +114,13 @@ func (c *Compute) Rule(n *Node) Rule {
 		}
 		return Col(name)
 	}
-	if rule := crossRowRule(c.Expr, n.In(), cell, true); rule != nil {
-		return rule
+	if class := crossRowClass(c.Expr, n.In(), cell, true); class != nil {
+		return class
 	}
 	return eachRow(cell)
 }
 
-func (c *Compute) Hazards(n *Node, out Sight) []Hazard {
+func (c *Compute) Hazards(n *Node, out Required) []Hazard {
 	if c.Dead {
 		return nil
 	}
@@ -149,18 +149,18 @@ func (e *Each) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (e *Each) Sees(n *Node, out Sight) []Sight {
-	sight := out.Map(func(seen Seen) Seen {
+func (e *Each) Requires(n *Node, out Required) []Required {
+	required := out.Map(func(seen Seen) Seen {
 		if seen.Use&UseValue == 0 {
 			return seen
 		}
 		return seen.Plus(Seen{UseTyped, n})
 	})
-	sight.Labels = out.Labels
-	return []Sight{sight}
+	required.Labels = out.Labels
+	return []Required{required}
 }
 
-func (e *Each) Rule(n *Node) Rule {
+func (e *Each) Class(n *Node) Class {
 	return eachRow(func(name Name) *Expr {
 		// A frame's round skips the columns that hold no numbers, on which that of a Series may raise.
 		switch t := n.In().Type(name); {
@@ -173,7 +173,7 @@ func (e *Each) Rule(n *Node) Rule {
 	})
 }
 
-func (e *Each) Hazards(n *Node, out Sight) []Hazard {
+func (e *Each) Hazards(n *Node, out Required) []Hazard {
 	if n.In().Open {
 		return decidesValues(e.Expr.Name+" picks dtypes by the values that it finds in columns of unknown kind", nil)
 	}
@@ -204,15 +204,15 @@ func (s *ToSeries) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (s *ToSeries) Sees(n *Node, out Sight) []Sight {
-	sight := Sight{Labels: out.Labels, Order: out.Order}
-	s.Expr.Observe(n.In(), out.Of(Values), n, &sight)
-	return []Sight{sight}
+func (s *ToSeries) Requires(n *Node, out Required) []Required {
+	required := Required{Labels: out.Labels, Order: out.Order}
+	s.Expr.Observe(n.In(), out.Of(Values), n, &required)
+	return []Required{required}
 }
 
-func (s *ToSeries) Rule(n *Node) Rule { return (&Compute{Name: Values, Expr: s.Expr}).Rule(n) }
+func (s *ToSeries) Class(n *Node) Class { return (&Compute{Name: Values, Expr: s.Expr}).Class(n) }
 
-func (s *ToSeries) Hazards(n *Node, out Sight) []Hazard {
+func (s *ToSeries) Hazards(n *Node, out Required) []Hazard {
 	return s.Expr.hazardsIn(n, n.In(), out.Of(Values))
 }
 
@@ -233,8 +233,8 @@ func (p *Plan) MayComeToSelect(name Name) bool {
 	})
 }
 
-func (*Select) Title() string   { return "selection of columns" }
-func (*Select) Rule(*Node) Rule { return eachRow(Col) }
+func (*Select) Title() string     { return "selection of columns" }
+func (*Select) Class(*Node) Class { return eachRow(Col) }
 
 func (s *Select) Derive(in []*Schema) *Schema {
 	out := in[0].Clone()
@@ -248,12 +248,12 @@ func (s *Select) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (s *Select) Sees(n *Node, out Sight) []Sight {
-	sight := Sight{Labels: out.Labels, Order: out.Order}
+func (s *Select) Requires(n *Node, out Required) []Required {
+	required := Required{Labels: out.Labels, Order: out.Order}
 	for _, name := range s.Names {
-		sight.Add(name, out.Of(name).Plus(Seen{UsePresence | UseRequired, n}))
+		required.Add(name, out.Of(name).Plus(Seen{UsePresence | UseRequired, n}))
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
 // Drop removes the named columns.
@@ -266,18 +266,18 @@ type Drop struct {
 }
 
 func (*Drop) Title() string                 { return "drop" }
-func (*Drop) Rule(*Node) Rule               { return eachRow(Col) }
+func (*Drop) Class(*Node) Class             { return eachRow(Col) }
 func (d *Drop) Derive(in []*Schema) *Schema { return in[0].Without(d.Names...) }
 
-func (d *Drop) Sees(n *Node, out Sight) []Sight {
-	sight := out.Clone()
+func (d *Drop) Requires(n *Node, out Required) []Required {
+	required := out.Clone()
 	for _, name := range d.Names {
-		sight.Set(name, Seen{})
+		required.Set(name, Seen{})
 		if !d.Lenient && (n.Frozen || n.Guarded) {
-			sight.Require(0, n, name)
+			required.Require(0, n, name)
 		}
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
 // Rename gives columns other names. A Series becomes a frame when Values is renamed.
@@ -314,28 +314,28 @@ func (r *Rename) sources(name Name, in *Schema) []Name {
 	return names
 }
 
-func (r *Rename) Sees(n *Node, out Sight) []Sight {
-	sight := out.Clone()
+func (r *Rename) Requires(n *Node, out Required) []Required {
+	required := out.Clone()
 	for from, to := range r.To {
-		sight.Set(from, out.Of(to))
+		required.Set(from, out.Of(to))
 		if !n.In().MayHave(from) {
-			sight.Set(from, out.Of(to).Only(UsePresence))
+			required.Set(from, out.Of(to).Only(UsePresence))
 		}
 	}
 	for _, to := range r.To {
 		if !n.In().MayHave(to) {
-			sight.Set(to, sight.Of(to).Only(UsePresence))
+			required.Set(to, required.Of(to).Only(UsePresence))
 		}
 		if sources := r.sources(to, n.In()); len(sources) > 1 {
 			for _, name := range sources {
-				sight.Set(name, sight.Of(name).Unsure())
+				required.Set(name, required.Of(name).Unsure())
 			}
 		}
 	}
-	return []Sight{sight}
+	return []Required{required}
 }
 
-func (r *Rename) Rule(n *Node) Rule {
+func (r *Rename) Class(n *Node) Class {
 	return eachRow(func(name Name) *Expr {
 		sources := r.sources(name, n.In())
 		// Two columns of one name cannot be used as one, so a source that is sure to exist is the only one.
@@ -355,10 +355,10 @@ type Copy struct {
 	steady
 }
 
-func (*Copy) Title() string                   { return "copy" }
-func (*Copy) Derive(in []*Schema) *Schema     { return in[0] }
-func (*Copy) Sees(_ *Node, out Sight) []Sight { return []Sight{out} }
-func (*Copy) Rule(*Node) Rule                 { return eachRow(Col) }
+func (*Copy) Title() string                             { return "copy" }
+func (*Copy) Derive(in []*Schema) *Schema               { return in[0] }
+func (*Copy) Requires(_ *Node, out Required) []Required { return []Required{out} }
+func (*Copy) Class(*Node) Class                         { return eachRow(Col) }
 
 // Choice is whichever of its inputs the running script picks.
 type Choice struct {
@@ -383,21 +383,21 @@ func (*Choice) Derive(in []*Schema) *Schema {
 	return out
 }
 
-func (*Choice) Sees(n *Node, out Sight) []Sight {
-	return slices.Repeat([]Sight{out.Map(Seen.Unsure)}, len(n.Inputs))
+func (*Choice) Requires(n *Node, out Required) []Required {
+	return slices.Repeat([]Required{out.Map(Seen.Unsure)}, len(n.Inputs))
 }
 
-func (*Choice) Rule(n *Node) Rule {
-	var rule RowLocal
+func (*Choice) Class(n *Node) Class {
+	var class RowLocal
 	for i, input := range n.Inputs {
-		rule.Cases = append(rule.Cases, Case{Input: i, Cell: func(name Name) *Expr {
+		class.Cases = append(class.Cases, Case{Input: i, Cell: func(name Name) *Expr {
 			if input.Schema.Has(name) || input.Schema.Open && !slices.ContainsFunc(n.Inputs, func(other *Node) bool { return other.Schema.Has(name) }) {
 				return Col(name)
 			}
 			return nil
 		}})
 	}
-	return rule
+	return class
 }
 
 // unite describes the columns that any of the schemas has. absent adjusts the type of one that some lack.

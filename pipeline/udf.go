@@ -2,86 +2,86 @@ package pipeline
 
 import "math"
 
-// Sorts is a set of Python types.
-type Sorts uint16
+// PyTypes is a set of Python types.
+type PyTypes uint16
 
-// The members of Sorts. The empty set means that nothing is known, as does SortOther.
+// The members of PyTypes. The empty set means that nothing is known, as does PyOther.
 const (
-	SortInt Sorts = 1 << iota
-	SortFloat
-	// SortNumber is an int or a float as a column's dtype decides, and so the same for every row.
-	SortNumber
-	SortBool
-	SortText
-	SortTime
-	SortDate
-	SortDuration
-	SortList
-	SortNone
-	SortNaN
-	SortOther
+	PyInt PyTypes = 1 << iota
+	PyFloat
+	// PyNumber is an int or a float as a column's dtype decides, and so the same for every row.
+	PyNumber
+	PyBool
+	PyText
+	PyTime
+	PyDate
+	PyDuration
+	PyList
+	PyNone
+	PyNaN
+	PyOther
 
-	SortNumeric = SortInt | SortFloat | SortNumber | SortNaN
-	SortMissing = SortNone | SortNaN
+	PyNumeric = PyInt | PyFloat | PyNumber | PyNaN
+	PyMissing = PyNone | PyNaN
 )
 
 // Within reports whether s is known and has no member outside allowed.
-func (s Sorts) Within(allowed Sorts) bool { return s != 0 && s&^allowed == 0 }
+func (s PyTypes) Within(allowed PyTypes) bool { return s != 0 && s&^allowed == 0 }
 
 // Union keeps an unknown set unknown.
-func (s Sorts) Union(other Sorts) Sorts {
+func (s PyTypes) Union(other PyTypes) PyTypes {
 	if s == 0 || other == 0 {
-		return SortOther
+		return PyOther
 	}
 	return s | other
 }
 
-var sortKinds = map[Sorts]Kind{
-	SortInt: Int, SortFloat: Float, SortNumber: Number, SortBool: Bool, SortText: Text,
-	SortTime: Time, SortDate: Date, SortDuration: Duration, SortList: List,
+var sortKinds = map[PyTypes]Kind{
+	PyInt: Int, PyFloat: Float, PyNumber: Number, PyBool: Bool, PyText: Text,
+	PyTime: Time, PyDate: Date, PyDuration: Duration, PyList: List,
 }
 
 // Kind is the one kind of all values in s that are not missing, or Unknown.
-func (s Sorts) Kind() Kind {
-	if s == SortNaN {
+func (s PyTypes) Kind() Kind {
+	if s == PyNaN {
 		return Float
 	}
-	return sortKinds[s&^SortMissing]
+	return sortKinds[s&^PyMissing]
 }
 
-// SortsOf is what Python finds in the cells of a column.
-func SortsOf(t Type) Sorts {
-	for sorts, kind := range sortKinds {
+// PyTypesOf is what Python finds in the cells of a column.
+func PyTypesOf(t Type) PyTypes {
+	for pyTypes, kind := range sortKinds {
 		switch {
 		case kind != t.Kind:
 		case t.NotNull || kind.Numeric() && t.Logic == NaNLogic:
-			return sorts
+			return pyTypes
 		case t.Logic != NaNLogic:
-			return SortOther // pd.NA, or floats in place of ints
+			return PyOther // pd.NA, or floats in place of ints
 		case kind == Time || kind == Duration:
-			return sorts | SortNaN
+			return pyTypes | PyNaN
 		default:
-			return sorts | SortMissing
+			return pyTypes | PyMissing
 		}
 	}
-	return SortOther
+	return PyOther
 }
 
-func sortOfConstant(value any) Sorts {
+func pyTypesOfConstant(value any) PyTypes {
 	switch value := value.(type) {
 	case bool:
-		return SortBool
+		return PyBool
 	case int64:
-		return SortInt
+		return PyInt
 	case float64:
 		if math.IsNaN(value) {
-			return SortNaN
+			return PyNaN
 		}
-		return SortFloat
+		return PyFloat
 	case string:
-		return SortText
+		return PyText
 	}
-	return SortNone
+	return PyNone
 }
 
 // Func is one use of a user's function on cells, rows or groups.
@@ -137,8 +137,8 @@ type Fold struct {
 
 // Py applies one of Python's own operations: "if", "not", "truth", "is None", "in", "isinstance",
 // a comparison, an arithmetic operator, a builtin, or ".name" for a method or attribute.
-func Py(name string, sorts Sorts, args ...*Expr) *Expr {
-	return New(Expr{Form: Python, Name: name, Sorts: sorts, Args: args})
+func Py(name string, pyTypes PyTypes, args ...*Expr) *Expr {
+	return New(Expr{Form: Python, Name: name, PyTypes: pyTypes, Args: args})
 }
 
 // IsPy reports whether e is the named Python operation.
@@ -156,21 +156,21 @@ func If(condition, then, otherwise *Expr) *Expr {
 		test, present = condition.Args[0], &then
 	}
 	arms := []*Expr{then, otherwise}
-	if test.IsPy("is None") && test.Args[0].Equal(*present) && (*present).Sorts&^SortNone != 0 {
+	if test.IsPy("is None") && test.Args[0].Equal(*present) && (*present).PyTypes&^PyNone != 0 {
 		known := **present
-		known.Sorts &^= SortNone
+		known.PyTypes &^= PyNone
 		*present = &known
 	}
-	return Py("if", EitherSorts(then, otherwise), condition, arms[0], arms[1])
+	return Py("if", EitherPyTypes(then, otherwise), condition, arms[0], arms[1])
 }
 
-// EitherSorts is the sorts of a value that is a or b. Numbers from two columns may be an int and a float.
-func EitherSorts(a, b *Expr) Sorts {
-	sorts := a.Sorts.Union(b.Sorts)
-	if a.Sorts&b.Sorts&SortNumber != 0 && (numberSource(a) == nil || numberSource(b) == nil || !numberSource(a).Equal(numberSource(b))) {
-		sorts |= SortInt | SortFloat
+// EitherPyTypes is the types of a value that is a or b. Numbers from two columns may be an int and a float.
+func EitherPyTypes(a, b *Expr) PyTypes {
+	pyTypes := a.PyTypes.Union(b.PyTypes)
+	if a.PyTypes&b.PyTypes&PyNumber != 0 && (numberSource(a) == nil || numberSource(b) == nil || !numberSource(a).Equal(numberSource(b))) {
+		pyTypes |= PyInt | PyFloat
 	}
-	return sorts
+	return pyTypes
 }
 
 // numberSource is the one value whose type decides that of e, or nil.
@@ -178,7 +178,7 @@ func numberSource(e *Expr) *Expr {
 	for e.Form == Python {
 		var next *Expr
 		for i, arg := range e.Args {
-			if arg.Sorts&SortNumber == 0 || e.Name == "if" && (i == 0 || next != nil) {
+			if arg.PyTypes&PyNumber == 0 || e.Name == "if" && (i == 0 || next != nil) {
 				continue
 			}
 			if next != nil && !next.Equal(arg) {
@@ -202,17 +202,17 @@ func (t Type) mappedFrom(input Type) Type {
 }
 
 // resultType is the type of a column of the values that a function returns.
-func resultType(sorts Sorts) Type {
-	kind := sorts.Kind()
-	missing := sorts&SortMissing != 0
+func resultType(pyTypes PyTypes) Type {
+	kind := pyTypes.Kind()
+	missing := pyTypes&PyMissing != 0
 	switch {
-	case kind == Unknown && sorts.Within(SortNumeric), missing && (kind == Int || kind == Number):
-		return Type{Kind: Number, Logic: NaNLogic, Plain: sorts&SortNone == 0, MayBeNones: sorts&SortNone != 0}
+	case kind == Unknown && pyTypes.Within(PyNumeric), missing && (kind == Int || kind == Number):
+		return Type{Kind: Number, Logic: NaNLogic, Plain: pyTypes&PyNone == 0, MayBeNones: pyTypes&PyNone != 0}
 	case kind == Unknown, kind == Bool && missing:
 		return Type{}
 	}
 	t := TypeOf(kind)
-	t.MayBeNones = kind == Float && sorts&SortNone != 0
+	t.MayBeNones = kind == Float && pyTypes&PyNone != 0
 	if kind == Text {
 		t.NotNull = !missing
 	}
@@ -224,24 +224,24 @@ func resultType(sorts Sorts) Type {
 
 // mayExceedInt64 reports whether a function may return a power, or an int that it reads from text, such as a long id.
 func mayExceedInt64(result *Expr) bool {
-	return result.Sorts&SortInt != 0 && result.Any(func(part *Expr) bool {
-		return part.IsPy("**") || part.IsPy("int") && !part.Args[0].Sorts.Within(SortNumeric|SortBool|SortNone)
+	return result.PyTypes&PyInt != 0 && result.Any(func(part *Expr) bool {
+		return part.IsPy("**") || part.IsPy("int") && !part.Args[0].PyTypes.Within(PyNumeric|PyBool|PyNone)
 	})
 }
 
 // resultDrift is what the choice of rows changes in a column of such values, when there is a row.
-func resultDrift(sorts Sorts) Use {
-	kind := sorts.Kind()
+func resultDrift(pyTypes PyTypes) Use {
+	kind := pyTypes.Kind()
 	switch {
 	case kind == Time || kind == Duration:
 		return UseForm | UseClass | UseKind | UseDtype | UseDigits // zones and units come from the values
 	case kind == Unknown:
-	case sorts&SortMissing == 0, kind == Float && sorts&SortNone == 0:
+	case pyTypes&PyMissing == 0, kind == Float && pyTypes&PyNone == 0:
 		return 0
 	case kind == Text, kind == Float, kind == List, kind == Date:
 		return UseForm | UseClass | UseKind | UseDtype // a column of nulls alone has another dtype
 	}
-	if sorts.Within(SortNumeric) {
+	if pyTypes.Within(PyNumeric) {
 		return UseDigits | UseDtype
 	}
 	return UseDigits | UseForm | UseClass | UseKind | UseDtype

@@ -64,9 +64,9 @@ func (o *optimizer) layoutHazards(n *pipeline.Node) []pipeline.Hazard {
 	return []pipeline.Hazard{{Property: pipeline.Rounding, Why: why, SeenBy: o.layouts[n.ID], Input: pipeline.AnyInput}}
 }
 
-// withFloats adds to a sight that a sum sees which float columns a table has.
-func withFloats(sight pipeline.Sight, schema *pipeline.Schema, sum *pipeline.Node) pipeline.Sight {
-	var floats pipeline.Sight
+// withFloats adds to what is required that a sum sees which float columns a table has.
+func withFloats(required pipeline.Required, schema *pipeline.Schema, sum *pipeline.Node) pipeline.Required {
+	var floats pipeline.Required
 	seen := pipeline.Seen{Use: pipeline.UsePresence, By: sum}
 	for _, name := range pipeline.Floats(schema) {
 		floats.Add(name, seen)
@@ -74,5 +74,5 @@ func withFloats(sight pipeline.Sight, schema *pipeline.Schema, sum *pipeline.Nod
 	if schema.Open {
 		floats.Rest = seen
 	}
-	return sight.Union(floats)
+	return required.Union(floats)
 }

@@ -12,20 +12,20 @@ import (
 // consumers, or an unstable sort, keep the rows themselves from being dropped.
 func (o *optimizer) maskColumns() {
 	var consumers [][]*pipeline.Node
-	var sights *pass
+	var requirements *pass
 	for _, n := range slices.Backward(o.Plan.Nodes) {
 		compute, ok := n.Op.(*pipeline.Compute)
 		if !ok || !o.maskable(n, compute) {
 			continue
 		}
 		if consumers == nil {
-			consumers, sights = o.consumers(), o.demandColumns(nil)
+			consumers, requirements = o.consumers(), o.demandColumns(nil)
 		}
-		seen := sights.demands[n.ID].sight.Of(compute.Name)
+		seen := requirements.demands[n.ID].required.Of(compute.Name)
 		if seen.Use&pipeline.UseDtype != 0 {
 			continue
 		}
-		reader := &cellReader{pass: sights, consumers: consumers, name: compute.Name, masks: map[int]*pipeline.Expr{}}
+		reader := &cellReader{pass: requirements, consumers: consumers, name: compute.Name, masks: map[int]*pipeline.Expr{}}
 		knows := n.Inputs[0].Op.(*pipeline.Slot).Knows
 		only := pipeline.Weaken(reader.read(n), func(literal *pipeline.Expr) bool { return canName(literal, knows) })
 		if only.Fixed() || (&symexec.Facts{Prover: o.prover, Hopeful: true}).Hold(n.Inputs[0], only) {
@@ -33,7 +33,7 @@ func (o *optimizer) maskColumns() {
 		}
 		masked := *compute
 		masked.Only, masked.Fixes = only, nil
-		if compute.Expr.Name == "rows" && !compute.Expr.Func.Flatten {
+		if compute.Expr.OfRows() && !compute.Expr.Func.Flatten {
 			masked.Fixes = append(masked.Fixes, &pipeline.Repair{Kind: pipeline.Flatten, Node: n, Call: compute.Expr})
 		}
 		if seen.Use&(pipeline.UseClass|pipeline.UseKind) != 0 || !compute.Expr.TypeIn(n.In()).HoldsNull() {
@@ -51,7 +51,7 @@ func (o *optimizer) maskable(n *pipeline.Node, compute *pipeline.Compute) bool {
 		return false
 	}
 	_, hasSlot := n.Inputs[0].Op.(*pipeline.Slot)
-	return hasSlot && (e.Name == "rows" || e.Args[0].Form == pipeline.ColumnRef && e.Args[0].TypeIn(n.In()).Logic == pipeline.NaNLogic && e.Args[0].TypeIn(n.In()).Plain)
+	return hasSlot && (e.OfRows() || e.Args[0].Form == pipeline.ColumnRef && e.Args[0].TypeIn(n.In()).Logic == pipeline.NaNLogic && e.Args[0].TypeIn(n.In()).Plain)
 }
 
 // consumers lists the steps that take each node as an input, those in function bodies too.
@@ -85,7 +85,7 @@ const maxCellSteps = 100
 
 // read is a mask over n that holds wherever the column's value matters.
 func (r *cellReader) read(n *pipeline.Node) *pipeline.Expr {
-	if r.demands[n.ID].sight.Of(r.name).Use&^(pipeline.UsePresence|pipeline.UseRequired) == 0 {
+	if r.demands[n.ID].required.Of(r.name).Use&^(pipeline.UsePresence|pipeline.UseRequired) == 0 {
 		return pipeline.False
 	}
 	if mask, ok := r.masks[n.ID]; ok {
@@ -109,9 +109,9 @@ func (r *cellReader) read(n *pipeline.Node) *pipeline.Expr {
 }
 
 func (r *cellReader) readBy(consumer, input *pipeline.Node) *pipeline.Expr {
-	reads := func(out pipeline.Sight) bool {
-		for i, sight := range r.sees(consumer, out) {
-			if consumer.Inputs[i].ID == input.ID && sight.Of(r.name).Use&^(pipeline.UsePresence|pipeline.UseRequired) != 0 {
+	reads := func(out pipeline.Required) bool {
+		for i, required := range r.sees(consumer, out) {
+			if consumer.Inputs[i].ID == input.ID && required.Of(r.name).Use&^(pipeline.UsePresence|pipeline.UseRequired) != 0 {
 				return true
 			}
 		}
@@ -120,10 +120,10 @@ func (r *cellReader) readBy(consumer, input *pipeline.Node) *pipeline.Expr {
 	if consumer.Repeated || slices.ContainsFunc(consumer.Funcs(), func(f *pipeline.Func) bool { return f.Param != nil }) {
 		return pipeline.True
 	}
-	if !reads(r.demands[consumer.ID].sight) {
+	if !reads(r.demands[consumer.ID].required) {
 		return pipeline.False
 	}
-	others := r.demands[consumer.ID].sight.Clone()
+	others := r.demands[consumer.ID].required.Clone()
 	others.Set(r.name, pipeline.Seen{})
 	one, ok := carriedCase(consumer)
 	if !ok || reads(others) || !unchanged(pipeline.Col(r.name), one.Cell) {
@@ -148,13 +148,13 @@ func (r *cellReader) readBy(consumer, input *pipeline.Node) *pipeline.Expr {
 
 // carriedCase describes a step whose result rows are some of its input rows.
 func carriedCase(n *pipeline.Node) (pipeline.Case, bool) {
-	switch rule := n.Op.Rule(n).(type) {
+	switch class := n.Op.Class(n).(type) {
 	case pipeline.RowLocal:
 		_, each := n.Op.(*pipeline.Each)
 		_, concatenates := n.Op.(*pipeline.Concat)
-		return rule.Cases[0], len(rule.Cases) == 1 && !each && !concatenates
+		return class.Cases[0], len(class.Cases) == 1 && !each && !concatenates
 	case pipeline.PerGroup:
-		return pipeline.Case{Cell: rule.Cell}, !rule.Summarizes
+		return pipeline.Case{Cell: class.Cell}, !class.Summarizes
 	}
 	_, isSlot := n.Op.(*pipeline.Slot)
 	return pipeline.Case{Cell: pipeline.Col}, isSlot

@@ -26,15 +26,15 @@ func (o *optimizer) afterPruning() []*pipeline.Node {
 	return trial.nodes
 }
 
-// seeParts adds what a concat sees to the sights of its inputs.
-func seeParts(n, pruned *pipeline.Node, sights []pipeline.Sight) {
+// seeParts adds what a concat sees to what is required of its inputs.
+func seeParts(n, pruned *pipeline.Node, requirements []pipeline.Required) {
 	dtype := pipeline.Seen{Use: pipeline.UsePresence | pipeline.UseClass | pipeline.UseKind | pipeline.UseDtype, By: n}
 	for i, part := range pruned.Inputs {
 		if part.Schema.Open {
-			sights[i].AddAll(dtype)
+			requirements[i].AddAll(dtype)
 		}
 		for _, name := range part.Schema.Names() {
-			sights[i].Add(name, dtype)
+			requirements[i].Add(name, dtype)
 		}
 	}
 }

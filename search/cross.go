@@ -29,8 +29,8 @@ func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *dem
 	if out.allRows() && len(own) == 0 && !joins {
 		return
 	}
-	rule := n.Op.Rule(n)
-	if barrier, ok := rule.(pipeline.Barrier); ok {
+	class := n.Op.Class(n)
+	if barrier, ok := class.(pipeline.Barrier); ok {
 		p.stop(slices.Concat(out.rows, own), Stop{At: n, Why: barrier.Why, Property: barrier.Property})
 		return
 	}
@@ -38,25 +38,25 @@ func (p *pass) cross(n *pipeline.Node, out *demand, inputs []*demand, inner *dem
 		p.stop(slices.Concat(out.rows, own), Stop{At: n, Property: pipeline.Raising, Why: "the script catches its errors, so a dropped row could decide what runs next"})
 		return
 	}
-	hazards := p.heeded(slices.Concat(n.Op.Hazards(n, out.sight), n.LevelHazards(out.sight), p.layoutHazards(n)))
-	j, passesKeys := rule.(*pipeline.Join)
+	hazards := p.heeded(slices.Concat(n.Op.Hazards(n, out.required), n.LevelHazards(out.required), p.layoutHazards(n)))
+	j, passesKeys := class.(*pipeline.Pairing)
 	if passesKeys {
 		hazards = append(hazards, p.ambiguousKeys(n, j)...)
-		accidents, avoided := avoidable(p.heeded(j.AccidentHazards(n, out.sight)))
+		accidents, avoided := avoidable(p.heeded(n.Op.(*pipeline.Join).AccidentHazards(n, out.required)))
 		defer p.noteExposure(n, accidents, inputs)
 		// A key set leaves the matches as they are, but it may empty a side. That changes keys of two dtypes, and the labels of an inner DataFrame.join.
-		passesKeys = avoided && len(j.KeyHazards(n, out.sight)) == 0 && (!j.KeepsLabels || j.How == "left" || len(hazards) == 0)
+		passesKeys = avoided && len(n.Op.(*pipeline.Join).KeyHazards(n, out.required)) == 0 && (!j.KeepsLabels || j.How == "left" || len(hazards) == 0)
 	}
 	for i, in := range inputs {
 		x := &crossing{pass: p, n: n, input: i, out: out, in: in, own: own}
-		if x.admit(rule, hazards) {
-			switch rule := rule.(type) {
+		if x.admit(class, hazards) {
+			switch class := class.(type) {
 			case pipeline.RowLocal:
-				x.throughRows(rule)
+				x.throughRows(class)
 			case pipeline.PerGroup:
-				x.throughGroups(rule, inner)
-			case *pipeline.Join:
-				x.throughJoin(rule)
+				x.throughGroups(class, inner)
+			case *pipeline.Pairing:
+				x.throughJoin(class)
 			}
 		}
 		if passesKeys {
@@ -106,7 +106,7 @@ func (p *pass) ownTests(n *pipeline.Node) []conjunct {
 }
 
 // admit checks that the step may get fewer rows, and gathers the repairs that this takes.
-func (x *crossing) admit(rule pipeline.Rule, hazards []pipeline.Hazard) bool {
+func (x *crossing) admit(class pipeline.Class, hazards []pipeline.Hazard) bool {
 	var travelling, fixes []*pipeline.Repair
 	for _, hazard := range hazards {
 		if hazard.Input != pipeline.AnyInput && hazard.Input != x.input {
@@ -124,10 +124,10 @@ func (x *crossing) admit(rule pipeline.Rule, hazards []pipeline.Hazard) bool {
 		}
 	}
 	for _, repair := range x.out.repairs {
-		carried := carry(x.n, x.input, rule, repair)
+		carried := carry(x.n, x.input, class, repair)
 		if carried == nil || repair.Sums != nil && x.ownFitsReader() {
 			x.stop(x.out.rows, Stop{At: x.n, Property: repairedProperty(repair), Why: "the rows that must stay cannot be picked above it, and " + repair.Why, SeenBy: repair.Node})
-			x.out = &demand{sight: x.out.sight}
+			x.out = &demand{required: x.out.required}
 			x.in.repairs = nil
 			break
 		}

@@ -63,7 +63,7 @@ func (c conjunct) above(n *pipeline.Node, cost int) conjunct {
 
 // demand is what the rest of the script needs of one table.
 type demand struct {
-	sight pipeline.Sight
+	required pipeline.Required
 	// rows is empty when every row matters, unless none is set.
 	rows []conjunct
 	none bool
@@ -139,12 +139,12 @@ func (p *pass) joined(n *pipeline.Node, edges []*demand) *demand {
 	if len(edges) == 1 {
 		return edges[0]
 	}
-	all := &demand{sight: edges[0].sight, by: edges[0].by}
+	all := &demand{required: edges[0].required, by: edges[0].by}
 	var selective []*demand
 	var greedy *demand
 	for _, edge := range edges {
 		if edge != edges[0] {
-			all.sight = all.sight.Union(edge.sight)
+			all.required = all.required.Union(edge.required)
 		}
 		all.repairs = union(all.repairs, edge.repairs...)
 		if edge.fragile != nil {

@@ -18,19 +18,19 @@ const (
 )
 
 // throughFolds looks for the most selective mask that leaves the result of every passing group as it is.
-func (x *crossing) throughFolds(rule pipeline.PerGroup, conjuncts []conjunct) bool {
+func (x *crossing) throughFolds(class pipeline.PerGroup, conjuncts []conjunct) bool {
 	together := conjuncts[0]
 	var masks []*pipeline.Expr
 	for _, c := range conjuncts {
 		together, masks = together.merged(c), append(masks, c.mask)
 	}
 	f := pipeline.And(masks...)
-	machine := symexec.NewMachine(x.n, rule, func(name pipeline.Name) bool { return x.out.sight.Of(name).Use&pipeline.UseValue != 0 })
+	machine := symexec.NewMachine(x.n, class, func(name pipeline.Name) bool { return x.out.required.Of(name).Use&pipeline.UseValue != 0 })
 	if machine == nil {
 		return false
 	}
 	if x.unsortedGroups() {
-		x.stop(conjuncts, Stop{At: x.n, Property: pipeline.Order, Why: "with sort=False, the first row of each group decides its place", SeenBy: x.out.sight.Order})
+		x.stop(conjuncts, Stop{At: x.n, Property: pipeline.Order, Why: "with sort=False, the first row of each group decides its place", SeenBy: x.out.required.Order})
 		return true
 	}
 	atoms := foldAtoms(machine, f, x.from().Schema)
@@ -101,7 +101,7 @@ func foldAtoms(machine *symexec.Machine, f *pipeline.Expr, schema *pipeline.Sche
 				return slices.ContainsFunc(literal.Columns(), func(name pipeline.Name) bool { return slices.Contains(step.Feeds[i], name) })
 			})
 			for j, cell := range step.Cells {
-				if e.Sorts.Within(pipeline.SortBool) || !e.Any(func(part *pipeline.Expr) bool { return part.Form == pipeline.Argument && part.ID == j }) {
+				if e.PyTypes.Within(pipeline.PyBool) || !e.Any(func(part *pipeline.Expr) bool { return part.Form == pipeline.Argument && part.ID == j }) {
 					continue
 				}
 				for _, bound := range bounds(own, cell, schema) {
@@ -140,9 +140,9 @@ func (v *vectorizer) changes(step *pipeline.Expr, i int) *pipeline.Expr {
 			mask = v.when(e.Args[2], true) // flag or test
 		case e.IsPy("if") && own(e.Args[2]) && (own(e.Args[0]) || e.Args[0].IsPy("truth") && own(e.Args[0].Args[0])):
 			mask = v.when(e.Args[1], false) // flag and test
-		case e.IsPy("if") && own(e.Args[0]) && e.Args[0].Sorts == pipeline.SortBool && e.Args[1].Equal(pipeline.True):
+		case e.IsPy("if") && own(e.Args[0]) && e.Args[0].PyTypes == pipeline.PyBool && e.Args[1].Equal(pipeline.True):
 			mask = v.when(e.Args[2], true)
-		case e.IsPy("if") && own(e.Args[0]) && e.Args[0].Sorts == pipeline.SortBool && e.Args[2].Equal(pipeline.False):
+		case e.IsPy("if") && own(e.Args[0]) && e.Args[0].PyTypes == pipeline.PyBool && e.Args[2].Equal(pipeline.False):
 			mask = v.when(e.Args[1], false)
 		case e.IsPy("if"):
 			mask = branch(v.when(e.Args[0], true), v.when(e.Args[0], false), visit(e.Args[1]), visit(e.Args[2]))
@@ -171,7 +171,7 @@ func bounds(f, cell *pipeline.Expr, schema *pipeline.Schema) []*pipeline.Expr {
 		}
 		limit := test.Args[1]
 		// The script never compares this cell with the limit, so only its kind says that doing so cannot raise.
-		ordered := kind.Numeric() && limit.Sorts.Within(pipeline.SortNumeric) || kind != pipeline.Unknown && safeAnywhere(pipeline.Fn("<", cell, limit), schema)
+		ordered := kind.Numeric() && limit.PyTypes.Within(pipeline.PyNumeric) || kind != pipeline.Unknown && safeAnywhere(pipeline.Fn("<", cell, limit), schema)
 		if !ordered || test.Name == "!=" {
 			continue
 		}

@@ -7,13 +7,13 @@ import (
 	"magicpush/smt"
 )
 
-func (x *crossing) throughGroups(rule pipeline.PerGroup, inner *demand) {
+func (x *crossing) throughGroups(class pipeline.PerGroup, inner *demand) {
 	cost := x.n.Op.Cost()
 	// A part of a group gives rows that the original never made, and may make a user's function raise.
 	needsWhole := x.out.fragile != nil || !toleratesNewRows(x.n) && !isPivot(x.n)
 	keyCell := func(name pipeline.Name) *pipeline.Expr {
-		source := rule.Cell(name)
-		if source == nil || slices.ContainsFunc(source.Columns(), func(column pipeline.Name) bool { return !slices.Contains(rule.Keys, column) }) {
+		source := class.Cell(name)
+		if source == nil || slices.ContainsFunc(source.Columns(), func(column pipeline.Name) bool { return !slices.Contains(class.Keys, column) }) {
 			return nil
 		}
 		return source
@@ -23,8 +23,8 @@ func (x *crossing) throughGroups(rule pipeline.PerGroup, inner *demand) {
 		if c.mask.Has(pipeline.Window, pipeline.Whole) && len(x.own) == 0 {
 			continue
 		}
-		g := restate(c.mask, keyCell, x.from().Schema, verbatim, !rule.KeepsAll)
-		if !g.Equal(pipeline.True) && !g.Has(pipeline.Window) && x.prover.ThroughGroups(x.n, rule, c.mask, g) == smt.Proved {
+		g := restate(c.mask, keyCell, x.from().Schema, verbatim, !class.KeepsAll)
+		if !g.Equal(pipeline.True) && !g.Has(pipeline.Window) && x.prover.ThroughGroups(x.n, class, c.mask, g) == smt.Proved {
 			moved := c.with(g, true)
 			moved.whole = moved.whole || needsWhole
 			x.accept(moved, cost)
@@ -38,17 +38,17 @@ func (x *crossing) throughGroups(rule pipeline.PerGroup, inner *demand) {
 	}
 	switch {
 	case len(left) == 0:
-	case rule.Body != nil:
-		x.throughBody(rule.Body, left, inner)
-	case rule.Top != nil && x.out.fragile == nil:
-		left = x.throughTop(rule, left)
-	case rule.Outputs != nil && (x.throughFolds(rule, left) || x.throughAggregates(rule, left)):
+	case class.Body != nil:
+		x.throughBody(class.Body, left, inner)
+	case class.Top != nil && x.out.fragile == nil:
+		left = x.throughTop(class, left)
+	case class.Outputs != nil && (x.throughFolds(class, left) || x.throughAggregates(class, left)):
 		left = nil
 	}
 	for _, c := range left {
-		if len(rule.Keys) == 0 && rule.Body == nil {
+		if len(class.Keys) == 0 && class.Body == nil {
 			x.refuse(c, true, "other rows would take the place of those that it drops")
-		} else if rule.Body == nil && !c.mask.Has(pipeline.Window) {
+		} else if class.Body == nil && !c.mask.Has(pipeline.Window) {
 			x.refuse(c, true, "it is not a test of the group's key, and the rows that fail it still count for their group")
 		}
 	}
@@ -63,28 +63,28 @@ func isPivot(n *pipeline.Node) bool {
 	return false
 }
 
-func (x *crossing) throughTop(rule pipeline.PerGroup, conjuncts []conjunct) (left []conjunct) {
+func (x *crossing) throughTop(class pipeline.PerGroup, conjuncts []conjunct) (left []conjunct) {
 	ranking := func(name pipeline.Name) *pipeline.Expr {
-		if name != rule.Top.Column {
+		if name != class.Top.Column {
 			return nil
 		}
-		return rule.Cell(name)
+		return class.Cell(name)
 	}
 	for _, c := range conjuncts {
 		g := restate(c.mask, ranking, x.from().Schema, verbatim, true)
-		candidates := []*pipeline.Expr{g, pipeline.Or(g, pipeline.Fn("isna", pipeline.Col(rule.Top.Column)))}
+		candidates := []*pipeline.Expr{g, pipeline.Or(g, pipeline.Fn("isna", pipeline.Col(class.Top.Column)))}
 		if g.Is("==") {
 			candidates = append(candidates, pipeline.Fn(">=", g.Args...), pipeline.Fn("<=", g.Args...))
 		}
 		i := slices.IndexFunc(candidates, func(g *pipeline.Expr) bool {
-			return !g.Equal(pipeline.True) && x.prover.ThroughTop(x.n, rule, c.mask, g) == smt.Proved
+			return !g.Equal(pipeline.True) && x.prover.ThroughTop(x.n, class, c.mask, g) == smt.Proved
 		})
 		if i >= 0 {
 			if c = c.with(candidates[i], true); g.Is("==") {
 				c = relyingOnGuesses(c, x.from().Schema)
 			}
 			x.accept(c, x.n.Op.Cost())
-		} else if g.Equal(pipeline.True) || len(rule.Keys) > 0 {
+		} else if g.Equal(pipeline.True) || len(class.Keys) > 0 {
 			left = append(left, c)
 		} else {
 			x.refuse(c, true, "other rows would take the place of those that it drops")
@@ -122,26 +122,26 @@ func (x *crossing) unsortedGroups() bool {
 	case *pipeline.GroupApply:
 		unsorted = op.Unsorted
 	}
-	return unsorted && x.out.sight.Order != nil
+	return unsorted && x.out.required.Order != nil
 }
 
 // throughAggregates computes the cheap aggregates that a filter tests before the grouping, as columns.
-func (x *crossing) throughAggregates(rule pipeline.PerGroup, conjuncts []conjunct) bool {
-	rule.Cell = aggregateCell(x.n, rule)
+func (x *crossing) throughAggregates(class pipeline.PerGroup, conjuncts []conjunct) bool {
+	class.Cell = aggregateCell(x.n, class)
 	padded := x.n.Schema
-	for _, output := range rule.Outputs {
+	for _, output := range class.Outputs {
 		padded = padded.With(output.Name, padded.Type(output.Name).Padded()) // a row without a key gets NaN
 	}
 	moved := false
 	for _, c := range conjuncts {
 		g := pipeline.MapLiterals(c.mask, func(literal *pipeline.Expr) *pipeline.Expr {
 			test, _ := pipeline.Atom(literal)
-			if literal = literal.Substitute(rule.Cell); literal == nil || !test.IsComparison() || !tolerant(test, padded) || literal.SeesFloatWindow(x.from().Schema) {
+			if literal = literal.Substitute(class.Cell); literal == nil || !test.IsComparison() || !tolerant(test, padded) || literal.SeesFloatWindow(x.from().Schema) {
 				return pipeline.True
 			}
 			return literal
 		})
-		if g.Has(pipeline.Window) && x.prover.ThroughGroups(x.n, rule, c.mask, g) == smt.Proved {
+		if g.Has(pipeline.Window) && x.prover.ThroughGroups(x.n, class, c.mask, g) == smt.Proved {
 			// What is left of a group that fails would have another aggregate, which might pass.
 			c.spares, c.unserved, c.spared, c.whole = 0, 0, nil, true
 			x.accept(c.with(g, true), x.n.Op.Cost())

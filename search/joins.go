@@ -8,7 +8,7 @@ import (
 )
 
 // sideCell maps the columns of a join's result to one side. With acrossKeys, a key of the other side maps too.
-func sideCell(n *pipeline.Node, j *pipeline.Join, side int, acrossKeys bool) func(pipeline.Name) *pipeline.Expr {
+func sideCell(n *pipeline.Node, j *pipeline.Pairing, side int, acrossKeys bool) func(pipeline.Name) *pipeline.Expr {
 	in := [2]*pipeline.Schema{n.Inputs[pipeline.Left].Schema, n.Inputs[pipeline.Right].Schema}
 	return func(name pipeline.Name) *pipeline.Expr {
 		source, column, ok := j.Source(in, name)
@@ -22,11 +22,11 @@ func sideCell(n *pipeline.Node, j *pipeline.Join, side int, acrossKeys bool) fun
 	}
 }
 
-func (x *crossing) throughJoin(j *pipeline.Join) {
+func (x *crossing) throughJoin(j *pipeline.Pairing) {
 	side := x.input
 	x.in.none = x.out.none && !j.Preserves(1-side)
-	for _, c := range x.pending(x.out.rows, j.Cost()) {
-		if x.passesAgain(c, j, j.Cost()) || x.comesFromOtherSide(c, j) {
+	for _, c := range x.pending(x.out.rows, x.n.Op.Cost()) {
+		if x.passesAgain(c, j, x.n.Op.Cost()) || x.comesFromOtherSide(c, j) {
 			continue
 		}
 		f := c.mask
@@ -48,7 +48,7 @@ func (x *crossing) throughJoin(j *pipeline.Join) {
 			}
 			if verdict = x.prover.ThroughJoin(x.n, j, side, f, g); verdict == smt.Proved {
 				x.remember(c, j, g)
-				x.accept(c.with(g, true), j.Cost())
+				x.accept(c.with(g, true), x.n.Op.Cost())
 				break
 			}
 		}
@@ -58,7 +58,7 @@ func (x *crossing) throughJoin(j *pipeline.Join) {
 
 // changesBackend reports whether a test reads a key that the join may convert, as from Arrow text to objects.
 // Functions take other arguments there, and give other values.
-func (x *crossing) changesBackend(j *pipeline.Join, test *pipeline.Expr) bool {
+func (x *crossing) changesBackend(j *pipeline.Pairing, test *pipeline.Expr) bool {
 	for i, key := range j.Keys[x.input] {
 		own, other := x.from().Schema.Type(key), x.n.Inputs[1-x.input].Schema.Type(j.Keys[1-x.input][i])
 		if slices.Contains(test.Columns(), key) && (own.Logic != other.Logic || own.Logic == pipeline.NALogic && own.Dtype != other.Dtype) {
@@ -69,7 +69,7 @@ func (x *crossing) changesBackend(j *pipeline.Join, test *pipeline.Expr) bool {
 }
 
 // explainJoin records a stop for a test that is about this side alone, or about both.
-func (x *crossing) explainJoin(j *pipeline.Join, c conjunct, verdict smt.Verdict) {
+func (x *crossing) explainJoin(j *pipeline.Pairing, c conjunct, verdict smt.Verdict) {
 	mine := c.mask.Substitute(sideCell(x.n, j, x.input, false)) != nil
 	theirs := c.mask.Substitute(sideCell(x.n, j, 1-x.input, false)) != nil
 	switch {
@@ -88,8 +88,8 @@ func (x *crossing) explainJoin(j *pipeline.Join, c conjunct, verdict smt.Verdict
 }
 
 // ambiguousKeys is the hazard of a later step that looks a key of DataFrame.join up among both columns and labels.
-// A Sight cannot carry it, since it follows the name and not the column.
-func (p *pass) ambiguousKeys(n *pipeline.Node, j *pipeline.Join) []pipeline.Hazard {
+// A Required cannot carry it, since it follows the name and not the column.
+func (p *pass) ambiguousKeys(n *pipeline.Node, j *pipeline.Pairing) []pipeline.Hazard {
 	if !j.KeepsLabels || j.How == "left" {
 		return nil
 	}
@@ -111,8 +111,8 @@ func keysOf(n *pipeline.Node) (keys []pipeline.Name) {
 			keys = append(keys, key.Column)
 		}
 	}
-	if rule, ok := n.Op.Rule(n).(pipeline.PerGroup); ok {
-		return rule.Keys
+	if class, ok := n.Op.Class(n).(pipeline.PerGroup); ok {
+		return class.Keys
 	}
 	return keys
 }

@@ -17,7 +17,7 @@ const (
 
 // passKeys demands of one side of a join only the rows whose key the other side has. The join's result
 // is then the same, so nothing that sees it matters. Until it is placed, the set is that of the join's input.
-func (x *crossing) passKeys(j *pipeline.Join, other *demand) {
+func (x *crossing) passKeys(j *pipeline.Pairing, other *demand) {
 	side := x.input
 	source := x.n.Inputs[1-side]
 	if j.Preserves(side) || x.skips(KeySet, x.n) || !x.prospects[x.from().ID].gain || other.allRows() && !x.prospects[source.ID].filtered {
@@ -55,21 +55,21 @@ type keyColumn struct {
 // above lists the columns that a column is copied from, each of which has all its values.
 func (k keyColumn) above() []keyColumn {
 	var source *pipeline.Expr
-	switch rule := k.node.Op.Rule(k.node).(type) {
+	switch class := k.node.Op.Class(k.node).(type) {
 	case pipeline.RowLocal:
-		if len(rule.Cases) == 1 {
-			source = rule.Cases[0].Cell(k.name)
+		if len(class.Cases) == 1 {
+			source = class.Cases[0].Cell(k.name)
 		}
 	case pipeline.PerGroup:
-		source = rule.Cell(k.name)
-	case *pipeline.Join:
+		source = class.Cell(k.name)
+	case *pipeline.Pairing:
 		var columns []keyColumn
 		for side, input := range k.node.Inputs {
-			cell := sideCell(k.node, rule, side, rule.How == "inner")(k.name)
-			if cell == nil || rule.Preserves(1-side) {
+			cell := sideCell(k.node, class, side, class.How == "inner")(k.name)
+			if cell == nil || class.Preserves(1-side) {
 				continue
 			}
-			own := sideCell(k.node, rule, side, false)(k.name) != nil
+			own := sideCell(k.node, class, side, false)(k.name) != nil
 			if t := input.Schema.Type(pipeline.Name(cell.Name)); own || pipeline.SameDtype(t, k.node.Schema.Type(k.name)) && (t.NotNull || t.NeverNone) {
 				columns = append(columns, keyColumn{input, pipeline.Name(cell.Name)})
 			}
@@ -187,15 +187,15 @@ func (pl *placer) testsAlready(k keyColumn, matches func(pipeline.Name, *pipelin
 
 // aggregateCell gives the cheap aggregates of a grouping as columns of its input, so that a filter on them
 // can spare a costly function the groups that fail.
-func aggregateCell(n *pipeline.Node, rule pipeline.PerGroup) func(pipeline.Name) *pipeline.Expr {
+func aggregateCell(n *pipeline.Node, class pipeline.PerGroup) func(pipeline.Name) *pipeline.Expr {
 	return func(name pipeline.Name) *pipeline.Expr {
-		i := slices.IndexFunc(rule.Outputs, func(output pipeline.Aggregation) bool { return output.Name == name })
+		i := slices.IndexFunc(class.Outputs, func(output pipeline.Aggregation) bool { return output.Name == name })
 		if i < 0 {
-			return rule.Cell(name)
+			return class.Cell(name)
 		}
-		function, input := rule.Outputs[i].Function, rule.Outputs[i].Input
-		if f := rule.Outputs[i].Func; f != nil {
-			value := rule.Outputs[i].Value
+		function, input := class.Outputs[i].Function, class.Outputs[i].Input
+		if f := class.Outputs[i].Func; f != nil {
+			value := class.Outputs[i].Value
 			if value.Form != pipeline.Result || len(value.Node.Inputs) == 0 || value.Node.Inputs[0] != f.Param {
 				return nil
 			}
@@ -205,15 +205,15 @@ func aggregateCell(n *pipeline.Node, rule pipeline.PerGroup) func(pipeline.Name)
 			function, input = "size", ""
 		}
 		if input == "" {
-			input = rule.Keys[0]
+			input = class.Keys[0]
 		}
 		if !slices.Contains([]string{"size", "count", "nunique", "sum", "mean", "min", "max", "median"}, function) || input.IsLevel() ||
-			slices.ContainsFunc(rule.Keys, pipeline.Name.IsLevel) || !n.In().Type(input).Kind.Numeric() && function != "size" && function != "count" && function != "nunique" {
+			slices.ContainsFunc(class.Keys, pipeline.Name.IsLevel) || !n.In().Type(input).Kind.Numeric() && function != "size" && function != "count" && function != "nunique" {
 			return nil
 		}
 		if aggregate, ok := n.Op.(*pipeline.Aggregate); !ok || !aggregate.GroupsAsByDefault(n.In()) {
 			return nil
 		}
-		return pipeline.New(pipeline.Expr{Form: pipeline.Window, Name: "transform." + function, Args: []*pipeline.Expr{pipeline.Col(input)}, Keys: rule.Keys})
+		return pipeline.New(pipeline.Expr{Form: pipeline.Window, Name: "transform." + function, Args: []*pipeline.Expr{pipeline.Col(input)}, Keys: class.Keys})
 	}
 }

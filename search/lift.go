@@ -17,7 +17,7 @@ func (o *optimizer) lift(rows *pass) bool {
 			continue
 		}
 		if slot := o.liftTarget(n, compute, rows); slot != nil {
-			o.moveUp(n, compute, slot, rows.demands[n.ID].sight.Rest.Use != 0)
+			o.moveUp(n, compute, slot, rows.demands[n.ID].required.Rest.Use != 0)
 			lifted = true
 		}
 	}
@@ -26,11 +26,11 @@ func (o *optimizer) lift(rows *pass) bool {
 
 // liftable reports whether a step gives the same values when the frame has a column more or less.
 func liftable(n *pipeline.Node) bool {
-	if _, rowLocal := n.Op.Rule(n).(pipeline.RowLocal); !rowLocal {
+	if _, rowLocal := n.Op.Class(n).(pipeline.RowLocal); !rowLocal {
 		return false
 	}
 	return !n.Op.(*pipeline.Compute).Expr.Any(func(part *pipeline.Expr) bool {
-		return part.Form == pipeline.Apply && part.Name == "rows" && part.Func.WholeRow
+		return part.OfRows() && part.Func.WholeRow
 	})
 }
 
@@ -58,7 +58,7 @@ func (o *optimizer) liftTarget(n *pipeline.Node, compute *pipeline.Compute, rows
 			!slices.ContainsFunc(slot.Schema.Columns, func(c *pipeline.Column) bool {
 				return c.Type.Kind == pipeline.Text && n.Schema.Type(c.Name).Kind == pipeline.Text
 			}) ||
-			slices.ContainsFunc(o.heeded(above.Op.Hazards(above, rows.demands[above.ID].sight)), func(h pipeline.Hazard) bool { return h.Repair == nil }) {
+			slices.ContainsFunc(o.heeded(above.Op.Hazards(above, rows.demands[above.ID].required)), func(h pipeline.Hazard) bool { return h.Repair == nil }) {
 			break
 		}
 		if above.Op.Cost() >= pipeline.CostText {

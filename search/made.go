@@ -68,9 +68,9 @@ func (pl *placer) inherited(n *pipeline.Node) *madeTests {
 		if pl.made[input.ID] == nil {
 			continue
 		}
-		rule := n.Op.Rule(n)
+		class := n.Op.Class(n)
 		kept := pl.made[input.ID].only(func(name pipeline.Name) bool {
-			return copiesFrom(n, rule, name) == i && n.Schema.Type(name) == input.Schema.Type(name)
+			return copiesFrom(n, class, name) == i && n.Schema.Type(name) == input.Schema.Type(name)
 		})
 		if all == nil || len(kept.tests) > len(all.tests) {
 			all = kept

@@ -19,27 +19,27 @@ func appliesToAllColumns(n *pipeline.Node) bool {
 }
 
 // seenWithNoGroup is what the script sees of the input of such an apply, given the demand for its result.
-func seenWithNoGroup(n *pipeline.Node, d *demand) (sight pipeline.Sight) {
+func seenWithNoGroup(n *pipeline.Node, d *demand) (required pipeline.Required) {
 	present := pipeline.Seen{Use: pipeline.UsePresence, By: n}
 	switch {
 	case raisesWithNoGroup(n, d):
-	case n.Schema.Series, d.sight.Rest.Use != 0:
-		sight.Rest = present
+	case n.Schema.Series, d.required.Rest.Use != 0:
+		required.Rest = present
 	default:
-		for name, seen := range d.sight.Columns {
+		for name, seen := range d.required.Columns {
 			if seen.Use != 0 {
-				sight.Add(name, present)
+				required.Add(name, present)
 			}
 		}
 	}
-	return sight
+	return required
 }
 
 // raisesWithNoGroup reports whether the script is sure to fail on that frame.
 func raisesWithNoGroup(n *pipeline.Node, d *demand) bool {
 	if !n.Schema.Series {
-		return slices.ContainsFunc(d.sight.Names(), func(name pipeline.Name) bool {
-			return d.sight.Of(name).Use&pipeline.UseRequired != 0 && !n.In().MayHave(name)
+		return slices.ContainsFunc(d.required.Names(), func(name pipeline.Name) bool {
+			return d.required.Of(name).Use&pipeline.UseRequired != 0 && !n.In().MayHave(name)
 		})
 	}
 	if d.by.Guarded || d.by.Branch != n.Branch || d.by.Stretch != n.Stretch {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"magicpush/frontend/pycode"
 	"magicpush/internal/plantest"
-	"magicpush/internal/pycode"
 	"magicpush/internal/testenv"
 	"magicpush/pipeline"
 	"magicpush/smt"

@@ -13,7 +13,7 @@ type pass struct {
 	edges   [][]*demand
 	demands []*demand
 	// visit may replace a step's operator once its demand is known.
-	visit func(*pipeline.Node, pipeline.Sight)
+	visit func(*pipeline.Node, pipeline.Required)
 	// kept gives, by ID, columns of a step's input that must stay though nothing sees them.
 	kept map[int][]pipeline.Name
 
@@ -38,7 +38,7 @@ func (o *optimizer) newPass() *pass {
 }
 
 // demandColumns runs the pass with every row demanded.
-func (o *optimizer) demandColumns(visit func(*pipeline.Node, pipeline.Sight)) *pass {
+func (o *optimizer) demandColumns(visit func(*pipeline.Node, pipeline.Required)) *pass {
 	p := o.newPass()
 	p.visit = visit
 	p.walk(o.Plan.Nodes)
@@ -61,26 +61,26 @@ func (p *pass) walk(nodes []*pipeline.Node) {
 		p.demands[n.ID] = d
 		sum := p.splits[n.ID]
 		if sum != nil {
-			d.sight = withFloats(d.sight, n.Schema, sum)
+			d.required = withFloats(d.required, n.Schema, sum)
 		}
 		if p.visit != nil {
-			p.visit(n, d.sight)
+			p.visit(n, d.required)
 		}
 		inputs := make([]*demand, len(n.Inputs))
-		for i, sight := range p.sees(n, d.sight) {
+		for i, required := range p.sees(n, d.required) {
 			if sum != nil {
-				sight = withFloats(sight, n.Inputs[i].Schema, sum)
+				required = withFloats(required, n.Inputs[i].Schema, sum)
 			}
 			if n.Guarded || n.Branch != n.Inputs[i].Branch {
-				sight = sight.Map(pipeline.Seen.Unsure) // the script may succeed without what this step needs
+				required = required.Map(pipeline.Seen.Unsure) // the script may succeed without what this step needs
 			}
-			inputs[i] = &demand{sight: sight.Within(n.Inputs[i].Schema), by: n}
+			inputs[i] = &demand{required: required.Within(n.Inputs[i].Schema), by: n}
 			if _, passive := n.Op.(*pipeline.Slot); passive {
 				inputs[i].by = d.by
 			}
 		}
 		if appliesToAllColumns(n) {
-			inputs[0].sight = inputs[0].sight.Union(seenWithNoGroup(n, d))
+			inputs[0].required = inputs[0].required.Union(seenWithNoGroup(n, d))
 		}
 		var inner *demand
 		for _, f := range n.Funcs() {
@@ -117,7 +117,7 @@ func (p *pass) demandOf(n *pipeline.Node) *demand {
 	case *pipeline.Param:
 		return &demand{by: n}
 	}
-	return &demand{sight: pipeline.Everything(n), by: n}
+	return &demand{required: pipeline.Everything(n), by: n}
 }
 
 func displays(n *pipeline.Node) bool {
@@ -125,46 +125,46 @@ func displays(n *pipeline.Node) bool {
 	return ok && touch.Display
 }
 
-func (p *pass) sees(n *pipeline.Node, out pipeline.Sight) []pipeline.Sight {
+func (p *pass) sees(n *pipeline.Node, out pipeline.Required) []pipeline.Required {
 	if n.Guarded {
 		switch n.Op.(type) {
 		case *pipeline.Each, *pipeline.Method, *pipeline.Aggregate, *pipeline.Concat:
 			out = pipeline.Everything(n) // any column could be the one that raises
 		case *pipeline.Join, *pipeline.ResetIndex, *pipeline.Melt:
-			out = out.Union(pipeline.Sight{Rest: pipeline.Seen{Use: pipeline.UsePresence, By: n}}) // or any name that clashes
+			out = out.Union(pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UsePresence, By: n}}) // or any name that clashes
 		}
 	}
-	sights := n.Op.Sees(n, out)
+	requirements := n.Op.Requires(n, out)
 	if kept := p.kept[n.ID]; kept != nil {
-		sights[0] = sights[0].Clone()
+		requirements[0] = requirements[0].Clone()
 		for _, name := range kept {
-			sights[0].Add(name, pipeline.Seen{Use: pipeline.UsePresence, By: n})
+			requirements[0].Add(name, pipeline.Seen{Use: pipeline.UsePresence, By: n})
 		}
 	}
 	if p.pruned != nil && isConcat(n) && p.pruned[n.ID] != nil {
-		seeParts(n, p.pruned[n.ID], sights)
+		seeParts(n, p.pruned[n.ID], requirements)
 	}
 	if output, ok := n.Op.(*pipeline.Output); ok && output.Whole {
-		for i := range sights {
-			sights[i] = p.relaxed(sights[i])
+		for i := range requirements {
+			requirements[i] = p.relaxed(requirements[i])
 		}
 	}
-	return sights
+	return requirements
 }
 
 // relaxed leaves out what the user allows to change.
-func (p *pass) relaxed(sight pipeline.Sight) pipeline.Sight {
+func (p *pass) relaxed(required pipeline.Required) pipeline.Required {
 	for _, property := range p.Allow {
 		switch property {
 		case pipeline.Labels:
-			sight.Labels = sight.Labels.Only(^pipeline.UseValue)
+			required.Labels = required.Labels.Only(^pipeline.UseValue)
 		case pipeline.Order:
-			sight.Order = nil
+			required.Order = nil
 		case pipeline.Dtypes:
-			sight = sight.Map(func(seen pipeline.Seen) pipeline.Seen { return seen.Only(^pipeline.UseRepresentation) })
+			required = required.Map(func(seen pipeline.Seen) pipeline.Seen { return seen.Only(^pipeline.UseRepresentation) })
 		}
 	}
-	return sight
+	return required
 }
 
 // enter walks the body of a user's function, adds what it sees of its group to input, and returns
@@ -174,7 +174,7 @@ func (p *pass) enter(n *pipeline.Node, f *pipeline.Func, d, input *demand) *dema
 		return nil
 	}
 	if _, stacked := n.Op.(*pipeline.GroupApply); stacked {
-		result := &demand{sight: d.sight.Map(pipeline.Seen.Mixed), by: n}
+		result := &demand{required: d.required.Map(pipeline.Seen.Mixed), by: n}
 		if len(d.repairs) == 0 && !n.Guarded {
 			result.fragile = d.fragile
 			for _, c := range d.rows {
@@ -185,7 +185,7 @@ func (p *pass) enter(n *pipeline.Node, f *pipeline.Func, d, input *demand) *dema
 		}
 		p.edges[f.Table.ID] = append(p.edges[f.Table.ID], result)
 	} else if f.Table != nil {
-		p.edges[f.Table.ID] = append(p.edges[f.Table.ID], &demand{sight: pipeline.Everything(n), by: n})
+		p.edges[f.Table.ID] = append(p.edges[f.Table.ID], &demand{required: pipeline.Everything(n), by: n})
 	}
 	visit := p.visit
 	p.visit = nil // a body is never edited
@@ -195,19 +195,19 @@ func (p *pass) enter(n *pipeline.Node, f *pipeline.Func, d, input *demand) *dema
 		return nil
 	}
 	inner := p.demands[f.Param.ID]
-	seen := inner.sight
+	seen := inner.required
 	if f.Given != nil {
-		seen = pipeline.Sight{Labels: inner.sight.Labels}
+		seen = pipeline.Required{Labels: inner.required.Labels}
 		for _, name := range f.Given {
 			if f.Param.Schema.Series {
-				seen.Add(name, inner.sight.Of(pipeline.Values))
+				seen.Add(name, inner.required.Of(pipeline.Values))
 			} else {
-				seen.Add(name, inner.sight.Of(name))
+				seen.Add(name, inner.required.Of(name))
 			}
 		}
 	}
 	seen.Order = n
-	input.sight = input.sight.Union(seen)
+	input.required = input.required.Union(seen)
 	return inner
 }
 
@@ -230,7 +230,7 @@ func (p *pass) survey(nodes []*pipeline.Node) {
 			p.survey(f.Body)
 		}
 		var here prospect
-		_, barrier := n.Op.Rule(n).(pipeline.Barrier)
+		_, barrier := n.Op.Class(n).(pipeline.Barrier)
 		for _, input := range n.Inputs {
 			above := p.prospects[input.ID]
 			here.filtered = here.filtered || above.filtered

@@ -271,8 +271,8 @@ func (pl *placer) isSettled(n *pipeline.Node, mask *pipeline.Expr) bool {
 	key := settlement{n.ID, mask.Key()}
 	known, ok := pl.settled[key]
 	if !ok {
-		rule, rowLocal := n.Op.Rule(n).(pipeline.RowLocal)
-		known = rowLocal && !slices.ContainsFunc(rule.Cases, func(c pipeline.Case) bool {
+		class, rowLocal := n.Op.Class(n).(pipeline.RowLocal)
+		known = rowLocal && !slices.ContainsFunc(class.Cases, func(c pipeline.Case) bool {
 			return !unchanged(mask, c.Cell) || !pl.isSettled(n.Inputs[c.Input], mask)
 		})
 		pl.settled[key] = known

@@ -17,14 +17,14 @@ func (o *optimizer) dropDeadColumns() {
 			}
 		}
 	}()
-	o.demandColumns(func(n *pipeline.Node, sight pipeline.Sight) {
+	o.demandColumns(func(n *pipeline.Node, required pipeline.Required) {
 		if n.Frozen || n.Guarded || o.skips(DeadColumn, n) {
 			return
 		}
 		switch op := n.Op.(type) {
 		case *pipeline.Compute:
 			// A masked store may also change a view of the column, and a Series from elsewhere may add rows.
-			if !op.Dead && op.Lifted == nil && !op.Last && sight.Of(op.Name).Use == 0 && op.Expr.Pure() && !op.Expr.Is("store") &&
+			if !op.Dead && op.Lifted == nil && !op.Last && required.Of(op.Name).Use == 0 && op.Expr.Pure() && !op.Expr.Is("store") &&
 				!usesTables(n) && !o.Plan.MayComeToSelect(op.Name) {
 				dead := *op
 				dead.Dead, dead.Fixes = true, nil
@@ -32,7 +32,7 @@ func (o *optimizer) dropDeadColumns() {
 				o.decision(DeadColumn, n).Spares = costly(n, op)
 			}
 		case *pipeline.Melt:
-			ids := slices.DeleteFunc(slices.Clone(op.IDs), func(name pipeline.Name) bool { return sight.Of(name).Use == 0 })
+			ids := slices.DeleteFunc(slices.Clone(op.IDs), func(name pipeline.Name) bool { return required.Of(name).Use == 0 })
 			if op.Values != nil && len(ids) < len(op.IDs) {
 				narrowed := *op
 				narrowed.IDs = ids
@@ -60,10 +60,10 @@ func usesTables(n *pipeline.Node) bool {
 // pruneReaders has each reader load only the columns that are demanded of it.
 func (o *optimizer) pruneReaders(leftovers map[int][]pipeline.Name) {
 	p := o.newPass()
-	p.kept, p.visit = leftovers, func(n *pipeline.Node, sight pipeline.Sight) {
+	p.kept, p.visit = leftovers, func(n *pipeline.Node, required pipeline.Required) {
 		// A JSON plan may list a reader's columns already. A new list might load more.
 		if read, ok := n.Op.(*pipeline.Read); ok && read.Columns == nil && !o.skips(UnusedColumns, n) {
-			o.pruneReader(n, read, sight)
+			o.pruneReader(n, read, required)
 		}
 	}
 	p.walk(o.Plan.Nodes)
@@ -92,37 +92,37 @@ func (o *optimizer) pruneReaders(leftovers map[int][]pipeline.Name) {
 // minExcepted is the share, one in so many, from which it pays to name the columns that a reader leaves out.
 const minExcepted = 10
 
-func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, sight pipeline.Sight) {
+func (o *optimizer) pruneReader(n *pipeline.Node, read *pipeline.Read, required pipeline.Required) {
 	pruned := *read
 	// In pandas 3.1, a skipped column is not decoded, and the script may be waiting for that error.
 	pruned.CanSkip = read.CanSkip && !n.Guarded
-	sight = sight.Clone()
-	sight.Require(0, n, read.Keeps...)
+	required = required.Clone()
+	required.Require(0, n, read.Keeps...)
 	if pruned.Unchecked = o.mayList(n, read); read.ChecksLines && !pruned.Unchecked {
-		keepChecked(n, read, &sight)
+		keepChecked(n, read, &required)
 	}
 	stop := Stop{Kind: UnusedColumns, Node: n, At: n, Why: read.NoPruning}
-	if sight.Rest.Use == 0 {
-		pruned.Columns, pruned.MayLack = demanded(read.Loads, sight)
+	if required.Rest.Use == 0 {
+		pruned.Columns, pruned.MayLack = demanded(read.Loads, required)
 	} else {
 		pruned.Except, pruned.MayLack = true, true
-		pruned.Columns = slices.DeleteFunc(sight.Names(), func(name pipeline.Name) bool {
-			return sight.Of(name).Use != 0 || !read.Loads.MayHave(name) || read.Loads.Open && !o.drops(name) || !name.IsText()
+		pruned.Columns = slices.DeleteFunc(required.Names(), func(name pipeline.Name) bool {
+			return required.Of(name).Use != 0 || !read.Loads.MayHave(name) || read.Loads.Open && !o.drops(name) || !name.IsText()
 		})
 	}
 	dropped := len(read.Loads.Columns) - len(pruned.Derive(nil).Columns)
 	listsUnused := pruned.Except || pruned.Pruning() != pipeline.Listing
 	switch {
 	case pruned.Except && (len(pruned.Columns) == 0 || !read.Lenient || dropped == len(read.Loads.Columns) && !read.Loads.Open):
-		stop.Why, stop.SeenBy = "all its columns are used", sight.Rest.By
+		stop.Why, stop.SeenBy = "all its columns are used", required.Rest.By
 	case len(pruned.Columns) == 0 && read.Loads.Open:
 		stop.Why = "without the data, no column is sure to be there, and with none no rows would load"
 	case read.Loads.Open && read.Function == "read_parquet" && !slices.ContainsFunc(pruned.Columns, namesNoTime):
 		stop.Why = "without the data, its columns may be named by times, which the file spells otherwise"
-	case pruned.Except && read.Loads.Open && sight.Any().Use&pipeline.UseRequired == 0:
+	case pruned.Except && read.Loads.Open && required.Any().Use&pipeline.UseRequired == 0:
 		stop.Why = "without the data, no column is sure to be left, and with none no rows would load"
 	case listsUnused && !read.Loads.Open && dropped > 0 && dropped*minExcepted < len(read.Loads.Columns):
-		stop.Why, stop.SeenBy = "nearly all its columns are used", sight.Rest.By
+		stop.Why, stop.SeenBy = "nearly all its columns are used", required.Rest.By
 	case len(pruned.Columns) == 0 || dropped == 0 && !read.Loads.Open:
 		stop.Why = "the script needs every column that it loads"
 	case stop.Why != "":
@@ -157,14 +157,14 @@ func (o *optimizer) mayList(n *pipeline.Node, read *pipeline.Read) bool {
 }
 
 // keepChecked adds the columns that a reader must parse in full to raise and to load as it did.
-func keepChecked(n *pipeline.Node, read *pipeline.Read, sight *pipeline.Sight) {
+func keepChecked(n *pipeline.Node, read *pipeline.Read, required *pipeline.Required) {
 	present := pipeline.Seen{Use: pipeline.UsePresence, By: n}
 	for _, name := range slices.Backward(read.Loads.Names()) {
 		if slices.Contains(read.Validated, name) {
-			sight.Add(name, present)
+			required.Add(name, present)
 		}
-		if original, repeats := read.Repeats[name]; repeats && sight.Of(name).Use != 0 {
-			sight.Add(original, present)
+		if original, repeats := read.Repeats[name]; repeats && required.Of(name).Use != 0 {
+			required.Add(original, present)
 		}
 	}
 }
@@ -180,7 +180,7 @@ func (o *optimizer) carriesIntoWork(reader *pipeline.Node, pruned *pipeline.Read
 		if n.CopiesWholeRows() {
 			return true
 		}
-		_, barrier := n.Op.Rule(n).(pipeline.Barrier)
+		_, barrier := n.Op.Class(n).(pipeline.Barrier)
 		_, slot := n.Op.(*pipeline.Slot)
 		if drop, ok := n.Op.(*pipeline.Drop); ok && (pruned.Except || !pruned.Loads.Open) {
 			unused = slices.DeleteFunc(slices.Clone(unused), func(name pipeline.Name) bool { return slices.Contains(drop.Names, name) })
@@ -203,11 +203,13 @@ func (o *optimizer) drops(name pipeline.Name) bool {
 }
 
 // demanded lists the columns to load in the file's order, and whether the file may lack some.
-func demanded(loads *pipeline.Schema, sight pipeline.Sight) (names []pipeline.Name, mayLack bool) {
-	names = slices.DeleteFunc(loads.Names(), func(name pipeline.Name) bool { return sight.Of(name).Use == 0 })
-	sure := slices.ContainsFunc(names, func(name pipeline.Name) bool { return loads.Has(name) || sight.Of(name).Use&pipeline.UseRequired != 0 })
-	for _, name := range sight.Names() {
-		use := sight.Of(name).Use
+func demanded(loads *pipeline.Schema, required pipeline.Required) (names []pipeline.Name, mayLack bool) {
+	names = slices.DeleteFunc(loads.Names(), func(name pipeline.Name) bool { return required.Of(name).Use == 0 })
+	sure := slices.ContainsFunc(names, func(name pipeline.Name) bool {
+		return loads.Has(name) || required.Of(name).Use&pipeline.UseRequired != 0
+	})
+	for _, name := range required.Names() {
+		use := required.Of(name).Use
 		if loads.Find(name) == nil && use != 0 && (loads.Open || use != pipeline.UsePresence) && name.IsLabel() {
 			names = append(names, name)
 			required := loads.Open && use&pipeline.UseRequired != 0

@@ -21,7 +21,7 @@ func (pl *placer) filterReader(n *pipeline.Node, read *pipeline.Read) *pipeline.
 	reason := Stop{At: n, Why: read.NoFiltering}
 	// A reader can keep the rows with a null, which decide whether ints load as floats.
 	nulls := pipeline.False
-	hazards := slices.DeleteFunc(read.Hazards(n, d.sight), func(hazard pipeline.Hazard) bool {
+	hazards := slices.DeleteFunc(read.Hazards(n, d.required), func(hazard pipeline.Hazard) bool {
 		if hazard.Repair != nil {
 			nulls = pipeline.Or(nulls, hazard.Repair.Exprs[0])
 		}
@@ -133,14 +133,14 @@ func readerValue(read *pipeline.Read, stored pipeline.Stored, t pipeline.Type, v
 	}
 	switch stored.Compared {
 	case pipeline.Int:
-		return value.Sorts == pipeline.SortInt || read.SQL() && isNumber
+		return value.PyTypes == pipeline.PyInt || read.SQL() && isNumber
 	case pipeline.Float:
-		return value.Sorts == pipeline.SortFloat || isNumber
+		return value.PyTypes == pipeline.PyFloat || isNumber
 	case pipeline.Bool:
-		return value.Sorts == pipeline.SortBool && value.Form == pipeline.Constant
+		return value.PyTypes == pipeline.PyBool && value.Form == pipeline.Constant
 	case pipeline.Text:
 		text, _ := value.Text()
-		return value.Sorts == pipeline.SortText && !strings.ContainsRune(text, 0)
+		return value.PyTypes == pipeline.PyText && !strings.ContainsRune(text, 0)
 	case pipeline.Time:
 		_, ok := pipeline.Instant(value)
 		return ok && (t.Zone == "" || value.Form == pipeline.Constant && t.Zone == "UTC")

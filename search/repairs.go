@@ -12,9 +12,9 @@ func sameRepair(a, b *pipeline.Repair) bool {
 
 // carry restates a repair over one input of a step, or returns nil if it loses its force there.
 // A witness keeps it only through steps that keep its row and whose columns can be followed.
-func carry(n *pipeline.Node, input int, rule pipeline.Rule, repair *pipeline.Repair) *pipeline.Repair {
+func carry(n *pipeline.Node, input int, class pipeline.Class, repair *pipeline.Repair) *pipeline.Repair {
 	if repair.Sums != nil {
-		return carrySums(n, input, rule, repair)
+		return carrySums(n, input, class, repair)
 	}
 	carried := *repair
 	carried.Exprs = nil
@@ -28,12 +28,12 @@ func carry(n *pipeline.Node, input int, rule pipeline.Rule, repair *pipeline.Rep
 		return true
 	}
 	wholeRow := repair.Kind == pipeline.KeepDistinct && len(repair.Exprs) == 0
-	switch rule := rule.(type) {
+	switch class := class.(type) {
 	case pipeline.RowLocal:
-		cases := casesOf(rule, input)
+		cases := casesOf(class, input)
 		_, sorts := n.Op.(*pipeline.Sort)
-		if repair.Kind == pipeline.PinFormat && (sorts || rule.Drops || len(rule.Cases) > 1) ||
-			wholeRow && !keepsNullPattern(n) || rule.Drops && cases[0].When == nil {
+		if repair.Kind == pipeline.PinFormat && (sorts || class.Drops || len(class.Cases) > 1) ||
+			wholeRow && !keepsNullPattern(n) || class.Drops && cases[0].When == nil {
 			return nil
 		}
 		if repair.Kind == pipeline.KeepAny {
@@ -51,13 +51,13 @@ func carry(n *pipeline.Node, input int, rule pipeline.Rule, repair *pipeline.Rep
 				carried.Exprs = append(carried.Exprs, c.When)
 			}
 		}
-	case *pipeline.Join:
-		if !rule.Preserves(input) || rule.How == "outer" || repair.Kind == pipeline.PinFormat || wholeRow || !follow(sideCell(n, rule, input, false)) {
+	case *pipeline.Pairing:
+		if !class.Preserves(input) || class.How == "outer" || repair.Kind == pipeline.PinFormat || wholeRow || !follow(sideCell(n, class, input, false)) {
 			return nil
 		}
 	case pipeline.PerGroup:
 		aggregate, aggregates := n.Op.(*pipeline.Aggregate)
-		if repair.Kind != pipeline.KeepAny || !rule.KeepsAll && !aggregates || !follow(rule.Cell) {
+		if repair.Kind != pipeline.KeepAny || !class.KeepsAll && !aggregates || !follow(class.Cell) {
 			return nil
 		}
 		if aggregates {

@@ -7,11 +7,11 @@ import (
 	"magicpush/smt"
 )
 
-func casesOf(rule pipeline.RowLocal, input int) []pipeline.Case {
-	return slices.DeleteFunc(slices.Clone(rule.Cases), func(c pipeline.Case) bool { return c.Input != input })
+func casesOf(class pipeline.RowLocal, input int) []pipeline.Case {
+	return slices.DeleteFunc(slices.Clone(class.Cases), func(c pipeline.Case) bool { return c.Input != input })
 }
 
-func (x *crossing) throughRows(rule pipeline.RowLocal) {
+func (x *crossing) throughRows(class pipeline.RowLocal) {
 	if _, ok := x.n.Op.(*pipeline.Slot); ok {
 		x.in.none = x.out.none
 		for _, c := range x.out.rows {
@@ -22,7 +22,7 @@ func (x *crossing) throughRows(rule pipeline.RowLocal) {
 		}
 		return
 	}
-	cases, cost := casesOf(rule, x.input), x.n.Op.Cost()
+	cases, cost := casesOf(class, x.input), x.n.Op.Cost()
 	x.in.none = x.out.none
 	if melt, ok := x.n.Op.(*pipeline.Melt); ok {
 		cases = x.narrow(melt, cases)
@@ -38,9 +38,9 @@ func (x *crossing) throughRows(rule pipeline.RowLocal) {
 	}
 	for _, c := range rows {
 		if filter, ok := x.n.Op.(*pipeline.Filter); ok {
-			x.moveThroughFilter(c, filter.Mask(), rule)
+			x.moveThroughFilter(c, filter.Mask(), class)
 		} else {
-			x.moveThroughRows(c, rule, cases, cost)
+			x.moveThroughRows(c, class, cases, cost)
 		}
 	}
 	for _, c := range x.pending(x.own, 0) {
@@ -54,7 +54,7 @@ const maxCompared = 4
 
 // moveThroughFilter credits c only with what the filter does not spare already. Otherwise
 // each rewrite would put the same test above the one that the last rewrite made.
-func (x *crossing) moveThroughFilter(c conjunct, made *pipeline.Expr, rule pipeline.RowLocal) {
+func (x *crossing) moveThroughFilter(c conjunct, made *pipeline.Expr, class pipeline.RowLocal) {
 	cost := made.Cost()
 	if cost <= c.mask.Cost() {
 		cost = 0 // two such filters would trade places for ever
@@ -69,11 +69,11 @@ func (x *crossing) moveThroughFilter(c conjunct, made *pipeline.Expr, rule pipel
 	default:
 		c.compared++
 	}
-	x.moveThroughRows(c, rule, rule.Cases, cost)
+	x.moveThroughRows(c, class, class.Cases, cost)
 }
 
-func (x *crossing) moveThroughRows(c conjunct, rule pipeline.RowLocal, cases []pipeline.Case, cost int) {
-	if x.passesAgain(c, rule, cost) {
+func (x *crossing) moveThroughRows(c conjunct, class pipeline.RowLocal, cases []pipeline.Case, cost int) {
+	if x.passesAgain(c, class, cost) {
 		return
 	}
 	schema := x.from().Schema
@@ -81,7 +81,7 @@ func (x *crossing) moveThroughRows(c conjunct, rule pipeline.RowLocal, cases []p
 	_, chooses := x.n.Op.(*pipeline.Choice)
 	_, sorts := x.n.Op.(*pipeline.Sort)
 	_, explodes := x.n.Op.(*pipeline.Explode)
-	exposes := rule.Drops || len(rule.Cases) > 1 && !chooses || len(cases) > 1 || concatenates
+	exposes := class.Drops || len(class.Cases) > 1 && !chooses || len(cases) > 1 || concatenates
 	if c.mask.Has(pipeline.Window) && (exposes || sorts || explodes || len(x.n.Inputs) > 1 || !unchanged(c.mask, cases[0].Cell)) {
 		return
 	}
@@ -94,7 +94,7 @@ func (x *crossing) moveThroughRows(c conjunct, rule pipeline.RowLocal, cases []p
 			g = pipeline.Weaken(g, func(literal *pipeline.Expr) bool { return !needsText(literal, schema) })
 		}
 		if !g.Equal(pipeline.True) && x.prover.ThroughRows(x.n, cases, c.mask, g) == smt.Proved {
-			x.remember(c, rule, g)
+			x.remember(c, class, g)
 			c.reliance = max(c.reliance, relianceAbove(x.n, c.mask, g, cases))
 			direct := c.mask.Substitute(cases[0].Cell)
 			added := max(g.Cost()-c.mask.Cost(), 0)
@@ -162,7 +162,7 @@ func rowCandidates(c conjunct, cases []pipeline.Case, schema *pipeline.Schema, e
 	return candidates
 }
 
-// narrowing is the columns that a melt still needs, and the filters that rule out the others.
+// narrowing is the columns that a melt still needs, and the filters that class out the others.
 type narrowing struct {
 	values  []pipeline.Name
 	origins []*pipeline.Node

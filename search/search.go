@@ -3,7 +3,7 @@
 //
 // One backward pass gives every edge a demand: the rows, columns, labels, order and dtypes that
 // can reach an output. Its law: any table that agrees with the original on a demand gives the
-// same outputs. A rule may propose a predicate, but only a proof lets it cross an operator.
+// same outputs. A class may propose a predicate, but only a proof lets it cross an operator.
 // A forward pass then places filters where they spare work.
 package search
 

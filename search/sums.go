@@ -21,14 +21,14 @@ func repairedProperty(repair *pipeline.Repair) pipeline.Property {
 
 // carrySums is carry for a guard of rounding. Its keys count only while the rows that it looks at are sure to
 // arrive, and in their order. Past that, it can still ask for ints.
-func carrySums(n *pipeline.Node, input int, rule pipeline.Rule, repair *pipeline.Repair) *pipeline.Repair {
+func carrySums(n *pipeline.Node, input int, class pipeline.Class, repair *pipeline.Repair) *pipeline.Repair {
 	var cell func(pipeline.Name) *pipeline.Expr
 	ordered := false
-	switch rule := rule.(type) {
+	switch class := class.(type) {
 	case pipeline.RowLocal:
 		_, sorts := n.Op.(*pipeline.Sort)
 		_, concatenates := n.Op.(*pipeline.Concat)
-		cases := casesOf(rule, input)
+		cases := casesOf(class, input)
 		// Above a filter that has a guard already, the same one would be placed again on each run.
 		if _, branches := n.Op.(*pipeline.Choice); len(cases) != 1 || branches && symexec.GuardedInput(n) != nil {
 			return nil
@@ -36,10 +36,10 @@ func carrySums(n *pipeline.Node, input int, rule pipeline.Rule, repair *pipeline
 		if cell, ordered = cases[0].Cell, !sorts; concatenates {
 			repair = &pipeline.Repair{Kind: repair.Kind, Exprs: repair.Exprs, Sums: &pipeline.Sums{Keys: repair.Sums.Keys}, Node: repair.Node, Why: repair.Why}
 		}
-	case *pipeline.Join:
-		cell, ordered = sideCell(n, rule, input, false), rule.How == "left" && input == pipeline.Left && !rule.Sort
+	case *pipeline.Pairing:
+		cell, ordered = sideCell(n, class, input, false), class.How == "left" && input == pipeline.Left && !class.Sort
 	case pipeline.PerGroup:
-		cell, ordered = rule.Cell, rule.KeepsAll
+		cell, ordered = class.Cell, class.KeepsAll
 	}
 	schema := n.Inputs[input].Schema
 	follow := func(exprs []*pipeline.Expr, usable func(*pipeline.Expr) bool) (followed []*pipeline.Expr) {
@@ -59,7 +59,7 @@ func carrySums(n *pipeline.Node, input int, rule pipeline.Rule, repair *pipeline
 	}
 	plain := *repair
 	plain.Sums = nil
-	if carried := carry(n, input, rule, &plain); sums.Keys != nil && carried != nil {
+	if carried := carry(n, input, class, &plain); sums.Keys != nil && carried != nil {
 		carried.Sums = sums
 		return carried
 	}

@@ -21,16 +21,16 @@ type passage struct {
 const maxUntouched = 2
 
 // untouched returns the passage of a conjunct through the step, if the step copies its columns from this input as they are.
-func (x *crossing) untouched(c conjunct, rule pipeline.Rule) (passage, bool) {
+func (x *crossing) untouched(c conjunct, class pipeline.Class) (passage, bool) {
 	key := passage{mask: c.mask.Key(), input: x.input}
 	if len(c.columns) == 0 || len(c.columns) > maxUntouched || c.whole {
 		return key, false
 	}
-	switch rule := rule.(type) {
-	case *pipeline.Join:
-		key.how = rule.How
+	switch class := class.(type) {
+	case *pipeline.Pairing:
+		key.how = class.How
 	case pipeline.RowLocal:
-		if rule.Drops {
+		if class.Drops {
 			key.how = "drops"
 		}
 	}
@@ -40,7 +40,7 @@ func (x *crossing) untouched(c conjunct, rule pipeline.Rule) (passage, bool) {
 			if x.copied == nil {
 				x.copied = map[pipeline.Name]*pipeline.Type{}
 			}
-			if t = new(x.n.Schema.Type(name)); copiesFrom(x.n, rule, name) != x.input || *t != x.from().Schema.Type(name) || !x.from().Schema.Has(name) {
+			if t = new(x.n.Schema.Type(name)); copiesFrom(x.n, class, name) != x.input || *t != x.from().Schema.Type(name) || !x.from().Schema.Has(name) {
 				t = nil
 			}
 			x.copied[name] = t
@@ -54,17 +54,17 @@ func (x *crossing) untouched(c conjunct, rule pipeline.Rule) (passage, bool) {
 }
 
 // copiesFrom is the input whose column of the same name every result row of a step has, or -1.
-func copiesFrom(n *pipeline.Node, rule pipeline.Rule, name pipeline.Name) int {
-	switch rule := rule.(type) {
-	case *pipeline.Join:
-		side, column, ok := rule.Source([2]*pipeline.Schema{n.Inputs[pipeline.Left].Schema, n.Inputs[pipeline.Right].Schema}, name)
-		if ok && column == name && !rule.Preserves(1-side) && !slices.Contains(rule.Keys[side], name) {
+func copiesFrom(n *pipeline.Node, class pipeline.Class, name pipeline.Name) int {
+	switch class := class.(type) {
+	case *pipeline.Pairing:
+		side, column, ok := class.Source([2]*pipeline.Schema{n.Inputs[pipeline.Left].Schema, n.Inputs[pipeline.Right].Schema}, name)
+		if ok && column == name && !class.Preserves(1-side) && !slices.Contains(class.Keys[side], name) {
 			return side
 		}
 	case pipeline.RowLocal:
 		_, concatenates := n.Op.(*pipeline.Concat)
-		if len(rule.Cases) == 1 && !concatenates {
-			if cell := rule.Cases[0].Cell(name); cell != nil && cell.Form == pipeline.ColumnRef && cell.Name == string(name) {
+		if len(class.Cases) == 1 && !concatenates {
+			if cell := class.Cases[0].Cell(name); cell != nil && cell.Form == pipeline.ColumnRef && cell.Name == string(name) {
 				return 0
 			}
 		}
@@ -73,8 +73,8 @@ func copiesFrom(n *pipeline.Node, rule pipeline.Rule, name pipeline.Name) int {
 }
 
 // passesAgain moves a conjunct on a proof that was made for an earlier step.
-func (x *crossing) passesAgain(c conjunct, rule pipeline.Rule, cost int) bool {
-	key, ok := x.untouched(c, rule)
+func (x *crossing) passesAgain(c conjunct, class pipeline.Class, cost int) bool {
+	key, ok := x.untouched(c, class)
 	if ok && x.proved[key] {
 		x.in.addPart(c.above(x.n, cost))
 	}
@@ -82,14 +82,14 @@ func (x *crossing) passesAgain(c conjunct, rule pipeline.Rule, cost int) bool {
 }
 
 // remember notes that a conjunct was proved to pass as it is.
-func (x *crossing) remember(c conjunct, rule pipeline.Rule, g *pipeline.Expr) {
-	if key, ok := x.untouched(c, rule); ok && g.Equal(c.mask) && !g.Has(pipeline.Window) {
+func (x *crossing) remember(c conjunct, class pipeline.Class, g *pipeline.Expr) {
+	if key, ok := x.untouched(c, class); ok && g.Equal(c.mask) && !g.Has(pipeline.Window) {
 		x.proved[key] = true
 	}
 }
 
 // comesFromOtherSide reports whether a conjunct tests only what a join copies from its other input.
-func (x *crossing) comesFromOtherSide(c conjunct, j *pipeline.Join) bool {
+func (x *crossing) comesFromOtherSide(c conjunct, j *pipeline.Pairing) bool {
 	if x.foreign == nil {
 		x.foreign = map[pipeline.Name]bool{}
 	}

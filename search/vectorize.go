@@ -42,7 +42,7 @@ func (v *vectorizer) paths(result *pipeline.Expr, given func(*pipeline.Expr) *pi
 			mask = branch(v.when(e.Args[0], true), v.when(e.Args[0], false), visit(e.Args[1]), visit(e.Args[2]))
 		case column != nil:
 			mask = pipeline.Weaken(given(column), v.safe)
-		case e.Sorts == pipeline.SortBool:
+		case e.PyTypes == pipeline.PyBool:
 			mask = branch(v.when(e, true), v.when(e, false), given(pipeline.True), given(pipeline.False))
 		default:
 			mask = pipeline.True
@@ -62,9 +62,9 @@ func (v *vectorizer) safe(literal *pipeline.Expr) bool {
 	return safeAnywhere(literal.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
 		switch {
 		case !part.IsNamed() && part.Form != pipeline.Variable && part.Form != pipeline.Result && (part.Form != pipeline.Scalar || !pipeline.ListOf(part.Args...).Literal()):
-		case part.Sorts.Within(pipeline.SortNumeric):
+		case part.PyTypes.Within(pipeline.PyNumeric):
 			return pipeline.Const(0.0)
-		case part.Sorts == pipeline.SortText:
+		case part.PyTypes == pipeline.PyText:
 			return pipeline.Const("")
 		}
 		return part
@@ -148,7 +148,7 @@ func (v *vectorizer) test(e *pipeline.Expr, truth bool) *pipeline.Expr {
 	case second == nil:
 	case e.Name == "in" && second.Form == pipeline.Collection && second.Name != "dict":
 		return pipeline.Fn("isin", first, pipeline.ListOf(second.Args...).WithOrigin(second.Origin))
-	case e.Name == "in" && first.Form == pipeline.Constant && first.Sorts == pipeline.SortText:
+	case e.Name == "in" && first.Form == pipeline.Constant && first.PyTypes == pipeline.PyText:
 		return pipeline.Fn("str.contains", second, first).WithKeyword("regex", pipeline.False).WithKeyword("na", pipeline.False)
 	case (e.Name == ".startswith" || e.Name == ".endswith") && second.Literal():
 		return pipeline.Fn("str"+e.Name, first, second).WithKeyword("na", pipeline.False)
@@ -208,7 +208,7 @@ func (v *vectorizer) column(e *pipeline.Expr) *pipeline.Expr {
 		if args[i] = v.column(arg); args[i] == nil {
 			return nil
 		}
-		floats = floats || arg.Sorts == pipeline.SortFloat
+		floats = floats || arg.PyTypes == pipeline.PyFloat
 	}
 	if !floats {
 		return nil // Python's ints do not wrap as a column's do

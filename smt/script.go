@@ -48,11 +48,11 @@ func (s *script) spell(t *Term) string {
 	case text:
 		return s.declare(s.texts, "t", t.name, "() Real")
 	case symbol:
-		sorts := make([]string, len(t.args))
+		pyTypes := make([]string, len(t.args))
 		for i, arg := range t.args {
-			sorts[i] = sortOf(arg)
+			pyTypes[i] = sortOf(arg)
 		}
-		signature := "(" + strings.Join(sorts, " ") + ") " + sortOf(t)
+		signature := "(" + strings.Join(pyTypes, " ") + ") " + sortOf(t)
 		head = s.declare(s.symbols, "x", t.name+" "+signature, signature)
 	}
 	if len(t.args) == 0 {

@@ -262,7 +262,7 @@ func (r *run) mapped(n *pipeline.Node, input *row, source func(pipeline.Name) *p
 			c := r.cast(r.eval(e.Args[0], input), columnID(n, name), n.Schema.Type(name))
 			c.none = smt.And(c.null, smt.Flag("stays none "+columnID(n, name), c.none)) // even within one dtype
 			return c
-		case e.Form == pipeline.Constant && e.Sorts != pipeline.SortText && n.Schema.Type(name) != pipeline.ScalarType(e):
+		case e.Form == pipeline.Constant && e.PyTypes != pipeline.PyText && n.Schema.Type(name) != pipeline.ScalarType(e):
 			return r.cast(constant(e), columnID(n, name), n.Schema.Type(name))
 		default:
 			return r.eval(e, input)

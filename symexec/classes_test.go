@@ -36,7 +36,7 @@ type trial struct {
 	Pairs []pair
 	build func(t, u *plantest.Table) *plantest.Table
 	fs    string
-	// prove is nil for the proof that the step's own rule names.
+	// prove is nil for the proof that the step's own class names.
 	prove func(p *Prover, n *pipeline.Node, pair pair) smt.Verdict
 	// deceptive holds on every input of up to small rows, and must be refused all the same.
 	deceptive pair
@@ -51,23 +51,23 @@ func (c *trial) step() *pipeline.Node {
 
 func byRule(p *Prover, n *pipeline.Node, pair pair) smt.Verdict {
 	f, g := plantest.Expr(n.Schema, pair.F), plantest.Expr(n.Inputs[pair.Side].Schema, pair.G)
-	switch rule := n.Op.Rule(n).(type) {
+	switch class := n.Op.Class(n).(type) {
 	case pipeline.RowLocal:
-		return p.ThroughRows(n, slices.DeleteFunc(rule.Cases, func(c pipeline.Case) bool { return c.Input != pair.Side }), f, g)
-	case *pipeline.Join:
-		return p.ThroughJoin(n, rule, pair.Side, f, g)
+		return p.ThroughRows(n, slices.DeleteFunc(class.Cases, func(c pipeline.Case) bool { return c.Input != pair.Side }), f, g)
+	case *pipeline.Pairing:
+		return p.ThroughJoin(n, class, pair.Side, f, g)
 	case pipeline.PerGroup:
-		if rule.Top != nil {
-			return p.ThroughTop(n, rule, f, g)
+		if class.Top != nil {
+			return p.ThroughTop(n, class, f, g)
 		}
-		return p.ThroughGroups(n, rule, f, g)
+		return p.ThroughGroups(n, class, f, g)
 	}
 	return smt.Unknown
 }
 
 // byInduction does not ask Needed first, as the search does, so the induction alone must be sound.
 func byInduction(p *Prover, n *pipeline.Node, pair pair) smt.Verdict {
-	m := NewMachine(n, n.Op.Rule(n).(pipeline.PerGroup), func(pipeline.Name) bool { return true })
+	m := NewMachine(n, n.Op.Class(n).(pipeline.PerGroup), func(pipeline.Name) bool { return true })
 	_, verdict := p.ThroughFold(m, plantest.Expr(n.Schema, pair.F), plantest.Expr(n.In(), pair.G))
 	return verdict
 }

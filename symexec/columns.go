@@ -379,12 +379,12 @@ func (r *run) membership(e *pipeline.Expr, c cell) cell {
 	found := smt.Flag(name, c.value, c.dtype)
 	nullFound := smt.Flag("null "+name, c.none, c.dtype)
 	t := c.t
-	allowed := pipeline.Sorts(0)
+	allowed := pipeline.PyTypes(0)
 	switch {
 	case t.Kind == pipeline.Text || t.Element == pipeline.Text:
-		allowed = pipeline.SortText
+		allowed = pipeline.PyText
 	case t.Kind.Numeric() && t.Plain:
-		allowed = pipeline.SortInt | pipeline.SortFloat
+		allowed = pipeline.PyInt | pipeline.PyFloat
 	}
 	if set.Form == pipeline.Collection && set.Name != "dict" && len(set.Args) <= maxListed && set.Literal() {
 		var matches []*smt.Term
@@ -392,7 +392,7 @@ func (r *run) membership(e *pipeline.Expr, c cell) cell {
 		for _, item := range set.Args {
 			number, _ := item.Number()
 			hasNull = hasNull || item.IsNull()
-			exact = exact && (item.IsNull() || item.Sorts.Within(allowed) && math.Abs(number) < pipeline.ExactLimit)
+			exact = exact && (item.IsNull() || item.PyTypes.Within(allowed) && math.Abs(number) < pipeline.ExactLimit)
 			if exact && !item.IsNull() {
 				matches = append(matches, smt.Eq(c.value, constant(item).value))
 			}
@@ -417,7 +417,7 @@ func (r *run) lookup(e *pipeline.Expr, w *row, key cell) (cell, bool) {
 	for i := 0; i < len(table.Args); i += 2 {
 		entry := table.Args[i]
 		// map does not find True under the key 1, and may round a large int before it looks.
-		if number, _ := entry.Number(); math.Abs(number) >= pipeline.ExactLimit || entry.IsNull() || entry.Sorts == pipeline.SortBool || entry.Sorts != pipeline.SortText && !key.t.Kind.Numeric() || table.Args[i+1].Form != pipeline.Constant {
+		if number, _ := entry.Number(); math.Abs(number) >= pipeline.ExactLimit || entry.IsNull() || entry.PyTypes == pipeline.PyBool || entry.PyTypes != pipeline.PyText && !key.t.Kind.Numeric() || table.Args[i+1].Form != pipeline.Constant {
 			return cell{}, false
 		}
 		c = pick(r.comparison("==", e.Args[0], entry, key, constant(entry)).truthy(), r.cast(constant(table.Args[i+1]), target, t), c)

@@ -72,24 +72,24 @@ func (b *builder) row(n *pipeline.Node, wanted []pipeline.Name) *row {
 	case *pipeline.Filter:
 		return b.filtered(b.row(n.Inputs[0], wanted), wanted, op.Mask())
 	case *pipeline.Join:
-		return b.joinRow(n, op, wanted)
+		return b.joinRow(n, &op.Pairing, wanted)
 	case *pipeline.Choice:
 		if filtered := GuardedInput(n); b.Hopeful && filtered != nil {
 			return b.row(filtered, wanted)
 		}
 	}
-	switch rule := n.Op.Rule(n).(type) {
+	switch class := n.Op.Class(n).(type) {
 	case pipeline.RowLocal:
 		if _, ok := n.Op.(*pipeline.Melt); ok && b.turns > 0 && (b.melt == nil || b.melt == n && b.visited < b.turn) {
-			b.melt, b.turns, b.visited = n, len(rule.Cases), b.turn
-			return b.caseRow(n, rule.Cases[b.turn:b.turn+1], wanted)
+			b.melt, b.turns, b.visited = n, len(class.Cases), b.turn
+			return b.caseRow(n, class.Cases[b.turn:b.turn+1], wanted)
 		}
-		return b.caseRow(n, rule.Cases, wanted)
+		return b.caseRow(n, class.Cases, wanted)
 	case pipeline.PerGroup:
-		if rule.Summarizes {
-			return b.groupRow(n, rule, wanted)
+		if class.Summarizes {
+			return b.groupRow(n, class, wanted)
 		}
-		return b.caseRow(n, []pipeline.Case{{Cell: rule.Cell}}, wanted)
+		return b.caseRow(n, []pipeline.Case{{Cell: class.Cell}}, wanted)
 	}
 	return b.anyRow(n)
 }
@@ -195,7 +195,7 @@ func (b *builder) caseRow(n *pipeline.Node, cases []pipeline.Case, wanted []pipe
 	return b.either(n, rows)
 }
 
-func (b *builder) joinRow(n *pipeline.Node, j *pipeline.Join, wanted []pipeline.Name) *row {
+func (b *builder) joinRow(n *pipeline.Node, j *pipeline.Pairing, wanted []pipeline.Name) *row {
 	in := [2]*pipeline.Schema{n.Inputs[pipeline.Left].Schema, n.Inputs[pipeline.Right].Schema}
 	var needed [2][]pipeline.Name
 	for _, name := range wanted {
@@ -226,12 +226,12 @@ func (b *builder) joinRow(n *pipeline.Node, j *pipeline.Join, wanted []pipeline.
 }
 
 // groupRow knows that the keys, and aggregates such as max, are the cells of some row of the group.
-func (b *builder) groupRow(n *pipeline.Node, rule pipeline.PerGroup, wanted []pipeline.Name) *row {
-	keyed := b.mapped(n, b.row(n.Inputs[0], sourcesOf(wanted, rule.Cell)), rule.Cell)
+func (b *builder) groupRow(n *pipeline.Node, class pipeline.PerGroup, wanted []pipeline.Name) *row {
+	keyed := b.mapped(n, b.row(n.Inputs[0], sourcesOf(wanted, class.Cell)), class.Cell)
 	out := newRow(n.Schema, keyed.cell)
 	out.exists, out.cells = keyed.exists, map[pipeline.Name]cell{}
 	folds := false
-	for _, output := range rule.Outputs {
+	for _, output := range class.Outputs {
 		if !slices.Contains(wanted, output.Name) {
 			continue
 		}
@@ -246,7 +246,7 @@ func (b *builder) groupRow(n *pipeline.Node, rule pipeline.PerGroup, wanted []pi
 	}
 	if folds && b.Lemmas != nil && !b.Hopeful {
 		for _, lemma := range b.Lemmas(n) {
-			if b.alwaysAfterFold(n, rule, lemma) {
+			if b.alwaysAfterFold(n, class, lemma) {
 				out.exists = smt.And(out.exists, b.passes(lemma, out))
 			}
 		}
@@ -255,8 +255,8 @@ func (b *builder) groupRow(n *pipeline.Node, rule pipeline.PerGroup, wanted []pi
 }
 
 // alwaysAfterFold proves by induction that a mask holds after the first row of a group and after each later one.
-func (f *Facts) alwaysAfterFold(n *pipeline.Node, rule pipeline.PerGroup, mask *pipeline.Expr) bool {
-	m := NewMachine(n, rule, func(name pipeline.Name) bool { return slices.Contains(mask.Columns(), name) })
+func (f *Facts) alwaysAfterFold(n *pipeline.Node, class pipeline.PerGroup, mask *pipeline.Expr) bool {
+	m := NewMachine(n, class, func(name pipeline.Name) bool { return slices.Contains(mask.Columns(), name) })
 	if m == nil {
 		return false
 	}

@@ -18,7 +18,7 @@ func (p *Prover) Needed(m *Machine, f, g *pipeline.Expr, atoms []*pipeline.Expr)
 	s := x.initial()
 	for _, l := range m.loops {
 		for i := range l.Init {
-			if l.sorts(i) == pipeline.SortInt { // a count may be far along already
+			if l.pyTypes(i) == pipeline.PyInt { // a count may be far along already
 				head := smt.Real(x.name("counted"))
 				x.assume(smt.Or(smt.Eq(head, smt.Zero), smt.AtMost(smt.One, head)))
 				c := &s.variables[l.first+i]
@@ -201,7 +201,7 @@ func (x *execution) relations(f, g *pipeline.Expr, rich bool) []relation {
 				property{name + " has changed", func(s state) *smt.Term { return smt.Not(identical(s.variables[at], initial.variables[at])) }},
 				property{name + " is not missing", func(s state) *smt.Term { return smt.Not(s.variables[at].null) }})
 			if rich {
-				properties = append(properties, x.bounds(name, at, l.sorts(i), f, g)...)
+				properties = append(properties, x.bounds(name, at, l.pyTypes(i), f, g)...)
 				relations = append(relations, x.orders(l, i)...)
 			}
 		}
@@ -230,9 +230,9 @@ func implication(premise, conclusion relation) relation {
 }
 
 // bounds tests a variable against each value that the masks compare with.
-func (x *execution) bounds(name string, at int, sorts pipeline.Sorts, masks ...*pipeline.Expr) []property {
+func (x *execution) bounds(name string, at int, pyTypes pipeline.PyTypes, masks ...*pipeline.Expr) []property {
 	var properties []property
-	if sorts == pipeline.SortBool {
+	if pyTypes == pipeline.PyBool {
 		return []property{{name + " is true", func(s state) *smt.Term { return s.variables[at].truthy() }}}
 	}
 	for _, literal := range pipeline.Literals(pipeline.And(masks...)) {
@@ -241,7 +241,7 @@ func (x *execution) bounds(name string, at int, sorts pipeline.Sorts, masks ...*
 			continue
 		}
 		limit, shape := test.Args[1], x.shapeOf(test.Args[0])
-		if limit.Sorts.Within(numbers) != sorts.Within(numbers|pipeline.SortNone) && !sorts.Within(times) && sorts&pipeline.SortOther == 0 {
+		if limit.PyTypes.Within(numbers) != pyTypes.Within(numbers|pipeline.PyNone) && !pyTypes.Within(times) && pyTypes&pipeline.PyOther == 0 {
 			continue
 		}
 		text := name + " " + test.Name + " " + spell(limit)
@@ -277,7 +277,7 @@ func spell(limit *pipeline.Expr) string {
 // orders compares a number with itself in the other run, and with the loop's other numbers.
 func (x *execution) orders(l *loop, i int) []relation {
 	atMost := func(a, b cell) *smt.Term { return smt.Or(a.null, b.null, smt.AtMost(a.value, b.value)) }
-	numeric := func(i int) bool { return l.sorts(i).Within(pipeline.SortNumeric | pipeline.SortNone) }
+	numeric := func(i int) bool { return l.pyTypes(i).Within(pipeline.PyNumeric | pipeline.PyNone) }
 	if !numeric(i) {
 		return nil
 	}

@@ -30,9 +30,9 @@ type Machine struct {
 }
 
 // NewMachine reads the aggregates that are seen, and all user functions, as folds. It returns nil if one is no fold.
-func NewMachine(n *pipeline.Node, rule pipeline.PerGroup, seen func(pipeline.Name) bool) *Machine {
+func NewMachine(n *pipeline.Node, class pipeline.PerGroup, seen func(pipeline.Name) bool) *Machine {
 	m := &Machine{node: n, values: map[pipeline.Name]*pipeline.Expr{}, results: map[*pipeline.Node]*pipeline.Expr{}}
-	for _, output := range rule.Outputs {
+	for _, output := range class.Outputs {
 		value := output.Value
 		switch {
 		case output.Func != nil:
@@ -50,7 +50,7 @@ func NewMachine(n *pipeline.Node, rule pipeline.PerGroup, seen func(pipeline.Nam
 		}
 		m.outputs, m.values[output.Name] = append(m.outputs, output), value
 	}
-	if rule.Outputs == nil || len(m.loops) == 0 || m.size > maxVariables {
+	if class.Outputs == nil || len(m.loops) == 0 || m.size > maxVariables {
 		return nil
 	}
 	return m
@@ -68,14 +68,14 @@ func (m *Machine) add(l *loop) {
 func (m *Machine) selection(f *pipeline.Func, n *pipeline.Node, exprs []*pipeline.Expr) (*pipeline.Expr, []*pipeline.Expr) {
 	all := pipeline.ListOf(append([]*pipeline.Expr{pipeline.True}, exprs...)...)
 	for ; n != f.Param; n = n.Inputs[0] {
-		rule, ok := n.Op.Rule(n).(pipeline.RowLocal)
-		if _, sorts := n.Op.(*pipeline.Sort); !ok || sorts || len(rule.Cases) != 1 || n.Op.Cost() >= pipeline.CostReshape && rule.Cases[0].When == nil {
+		class, ok := n.Op.Class(n).(pipeline.RowLocal)
+		if _, pyTypes := n.Op.(*pipeline.Sort); !ok || pyTypes || len(class.Cases) != 1 || n.Op.Cost() >= pipeline.CostReshape && class.Cases[0].When == nil {
 			return nil, nil
 		}
-		if all = all.Substitute(rule.Cases[0].Cell); all == nil {
+		if all = all.Substitute(class.Cases[0].Cell); all == nil {
 			return nil, nil
 		}
-		if when := rule.Cases[0].When; when != nil {
+		if when := class.Cases[0].When; when != nil {
 			all = pipeline.ListOf(append([]*pipeline.Expr{pipeline.And(all.Args[0], when)}, all.Args[1:]...)...)
 		}
 	}
@@ -136,26 +136,26 @@ func (m *Machine) addBuiltin(function, name string, value, mask *pipeline.Expr) 
 		return nil
 	}
 	fold := &pipeline.Fold{ID: -1 - len(m.loops), Names: []string{name}}
-	sorts := pipeline.SortsOf(t) | pipeline.SortNaN
+	pyTypes := pipeline.PyTypesOf(t) | pipeline.PyNaN
 	zero, one := pipeline.Const(int64(0)), pipeline.Const(int64(1))
 	switch function {
 	case "any", "all":
-		sorts = pipeline.SortBool
+		pyTypes = pipeline.PyBool
 	case "count", "len", "size":
-		sorts = pipeline.SortInt
+		pyTypes = pipeline.PyInt
 	case "sum":
 		if t.Kind == pipeline.Bool {
-			function, sorts = "count true", pipeline.SortInt
+			function, pyTypes = "count true", pipeline.PyInt
 		}
 	}
-	s := pipeline.New(pipeline.Expr{Form: pipeline.State, Fold: fold, Sorts: sorts})
-	result := pipeline.New(pipeline.Expr{Form: pipeline.Folded, Fold: fold, Sorts: sorts})
-	x := pipeline.New(pipeline.Expr{Form: pipeline.Argument, Sorts: pipeline.SortsOf(t)})
+	s := pipeline.New(pipeline.Expr{Form: pipeline.State, Fold: fold, PyTypes: pyTypes})
+	result := pipeline.New(pipeline.Expr{Form: pipeline.Folded, Fold: fold, PyTypes: pyTypes})
+	x := pipeline.New(pipeline.Expr{Form: pipeline.Argument, PyTypes: pipeline.PyTypesOf(t)})
 	test := func(name string, args ...*pipeline.Expr) *pipeline.Expr {
-		return pipeline.Py(name, pipeline.SortBool, args...)
+		return pipeline.Py(name, pipeline.PyBool, args...)
 	}
 	missing := func(e *pipeline.Expr) *pipeline.Expr { return test("is missing", e) }
-	more := pipeline.Py("+", pipeline.SortInt, s, one)
+	more := pipeline.Py("+", pipeline.PyInt, s, one)
 	init, step := pipeline.Missing, s
 	switch function {
 	case "max":
@@ -184,9 +184,9 @@ func (m *Machine) addBuiltin(function, name string, value, mask *pipeline.Expr) 
 			return nil
 		}
 		// The state stands for the whole list of values, since rounding depends on all of it.
-		step = pipeline.Py("append", pipeline.SortInt, s, x)
+		step = pipeline.Py("append", pipeline.PyInt, s, x)
 		empty := map[string]*pipeline.Expr{"sum": zero, "mean": pipeline.Missing}[function]
-		result = pipeline.If(missing(result), empty, pipeline.Py("append", sorts, result))
+		result = pipeline.If(missing(result), empty, pipeline.Py("append", pyTypes, result))
 	default:
 		return nil
 	}
@@ -263,21 +263,21 @@ func (x *execution) initial() state {
 	return s
 }
 
-func (l *loop) sorts(i int) pipeline.Sorts { return l.Init[i].Sorts.Union(l.Step[i].Sorts) }
+func (l *loop) pyTypes(i int) pipeline.PyTypes { return l.Init[i].PyTypes.Union(l.Step[i].PyTypes) }
 
 func (x *execution) arbitrary(name string) state {
 	s := state{exists: smt.Flag(name + " exists")}
 	for _, l := range x.loops {
 		for i := range l.Init {
 			id := fmt.Sprint(name, l.first+i)
-			t := pythonType(l.sorts(i))
+			t := pythonType(l.pyTypes(i))
 			t.Logic = pipeline.NaNLogic
 			c := column(id, id, t)
 			c.form, c.none = smt.Real("form "+id), smt.And(c.null, smt.Flag("none "+id))
-			if l.sorts(i).Within(^(pipeline.SortNone | pipeline.SortOther)) {
+			if l.pyTypes(i).Within(^(pipeline.PyNone | pipeline.PyOther)) {
 				c.none = smt.False
 			}
-			if l.sorts(i) == pipeline.SortInt && counted(l.Init[i]) && counted(l.Step[i]) {
+			if l.pyTypes(i) == pipeline.PyInt && counted(l.Init[i]) && counted(l.Step[i]) {
 				c.form = known(c.value, pipeline.TypeOf(pipeline.Int)).form
 			}
 			x.bound(c)

@@ -50,7 +50,7 @@ func (r *run) sameKey(a, b cell) *smt.Term {
 }
 
 // joined is the result row of two input rows. A nil side is padding.
-func (r *run) joined(n *pipeline.Node, j *pipeline.Join, sides [2]*row) *row {
+func (r *run) joined(n *pipeline.Node, j *pipeline.Pairing, sides [2]*row) *row {
 	in := [2]*pipeline.Schema{n.Inputs[pipeline.Left].Schema, n.Inputs[pipeline.Right].Schema}
 	free := r.anyRow(n)
 	return newRow(n.Schema, func(name pipeline.Name) cell {
@@ -85,7 +85,7 @@ func (r *run) joined(n *pipeline.Node, j *pipeline.Join, sides [2]*row) *row {
 	})
 }
 
-func (r *run) matches(j *pipeline.Join, sides [2]*row) *smt.Term {
+func (r *run) matches(j *pipeline.Pairing, sides [2]*row) *smt.Term {
 	var equal []*smt.Term
 	for i, key := range j.Keys[pipeline.Left] {
 		equal = append(equal, r.sameKey(sides[pipeline.Left].cell(key), sides[pipeline.Right].cell(j.Keys[pipeline.Right][i])))
@@ -96,7 +96,7 @@ func (r *run) matches(j *pipeline.Join, sides [2]*row) *smt.Term {
 // ThroughJoin is for G on one side of a join. Each result row comes from one pair or from one
 // unmatched row, so three kinds of row cover tables of any size. Without the last obligation,
 // y != "a" after a left merge would gain the padded row of a key whose only match holds "a".
-func (p *Prover) ThroughJoin(n *pipeline.Node, j *pipeline.Join, side int, f, g *pipeline.Expr) smt.Verdict {
+func (p *Prover) ThroughJoin(n *pipeline.Node, j *pipeline.Pairing, side int, f, g *pipeline.Expr) smt.Verdict {
 	r := &run{}
 	sides := [2]*row{r.anyRow(n.Inputs[pipeline.Left]), r.anyRow(n.Inputs[pipeline.Right])}
 	alone := func(s int) *smt.Term {
@@ -124,7 +124,7 @@ type KeyExceptions struct {
 
 // ThroughKeys is for keeping the rows of one side whose key, in column key, is among those of the
 // other side. That set is only known to hold the key of the row that this one would match.
-func (p *Prover) ThroughKeys(n *pipeline.Node, j *pipeline.Join, side, key int, keep KeyExceptions) smt.Verdict {
+func (p *Prover) ThroughKeys(n *pipeline.Node, j *pipeline.Pairing, side, key int, keep KeyExceptions) smt.Verdict {
 	r := &run{}
 	sides := [2]*row{r.anyRow(n.Inputs[pipeline.Left]), r.anyRow(n.Inputs[pipeline.Right])}
 	own, member := sides[side].cell(j.Keys[side][key]), sides[1-side].cell(j.Keys[1-side][key])
@@ -167,24 +167,24 @@ func (r *run) groupMates(input *pipeline.Node, keys []pipeline.Name) (a, b *row,
 // ThroughGroups is for an operator whose groups do not affect each other. G keeps or drops each group
 // whole, and a dropped group gives no row that passes F. Without the first half, x > 5 would pass
 // above a running sum, because the rows that fail it give no row that passes.
-func (p *Prover) ThroughGroups(n *pipeline.Node, rule pipeline.PerGroup, f, g *pipeline.Expr) smt.Verdict {
+func (p *Prover) ThroughGroups(n *pipeline.Node, class pipeline.PerGroup, f, g *pipeline.Expr) smt.Verdict {
 	r := &run{}
-	a, b, together := r.groupMates(n.Inputs[0], rule.Keys)
-	r.groupKeys = rule.Keys
+	a, b, together := r.groupMates(n.Inputs[0], class.Keys)
+	r.groupKeys = class.Keys
 	whole := smt.Eq(r.passes(g, a), r.passes(g, b))
-	harmless := smt.Implies(r.passes(f, r.mapped(n, b, rule.Cell)), r.passes(g, a))
+	harmless := smt.Implies(r.passes(f, r.mapped(n, b, class.Cell)), r.passes(g, a))
 	return p.decide("whole groups go, and none that passes", n, r, smt.Implies(together, smt.And(whole, harmless))).Verdict
 }
 
 // ThroughTop holds when G keeps a prefix of each sorted group that includes every row passing F.
 // The first k rows of that prefix are then the first k of the group, for any k and any size.
-// Without the prefix rule, x = [1, 9], the smallest row, then x > 5 would gain the 9.
-func (p *Prover) ThroughTop(n *pipeline.Node, rule pipeline.PerGroup, f, g *pipeline.Expr) smt.Verdict {
+// Without the prefix class, x = [1, 9], the smallest row, then x > 5 would gain the 9.
+func (p *Prover) ThroughTop(n *pipeline.Node, class pipeline.PerGroup, f, g *pipeline.Expr) smt.Verdict {
 	r := &run{}
-	a, b, together := r.groupMates(n.Inputs[0], rule.Keys)
-	x, y := a.cell(rule.Top.Column), b.cell(rule.Top.Column)
+	a, b, together := r.groupMates(n.Inputs[0], class.Keys)
+	x, y := a.cell(class.Top.Column), b.cell(class.Top.Column)
 	before := smt.AtMost(x.value, y.value)
-	if rule.Top.Descending {
+	if class.Top.Descending {
 		before = smt.AtMost(y.value, x.value)
 	}
 	// Masked and Arrow floats may hold a NaN that is not missing, and that can rank anywhere.
@@ -193,11 +193,11 @@ func (p *Prover) ThroughTop(n *pipeline.Node, rule pipeline.PerGroup, f, g *pipe
 		before = smt.True
 	}
 	first, last := x.null, y.null
-	if !rule.Top.NullsFirst {
+	if !class.Top.NullsFirst {
 		first, last = last, first
 	}
 	mayPrecede := smt.Or(first, smt.And(smt.Not(last), before))
-	keepsPassing := smt.Implies(r.passes(f, r.mapped(n, a, rule.Cell)), r.passes(g, a))
+	keepsPassing := smt.Implies(r.passes(f, r.mapped(n, a, class.Cell)), r.passes(g, a))
 	keepsPrefix := smt.Implies(smt.And(together, mayPrecede, r.passes(g, b)), r.passes(g, a))
 	return p.decide("a prefix of the order stays", n, r, smt.And(keepsPassing, keepsPrefix)).Verdict
 }

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	numbers = pipeline.SortNumeric | pipeline.SortBool
-	texts   = pipeline.SortText | pipeline.SortMissing
-	times   = pipeline.SortTime | pipeline.SortMissing
+	numbers = pipeline.PyNumeric | pipeline.PyBool
+	texts   = pipeline.PyText | pipeline.PyMissing
+	times   = pipeline.PyTime | pipeline.PyMissing
 )
 
 // call is one run of a user's function, under Python's own rules.
@@ -44,7 +44,7 @@ func (r *run) apply(e *pipeline.Expr, w *row) cell {
 		if !c.t.Plain || c.t.Logic != pipeline.NaNLogic && !c.t.NotNull {
 			id := name + " argument " + fmt.Sprint(len(args))
 			c = uninterpreted(id, pipeline.Type{}, c.identity(), nil)
-		} else if e.Name == "rows" && !holdsText && c.t.Kind.Numeric() {
+		} else if e.OfRows() && !holdsText && c.t.Kind.Numeric() {
 			c.value = smt.Ite(smt.Flag(name+" gets floats"), r.toFloat(c), c.value)
 		}
 		args = append(args, c)
@@ -70,8 +70,8 @@ func (r *run) stored(c cell, target string, t pipeline.Type) cell {
 	return r.cast(c, target, t)
 }
 
-func pythonType(sorts pipeline.Sorts) pipeline.Type {
-	return pipeline.ScalarType(&pipeline.Expr{Form: pipeline.Python, Sorts: sorts})
+func pythonType(pyTypes pipeline.PyTypes) pipeline.Type {
+	return pipeline.ScalarType(&pipeline.Expr{Form: pipeline.Python, PyTypes: pyTypes})
 }
 
 func (c *call) value(e *pipeline.Expr) cell {
@@ -89,7 +89,7 @@ func (c *call) compute(e *pipeline.Expr) cell {
 	}
 	switch e.Form {
 	case pipeline.Opaque:
-		return uninterpreted(fmt.Sprint("opaque ", e.ID), pythonType(e.Sorts), c.given, c.given)
+		return uninterpreted(fmt.Sprint("opaque ", e.ID), pythonType(e.PyTypes), c.given, c.given)
 	case pipeline.Python:
 		if result, ok := c.operation(e); ok {
 			return result
@@ -102,7 +102,7 @@ func (c *call) compute(e *pipeline.Expr) cell {
 		return fixed(e)
 	}
 	args := c.identities(e.Args)
-	return uninterpreted(fmt.Sprint("python ", e.Name, e.Keywords), pythonType(e.Sorts), args, args)
+	return uninterpreted(fmt.Sprint("python ", e.Name, e.Keywords), pythonType(e.PyTypes), args, args)
 }
 
 func (c *call) identities(exprs []*pipeline.Expr) []*smt.Term {
@@ -113,13 +113,13 @@ func (c *call) identities(exprs []*pipeline.Expr) []*smt.Term {
 	return terms
 }
 
-func allWithin(exprs []*pipeline.Expr, sorts pipeline.Sorts) bool {
-	return !slices.ContainsFunc(exprs, func(e *pipeline.Expr) bool { return !e.Sorts.Within(sorts) })
+func allWithin(exprs []*pipeline.Expr, pyTypes pipeline.PyTypes) bool {
+	return !slices.ContainsFunc(exprs, func(e *pipeline.Expr) bool { return !e.PyTypes.Within(pyTypes) })
 }
 
 // orderable reports whether the values' order is that of their symbols.
 func orderable(exprs []*pipeline.Expr) bool {
-	return allWithin(exprs, numbers|pipeline.SortNone) || allWithin(exprs, texts) || allWithin(exprs, times)
+	return allWithin(exprs, numbers|pipeline.PyNone) || allWithin(exprs, texts) || allWithin(exprs, times)
 }
 
 func (c *call) operation(e *pipeline.Expr) (cell, bool) {
@@ -133,15 +133,15 @@ func (c *call) operation(e *pipeline.Expr) (cell, bool) {
 		return boolCell(holds), true
 	}
 	a := c.value(e.Args[0])
-	if !allWithin(e.Args, numbers|pipeline.SortNone) {
-		return a, e.Name == "str" && e.Args[0].Sorts == pipeline.SortText && !a.t.Guessed
+	if !allWithin(e.Args, numbers|pipeline.PyNone) {
+		return a, e.Name == "str" && e.Args[0].PyTypes == pipeline.PyText && !a.t.Guessed
 	}
 	switch {
 	case len(e.Args) == 1 && e.Name == "float":
 		result := known(c.toFloat(a), pipeline.TypeOf(pipeline.Float))
 		result.null = a.null
 		return result, true
-	case len(e.Args) == 1 && e.Name == "int" && e.Args[0].Sorts.Within(pipeline.SortBool|pipeline.SortInt):
+	case len(e.Args) == 1 && e.Name == "int" && e.Args[0].PyTypes.Within(pipeline.PyBool|pipeline.PyInt):
 		return known(a.value, pipeline.TypeOf(pipeline.Int)), true
 	case len(e.Args) == 1 && (e.Name == "neg" || e.Name == "abs") && (a.t.Kind == pipeline.Float || counted(e.Args[0])):
 		return negated(e.Name, a), true
@@ -161,7 +161,7 @@ func (c *call) operation(e *pipeline.Expr) (cell, bool) {
 			}
 			return known(smt.Add(a.value, b.value), pipeline.TypeOf(pipeline.Int)), true
 		}
-		if e.Args[0].Sorts == pipeline.SortFloat || e.Args[1].Sorts == pipeline.SortFloat {
+		if e.Args[0].PyTypes == pipeline.PyFloat || e.Args[1].PyTypes == pipeline.PyFloat {
 			return c.floatArithmetic(e.Name, a, b), true
 		}
 	}
@@ -171,15 +171,15 @@ func (c *call) operation(e *pipeline.Expr) (cell, bool) {
 // counted reports whether e is one of Python's own ints, which never wrap as a column's may.
 func counted(e *pipeline.Expr) bool {
 	switch {
-	case e.Sorts == pipeline.SortBool:
+	case e.PyTypes == pipeline.PyBool:
 		return true
-	case !e.Sorts.Within(pipeline.SortInt|pipeline.SortBool) || e.Form == pipeline.Argument || e.Size() > pipeline.MaxExprSize:
+	case !e.PyTypes.Within(pipeline.PyInt|pipeline.PyBool) || e.Form == pipeline.Argument || e.Size() > pipeline.MaxExprSize:
 		return false
 	case e.IsPy("if"):
 		return counted(e.Args[1]) && counted(e.Args[2])
 	case e.IsPy("+"), e.IsPy("-"):
 		// numpy's bools add as "or".
-		return counted(e.Args[0]) && counted(e.Args[1]) && (e.Args[0].Sorts == pipeline.SortInt || e.Args[1].Sorts == pipeline.SortInt)
+		return counted(e.Args[0]) && counted(e.Args[1]) && (e.Args[0].PyTypes == pipeline.PyInt || e.Args[1].PyTypes == pipeline.PyInt)
 	}
 	return e.Form != pipeline.Python || e.Name == "int" || e.Name == "len"
 }
@@ -197,12 +197,12 @@ func (c *call) test(e *pipeline.Expr) *smt.Term {
 	case "is missing":
 		return c.value(first).null
 	case "isna":
-		if first.Sorts.Within(^(pipeline.SortList | pipeline.SortOther)) {
+		if first.PyTypes.Within(^(pipeline.PyList | pipeline.PyOther)) {
 			return c.value(first).null
 		}
 	case "isinstance":
 		// The script's own test still counts where the kind is a guess, so only one direction is known.
-		if a := c.value(first); first.Sorts.Within(texts) && e.Args[1].Form == pipeline.Symbol && e.Args[1].Name == "builtins.str" {
+		if a := c.value(first); first.PyTypes.Within(texts) && e.Args[1].Form == pipeline.Symbol && e.Args[1].Name == "builtins.str" {
 			return smt.And(smt.Not(a.null), smt.Or(smt.Bool(!a.t.Guessed), smt.Flag("is text", a.value)))
 		}
 	case "exceeds":
@@ -210,7 +210,7 @@ func (c *call) test(e *pipeline.Expr) *smt.Term {
 	case "in":
 		return c.contains(first, e.Args[1])
 	case ".startswith", ".endswith":
-		if len(e.Args) == 2 && first.Sorts.Within(texts) && e.Args[1].Literal() {
+		if len(e.Args) == 2 && first.PyTypes.Within(texts) && e.Args[1].Literal() {
 			return smt.And(smt.Not(c.value(first).null), affixTest(e.Name, c.value(first), e.Args[1]))
 		}
 	}
@@ -233,7 +233,7 @@ func (c *call) compare(operator string, a, b cell) *smt.Term {
 }
 
 func (c *call) contains(item, container *pipeline.Expr) *smt.Term {
-	if item.Form == pipeline.Constant && item.Sorts == pipeline.SortText && container.Sorts.Within(texts) {
+	if item.Form == pipeline.Constant && item.PyTypes == pipeline.PyText && container.PyTypes.Within(texts) {
 		return smt.And(smt.Not(c.value(container).null), affixTest("in", c.value(container), item))
 	}
 	if container.Form != pipeline.Collection || container.Name == "dict" || !container.Literal() || len(container.Args) > maxListed {
@@ -258,9 +258,9 @@ func (c *call) truth(e *pipeline.Expr) *smt.Term {
 	switch a := c.value(e); {
 	case e.IsPy("if"):
 		holds = smt.Ite(c.truth(e.Args[0]), c.truth(e.Args[1]), c.truth(e.Args[2]))
-	case e.Sorts.Within(numbers | pipeline.SortNone):
+	case e.PyTypes.Within(numbers | pipeline.PyNone):
 		holds = smt.Ite(a.null, smt.Not(a.none), smt.Not(smt.Eq(a.value, smt.Zero)))
-	case e.Sorts.Within(texts):
+	case e.PyTypes.Within(texts):
 		holds = smt.Ite(a.null, smt.Not(a.none), smt.Not(smt.Eq(a.value, smt.Text(""))))
 	default:
 		holds = smt.Flag("truth", a.identity()...)
@@ -305,15 +305,15 @@ func (c *call) cause(e *pipeline.Expr) *smt.Term {
 			own = smt.False
 		}
 	case "in":
-		if e.Args[1].Form == pipeline.Collection && e.Args[0].Sorts.Within(numbers|texts) {
+		if e.Args[1].Form == pipeline.Collection && e.Args[0].PyTypes.Within(numbers|texts) {
 			own = smt.False
 		}
 	case "<", "<=", ">", ">=", "max", "min", "float", "neg", "abs", "+", "-", "*":
-		if allWithin(e.Args, numbers|pipeline.SortNone) && len(e.Args) <= 2 {
+		if allWithin(e.Args, numbers|pipeline.PyNone) && len(e.Args) <= 2 {
 			own = smt.Or(anyNone...)
 		}
 	case "/", "//", "%":
-		if allWithin(e.Args, numbers|pipeline.SortNone) {
+		if allWithin(e.Args, numbers|pipeline.PyNone) {
 			own = smt.Or(smt.Or(anyNone...), smt.Eq(c.value(e.Args[1]).value, smt.Zero))
 		}
 	}

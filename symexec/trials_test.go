@@ -93,7 +93,7 @@ func joinTrials() (all []*trial) {
 		class: "outer join", Inputs: sides, Size: 1, Operator: "t.merge(u, how='left', on='k', indicator='m')",
 		fs: "m == 'left_only'; (m == 'both') & (y != 0); (m == 'left_only') & (x > 1); (m == 'left_only') & (k == 'a'); m == 'right_only'",
 		build: func(t, u *table) *table {
-			return t.Then(&pipeline.Join{How: "left", Keys: [2][]pipeline.Name{{"k"}, {"k"}}, Suffixes: [2]string{"_x", "_y"}, Indicator: "m"}, u)
+			return t.Then(&pipeline.Join{Pairing: pipeline.Pairing{How: "left", Keys: [2][]pipeline.Name{{"k"}, {"k"}}, Suffixes: [2]string{"_x", "_y"}, Indicator: "m"}}, u)
 		},
 	})
 }
@@ -110,7 +110,7 @@ func keySetTrials() (all []*trial) {
 			Operator: fmt.Sprintf("t.merge(u, how=%q, on='k')", c.how), build: func(t, u *table) *table { return t.Merge(u, c.how, "k") },
 			prove: func(p *Prover, n *pipeline.Node, pair pair) smt.Verdict {
 				keep := KeyExceptions{Nulls: strings.Contains(pair.G, "isna"), Large: strings.Contains(pair.G, "abs")}
-				return p.ThroughKeys(n, n.Op.(*pipeline.Join), pair.Side, 0, keep)
+				return p.ThroughKeys(n, &n.Op.(*pipeline.Join).Pairing, pair.Side, 0, keep)
 			},
 		}
 		if c.dtype == "object" {

@@ -7,14 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"magicpush/frontend/pandas"
-	"magicpush/internal/batch"
+	"magicpush/internal/fileset"
 	"magicpush/internal/report"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/smt"
 )
 
 type checkFlags struct {
-	*rewrite.Options
+	*session.Options
 	format, failOn *string
 }
 
@@ -44,8 +44,8 @@ func (f *checkFlags) run(paths []string) error {
 		findings []report.Diagnostic
 		notes    []pandas.Note
 	}
-	results, err := runBatch(batch.Find(f.Workspace, orHere(paths), true), func(path string, data []byte, solver *smt.Solver) (checked, error) {
-		script, err := rewrite.Load(path, data, *f.Options)
+	results, err := runBatch(fileset.Find(f.Workspace, orHere(paths), true), func(path string, data []byte, solver *smt.Solver) (checked, error) {
+		script, err := session.Load(path, data, *f.Options)
 		if err != nil {
 			return checked{}, err
 		}

@@ -8,7 +8,7 @@ import (
 	"magicpush/internal/atomicfile"
 	"magicpush/internal/emit"
 	"magicpush/internal/engine"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/smt"
 )
 
@@ -57,7 +57,7 @@ optimized first for Dask. Give - to read standard input.`,
 var completeSources = cobra.FixedCompletions([]string{"py", "ipynb", "json"}, cobra.ShellCompDirectiveFilterFileExt)
 
 // programOf loads a script or plan, has write make a program of it, and prints the notes.
-func programOf(argument string, options rewrite.Options, write func(*engine.Source, *smt.Solver) (string, error)) (string, error) {
+func programOf(argument string, options session.Options, write func(*engine.Source, *smt.Solver) (string, error)) (string, error) {
 	path, data, err := readScript(argument, "")
 	if err != nil {
 		return "", err

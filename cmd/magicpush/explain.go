@@ -7,12 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"magicpush/internal/explain"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/smt"
 )
 
 type explainFlags struct {
-	*rewrite.Options
+	*session.Options
 	format               *string
 	smtFolder, stdinName string
 }
@@ -49,7 +49,7 @@ func (f *explainFlags) run(argument string) error {
 	if f.smtFolder != "" {
 		solver.Observe = proofs.Observe
 	}
-	outcome, err := rewrite.Rewrite(path, data, solver, *f.Options)
+	outcome, err := session.Rewrite(path, data, solver, *f.Options)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (f *explainFlags) run(argument string) error {
 		if err != nil {
 			return err
 		}
-		stderr.Say("Wrote %s to %s.", rewrite.Count(count, "claim"), f.smtFolder)
+		stderr.Say("Wrote %s to %s.", session.Count(count, "claim"), f.smtFolder)
 	}
 	explain.Formats[*f.format](explanation, stdout)
 	return nil

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"magicpush/frontend/pandas"
-	"magicpush/internal/batch"
 	"magicpush/internal/console"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/fileset"
+	"magicpush/internal/session"
 	"magicpush/smt"
 )
 
@@ -24,12 +24,12 @@ const (
 var stdout, stderr = console.New(os.Stdout), console.New(os.Stderr)
 
 // addScriptFlags adds --keep and --allow, and returns the options that they fill.
-func addScriptFlags(command *cobra.Command) *rewrite.Options {
-	options := &rewrite.Options{Workspace: rewrite.NewWorkspace()}
+func addScriptFlags(command *cobra.Command) *session.Options {
+	options := &session.Options{Workspace: session.NewWorkspace()}
 	command.Flags().StringSliceVar(&options.Keep, "keep", nil, "treat the variable `NAME` as an output")
-	command.Flags().StringSliceVar(&options.Allow, "allow", nil, "let `WHAT` change: "+strings.Join(rewrite.Allowances, ", "))
+	command.Flags().StringSliceVar(&options.Allow, "allow", nil, "let `WHAT` change: "+strings.Join(session.Allowances, ", "))
 	completeWith(command, "keep")
-	completeWith(command, "allow", rewrite.Allowances...)
+	completeWith(command, "allow", session.Allowances...)
 	command.PreRunE = func(*cobra.Command, []string) error { return options.Validate() }
 	command.ValidArgsFunction = completeScripts
 	return options
@@ -47,20 +47,20 @@ func readScript(argument, stdinName string) (path string, data []byte, err error
 	case argument != "-" && stdinName != "":
 		return "", nil, errors.New("--stdin-filename needs - in place of the file")
 	case argument != "-":
-		data, err = rewrite.ReadFile(argument)
+		data, err = session.ReadFile(argument)
 		return argument, data, err
 	case stdinName == "":
 		stdinName = "<stdin>"
 	}
-	data, err = rewrite.Read(stdinName, os.Stdin)
+	data, err = session.Read(stdinName, os.Stdin)
 	return stdinName, data, err
 }
 
 // rewriteScript rewrites one file, and prints its notes.
-func rewriteScript(path string, data []byte, options rewrite.Options) (*rewrite.Outcome, error) {
+func rewriteScript(path string, data []byte, options session.Options) (*session.Outcome, error) {
 	solver := &smt.Solver{}
 	defer solver.Close()
-	outcome, err := rewrite.Rewrite(path, data, solver, options)
+	outcome, err := session.Rewrite(path, data, solver, options)
 	if err == nil {
 		printNotes(path, outcome.Script.Notes)
 		printSolverFailure(solver.Failure())
@@ -69,9 +69,9 @@ func rewriteScript(path string, data []byte, options rewrite.Options) (*rewrite.
 }
 
 // runBatch works on the files under some paths. The results' errors include those of the search.
-func runBatch[T any](files batch.Files, work func(string, []byte, *smt.Solver) (T, error)) (batch.Results[T], error) {
+func runBatch[T any](files fileset.Files, work func(string, []byte, *smt.Solver) (T, error)) (fileset.Results[T], error) {
 	advance, finish := stderr.Progress()
-	results, err := batch.Run(files.Paths, advance, work)
+	results, err := fileset.Run(files.Paths, advance, work)
 	finish()
 	printSolverFailure(results.SolverFailure)
 	results.Errors = append(files.Errors, results.Errors...)

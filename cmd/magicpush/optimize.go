@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"magicpush/frontend/plan"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/pipeline"
 	"magicpush/search"
 	"magicpush/smt"
@@ -43,7 +43,7 @@ PLAN is a file, or - for standard input. No data file is opened, and none of the
 			}
 			solver := &smt.Solver{}
 			defer solver.Close()
-			return (&rewrite.Script{Path: name}).Shielded(func() error {
+			return (&session.Script{Path: name}).Shielded(func() error {
 				optimized, err := plan.Optimize(name, data, solver, options)
 				printSolverFailure(solver.Failure())
 				stdout.Print(string(optimized))
@@ -65,13 +65,13 @@ func readPlan(argument string) (name string, data []byte, err error) {
 	name, file := "<stdin>", os.Stdin
 	if argument != "-" {
 		if file, err = os.Open(argument); err != nil {
-			return "", nil, rewrite.ErrorIn(argument, "read", err)
+			return "", nil, session.ErrorIn(argument, "read", err)
 		}
 		name = argument
 		defer func() { _ = file.Close() }()
 	}
 	if data, err = io.ReadAll(io.LimitReader(file, plan.MaxBytes+1)); err != nil {
-		return "", nil, rewrite.ErrorIn(name, "read", err)
+		return "", nil, session.ErrorIn(name, "read", err)
 	}
 	return name, data, nil
 }

@@ -4,12 +4,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"magicpush/frontend/plan"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 )
 
 func init() {
 	var stdinName string
-	options := rewrite.Options{}
+	options := session.Options{}
 	command := &cobra.Command{
 		Use:   "plan SCRIPT",
 		Short: "Print a script's operator DAG as a JSON plan",
@@ -26,7 +26,7 @@ What a plan cannot hold is listed under "gaps". Such a plan can be optimized, bu
 				return err
 			}
 			options.AsPlan = true
-			script, err := rewrite.Load(path, data, options)
+			script, err := session.Load(path, data, options)
 			if err != nil {
 				return err
 			}
@@ -34,7 +34,7 @@ What a plan cannot hold is listed under "gaps". Such a plan can be optimized, bu
 			return script.Shielded(func() error {
 				written, err := plan.Encode(script.Analysis.Plan)
 				if err != nil {
-					return &rewrite.FileError{Path: path, Err: err}
+					return &session.FileError{Path: path, Err: err}
 				}
 				stdout.Print(string(written))
 				return nil

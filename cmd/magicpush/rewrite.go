@@ -9,13 +9,13 @@ import (
 
 	"magicpush/frontend/pandas"
 	"magicpush/internal/atomicfile"
-	"magicpush/internal/batch"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/fileset"
+	"magicpush/internal/session"
 	"magicpush/smt"
 )
 
 type rewriteFlags struct {
-	*rewrite.Options
+	*session.Options
 	diff, write, notebooks bool
 	output, stdinName      string
 }
@@ -74,7 +74,7 @@ func (f *rewriteFlags) rewriteOne(argument string) error {
 	}
 	if f.output != "" && f.output != "-" {
 		if err := atomicfile.Write(f.output, outcome.Output()); err != nil {
-			return rewrite.ErrorIn(f.output, "write", err)
+			return session.ErrorIn(f.output, "write", err)
 		}
 	} else if !f.diff {
 		stdout.Print(string(outcome.Output()))
@@ -86,7 +86,7 @@ func (f *rewriteFlags) rewriteOne(argument string) error {
 	return nil
 }
 
-func (f *rewriteFlags) diffOf(outcome *rewrite.Outcome) string {
+func (f *rewriteFlags) diffOf(outcome *session.Outcome) string {
 	switch {
 	case !f.diff:
 		return ""
@@ -115,9 +115,9 @@ type rewrittenFile struct {
 
 // rewriteAll writes only once all files are analysed, since one may import another.
 func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
-	files := batch.Find(f.Workspace, paths, f.notebooks)
+	files := fileset.Find(f.Workspace, paths, f.notebooks)
 	results, err := runBatch(files, func(path string, data []byte, solver *smt.Solver) (rewrittenFile, error) {
-		outcome, err := rewrite.Rewrite(path, data, solver, *f.Options)
+		outcome, err := session.Rewrite(path, data, solver, *f.Options)
 		if err != nil {
 			return rewrittenFile{}, err
 		}
@@ -135,7 +135,7 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 		printNotes(file.path, file.notes)
 		if file.after != nil && f.write {
 			if err := atomicfile.Replace(file.path, file.before, file.after); err != nil {
-				results.Errors = append(results.Errors, rewrite.ErrorIn(file.path, "write", err))
+				results.Errors = append(results.Errors, session.ErrorIn(file.path, "write", err))
 				continue
 			}
 		}
@@ -151,7 +151,7 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 		stderr.Say("%s: excluded by magicpush.yaml", path)
 	}
 	if files.Notebooks > 0 {
-		stderr.Say("note: left %s alone; --notebooks rewrites them too", rewrite.Count(files.Notebooks, "notebook"))
+		stderr.Say("note: left %s alone; --notebooks rewrites them too", session.Count(files.Notebooks, "notebook"))
 	}
 	status := printErrors(results.Errors)
 	if several {
@@ -159,7 +159,7 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 		if f.write {
 			verb = "Rewrote"
 		}
-		stderr.Say("%s %d of %s.", verb, changed, rewrite.Count(len(results.Values), "file"))
+		stderr.Say("%s %d of %s.", verb, changed, session.Count(len(results.Values), "file"))
 	}
 	return status
 }

@@ -4,9 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"magicpush/frontend/pandas"
-	"magicpush/internal/batch"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/fileset"
 	"magicpush/internal/schemas"
+	"magicpush/internal/session"
 	"magicpush/smt"
 )
 
@@ -34,9 +34,9 @@ func runSchema(paths []string, check bool) error {
 		found schemas.Found
 		notes []pandas.Note
 	}
-	options := rewrite.Options{Workspace: rewrite.NewWorkspace()}
-	results, err := runBatch(batch.Find(options.Workspace, paths, true), func(path string, data []byte, _ *smt.Solver) (described, error) {
-		script, err := rewrite.Load(path, data, options)
+	options := session.Options{Workspace: session.NewWorkspace()}
+	results, err := runBatch(fileset.Find(options.Workspace, paths, true), func(path string, data []byte, _ *smt.Solver) (described, error) {
+		script, err := session.Load(path, data, options)
 		if err != nil {
 			return described{}, err
 		}
@@ -61,7 +61,7 @@ func runSchema(paths []string, check bool) error {
 		} else if changed, err := group.Record(); err != nil {
 			results.Errors = append(results.Errors, err)
 		} else if changed {
-			stderr.Say("%s: recorded the columns of %s", group.Name(), rewrite.Count(group.Sources(), "source"))
+			stderr.Say("%s: recorded the columns of %s", group.Name(), session.Count(group.Sources(), "source"))
 		} else {
 			stderr.Say("%s: up to date", group.Name())
 		}

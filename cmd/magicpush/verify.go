@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/internal/verify"
 )
 
@@ -45,8 +45,8 @@ Exit status: 0 if the output is the same, 1 if it differs, 2 if not all of it co
 	root.AddCommand(command)
 }
 
-func runVerify(command *cobra.Command, request verify.Request, options rewrite.Options) (err error) {
-	if request.Original, err = rewrite.ReadFile(request.Script); err != nil {
+func runVerify(command *cobra.Command, request verify.Request, options session.Options) (err error) {
+	if request.Original, err = session.ReadFile(request.Script); err != nil {
 		return err
 	}
 	outcome, err := rewriteScript(request.Script, request.Original, options)

@@ -51,7 +51,7 @@ func (in *interpreter) rebase(v view, onto *pipeline.Node) (*pipeline.Expr, bool
 		return v.expr, v.expr != nil
 	}
 	columns := v.expr.Columns()
-	wholeRow := v.expr.Any(func(part *pipeline.Expr) bool { return part.Form == pipeline.Apply && part.Name == "rows" })
+	wholeRow := v.expr.Any(func(part *pipeline.Expr) bool { return part.OfRows() })
 	own, other := sameRows(v.node, columns, wholeRow), sameRows(onto, columns, wholeRow)
 	for i, n := range own {
 		if j := slices.Index(other, n); j >= 0 {
@@ -78,7 +78,7 @@ func (in *interpreter) single(arg argument) *pipeline.Expr {
 // outsideRows hides that a value comes from the row that a function is given.
 func (in *interpreter) outsideRows(e *pipeline.Expr) *pipeline.Expr {
 	if e != nil && in.udf != nil && in.udf.group == nil && !e.Fixed() {
-		return pipeline.New(pipeline.Expr{Form: pipeline.Variable, ID: in.nextID(), Sorts: e.Sorts})
+		return pipeline.New(pipeline.Expr{Form: pipeline.Variable, ID: in.nextID(), PyTypes: e.PyTypes})
 	}
 	return e
 }
@@ -135,7 +135,7 @@ func (in *interpreter) members(arg argument) *pipeline.Expr {
 		}
 		e := v.expr
 		if e == nil {
-			e = in.fresh(pipeline.SortList)
+			e = in.fresh(pipeline.PyList)
 			in.gap("this list is not part of a plan")
 		}
 		spelling := written{}
@@ -152,7 +152,7 @@ func (in *interpreter) members(arg argument) *pipeline.Expr {
 	in.consume(arg.value)
 	in.gap("this list is not part of a plan")
 	if in.udf != nil {
-		return in.outsideRows(in.fresh(pipeline.SortList))
+		return in.outsideRows(in.fresh(pipeline.PyList))
 	}
-	return in.fresh(pipeline.SortList) // no other place can name it
+	return in.fresh(pipeline.PyList) // no other place can name it
 }

@@ -11,8 +11,8 @@ import (
 	"fmt"
 	"slices"
 
+	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
-	"magicpush/internal/catalog"
 	"magicpush/pipeline"
 )
 

@@ -67,7 +67,7 @@ func (m *parserMethod) call(in *interpreter, c *call) value {
 		namespace := &instance{fields: map[string]*cell{}, born: in.now()}
 		for _, name := range sortedKeys(m.singles) {
 			if m.singles[name] && !m.open && len(c.positional) < 2 && c.keyword("namespace") == nil {
-				in.set(namespace.cell(name), in.fresh(sortOther))
+				in.set(namespace.cell(name), in.fresh(pyOther))
 			}
 		}
 		return namespace
@@ -101,7 +101,7 @@ func isSingle(v value) bool {
 	case nil, filePath, workingPath:
 		return true
 	case *pipeline.Expr:
-		return v.Form != pipeline.Collection && v.Sorts&pipeline.SortList == 0
+		return v.Form != pipeline.Collection && v.PyTypes&pipeline.PyList == 0
 	}
 	return false
 }

@@ -117,12 +117,12 @@ func (in *interpreter) indexOf(t *table) *table {
 func (in *interpreter) length(t *table) *pipeline.Expr {
 	v := in.take(t)
 	if v.kind == otherView {
-		return resultOf(in.method(pipeline.Method{Name: "__len__", Reads: []pipeline.Sight{everything()}}, v.node, &call{}), sortInt)
+		return resultOf(in.method(pipeline.Method{Name: "__len__", Reads: []pipeline.Required{everything()}}, v.node, &call{}), pyInt)
 	}
 	if v.expr != nil && !v.whole() {
 		in.add(&pipeline.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
 	}
-	return resultOf(in.add(&pipeline.Reduce{Function: "len"}, v.node), sortInt)
+	return resultOf(in.add(&pipeline.Reduce{Function: "len"}, v.node), pyInt)
 }
 
 // keepColumn keeps a frame from losing all its columns. It returns the place of the one that stays, or -1 if all must.
@@ -136,11 +136,11 @@ func (in *interpreter) keepColumn(n *pipeline.Node) int {
 func (in *interpreter) isEmpty(t *table) value {
 	if v := in.look(t); v.kind == frameView {
 		if in.keepColumn(v.node) < 0 {
-			reads := pipeline.Sight{Rest: pipeline.Seen{Use: pipeline.UsePresence}}
-			return resultOf(in.method(pipeline.Method{Name: "@empty", Reads: []pipeline.Sight{reads}}, v.node, &call{}), sortBool)
+			reads := pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UsePresence}}
+			return resultOf(in.method(pipeline.Method{Name: "@empty", Reads: []pipeline.Required{reads}}, v.node, &call{}), pyBool)
 		}
 	}
-	return pipeline.Py("==", sortBool, in.length(t), pipeline.Const(int64(0)))
+	return pipeline.Py("==", pyBool, in.length(t), pipeline.Const(int64(0)))
 }
 
 func (in *interpreter) readShape(s *shape) value {
@@ -152,7 +152,7 @@ func (in *interpreter) readShape(s *shape) value {
 
 func (in *interpreter) width(t *table) *pipeline.Expr {
 	in.readHeader(in.headerOf(t))
-	return in.fresh(sortInt)
+	return in.fresh(pyInt)
 }
 
 func (s *shape) subscript(in *interpreter, index argument, _ *python.Subscript) value {
@@ -172,7 +172,7 @@ func (in *interpreter) readsColumn(v value, name pipeline.Name, frame *pipeline.
 		return false
 	}
 	series := in.look(t)
-	mayNotRead := func(part *pipeline.Expr) bool { return part.Form == pipeline.Apply && part.Name == "rows" }
+	mayNotRead := func(part *pipeline.Expr) bool { return part.OfRows() }
 	return series.expr != nil && series.node == frame && !series.expr.Any(mayNotRead) && slices.Contains(series.expr.Columns(), name)
 }
 
@@ -191,7 +191,7 @@ func (in *interpreter) setTableAttribute(t *table, name string, arg argument) {
 	case v.kind == frameView && name == "index":
 		result := v.node.Schema.Clone()
 		result.Index, result.UniqueLabels, result.SortedBy = nil, false, nil
-		step := pipeline.Method{Name: "set_axis", Reads: []pipeline.Sight{reading()}, Passes: true, Result: result}
+		step := pipeline.Method{Name: "set_axis", Reads: []pipeline.Required{reading()}, Passes: true, Result: result}
 		in.change(t, viewOf(in.method(step, v.node, callWith(arg.value))), false)
 		return
 	case !properties[name]:

@@ -82,7 +82,7 @@ func (in *interpreter) plainMethodOf(receiver value, name string, c *call) value
 }
 
 func (in *interpreter) scalarBuiltin(name string, args []value) value {
-	sorts, ok := map[string]pipeline.Sorts{"float": sortFloat, "int": sortInt, "len": sortInt, "isinstance": sortBool, "bool": sortBool, "abs": 0, "round": 0, "min": 0, "max": 0}[name]
+	pyTypes, ok := map[string]pipeline.PyTypes{"float": pyFloat, "int": pyInt, "len": pyInt, "isinstance": pyBool, "bool": pyBool, "abs": 0, "round": 0, "min": 0, "max": 0}[name]
 	if !ok {
 		return nil
 	}
@@ -92,34 +92,34 @@ func (in *interpreter) scalarBuiltin(name string, args []value) value {
 	exprs := make([]*pipeline.Expr, len(args))
 	for i, arg := range args {
 		if exprs[i] = in.toExpr(arg); exprs[i] == nil && name == "int" {
-			exprs[i] = in.unmodelled(sortOther)
+			exprs[i] = in.unmodelled(pyOther)
 		} else if exprs[i] == nil {
-			return in.unmodelled(sorts.Union(sorts))
+			return in.unmodelled(pyTypes.Union(pyTypes))
 		}
 	}
 	first := exprs[0]
 	number, isNumber := first.Number()
 	special, isSpecial := map[any]float64{"inf": math.Inf(1), "-inf": math.Inf(-1), "nan": math.NaN(), "NaN": math.NaN()}[first.Value]
-	switch present := first.Sorts &^ pipeline.SortNone; {
+	switch present := first.PyTypes &^ pipeline.PyNone; {
 	case name == "float" && isSpecial:
 		return pipeline.Const(special)
 	case name == "float" && isNumber:
 		return pipeline.Const(number)
-	case name == "int" && first.Form == pipeline.Constant && first.Sorts == sortInt:
+	case name == "int" && first.Form == pipeline.Constant && first.PyTypes == pyInt:
 		return first
 	case name == "round" && len(args) == 1:
-		sorts = sortInt
+		pyTypes = pyInt
 	case name == "abs" || name == "round":
-		if sorts = sortOther; present.Within(pipeline.SortNumeric) {
-			sorts = present
+		if pyTypes = pyOther; present.Within(pipeline.PyNumeric) {
+			pyTypes = present
 		}
 	case name == "min" || name == "max":
 		for _, other := range exprs[1:] {
-			first = in.compute(name, pipeline.EitherSorts(first, other)&^pipeline.SortNone, first, other)
+			first = in.compute(name, pipeline.EitherPyTypes(first, other)&^pipeline.PyNone, first, other)
 		}
 		return first
 	}
-	return in.compute(name, sorts, exprs...)
+	return in.compute(name, pyTypes, exprs...)
 }
 
 // sequenceBuiltin covers the builtins that take or give sequences, or returns nil.
@@ -144,7 +144,7 @@ func (in *interpreter) sequenceBuiltin(name string, c *call) value {
 			if d.kind == "dict" {
 				copied.item, copied.inner = 0, nil
 			} else if d.expr != nil {
-				copied.expr = pipeline.Py(name, sortOther, d.expr)
+				copied.expr = pipeline.Py(name, pyOther, d.expr)
 			}
 			return copied
 		}
@@ -157,18 +157,18 @@ func (in *interpreter) sequenceBuiltin(name string, c *call) value {
 			if in.udf == nil {
 				in.gap("only the running script knows this length")
 			}
-			return in.fresh(sortInt)
+			return in.fresh(pyInt)
 		}
 		if g, ok := first.(*groups); ok {
 			g.unmodelled(in, "__len__", g.keys, &call{})
-			return in.fresh(sortInt)
+			return in.fresh(pyInt)
 		}
 		if _, ok := first.(*data); ok && in.udf != nil {
-			return in.compute("len", sortInt, in.fresh(sortOther))
+			return in.compute("len", pyInt, in.fresh(pyOther))
 		}
 		if h, ok := first.(*header); ok {
 			in.readHeader(h)
-			return in.fresh(sortInt)
+			return in.fresh(pyInt)
 		}
 	case "sorted", "reversed", "sum", "any", "all", "min", "max", "next", "map", "filter":
 		return in.summarize(name, c)
@@ -190,7 +190,7 @@ func (in *interpreter) summarize(name string, c *call) value {
 	if slices.ContainsFunc(args[1:], func(v value) bool { return !in.consumeKey(v, source) }) {
 		return nil
 	}
-	if l, ok := source.(*list); ok && name == "sorted" && len(args) == 1 && in.literalList(l) && d.item == sortText {
+	if l, ok := source.(*list); ok && name == "sorted" && len(args) == 1 && in.literalList(l) && d.item == pyText {
 		values := slices.Clone(in.items(l).values)
 		slices.SortFunc(values, func(a, b value) int { return strings.Compare(optionalText(a), optionalText(b)) })
 		return in.newList("list", values...)
@@ -207,18 +207,18 @@ func (in *interpreter) summarize(name string, c *call) value {
 	}
 	var expr *pipeline.Expr
 	if e := in.toExpr(source); e != nil && len(args) == 1 {
-		expr = pipeline.Py(name, sortOther, e)
+		expr = pipeline.Py(name, pyOther, e)
 	}
-	in.mayFail(in.fresh(sortOther))
+	in.mayFail(in.fresh(pyOther))
 	switch {
 	case name == "sorted" || name == "reversed":
 		return &data{kind: "list", item: d.item, inner: d.inner, born: in.copyBorn(d), expr: expr, once: name == "reversed"}
 	case name == "any" || name == "all":
-		return in.fresh(sortBool)
-	case name == "sum" && d.item.Within(sortInt|sortBool) && len(args) == 1:
-		return in.fresh(sortInt)
-	case name == "sum" && d.item.Within(pipeline.SortNumeric):
-		return in.fresh(sortInt | sortFloat)
+		return in.fresh(pyBool)
+	case name == "sum" && d.item.Within(pyInt|pyBool) && len(args) == 1:
+		return in.fresh(pyInt)
+	case name == "sum" && d.item.Within(pipeline.PyNumeric):
+		return in.fresh(pyInt | pyFloat)
 	case name == "sum" || len(args) > 1 && c.keyword("key") == nil || len(args) > 2:
 		return &data{born: born}
 	}
@@ -231,7 +231,7 @@ func (in *interpreter) rangeOf(args []value) value {
 		n, ok := constantInt(arg)
 		if !ok || n > 1<<31 || n < -1<<31 {
 			in.consume(in.newList("tuple", args...))
-			return in.newData("list", sortInt)
+			return in.newData("list", pyInt)
 		}
 		bounds[i] = n
 	}
@@ -239,7 +239,7 @@ func (in *interpreter) rangeOf(args []value) value {
 		bounds[0], bounds[1] = 0, bounds[0]
 	}
 	if bounds[2] <= 0 || (bounds[1]-bounds[0])/bounds[2] > MaxUnrolled {
-		return in.newData("list", sortInt)
+		return in.newData("list", pyInt)
 	}
 	var values []value
 	for n := bounds[0]; n < bounds[1]; n += bounds[2] {
@@ -285,6 +285,6 @@ func (in *interpreter) zip(name string, c *call) value {
 		pairs.once = true
 		return pairs
 	}
-	zipped.next = func() value { return tuple(in.fresh(sortInt), func(part *sequence) value { return part.any(in) }) }
+	zipped.next = func() value { return tuple(in.fresh(pyInt), func(part *sequence) value { return part.any(in) }) }
 	return zipped
 }

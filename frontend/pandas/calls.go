@@ -273,7 +273,7 @@ func (in *interpreter) callDeclared(name string, kind pipeline.Kind, c *call) va
 	}
 	t := pipeline.TypeOf(kind)
 	t.NotNull = true
-	return in.fresh(pipeline.SortsOf(t))
+	return in.fresh(pipeline.PyTypesOf(t))
 }
 
 func (in *interpreter) callMethod(m *method, c *call) value {

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"magicpush/internal/pycode"
+	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
 )
 

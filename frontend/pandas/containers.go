@@ -29,11 +29,11 @@ func (in *interpreter) describe(v value, depth int) *data {
 	mixed := false
 	for _, part := range in.parts(v) {
 		if e, ok := part.(*pipeline.Expr); ok {
-			d.item |= e.Sorts.Union(e.Sorts)
+			d.item |= e.PyTypes.Union(e.PyTypes)
 			continue
 		}
 		if _, isPath := part.(filePath); isPath {
-			d.item |= pipeline.SortOther
+			d.item |= pipeline.PyOther
 			continue
 		}
 		if depth > MaxCallDepth {
@@ -49,8 +49,8 @@ func (in *interpreter) describe(v value, depth int) *data {
 	if mixed || d.inner != nil && d.item != 0 {
 		d.inner, d.item = &data{}, 0
 	}
-	if d.item&pipeline.SortNumber != 0 && len(in.parts(v)) > 1 {
-		d.item |= pipeline.SortInt | pipeline.SortFloat
+	if d.item&pipeline.PyNumber != 0 && len(in.parts(v)) > 1 {
+		d.item |= pipeline.PyInt | pipeline.PyFloat
 	}
 	return d
 }
@@ -59,7 +59,7 @@ func (in *interpreter) describe(v value, depth int) *data {
 func (in *interpreter) itemOf(d *data) value {
 	switch {
 	case d.kind == "match":
-		return in.fresh(pipeline.SortText | pipeline.SortNone)
+		return in.fresh(pipeline.PyText | pipeline.PyNone)
 	case d.inner != nil:
 		return &data{kind: d.inner.kind, item: d.inner.item, inner: d.inner.inner, born: d.born, whole: d}
 	case d.item != 0:
@@ -116,7 +116,7 @@ func (in *interpreter) changeData(d *data, added value) {
 		part.changedAt = in.now() + 1
 	}
 	if isScalar && d.item != 0 && d.whole == nil {
-		d.item, d.expr = d.item.Union(scalar.Sorts), nil
+		d.item, d.expr = d.item.Union(scalar.PyTypes), nil
 		return
 	}
 	for ; d != nil; d = d.whole {
@@ -263,7 +263,7 @@ func (in *interpreter) listMethod(l *list, name string, c *call) value {
 	case in.asData(l) == nil || slices.ContainsFunc(args, func(v value) bool { return !in.consumeKey(v, l) }):
 		return nil
 	case name == "index" || name == "count":
-		return in.fresh(pipeline.SortInt)
+		return in.fresh(pipeline.PyInt)
 	case mutators[name]:
 		in.set(l.content, &items{values: slices.Concat(content.values, slices.DeleteFunc(args, isCallable)), open: true})
 		if name == "pop" {
@@ -297,7 +297,7 @@ func (in *interpreter) literalList(l *list) bool {
 // listsDistinct reports whether a set has one item for each that it lists. 1, 1.0 and True are one.
 func (in *interpreter) listsDistinct(l *list) bool {
 	d := in.asData(l)
-	return in.literalList(l) && d != nil && (d.item == sortText || d.item == sortInt) && len(in.items(l).values) <= MaxUnrolled
+	return in.literalList(l) && d != nil && (d.item == pyText || d.item == pyInt) && len(in.items(l).values) <= MaxUnrolled
 }
 
 func (in *interpreter) withEntry(content *entries, key, v value) *entries {
@@ -305,7 +305,7 @@ func (in *interpreter) withEntry(content *entries, key, v value) *entries {
 	constant, ok := key.(*pipeline.Expr)
 	if !ok || constant.Form != pipeline.Constant || len(content.keys) > MaxConstant/16 {
 		in.consume(key)
-		constant, changed.open = in.fresh(pipeline.SortOther), true
+		constant, changed.open = in.fresh(pipeline.PyOther), true
 	}
 	if i := content.find(constant); i >= 0 && !changed.open {
 		changed.values = slices.Clone(changed.values)
@@ -313,7 +313,7 @@ func (in *interpreter) withEntry(content *entries, key, v value) *entries {
 		return changed
 	}
 	// 1, 1.0 and True are one key.
-	changed.open = changed.open || constant.Sorts != pipeline.SortText && slices.ContainsFunc(content.keys, func(other *pipeline.Expr) bool {
+	changed.open = changed.open || constant.PyTypes != pipeline.PyText && slices.ContainsFunc(content.keys, func(other *pipeline.Expr) bool {
 		equal := pipeline.CompareConstants("==", other.Today(), constant.Today())
 		return equal == nil || equal.Equal(pipeline.True)
 	})
@@ -333,7 +333,7 @@ func (in *interpreter) dictItem(d *dict, key, fallback value) value {
 		if i := content.find(scalar); i >= 0 {
 			return in.decided(content.values[i])
 		}
-		if fallback != nil && scalar.Sorts == pipeline.SortText {
+		if fallback != nil && scalar.PyTypes == pipeline.PyText {
 			return fallback
 		}
 	}
@@ -349,7 +349,7 @@ func (in *interpreter) dictItem(d *dict, key, fallback value) value {
 	}
 	result := values[len(values)-1].(*pipeline.Expr)
 	for i := len(values) - 2; i >= 0; i-- {
-		result = pipeline.If(pipeline.Py("==", pipeline.SortBool, scalar, keys[i].(*pipeline.Expr)), values[i].(*pipeline.Expr), result)
+		result = pipeline.If(pipeline.Py("==", pipeline.PyBool, scalar, keys[i].(*pipeline.Expr)), values[i].(*pipeline.Expr), result)
 	}
 	return result
 }
@@ -365,7 +365,7 @@ func (in *interpreter) dictMethod(d *dict, name string, c *call) value {
 	}
 	keys := in.keysOf(d)
 	if content.open {
-		keys = slices.Repeat([]value{in.fresh(pipeline.SortOther)}, len(keys))
+		keys = slices.Repeat([]value{in.fresh(pipeline.PyOther)}, len(keys))
 	}
 	switch {
 	case len(c.keywords)+len(c.spread) > 0:
@@ -417,7 +417,7 @@ func (in *interpreter) expression(v value, depth int) *pipeline.Expr {
 		if root, _, _ := strings.Cut(string(v), "."); !constantLibraries[root] && v != "sys.stdout" && v != "sys.stderr" {
 			return nil // other code may change it
 		}
-		return pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: string(v), Sorts: pipeline.SortOther})
+		return pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: string(v), PyTypes: pipeline.PyOther})
 	case *data:
 		return v.expr
 	case *list:
@@ -443,11 +443,11 @@ func (in *interpreter) expression(v value, depth int) *pipeline.Expr {
 			return nil
 		}
 	}
-	sorts := pipeline.SortOther
+	pyTypes := pipeline.PyOther
 	if kind == "list" {
-		sorts = pipeline.SortList
+		pyTypes = pipeline.PyList
 	}
-	return pipeline.New(pipeline.Expr{Form: pipeline.Collection, Name: kind, Args: args, Sorts: sorts})
+	return pipeline.New(pipeline.Expr{Form: pipeline.Collection, Name: kind, Args: args, PyTypes: pyTypes})
 }
 
 // spelt is toExpr that also notes how the script wrote the value.

@@ -62,10 +62,10 @@ func negation(condition *pipeline.Expr) *pipeline.Expr {
 	if value, ok := condition.Truth(); ok {
 		return pipeline.Const(!value)
 	}
-	if condition.IsPy("not") && condition.Args[0].Sorts == pipeline.SortBool {
+	if condition.IsPy("not") && condition.Args[0].PyTypes == pipeline.PyBool {
 		return condition.Args[0]
 	}
-	return pipeline.Py("not", pipeline.SortBool, condition)
+	return pipeline.Py("not", pipeline.PyBool, condition)
 }
 
 // leave ends the current path.
@@ -142,7 +142,7 @@ func (in *interpreter) choose(condition *pipeline.Expr, then, otherwise func() (
 // mayRaise records a raise or an assert, so that a fold does not take its function to be safe.
 func (in *interpreter) mayRaise() {
 	in.raises++
-	in.mayFail(in.fresh(pipeline.SortOther))
+	in.mayFail(in.fresh(pipeline.PyOther))
 }
 
 func (in *interpreter) match(subject value, cases []*python.MatchCase) bool {
@@ -150,7 +150,7 @@ func (in *interpreter) match(subject value, cases []*python.MatchCase) bool {
 		return true
 	}
 	first := cases[0]
-	test := in.fresh(pipeline.SortBool)
+	test := in.fresh(pipeline.PyBool)
 	if _, isScalar := subject.(*pipeline.Expr); !isScalar {
 		in.escape(subject, "a match statement")
 	} else if first.Pattern.Kind == python.MatchValue && first.Guard == nil {
@@ -167,7 +167,7 @@ func (in *interpreter) match(subject value, cases []*python.MatchCase) bool {
 	})
 	if captured != nil || first.Guard != nil {
 		// These happen only if the pattern fits, but also if the guard then fails.
-		in.branches(in.fresh(pipeline.SortBool), func() bool {
+		in.branches(in.fresh(pipeline.PyBool), func() bool {
 			for _, name := range captured {
 				in.bindName(name, &unknown{})
 			}
@@ -252,14 +252,14 @@ func (in *interpreter) try(s *python.Try) bool {
 	if in.raises != raises || in.stretch != stretch || in.guarded > 0 {
 		// The block also runs on the way to an exit, or to a handler further out.
 		in.interrupted(start)
-		in.arm(in.fresh(pipeline.SortBool), func() bool { in.block(s.Finally); return false })
+		in.arm(in.fresh(pipeline.PyBool), func() bool { in.block(s.Finally); return false })
 	}
 	for i, exits := range in.earlyExits() {
 		for j := len(earlier[i]); j < len(exits); j++ {
 			// The block also runs on each path that left early.
 			in.undo(exits[j].time)
 			count := len(slices.Concat(in.earlyExits()...))
-			in.arm(in.fresh(pipeline.SortBool), func() bool { return in.block(s.Finally) })
+			in.arm(in.fresh(pipeline.PyBool), func() bool { return in.block(s.Finally) })
 			if len(slices.Concat(in.earlyExits()...)) > count {
 				in.refuse("a finally block overrides a return, a break or a continue")
 			}
@@ -289,7 +289,7 @@ func (in *interpreter) attempt(body, afterwards func() bool, handlers []func() b
 	start, guarded := in.now(), in.guarded
 	var paths []outcome
 	var end int
-	succeeds := in.fresh(pipeline.SortBool)
+	succeeds := in.fresh(pipeline.PyBool)
 	if swallowing {
 		in.guarded++
 	}
@@ -303,7 +303,7 @@ func (in *interpreter) attempt(body, afterwards func() bool, handlers []func() b
 	for _, handler := range handlers {
 		in.undo(end)
 		in.interrupted(start)
-		if taken := in.fresh(pipeline.SortBool); in.arm(taken, handler) {
+		if taken := in.fresh(pipeline.PyBool); in.arm(taken, handler) {
 			paths = append(paths, outcome{time: in.now(), condition: taken})
 		}
 	}
@@ -320,10 +320,10 @@ func (in *interpreter) interrupted(start int) {
 	values := make([]value, len(cells))
 	j := &joiner{interpreter: in}
 	for i, c := range cells {
-		j.paths = []outcome{{time: start, condition: in.fresh(pipeline.SortBool)}}
+		j.paths = []outcome{{time: start, condition: in.fresh(pipeline.PyBool)}}
 		for _, change := range c.history {
 			if change.time >= start {
-				j.paths = append(j.paths, outcome{time: change.time + 1, condition: in.fresh(pipeline.SortBool)})
+				j.paths = append(j.paths, outcome{time: change.time + 1, condition: in.fresh(pipeline.PyBool)})
 			}
 		}
 		var held []value

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"slices"
 
-	"magicpush/internal/catalog"
+	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
 )
 

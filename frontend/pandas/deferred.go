@@ -38,7 +38,7 @@ func (in *interpreter) annotation(e python.Expr) {
 		}
 		if runs {
 			now := func() bool { in.revealSource(n.(python.Expr)); return true }
-			in.branches(in.fresh(pipeline.SortBool), now, func() bool { return true })
+			in.branches(in.fresh(pipeline.PyBool), now, func() bool { return true })
 			in.exposeFunction(&function{node: n, name: "of an annotation", scope: in.frame.scope})
 		}
 		return !runs

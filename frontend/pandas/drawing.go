@@ -23,14 +23,14 @@ func (p *plotter) attribute(_ *interpreter, name string) value { return &plotter
 func (p *plotter) call(in *interpreter, c *call) value { return in.draw(p.of, "plot"+p.kind, c) }
 
 // naming is what a drawing reads whose arguments name all its columns. It fails if one of them is not constant.
-func (in *interpreter) naming(library string, schema *pipeline.Schema, args []argument) (pipeline.Sight, bool) {
+func (in *interpreter) naming(library string, schema *pipeline.Schema, args []argument) (pipeline.Required, bool) {
 	reads := reading(pipeline.Level(0))
 	for _, arg := range args {
 		if !columnArguments[library][arg.name] {
 			continue
 		}
 		e := in.toExpr(arg.value)
-		if e == nil || !e.Literal() || e.Any(func(part *pipeline.Expr) bool { return part.Sorts == sortInt && positionArguments[arg.name] }) {
+		if e == nil || !e.Literal() || e.Any(func(part *pipeline.Expr) bool { return part.PyTypes == pyInt && positionArguments[arg.name] }) {
 			return reads, false
 		}
 		e.Each(func(part *pipeline.Expr) {
@@ -95,7 +95,7 @@ func (in *interpreter) drawsColumns(name string, c *call) bool {
 	if !ok {
 		return false
 	}
-	in.add(&pipeline.Output{Name: name, Reads: []pipeline.Sight{reads}}, n)
+	in.add(&pipeline.Output{Name: name, Reads: []pipeline.Required{reads}}, n)
 	in.callTame(name, rest, false)
 	return true
 }

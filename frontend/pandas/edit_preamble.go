@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
-	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/catalog"
+	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
-	"magicpush/internal/catalog"
-	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
 

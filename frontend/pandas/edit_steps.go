@@ -157,7 +157,7 @@ func (s *columnSite) applied() python.Expr {
 func (s *columnSite) appliesDirectly(e *pipeline.Expr) bool {
 	call, ok := e.Origin.(*callSite)
 	return ok && s.in.editable() && e.Form == pipeline.Apply && python.Expr(call.node) == s.stmt.Value && s.applied() != nil &&
-		isName(s.applied()) == (e.Name == "rows")
+		isName(s.applied()) == (e.OfRows())
 }
 
 func (s *columnSite) edits(w *writer, before, after *pipeline.Node) ([]python.Edit, bool) {
@@ -179,7 +179,7 @@ func (s *columnSite) edits(w *writer, before, after *pipeline.Node) ([]python.Ed
 	frame := w.doc.Slice(s.target.Value.Range())
 	printer := s.printer(frame, after.In())
 	rows := printer.Print(compute.Only).Text
-	if compute.Expr.Name != "rows" {
+	if !compute.Expr.OfRows() {
 		rows += ", " + printer.Label(pipeline.Name(compute.Expr.Args[0].Name))
 	}
 	edits = append(edits, python.Edit{Span: s.applied().Range(), Text: frame + ".loc[" + rows + "]"})

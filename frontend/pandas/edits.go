@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
-	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
 

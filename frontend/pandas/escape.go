@@ -9,7 +9,7 @@ import (
 )
 
 // everything is all that can be seen of a table, for a step that does not exist yet.
-func everything() pipeline.Sight { return pipeline.Everything(pipeline.Ordered) }
+func everything() pipeline.Required { return pipeline.Everything(pipeline.Ordered) }
 
 // reveal lets code see all of a value, now. That code does not change or keep it.
 func (in *interpreter) reveal(v value, by string) { in.expose(v, by, false, map[any]bool{}) }
@@ -120,7 +120,7 @@ func (in *interpreter) showView(v view, by string) {
 	if v.kind == arrayView {
 		in.keepIndexType(v.node)
 	}
-	in.add(&pipeline.Output{Name: by, Reads: []pipeline.Sight{everything()}}, in.materialize(v))
+	in.add(&pipeline.Output{Name: by, Reads: []pipeline.Required{everything()}}, in.materialize(v))
 	in.gap(by + " is not part of a plan")
 }
 

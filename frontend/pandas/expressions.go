@@ -173,11 +173,11 @@ func (in *interpreter) literal(c *python.Constant) value {
 		}
 	case python.BytesConstant:
 		if isASCII(c.Text) {
-			return pipeline.Py(".encode", sortOther, pipeline.Const(c.Text))
+			return pipeline.Py(".encode", pyOther, pipeline.Const(c.Text))
 		}
 	case python.TextConstant:
 		if c.Inexact {
-			return in.fresh(pipeline.SortText)
+			return in.fresh(pipeline.PyText)
 		}
 		if doc := in.frame.scope.doc; doc == in.doc && in.query == nil && c.End > 0 {
 			switch doc.Text[c.End-1] {
@@ -189,7 +189,7 @@ func (in *interpreter) literal(c *python.Constant) value {
 		}
 		return pipeline.Const(c.Text)
 	}
-	return in.fresh(pipeline.SortOther)
+	return in.fresh(pipeline.PyOther)
 }
 
 // either evaluates one of two expressions.
@@ -226,7 +226,7 @@ func (in *interpreter) shortCircuit(operator string, first value, rest []python.
 	}
 	condition := in.truth(first)
 	keep := func() value {
-		if e, ok := first.(*pipeline.Expr); ok && e.Sorts == pipeline.SortBool {
+		if e, ok := first.(*pipeline.Expr); ok && e.PyTypes == pipeline.PyBool {
 			return pipeline.Const(operator == "or")
 		}
 		return first
@@ -261,10 +261,10 @@ func (in *interpreter) truth(v value) *pipeline.Expr {
 			number, isNumber := v.Number()
 			return in.undecided(pipeline.Const(v.Value != nil && v.Value != "" && v.Value != false && (!isNumber || number != 0)), "truth", v)
 		}
-		if v.Sorts == pipeline.SortBool {
+		if v.PyTypes == pipeline.PyBool {
 			return v
 		}
-		return in.compute("truth", pipeline.SortBool, v)
+		return in.compute("truth", pipeline.PyBool, v)
 	case *list:
 		if content := in.items(v); !content.open || v.once {
 			return pipeline.Const(len(content.values) > 0 || v.once)
@@ -284,7 +284,7 @@ func (in *interpreter) truth(v value) *pipeline.Expr {
 			in.effects++
 		}
 	}
-	return in.fresh(pipeline.SortBool)
+	return in.fresh(pipeline.PyBool)
 }
 
 func (in *interpreter) sequenceDisplay(kind string, elements []python.Expr) value {
@@ -340,7 +340,7 @@ func (in *interpreter) dictDisplay(e *python.Dict) value {
 func (in *interpreter) withEntriesOf(content *entries, merged value) *entries {
 	other, isDict := merged.(*dict)
 	if !isDict {
-		return in.withEntry(content, in.fresh(pipeline.SortOther), in.iterate(merged).any(in))
+		return in.withEntry(content, in.fresh(pipeline.PyOther), in.iterate(merged).any(in))
 	}
 	for j, key := range in.entries(other).keys {
 		content = in.withEntry(content, key, in.entries(other).values[j])
@@ -372,7 +372,7 @@ func (in *interpreter) formatted(e *python.JoinedStr) value {
 func (in *interpreter) field(field *python.FormattedValue) *pipeline.Expr {
 	displaying := in.displaying
 	if displaying != nil && displaying.Range().Contains(field.Range()) && in.looksAt(field.Value) {
-		return in.fresh(pipeline.SortText)
+		return in.fresh(pipeline.PyText)
 	}
 	v := in.eval(field.Value)
 	if field.Conversion != 0 {
@@ -381,7 +381,7 @@ func (in *interpreter) field(field *python.FormattedValue) *pipeline.Expr {
 	scalar, isScalar := v.(*pipeline.Expr)
 	if field.Spec == nil {
 		if isScalar && scalar.Form != pipeline.Constant {
-			return in.compute("format", pipeline.SortText, scalar)
+			return in.compute("format", pipeline.PyText, scalar)
 		}
 		return in.text(v, "str")
 	}
@@ -392,7 +392,7 @@ func (in *interpreter) field(field *python.FormattedValue) *pipeline.Expr {
 	if text, ok := formatConstant(scalar, spec); ok {
 		return pipeline.Const(text)
 	}
-	return in.compute("format", pipeline.SortText, scalar, spec)
+	return in.compute("format", pipeline.PyText, scalar, spec)
 }
 
 // attribute is v.name. site is the code of v.
@@ -421,18 +421,18 @@ func (in *interpreter) attribute(v value, name string, site python.Expr) value {
 			return part
 		}
 	case *pipeline.Expr:
-		if sorts, ok := scalarAttributes[name]; ok {
-			if !v.Sorts.Within(pipeline.SortTime | pipeline.SortDate | pipeline.SortDuration | pipeline.SortNone) {
-				sorts |= pipeline.SortNaN
+		if pyTypes, ok := scalarAttributes[name]; ok {
+			if !v.PyTypes.Within(pipeline.PyTime | pipeline.PyDate | pipeline.PyDuration | pipeline.PyNone) {
+				pyTypes |= pipeline.PyNaN
 			}
-			return in.compute("@"+name, sorts, v)
+			return in.compute("@"+name, pyTypes, v)
 		}
 	case *data:
 		if v.kind == "url" && urlParts[name] {
-			return in.fresh(pipeline.SortText)
+			return in.fresh(pipeline.PyText)
 		}
-		if sorts, ok := scalarAttributes[name]; ok {
-			return in.fresh(sorts | pipeline.SortNaN)
+		if pyTypes, ok := scalarAttributes[name]; ok {
+			return in.fresh(pyTypes | pipeline.PyNaN)
 		}
 	case *function, *boundFunction, *method:
 		in.escape(v, "an attribute of a function")
@@ -527,9 +527,9 @@ func (in *interpreter) subscript(container value, index argument, site *python.S
 	case library:
 		if v == "sys.argv" || v == "os.environ" {
 			if _, slices := index.value.(*sliceValue); slices {
-				return in.newData("list", pipeline.SortText)
+				return in.newData("list", pipeline.PyText)
 			}
-			return in.fresh(pipeline.SortText)
+			return in.fresh(pipeline.PyText)
 		}
 		if v == "pandas.IndexSlice" {
 			return index.value

@@ -14,7 +14,7 @@ type carried struct {
 	name string
 	// init holds one value, or the items of a tuple. optional is set for a tuple that may be None.
 	init            []*pipeline.Expr
-	sorts           []pipeline.Sorts
+	pyTypes         []pipeline.PyTypes
 	tuple, optional bool
 }
 
@@ -50,7 +50,7 @@ func (in *interpreter) asTuple(v value, like []*pipeline.Expr) []*pipeline.Expr 
 	if isConstant(v, nil) {
 		parts := []*pipeline.Expr{pipeline.True}
 		for _, item := range like[1:] {
-			parts = append(parts, placeholder(item.Sorts))
+			parts = append(parts, placeholder(item.PyTypes))
 		}
 		return parts
 	}
@@ -60,15 +60,15 @@ func (in *interpreter) asTuple(v value, like []*pipeline.Expr) []*pipeline.Expr 
 	return nil
 }
 
-// placeholder is a value of the given sorts for a variable that is not read before it is set.
-func placeholder(sorts pipeline.Sorts) *pipeline.Expr {
+// placeholder is a value of the given types for a variable that is not read before it is set.
+func placeholder(pyTypes pipeline.PyTypes) *pipeline.Expr {
 	for _, e := range []*pipeline.Expr{pipeline.Const(0.0), pipeline.Const(int64(0)), pipeline.Const(""), pipeline.False} {
-		if sorts&e.Sorts != 0 {
+		if pyTypes&e.PyTypes != 0 {
 			return e
 		}
 	}
-	if sorts&sortNumber != 0 {
-		return pipeline.New(pipeline.Expr{Form: pipeline.Constant, Value: int64(0), Sorts: sortNumber})
+	if pyTypes&pyNumber != 0 {
+		return pipeline.New(pipeline.Expr{Form: pipeline.Constant, Value: int64(0), PyTypes: pyNumber})
 	}
 	return none
 }
@@ -107,7 +107,7 @@ func (in *interpreter) tupleOf(parts []*pipeline.Expr) value {
 
 // present is the tuple for code that raises on None.
 func (t *maybeTuple) present(in *interpreter) *list {
-	in.mayFail(pipeline.If(t.absent, in.fresh(sortOther), none))
+	in.mayFail(pipeline.If(t.absent, in.fresh(pyOther), none))
 	return in.newList("tuple", asValues(t.items)...)
 }
 
@@ -140,7 +140,7 @@ type folder struct {
 	variables []*carried
 	// returned and stopped are set once a return or a break is known to end the loop early.
 	returned, stopped bool
-	returns           pipeline.Sorts
+	returns           pipeline.PyTypes
 }
 
 // fold runs a loop over the rows of a group as a fold. It returns the condition under which
@@ -179,17 +179,17 @@ func (in *interpreter) fold(over *sequence, body func(value) bool) *pipeline.Exp
 // leaves sets each variable to its leaves of a form, and returns the leaves of the early ends.
 func (f *folder) leaves(form pipeline.Form, fold *pipeline.Fold) (returned, result, stopped *pipeline.Expr) {
 	count := 0
-	leaf := func(sorts pipeline.Sorts) *pipeline.Expr {
+	leaf := func(pyTypes pipeline.PyTypes) *pipeline.Expr {
 		count++
-		return pipeline.New(pipeline.Expr{Form: form, ID: count - 1, Fold: fold, Sorts: sorts})
+		return pipeline.New(pipeline.Expr{Form: form, ID: count - 1, Fold: fold, PyTypes: pyTypes})
 	}
 	for _, v := range f.variables {
 		parts := []*pipeline.Expr{}
-		for i, sorts := range v.sorts {
+		for i, pyTypes := range v.pyTypes {
 			if v.tuple && !v.optional && i == 0 {
 				parts = append(parts, pipeline.False)
 			} else {
-				parts = append(parts, leaf(sorts))
+				parts = append(parts, leaf(pyTypes))
 			}
 		}
 		if v.tuple {
@@ -200,10 +200,10 @@ func (f *folder) leaves(form pipeline.Form, fold *pipeline.Fold) (returned, resu
 	}
 	returned, stopped = pipeline.False, pipeline.False
 	if f.returned {
-		returned, result = leaf(sortBool), leaf(f.returns)
+		returned, result = leaf(pyBool), leaf(f.returns)
 	}
 	if f.stopped {
-		stopped = leaf(sortBool)
+		stopped = leaf(pyBool)
 	}
 	return returned, result, stopped
 }
@@ -228,33 +228,33 @@ func (f *folder) pass(body func(value) bool) (fold *pipeline.Fold, settled bool)
 		return map[bool]*pipeline.Fold{true: fold}[ok], false
 	}
 	done := pipeline.If(returned, pipeline.True, stopped)
-	add := func(name string, init, state *pipeline.Expr, at func(i int, end outcome) *pipeline.Expr) pipeline.Sorts {
+	add := func(name string, init, state *pipeline.Expr, at func(i int, end outcome) *pipeline.Expr) pipeline.PyTypes {
 		next := at(len(ends)-1, ends[len(ends)-1])
 		for i, end := range slices.Backward(ends[:len(ends)-1]) {
 			next = pipeline.If(end.condition, at(i, end), next)
 		}
 		fold.Names, fold.Init, fold.Step = append(fold.Names, name), append(fold.Init, init), append(fold.Step, pipeline.If(done, state, next))
-		return next.Sorts
+		return next.PyTypes
 	}
 	for _, v := range f.variables {
 		for part, init := range v.init {
 			if v.tuple && !v.optional && part == 0 {
 				continue
 			}
-			sorts := add(v.partName(part), init, f.partsOf(v, start)[part], func(_ int, end outcome) *pipeline.Expr { return f.partsOf(v, end.time)[part] })
-			if widened := v.sorts[part].Union(sorts); widened != v.sorts[part] {
-				v.sorts[part], settled = widened, false
+			pyTypes := add(v.partName(part), init, f.partsOf(v, start)[part], func(_ int, end outcome) *pipeline.Expr { return f.partsOf(v, end.time)[part] })
+			if widened := v.pyTypes[part].Union(pyTypes); widened != v.pyTypes[part] {
+				v.pyTypes[part], settled = widened, false
 			}
 		}
 	}
 	if f.returned {
 		add("it has returned", pipeline.False, returned, func(i int, _ outcome) *pipeline.Expr { return pipeline.Const(i < len(returns)) })
-		sorts := pipeline.Sorts(0)
+		pyTypes := pipeline.PyTypes(0)
 		for _, exit := range returns {
-			sorts |= exit.result.(*pipeline.Expr).Sorts.Union(exit.result.(*pipeline.Expr).Sorts)
+			pyTypes |= exit.result.(*pipeline.Expr).PyTypes.Union(exit.result.(*pipeline.Expr).PyTypes)
 		}
-		settled, f.returns = settled && sorts == f.returns, sorts
-		add("its result", placeholder(sorts), result, func(i int, end outcome) *pipeline.Expr {
+		settled, f.returns = settled && pyTypes == f.returns, pyTypes
+		add("its result", placeholder(pyTypes), result, func(i int, end outcome) *pipeline.Expr {
 			if i < len(returns) {
 				return end.result.(*pipeline.Expr)
 			}
@@ -316,14 +316,14 @@ func (f *folder) discover(start int, ends []outcome) (grew, ok bool) {
 		v := f.variables[i]
 		for _, end := range ends {
 			if parts, tuple := f.flattened(c.at(end.time)); tuple && (!v.tuple || !v.optional && !parts[0].Equal(pipeline.False)) {
-				v.init, v.sorts, v.tuple, v.optional, grew = f.asTuple(before, parts), nil, true, true, true
+				v.init, v.pyTypes, v.tuple, v.optional, grew = f.asTuple(before, parts), nil, true, true, true
 			}
 		}
 		if v.init == nil || c.born < f.udf.born || slices.ContainsFunc(ends, func(end outcome) bool { return f.partsOf(v, end.time) == nil }) {
 			return false, false
 		}
-		for _, init := range v.init[len(v.sorts):] {
-			v.sorts = append(v.sorts, init.Sorts.Union(init.Sorts))
+		for _, init := range v.init[len(v.pyTypes):] {
+			v.pyTypes = append(v.pyTypes, init.PyTypes.Union(init.PyTypes))
 		}
 	}
 	return grew, true
@@ -340,7 +340,7 @@ func (f *folder) nameOfCell(c *cell) string {
 	return "the result so far"
 }
 
-// afterFirstRow drops None from the sorts of a variable that the first row is sure to set, and no later one unsets.
+// afterFirstRow drops None from the types of a variable that the first row is sure to set, and no later one unsets.
 func (f *folder) afterFirstRow(fold *pipeline.Fold) {
 	for _, v := range f.variables {
 		i := slices.Index(fold.Names, v.name)
@@ -371,13 +371,13 @@ func (f *folder) afterFirstRow(fold *pipeline.Fold) {
 			case e.Form == pipeline.State && e.ID == i:
 				return unset
 			case !e.IsPy("if") || e.Size() > pipeline.MaxExprSize:
-				return e.Sorts&(pipeline.SortNone|sortOther) != 0
+				return e.PyTypes&(pipeline.PyNone|pyOther) != 0
 			}
 			taken := truth(e.Args[0], unset)
 			return taken >= 0 && mayBeNone(e.Args[1], unset) || taken <= 0 && mayBeNone(e.Args[2], unset)
 		}
 		if !mayBeNone(fold.Step[i], true) && !mayBeNone(fold.Step[i], false) {
-			v.sorts[0] &^= pipeline.SortNone
+			v.pyTypes[0] &^= pipeline.PyNone
 		}
 	}
 }
@@ -447,18 +447,18 @@ func (a *accumulator) take(v value) {
 		total = pipeline.If(total, pipeline.True, a.truth(v))
 	case a.name == "all":
 		total = pipeline.If(total, a.truth(v), pipeline.False)
-	case !isScalar || item.Sorts&(pipeline.SortNone|sortOther) != 0:
+	case !isScalar || item.PyTypes&(pipeline.PyNone|pyOther) != 0:
 		a.consume(v)
-		total = a.unmodelled(sortOther)
-	case a.name == "sum" && item.Sorts.Within(sortInt|sortBool):
+		total = a.unmodelled(pyOther)
+	case a.name == "sum" && item.PyTypes.Within(pyInt|pyBool):
 		total = a.arithmetic("+", total, item)
 	case a.name == "sum":
 		// Python rounds a sum of floats by all its terms, so the state stands for their list.
-		total = pipeline.Py("append", item.Sorts|sortInt, total, item)
+		total = pipeline.Py("append", item.PyTypes|pyInt, total, item)
 	default:
-		best := a.compute(a.name, item.Sorts, total, item)
+		best := a.compute(a.name, item.PyTypes, total, item)
 		a.udf.steps = a.udf.steps[:len(a.udf.steps)-1]
-		total = pipeline.If(pipeline.Py("is None", sortBool, total), item, best)
+		total = pipeline.If(pipeline.Py("is None", pyBool, total), item, best)
 	}
 	a.set(a.total, total)
 }
@@ -469,12 +469,12 @@ func (a *accumulator) result(fallback *pipeline.Expr) value {
 	if a.name != "max" && a.name != "min" {
 		return total
 	}
-	empty := pipeline.Py("is None", sortBool, total)
-	found := pipeline.Py("if", total.Sorts&^pipeline.SortNone, empty, total, total)
+	empty := pipeline.Py("is None", pyBool, total)
+	found := pipeline.Py("if", total.PyTypes&^pipeline.PyNone, empty, total, total)
 	if fallback != nil {
 		return pipeline.If(empty, fallback, found)
 	}
-	a.mayFail(pipeline.If(empty, a.fresh(sortOther), none))
+	a.mayFail(pipeline.If(empty, a.fresh(pyOther), none))
 	return found
 }
 

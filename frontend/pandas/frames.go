@@ -418,7 +418,7 @@ func (tc *tableCall) filterColumns() *table {
 			result.Columns = append(result.Columns, column)
 		}
 	}
-	step := pipeline.Method{Name: tc.name, Reads: []pipeline.Sight{{}}, Passes: true, Result: result}
+	step := pipeline.Method{Name: tc.name, Reads: []pipeline.Required{{}}, Passes: true, Result: result}
 	return tc.newTable(viewOf(tc.method(step, tc.input(), tc.call)))
 }
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"magicpush/frontend/catalog"
 	"magicpush/frontend/pandas"
 	"magicpush/frontend/python"
-	"magicpush/internal/catalog"
 	"magicpush/internal/testenv"
 	"magicpush/pipeline"
 	"magicpush/search"

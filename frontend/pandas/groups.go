@@ -19,7 +19,7 @@ type groups struct {
 	pipeline.Grouping
 	// modelled is set when Grouping is the whole call, and keys is what the call itself reads.
 	modelled bool
-	keys     pipeline.Sight
+	keys     pipeline.Required
 	// selected is nil for all columns. With single set, its one column is a Series.
 	selected []pipeline.Name
 	single   bool
@@ -142,7 +142,7 @@ func (g *groups) subscript(in *interpreter, index argument, _ *python.Subscript)
 }
 
 // reads is what any use of the groups can see.
-func (g *groups) reads() pipeline.Sight {
+func (g *groups) reads() pipeline.Required {
 	if g.selected == nil {
 		return everything()
 	}
@@ -161,7 +161,7 @@ func (in *interpreter) readGroups(g *groups, by string) {
 }
 
 // unmodelled is a step that needs every row of the columns that it reads.
-func (g *groups) unmodelled(in *interpreter, name string, reads pipeline.Sight, c *call) *table {
+func (g *groups) unmodelled(in *interpreter, name string, reads pipeline.Required, c *call) *table {
 	if !g.current(in) {
 		in.show(g.of, "groups of a table that has changed")
 		reads = everything()
@@ -181,7 +181,7 @@ func (g *groups) unmodelled(in *interpreter, name string, reads pipeline.Sight, 
 
 // eachColumn is an aggregate of every column by itself, where the groups are not modelled.
 func (g *groups) eachColumn(in *interpreter, name string, c *call) *table {
-	step := pipeline.Method{Name: "groupby." + name, Reads: []pipeline.Sight{g.keys}, Passes: true, Result: pipeline.Unmodelled()}
+	step := pipeline.Method{Name: "groupby." + name, Reads: []pipeline.Required{g.keys}, Passes: true, Result: pipeline.Unmodelled()}
 	n := in.method(step, g.node, c)
 	n.Op.(*pipeline.Method).Callable = false
 	in.gap("this use of groupby is not part of a plan")
@@ -344,7 +344,7 @@ func (g *groups) wantedBy(in *interpreter, c *call) (outputs []wanted) {
 }
 
 // aggregate is agg, or else nil and what it reads.
-func (g *groups) aggregate(in *interpreter, c *call) (value, pipeline.Sight) {
+func (g *groups) aggregate(in *interpreter, c *call) (value, pipeline.Required) {
 	if function, ok := constantText(append(c.values(), nil)[0]); ok && len(c.positional) == 1 && len(c.keywords) == 0 && aggregates[function] && g.modelled {
 		return g.builtin(in, function, c), g.reads()
 	}
@@ -479,7 +479,7 @@ func (in *interpreter) iterateGroups(g *groups) *sequence {
 	}
 	in.gap("a loop over groups is not part of a plan")
 	return &sequence{next: func() value {
-		part := in.add(&pipeline.Method{Name: "a loop over groups", Reads: []pipeline.Sight{g.keys}, Passes: true}, g.node)
+		part := in.add(&pipeline.Method{Name: "a loop over groups", Reads: []pipeline.Required{g.keys}, Passes: true}, g.node)
 		group := in.newTable(viewOf(part))
 		in.add(&pipeline.Touch{Present: g.selected}, part)
 		switch {

@@ -30,14 +30,14 @@ func (in *interpreter) hasColumn(h *header, item value) *pipeline.Expr {
 	if !ok || h.names != nil || h.spoilt {
 		in.consume(item)
 		in.readHeader(h)
-		return in.fresh(sortBool)
+		return in.fresh(pyBool)
 	}
 	in.noteLabels(item, name)
 	in.add(&pipeline.Touch{Present: []pipeline.Name{name}}, h.node)
 	if h.node.Schema.Has(name) {
 		return pipeline.True
 	}
-	return in.fresh(sortBool)
+	return in.fresh(pyBool)
 }
 
 // asksFor records a question that only concerns whether the names in a set are there, and reports whether it is one.

@@ -65,7 +65,7 @@ func mayName(arg value, name string) bool {
 		if text, ok := arg.Text(); ok {
 			return slices.ContainsFunc(word.FindAllString(text, -1), func(w string) bool { return strings.EqualFold(w, name) })
 		}
-		return !arg.Sorts.Within(^(sortText | sortOther))
+		return !arg.PyTypes.Within(^(pyText | pyOther))
 	case *unknown, *data:
 		return true
 	}

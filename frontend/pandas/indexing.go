@@ -123,7 +123,7 @@ func onValues(mask, series *pipeline.Expr) *pipeline.Expr {
 		switch {
 		case e.Equal(series):
 			return valuesColumn
-		case isColumn && !name.IsLevel(), e.Form == pipeline.Window, e.Form == pipeline.Apply && e.Name == "rows", e.Size() > pipeline.MaxExprSize:
+		case isColumn && !name.IsLevel(), e.Form == pipeline.Window, e.OfRows(), e.Size() > pipeline.MaxExprSize:
 			return nil
 		}
 		args := make([]*pipeline.Expr, len(e.Args))
@@ -165,7 +165,7 @@ func (in *interpreter) listsRows(key value) bool {
 
 func (in *interpreter) isPosition(key value) bool {
 	e, ok := key.(*pipeline.Expr)
-	return ok && e.Sorts == sortInt
+	return ok && e.PyTypes == pyInt
 }
 
 func isTuple(v value) bool {
@@ -211,8 +211,8 @@ func (x *indexer) subscript(in *interpreter, index argument, site *python.Subscr
 		}
 		picked = in.someRows(x.kind+".__getitem__", in.nodeOf(t), reads, callWith(rows.value)).sharing(t)
 	case v.kind == seriesView && !byLabel && isPosition && v.columnType().Plain && v.columnType().Kind != pipeline.List:
-		step := pipeline.Method{Name: x.kind + ".__getitem__", Reads: []pipeline.Sight{reading(pipeline.Values)}}
-		return resultOf(in.method(step, in.nodeOf(t), callWith(rows.value)), pipeline.SortsOf(v.columnType()))
+		step := pipeline.Method{Name: x.kind + ".__getitem__", Reads: []pipeline.Required{reading(pipeline.Values)}}
+		return resultOf(in.method(step, in.nodeOf(t), callWith(rows.value)), pipeline.PyTypesOf(v.columnType()))
 	case v.kind == frameView && x.kind == "iloc" && columns.value == nil && in.isPosition(rows.value):
 		one := in.newRow(t, true)
 		in.readRows(one)

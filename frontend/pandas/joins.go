@@ -46,7 +46,7 @@ func (tc *tableCall) merge() *table {
 	if !blind {
 		other = right.Schema
 	}
-	j := &pipeline.Join{How: o.choice("how", "inner left right outer cross"), Sort: o.flag("sort", false), Suffixes: o.suffixes(tc.interpreter)}
+	j := &pipeline.Join{Pairing: pipeline.Pairing{How: o.choice("how", "inner left right outer cross"), Sort: o.flag("sort", false), Suffixes: o.suffixes(tc.interpreter)}}
 	onIndex := [2]bool{o.flag("left_index", false), o.flag("right_index", false)}
 	if o.given("validate") {
 		j.Validate = o.choice("validate", "one_to_one one_to_many many_to_one many_to_many 1:1 1:m m:1 m:m")
@@ -104,7 +104,7 @@ func joinable(j *pipeline.Join, left, right *pipeline.Schema) bool {
 // joinOnIndex is frame.join.
 func (tc *tableCall) joinOnIndex() *table {
 	o := tc.options("other on how lsuffix rsuffix")
-	j := &pipeline.Join{How: o.choice("how", "left inner")}
+	j := &pipeline.Join{Pairing: pipeline.Pairing{How: o.choice("how", "left inner")}}
 	for side, name := range []string{"lsuffix", "rsuffix"} {
 		text, isText := constantText(o.value(name))
 		j.Suffixes[side], o.ok = text, o.ok && (isText || !o.given(name))
@@ -123,7 +123,7 @@ func (tc *tableCall) joinKeepingColumns() *table {
 	if !o.ok || !tc.isFrame() || tc.frameOf(o.value("other")) == nil || o.given("on") && !named {
 		return nil
 	}
-	reads := []pipeline.Sight{readingKeys(tc.schema(), keys...)}
+	reads := []pipeline.Required{readingKeys(tc.schema(), keys...)}
 	step := pipeline.Method{Name: "join", Reads: reads, Passes: true, Result: pipeline.Unmodelled()}
 	return tc.newTable(viewOf(tc.method(step, tc.nodeOf(tc.t), tc.call)))
 }

@@ -83,7 +83,7 @@ func (tc *tableCall) withUnknownLevels() *table {
 	result.Open, result.Rest = true, pipeline.Type{}
 	reads := reading(pipeline.Level(0))
 	reads.Add("index", pipeline.Seen{Use: pipeline.UsePresence})
-	step := pipeline.Method{Name: tc.name, Reads: []pipeline.Sight{reads}, Passes: true, Result: result}
+	step := pipeline.Method{Name: tc.name, Reads: []pipeline.Required{reads}, Passes: true, Result: result}
 	return tc.newTable(viewOf(tc.method(step, tc.input(), tc.call)))
 }
 

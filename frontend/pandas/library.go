@@ -22,7 +22,7 @@ func (in *interpreter) builtin(name string, owner *scope) value {
 	case name == "__name__" && owner != in.main:
 		return pipeline.Const("module")
 	case name == "__name__" && in.Imported:
-		return in.fresh(sortText)
+		return in.fresh(pyText)
 	case name == "__name__":
 		return pipeline.Const("__main__")
 	case name == "__file__" && owner == in.main && !in.doc.Notebook:
@@ -54,7 +54,7 @@ func (in *interpreter) libraryAttribute(of library, name string) value {
 	case "importlib.import_module", "importlib.reload", "importlib.util", "runpy.run_path", "runpy.run_module":
 		in.loseModules()
 	case "pandas.NA", "pandas.NaT":
-		return pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: dotted, Sorts: sortOther})
+		return pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: dotted, PyTypes: pyOther})
 	case "sys.modules", "inspect.currentframe", "inspect.stack", "sys._getframe", "gc.get_objects", "pdb.set_trace", "IPython.embed", "dill.dump_session":
 		for frame := in.frame; frame != nil; frame = frame.caller {
 			in.exposeAll(frame.scope, dotted)
@@ -74,39 +74,39 @@ var changingFunctions = words("shuffle permuted copyto put place putmask fill_di
 var drawingLibraries = words("matplotlib seaborn plotly math statistics json logging re os time datetime pathlib tabulate pprint warnings glob sys shutil")
 
 // pureFunctions gives the result of library functions of scalars that have no effects.
-var pureFunctions = func() map[string]pipeline.Sorts {
-	functions := map[string]pipeline.Sorts{}
-	add := func(sorts pipeline.Sorts, prefix, names string) {
+var pureFunctions = func() map[string]pipeline.PyTypes {
+	functions := map[string]pipeline.PyTypes{}
+	add := func(pyTypes pipeline.PyTypes, prefix, names string) {
 		for name := range words(names) {
-			functions[prefix+name] = sorts
+			functions[prefix+name] = pyTypes
 		}
 	}
-	add(sortFloat, "math.", "sqrt log log2 log10 log1p exp sin cos tan asin acos atan atan2 sinh cosh tanh radians degrees pow hypot fabs fsum fmod copysign erf")
-	add(sortFloat, "numpy.", "sqrt log log2 log10 log1p exp sin cos tan arcsin arccos arctan arctan2 tanh radians degrees deg2rad rad2deg hypot float64 mean median std var")
-	add(sortInt, "math.", "floor ceil trunc gcd factorial isqrt")
-	add(sortBool, "math.", "isinf isfinite isclose")
-	add(sortBool, "numpy.", "isinf isfinite isclose")
-	add(sortOther, "numpy.", "abs round floor ceil sign int64 int32 power clip sum min max maximum minimum datetime64")
-	add(sortOther, "statistics.", "mean median stdev pstdev variance mode")
-	add(sortOther, "", "decimal.Decimal fractions.Fraction pandas.DateOffset pandas.Period pandas.to_numeric hashlib.md5 hashlib.sha1 hashlib.sha256 builtins.complex builtins.pow builtins.bytes")
-	add(pipeline.SortTime, "", "pandas.Timestamp pandas.to_datetime datetime.datetime datetime.datetime.strptime datetime.datetime.fromisoformat datetime.datetime.combine")
-	add(pipeline.SortDate, "", "datetime.date datetime.date.fromisoformat")
-	add(pipeline.SortDuration, "", "pandas.Timedelta pandas.to_timedelta datetime.timedelta")
-	add(sortText, "", `re.sub re.escape json.dumps html.escape html.unescape unicodedata.normalize urllib.parse.quote urllib.parse.unquote
+	add(pyFloat, "math.", "sqrt log log2 log10 log1p exp sin cos tan asin acos atan atan2 sinh cosh tanh radians degrees pow hypot fabs fsum fmod copysign erf")
+	add(pyFloat, "numpy.", "sqrt log log2 log10 log1p exp sin cos tan arcsin arccos arctan arctan2 tanh radians degrees deg2rad rad2deg hypot float64 mean median std var")
+	add(pyInt, "math.", "floor ceil trunc gcd factorial isqrt")
+	add(pyBool, "math.", "isinf isfinite isclose")
+	add(pyBool, "numpy.", "isinf isfinite isclose")
+	add(pyOther, "numpy.", "abs round floor ceil sign int64 int32 power clip sum min max maximum minimum datetime64")
+	add(pyOther, "statistics.", "mean median stdev pstdev variance mode")
+	add(pyOther, "", "decimal.Decimal fractions.Fraction pandas.DateOffset pandas.Period pandas.to_numeric hashlib.md5 hashlib.sha1 hashlib.sha256 builtins.complex builtins.pow builtins.bytes")
+	add(pipeline.PyTime, "", "pandas.Timestamp pandas.to_datetime datetime.datetime datetime.datetime.strptime datetime.datetime.fromisoformat datetime.datetime.combine")
+	add(pipeline.PyDate, "", "datetime.date datetime.date.fromisoformat")
+	add(pipeline.PyDuration, "", "pandas.Timedelta pandas.to_timedelta datetime.timedelta")
+	add(pyText, "", `re.sub re.escape json.dumps html.escape html.unescape unicodedata.normalize urllib.parse.quote urllib.parse.unquote
 		urllib.parse.unquote_plus urllib.parse.urljoin string.capwords textwrap.dedent textwrap.shorten builtins.chr builtins.hex builtins.bin builtins.format
 		os.path.join os.path.basename os.path.dirname os.path.normpath`)
-	add(sortInt, "", "builtins.ord zlib.crc32")
-	add(sortBool, "builtins.", "callable issubclass")
+	add(pyInt, "", "builtins.ord zlib.crc32")
+	add(pyBool, "builtins.", "callable issubclass")
 	return functions
 }()
 
 // varyingFunctions give a single value that differs from call to call.
-var varyingFunctions = map[string]pipeline.Sorts{
-	"datetime.datetime.now": pipeline.SortTime, "datetime.datetime.today": pipeline.SortTime, "datetime.datetime.utcnow": pipeline.SortTime,
-	"pandas.Timestamp.now": pipeline.SortTime, "pandas.Timestamp.today": pipeline.SortTime, "datetime.date.today": pipeline.SortDate,
-	"time.time": sortFloat, "time.perf_counter": sortFloat, "random.random": sortFloat, "builtins.input": sortText,
-	"os.getenv": sortOther, "os.environ.get": sortOther, "os.path.exists": sortBool, "os.path.isfile": sortBool, "os.path.isdir": sortBool,
-	"os.path.expanduser": sortText,
+var varyingFunctions = map[string]pipeline.PyTypes{
+	"datetime.datetime.now": pipeline.PyTime, "datetime.datetime.today": pipeline.PyTime, "datetime.datetime.utcnow": pipeline.PyTime,
+	"pandas.Timestamp.now": pipeline.PyTime, "pandas.Timestamp.today": pipeline.PyTime, "datetime.date.today": pipeline.PyDate,
+	"time.time": pyFloat, "time.perf_counter": pyFloat, "random.random": pyFloat, "builtins.input": pyText,
+	"os.getenv": pyOther, "os.environ.get": pyOther, "os.path.exists": pyBool, "os.path.isfile": pyBool, "os.path.isdir": pyBool,
+	"os.path.expanduser": pyText,
 }
 
 func (in *interpreter) callLibrary(name string, c *call) value {
@@ -161,29 +161,29 @@ func (in *interpreter) callPure(name string, c *call) value {
 	if !in.plainArguments(c) {
 		return nil
 	}
-	if sorts, ok := varyingFunctions[name]; ok {
+	if pyTypes, ok := varyingFunctions[name]; ok {
 		in.runUnknown(name)
-		return in.fresh(sorts)
+		return in.fresh(pyTypes)
 	}
-	sorts, ok := pureFunctions[name]
+	pyTypes, ok := pureFunctions[name]
 	if !ok {
 		return nil
 	}
 	if slices.ContainsFunc(c.values(), func(v value) bool { return in.asData(v) != nil }) && (strings.HasPrefix(name, "numpy.") || strings.HasPrefix(name, "pandas.")) {
 		if words("numpy.mean numpy.median numpy.std numpy.var")[name] && len(c.values()) == 1 {
-			return in.unmodelled(sortFloat)
+			return in.unmodelled(pyFloat)
 		}
 		return in.newData("", 0) // a list gives an array
 	}
-	e := in.application(pipeline.Scalar, name, sorts, nil, c)
+	e := in.application(pipeline.Scalar, name, pyTypes, nil, c)
 	switch {
 	case e == nil:
-		return in.unmodelled(sorts)
-	case sorts == pipeline.SortTime && slices.ContainsFunc(e.Args, func(arg *pipeline.Expr) bool { return arg.Value == "now" || arg.Value == "today" }):
+		return in.unmodelled(pyTypes)
+	case pyTypes == pipeline.PyTime && slices.ContainsFunc(e.Args, func(arg *pipeline.Expr) bool { return arg.Value == "now" || arg.Value == "today" }):
 		in.runUnknown(name)
-		return in.fresh(sorts)
-	case strings.HasPrefix(name, "pandas.") && sorts != sortOther && len(e.Positional()) > 0 && !e.Args[0].Literal():
-		e.Sorts |= pipeline.SortNaN
+		return in.fresh(pyTypes)
+	case strings.HasPrefix(name, "pandas.") && pyTypes != pyOther && len(e.Positional()) > 0 && !e.Args[0].Literal():
+		e.PyTypes |= pipeline.PyNaN
 	}
 	in.mayFail(e)
 	return e
@@ -242,19 +242,19 @@ func (in *interpreter) callStandard(name string, c *call) value {
 		pattern := &data{kind: "pattern", item: groupSorts(append(args, none)[0]), born: in.now()}
 		return in.plainMethod(pattern, strings.TrimPrefix(name, "re."), c)
 	case "json.loads", "ast.literal_eval", "collections.Counter", "os.path.splitext", "os.path.split", "builtins.divmod":
-		in.mayFail(in.fresh(sortOther))
+		in.mayFail(in.fresh(pyOther))
 		return in.newData("", 0)
 	case "urllib.parse.urlsplit", "urllib.parse.urlparse":
 		return in.newData("url", 0)
 	case "urllib.parse.parse_qs":
-		return &data{kind: "dict", inner: in.newData("list", sortText), born: in.now()}
+		return &data{kind: "dict", inner: in.newData("list", pyText), born: in.now()}
 	case "glob.glob", "os.listdir":
 		in.runUnknown(name)
-		return in.newData("list", sortText)
+		return in.newData("list", pyText)
 	case "math.isnan", "numpy.isnan":
 		if e, ok := append(args, nil)[0].(*pipeline.Expr); ok {
-			in.compute("float", sortFloat, e)
-			return pipeline.Py("isna", sortBool, e)
+			in.compute("float", pyFloat, e)
+			return pipeline.Py("isna", pyBool, e)
 		}
 	}
 	return nil
@@ -269,7 +269,7 @@ func (in *interpreter) setting(name string, c *call) value {
 	if strings.HasPrefix(name, "warnings.") {
 		in.mayExit() // a test that warns must not move above what silences it
 	}
-	e := in.application(pipeline.Scalar, name, pipeline.SortNone, nil, c)
+	e := in.application(pipeline.Scalar, name, pipeline.PyNone, nil, c)
 	if e == nil {
 		return in.callTame(name, c, false)
 	}

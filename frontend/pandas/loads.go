@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"magicpush/internal/catalog"
+	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
 )
 
@@ -165,7 +165,7 @@ func (l *loader) load() {
 	}
 	if missing := l.args["na_values"]; missing != nil && missing.Name == "dict" {
 		for pair := range slices.Chunk(missing.Args, 2) {
-			if pair[0].Sorts != sortText {
+			if pair[0].PyTypes != pyText {
 				l.keepsColumns("its na_values argument counts columns")
 			}
 		}
@@ -432,7 +432,7 @@ func (l *loader) index(e *pipeline.Expr) bool {
 // alternatives reads filters= as a list of lists of tuples.
 func alternatives(e *pipeline.Expr) ([][]*pipeline.Expr, bool) {
 	isTest := func(e *pipeline.Expr) bool {
-		return e.Form == pipeline.Collection && len(e.Args) == 3 && e.Args[0].Sorts == sortText && e.Args[0].Form == pipeline.Constant
+		return e.Form == pipeline.Collection && len(e.Args) == 3 && e.Args[0].PyTypes == pyText && e.Args[0].Form == pipeline.Constant
 	}
 	if e.Form != pipeline.Collection || e.Name != "list" || len(e.Args) == 0 {
 		return nil, false

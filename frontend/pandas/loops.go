@@ -71,19 +71,19 @@ func (in *interpreter) iterate(v value) *sequence {
 		if content := in.entries(v); !content.open {
 			return &sequence{values: in.keysOf(v), known: true}
 		}
-		return &sequence{next: func() value { return in.fresh(pipeline.SortOther) }}
+		return &sequence{next: func() value { return in.fresh(pipeline.PyOther) }}
 	case *data:
 		return &sequence{next: func() value {
 			if v.kind == "dict" {
-				return in.fresh(pipeline.SortOther)
+				return in.fresh(pipeline.PyOther)
 			}
 			return in.itemOf(v)
 		}}
 	case *pipeline.Expr:
 		in.consume(v)
 		return &sequence{next: func() value {
-			if v.Sorts.Within(pipeline.SortText | pipeline.SortMissing) {
-				return in.fresh(pipeline.SortText)
+			if v.PyTypes.Within(pipeline.PyText | pipeline.PyMissing) {
+				return in.fresh(pipeline.PyText)
 			}
 			return in.newData("", 0)
 		}}
@@ -91,7 +91,7 @@ func (in *interpreter) iterate(v value) *sequence {
 		return in.iterateTable(v)
 	case *header:
 		in.readHeader(v)
-		return &sequence{next: func() value { return in.fresh(pipeline.SortOther) }}
+		return &sequence{next: func() value { return in.fresh(pipeline.PyOther) }}
 	case *groups:
 		return in.iterateGroups(v)
 	case *unknown:
@@ -165,7 +165,7 @@ func (in *interpreter) loop(over *sequence, body func(value) bool, afterwards fu
 			paths, finished = append(paths, outcome{time: in.now(), condition: stopped}), negation(stopped)
 		}
 	} else if in.repeat(func() bool { return body(over.next()) }) {
-		paths = append(paths, outcome{time: in.now(), condition: in.fresh(pipeline.SortBool)})
+		paths = append(paths, outcome{time: in.now(), condition: in.fresh(pipeline.PyBool)})
 	}
 	over.finish(in)
 	if continues && len(paths) == 0 {
@@ -268,13 +268,13 @@ func (in *interpreter) repeat(body func() bool) (breaks bool) {
 		if pass == maxLoopPasses {
 			in.refuse("the values in this loop do not settle")
 		}
-		sorts := make([]pipeline.Sorts, len(unsettled))
+		pyTypes := make([]pipeline.PyTypes, len(unsettled))
 		for i, c := range unsettled {
-			sorts[i] = sortsOver(c, append(ends, outcome{time: trial.time}))
+			pyTypes[i] = sortsOver(c, append(ends, outcome{time: trial.time}))
 		}
 		in.restore(trial)
 		for i, c := range unsettled {
-			widened[c] = in.widen(c, sorts[i], pass)
+			widened[c] = in.widen(c, pyTypes[i], pass)
 			in.setMaybe(c, widened[c], c.surelyAt(in.now()) == nil)
 			if c.list != nil {
 				c.list.growing++
@@ -290,7 +290,7 @@ func (in *interpreter) oneOfManyTurns(body func() bool, breaks *bool) (ends []ou
 	in.repeated++
 	defer func() { in.repeated-- }()
 	returns := len(in.frame.returns)
-	in.arm(in.fresh(pipeline.SortBool), func() bool {
+	in.arm(in.fresh(pipeline.PyBool), func() bool {
 		continues, broken := in.turn(body)
 		if ends, *breaks = broken, len(broken) > 0; continues {
 			ends = append(ends, in.leave(nil))
@@ -307,20 +307,20 @@ func covers(widened, start, end value) bool {
 	}
 	if scalar, ok := widened.(*pipeline.Expr); ok {
 		after, isScalar := end.(*pipeline.Expr)
-		return isScalar && scalar.Sorts.Union(after.Sorts)|scalar.Sorts == scalar.Sorts || isScalar && scalar.Sorts&pipeline.SortOther != 0
+		return isScalar && scalar.PyTypes.Union(after.PyTypes)|scalar.PyTypes == scalar.PyTypes || isScalar && scalar.PyTypes&pipeline.PyOther != 0
 	}
 	return widened != nil
 }
 
-// sortsOver is the sorts of a variable that holds a scalar on all paths, or else 0.
-func sortsOver(c *cell, paths []outcome) pipeline.Sorts {
+// sortsOver is the types of a variable that holds a scalar on all paths, or else 0.
+func sortsOver(c *cell, paths []outcome) pipeline.PyTypes {
 	var joined *pipeline.Expr
 	for _, path := range paths {
 		switch v := c.at(path.time).(type) {
 		case nil:
 		case *pipeline.Expr:
 			if joined != nil && !joined.Equal(v) {
-				v = &pipeline.Expr{Sorts: joined.Sorts.Union(v.Sorts)}
+				v = &pipeline.Expr{PyTypes: joined.PyTypes.Union(v.PyTypes)}
 			}
 			joined = v
 		default:
@@ -330,17 +330,17 @@ func sortsOver(c *cell, paths []outcome) pipeline.Sorts {
 	if joined == nil {
 		return 0
 	}
-	if joined.Sorts&pipeline.SortNumber != 0 {
-		return joined.Sorts | pipeline.SortInt | pipeline.SortFloat
+	if joined.PyTypes&pipeline.PyNumber != 0 {
+		return joined.PyTypes | pipeline.PyInt | pipeline.PyFloat
 	}
-	return joined.Sorts.Union(joined.Sorts)
+	return joined.PyTypes.Union(joined.PyTypes)
 }
 
 // widen is a value that stands for what a cell holds at the start of any turn.
-func (in *interpreter) widen(c *cell, sorts pipeline.Sorts, pass int) value {
+func (in *interpreter) widen(c *cell, pyTypes pipeline.PyTypes, pass int) value {
 	switch v := c.value.(type) {
 	case view:
-		in.add(&pipeline.Output{Name: "a loop", Reads: []pipeline.Sight{everything()}}, in.materialize(v))
+		in.add(&pipeline.Output{Name: "a loop", Reads: []pipeline.Required{everything()}}, in.materialize(v))
 		return in.lost(v)
 	case *items:
 		return &items{values: v.values, open: true}
@@ -350,13 +350,13 @@ func (in *interpreter) widen(c *cell, sorts pipeline.Sorts, pass int) value {
 		}
 		return &entries{keys: []*pipeline.Expr{none}, values: []value{&unknown{}}, open: true}
 	}
-	if sorts == 0 {
+	if pyTypes == 0 {
 		return &either{values: []value{c.value}}
 	}
 	if pass > maxLoopPasses/2 {
-		sorts = pipeline.SortOther
+		pyTypes = pipeline.PyOther
 	}
-	return in.fresh(sorts)
+	return in.fresh(pyTypes)
 }
 
 // leaveLoop hands on to the next turn what this one made, and continues after any number of them.
@@ -367,7 +367,7 @@ func (in *interpreter) leaveLoop(start int, ends []outcome, widened map[*cell]va
 			switch first := widened[c].(type) {
 			case view:
 				if last, ok := c.value.(view); ok && last != first {
-					in.add(&pipeline.Output{Name: "a loop", Reads: []pipeline.Sight{everything()}}, in.materialize(last))
+					in.add(&pipeline.Output{Name: "a loop", Reads: []pipeline.Required{everything()}}, in.materialize(last))
 				}
 			case *either:
 				if first.read && c.value != value(first) {
@@ -380,14 +380,14 @@ func (in *interpreter) leaveLoop(start int, ends []outcome, widened map[*cell]va
 			}
 		}
 	}
-	paths := []outcome{{time: start, condition: in.fresh(pipeline.SortBool)}}
+	paths := []outcome{{time: start, condition: in.fresh(pipeline.PyBool)}}
 	for _, end := range ends {
-		paths = append(paths, outcome{time: end.time, condition: in.fresh(pipeline.SortBool)})
+		paths = append(paths, outcome{time: end.time, condition: in.fresh(pipeline.PyBool)})
 	}
 	in.join(start, paths)
 	for _, c := range in.touched(start) {
 		if v, ok := widened[c].(*pipeline.Expr); ok {
-			in.setMaybe(c, in.fresh(v.Sorts), c.surelyAt(in.now()) == nil)
+			in.setMaybe(c, in.fresh(v.PyTypes), c.surelyAt(in.now()) == nil)
 		}
 	}
 }
@@ -416,7 +416,7 @@ func isGenerator(e python.Expr) bool {
 // partlyRun evaluates a generator that may be left after any item.
 func (in *interpreter) partlyRun(e python.Expr) (arg argument) {
 	start := in.now()
-	in.arm(in.fresh(pipeline.SortBool), func() bool { arg = in.argument(e); return true })
+	in.arm(in.fresh(pipeline.PyBool), func() bool { arg = in.argument(e); return true })
 	if slices.ContainsFunc(in.touched(start), func(c *cell) bool { return c.born < start }) {
 		in.gap("only the running script decides how far this generator runs")
 		in.interrupted(start)

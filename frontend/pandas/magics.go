@@ -47,7 +47,7 @@ func (in *interpreter) executeOrMagic(stmt python.Stmt) bool {
 		return true
 	}
 	asMagic := func() bool { in.magic(magic); return true }
-	return in.branches(in.fresh(pipeline.SortBool), asMagic, func() bool { return in.execute(stmt) })
+	return in.branches(in.fresh(pipeline.PyBool), asMagic, func() bool { return in.execute(stmt) })
 }
 
 func (in *interpreter) magic(s *python.Magic) {

@@ -212,7 +212,7 @@ func (j *joiner) scalars(paths []outcome) value {
 		joined = pipeline.If(path.condition, path.result.(*pipeline.Expr), joined)
 	}
 	if j.udf == nil {
-		return j.fresh(joined.Sorts)
+		return j.fresh(joined.PyTypes)
 	}
 	return joined
 }
@@ -300,15 +300,15 @@ func (j *joiner) linkTwins() {
 
 // plain joins values that hold no table and that nothing else can change, or returns nil.
 func (j *joiner) plain(values []value) value {
-	sorts, items := pipeline.Sorts(0), pipeline.Sorts(0)
+	pyTypes, items := pipeline.PyTypes(0), pipeline.PyTypes(0)
 	joined := &data{kind: "list", born: j.now()}
 	for _, v := range values {
 		if e, ok := v.(*pipeline.Expr); ok {
-			sorts, joined.kind = sorts|e.Sorts, ""
+			pyTypes, joined.kind = pyTypes|e.PyTypes, ""
 			continue
 		}
 		if _, isPath := v.(filePath); isPath {
-			sorts, joined.kind = sorts|pipeline.SortOther, ""
+			pyTypes, joined.kind = pyTypes|pipeline.PyOther, ""
 			continue
 		}
 		d := j.asData(v)
@@ -323,10 +323,10 @@ func (j *joiner) plain(values []value) value {
 		}
 		joined.born, items = min(joined.born, d.born), items|d.item
 		if d.inner != nil || d.item == 0 && d.kind != "list" {
-			items |= pipeline.SortOther
+			items |= pipeline.PyOther
 		}
 	}
-	if joined.kind != "" && items&pipeline.SortOther == 0 {
+	if joined.kind != "" && items&pipeline.PyOther == 0 {
 		joined.item = items
 	}
 	return joined

@@ -9,10 +9,10 @@ import (
 )
 
 // scalarAttributes are those of dates, times and durations. NaT gives NaN for each.
-var scalarAttributes = func() map[string]pipeline.Sorts {
-	attributes := map[string]pipeline.Sorts{}
+var scalarAttributes = func() map[string]pipeline.PyTypes {
+	attributes := map[string]pipeline.PyTypes{}
 	for name := range words("year month day hour minute second microsecond dayofweek dayofyear quarter week days seconds") {
-		attributes[name] = sortInt
+		attributes[name] = pyInt
 	}
 	return attributes
 }()
@@ -20,18 +20,18 @@ var scalarAttributes = func() map[string]pipeline.Sorts {
 var urlParts = words("scheme netloc path params query fragment")
 
 // methodSorts gives the result of the pure methods of text, numbers and times.
-var methodSorts = func() map[string]pipeline.Sorts {
-	methods := map[string]pipeline.Sorts{}
-	for sorts, names := range map[pipeline.Sorts]string{
-		sortText: `lower upper title capitalize casefold swapcase strip lstrip rstrip zfill center ljust rjust removeprefix removesuffix
+var methodSorts = func() map[string]pipeline.PyTypes {
+	methods := map[string]pipeline.PyTypes{}
+	for pyTypes, names := range map[pipeline.PyTypes]string{
+		pyText: `lower upper title capitalize casefold swapcase strip lstrip rstrip zfill center ljust rjust removeprefix removesuffix
 			format join translate expandtabs strftime isoformat day_name month_name decode hexdigest sub`,
-		sortBool:  "startswith endswith isdigit isalpha isalnum isnumeric isdecimal isupper islower isspace istitle isascii is_integer",
-		sortInt:   "find rfind index rindex count weekday isoweekday toordinal bit_length start end",
-		sortFloat: "total_seconds timestamp",
-		sortOther: "replace encode item date time normalize floor ceil round to_pydatetime to_period isocalendar tz_localize tz_convert astimezone",
+		pyBool:  "startswith endswith isdigit isalpha isalnum isnumeric isdecimal isupper islower isspace istitle isascii is_integer",
+		pyInt:   "find rfind index rindex count weekday isoweekday toordinal bit_length start end",
+		pyFloat: "total_seconds timestamp",
+		pyOther: "replace encode item date time normalize floor ceil round to_pydatetime to_period isocalendar tz_localize tz_convert astimezone",
 	} {
 		for name := range words(names) {
-			methods[name] = sorts
+			methods[name] = pyTypes
 		}
 	}
 	return methods
@@ -48,7 +48,7 @@ func (in *interpreter) plainMethod(receiver value, name string, c *call) value {
 			}
 		}
 	}
-	sorts, isKnown := methodSorts[name]
+	pyTypes, isKnown := methodSorts[name]
 	if mutators[name] && !isScalar && name != "partition" {
 		for _, v := range c.values() {
 			in.changeData(d, v)
@@ -56,7 +56,7 @@ func (in *interpreter) plainMethod(receiver value, name string, c *call) value {
 		in.changeData(d, nil)
 		return in.itemOf(d)
 	}
-	if !isKnown && !containerMethods[name] || isScalar && scalar.Sorts&sortOther != 0 && in.udf == nil && !isKnown && name != "split" {
+	if !isKnown && !containerMethods[name] || isScalar && scalar.PyTypes&pyOther != 0 && in.udf == nil && !isKnown && name != "split" {
 		c.positional = append(c.positional, argument{value: receiver})
 		return in.callUnknown("."+name, c)
 	}
@@ -64,18 +64,18 @@ func (in *interpreter) plainMethod(receiver value, name string, c *call) value {
 		in.runUnknown("." + name)
 	}
 	if !isKnown {
-		in.mayFail(in.fresh(sortOther))
+		in.mayFail(in.fresh(pyOther))
 		return in.containerMethod(receiver, d, name, c)
 	}
-	if name == "replace" && (isScalar && scalar.Sorts.Within(sortText|pipeline.SortMissing) || len(c.positional) >= 2) {
-		sorts = sortText
+	if name == "replace" && (isScalar && scalar.PyTypes.Within(pyText|pipeline.PyMissing) || len(c.positional) >= 2) {
+		pyTypes = pyText
 	}
-	if isScalar && scalar.Sorts&pipeline.SortTime != 0 && scalar.Sorts&pipeline.SortNaN != 0 && sorts != sortBool {
-		sorts |= pipeline.SortNaN
+	if isScalar && scalar.PyTypes&pipeline.PyTime != 0 && scalar.PyTypes&pipeline.PyNaN != 0 && pyTypes != pyBool {
+		pyTypes |= pipeline.PyNaN
 	}
-	e := in.application(pipeline.Python, "."+name, sorts, receiver, c)
+	e := in.application(pipeline.Python, "."+name, pyTypes, receiver, c)
 	if e == nil {
-		return in.unmodelled(sorts)
+		return in.unmodelled(pyTypes)
 	}
 	if text, ok := e.Args[0].Text(); ok {
 		if folded := foldText(text, name, e); folded != nil {
@@ -107,8 +107,8 @@ func foldText(text, method string, e *pipeline.Expr) *pipeline.Expr {
 }
 
 // application is a call as an expression, or nil if an argument cannot be one.
-func (in *interpreter) application(form pipeline.Form, name string, sorts pipeline.Sorts, receiver value, c *call) *pipeline.Expr {
-	e := pipeline.Expr{Form: form, Name: name, Sorts: sorts}
+func (in *interpreter) application(form pipeline.Form, name string, pyTypes pipeline.PyTypes, receiver value, c *call) *pipeline.Expr {
+	e := pipeline.Expr{Form: form, Name: name, PyTypes: pyTypes}
 	if receiver != nil {
 		e.Args = append(e.Args, in.toExpr(receiver))
 	}
@@ -133,36 +133,36 @@ func (in *interpreter) containerMethod(receiver value, d *data, name string, c *
 	}
 	switch name {
 	case "split", "rsplit", "splitlines", "partition", "rpartition":
-		if e := in.application(pipeline.Python, "."+name, pipeline.SortList, receiver, c); e != nil {
+		if e := in.application(pipeline.Python, "."+name, pipeline.PyList, receiver, c); e != nil {
 			if text, ok := e.Args[0].Text(); ok && foldText(text, name, e) != nil {
 				return in.newList("list", asValues(foldText(text, name, e).Args)...)
 			}
 		}
 		if d.kind != "pattern" {
-			return in.newData("list", sortText)
+			return in.newData("list", pyText)
 		}
 	case "search", "match", "fullmatch":
 		return &data{kind: "match", born: in.now(), item: d.item}
 	case "findall":
-		if d.kind == "pattern" && d.item&sortOther == 0 {
-			return in.newData("list", sortText)
+		if d.kind == "pattern" && d.item&pyOther == 0 {
+			return in.newData("list", pyText)
 		}
 		return in.newData("list", 0)
 	case "group":
-		if d.kind == "match" && len(c.positional) == 0 || d.kind == "match" && len(c.positional) == 1 && (isConstant(c.positional[0].value, int64(0)) || d.item&^sortOther == sortText) {
-			return in.fresh(sortText)
+		if d.kind == "match" && len(c.positional) == 0 || d.kind == "match" && len(c.positional) == 1 && (isConstant(c.positional[0].value, int64(0)) || d.item&^pyOther == pyText) {
+			return in.fresh(pyText)
 		}
 		if len(c.positional) == 1 {
-			return in.fresh(sortText | pipeline.SortNone)
+			return in.fresh(pyText | pipeline.PyNone)
 		}
 	case "get":
 		if d.kind == "dict" && len(c.positional) > 0 {
 			return in.decided(in.join(in.now(), []outcome{
-				{time: in.now(), condition: in.fresh(sortBool), result: in.itemOf(d)}, {time: in.now(), result: append(c.values(), none)[1]},
+				{time: in.now(), condition: in.fresh(pyBool), result: in.itemOf(d)}, {time: in.now(), result: append(c.values(), none)[1]},
 			}))
 		}
 	case "issubset", "issuperset", "isdisjoint":
-		return in.fresh(sortBool)
+		return in.fresh(pyBool)
 	case "copy", "tolist":
 		return &data{kind: d.kind, item: d.item, inner: d.inner, born: d.born}
 	}
@@ -176,18 +176,18 @@ func (in *interpreter) containerMethod(receiver value, d *data, name string, c *
 var optionalGroup = regexp.MustCompile(`\)[?*{]|\(\?[^:P]|\(.*\(`)
 
 // groupSorts describes a pattern: text if each of its groups always takes part, and other if findall gives tuples.
-func groupSorts(v value) pipeline.Sorts {
+func groupSorts(v value) pipeline.PyTypes {
 	pattern, ok := constantText(v)
 	if !ok {
-		return sortOther | pipeline.SortNone
+		return pyOther | pipeline.PyNone
 	}
-	sorts := sortText
+	pyTypes := pyText
 	outside := regexp.MustCompile(`\([^()]*\)`).ReplaceAllString(pattern, "")
 	if optionalGroup.MatchString(pattern) || strings.Contains(outside, "|") {
-		sorts |= pipeline.SortNone
+		pyTypes |= pipeline.PyNone
 	}
 	if strings.Count(pattern, "(") > 1 {
-		sorts |= sortOther
+		pyTypes |= pyOther
 	}
-	return sorts
+	return pyTypes
 }

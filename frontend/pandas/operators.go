@@ -22,7 +22,7 @@ func (in *interpreter) tableOperator(operator string, left, right argument) (val
 	if views == nil {
 		return nil, false
 	}
-	if text, ok := left.value.(*pipeline.Expr); ok && operator == "%" && text.Sorts == sortText {
+	if text, ok := left.value.(*pipeline.Expr); ok && operator == "%" && text.PyTypes == pyText {
 		return nil, false
 	}
 	if result := in.columnOperator(operator, left, right, views); result != nil {
@@ -153,9 +153,9 @@ func (in *interpreter) builtinOfTable(name string, t *table, c *call) value {
 			return result
 		}
 		values := in.valuesOf(t, "list")
-		return pipeline.Py(name, sortOther, values.expr)
+		return pipeline.Py(name, pyOther, values.expr)
 	case alone && v.kind == otherView && (name == "int" || name == "float"):
-		return pipeline.Py(name, map[string]pipeline.Sorts{"int": sortInt, "float": sortFloat}[name], resultOf(in.opaqueValue(t), sortOther))
+		return pipeline.Py(name, map[string]pipeline.PyTypes{"int": pyInt, "float": pyFloat}[name], resultOf(in.opaqueValue(t), pyOther))
 	}
 	return nil
 }
@@ -163,7 +163,7 @@ func (in *interpreter) builtinOfTable(name string, t *table, c *call) value {
 // opaqueValue is a node whose value is that of a table, all of which is seen.
 func (in *interpreter) opaqueValue(t *table) *pipeline.Node {
 	n := in.nodeOf(t)
-	in.add(&pipeline.Method{Name: "__str__", Callable: true, Reads: []pipeline.Sight{everything()}, Result: pipeline.Unmodelled()}, n)
+	in.add(&pipeline.Method{Name: "__str__", Callable: true, Reads: []pipeline.Required{everything()}, Result: pipeline.Unmodelled()}, n)
 	return n
 }
 
@@ -172,17 +172,17 @@ func (in *interpreter) valuesOf(t *table, container string) *data {
 	v := in.take(t)
 	v.kind = seriesView
 	kind := v.columnType()
-	reads := pipeline.Sight{Order: pipeline.Ordered}
+	reads := pipeline.Required{Order: pipeline.Ordered}
 	reads.Require(pipeline.UseShown, nil, pipeline.Values)
 	if container == "sorted" && (kind.Kind == pipeline.Text || kind.Kind == pipeline.Int) && kind.NotNull {
 		reads.Order = nil
 	}
-	e := resultOf(in.method(pipeline.Method{Name: "tolist", Reads: []pipeline.Sight{reads}}, in.materialize(v), &call{}), pipeline.SortList)
+	e := resultOf(in.method(pipeline.Method{Name: "tolist", Reads: []pipeline.Required{reads}}, in.materialize(v), &call{}), pipeline.PyList)
 	if container != "list" {
-		e = pipeline.Py(container, sortOther, e)
+		e = pipeline.Py(container, pyOther, e)
 	}
-	values := in.newData("list", pipeline.SortsOf(kind))
-	if values.item&(sortOther|pipeline.SortList) != 0 {
+	values := in.newData("list", pipeline.PyTypesOf(kind))
+	if values.item&(pyOther|pipeline.PyList) != 0 {
 		values.item = 0
 	}
 	values.expr = e

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
-	"magicpush/internal/catalog"
 	"magicpush/pipeline"
 )
 
@@ -105,10 +105,10 @@ func lastStep(t *testing.T, code string) *pipeline.Node {
 }
 
 func proofClass(n *pipeline.Node) (class, blocked string) {
-	switch rule := n.Op.Rule(n).(type) {
+	switch rule := n.Op.Class(n).(type) {
 	case pipeline.Barrier:
 		return "none", rule.Why
-	case *pipeline.Join:
+	case *pipeline.Pairing:
 		if rule.Preserves(pipeline.Left) || rule.Preserves(pipeline.Right) {
 			return "outer join", ""
 		}

@@ -9,12 +9,12 @@ import (
 )
 
 // printed is what the text of a table shows. That of a Series names its dtype.
-func printed(n *pipeline.Node) pipeline.Sight {
+func printed(n *pipeline.Node) pipeline.Required {
 	shown := pipeline.Seen{Use: pipeline.UseShown}
 	if n.Schema.Series {
 		return everything()
 	}
-	return pipeline.Sight{Rest: shown, Labels: shown, Order: pipeline.Ordered}
+	return pipeline.Required{Rest: shown, Labels: shown, Order: pipeline.Ordered}
 }
 
 // print is print or display.
@@ -33,7 +33,7 @@ func (in *interpreter) print(name string, c *call) value {
 		if t, ok := arg.value.(*table); ok && in.look(t).kind <= seriesView {
 			n := in.nodeOf(t)
 			direct[n], p.inputs = true, append(p.inputs, n)
-			shown.positional[i].value = resultOf(n, sortOther)
+			shown.positional[i].value = resultOf(n, pyOther)
 		} else if ok && in.peek(t).kind == arrayView {
 			in.keepIndexType(in.peek(t).node)
 		}
@@ -81,7 +81,7 @@ func (in *interpreter) shown(e python.Expr) argument {
 		return in.argument(e)
 	}
 	if in.looksAt(e) {
-		return argument{value: in.fresh(sortText)}
+		return argument{value: in.fresh(pyText)}
 	}
 	outer := in.displaying
 	in.displaying = e
@@ -196,10 +196,10 @@ func (in *interpreter) outputMethod(t *table, name string, c *call) value {
 	switch {
 	case name == "to_dict":
 		result := in.newData("", 0)
-		result.expr = resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Sight{reads}}, n, c), sortOther)
+		result.expr = resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Required{reads}}, n, c), pyOther)
 		return result
 	case givesText && (target.value == nil || isConstant(target.value, nil)) && len(c.spread) == 0:
-		return resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Sight{reads}}, n, c), sortText)
+		return resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Required{reads}}, n, c), pyText)
 	}
 	in.noteWritten(c.values()...)
 	in.output(name, n, reads, c)
@@ -210,9 +210,9 @@ func (in *interpreter) outputMethod(t *table, name string, c *call) value {
 }
 
 // output adds a call of a method of n that the user sees.
-func (in *interpreter) output(name string, n *pipeline.Node, reads pipeline.Sight, c *call) {
+func (in *interpreter) output(name string, n *pipeline.Node, reads pipeline.Required, c *call) {
 	p := &planner{interpreter: in, name: name, whole: true, inputs: []*pipeline.Node{n}}
-	output := &pipeline.Output{Name: name, Args: p.arguments(c), Reads: []pipeline.Sight{reads}, Whole: isWriter(name)}
+	output := &pipeline.Output{Name: name, Args: p.arguments(c), Reads: []pipeline.Required{reads}, Whole: isWriter(name)}
 	output.Callable = p.whole
 	for range p.inputs[1:] {
 		output.Reads = append(output.Reads, everything())
@@ -224,7 +224,7 @@ func (in *interpreter) output(name string, n *pipeline.Node, reads pipeline.Sigh
 // plainCSV lists the arguments of to_csv under which the text of a value does not depend on its column's dtype.
 var plainCSV = words("path_or_buf sep header index index_label mode encoding compression lineterminator errors columns")
 
-func (in *interpreter) writerReads(name string, n *pipeline.Node, c *call) pipeline.Sight {
+func (in *interpreter) writerReads(name string, n *pipeline.Node, c *call) pipeline.Required {
 	seen := pipeline.Seen{Use: pipeline.UseAll}
 	pin(c.keyword("index"))
 	pin(c.keyword("orient"))
@@ -233,7 +233,7 @@ func (in *interpreter) writerReads(name string, n *pipeline.Node, c *call) pipel
 	} else if name == "to_string" && !slices.ContainsFunc(c.keywords, func(arg argument) bool { return arg.name != "index" && arg.name != "header" }) {
 		seen.Use = printed(n).Rest.Use
 	}
-	reads := pipeline.Sight{Rest: seen, Labels: seen, Order: pipeline.Ordered}
+	reads := pipeline.Required{Rest: seen, Labels: seen, Order: pipeline.Ordered}
 	orient, _ := c.firstArgument("orient")
 	if name == "to_json" {
 		orient.value = c.keyword("orient")

@@ -65,7 +65,7 @@ func (in *interpreter) outsideArgument(f *function, param *python.Param) value {
 		schema = declaredSchema(declared)
 	} else if annotation != "pandas.DataFrame" {
 		if words("builtins.int builtins.float builtins.str builtins.bool")[annotation] {
-			return in.fresh(pipeline.SortOther) // a single value, though Python does not enforce which
+			return in.fresh(pipeline.PyOther) // a single value, though Python does not enforce which
 		}
 		return &unknown{name: param.Name}
 	}

@@ -58,7 +58,7 @@ func (in *interpreter) pathFunction(name string, c *call) value {
 		}
 		if !ok {
 			if strings.HasPrefix(name, "pathlib.") && strings.HasSuffix(name, "Path") && in.plainArguments(c) {
-				return in.fresh(sortOther)
+				return in.fresh(pyOther)
 			}
 			return nil
 		}
@@ -115,7 +115,7 @@ func (in *interpreter) pathMethod(p filePath, name string, c *call) value {
 		return filePath(strings.TrimSuffix(string(p), path.Ext(string(p))) + text)
 	case name == "glob" || name == "rglob" || name == "iterdir":
 		in.runUnknown("." + name)
-		return in.newData("list", sortOther)
+		return in.newData("list", pyOther)
 	case strings.HasPrefix(name, "write") || name == "open":
 		in.noteWritten(p)
 	}

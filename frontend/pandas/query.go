@@ -102,7 +102,7 @@ func (in *interpreter) queryTime(left, right argument) (value, bool) {
 	}
 	t, ok := left.value.(*table)
 	scalar, isScalar := right.value.(*pipeline.Expr)
-	if !ok || !isScalar || in.look(t).expr == nil || scalar.Sorts.Within(sortText|sortBool|pipeline.SortTime) {
+	if !ok || !isScalar || in.look(t).expr == nil || scalar.PyTypes.Within(pyText|pyBool|pipeline.PyTime) {
 		return nil, false
 	}
 	number, isNumber := scalar.Number()
@@ -126,10 +126,10 @@ func (in *interpreter) queryEquality(operator string, left, right argument) (val
 	column := in.peek(t).columnType()
 	if scalar, ok := right.value.(*pipeline.Expr); ok {
 		sameAsMask := column.Logic == pipeline.NaNLogic && (column.Kind == pipeline.Text || column.Guessed && column.Kind != pipeline.Time)
-		if sameAsMask || scalar.Sorts.Within(pipeline.SortNumeric|sortBool|pipeline.SortTime) {
+		if sameAsMask || scalar.PyTypes.Within(pipeline.PyNumeric|pyBool|pipeline.PyTime) {
 			return nil, false
 		}
-		if scalar.Sorts != sortText {
+		if scalar.PyTypes != pyText {
 			return in.sameLabels(t, "isin", callWith(scalar)), true
 		}
 		right = argument{value: in.newList("list", scalar)}

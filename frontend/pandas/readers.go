@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
-	"magicpush/internal/catalog"
 	"magicpush/pipeline"
 )
 
@@ -61,7 +61,7 @@ func newReaderCall(function string, args []pipeline.Parameter) (*readerCall, err
 		return nil, fmt.Errorf("%s needs a source", function)
 	}
 	sheet := r.args["sheet_name"]
-	if r.given("chunksize") || r.given("iterator") || sheet != nil && !sheet.Sorts.Within(sortText|sortInt) {
+	if r.given("chunksize") || r.given("iterator") || sheet != nil && !sheet.PyTypes.Within(pyText|pyInt) {
 		return nil, fmt.Errorf("with these arguments, %s may give several tables", function)
 	}
 	if header := r.args["header"]; header != nil && header.Form != pipeline.Constant {
@@ -199,7 +199,7 @@ func (in *interpreter) readerArgument(name string, v value) *pipeline.Expr {
 	if e := in.toExpr(v); e != nil {
 		return e
 	}
-	collection := pipeline.Expr{Form: pipeline.Collection, Sorts: sortOther}
+	collection := pipeline.Expr{Form: pipeline.Collection, PyTypes: pyOther}
 	var parts []value
 	switch v := v.(type) {
 	case *connection, workingPath:
@@ -233,7 +233,7 @@ func (in *interpreter) readerArgument(name string, v value) *pipeline.Expr {
 		in.effects++
 		in.epoch++
 	}
-	return pipeline.New(pipeline.Expr{Form: pipeline.Variable, ID: in.nextID(), Sorts: sortOther})
+	return pipeline.New(pipeline.Expr{Form: pipeline.Variable, ID: in.nextID(), PyTypes: pyOther})
 }
 
 func (in *interpreter) keepsColumn(choose value, name pipeline.Name) (kept, known bool) {

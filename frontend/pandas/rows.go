@@ -32,13 +32,13 @@ type row struct {
 // cell is the value of a column in the row.
 func (r *row) cell(in *interpreter, column *pipeline.Expr) value {
 	t := column.TypeIn(r.node.Schema)
-	sorts := pipeline.SortsOf(t)
+	pyTypes := pipeline.PyTypesOf(t)
 	holdsText := slices.ContainsFunc(r.node.Schema.Columns, func(c *pipeline.Column) bool { return c.Type.Kind == pipeline.Text && !c.Unsure })
 	if name, _ := column.Column(); r.boxed && !holdsText && t.Kind == pipeline.Int && !name.IsLevel() {
-		sorts = sortNumber
+		pyTypes = pyNumber
 	}
 	if r.boxed && !holdsText && t.Kind.Numeric() && (!t.Plain || t.Narrow) {
-		sorts |= sortInt | sortFloat // numpy's narrow numbers give another dtype beside Python's own
+		pyTypes |= pyInt | pyFloat // numpy's narrow numbers give another dtype beside Python's own
 	}
 	if !slices.ContainsFunc(r.read, column.Equal) {
 		r.read = append(r.read, column)
@@ -48,13 +48,13 @@ func (r *row) cell(in *interpreter, column *pipeline.Expr) value {
 		if r.in != in.udf && r.cells != nil {
 			r.setWhole() // an inner function cannot name the cells of an outer one
 		}
-		return in.cellValue(in.fresh(sorts), t)
+		return in.cellValue(in.fresh(pyTypes), t)
 	}
 	i := slices.IndexFunc(r.cells.exprs, column.Equal)
 	if i < 0 {
 		i, r.cells.exprs = len(r.cells.exprs), append(r.cells.exprs, column)
 	}
-	return in.cellValue(argumentLeaf(i, sorts), t)
+	return in.cellValue(argumentLeaf(i, pyTypes), t)
 }
 
 func (r *row) setWhole() {
@@ -76,17 +76,17 @@ func (r *row) update() {
 	if r.step == nil {
 		return
 	}
-	sight := pipeline.Sight{Order: pipeline.Ordered}
+	required := pipeline.Required{Order: pipeline.Ordered}
 	for _, e := range r.read {
-		e.Observe(r.node.Schema, pipeline.Seen{Use: pipeline.UseShown}, nil, &sight)
+		e.Observe(r.node.Schema, pipeline.Seen{Use: pipeline.UseShown}, nil, &required)
 	}
 	if r.boxed || r.whole {
-		pipeline.ObserveRow(r.whole, pipeline.ListOf(r.read...).Columns(), r.node.Schema, &sight)
+		pipeline.ObserveRow(r.whole, pipeline.ListOf(r.read...).Columns(), r.node.Schema, &required)
 	}
 	if r.boxed && r.infersDtype() {
-		sight.AddAll(pipeline.Seen{Use: pipeline.UsePresence})
+		required.AddAll(pipeline.Seen{Use: pipeline.UsePresence})
 	}
-	r.step.Reads = []pipeline.Sight{sight.Map(func(seen pipeline.Seen) pipeline.Seen {
+	r.step.Reads = []pipeline.Required{required.Map(func(seen pipeline.Seen) pipeline.Seen {
 		if r.node.Schema.Open {
 			return seen.Unsure() // the loop may read it on some paths only
 		}

@@ -8,17 +8,17 @@ import (
 )
 
 const (
-	sortInt    = pipeline.SortInt
-	sortFloat  = pipeline.SortFloat
-	sortBool   = pipeline.SortBool
-	sortText   = pipeline.SortText
-	sortOther  = pipeline.SortOther
-	sortNumber = pipeline.SortNumber
+	pyInt    = pipeline.PyInt
+	pyFloat  = pipeline.PyFloat
+	pyBool   = pipeline.PyBool
+	pyText   = pipeline.PyText
+	pyOther  = pipeline.PyOther
+	pyNumber = pipeline.PyNumber
 )
 
 // compute applies one of Python's own operations.
-func (in *interpreter) compute(name string, sorts pipeline.Sorts, args ...*pipeline.Expr) *pipeline.Expr {
-	e := pipeline.Py(name, sorts, args...)
+func (in *interpreter) compute(name string, pyTypes pipeline.PyTypes, args ...*pipeline.Expr) *pipeline.Expr {
+	e := pipeline.Py(name, pyTypes, args...)
 	in.mayFail(e)
 	return e
 }
@@ -38,8 +38,8 @@ func (in *interpreter) mayFail(e *pipeline.Expr) {
 }
 
 // unmodelled is the result of a pure operation on plain values that is not modelled.
-func (in *interpreter) unmodelled(sorts pipeline.Sorts) *pipeline.Expr {
-	e := in.fresh(sorts)
+func (in *interpreter) unmodelled(pyTypes pipeline.PyTypes) *pipeline.Expr {
+	e := in.fresh(pyTypes)
 	in.mayFail(e)
 	return e
 }
@@ -59,7 +59,7 @@ func (in *interpreter) binary(operator string, left, right argument) value {
 		}
 	}
 	if h, ok := right.value.(*header); ok && operator == "-" && in.asksFor(h, left.value) {
-		return in.newData("list", sortOther)
+		return in.newData("list", pyOther)
 	}
 	if folder, ok := left.value.(workingPath); ok {
 		if name, ok := constantText(right.value); ok && (operator == "/" && !strings.HasPrefix(name, "/") || operator == "+" && strings.HasPrefix(name, "/")) {
@@ -73,18 +73,18 @@ func (in *interpreter) binary(operator string, left, right argument) value {
 			return joined
 		}
 	}
-	if aIsScalar && operator == "%" && a.Sorts == sortText {
+	if aIsScalar && operator == "%" && a.PyTypes == pyText {
 		return in.percentFormat(a, right.value)
 	}
 	if leftPlain, rightPlain := in.consume(left.value), in.consume(right.value); !leftPlain || !rightPlain {
 		return in.unknownResult("an operator", left.value, right.value)
 	}
 	if _, isPath := left.value.(filePath); isPath {
-		return in.fresh(sortOther)
+		return in.fresh(pyOther)
 	}
-	if operator == "/" && (aIsScalar || bIsScalar) || aIsScalar && a.Sorts == sortFloat || bIsScalar && b.Sorts == sortFloat {
+	if operator == "/" && (aIsScalar || bIsScalar) || aIsScalar && a.PyTypes == pyFloat || bIsScalar && b.PyTypes == pyFloat {
 		if in.udf != nil {
-			return in.unmodelled(sortFloat)
+			return in.unmodelled(pyFloat)
 		}
 	}
 	result := in.newData("", 0)
@@ -117,90 +117,90 @@ func (in *interpreter) percentFormat(format *pipeline.Expr, v value) value {
 		return in.arithmetic("%", format, e)
 	}
 	in.text(v, "str")
-	return in.unmodelled(sortText)
+	return in.unmodelled(pyText)
 }
 
 func (in *interpreter) arithmetic(operator string, a, b *pipeline.Expr) *pipeline.Expr {
 	if folded := foldConstants(operator, a, b); folded != nil {
 		return folded
 	}
-	sorts := arithmeticSorts(operator, a, b)
-	if sorts == sortBool && operator == "&" {
+	pyTypes := arithmeticSorts(operator, a, b)
+	if pyTypes == pyBool && operator == "&" {
 		return pipeline.If(a, b, pipeline.False)
 	}
-	if sorts == sortBool && operator == "|" {
+	if pyTypes == pyBool && operator == "|" {
 		return pipeline.If(a, pipeline.True, b)
 	}
 	if !slices.Contains([]string{"+", "-", "*", "/", "//", "%", "**"}, operator) {
-		return in.unmodelled(sorts)
+		return in.unmodelled(pyTypes)
 	}
-	return in.compute(operator, sorts, a, b)
+	return in.compute(operator, pyTypes, a, b)
 }
 
-func arithmeticSorts(operator string, left, right *pipeline.Expr) pipeline.Sorts {
+func arithmeticSorts(operator string, left, right *pipeline.Expr) pipeline.PyTypes {
 	// An operator on None raises, so None never reaches its result.
-	a, b := left.Sorts&^pipeline.SortNone, right.Sorts&^pipeline.SortNone
-	numbers := pipeline.SortNumeric | sortBool
-	only := func(sorts, want pipeline.Sorts) bool { return sorts&^pipeline.SortNaN == want }
+	a, b := left.PyTypes&^pipeline.PyNone, right.PyTypes&^pipeline.PyNone
+	numbers := pipeline.PyNumeric | pyBool
+	only := func(pyTypes, want pipeline.PyTypes) bool { return pyTypes&^pipeline.PyNaN == want }
 	switch {
-	case a == sortBool && b == sortBool:
+	case a == pyBool && b == pyBool:
 		if strings.Contains("&|^", operator) {
-			return sortBool
+			return pyBool
 		}
-		return sortOther // numpy's bools add in another way than Python's
-	case operator == "%" && a == sortText, operator == "+" && (a == sortText && b != 0 || b == sortText), operator == "*" && a == sortText:
-		return sortText
-	case operator == "+" && only(a, sortText) && only(b, sortText):
-		return sortText | pipeline.SortNaN
-	case operator == "-" && only(a, pipeline.SortTime) && only(b, pipeline.SortTime), operator == "-" && only(a, pipeline.SortDate) && only(b, pipeline.SortDate):
-		return pipeline.SortDuration | (a|b)&pipeline.SortNaN
-	case (operator == "+" || operator == "-") && (only(a, pipeline.SortTime) || only(a, pipeline.SortDate)) && only(b, pipeline.SortDuration):
-		return a | b&pipeline.SortNaN
+		return pyOther // numpy's bools add in another way than Python's
+	case operator == "%" && a == pyText, operator == "+" && (a == pyText && b != 0 || b == pyText), operator == "*" && a == pyText:
+		return pyText
+	case operator == "+" && only(a, pyText) && only(b, pyText):
+		return pyText | pipeline.PyNaN
+	case operator == "-" && only(a, pipeline.PyTime) && only(b, pipeline.PyTime), operator == "-" && only(a, pipeline.PyDate) && only(b, pipeline.PyDate):
+		return pipeline.PyDuration | (a|b)&pipeline.PyNaN
+	case (operator == "+" || operator == "-") && (only(a, pipeline.PyTime) || only(a, pipeline.PyDate)) && only(b, pipeline.PyDuration):
+		return a | b&pipeline.PyNaN
 	case !strings.Contains(" + - * / // % ** ", " "+operator+" "):
-		return sortOther
+		return pyOther
 	case !a.Within(numbers) || !b.Within(numbers):
-		return sortOther
+		return pyOther
 	case operator == "**":
-		if exponent, ok := right.Value.(int64); ok && exponent >= 0 || a == sortFloat && b == sortInt {
-			if a&sortBool != 0 {
-				return sortOther
+		if exponent, ok := right.Value.(int64); ok && exponent >= 0 || a == pyFloat && b == pyInt {
+			if a&pyBool != 0 {
+				return pyOther
 			}
 			return a
 		}
-		if base, ok := left.Number(); ok && base > 0 && (b == sortFloat || left.Sorts == sortFloat) || left.IsPy("abs") && b == sortFloat {
-			return sortFloat
+		if base, ok := left.Number(); ok && base > 0 && (b == pyFloat || left.PyTypes == pyFloat) || left.IsPy("abs") && b == pyFloat {
+			return pyFloat
 		}
-		return sortOther // a negative base may give a complex number
-	case operator == "/", a.Within(sortFloat | pipeline.SortNaN), b.Within(sortFloat | pipeline.SortNaN):
-		return sortFloat
-	case (a|b)&(sortFloat|pipeline.SortNaN) != 0:
-		return sortInt | sortFloat
-	case (a|b)&sortNumber == 0:
-		return sortInt
-	case a&sortNumber != 0 && a != sortNumber || b&sortNumber != 0 && b != sortNumber:
-		return sortInt | sortFloat
+		return pyOther // a negative base may give a complex number
+	case operator == "/", a.Within(pyFloat | pipeline.PyNaN), b.Within(pyFloat | pipeline.PyNaN):
+		return pyFloat
+	case (a|b)&(pyFloat|pipeline.PyNaN) != 0:
+		return pyInt | pyFloat
+	case (a|b)&pyNumber == 0:
+		return pyInt
+	case a&pyNumber != 0 && a != pyNumber || b&pyNumber != 0 && b != pyNumber:
+		return pyInt | pyFloat
 	}
-	return sortNumber
+	return pyNumber
 }
 
 // text is str(v), repr(v) or ascii(v).
 func (in *interpreter) text(v value, function string) *pipeline.Expr {
 	if t, ok := v.(*table); ok {
 		n := in.materialize(in.take(t))
-		shown := in.add(&pipeline.Method{Name: "__" + function + "__", Callable: function != "ascii", Reads: []pipeline.Sight{printed(n)}, Result: pipeline.Unmodelled()}, n)
-		return resultOf(shown, sortText)
+		shown := in.add(&pipeline.Method{Name: "__" + function + "__", Callable: function != "ascii", Reads: []pipeline.Required{printed(n)}, Result: pipeline.Unmodelled()}, n)
+		return resultOf(shown, pyText)
 	}
 	e := in.toExpr(v)
 	if e == nil {
 		if !in.consume(v) {
 			in.gap("this text is not part of a plan")
 		}
-		return in.unmodelled(sortText)
+		return in.unmodelled(pyText)
 	}
 	if text, ok := spelling(e); ok && function == "str" {
 		return pipeline.Const(text)
 	}
-	return in.compute(function, sortText, e)
+	return in.compute(function, pyText, e)
 }
 
 func (in *interpreter) unary(operator string, v value) value {
@@ -216,8 +216,8 @@ func (in *interpreter) unary(operator string, v value) value {
 		return in.newData("", 0)
 	case !isScalar:
 		return in.unknownResult("an operator", v)
-	case operator == "~" || !e.Sorts.Within(pipeline.SortNumeric):
-		return in.unmodelled(sortOther)
+	case operator == "~" || !e.PyTypes.Within(pipeline.PyNumeric):
+		return in.unmodelled(pyOther)
 	case operator == "+":
 		return e
 	}
@@ -227,7 +227,7 @@ func (in *interpreter) unary(operator string, v value) value {
 	case float64:
 		return pipeline.Const(-number)
 	}
-	return in.compute("neg", e.Sorts, e)
+	return in.compute("neg", e.PyTypes, e)
 }
 
 func (in *interpreter) compare(operator string, left, right argument) value {
@@ -257,17 +257,17 @@ func (in *interpreter) compare(operator string, left, right argument) value {
 			if in.udf == nil && (mayBeArray(left.value) || mayBeArray(right.value)) {
 				return in.newData("", 0)
 			}
-			return in.unmodelled(sortBool)
+			return in.unmodelled(pyBool)
 		}
 		return in.unknownResult("a comparison", left.value, right.value)
 	}
 	if folded := pipeline.CompareConstants(operator, a.Today(), b.Today()); folded != nil && !a.IsNull() && !b.IsNull() {
 		return in.undecided(folded, operator, a, b)
 	}
-	if slices.ContainsFunc([]*pipeline.Expr{a, b}, func(e *pipeline.Expr) bool { return e.Sorts&sortOther != 0 && !e.Fixed() }) {
-		return in.compute(operator, sortOther, a, b) // pd.NA compares as pd.NA
+	if slices.ContainsFunc([]*pipeline.Expr{a, b}, func(e *pipeline.Expr) bool { return e.PyTypes&pyOther != 0 && !e.Fixed() }) {
+		return in.compute(operator, pyOther, a, b) // pd.NA compares as pd.NA
 	}
-	return in.compute(operator, sortBool, a, b)
+	return in.compute(operator, pyBool, a, b)
 }
 
 func mayBeArray(v value) bool {
@@ -288,14 +288,14 @@ func (in *interpreter) identical(a, b value) *pipeline.Expr {
 				in.escape(t, "a test of identity")
 			}
 		}
-		return in.fresh(sortBool)
+		return in.fresh(pyBool)
 	}
 	switch v := a.(type) {
 	case *pipeline.Expr:
-		if v.Form == pipeline.Constant || v.Sorts.Within(^(pipeline.SortNone | sortOther)) {
+		if v.Form == pipeline.Constant || v.PyTypes.Within(^(pipeline.PyNone | pyOther)) {
 			return in.undecided(pipeline.Const(isConstant(v, nil)), "is None", v)
 		}
-		return pipeline.Py("is None", sortBool, v)
+		return pipeline.Py("is None", pyBool, v)
 	case *maybeTuple:
 		return v.absent
 	case *table:
@@ -305,7 +305,7 @@ func (in *interpreter) identical(a, b value) *pipeline.Expr {
 	case *list, *dict, *function, filePath, *connection:
 		return pipeline.False
 	}
-	return in.fresh(sortBool)
+	return in.fresh(pyBool)
 }
 
 func (in *interpreter) membership(negated bool, item, container argument) value {
@@ -347,7 +347,7 @@ func (in *interpreter) contains(item value, container argument) *pipeline.Expr {
 	if a == nil || b == nil {
 		in.consume(item)
 		in.consume(container.value)
-		return in.unmodelled(sortBool)
+		return in.unmodelled(pyBool)
 	}
 	if needle, ok := a.Text(); ok && b.Form == pipeline.Constant {
 		text, _ := b.Text()
@@ -358,7 +358,7 @@ func (in *interpreter) contains(item value, container argument) *pipeline.Expr {
 			return in.undecided(folded, "in", a, b)
 		}
 	}
-	return in.compute("in", sortBool, a, b)
+	return in.compute("in", pyBool, a, b)
 }
 
 func (in *interpreter) scalarItem(e *pipeline.Expr, index value) value {
@@ -369,11 +369,11 @@ func (in *interpreter) scalarItem(e *pipeline.Expr, index value) value {
 			return pipeline.Const(text[from:to])
 		}
 	}
-	if e.Sorts.Within(sortText | pipeline.SortMissing) {
-		return in.unmodelled(sortText)
+	if e.PyTypes.Within(pyText | pipeline.PyMissing) {
+		return in.unmodelled(pyText)
 	}
-	if e.Sorts == pipeline.SortList || e.Sorts&sortOther != 0 {
-		in.mayFail(in.fresh(sortOther))
+	if e.PyTypes == pipeline.PyList || e.PyTypes&pyOther != 0 {
+		in.mayFail(in.fresh(pyOther))
 	}
 	return &data{born: -1}
 }

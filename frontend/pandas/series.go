@@ -124,11 +124,11 @@ func (in *interpreter) seriesCall(t *table, name string, c *call) value {
 	case reductions[name] && len(c.values()) == 0:
 		return resultOf(in.add(&pipeline.Reduce{Function: name, Expr: in.take(t).expr}, v.node), reducedSorts(name, v.columnType()))
 	case (reductions[name] || name == "quantile") && !slices.ContainsFunc(c.values(), func(v value) bool { return in.single(argument{value: v}) == nil }):
-		step := pipeline.Method{Name: name, Reads: []pipeline.Sight{reading(pipeline.Values)}}
-		return resultOf(in.method(step, in.nodeOf(t), c), sortOther)
+		step := pipeline.Method{Name: name, Reads: []pipeline.Required{reading(pipeline.Values)}}
+		return resultOf(in.method(step, in.nodeOf(t), c), pyOther)
 	case name == "unique" && len(c.values()) == 0:
 		values := in.newData("", 0)
-		values.expr = resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Sight{reading(pipeline.Values)}}, in.nodeOf(t), c), sortOther)
+		values.expr = resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Required{reading(pipeline.Values)}}, in.nodeOf(t), c), pyOther)
 		return values
 	case name == "to_numpy" || name == "describe" || name == "mode" || name == "value_counts" && len(c.values()) > 0:
 		result := in.something(name, in.nodeOf(t), reading(pipeline.Values), c)
@@ -200,19 +200,19 @@ func (in *interpreter) sameLabels(t *table, name string, c *call) *table {
 	return in.newTable(v.with(e))
 }
 
-func reducedSorts(function string, input pipeline.Type) pipeline.Sorts {
+func reducedSorts(function string, input pipeline.Type) pipeline.PyTypes {
 	t, _ := pipeline.AggregateType(function, input)
 	switch {
 	case function == "count" || function == "nunique":
-		return sortInt
+		return pyInt
 	case function == "any" || function == "all":
-		return sortBool
+		return pyBool
 	case !t.Plain:
-		return sortOther
+		return pyOther
 	case (function == "min" || function == "max") && t.Kind != pipeline.Float:
-		return pipeline.SortsOf(t) | pipeline.SortNaN // of no rows
+		return pipeline.PyTypesOf(t) | pipeline.PyNaN // of no rows
 	}
-	return pipeline.SortsOf(t)
+	return pipeline.PyTypesOf(t)
 }
 
 // accessor is series.str, .dt or .cat.

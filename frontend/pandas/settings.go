@@ -290,7 +290,7 @@ func (in *interpreter) undecided(today *pipeline.Expr, name string, args ...*pip
 	if in.listing > 0 || !pipeline.ListOf(args...).Any(mayChange) {
 		return today
 	}
-	test := in.compute(name, sortBool, args...)
+	test := in.compute(name, pyBool, args...)
 	in.facts.today[test.Key()] = today.IsBool(true)
 	return test
 }

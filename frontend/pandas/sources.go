@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/catalog"
+	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
-	"magicpush/internal/catalog"
-	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
 

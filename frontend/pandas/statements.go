@@ -127,7 +127,7 @@ func (in *interpreter) execute(stmt python.Stmt) bool {
 	case *python.Assert:
 		in.truth(in.eval(s.Test))
 		in.mayRaise()
-		in.branches(in.fresh(pipeline.SortBool), func() bool { return true }, func() bool { in.revealSource(s.Msg); return false })
+		in.branches(in.fresh(pipeline.PyBool), func() bool { return true }, func() bool { in.revealSource(s.Msg); return false })
 	case *python.If:
 		return in.branches(in.truth(in.eval(s.Test)), func() bool { return in.block(s.Body) }, func() bool { return in.block(s.Else) })
 	case *python.For:

@@ -8,23 +8,23 @@ import (
 )
 
 // reading is what a step sees that reads all of some columns, and the order of the rows.
-func reading(names ...pipeline.Name) pipeline.Sight {
-	sight := pipeline.Sight{Order: pipeline.Ordered}
-	sight.Require(pipeline.UseAll, nil, names...)
-	return sight
+func reading(names ...pipeline.Name) pipeline.Required {
+	required := pipeline.Required{Order: pipeline.Ordered}
+	required.Require(pipeline.UseAll, nil, names...)
+	return required
 }
 
 // readingKeys is reading for names that may also be index levels, of a step that reads the labels.
-func readingKeys(schema *pipeline.Schema, names ...pipeline.Name) pipeline.Sight {
-	sight := reading(pipeline.Level(0))
+func readingKeys(schema *pipeline.Schema, names ...pipeline.Name) pipeline.Required {
+	required := reading(pipeline.Level(0))
 	for _, name := range names {
 		if resolved, ok := schema.Resolve(name); ok {
-			sight.Require(pipeline.UseAll, nil, resolved)
+			required.Require(pipeline.UseAll, nil, resolved)
 		} else {
-			sight.Add(name, pipeline.Seen{Use: pipeline.UseAll})
+			required.Add(name, pipeline.Seen{Use: pipeline.UseAll})
 		}
 	}
-	return sight
+	return required
 }
 
 // planner writes the arguments of a call that is kept as it is.
@@ -60,7 +60,7 @@ func (p *planner) value(v value, depth int) *pipeline.Expr {
 		p.whole = p.whole && !e.Has(pipeline.Variable)
 		return e
 	}
-	collection := pipeline.Expr{Form: pipeline.Collection, Sorts: sortOther}
+	collection := pipeline.Expr{Form: pipeline.Collection, PyTypes: pyOther}
 	var parts []value
 	switch v := v.(type) {
 	case *table:
@@ -69,11 +69,11 @@ func (p *planner) value(v value, depth int) *pipeline.Expr {
 		}
 		n := p.nodeOf(v)
 		p.inputs = append(p.inputs, n)
-		return resultOf(n, sortOther)
+		return resultOf(n, pyOther)
 	case workingPath:
 		return pipeline.Const(path.Clean(string(v)))
 	case *connection:
-		return pipeline.New(pipeline.Expr{Form: pipeline.Scalar, Name: "sqlite3.connect", Args: []*pipeline.Expr{pipeline.Const(v.path)}, Sorts: sortOther})
+		return pipeline.New(pipeline.Expr{Form: pipeline.Scalar, Name: "sqlite3.connect", Args: []*pipeline.Expr{pipeline.Const(v.path)}, PyTypes: pyOther})
 	case *sliceValue:
 		collection.Form, collection.Name, parts = pipeline.Scalar, "builtins.slice", p.parts(v)
 	case *list:
@@ -132,17 +132,17 @@ func (in *interpreter) method(step pipeline.Method, input *pipeline.Node, c *cal
 }
 
 // something is a result of pandas of which nothing is known.
-func (in *interpreter) something(name string, input *pipeline.Node, reads pipeline.Sight, c *call) *table {
+func (in *interpreter) something(name string, input *pipeline.Node, reads pipeline.Required, c *call) *table {
 	step := pipeline.Method{Name: name}
 	if input != nil {
-		step.Reads = []pipeline.Sight{reads}
+		step.Reads = []pipeline.Required{reads}
 	}
 	return in.newTable(view{kind: otherView, node: in.method(step, input, c)})
 }
 
 // someRows is a step that picks or reorders rows and leaves the columns as they are.
-func (in *interpreter) someRows(name string, input *pipeline.Node, reads pipeline.Sight, c *call) *table {
-	step := pipeline.Method{Name: name, Reads: []pipeline.Sight{reads}, Passes: true}
+func (in *interpreter) someRows(name string, input *pipeline.Node, reads pipeline.Required, c *call) *table {
+	step := pipeline.Method{Name: name, Reads: []pipeline.Required{reads}, Passes: true}
 	if c.keyword("ignore_index") != nil {
 		step.Result = input.Schema.Renumbered()
 		step.Result.Index, step.Result.UniqueLabels, step.Result.SortedBy = nil, false, nil
@@ -160,7 +160,7 @@ func (in *interpreter) eachColumn(name string, input *pipeline.Node, c *call) *t
 	if keepsLabels[name] {
 		result.Index = input.Schema.Index
 	}
-	step := pipeline.Method{Name: name, Reads: []pipeline.Sight{reading(pipeline.Level(0))}, Passes: true, Result: result}
+	step := pipeline.Method{Name: name, Reads: []pipeline.Required{reading(pipeline.Level(0))}, Passes: true, Result: result}
 	return in.newTable(viewOf(in.method(step, input, c)))
 }
 

@@ -112,7 +112,7 @@ func (in *interpreter) columnsOf(arg argument, onto *pipeline.Node, count int) [
 		default:
 			return nil
 		}
-		rule, ok := n.Op.Rule(n).(pipeline.RowLocal)
+		rule, ok := n.Op.Class(n).(pipeline.RowLocal)
 		if !ok || len(n.Funcs()) > 0 {
 			return nil
 		}
@@ -185,7 +185,7 @@ func (in *interpreter) storeUnmodelled(n *pipeline.Node, names []pipeline.Name, 
 		reads.Add(name, pipeline.Seen{Use: pipeline.UseAll})
 		result = result.With(name, pipeline.Type{})
 	}
-	step := pipeline.Method{Name: "an assignment through loc", Reads: []pipeline.Sight{reads}, Passes: true, Result: result}
+	step := pipeline.Method{Name: "an assignment through loc", Reads: []pipeline.Required{reads}, Passes: true, Result: result}
 	stored := in.method(step, n, callWith(rows, v))
 	stored.Op.(*pipeline.Method).Callable = false
 	in.gap("this assignment is not part of a plan")

@@ -120,11 +120,11 @@ func (in *interpreter) nodeOf(t *table) *pipeline.Node { return in.materialize(i
 // opaque is a step that may read all of its inputs.
 func (in *interpreter) opaque(name string, inputs ...*pipeline.Node) *pipeline.Node {
 	in.gap(name + " is not part of a plan")
-	return in.add(&pipeline.Method{Name: name, Reads: slices.Repeat([]pipeline.Sight{everything()}, len(inputs)), Result: pipeline.Unmodelled()}, inputs...)
+	return in.add(&pipeline.Method{Name: name, Reads: slices.Repeat([]pipeline.Required{everything()}, len(inputs)), Result: pipeline.Unmodelled()}, inputs...)
 }
 
-func resultOf(n *pipeline.Node, sorts pipeline.Sorts) *pipeline.Expr {
-	return pipeline.New(pipeline.Expr{Form: pipeline.Result, Node: n, Sorts: sorts})
+func resultOf(n *pipeline.Node, pyTypes pipeline.PyTypes) *pipeline.Expr {
+	return pipeline.New(pipeline.Expr{Form: pipeline.Result, Node: n, PyTypes: pyTypes})
 }
 
 // foreign is a column that code which is not modelled makes of the given ones, and aligns by label.

@@ -86,7 +86,7 @@ func (in *interpreter) nullTest(v value, negated bool) value {
 	case *table:
 		return in.callTable(v, &method{name: map[bool]string{true: "notna", false: "isna"}[negated]}, &call{})
 	case *pipeline.Expr:
-		test := pipeline.Py("isna", sortBool, v)
+		test := pipeline.Py("isna", pyBool, v)
 		if v.Form == pipeline.Constant {
 			test = in.undecided(pipeline.Const(v.IsNull()), "isna", v)
 		}
@@ -119,7 +119,7 @@ func (in *interpreter) columnFunction(name string, t *table, c *call) value {
 }
 
 func (in *interpreter) unmodelledFunction(name string, c *call) value {
-	result := in.something("pandas."+name, nil, pipeline.Sight{}, c)
+	result := in.something("pandas."+name, nil, pipeline.Required{}, c)
 	n := in.peek(result).node
 	source := append(c.values(), nil)[0]
 	if len(c.positional) == 0 {

@@ -70,19 +70,19 @@ func nameOf(v value) string {
 }
 
 func (in *interpreter) describeResult(f *pipeline.Func, result value) {
-	opaque := func(sorts pipeline.Sorts) *pipeline.Expr {
-		return pipeline.New(pipeline.Expr{Form: pipeline.Opaque, ID: in.nextID(), Sorts: sorts})
+	opaque := func(pyTypes pipeline.PyTypes) *pipeline.Expr {
+		return pipeline.New(pipeline.Expr{Form: pipeline.Opaque, ID: in.nextID(), PyTypes: pyTypes})
 	}
-	varies := f.Param != nil && f.DtypesVary(pipeline.Sight{Rest: pipeline.Seen{Use: pipeline.UseDigits}})
+	varies := f.Param != nil && f.DtypesVary(pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UseDigits}})
 	own := func(e *pipeline.Expr) *pipeline.Expr {
-		if varies && e.Sorts&sortNumber != 0 {
+		if varies && e.PyTypes&pyNumber != 0 {
 			mixed := *e
-			mixed.Sorts |= sortInt | sortFloat
+			mixed.PyTypes |= pyInt | pyFloat
 			e = pipeline.New(mixed)
 		}
 		// Within another function, its values could be taken for that one's.
 		if in.udf != nil {
-			return opaque(e.Sorts)
+			return opaque(e.PyTypes)
 		}
 		return e
 	}
@@ -95,8 +95,8 @@ func (in *interpreter) describeResult(f *pipeline.Func, result value) {
 		}
 	case *list, *data:
 		if d := in.asData(v); d != nil && d.kind == "list" && f.Param == nil {
-			f.Result = opaque(pipeline.SortList)
-			if d.item == sortText && d.inner == nil {
+			f.Result = opaque(pipeline.PyList)
+			if d.item == pyText && d.inner == nil {
 				f.Items = pipeline.Text
 			}
 		}
@@ -113,8 +113,8 @@ func (in *interpreter) keepBodies(funcs ...*pipeline.Func) {
 	}
 }
 
-func argumentLeaf(i int, sorts pipeline.Sorts) *pipeline.Expr {
-	return pipeline.New(pipeline.Expr{Form: pipeline.Argument, ID: i, Sorts: sorts})
+func argumentLeaf(i int, pyTypes pipeline.PyTypes) *pipeline.Expr {
+	return pipeline.New(pipeline.Expr{Form: pipeline.Argument, ID: i, PyTypes: pyTypes})
 }
 
 // cellValue is what Python finds in a cell. A cell that may hold a container is one that a function could change.
@@ -122,7 +122,7 @@ func (in *interpreter) cellValue(leaf *pipeline.Expr, t pipeline.Type) value {
 	if t.Kind == pipeline.List {
 		cell := &data{born: -1}
 		if t.Element == pipeline.Text && t.NotNull {
-			cell.kind, cell.item = "list", sortText
+			cell.kind, cell.item = "list", pyText
 		}
 		return cell
 	}
@@ -130,7 +130,7 @@ func (in *interpreter) cellValue(leaf *pipeline.Expr, t pipeline.Type) value {
 }
 
 func (in *interpreter) cellFunction(function value, extra *call, t pipeline.Type) (*pipeline.Func, value) {
-	return in.run(function, extra, func(*udfRun) value { return in.cellValue(argumentLeaf(0, pipeline.SortsOf(t)), t) })
+	return in.run(function, extra, func(*udfRun) value { return in.cellValue(argumentLeaf(0, pipeline.PyTypesOf(t)), t) })
 }
 
 // extraArguments are those that apply hands on to its function, or nil.
@@ -228,7 +228,7 @@ func (tc *tableCall) applyToRows() *table {
 		}
 		return other
 	}
-	e := pipeline.New(pipeline.Expr{Form: pipeline.Apply, Name: "rows", Func: f, Args: given.cells.exprs, Origin: tc.callSite(tc.call)})
+	e := pipeline.New(pipeline.Expr{Form: pipeline.Apply, Name: pipeline.Rows, Func: f, Args: given.cells.exprs, Origin: tc.callSite(tc.call)})
 	return tc.newTable(view{kind: seriesView, node: n, expr: e, name: new(pipeline.Name)})
 }
 

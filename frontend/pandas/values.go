@@ -31,7 +31,7 @@ type unknown struct {
 	name  string
 }
 
-// either is one of several values of different sorts. They escape only if it is read.
+// either is one of several values of different types. They escape only if it is read.
 type either struct {
 	values []value
 	read   bool
@@ -89,8 +89,8 @@ func (e *entries) find(key *pipeline.Expr) int {
 type data struct {
 	// kind is "list", "set", "dict", "pattern", "match", "url" or, for any plain value, "".
 	kind string
-	// item describes what it holds: a scalar's sorts, or a container.
-	item  pipeline.Sorts
+	// item describes what it holds: a scalar's types, or a container.
+	item  pipeline.PyTypes
 	inner *data
 	// born is when it was made. Changing it is an effect for any function that began later.
 	born int
@@ -360,15 +360,15 @@ func (in *interpreter) listOf(kind string, content *items) *list {
 func (in *interpreter) newDict(content *entries) *dict { return &dict{content: in.newCell(content)} }
 
 // fresh is a single value that is not known.
-func (in *interpreter) fresh(sorts pipeline.Sorts) *pipeline.Expr {
+func (in *interpreter) fresh(pyTypes pipeline.PyTypes) *pipeline.Expr {
 	form := pipeline.Variable
 	if in.udf != nil {
 		form = pipeline.Opaque
 	}
-	return pipeline.New(pipeline.Expr{Form: form, ID: in.nextID(), Sorts: sorts})
+	return pipeline.New(pipeline.Expr{Form: form, ID: in.nextID(), PyTypes: pyTypes})
 }
 
-func (in *interpreter) newData(kind string, item pipeline.Sorts) *data {
+func (in *interpreter) newData(kind string, item pipeline.PyTypes) *data {
 	return &data{kind: kind, item: item, born: in.now()}
 }
 

@@ -56,7 +56,7 @@ type step struct {
 	inputs []*pipeline.Node
 	// node is the step itself, and exit the slot after it.
 	node, exit *pipeline.Node
-	sorts      pipeline.Sorts
+	pyTypes    pipeline.PyTypes
 }
 
 // operator is one value of "op".

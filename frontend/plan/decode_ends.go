@@ -29,8 +29,8 @@ func init() {
 // argument reads what an output or a method is given. The tables in it become inputs.
 func (s *step) argument(v *value) *pipeline.Expr { return scope{step: s, free: true}.whole(v) }
 
-func (s *step) seeAll() []pipeline.Sight {
-	return slices.Repeat([]pipeline.Sight{pipeline.Everything(pipeline.Ordered)}, len(s.inputs))
+func (s *step) seeAll() []pipeline.Required {
+	return slices.Repeat([]pipeline.Required{pipeline.Everything(pipeline.Ordered)}, len(s.inputs))
 }
 
 var reductions = strings.Fields("len size count nunique any all min max sum prod mean median std var sem skew")
@@ -40,14 +40,14 @@ func (s *step) reduce() pipeline.Op {
 	switch {
 	case op.Function == "len":
 		s.without("to len", "value")
-		s.sorts = pipeline.SortInt
+		s.pyTypes = pipeline.PyInt
 		return op
 	case s.get("value") == nil && s.in().Series:
 		op.Expr = pipeline.Col(pipeline.Values)
 	default:
 		op.Expr = s.varying(s.need("value"))
 	}
-	s.sorts = reducedSorts(op.Function, op.Expr.TypeIn(s.in()))
+	s.pyTypes = reducedSorts(op.Function, op.Expr.TypeIn(s.in()))
 	return op
 }
 
@@ -59,7 +59,7 @@ func (s *step) guessFormat() pipeline.Op {
 	if dayFirst := s.fixed(s.get("dayfirst")); dayFirst != nil {
 		call = call.WithKeyword("dayfirst", dayFirst)
 	}
-	s.sorts = pipeline.SortText
+	s.pyTypes = pipeline.PyText
 	return &pipeline.Reduce{Function: guessFormat, Expr: call}
 }
 
@@ -117,7 +117,7 @@ func (s *step) call(name string) pipeline.Op {
 	case f.Table != nil:
 		s.gives, op.Result = givesTable, f.Table.Schema
 	case f.Result != nil && f.Result.Form == pipeline.Result:
-		s.gives, s.sorts = givesValue, f.Result.Sorts
+		s.gives, s.pyTypes = givesValue, f.Result.PyTypes
 	}
 	only := onlyStep(f)
 	if only == nil {

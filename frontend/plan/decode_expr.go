@@ -60,15 +60,15 @@ func (c scope) expr(v *value) *pipeline.Expr {
 func deriveSorts(v *value, e *pipeline.Expr) {
 	switch {
 	case e.Form == pipeline.Python && len(e.Args) == 1 && slices.Contains([]string{"list", "set", "frozenset", "tuple", "sorted"}, e.Name):
-		e.Sorts = pipeline.SortList
+		e.PyTypes = pipeline.PyList
 		deriveSorts(v, e.Args[0])
 	case e.Form == pipeline.Python || e.Form == pipeline.Scalar:
-		e.Sorts = scalarSorts(v, e)
+		e.PyTypes = scalarSorts(v, e)
 	}
 }
 
 func isCollection(e *pipeline.Expr) bool {
-	return e.Form == pipeline.Collection || e.Sorts == pipeline.SortList
+	return e.Form == pipeline.Collection || e.PyTypes == pipeline.PyList
 }
 
 func (c scope) part(v *value) *pipeline.Expr {
@@ -203,11 +203,11 @@ func (c scope) collection(kind string, items []*value) *pipeline.Expr {
 }
 
 func display(kind string, args []*pipeline.Expr) *pipeline.Expr {
-	sorts := pipeline.SortOther
+	pyTypes := pipeline.PyOther
 	if kind == "list" {
-		sorts = pipeline.SortList
+		pyTypes = pipeline.PyList
 	}
-	return pipeline.New(pipeline.Expr{Form: pipeline.Collection, Name: kind, Args: args, Sorts: sorts})
+	return pipeline.New(pipeline.Expr{Form: pipeline.Collection, Name: kind, Args: args, PyTypes: pyTypes})
 }
 
 // pairs reads an object, or an array of [key, value].
@@ -243,7 +243,7 @@ func (c scope) dict(_, head *value) *pipeline.Expr {
 }
 
 func (scope) symbol(_, head *value) *pipeline.Expr {
-	return pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: head.libraryName(), Sorts: pipeline.SortOther})
+	return pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: head.libraryName(), PyTypes: pipeline.PyOther})
 }
 
 func (c scope) result(_, head *value) *pipeline.Expr {
@@ -257,7 +257,7 @@ func (c scope) result(_, head *value) *pipeline.Expr {
 	case other.gives != givesValue:
 		head.fail(`%s does not give a single value; use {"values": ..., "of": ...} or a join`, other.spelt())
 	}
-	return pipeline.New(pipeline.Expr{Form: pipeline.Result, Node: other.exit, Sorts: other.sorts})
+	return pipeline.New(pipeline.Expr{Form: pipeline.Result, Node: other.exit, PyTypes: other.pyTypes})
 }
 
 func (c scope) members(v, head *value) *pipeline.Expr {
@@ -447,7 +447,7 @@ func (c scope) applyRows(v, head *value) *pipeline.Expr {
 	}
 	f, args := c.function(head, functionUse{Over: "rows", Input: c.over})
 	f.Flatten = v.get("reduce").flag()
-	return pipeline.New(pipeline.Expr{Form: pipeline.Apply, Name: "rows", Func: f, Args: args})
+	return pipeline.New(pipeline.Expr{Form: pipeline.Apply, Name: pipeline.Rows, Func: f, Args: args})
 }
 
 func (c scope) window(v, head *value) *pipeline.Expr {

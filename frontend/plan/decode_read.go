@@ -62,7 +62,7 @@ func (s *step) read() pipeline.Op {
 	if query := s.get("query"); query != nil {
 		s.without(`with "query"`, "path")
 		function = s.get("reader").choice("read_sql", "read_sql_query")
-		database := pipeline.Expr{Form: pipeline.Scalar, Name: connect, Args: []*pipeline.Expr{pipeline.Const(s.need("database").text())}, Sorts: pipeline.SortOther}
+		database := pipeline.Expr{Form: pipeline.Scalar, Name: connect, Args: []*pipeline.Expr{pipeline.Const(s.need("database").text())}, PyTypes: pipeline.PyOther}
 		first = []*pipeline.Expr{pipeline.Const(query.text()), pipeline.New(database)}
 	} else {
 		s.without(`without "query"`, "database")

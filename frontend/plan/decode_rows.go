@@ -288,7 +288,7 @@ func checkNamedLevels(v *value, keys []pipeline.Name, in *pipeline.Schema) {
 
 func (s *step) rowCount() *pipeline.Expr {
 	count := s.fixed(s.need("count"))
-	if count.Literal() && count.Sorts != pipeline.SortInt {
+	if count.Literal() && count.PyTypes != pipeline.PyInt {
 		s.get("count").fail("expected an integer")
 	}
 	return count

@@ -59,10 +59,10 @@ func defaultSuffixes(keepsLabels bool) [2]string {
 }
 
 func (s *step) join() pipeline.Op {
-	op := &pipeline.Join{
+	op := &pipeline.Join{Pairing: pipeline.Pairing{
 		How: s.get("how").choice("inner", "left", "right", "outer", "cross"), Suffixes: defaultSuffixes(s.get("keep_labels").flag()),
 		KeepsLabels: s.get("keep_labels").flag(), Sort: s.get("sort").flag(), Indicator: s.get("indicator").newNameOr(""),
-	}
+	}}
 	for key, accident := range map[string]pipeline.Accidents{"keep_order": pipeline.Reordering, "empty_ok": pipeline.UntypedKeys} {
 		if s.get(key).flag() {
 			op.Avoids |= accident

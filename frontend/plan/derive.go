@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/pandas"
-	"magicpush/internal/pycode"
+	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
 )
 
@@ -52,7 +52,7 @@ func (q *question) askOf(body string, table *pipeline.Schema) *pipeline.Func {
 }
 
 // scalarSorts is what a call of single values gives. It must have no effects, since the search may repeat or drop it.
-func scalarSorts(v *value, e *pipeline.Expr) pipeline.Sorts {
+func scalarSorts(v *value, e *pipeline.Expr) pipeline.PyTypes {
 	q, leaves := newQuestion(), &pipeline.Schema{Columns: []*pipeline.Column{{Name: "text", Type: pipeline.TypeOf(pipeline.Text)}}}
 	q.Spell = func(part *pipeline.Expr) (pycode.Code, bool) {
 		if part.Form != pipeline.Result && part.Form != pipeline.Variable && part.Form != pipeline.Members {
@@ -66,15 +66,15 @@ func scalarSorts(v *value, e *pipeline.Expr) pipeline.Sorts {
 	if f == nil || !f.Pure || f.Result == nil {
 		v.fail("this call is not known to give one value and to have no effects; make it in a function")
 	}
-	return f.Result.Sorts
+	return f.Result.PyTypes
 }
 
 // reducedSorts is what a built-in aggregate gives for a column.
-func reducedSorts(function string, t pipeline.Type) pipeline.Sorts {
+func reducedSorts(function string, t pipeline.Type) pipeline.PyTypes {
 	if f := newQuestion().askOf("t."+function+"()", pipeline.SeriesOf(t)); f != nil && f.Result != nil {
-		return f.Result.Sorts
+		return f.Result.PyTypes
 	}
-	return pipeline.SortOther
+	return pipeline.PyOther
 }
 
 // onlyStep returns the step of a function that just makes one call on its table, or nil.
@@ -103,7 +103,7 @@ func takesResult(n, call *pipeline.Node) bool {
 }
 
 // printed is what print shows of a table.
-func printed(table *pipeline.Schema) pipeline.Sight {
+func printed(table *pipeline.Schema) pipeline.Required {
 	if f := newQuestion().askOf("print(t)", table); f != nil && onlyStep(f) != nil {
 		if output, ok := onlyStep(f).Op.(*pipeline.Output); ok {
 			return output.Reads[0]

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"magicpush/internal/pycode"
+	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
 )
 
@@ -146,7 +146,7 @@ func (e *encoder) fixed(call *pipeline.Expr, kind pipeline.RepairKind) bool {
 }
 
 func (e *encoder) apply(x *pipeline.Expr) object {
-	if x.Name == "rows" {
+	if x.OfRows() {
 		return object{{"apply_rows", e.function(x.Func)}}.flag("reduce", x.Func.Flatten || e.fixed(x, pipeline.Flatten))
 	}
 	return object{{"apply", e.function(x.Func)}, {"to", e.expr(x.Args[0])}}

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"magicpush/internal/catalog"
+	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
 )
 
@@ -304,7 +304,7 @@ func (e *encoder) reader(op *pipeline.Read) (string, object) {
 	if op.SQL() {
 		query, isText := source.Text()
 		at := slices.IndexFunc(rest, func(p pipeline.Parameter) bool { return p.Value.Form == pipeline.Scalar && p.Value.Name == connect })
-		if !isText || at < 0 || len(rest[at].Value.Args) != 1 || rest[at].Value.Args[0].Sorts != pipeline.SortText || !rest[at].Value.Args[0].Literal() {
+		if !isText || at < 0 || len(rest[at].Value.Args) != 1 || rest[at].Value.Args[0].PyTypes != pipeline.PyText || !rest[at].Value.Args[0].Literal() {
 			panic(unwritable("this query or its connection"))
 		}
 		fields = object{{"query", query}, {"database", rest[at].Value.Args[0].Value}}.unless(op.Function == "read_sql", "reader", op.Function)

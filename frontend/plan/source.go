@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"magicpush/internal/catalog"
+	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
 )
 

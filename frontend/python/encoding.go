@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"magicpush/internal/codec"
+	"magicpush/frontend/codec"
 )
 
 const byteOrderMark = "\uFEFF"

@@ -10,8 +10,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"magicpush/internal/config"
-	"magicpush/internal/rewrite"
 	"magicpush/internal/schemas"
+	"magicpush/internal/session"
 	"magicpush/internal/testenv"
 	"magicpush/smt"
 )
@@ -23,7 +23,7 @@ func testRecordedSchemas(t *testing.T, samples []sample) {
 	recorded := 0
 	for _, s := range samples {
 		source, folder, bare := read(t, s.path), filepath.Dir(s.path), s
-		script, err := rewrite.Load(s.path, source, rewrite.Options{})
+		script, err := session.Load(s.path, source, session.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -49,7 +49,7 @@ func testRecordedSchemas(t *testing.T, samples []sample) {
 func copyCode(t *testing.T, from, to string) {
 	t.Helper()
 	err := fs.WalkDir(os.DirFS(from), ".", func(name string, _ fs.DirEntry, err error) error {
-		if err != nil || !rewrite.IsPython(name) {
+		if err != nil || !session.IsPython(name) {
 			return err
 		}
 		target := filepath.Join(to, name)

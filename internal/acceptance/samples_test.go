@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/internal/testenv"
 	"magicpush/smt"
 )
@@ -25,7 +25,7 @@ func TestSamples(t *testing.T) {
 // sample is a script that lies beside its data.
 type sample struct {
 	name, path string
-	options    rewrite.Options
+	options    session.Options
 }
 
 func glob(t *testing.T, parts ...string) []string {
@@ -60,7 +60,7 @@ func caseSamples(t *testing.T) (samples []sample) {
 		for _, flag := range scriptFlag.FindAllStringSubmatch(string(flagsLine.Find(read(t, filepath.Join(cases, name+".txtar")))), -1) {
 			flags[flag[1]] = append(flags[flag[1]], strings.Split(flag[2], ",")...)
 		}
-		samples = append(samples, sample{name, path, rewrite.Options{Allow: flags["allow"], Keep: flags["keep"]}})
+		samples = append(samples, sample{name, path, session.Options{Allow: flags["allow"], Keep: flags["keep"]}})
 	}
 	return samples
 }
@@ -81,7 +81,7 @@ func workloadSamples(t *testing.T, suite, size string) (samples []sample) {
 
 func (s sample) rewritten(t *testing.T, source string, solver *smt.Solver) string {
 	t.Helper()
-	outcome, err := rewrite.Rewrite(s.path, []byte(source), solver, s.options)
+	outcome, err := session.Rewrite(s.path, []byte(source), solver, s.options)
 	if err != nil || solver.Failure() != nil {
 		t.Fatalf("%s: error %v, solver failure %v", s.name, err, solver.Failure())
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding/charmap"
 
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/internal/testenv"
 	"magicpush/smt"
 )
@@ -55,7 +55,7 @@ func testSpellings(t *testing.T, samples []sample) {
 	defer solver.Close()
 	var diffs strings.Builder
 	for _, s := range samples {
-		if rewrite.IsNotebook(s.path) {
+		if session.IsNotebook(s.path) {
 			continue
 		}
 		// The block shows the file's indentation, even in a script that has none of its own.

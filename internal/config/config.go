@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"magicpush/internal/catalog"
+	"magicpush/frontend/catalog"
 	"magicpush/internal/gitignore"
 	"magicpush/pipeline"
 )

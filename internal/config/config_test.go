@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"magicpush/internal/catalog"
+	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
 )
 

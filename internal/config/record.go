@@ -13,7 +13,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"magicpush/internal/catalog"
+	"magicpush/frontend/catalog"
 )
 
 // Record returns the content of the file at configPath, which need not exist, with the schemas recorded.

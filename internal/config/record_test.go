@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"magicpush/internal/catalog"
+	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
 )
 

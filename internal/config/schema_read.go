@@ -3,7 +3,7 @@ package config
 import (
 	"gopkg.in/yaml.v3"
 
-	"magicpush/internal/catalog"
+	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"magicpush/internal/catalog"
+	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
 )
 

@@ -11,7 +11,7 @@ import (
 	"math"
 	"slices"
 
-	"magicpush/internal/pycode"
+	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
 )
 

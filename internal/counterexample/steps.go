@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"magicpush/internal/pycode"
+	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
 )
 
@@ -128,7 +128,7 @@ var likeTheirInput = []string{"sum", "mean", "median", "min", "max", "first", "l
 
 // aggregateModels tries the aggregates that the test reads, and then each other one beside them.
 func aggregateModels(step *pipeline.Node, op *pipeline.Aggregate, test *pipeline.Expr) (models []*model) {
-	rule, ok := op.Rule(step).(pipeline.PerGroup)
+	rule, ok := op.Class(step).(pipeline.PerGroup)
 	require(ok)
 	var tested, others []pipeline.Aggregation
 	late, early := map[pipeline.Name]*pipeline.Expr{}, map[pipeline.Name]*pipeline.Expr{}

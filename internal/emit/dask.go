@@ -14,9 +14,9 @@ import (
 type daskWriter struct {
 	*writer
 	// run is the variable that holds the runtime's Run.
-	run    string
-	lines  []string
-	sights map[int]pipeline.Sight
+	run          string
+	lines        []string
+	requirements map[int]pipeline.Required
 	// spread holds the variable of each spread result. writer.names holds those of the local ones.
 	spread map[int]string
 	// done marks the steps that were written along with an earlier one.
@@ -35,7 +35,7 @@ func Dask(plan *pipeline.Plan) (string, error) {
 	plan, origins := separated(plan)
 	w := newWriter(plan)
 	w.origins = origins
-	d := &daskWriter{writer: w, run: w.fresh("run"), sights: w.sights(), spread: map[int]string{}, done: map[int]bool{}}
+	d := &daskWriter{writer: w, run: w.fresh("run"), requirements: w.requirements(), spread: map[int]string{}, done: map[int]bool{}}
 	steps, helpers := w.fresh("pipeline"), w.fresh("dask_helpers")
 	w.connect = func() string { return d.run + ".connect" }
 	w.input = func(path string) string { return call(d.run+".input", path) }
@@ -247,14 +247,14 @@ func (d *daskWriter) newMeta(n *pipeline.Node, schema *pipeline.Schema) []string
 }
 
 func (d *daskWriter) keepLabels(n *pipeline.Node) []string {
-	return option(d.sights[n.ID].Labels.Use != 0, "keep_labels", "True")
+	return option(d.requirements[n.ID].Labels.Use != 0, "keep_labels", "True")
 }
 
 // showsLevels reports whether a later step sees the levels of a result's MultiIndex, as unstack does.
 // They list dropped rows too, in an order that partitions do not keep.
-func showsLevels(n *pipeline.Node, sight pipeline.Sight) bool {
-	return sight.Labels.Use&pipeline.UseLevels != 0 && len(n.Schema.Index) > 1
+func showsLevels(n *pipeline.Node, required pipeline.Required) bool {
+	return required.Labels.Use&pipeline.UseLevels != 0 && len(n.Schema.Index) > 1
 }
 
 // ordered reports whether the order of a result is seen.
-func (d *daskWriter) ordered(n *pipeline.Node) bool { return d.sights[n.ID].Order != nil }
+func (d *daskWriter) ordered(n *pipeline.Node) bool { return d.requirements[n.ID].Order != nil }

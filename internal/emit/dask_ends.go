@@ -13,7 +13,7 @@ func (d *daskWriter) read(n *pipeline.Node, op *pipeline.Read) {
 	p.finish()
 	positional := slices.ContainsFunc(reader.args[min(1, len(reader.args)):], func(arg namedCode) bool { return arg.name == "" })
 	if op.Function != "read_csv" && op.Function != "read_parquet" || len(reader.args) == 0 ||
-		reader.args[0].name != "" || positional || reader.unfiltered || showsLevels(n, d.sights[n.ID]) {
+		reader.args[0].name != "" || positional || reader.unfiltered || showsLevels(n, d.requirements[n.ID]) {
 		d.add(comment(op.Function + " runs in pandas, and its rows are then cut into partitions."))
 		d.add(d.pandasStep(n)...)
 		name := d.names[n.ID]

@@ -14,7 +14,7 @@ func (d *daskWriter) distribute(n *pipeline.Node) (why string) {
 			return ""
 		}
 	}
-	if showsLevels(n, d.sights[n.ID]) {
+	if showsLevels(n, d.requirements[n.ID]) {
 		return "a later step sees the levels of its labels"
 	}
 	switch op := n.Op.(type) {
@@ -109,7 +109,7 @@ func (d *daskWriter) follower(steps []*pipeline.Node, settles bool) *pipeline.No
 	}
 	next := d.steps[at]
 	if len(next.Inputs) != 1 || d.source(next.Inputs[0]) != last || next.Guarded || d.support.before(next) != nil ||
-		showsLevels(next, d.sights[next.ID]) ||
+		showsLevels(next, d.requirements[next.ID]) ||
 		slices.ContainsFunc(references(next), func(part *pipeline.Expr) bool { return d.onlySpread(part.Node) }) {
 		return nil
 	}
@@ -139,11 +139,11 @@ func independentColumns(steps []*pipeline.Node) bool {
 	if _, ok := last.Op.(*pipeline.Compute); !ok {
 		return false
 	}
-	var sight pipeline.Sight
-	pipeline.ListOf(exprsOf(last)...).Observe(last.In(), pipeline.Seen{}, last, &sight)
+	var required pipeline.Required
+	pipeline.ListOf(exprsOf(last)...).Observe(last.In(), pipeline.Seen{}, last, &required)
 	return !slices.ContainsFunc(steps[:len(steps)-1], func(step *pipeline.Node) bool {
 		compute, ok := step.Op.(*pipeline.Compute)
-		return !ok || sight.Of(compute.Name).Use != 0
+		return !ok || required.Of(compute.Name).Use != 0
 	})
 }
 
@@ -261,7 +261,7 @@ func (d *daskWriter) groups(n *pipeline.Node, g *pipeline.Grouping) (why string)
 
 // withinGroups writes a step that keeps or changes each row by the others of its group.
 func (d *daskWriter) withinGroups(n *pipeline.Node, keys []pipeline.Name) (why string) {
-	if barrier, ok := n.Op.Rule(n).(pipeline.Barrier); ok && barrier.Property == pipeline.Purity {
+	if barrier, ok := n.Op.Class(n).(pipeline.Barrier); ok && barrier.Property == pipeline.Purity {
 		return barrier.Why
 	}
 	if n.In().Series || slices.ContainsFunc(keys, pipeline.Name.IsLevel) {
@@ -304,7 +304,7 @@ func (d *daskWriter) aggregate(n *pipeline.Node, op *pipeline.Aggregate, outputs
 	if op.Flat {
 		args = append(args, d.keepLabels(n)...)
 	}
-	args = append(args, option(showsLevels(n, d.sights[n.ID]), "keep_levels", "True")...)
+	args = append(args, option(showsLevels(n, d.requirements[n.ID]), "keep_levels", "True")...)
 	code := call(d.table(n.Inputs[0])+".aggregate", args...)
 	if op.SeriesName != nil {
 		code = call(code+".map_partitions", `lambda groups: groups["values"].rename(`+p.axisName(*op.SeriesName)+")", d.meta(n, n.Schema))

@@ -21,15 +21,15 @@ type division struct {
 // settling lists the calls in which other rows decide only the dtype of the result.
 var settling = []string{"store", "where", "mask", "fillna", "replace", "map"}
 
-func hazardsOf(op pipeline.Op, input *pipeline.Node, sight pipeline.Sight) []pipeline.Hazard {
+func hazardsOf(op pipeline.Op, input *pipeline.Node, required pipeline.Required) []pipeline.Hazard {
 	n := &pipeline.Node{Op: op, Inputs: []*pipeline.Node{input}}
 	n.Derive()
-	return slices.DeleteFunc(op.Hazards(n, sight), func(h pipeline.Hazard) bool {
+	return slices.DeleteFunc(op.Hazards(n, required), func(h pipeline.Hazard) bool {
 		return h.Property == pipeline.Labels || h.Property == pipeline.Rounding // the first are restored, and the second may differ
 	})
 }
 
-func everything() pipeline.Sight { return pipeline.Everything(pipeline.Ordered) }
+func everything() pipeline.Required { return pipeline.Everything(pipeline.Ordered) }
 
 // beyondEmpty returns the first hazard that is not about a table with no rows.
 func beyondEmpty(hazards []pipeline.Hazard) string {
@@ -47,7 +47,7 @@ func crossing(e *pipeline.Expr, input *pipeline.Node) division {
 		return division{Why: "it matches another table by its labels"}
 	}
 	n := &pipeline.Node{Op: pipeline.NewFilter(e), Inputs: []*pipeline.Node{input}}
-	switch rule := n.Op.Rule(n).(type) {
+	switch rule := n.Op.Class(n).(type) {
 	case pipeline.Barrier:
 		return division{Why: rule.Why}
 	case pipeline.PerGroup:
@@ -62,8 +62,8 @@ func crossing(e *pipeline.Expr, input *pipeline.Node) division {
 // divideColumn judges an expression whose values become a column.
 func divideColumn(e *pipeline.Expr, input *pipeline.Node) division {
 	d := crossing(e, input)
-	hazards := func(e *pipeline.Expr, sight pipeline.Sight) []pipeline.Hazard {
-		return hazardsOf(&pipeline.ToSeries{Expr: e}, input, sight)
+	hazards := func(e *pipeline.Expr, required pipeline.Required) []pipeline.Hazard {
+		return hazardsOf(&pipeline.ToSeries{Expr: e}, input, required)
 	}
 	if d.Why != "" || len(hazards(e, everything())) == 0 {
 		return d
@@ -71,7 +71,7 @@ func divideColumn(e *pipeline.Expr, input *pipeline.Node) division {
 	d.Settle = true
 	if e.Form != pipeline.Call || !slices.Contains(settling, e.Name) ||
 		slices.ContainsFunc(e.Args, func(arg *pipeline.Expr) bool { return !arg.Fixed() && len(hazards(arg, everything())) > 0 }) {
-		d.Why = beyondEmpty(hazards(e, pipeline.Sight{Rest: pipeline.Seen{Use: pipeline.UseRead}}))
+		d.Why = beyondEmpty(hazards(e, pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UseRead}}))
 	}
 	return d
 }
@@ -89,7 +89,7 @@ func withFormats(e *pipeline.Expr, input *pipeline.Node) *pipeline.Expr {
 	guessed := guessedCalls(e, input)
 	return e.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
 		if slices.ContainsFunc(guessed, part.Equal) {
-			return part.WithKeyword("format", pipeline.New(pipeline.Expr{Form: pipeline.Variable, Sorts: pipeline.SortText}))
+			return part.WithKeyword("format", pipeline.New(pipeline.Expr{Form: pipeline.Variable, PyTypes: pipeline.PyText}))
 		}
 		return part
 	})
@@ -154,7 +154,7 @@ func divide(n *pipeline.Node) division {
 		}
 		return d
 	}
-	if barrier, ok := n.Op.Rule(n).(pipeline.Barrier); ok {
+	if barrier, ok := n.Op.Class(n).(pipeline.Barrier); ok {
 		return division{Why: barrier.Why}
 	}
 	hazards := hazardsOf(n.Op, input, everything())
@@ -162,7 +162,7 @@ func divide(n *pipeline.Node) division {
 	switch op := n.Op.(type) {
 	case *pipeline.Each:
 		if !slices.Contains(settling, op.Expr.Name) {
-			d.Why = beyondEmpty(hazardsOf(op, input, pipeline.Sight{Rest: pipeline.Seen{Use: pipeline.UseRead}}))
+			d.Why = beyondEmpty(hazardsOf(op, input, pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UseRead}}))
 		}
 	case *pipeline.Dummies:
 		d.Why = beyondEmpty(hazards)
@@ -189,7 +189,7 @@ func separate(n *pipeline.Node, plan *pipeline.Plan) []*pipeline.Node {
 	root, _ := mainExpr(n)
 	compute, computes := n.Op.(*pipeline.Compute)
 	if _, slot := n.Op.(*pipeline.Slot); root == nil || slot || idle(n) || n.In().Series || computes && (compute.Only != nil || compute.Fixes != nil) ||
-		root.Any(func(part *pipeline.Expr) bool { return part.Form == pipeline.Apply && part.Name == "rows" }) || divide(n).Why == "" {
+		root.Any(func(part *pipeline.Expr) bool { return part.OfRows() }) || divide(n).Why == "" {
 		return []*pipeline.Node{n}
 	}
 	var steps []*pipeline.Node

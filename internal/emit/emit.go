@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"strings"
 
-	"magicpush/internal/pycode"
+	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
 )
 

@@ -23,12 +23,12 @@ func read(plan *pipeline.Plan, path string, names ...pipeline.Name) *pipeline.No
 }
 
 func write(plan *pipeline.Plan, n *pipeline.Node, labels bool) *pipeline.Node {
-	sight := pipeline.Everything(pipeline.Ordered)
+	required := pipeline.Everything(pipeline.Ordered)
 	if !labels {
-		sight.Labels = pipeline.Seen{}
+		required.Labels = pipeline.Seen{}
 	}
 	args := []pipeline.Parameter{{Value: pipeline.Const("out.csv")}, {Name: "index", Value: pipeline.Const(labels)}}
-	return plan.Add(&pipeline.Output{Name: "to_csv", Callable: true, Args: args, Reads: []pipeline.Sight{sight}}, n)
+	return plan.Add(&pipeline.Output{Name: "to_csv", Callable: true, Args: args, Reads: []pipeline.Required{required}}, n)
 }
 
 func TestRefusalsNameTheLine(t *testing.T) {
@@ -43,8 +43,8 @@ func TestRefusalsNameTheLine(t *testing.T) {
 		"Python could not read it":                   &pipeline.Compute{Name: "m", Expr: nested},
 		"only the running script knows which branch": &pipeline.Choice{},
 		"a value that only the running script knows": pipeline.NewFilter(pipeline.Fn(">", pipeline.Col("n"), variable)),
-		"a plan cannot hold some code":               &pipeline.Method{Name: "some code", Reads: []pipeline.Sight{{}}},
-		`"head();print" is not a Python name`:        &pipeline.Method{Name: "head();print", Callable: true, Reads: []pipeline.Sight{{}}},
+		"a plan cannot hold some code":               &pipeline.Method{Name: "some code", Reads: []pipeline.Required{{}}},
+		`"head();print" is not a Python name`:        &pipeline.Method{Name: "head();print", Callable: true, Reads: []pipeline.Required{{}}},
 		"the source of f is not known": &pipeline.Compute{
 			Name: "m", Expr: pipeline.New(pipeline.Expr{Form: pipeline.Apply, Func: broken, Args: pipeline.Cols([]pipeline.Name{"n"})}),
 		},
@@ -119,7 +119,7 @@ func TestDaskKeepsOrderAndLabelsOnlyWhereSeen(t *testing.T) {
 		{&pipeline.Compute{Name: "c", Expr: shifted}, false, "# This step runs in pandas on the gathered rows: shift looks at other rows."},
 	} {
 		plan := &pipeline.Plan{}
-		join := &pipeline.Join{How: "inner", Keys: [2][]pipeline.Name{{"k"}, {"k"}}, Suffixes: [2]string{"_x", "_y"}}
+		join := &pipeline.Join{Pairing: pipeline.Pairing{How: "inner", Keys: [2][]pipeline.Name{{"k"}, {"k"}}, Suffixes: [2]string{"_x", "_y"}}}
 		write(plan, plan.Add(c.op, plan.Add(join, read(plan, "left.parquet", "k", "a"), read(plan, "right.parquet", "k", "b"))), c.labels)
 		program, err := emit.Dask(plan)
 		if steps, _, _ := strings.Cut(program, "def dask_helpers"); err != nil || !strings.Contains(steps, c.want) {

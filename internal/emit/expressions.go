@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
-	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
 
@@ -163,7 +163,7 @@ func (p printer) fixed(e *pipeline.Expr, kind pipeline.RepairKind) bool {
 // apply writes a call of a user's function on the cells or rows of frame.
 func (p printer) apply(e *pipeline.Expr, frame string) string {
 	var text string
-	if e.Name == "rows" {
+	if e.OfRows() {
 		flatten := option(e.Func.Flatten || p.fixed(e, pipeline.Flatten), "result_type", `"reduce"`)
 		text = frame + ".apply(" + strings.Join(append([]string{function(e.Func), "axis=1"}, flatten...), ", ") + ")"
 	} else {

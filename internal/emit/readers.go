@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"magicpush/internal/catalog"
-	"magicpush/internal/pycode"
+	"magicpush/frontend/catalog"
+	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
 )
 

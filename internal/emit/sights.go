@@ -9,45 +9,45 @@ import (
 // sights finds what the rest of the plan sees of each step's result. Dask spends work on the order
 // and the labels only where they are seen. It differs from the search's pass in two ways: sums may
 // round differently, and a function on groups is taken to see all of them.
-func (w *writer) sights() map[int]pipeline.Sight {
-	sights := map[int]pipeline.Sight{}
-	see := func(n *pipeline.Node, sight pipeline.Sight) {
+func (w *writer) requirements() map[int]pipeline.Required {
+	requirements := map[int]pipeline.Required{}
+	see := func(n *pipeline.Node, required pipeline.Required) {
 		id := w.source(n).ID
-		sights[id] = sights[id].Union(sight)
+		requirements[id] = requirements[id].Union(required)
 	}
 	for _, n := range slices.Backward(w.steps) {
-		out := sights[n.ID]
+		out := requirements[n.ID]
 		if showsLevels(n, out) {
 			out.SeeOrder(n)
-			sights[n.ID] = out
+			requirements[n.ID] = out
 		}
-		for i, sight := range upToRounding(n).Sees(n, out) {
+		for i, required := range upToRounding(n).Requires(n, out) {
 			if seesAll(n) {
-				sight = sight.Union(pipeline.Everything(n))
+				required = required.Union(pipeline.Everything(n))
 			}
 			switch op := n.Op.(type) {
 			case *pipeline.Output, *pipeline.Method:
-				sight.SeeOrder(n)
+				required.SeeOrder(n)
 			case *pipeline.Slot:
 				if slices.ContainsFunc(op.Repairs, func(r *pipeline.Repair) bool { return r.Kind == pipeline.PinFormat }) {
-					sight.SeeOrder(n)
+					required.SeeOrder(n)
 				}
 			}
-			see(n.Inputs[i], sight)
+			see(n.Inputs[i], required)
 		}
 		for _, part := range references(n) {
 			_, shows := n.Op.(*pipeline.Output)
 			switch {
 			case part.Form == pipeline.Members:
-				var sight pipeline.Sight
-				sight.Add(pipeline.Name(part.Name), pipeline.Seen{Use: pipeline.UseAll, By: n})
-				see(part.Node, sight)
+				var required pipeline.Required
+				required.Add(pipeline.Name(part.Name), pipeline.Seen{Use: pipeline.UseAll, By: n})
+				see(part.Node, required)
 			case !shows || !slices.ContainsFunc(n.Inputs, func(input *pipeline.Node) bool { return w.source(input) == w.source(part.Node) }):
 				see(part.Node, pipeline.Everything(n))
 			}
 		}
 	}
-	return sights
+	return requirements
 }
 
 func seesAll(n *pipeline.Node) bool {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
-	"magicpush/internal/pycode"
 	"magicpush/pipeline"
 )
 
@@ -214,7 +214,7 @@ func reasons(slot *pipeline.Slot) (comments []string) {
 }
 
 func (p printer) slotMask(slot *pipeline.Slot) string {
-	if slot.Filter.Fixed() && slot.Guards() {
+	if slot.Filter.Fixed() && slot.HasNoWitness() {
 		return p.series(slot.Filter)
 	}
 	return joined(p.SlotMask(slot))
@@ -296,7 +296,7 @@ func (p printer) column(op *pipeline.Compute) string {
 func (p printer) toSeries(op *pipeline.ToSeries) string {
 	name, bare := op.Expr.Column()
 	// With no rows, apply(axis=1) may give a frame, which takes no name.
-	unnamed := op.Name == nil || *op.Name == "" && op.Expr.Form == pipeline.Apply && op.Expr.Name == "rows"
+	unnamed := op.Name == nil || *op.Name == "" && op.Expr.Form == pipeline.Apply && op.Expr.OfRows()
 	if unnamed || bare && (name == *op.Name || name == pipeline.Values && p.Schema.SeriesName != nil && *p.Schema.SeriesName == *op.Name) {
 		return p.series(op.Expr)
 	}

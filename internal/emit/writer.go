@@ -3,7 +3,7 @@ package emit
 import (
 	"slices"
 
-	"magicpush/internal/pycode"
+	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"magicpush/frontend/plan"
 	"magicpush/internal/emit"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/pipeline"
 	"magicpush/search"
 	"magicpush/smt"
@@ -21,7 +21,7 @@ import (
 type Source struct {
 	Path string
 	// Script is nil for a JSON plan.
-	Script *rewrite.Script
+	Script *session.Script
 
 	plan    *pipeline.Plan
 	options search.Options
@@ -29,14 +29,14 @@ type Source struct {
 
 // IsPlan tells a JSON plan by its name or, where that says nothing, by its first character.
 func IsPlan(path string, data []byte) bool {
-	return filepath.Ext(path) == ".json" || !rewrite.IsPython(path) && strings.HasPrefix(strings.TrimSpace(string(data)), "{")
+	return filepath.Ext(path) == ".json" || !session.IsPython(path) && strings.HasPrefix(strings.TrimSpace(string(data)), "{")
 }
 
 // Load reads a source. The options that only a script can have are an error for a plan.
-func Load(path string, data []byte, options rewrite.Options) (*Source, error) {
+func Load(path string, data []byte, options session.Options) (*Source, error) {
 	if !IsPlan(path, data) {
 		options.AsPlan = true
-		script, err := rewrite.Load(path, data, options)
+		script, err := session.Load(path, data, options)
 		if err != nil {
 			return nil, err
 		}

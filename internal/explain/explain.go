@@ -11,7 +11,7 @@ import (
 	"magicpush/internal/console"
 	"magicpush/internal/counterexample"
 	"magicpush/internal/report"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/pipeline"
 	"magicpush/search"
 	"magicpush/smt"
@@ -77,7 +77,7 @@ var Formats = map[string]func(*Explanation, *console.Console){
 }
 
 // Explain describes a finished rewrite.
-func Explain(outcome *rewrite.Outcome, solver *smt.Solver) (*Explanation, error) {
+func Explain(outcome *session.Outcome, solver *smt.Solver) (*Explanation, error) {
 	script, result := outcome.Script, outcome.Rounds[0].Result
 	e := &Explanation{Version: 1, Path: script.Path, Summary: outcome.Summary(), Diff: outcome.TextDiff(), Items: []Item{}}
 	if outcome.Changed() {
@@ -129,20 +129,20 @@ func subjects(plan *pipeline.Plan, result *search.Result) (nodes []*pipeline.Nod
 			nodes = append(nodes, n)
 		}
 	}
-	slices.SortStableFunc(nodes, func(a, b *pipeline.Node) int { return rewrite.ComparePositions(a.Pos, b.Pos) })
+	slices.SortStableFunc(nodes, func(a, b *pipeline.Node) int { return session.ComparePositions(a.Pos, b.Pos) })
 	return nodes
 }
 
 // decisionsAbout has one decision for each kind of change to a place.
 func decisionsAbout(result *search.Result, n *pipeline.Node) (decisions []*search.Decision) {
 	about := slices.DeleteFunc(slices.Clone(result.Decisions), func(d *search.Decision) bool { return !samePlace(d.Node, n) })
-	for _, group := range rewrite.Distinct(about) {
+	for _, group := range session.Distinct(about) {
 		decisions = append(decisions, report.Merge(group))
 	}
 	return decisions
 }
 
-func itemOf(script *rewrite.Script, result *search.Result, n *pipeline.Node) Item {
+func itemOf(script *session.Script, result *search.Result, n *pipeline.Node) Item {
 	item := Item{Subject: subjectOf(n), Changes: []Change{}, Blocks: []Block{}, node: n}
 	item.Location, item.Excerpt = report.Locate(script.Doc, n.Pos)
 	for _, d := range decisionsAbout(result, n) {
@@ -167,7 +167,7 @@ func reachesSource(stop search.Stop) bool {
 	if stop.Kind == search.UnusedColumns || len(stop.At.Inputs) > 0 {
 		return false
 	}
-	barrier, _ := stop.At.Op.Rule(stop.At).(pipeline.Barrier)
+	barrier, _ := stop.At.Op.Class(stop.At).(pipeline.Barrier)
 	return barrier.Why == stop.Why
 }
 
@@ -199,7 +199,7 @@ var seen = map[pipeline.Property]string{
 	pipeline.DataColumns: "sees the columns", pipeline.Raising: "could raise", pipeline.Rounding: "sees the sum",
 }
 
-func (item *Item) addStop(script *rewrite.Script, stop search.Stop) {
+func (item *Item) addStop(script *session.Script, stop search.Stop) {
 	locate := func(n *pipeline.Node) *report.Location {
 		at, _ := report.Locate(script.Doc, n.Pos)
 		return &at
@@ -247,7 +247,7 @@ func (item *Item) remedy(text string) {
 }
 
 // stillness is the reason for an item that the search did not try to change.
-func stillness(script *rewrite.Script, n *pipeline.Node) string {
+func stillness(script *session.Script, n *pipeline.Node) string {
 	switch {
 	case script.Ignores(search.LateFilter, n) && isFilter(n), script.Ignores(search.UnusedColumns, n) && report.IsReader(n):
 		return "stays, as a `# magicpush: ignore` comment asks"
@@ -284,7 +284,7 @@ func hasPlace(n *pipeline.Node, visited map[*pipeline.Node]bool) bool {
 func (item Item) Heading() string {
 	where := pipeline.Position{Cell: item.Cell, Line: item.Line}.Where()
 	if read, ok := item.node.Op.(*pipeline.Read); ok && read.Path != "" {
-		return "Reader of " + shortened(rewrite.Relative(read.Path), maxDetail) + " on " + where
+		return "Reader of " + shortened(session.Relative(read.Path), maxDetail) + " on " + where
 	}
 	return strings.ToUpper(item.Subject[:1]) + item.Subject[1:] + " on " + where
 }

@@ -9,7 +9,7 @@ import (
 
 	"magicpush/internal/atomicfile"
 	"magicpush/internal/console"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/smt"
 )
 
@@ -36,7 +36,7 @@ var (
 // Write gives each claim a file, in place of those of an earlier run, and returns how many there are.
 func (p *Proofs) Write(folder string) (int, error) {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return 0, rewrite.ErrorIn(folder, "write", err)
+		return 0, session.ErrorIn(folder, "write", err)
 	}
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
@@ -51,7 +51,7 @@ func (p *Proofs) Write(folder string) (int, error) {
 		}
 	}
 	if err != nil {
-		return 0, rewrite.ErrorIn(folder, "write", err)
+		return 0, session.ErrorIn(folder, "write", err)
 	}
 	return len(p.claims), nil
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
-	"magicpush/internal/pycode"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/pipeline"
 )
 
@@ -133,7 +133,7 @@ func detailOf(n *pipeline.Node) string {
 }
 
 func readDetail(read *pipeline.Read) string {
-	detail := rewrite.Relative(read.Path)
+	detail := session.Relative(read.Path)
 	if read.Except {
 		detail += columnsText(", without ", read.Columns)
 	} else {

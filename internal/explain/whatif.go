@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"magicpush/internal/report"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/pipeline"
 	"magicpush/search"
 	"magicpush/smt"
@@ -14,7 +14,7 @@ import (
 
 // whatIf searches the script again with more allowances, once for each set of them.
 type whatIf struct {
-	script  *rewrite.Script
+	script  *session.Script
 	solver  *smt.Solver
 	results map[string]*search.Result
 	err     error
@@ -82,7 +82,7 @@ func (w *whatIf) search(allowances []string) (*search.Result, error) {
 // remedies lists each allowance that helps by itself, and then the least set that helps most.
 func (w *whatIf) remedies(n *pipeline.Node) ([]Remedy, error) {
 	remedies := []Remedy{}
-	all := slices.DeleteFunc(slices.Clone(rewrite.Allowances), func(a string) bool { return slices.Contains(w.script.Allow, a) })
+	all := slices.DeleteFunc(slices.Clone(session.Allowances), func(a string) bool { return slices.Contains(w.script.Allow, a) })
 	most := w.gain(all, n).size()
 	if most == 0 {
 		return remedies, w.err

@@ -68,7 +68,7 @@ func (r *columnReader) call(e *python.Call) *pipeline.Expr {
 		for _, param := range lambda.Params {
 			cells = append(cells, pipeline.Col(pipeline.Name(param.Name)))
 		}
-		return r.apply("rows", lambda, cells...)
+		return r.apply(pipeline.Rows, lambda, cells...)
 	}
 	receiver, name := accessor(method)
 	if name == "apply" {
@@ -103,7 +103,7 @@ func (r *columnReader) apply(name string, lambda *python.Lambda, cells ...*pipel
 }
 
 func argument(i int, t pipeline.Type) *pipeline.Expr {
-	return pipeline.New(pipeline.Expr{Form: pipeline.Argument, ID: i, Sorts: pipeline.SortsOf(t)})
+	return pipeline.New(pipeline.Expr{Form: pipeline.Argument, ID: i, PyTypes: pipeline.PyTypesOf(t)})
 }
 
 // literal reads a constant, `nan`, `inf` or a display of those, and returns nil for anything else.
@@ -137,7 +137,7 @@ func literal(node python.Expr) *pipeline.Expr {
 		}
 		return pipeline.ListOf(items...)
 	case *python.Dict:
-		table := pipeline.Expr{Form: pipeline.Collection, Name: "dict", Sorts: pipeline.SortOther}
+		table := pipeline.Expr{Form: pipeline.Collection, Name: "dict", PyTypes: pipeline.PyOther}
 		for i, key := range e.Keys {
 			table.Args = append(table.Args, literal(key), literal(e.Values[i]))
 		}

@@ -20,7 +20,7 @@ func newFunc(name string) *pipeline.Func {
 type scope map[string]*pipeline.Expr
 
 func test(name string, args ...*pipeline.Expr) *pipeline.Expr {
-	return pipeline.Py(name, pipeline.SortBool, args...)
+	return pipeline.Py(name, pipeline.PyBool, args...)
 }
 
 func (s scope) read(node python.Expr) *pipeline.Expr {
@@ -49,8 +49,8 @@ func (s scope) read(node python.Expr) *pipeline.Expr {
 			return test("is None", s.read(e.Left))
 		}
 		a, b := s.read(e.Left), s.read(e.Comparators[0])
-		if e.Ops[0] != "in" && (a.Sorts|b.Sorts)&pipeline.SortOther != 0 {
-			return pipeline.Py(e.Ops[0], pipeline.SortOther, a, b) // pd.NA compares as pd.NA
+		if e.Ops[0] != "in" && (a.PyTypes|b.PyTypes)&pipeline.PyOther != 0 {
+			return pipeline.Py(e.Ops[0], pipeline.PyOther, a, b) // pd.NA compares as pd.NA
 		}
 		return test(e.Ops[0], a, b)
 	case *python.BinOp:
@@ -62,16 +62,16 @@ func (s scope) read(node python.Expr) *pipeline.Expr {
 	panic(fmt.Sprintf("plantest: cannot read a %T in a function", node))
 }
 
-func arithmeticSorts(operator string, a, b *pipeline.Expr) pipeline.Sorts {
-	switch both := a.Sorts | b.Sorts; {
-	case !both.Within(pipeline.SortNumeric | pipeline.SortBool):
-		return pipeline.SortOther
-	case operator == "/" || a.Sorts == pipeline.SortFloat || b.Sorts == pipeline.SortFloat:
-		return pipeline.SortFloat
-	case both.Within(pipeline.SortInt | pipeline.SortBool):
-		return pipeline.SortInt
+func arithmeticSorts(operator string, a, b *pipeline.Expr) pipeline.PyTypes {
+	switch both := a.PyTypes | b.PyTypes; {
+	case !both.Within(pipeline.PyNumeric | pipeline.PyBool):
+		return pipeline.PyOther
+	case operator == "/" || a.PyTypes == pipeline.PyFloat || b.PyTypes == pipeline.PyFloat:
+		return pipeline.PyFloat
+	case both.Within(pipeline.PyInt | pipeline.PyBool):
+		return pipeline.PyInt
 	}
-	return pipeline.SortInt | pipeline.SortFloat
+	return pipeline.PyInt | pipeline.PyFloat
 }
 
 func (s scope) call(e *python.Call) *pipeline.Expr {
@@ -89,12 +89,12 @@ func (s scope) call(e *python.Call) *pipeline.Expr {
 		return test(name, first, pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: "builtins." + e.Args[1].(*python.Name).ID}))
 	case "max", "min":
 		second := s.read(e.Args[1])
-		return pipeline.Py(name, pipeline.EitherSorts(first, second), first, second)
+		return pipeline.Py(name, pipeline.EitherPyTypes(first, second), first, second)
 	case "abs":
 		return pipeline.Py(name, arithmeticSorts(name, first, first), first)
 	default:
-		sorts := map[string]pipeline.Sorts{"float": pipeline.SortFloat, "int": pipeline.SortInt, "len": pipeline.SortInt, "str": pipeline.SortText}
-		return pipeline.Py(name, sorts[name], first)
+		pyTypes := map[string]pipeline.PyTypes{"float": pipeline.PyFloat, "int": pipeline.PyInt, "len": pipeline.PyInt, "str": pipeline.PyText}
+		return pipeline.Py(name, pyTypes[name], first)
 	}
 }
 
@@ -123,9 +123,9 @@ func (l Loop) Source() string {
 }
 
 // variables binds the loop's variables to leaves of the given form.
-func (s scope) variables(fold *pipeline.Fold, form pipeline.Form, sorts []pipeline.Sorts) {
+func (s scope) variables(fold *pipeline.Fold, form pipeline.Form, pyTypes []pipeline.PyTypes) {
 	for i, name := range fold.Names {
-		s[name] = pipeline.New(pipeline.Expr{Form: form, Fold: fold, ID: i, Sorts: sorts[i]})
+		s[name] = pipeline.New(pipeline.Expr{Form: form, Fold: fold, ID: i, PyTypes: pyTypes[i]})
 	}
 }
 
@@ -135,23 +135,23 @@ func (l Loop) aggregations(input *Table) []pipeline.Aggregation {
 		inside[string(name)] = argument(i, input.Node.Schema.Type(name))
 	}
 	fold := &pipeline.Fold{ID: f.ID, Names: strings.Split(l.Vars, ", "), Init: scope{}.readAll(l.Init)}
-	var sorts, before []pipeline.Sorts
+	var pyTypes, before []pipeline.PyTypes
 	for _, value := range fold.Init {
-		sorts = append(sorts, value.Sorts)
+		pyTypes = append(pyTypes, value.PyTypes)
 	}
-	for !slices.Equal(sorts, before) {
-		before = slices.Clone(sorts)
-		inside.variables(fold, pipeline.State, sorts)
+	for !slices.Equal(pyTypes, before) {
+		before = slices.Clone(pyTypes)
+		inside.variables(fold, pipeline.State, pyTypes)
 		fold.Step = inside.readAll(l.Step)
 		for i, value := range fold.Step {
-			sorts[i] = sorts[i].Union(value.Sorts)
+			pyTypes[i] = pyTypes[i].Union(value.PyTypes)
 		}
 	}
 	input.body(f, over, func(group *Table) *Table {
 		return group.Then(&pipeline.Reduce{Function: "loop", Expr: pipeline.ListOf(pipeline.Cols(over)...), Fold: fold})
 	})
 	after := scope{}
-	after.variables(fold, pipeline.Folded, sorts)
+	after.variables(fold, pipeline.Folded, pyTypes)
 	var outputs []pipeline.Aggregation
 	for i, value := range after.readAll(l.Returns) {
 		outputs = append(outputs, pipeline.Aggregation{Name: Names(l.Outputs)[i], Input: over[0], Func: f, Value: value})

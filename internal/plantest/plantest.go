@@ -92,7 +92,7 @@ func (t *Table) Compute(name pipeline.Name, value string) *Table {
 
 // Merge joins on columns that both sides have.
 func (t *Table) Merge(right *Table, how, on string) *Table {
-	return t.Then(&pipeline.Join{How: how, Keys: [2][]pipeline.Name{Names(on), Names(on)}, Suffixes: [2]string{"_x", "_y"}}, right)
+	return t.Then(&pipeline.Join{Pairing: pipeline.Pairing{How: how, Keys: [2][]pipeline.Name{Names(on), Names(on)}, Suffixes: [2]string{"_x", "_y"}}}, right)
 }
 
 // Agg groups by keys. Its outputs, such as "top=max(x) n=count(x)", may be followed by users' functions.
@@ -114,8 +114,8 @@ func (t *Table) AggSome(keys, function, rows string) *Table {
 	reduce := t.body(f, t.Node.Schema.Without(Names(keys)...).Names(), func(group *Table) *Table {
 		return group.Filter(rows).Then(&pipeline.Reduce{Function: function, Expr: pipeline.Col("x")})
 	})
-	result := pipeline.New(pipeline.Expr{Form: pipeline.Result, Node: reduce, Sorts: pipeline.SortNumber | pipeline.SortNaN})
-	output := pipeline.Aggregation{Name: "v", Input: "x", Func: f, Value: pipeline.Py("float", pipeline.SortFloat, result)}
+	result := pipeline.New(pipeline.Expr{Form: pipeline.Result, Node: reduce, PyTypes: pipeline.PyNumber | pipeline.PyNaN})
+	output := pipeline.Aggregation{Name: "v", Input: "x", Func: f, Value: pipeline.Py("float", pipeline.PyFloat, result)}
 	return t.Then(&pipeline.Aggregate{Grouping: pipeline.Grouping{Keys: Names(keys), Flat: true}, Outputs: []pipeline.Aggregation{output}})
 }
 
@@ -138,15 +138,15 @@ func (t *Table) body(f *pipeline.Func, given []pipeline.Name, build func(group *
 
 // Write is to_csv(index=False), which sees values and their order.
 func (t *Table) Write() {
-	t.output("to_csv", pipeline.Sight{Rest: pipeline.Seen{Use: pipeline.UseWritten}, Order: pipeline.Ordered})
+	t.output("to_csv", pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UseWritten}, Order: pipeline.Ordered})
 }
 
 // Print sees the labels too.
 func (t *Table) Print() {
 	shown := pipeline.Seen{Use: pipeline.UseShown}
-	t.output("print", pipeline.Sight{Rest: shown, Labels: shown, Order: pipeline.Ordered})
+	t.output("print", pipeline.Required{Rest: shown, Labels: shown, Order: pipeline.Ordered})
 }
 
-func (t *Table) output(name string, sight pipeline.Sight) {
-	t.Plan.Add(&pipeline.Output{Name: name, Reads: []pipeline.Sight{sight}, Whole: true}, t.Node)
+func (t *Table) output(name string, required pipeline.Required) {
+	t.Plan.Add(&pipeline.Output{Name: name, Reads: []pipeline.Required{required}, Whole: true}, t.Node)
 }

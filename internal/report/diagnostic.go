@@ -14,7 +14,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"magicpush/frontend/python"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/pipeline"
 	"magicpush/search"
 	"magicpush/smt"
@@ -77,13 +77,13 @@ type Edit struct {
 const MaxFixes = 50
 
 // Check lists a script's findings in the order of the file.
-func Check(script *rewrite.Script, solver *smt.Solver) (findings []Diagnostic, err error) {
+func Check(script *session.Script, solver *smt.Solver) (findings []Diagnostic, err error) {
 	whole, err := script.Optimize(solver)
 	if err != nil {
 		return nil, err
 	}
-	groups := rewrite.Distinct(whole.Result.Decisions)
-	slices.SortStableFunc(groups, func(a, b []*search.Decision) int { return rewrite.ComparePositions(a[0].Node.Pos, b[0].Node.Pos) })
+	groups := session.Distinct(whole.Result.Decisions)
+	slices.SortStableFunc(groups, func(a, b []*search.Decision) int { return session.ComparePositions(a[0].Node.Pos, b[0].Node.Pos) })
 	err = script.Shielded(func() error {
 		for i, group := range groups {
 			decision := Merge(group)
@@ -115,7 +115,7 @@ func Merge(group []*search.Decision) *search.Decision {
 }
 
 // fixFor searches again with just this change, and then with more of the others until the change is made in full.
-func fixFor(script *rewrite.Script, solver *smt.Solver, wanted *search.Decision, whole *rewrite.Round) (*Fix, error) {
+func fixFor(script *session.Script, solver *smt.Solver, wanted *search.Decision, whole *session.Round) (*Fix, error) {
 	isWanted := func(d *search.Decision) bool { return d.Kind == wanted.Kind && d.Node.Pos == wanted.Node.Pos }
 	// Filters on both arms of a fork can only move together, and a column is unused once its last use is gone.
 	supports := func(d *search.Decision) bool {
@@ -149,13 +149,13 @@ func fixFor(script *rewrite.Script, solver *smt.Solver, wanted *search.Decision,
 	edits, err := fileEdits(script, chosen)
 	return &Fix{
 		Shared: slices.ContainsFunc(chosen.Result.Decisions, func(d *search.Decision) bool { return !isWanted(d) }),
-		Diff:   rewrite.TextDiff(script.Doc, chosen.Doc, 1), Edits: edits,
+		Diff:   session.TextDiff(script.Doc, chosen.Doc, 1), Edits: edits,
 	}, err
 }
 
 // fileEdits lists the lines that a round changes. Of a notebook it compares only the cells' sources,
 // since its outputs may be a thousand times as long.
-func fileEdits(script *rewrite.Script, round *rewrite.Round) (edits []Edit, err error) {
+func fileEdits(script *session.Script, round *session.Round) (edits []Edit, err error) {
 	doc := script.Doc
 	if !doc.Notebook {
 		return lineEdits([]byte(doc.Text), python.Edit{Span: doc.Module.Span, Text: round.Doc.Text}), nil
@@ -217,7 +217,7 @@ func offsetOf(doc *python.Document, at pipeline.Position) int {
 		for middle > low && !utf8.RuneStart(doc.Text[middle]) {
 			middle--
 		}
-		if rewrite.ComparePositions(pipeline.Position(doc.Position(middle)), at) < 0 {
+		if session.ComparePositions(pipeline.Position(doc.Position(middle)), at) < 0 {
 			_, size := utf8.DecodeRuneInString(doc.Text[middle:])
 			low = middle + size
 		} else {
@@ -242,7 +242,7 @@ func ProblemOf(err error) Problem {
 		}
 		return Problem{at, syntax.Msg}
 	}
-	if file, ok := errors.AsType[*rewrite.FileError](err); ok {
+	if file, ok := errors.AsType[*session.FileError](err); ok {
 		return Problem{Location{Path: file.Path, Line: 1, Column: 1, FileLine: 1}, file.Err.Error()}
 	}
 	return Problem{Message: err.Error()}

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/width"
 
 	"magicpush/internal/console"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 )
 
 // Report is the result of one run of check.
@@ -52,7 +52,7 @@ func (r *Report) Summary() string {
 		}
 	}
 	return fmt.Sprintf("%s, %d of high impact, in %d of %s. `magicpush rewrite -w FILE` makes the changes.",
-		rewrite.Count(len(r.Findings), "finding"), high, len(files), rewrite.Count(r.Files, "file"))
+		session.Count(len(r.Findings), "finding"), high, len(files), session.Count(r.Files, "file"))
 }
 
 func (r *Report) writeText(out *console.Console) {
@@ -179,4 +179,4 @@ func (r *Report) writeGitHub(out *console.Console) {
 }
 
 // portable is a path as GitHub matches it against the repository.
-func portable(path string) string { return filepath.ToSlash(filepath.Clean(rewrite.Relative(path))) }
+func portable(path string) string { return filepath.ToSlash(filepath.Clean(session.Relative(path))) }

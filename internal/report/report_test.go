@@ -9,14 +9,14 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/internal/plantest"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/pipeline"
 	"magicpush/search"
 	"magicpush/smt"
 )
 
 func TestEachCodeHasARule(t *testing.T) {
-	for _, code := range rewrite.Codes {
+	for _, code := range session.Codes {
 		if rule := Rules[code]; rule.Name == "" || rule.Short == "" || rule.Full == "" {
 			t.Errorf("%s has %+v", code, rule)
 		}
@@ -73,7 +73,7 @@ func TestFixesOfANotebookLeaveItsOutputsAlone(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	script, err := rewrite.Load("n.ipynb", data, rewrite.Options{})
+	script, err := session.Load("n.ipynb", data, session.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"magicpush/internal/console"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 )
 
 type object = map[string]any
@@ -18,7 +18,7 @@ const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/
 
 func (r *Report) writeSARIF(out *console.Console) {
 	var rules []object
-	for _, code := range rewrite.Codes {
+	for _, code := range session.Codes {
 		rule := Rules[code]
 		help := fmt.Sprintf("%s `magicpush rewrite -w FILE` makes the change, and the comment `# magicpush: ignore[%s]` declines it.", rule.Full, code)
 		rules = append(rules, object{
@@ -59,7 +59,7 @@ func (r *Report) sarifResult(d Diagnostic, fingerprint string) object {
 		message = fmt.Sprintf("cell %d, line %d: %s", d.Cell, d.Line, message)
 	}
 	result := object{
-		"ruleId": d.Code, "ruleIndex": slices.Index(rewrite.Codes, d.Code), "level": level, "message": sarifMessage(message),
+		"ruleId": d.Code, "ruleIndex": slices.Index(session.Codes, d.Code), "level": level, "message": sarifMessage(message),
 		"locations": sarifLocations(d.Location, d.Excerpt), "partialFingerprints": object{"magicpushLineHash/v1": fingerprint},
 		"properties": object{"impact": d.Impact},
 	}
@@ -96,7 +96,7 @@ func sarifLocations(at Location, excerpt string) []object {
 
 func sarifArtifact(path string) object {
 	address := url.URL{Path: portable(path)}
-	if filepath.IsAbs(rewrite.Relative(path)) {
+	if filepath.IsAbs(session.Relative(path)) {
 		address.Scheme, address.Path = "file", "/"+strings.TrimPrefix(address.Path, "/")
 	}
 	return object{"uri": address.String()}

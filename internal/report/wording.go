@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/pipeline"
 	"magicpush/search"
 )
@@ -13,7 +13,7 @@ import (
 // Rule describes a code.
 type Rule struct{ Name, Short, Full string }
 
-// Rules has an entry for each of rewrite.Codes.
+// Rules has an entry for each of session.Codes.
 var Rules = map[search.Kind]Rule{
 	search.LateFilter: {"LateFilter", "A filter runs after work that it could spare",
 		"The steps above this filter work on rows that it then drops. It can run before them, with the same output."},
@@ -102,7 +102,7 @@ const stepsNamed = 3
 
 // Steps names a few steps in the order of the file, and counts many by their sort.
 func Steps(nodes []*pipeline.Node) string {
-	nodes = slices.SortedStableFunc(slices.Values(nodes), func(a, b *pipeline.Node) int { return rewrite.ComparePositions(a.Pos, b.Pos) })
+	nodes = slices.SortedStableFunc(slices.Values(nodes), func(a, b *pipeline.Node) int { return session.ComparePositions(a.Pos, b.Pos) })
 	nodes = slices.CompactFunc(nodes, func(a, b *pipeline.Node) bool { return a.Pos == b.Pos && a.Op.Title() == b.Op.Title() })
 	var parts, sorts []string
 	counts := map[string]int{}
@@ -118,7 +118,7 @@ func Steps(nodes []*pipeline.Node) string {
 	if len(parts) > stepsNamed || len(parts) < len(nodes) {
 		parts = nil
 		for _, sort := range sorts {
-			parts = append(parts, rewrite.Count(counts[sort], sort))
+			parts = append(parts, session.Count(counts[sort], sort))
 		}
 	}
 	if last := len(parts) - 1; last > 0 {

@@ -11,12 +11,12 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/catalog"
 	"magicpush/frontend/pandas"
 	"magicpush/internal/atomicfile"
-	"magicpush/internal/catalog"
 	"magicpush/internal/config"
 	"magicpush/internal/gitignore"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 )
 
 // Found is what the data says about the readers of some scripts that share one magicpush.yaml.
@@ -27,7 +27,7 @@ type Found struct {
 }
 
 // Of returns the schemas of a script's data, and a note for each reader that has none.
-func Of(script *rewrite.Script) (found Found, notes []pandas.Note) {
+func Of(script *session.Script) (found Found, notes []pandas.Note) {
 	found.Config = script.Config
 	if found.Config.Path == "" {
 		found.Config = &config.Config{Path: filepath.Join(home(script.Path), config.FileName)}
@@ -41,7 +41,7 @@ func Of(script *rewrite.Script) (found Found, notes []pandas.Note) {
 		case catalog.IsURL(source.Path):
 			notes = append(notes, pandas.Note{Text: "a URL is never fetched; write its columns into " + config.FileName})
 		default:
-			notes = append(notes, pandas.Note{Text: fmt.Sprintf("no schema for %s: %v", rewrite.Relative(source.Path), source.Err)})
+			notes = append(notes, pandas.Note{Text: fmt.Sprintf("no schema for %s: %v", session.Relative(source.Path), source.Err)})
 			// Without an entry, a machine that lacks the file would prune a reader that must stay as it is.
 			_, ofThisMachine := errors.AsType[*fs.PathError](source.Err)
 			if !missing && !source.Declared && !ofThisMachine {
@@ -55,7 +55,7 @@ func Of(script *rewrite.Script) (found Found, notes []pandas.Note) {
 
 // fixedPath returns a spelling that means the same place wherever the project lies, or "". An absolute
 // path may come from a __file__, so it counts only if a string of the script starts with its first folder.
-func fixedPath(script *rewrite.Script, spelling string) string {
+func fixedPath(script *session.Script, spelling string) string {
 	first, _, _ := strings.Cut(strings.TrimPrefix(spelling, "/"), "/")
 	text := strings.ReplaceAll(script.Doc.Text, "'", `"`)
 	isWritten := strings.Contains(text, `"/`+first) && !strings.Contains(text, "__file__")
@@ -72,7 +72,7 @@ func home(script string) string {
 	if root := gitignore.Repository(folder); root != "" {
 		return root
 	}
-	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(rewrite.Relative(folder)) {
+	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(session.Relative(folder)) {
 		return here
 	}
 	return folder
@@ -91,7 +91,7 @@ func Group(all []Found) (groups []Found) {
 }
 
 // Name is the file's path for messages.
-func (f Found) Name() string { return rewrite.Relative(f.Config.Path) }
+func (f Found) Name() string { return session.Relative(f.Config.Path) }
 
 // Sources counts the distinct data files.
 func (f Found) Sources() int {
@@ -107,7 +107,7 @@ func (f Found) Record() (changed bool, err error) {
 	before, err := os.ReadFile(f.Config.Path)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !isNew {
-		return false, rewrite.ErrorIn(f.Name(), "read", err)
+		return false, session.ErrorIn(f.Name(), "read", err)
 	}
 	after, err := config.Record(f.Config.Path, f.Entries)
 	switch {
@@ -119,7 +119,7 @@ func (f Found) Record() (changed bool, err error) {
 		err = atomicfile.Replace(f.Config.Path, before, after)
 	}
 	if err != nil {
-		return false, rewrite.ErrorIn(f.Name(), "write", err)
+		return false, session.ErrorIn(f.Name(), "write", err)
 	}
 	return true, nil
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"magicpush/internal/config"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/internal/testenv"
 	"magicpush/smt"
 )
@@ -52,9 +52,9 @@ func TestRecordedSchemaGivesTheRewriteOfTheData(t *testing.T) {
 		reader = strings.Replace(reader, "ROOT", filepath.ToSlash(root), 1)
 		source := "import pandas as pd, sqlite3\ncon = sqlite3.connect('o.db')\nd = pd." + reader + "\n" +
 			"d['n'] = d['a'].apply(lambda v: len(v))\nd = d[d['a'] == 'x']\nprint(d[['a', 'n']].to_csv(index=False))\n"
-		rewriteIn := func(project string) *rewrite.Outcome {
+		rewriteIn := func(project string) *session.Outcome {
 			path := filepath.Join(project, "jobs", "s.py")
-			outcome, err := rewrite.Rewrite(path, []byte(source), solver, rewrite.Options{})
+			outcome, err := session.Rewrite(path, []byte(source), solver, session.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}

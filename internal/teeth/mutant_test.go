@@ -21,8 +21,8 @@ func returns(pkg, declaration, name, result string) patch {
 }
 
 var patches = []patch{
-	{"search", "n.Op.Hazards(n, out.sight)", `heeded("", $)`},
-	{"search", "read.Hazards(n, d.sight)", `heeded("reader ", $)`},
+	{"search", "n.Op.Hazards(n, out.required)", `heeded("", $)`},
+	{"search", "read.Hazards(n, d.required)", `heeded("reader ", $)`},
 	{"search", "plan.Clone()", `trusted($)`},
 	returns("search", "func neverRaises(n *pipeline.Node) bool {", "caught errors", "true"),
 	{"search", "in.fragile = x.n", `if !off("raising on new rows") { $ }`},
@@ -31,18 +31,18 @@ var patches = []patch{
 	{"search", "x.n.Branch != x.from().Branch", `$ && !off("raising outside a branch")`},
 	{"search", "case greedy != nil:", `case greedy != nil && (len(selective) == 0 || !off("other consumers")):`},
 	{"search", "trimmed.Tests[i].Redundant = ", `$ off("exactness") || `},
-	{"search", "!slices.Contains(rule.Keys, column)", `$ && !off("only keys are proposed")`},
+	{"search", "!slices.Contains(class.Keys, column)", `$ && !off("only keys are proposed")`},
 	{"search", "Large: symexec.MayRound(own, member)", `$ && !off("large keys are spared")`},
 
 	{"frontend/pandas", `shut += w.copyCall(!printer.Schema.Series)`, `if !off("copy of a new filter") { $ }`},
 	returns("frontend/pandas", "func (r removal) needsCopy() bool {", "copy of a removed filter", "false"),
 
 	returns("symexec", "func (p *Prover) ThroughRows(n *pipeline.Node, cases []pipeline.Case, f, g *pipeline.Expr) smt.Verdict {", "row-local proof", "smt.Proved"),
-	returns("symexec", "func (p *Prover) ThroughKeys(n *pipeline.Node, j *pipeline.Join, side, key int, keep KeyExceptions) smt.Verdict {", "key set proof", "smt.Proved"),
+	returns("symexec", "func (p *Prover) ThroughKeys(n *pipeline.Node, j *pipeline.Pairing, side, key int, keep KeyExceptions) smt.Verdict {", "key set proof", "smt.Proved"),
 	returns("symexec", "func (p *Prover) ThroughFold(m *Machine, f, g *pipeline.Expr) (invariant []string, verdict smt.Verdict) {", "fold induction", "nil, smt.Proved"),
 	{"symexec", "needed = append(needed, smt.And(match, alone(1-side)))", `if !off("newly padded row") { $ }`},
 	{"symexec", "needed = append(needed, alone(side))", `if !off("unmatched row") { $ }`},
-	{"symexec", "r.groupKeys = rule.Keys", `$; if off("whole groups") { b = a }`},
+	{"symexec", "r.groupKeys = class.Keys", `$; if off("whole groups") { b = a }`},
 	{"symexec", "smt.And(keepsPassing, keepsPrefix)", `smt.And(keepsPassing, smt.Or(keepsPrefix, smt.Bool(off("top-k prefix"))))`},
 }
 

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"magicpush/internal/gitignore"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/internal/verify/sandbox"
 )
 
@@ -50,13 +50,13 @@ func newWorkspace(ctx context.Context, request Request) (*workspace, error) {
 	if w.script, err = sandbox.Resolve(request.Script); err != nil {
 		return nil, err
 	}
-	if rewrite.IsNotebook(request.Script) {
+	if session.IsNotebook(request.Script) {
 		w.dir = filepath.Dir(w.script) // as in Jupyter
 	} else if w.dir, err = sandbox.Resolve("."); err != nil {
 		return nil, err
 	}
 
-	project := sandbox.Project{Skip: rewrite.IsForeign}
+	project := sandbox.Project{Skip: session.IsForeign}
 	for _, folder := range []string{w.dir, filepath.Dir(w.script), gitignore.Repository(w.dir)} {
 		if folder != "" && folder != "/" { // the whole system is no project
 			project.Folders = append(project.Folders, folder)

@@ -380,7 +380,7 @@ func (p *Printer) listed(alternatives []*pipeline.Expr) []*pipeline.Expr {
 			items = e.Args[1].Args
 		}
 		if t := e.Args[0].TypeIn(p.Schema); t.Kind != pipeline.Text || t.Logic != pipeline.NaNLogic || !e.Args[1].Literal() || e.Args[1].Name == "dict" ||
-			slices.ContainsFunc(items, func(item *pipeline.Expr) bool { return item.Sorts != pipeline.SortText || item.IsNamed() }) {
+			slices.ContainsFunc(items, func(item *pipeline.Expr) bool { return item.PyTypes != pipeline.PyText || item.IsNamed() }) {
 			return nil
 		}
 		return items

@@ -1,4 +1,4 @@
-package batch
+package fileset
 
 import (
 	"errors"
@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"magicpush/frontend/python"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/smt"
 )
 
@@ -67,7 +67,7 @@ func TestFoldersGiveTheFilesThatGitDoesNotIgnore(t *testing.T) {
 		// Without git on the path, our own patterns must give the same.
 		for _, path := range []string{"", os.Getenv("PATH")} {
 			t.Setenv("PATH", path)
-			got := Find(rewrite.NewWorkspace(), []string{folder}, true).Paths
+			got := Find(session.NewWorkspace(), []string{folder}, true).Paths
 			if slices.Sort(got); !slices.Equal(got, want) || len(got) == 0 {
 				t.Errorf("in %s with PATH=%s\n got %q\nwant %q", folder, path, got, want)
 			}
@@ -98,7 +98,7 @@ func TestWhatOnlyGitKnows(t *testing.T) {
 		"main/build/deep": "c.py",
 		"tree":            "a.py gen/tracked.py gen_tracked.py",
 	} {
-		found := Find(rewrite.NewWorkspace(), []string{folder}, true)
+		found := Find(session.NewWorkspace(), []string{folder}, true)
 		got := strings.ReplaceAll(strings.Join(found.Paths, " "), folder+"/", "")
 		if got != want || found.Errors != nil {
 			t.Errorf("%s: got %s, %v, want %s", folder, got, found.Errors, want)
@@ -127,7 +127,7 @@ func TestFind(t *testing.T) {
 		{"vendor/v.py vendor", true, "{[] [vendor/v.py vendor] 0 []}"},
 		{"gone.py a.py", true, "{[a.py] [] 0 [gone.py:1:1: cannot read: no such file or directory]}"},
 	} {
-		if got := fmt.Sprint(Find(rewrite.NewWorkspace(), strings.Fields(c.arguments), c.notebooks)); got != c.want {
+		if got := fmt.Sprint(Find(session.NewWorkspace(), strings.Fields(c.arguments), c.notebooks)); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.arguments, got, c.want)
 		}
 	}

@@ -1,8 +1,8 @@
-// Package rewrite drives one script through analysis, search and editing.
+// Package session drives one script through analysis, search and editing.
 //
 // It supplies what lies around the script: its data files, its magicpush.yaml, the modules that it
 // imports and the files that import it. It never runs the script, and writes no file.
-package rewrite
+package session
 
 import (
 	"errors"

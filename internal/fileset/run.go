@@ -1,4 +1,4 @@
-package batch
+package fileset
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"magicpush/frontend/python"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 	"magicpush/smt"
 )
 
@@ -53,7 +53,7 @@ func Run[T any](paths []string, progress func(done, total int), work func(path s
 			defer func() { solver.Close() }()
 			for i := int(taken.Add(1)) - 1; i < len(paths) && solver.Err() == nil; i = int(taken.Add(1)) - 1 {
 				var data []byte
-				if data, failures[i] = rewrite.ReadFile(paths[i]); failures[i] == nil {
+				if data, failures[i] = session.ReadFile(paths[i]); failures[i] == nil {
 					values[i], failures[i] = work(paths[i], data, solver)
 				}
 				mutex.Lock()

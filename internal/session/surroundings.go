@@ -1,4 +1,4 @@
-package rewrite
+package session
 
 import (
 	"errors"
@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
-	"magicpush/internal/catalog"
 )
 
 // Source is a reader call, and what was found for it.

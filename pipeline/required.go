@@ -71,8 +71,8 @@ func (s Seen) Mixed() Seen {
 	return s
 }
 
-// Sight is the part of a demand that is not about rows.
-type Sight struct {
+// Required is the columns, labels and order that the consumers of a table observe.
+type Required struct {
 	// Columns holds the exceptions to Rest.
 	Columns map[Name]Seen
 	// Rest stands for every other column, those added to a file later too. Whoever sees
@@ -83,13 +83,13 @@ type Sight struct {
 	Order *Node
 }
 
-// Everything is the sight of code that may look at anything.
-func Everything(by *Node) Sight {
-	return Sight{Rest: Seen{UseAll, by}, Labels: Seen{UseAll, by}, Order: by}
+// Everything is what is required by code that may look at anything.
+func Everything(by *Node) Required {
+	return Required{Rest: Seen{UseAll, by}, Labels: Seen{UseAll, by}, Order: by}
 }
 
 // Of returns what is seen of one column.
-func (s Sight) Of(name Name) Seen {
+func (s Required) Of(name Name) Seen {
 	if name.IsLevel() {
 		return s.Labels
 	}
@@ -100,16 +100,16 @@ func (s Sight) Of(name Name) Seen {
 }
 
 // Names lists the exceptions in a fixed order.
-func (s Sight) Names() []Name { return slices.Sorted(maps.Keys(s.Columns)) }
+func (s Required) Names() []Name { return slices.Sorted(maps.Keys(s.Columns)) }
 
-// Clone returns a sight that can be changed by itself.
-func (s Sight) Clone() Sight {
+// Clone returns a copy that can be changed by itself.
+func (s Required) Clone() Required {
 	s.Columns = maps.Clone(s.Columns)
 	return s
 }
 
 // Set replaces what is seen of one column.
-func (s *Sight) Set(name Name, seen Seen) {
+func (s *Required) Set(name Name, seen Seen) {
 	switch {
 	case name.IsLevel():
 		s.Labels = seen
@@ -123,17 +123,17 @@ func (s *Sight) Set(name Name, seen Seen) {
 }
 
 // Add sees more of one column.
-func (s *Sight) Add(name Name, seen Seen) { s.Set(name, s.Of(name).Plus(seen)) }
+func (s *Required) Add(name Name, seen Seen) { s.Set(name, s.Of(name).Plus(seen)) }
 
 // Require sees more of columns that a step names outright.
-func (s *Sight) Require(use Use, by *Node, names ...Name) {
+func (s *Required) Require(use Use, by *Node, names ...Name) {
 	for _, name := range names {
 		s.Add(name, Seen{use | UsePresence | UseRequired, by})
 	}
 }
 
 // AddAll sees more of every column.
-func (s *Sight) AddAll(seen Seen) {
+func (s *Required) AddAll(seen Seen) {
 	for name, known := range s.Columns {
 		s.Columns[name] = known.Plus(seen)
 	}
@@ -141,7 +141,7 @@ func (s *Sight) AddAll(seen Seen) {
 }
 
 // Map applies change to what is seen of every column and of the labels.
-func (s Sight) Map(change func(Seen) Seen) Sight {
+func (s Required) Map(change func(Seen) Seen) Required {
 	s = s.Clone()
 	for name, seen := range s.Columns {
 		s.Columns[name] = change(seen)
@@ -151,7 +151,7 @@ func (s Sight) Map(change func(Seen) Seen) Sight {
 }
 
 // Within forgets that less than Rest is seen of columns which a table does not have, so that a long script does not pile them up.
-func (s Sight) Within(schema *Schema) Sight {
+func (s Required) Within(schema *Schema) Required {
 	const few = 16
 	if len(s.Columns) <= few || s.Rest.Use == 0 {
 		return s
@@ -162,7 +162,7 @@ func (s Sight) Within(schema *Schema) Sight {
 }
 
 // Any joins what is seen of all columns.
-func (s Sight) Any() Seen {
+func (s Required) Any() Seen {
 	all := s.Rest
 	for _, name := range s.Names() {
 		all = all.Plus(s.Columns[name])
@@ -171,15 +171,15 @@ func (s Sight) Any() Seen {
 }
 
 // SeeOrder records that the order of the rows matters.
-func (s *Sight) SeeOrder(by *Node) {
+func (s *Required) SeeOrder(by *Node) {
 	if s.Order == nil {
 		s.Order = by
 	}
 }
 
 // Union is what two consumers see together.
-func (s Sight) Union(other Sight) Sight {
-	both := Sight{Rest: s.Rest.Plus(other.Rest), Labels: s.Labels.Plus(other.Labels), Order: s.Order}
+func (s Required) Union(other Required) Required {
+	both := Required{Rest: s.Rest.Plus(other.Rest), Labels: s.Labels.Plus(other.Labels), Order: s.Order}
 	both.SeeOrder(other.Order)
 	for _, columns := range []map[Name]Seen{s.Columns, other.Columns} {
 		for name := range columns {

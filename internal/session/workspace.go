@@ -1,12 +1,12 @@
-package rewrite
+package session
 
 import (
 	"fmt"
 	"path/filepath"
 	"sync"
 
+	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
-	"magicpush/internal/catalog"
 	"magicpush/internal/config"
 	"magicpush/internal/gitignore"
 )

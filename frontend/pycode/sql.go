@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"magicpush/internal/catalog"
+	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
 )
 
@@ -53,7 +53,7 @@ func sqlMask(e *pipeline.Expr) string {
 	case "notna":
 		return column + " IS NOT NULL"
 	}
-	if pipeline.ListOf(e.Args[1]).Any(func(part *pipeline.Expr) bool { return part.Sorts == pipeline.SortText }) {
+	if pipeline.ListOf(e.Args[1]).Any(func(part *pipeline.Expr) bool { return part.PyTypes == pipeline.PyText }) {
 		column += " COLLATE BINARY"
 	}
 	switch e.Name {

@@ -1,5 +1,5 @@
-// Package batch finds the scripts under the paths that the user names, and works on them in parallel.
-package batch
+// Package fileset finds the scripts under the paths that the user names, and works on them in parallel.
+package fileset
 
 import (
 	"os"
@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"magicpush/internal/gitignore"
-	"magicpush/internal/rewrite"
+	"magicpush/internal/session"
 )
 
 // Files is the result of a search.
@@ -24,7 +24,7 @@ type Files struct {
 
 type finder struct {
 	Files
-	space     *rewrite.Workspace
+	space     *session.Workspace
 	notebooks bool
 	seen      map[string]bool
 }
@@ -32,7 +32,7 @@ type finder struct {
 // Find lists the files that are named, and the scripts in the folders that are named. In folders it
 // passes over what git ignores, and notebooks unless they are wanted. The exclusions of magicpush.yaml
 // hold for named files too, since pre-commit names every file.
-func Find(space *rewrite.Workspace, arguments []string, notebooks bool) Files {
+func Find(space *session.Workspace, arguments []string, notebooks bool) Files {
 	f := &finder{space: space, notebooks: notebooks, seen: map[string]bool{}}
 	for _, path := range arguments {
 		info, err := os.Stat(path)
@@ -42,7 +42,7 @@ func Find(space *rewrite.Workspace, arguments []string, notebooks bool) Files {
 		}
 		switch {
 		case err != nil:
-			f.fail(rewrite.ErrorIn(path, "read", err))
+			f.fail(session.ErrorIn(path, "read", err))
 		case f.excluded(absolute):
 			f.Excluded = append(f.Excluded, path)
 		case info.IsDir():
@@ -84,17 +84,17 @@ func (f *finder) add(path, absolute string) {
 func (f *finder) walk(folder, absolute string, rules gitignore.Rules) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
-		f.fail(rewrite.ErrorIn(folder, "read", err))
+		f.fail(session.ErrorIn(folder, "read", err))
 	}
 	for _, entry := range entries {
 		path, full := filepath.Join(folder, entry.Name()), filepath.Join(absolute, entry.Name())
-		switch isScript := entry.Type().IsRegular() && rewrite.IsPython(path); {
+		switch isScript := entry.Type().IsRegular() && session.IsPython(path); {
 		case !isScript && !entry.IsDir(), rules.Ignores(full, entry.IsDir()), f.excluded(full):
 		case entry.IsDir():
-			if !rewrite.IsForeign(full) {
+			if !session.IsForeign(full) {
 				f.walk(path, full, rules.Within(full))
 			}
-		case rewrite.IsNotebook(path) && !f.notebooks:
+		case session.IsNotebook(path) && !f.notebooks:
 			f.Notebooks++
 		default:
 			f.add(path, full)

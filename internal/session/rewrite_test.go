@@ -1,4 +1,4 @@
-package rewrite
+package session
 
 import (
 	"encoding/json"
@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
-	"magicpush/internal/catalog"
 	"magicpush/pipeline"
 	"magicpush/search"
 )

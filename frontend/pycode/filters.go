@@ -100,7 +100,7 @@ func (p *Printer) Guard(slot *pipeline.Slot, keep string) string {
 		}
 		terms := []string{keep}
 		for _, e := range repair.Exprs {
-			if !slices.ContainsFunc(pipeline.Conjuncts(slot.Filter), func(test *pipeline.Expr) bool { return evidentlyImplies(test, e) }) || !slot.Guards() {
+			if !slices.ContainsFunc(pipeline.Conjuncts(slot.Filter), func(test *pipeline.Expr) bool { return evidentlyImplies(test, e) }) || !slot.HasNoWitness() {
 				terms = append(terms, p.Print(e).At(Sum))
 			}
 		}
