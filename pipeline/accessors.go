@@ -1,6 +1,8 @@
 package pipeline
 
-import "strings"
+import (
+	"strings"
+)
 
 // TextTests are the .str methods that give a mask.
 const TextTests = "str.contains str.startswith str.endswith str.match str.fullmatch"
@@ -122,15 +124,15 @@ func partDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	const why = "the dtype depends on whether any row has this part"
 	switch t := partType(e, args); {
 	case t.Kind == Unknown:
-		return drift(seen, UseRepresentation, why, nil)
+		return DtypeHazard(seen, UseRepresentation, why, nil)
 	case args[0].Kind != List && e.Name == "str.get" && takesAnEnd(e):
-		return drift(seen, onlyNulls(args[0]), why, distinct(Fn("isna", e.Args[0]), Fn("==", e.Args[0], Const(""))))
+		return DtypeHazard(seen, OnlyNulls(args[0]), why, Witness(Fn("isna", e.Args[0]), Fn("==", e.Args[0], Const(""))))
 	case args[0].Kind != List && e.Name == "str.slice" || t.NotNull:
 		return nil
 	case takesFirstPiece(e):
-		return drift(seen, onlyNulls(args[0]), why, distinct(Fn("isna", e.Args[0].Args[0])))
+		return DtypeHazard(seen, OnlyNulls(args[0]), why, Witness(Fn("isna", e.Args[0].Args[0])))
 	}
-	return drift(seen, onlyNulls(args[0]), why, nil)
+	return DtypeHazard(seen, OnlyNulls(args[0]), why, nil)
 }
 
 func piecesType(e *Expr, args []Type) Type {
@@ -145,11 +147,11 @@ func piecesDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if args[0].NotNull {
 		return nil
 	}
-	return drift(seen, onlyNulls(args[0]), "a split of nulls alone gives floats", distinct(Fn("isna", e.Args[0])))
+	return DtypeHazard(seen, OnlyNulls(args[0]), "a split of nulls alone gives floats", Witness(Fn("isna", e.Args[0])))
 }
 
-// onlyNulls is what changes when a column is left with nulls alone, and so turns float.
-func onlyNulls(t Type) Use {
+// OnlyNulls is what changes when a column is left with nulls alone, and so turns float.
+func OnlyNulls(t Type) Use {
 	if t.NeverNone {
 		return UseClass | UseKind | UseDtype
 	}
@@ -172,14 +174,14 @@ func countDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if strings.HasPrefix(e.Name, "str.") {
 		disturbs |= UseForm // None alone stays None
 	}
-	return drift(seen, disturbs, "one missing value makes "+e.Name+" float", distinct(Fn("isna", e.Args[0])))
+	return DtypeHazard(seen, disturbs, "one missing value makes "+e.Name+" float", Witness(Fn("isna", e.Args[0])))
 }
 
 func dateDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if args[0].NotNull {
 		return nil
 	}
-	return drift(seen, UseClass|UseKind|UseDtype, "missing times alone give no dates", distinct(Fn("isna", e.Args[0])))
+	return DtypeHazard(seen, UseClass|UseKind|UseDtype, "missing times alone give no dates", Witness(Fn("isna", e.Args[0])))
 }
 
 // FillsNulls reports whether a text test says what a missing text gives.
@@ -200,5 +202,5 @@ func testDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if args[0].NotNull || e.FillsNulls() {
 		return nil
 	}
-	return drift(seen, UseForm|UseClass|UseKind|UseDtype, "one missing text makes "+e.Name+" give objects", distinct(Fn("isna", e.Args[0])))
+	return DtypeHazard(seen, UseForm|UseClass|UseKind|UseDtype, "one missing text makes "+e.Name+" give objects", Witness(Fn("isna", e.Args[0])))
 }

@@ -1,143 +1,154 @@
 package pipeline
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
 
+// AggregateCall is a set of the calls that take a built-in aggregate.
+type AggregateCall uint8
+
+// The members of AggregateCall.
+const (
+	// OfGroups is a method of groupby, and a name for its agg and transform.
+	OfGroups AggregateCall = 1 << iota
+	OfSeries
+	OfRolling
+	OfPivot
+
+	ofAll = OfGroups | OfSeries | OfRolling | OfPivot
+)
+
+// Aggregate describes a function of all the values of a column. The zero of each field is the cautious answer.
+type Aggregate struct {
+	Calls  AggregateCall
+	Result func(input Type) Type
+	// Needs is all that it sees of its column, if that is less than its values, its dtype and what is seen of its result.
+	Needs Use
+	// OrderFree is set when any order of the rows gives the same.
+	OrderFree bool
+	// TakesAnyKind is set when it cannot raise on a column that holds no numbers.
+	TakesAnyKind bool
+	// Counts is set when it gives a count, and PicksRow when it gives the value of one of the rows.
+	Counts, PicksRow bool
+	// Cheap is set when it costs little to compute it twice.
+	Cheap bool
+	// OfNulls says what it gives for a group that has only nulls.
+	OfNulls NullGroup
+	// Accumulates is set when it adds or multiplies in the column's own dtype, and Averages when it adds floats.
+	Accumulates, Averages bool
+}
+
+// NullGroup is what an aggregate gives for nulls alone, and so whether pivot_table has a column for them.
+type NullGroup uint8
+
+// With the zero NullGroup, other groups may give null too.
+const (
+	GivesValue NullGroup = iota + 1
+	GivesNull
+)
+
+// Aggregates holds the built-in aggregates, and the grouped windows that take their type in the same way.
+var Aggregates = map[string]Aggregate{
+	"size":     {Calls: OfGroups, Result: tallyType, Needs: UsePresence, OrderFree: true, TakesAnyKind: true, Counts: true, Cheap: true, OfNulls: GivesValue},
+	"count":    {Calls: ofAll, Result: tallyType, Needs: UseRead, OrderFree: true, TakesAnyKind: true, Counts: true, Cheap: true, OfNulls: GivesValue},
+	"nunique":  {Calls: ofAll &^ OfRolling, Result: tallyType, Needs: UseWritten, OrderFree: true, TakesAnyKind: true, Counts: true, Cheap: true, OfNulls: GivesValue},
+	"any":      {Calls: OfGroups | OfSeries, Result: truthType, OrderFree: true},
+	"all":      {Calls: OfGroups | OfSeries, Result: truthType, OrderFree: true},
+	"min":      {Calls: ofAll, Result: ownType, OrderFree: true, PicksRow: true, Cheap: true, OfNulls: GivesNull},
+	"max":      {Calls: ofAll, Result: ownType, OrderFree: true, PicksRow: true, Cheap: true, OfNulls: GivesNull},
+	"first":    {Calls: OfGroups | OfPivot, Result: ownType, TakesAnyKind: true, PicksRow: true, OfNulls: GivesNull},
+	"last":     {Calls: OfGroups | OfPivot, Result: ownType, TakesAnyKind: true, PicksRow: true, OfNulls: GivesNull},
+	"sum":      {Calls: ofAll, Result: totalType, Cheap: true, OfNulls: GivesValue, Accumulates: true},
+	"prod":     {Calls: OfGroups | OfSeries, Result: totalType, Accumulates: true},
+	"mean":     {Calls: ofAll, Result: statisticType, Cheap: true, OfNulls: GivesNull, Averages: true},
+	"median":   {Calls: ofAll, Result: statisticType, OrderFree: true, Cheap: true, OfNulls: GivesNull},
+	"std":      {Calls: ofAll, Result: statisticType},
+	"var":      {Calls: ofAll, Result: statisticType},
+	"sem":      {Calls: OfGroups | OfSeries, Result: statisticType},
+	"skew":     {Calls: OfSeries, Result: statisticType},
+	"quantile": {Result: statisticType},
+
+	"cumcount":   {Result: tallyType},
+	"cummin":     {Result: ownType},
+	"cummax":     {Result: ownType},
+	"cumsum":     {Result: totalType, Accumulates: true},
+	"cumprod":    {Result: totalType, Accumulates: true},
+	"pct_change": {Result: statisticType},
+	"rank":       {Result: func(input Type) Type { return floatType(nil, []Type{input}) }},
+	"diff":       {Result: differenceType},
+}
+
+// Takes reports whether a call takes the named aggregate.
+func (call AggregateCall) Takes(name string) bool { return Aggregates[name].Calls&call != 0 }
+
+// Names lists the aggregates that a call takes.
+func (call AggregateCall) Names() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(Aggregates)), func(name string) bool { return !call.Takes(name) })
+}
+
+func tallyType(input Type) Type {
+	t := TypeOf(Int)
+	if input.Logic != NaNLogic {
+		t.Dtype, t.Logic = "", EitherLogic
+	}
+	return t
+}
+
+func truthType(input Type) Type { return maskType(nil, []Type{input}) }
+
+func ownType(input Type) Type { return input }
+
+func totalType(input Type) Type {
+	switch {
+	case input.Kind == Bool && input.NotNull:
+		return TypeOf(Int)
+	case !input.Kind.Numeric() && input.Kind != Bool:
+		return Type{}
+	case !strings.HasSuffix(input.Dtype, "64"):
+		input.Dtype = ""
+	}
+	return input
+}
+
+func statisticType(input Type) Type {
+	if input.Kind.Numeric() || input.Kind == Bool || input.Plain && input.Guessed && input.Kind == Unknown {
+		return floatType(nil, []Type{input})
+	}
+	return Type{}
+}
+
+func differenceType(input Type) Type {
+	if input.Kind == Bool {
+		return Type{}
+	}
+	return statisticType(input)
+}
+
 // AggregateType is the type of a built-in aggregate of a column, and whether the aggregate is known.
 func AggregateType(function string, input Type) (Type, bool) {
-	numeric := input.Kind.Numeric() || input.Kind == Bool
-	switch function {
-	case "size", "count", "nunique", "cumcount":
-		t := TypeOf(Int)
-		if input.Logic != NaNLogic {
-			t.Dtype, t.Logic = "", EitherLogic
-		}
-		return t, true
-	case "any", "all":
-		return maskType(nil, []Type{input}), true
-	case "min", "max", "first", "last", "cummin", "cummax":
-		return input, true
-	case "sum", "prod", "cumsum", "cumprod":
-		if input.Kind == Bool && input.NotNull {
-			return TypeOf(Int), true
-		}
-		if !numeric {
-			return Type{}, true
-		}
-		if !strings.HasSuffix(input.Dtype, "64") {
-			input.Dtype = ""
-		}
-		return input, true
-	case "mean", "median", "std", "var", "sem", "rank", "diff", "pct_change", "quantile", "skew":
-		if function == "rank" || numeric && (function != "diff" || input.Kind != Bool) || input.Plain && input.Guessed && input.Kind == Unknown {
-			return floatType(nil, []Type{input}), true
-		}
-		return Type{}, true
+	aggregate, known := Aggregates[function]
+	if !known {
+		return Type{}, false
 	}
-	return Type{}, false
+	return aggregate.Result(input), true
 }
 
-// widening is the hazard of a grouped sum or product of narrow ints. Unless it widens, later arithmetic wraps.
-func widening(function string, input Type, seen Seen) []Hazard {
-	if !input.Narrow || !slices.Contains([]string{"sum", "prod", "cumsum", "cumprod"}, function) {
+// AggregateUse is what a built-in aggregate sees of its column, and whether it sees the order of the rows.
+func AggregateUse(function string, input Type, result Seen) (Seen, bool) {
+	aggregate := Aggregates[function]
+	if aggregate.Needs != 0 {
+		return Seen{aggregate.Needs, result.By}, !aggregate.OrderFree
+	}
+	exact := function == "sum" && (input.Kind == Int || input.Kind == Bool)
+	return result.Plus(Seen{UseTyped, result.By}), !aggregate.OrderFree && !exact
+}
+
+// Widening is the hazard of a grouped sum or product of narrow ints. Unless it widens, later arithmetic wraps.
+func Widening(function string, input Type, seen Seen) []Hazard {
+	if !input.Narrow || !Aggregates[function].Accumulates {
 		return nil
 	}
-	return drift(seen, UseWidth|UseDtype, "a sum of narrow ints widens if any group overflows", nil)
-}
-
-// Windows are the grouped methods that give one value for each row, beside transform.
-var Windows = []string{"cumsum", "cumprod", "cummin", "cummax", "cumcount", "rank", "shift", "diff", "pct_change", "ffill", "bfill"}
-
-func windowType(e *Expr, input Type) Type {
-	if e.Func != nil {
-		switch {
-		case e.Func.Table != nil && e.Func.Table.Schema.Series:
-			return e.Func.Table.Schema.Type(Values).Padded()
-		case e.Func.Result != nil:
-			return resultType(e.Func.Result.PyTypes).Padded().mappedFrom(input)
-		}
-		return Type{}
-	}
-	return wholeType(e, []Type{input}).Padded()
-}
-
-func wholeType(e *Expr, args []Type) Type {
-	if len(args) == 0 {
-		return Type{}
-	}
-	switch name := strings.TrimPrefix(e.Name, "transform."); {
-	case name == "duplicated":
-		return TypeOf(Bool)
-	case name == "shift" || name == "ffill" || name == "bfill":
-		if e.Keyword("fill_value") != nil {
-			return Type{}
-		}
-		return args[0].Padded()
-	case strings.HasPrefix(name, "rolling."), e.Args[0].Form == Whole && slices.Contains([]string{"rolling", "expanding", "ewm"}, e.Args[0].Name):
-		return TypeOf(Float)
-	default:
-		t, _ := AggregateType(name, args[0])
-		return t
-	}
-}
-
-// SeesFloatWindow reports whether a test can tell that transform gives large ints as floats if any key is missing.
-func (e *Expr) SeesFloatWindow(schema *Schema) (sees bool) {
-	t := newTyper(schema)
-	t.trace(e, Seen{Use: UseRead}, nil, func(part *Expr, seen Seen) {
-		if part.Form == Window && seen.Use&UseDigits != 0 && slices.Contains([]string{"transform.sum", "transform.min", "transform.max"}, part.Name) {
-			sees = sees || t.of(part.Args[0]).Kind != Float && len((&Grouping{Keys: part.Keys}).Grouped(schema)) > 0
-		}
-	})
-	return sees
-}
-
-func windowHazards(e *Expr, input Type, schema *Schema, seen Seen) []Hazard {
-	var nullable []Name
-	for _, key := range e.Keys {
-		if !schema.Type(key).NotNull {
-			nullable = append(nullable, key)
-		}
-	}
-	grouped := nullTests("notna", nullable)
-	const why = "the result is float if any key is missing"
-	if e.Func != nil {
-		hazards := needsRow("with no group, transform gives another result", grouped...)
-		if windowType(e, input).Kind != Float {
-			hazards = append(hazards, drift(seen, UseRepresentation, "the dtype of what "+e.Func.Name+" returns depends on the groups that it gets", nil)...)
-		}
-		return hazards
-	}
-	if strings.HasPrefix(e.Name, "rolling.") {
-		return needsRow("with no group, rolling gives other labels", grouped...)
-	}
-	hazards := drift(seen, UseDtype, "with no group, the result has another dtype", anyRow(grouped...))
-	function := strings.TrimPrefix(e.Name, "transform.")
-	if (e.Name == "diff" || e.Name == "pct_change") && !input.Kind.Numeric() && input.Kind != Time {
-		hazards = append(hazards, needsRow("with no rows, "+e.Name+" of bools raises", grouped...)...)
-	}
-	hazards = append(hazards, widening(function, input, seen)...)
-	if Rounds(function, input) {
-		hazards = append(hazards, (&Grouping{Keys: e.Keys}).roundingHazards(schema, e.Args[:1], function == "mean", seen.By)...)
-	}
-	switch t := wholeType(e, []Type{input}); {
-	case t.Kind == Float:
-	case t.Kind == Text:
-		hazards = append(hazards, drift(seen, UseForm|UseKind|UseDtype, "the dtype depends on whether any text is left", nil)...)
-		if e.Name == "ffill" || e.Name == "bfill" {
-			hazards = append(hazards, decidesValues("filling a column with no text left warns", nil)...)
-		}
-	case e.Name == "shift" && t.Kind.Numeric() && len(e.Args) == 1:
-	case e.Name == "shift" || t.Kind == Unknown:
-		hazards = append(hazards, drift(seen, UseRepresentation, "the dtype depends on the rows", nil)...)
-	case len(nullable) > 0:
-		disturbs := UseRepresentation
-		if t.Kind.Numeric() {
-			disturbs = UseDigits | UseDtype
-		}
-		hazards = append(hazards, drift(seen, disturbs, why, distinct(nullTests("isna", nullable)...))...)
-	}
-	return hazards
+	return DtypeHazard(seen, UseWidth|UseDtype, "a sum of narrow ints widens if any group overflows", nil)
 }

@@ -43,11 +43,11 @@ func castDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	case to.Kind == Category && from.Kind != Category:
 		return foundCategories(e, from, seen)
 	case to.Kind == Text && (from.Kind == Time || from.Kind == Duration || from.Kind == Unknown && (!from.Plain || !from.Guessed)):
-		return decidesValues("as text, timestamps leave out the time if all rows are at midnight", nil)
+		return DecidesValues("as text, timestamps leave out the time if all rows are at midnight", nil)
 	case to.Kind == Text && from.nullMakesFloats():
-		return decidesValues("as text, ints may look like floats if any row is missing", distinct(Fn("isna", e.Args[0])))
+		return DecidesValues("as text, ints may look like floats if any row is missing", Witness(Fn("isna", e.Args[0])))
 	case to.Kind == Unknown || to.Kind == Time || to.Kind == Duration:
-		return decidesValues("this conversion looks at all rows", nil)
+		return DecidesValues("this conversion looks at all rows", nil)
 	}
 	return nil
 }
@@ -70,9 +70,9 @@ func lookupType(e *Expr, args []Type) Type {
 	}
 	pyTypes := lookupSorts(e.Args[1])
 	if pyTypes.Within(PyNumeric) && pyTypes&(PyFloat|PyNaN) != 0 {
-		return TypeOf(Float).mappedFrom(args[0])
+		return TypeOf(Float).MappedFrom(args[0])
 	}
-	return resultType(pyTypes | PyNaN).mappedFrom(args[0])
+	return ResultType(pyTypes | PyNaN).MappedFrom(args[0])
 }
 
 func lookupSafety(e *Expr, args []Type) Safety {
@@ -88,11 +88,11 @@ func lookupDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	case t.Kind == Text && args[0].Kind == Text:
 		return nil
 	case t.Kind == Text || t.Kind == Float:
-		return drift(seen, UseClass|UseKind|UseDtype, "with no rows, map keeps the dtype of its input", anyRow())
+		return DtypeHazard(seen, UseClass|UseKind|UseDtype, "with no rows, map keeps the dtype of its input", Guard())
 	case t.Kind == Number:
-		return drift(seen, UseDigits|UseClass|UseKind|UseDtype, why, distinct(Fn("isna", e)))
+		return DtypeHazard(seen, UseDigits|UseClass|UseKind|UseDtype, why, Witness(Fn("isna", e)))
 	}
-	return drift(seen, UseRepresentation, why, distinct(e.Args[0]))
+	return DtypeHazard(seen, UseRepresentation, why, Witness(e.Args[0]))
 }
 
 // replacements is what replace puts in.
@@ -110,7 +110,7 @@ func replacements(e *Expr) PyTypes {
 func replaceType(e *Expr, args []Type) Type {
 	t, put := args[0], replacements(e)
 	switch {
-	case fits(resultType(put), t) && put&PyMissing == 0:
+	case fits(ResultType(put), t) && put&PyMissing == 0:
 		return t
 	case t.Kind.Numeric() && put.Within(PyNumeric), t.Kind == Text && put.Within(PyText|PyNaN):
 		return t.Padded()
@@ -121,14 +121,14 @@ func replaceType(e *Expr, args []Type) Type {
 func replaceDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	const why = "replace picks a dtype by the values that it finds"
 	switch t, put := args[0], replacements(e); {
-	case t.Kind.Numeric() && fits(resultType(put), t) && put&PyNone == 0:
+	case t.Kind.Numeric() && fits(ResultType(put), t) && put&PyNone == 0:
 		return nil
 	case t.Kind.Numeric() && put.Within(PyNumeric):
-		return drift(seen, UseDigits|UseDtype, why, distinct(e.Args[0]))
+		return DtypeHazard(seen, UseDigits|UseDtype, why, Witness(e.Args[0]))
 	case t.Kind == Text && put == PyText:
-		return decidesValues(why, distinct(Fn("isna", e.Args[0])))
+		return DecidesValues(why, Witness(Fn("isna", e.Args[0])))
 	}
-	return decidesValues(why, distinct(e.Args[0]))
+	return DecidesValues(why, Witness(e.Args[0]))
 }
 
 // keepsBadColumns is the hazard of errors="ignore".
@@ -136,7 +136,7 @@ func keepsBadColumns(e *Expr) []Hazard {
 	if mode := e.Arg("errors"); mode == nil || mode.Value == "coerce" || mode.Value == "raise" {
 		return nil
 	}
-	return decidesValues("with this errors=, one bad row leaves the whole column as it is", nil)
+	return DecidesValues("with this errors=, one bad row leaves the whole column as it is", nil)
 }
 
 func numberType(e *Expr, _ []Type) Type {
@@ -151,9 +151,9 @@ func numberDrift(e *Expr, args []Type, seen Seen) []Hazard {
 		return hazards
 	}
 	if args[0].Kind.Numeric() && !args[0].Guessed {
-		return drift(seen, UseDtype, "with no rows, to_numeric may give another dtype", anyRow())
+		return DtypeHazard(seen, UseDtype, "with no rows, to_numeric may give another dtype", Guard())
 	}
-	return drift(seen, UseDigits|UseDtype, "to_numeric gives ints only if every row holds one", nil)
+	return DtypeHazard(seen, UseDigits|UseDtype, "to_numeric gives ints only if every row holds one", nil)
 }
 
 // NotATime lists the texts that to_datetime reads as a missing time.
@@ -186,24 +186,24 @@ func parsedTimeDrift(e *Expr, args []Type, seen Seen) []Hazard {
 		if args[0].Kind == Text && format == nil {
 			repair = &Repair{Kind: PinFormat, Exprs: e.Args[:1]}
 		}
-		hazards = decidesValues("to_datetime guesses the format from the first date", repair)
+		hazards = DecidesValues("to_datetime guesses the format from the first date", repair)
 	}
 	var repair *Repair
 	format, _ := e.Arg("format").Text()
 	if parsedTimeType(e, args).Zone != "" && e.Arg("utc") == nil && (args[0].FineTimes || strings.Contains(strings.ToLower(format), "%z")) {
-		hazards = append(hazards, drift(seen, UseForm, "in pandas 2, times with two UTC offsets are objects", nil)...)
+		hazards = append(hazards, DtypeHazard(seen, UseForm, "in pandas 2, times with two UTC offsets are objects", nil)...)
 	}
 	if args[0].FineTimes && (!strings.Contains(format, "%") || strings.Contains(format, "%f")) {
-		hazards = append(hazards, decidesValues("in pandas 3, one row with nanoseconds narrows the range of all times", nil)...)
+		hazards = append(hazards, DecidesValues("in pandas 3, one row with nanoseconds narrows the range of all times", nil)...)
 	}
 	if parsedTimeType(e, args).Zone == "" && !strings.Contains(format, "%f") {
-		repair = distinct(Fn("isna", e))
+		repair = Witness(Fn("isna", e))
 	}
 	disturbs := UseDtype
 	if parsedTimeType(e, args).Zone != "" && e.Arg("utc") == nil {
 		disturbs |= UseClass // with no date at all there is no zone, and zones decide what compares
 	}
-	found := drift(seen, disturbs, "the unit and zone of to_datetime's result come from the rows", repair)
+	found := DtypeHazard(seen, disturbs, "the unit and zone of to_datetime's result come from the rows", repair)
 	if repair == nil && seen.Use&UseDtype == 0 && len(found) > 0 {
 		found[0].Repair = &Repair{Kind: KeepDistinct, Exprs: []*Expr{Fn("isna", e)}, Why: found[0].Why}
 	}
@@ -239,11 +239,11 @@ func categoryDrift(e *Expr, args []Type, seen Seen) []Hazard {
 }
 
 func foundCategories(e *Expr, input Type, seen Seen) []Hazard {
-	disturbs := useCategories
+	disturbs := UseCategories
 	if input.Kind != Text && input.Kind != Int {
 		disturbs |= UseDigits // of 0.0 and -0.0, or of 1 and 1.0 as objects, the first stands for both
 	}
-	return drift(seen, disturbs, "the categories come from the rows", distinct(e.Args[0]))
+	return DtypeHazard(seen, disturbs, "the categories come from the rows", Witness(e.Args[0]))
 }
 
 func binType(e *Expr, _ []Type) Type {
@@ -270,10 +270,21 @@ func binSafety(e *Expr, args []Type) Safety {
 
 func binDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if bins := e.Arg("bins"); bins == nil || bins.Form != Collection {
-		return decidesValues("cut takes its edges from the least and greatest value", nil)
+		return DecidesValues("cut takes its edges from the least and greatest value", nil)
 	}
 	if binType(e, args).Kind == Number {
-		return drift(seen, UseDigits|UseDtype, "cut gives floats if any row is outside the bins", distinct(Fn("isna", e)))
+		return DtypeHazard(seen, UseDigits|UseDtype, "cut gives floats if any row is outside the bins", Witness(Fn("isna", e)))
+	}
+	return nil
+}
+
+// CastTo is a cell of one type as it arrives in a column of another, or nil when that is not known.
+func CastTo(cell *Expr, from, to Type) *Expr {
+	switch {
+	case SameDtype(from, to) && from.Kind != Category:
+		return cell
+	case from.Kind != Unknown && from.Plain && to.Plain && (from.Kind == to.Kind || from.Kind.Numeric() && to.Kind.Numeric()):
+		return Fn("cast", cell)
 	}
 	return nil
 }

@@ -412,3 +412,14 @@ func (e *Expr) Substitute(cell func(Name) *Expr) *Expr {
 		return source
 	})
 }
+
+// Parameter is one argument of a call, by keyword if it has a name.
+type Parameter struct {
+	Name  string
+	Value *Expr
+}
+
+// MembersOf is the set of values in a column of n.
+func MembersOf(n *Node, column Name) *Expr {
+	return New(Expr{Form: Members, Node: n, Name: string(column), PyTypes: PyList})
+}

@@ -81,9 +81,9 @@ func (t *typer) of(e *Expr) Type {
 		result = Functions[e.Name].Result(e, t.args(e))
 	case Apply:
 		if e.Func.Result != nil && (e.OfRows() || t.of(e.Args[0]).Kind != Category) {
-			result = resultType(e.Func.Result.PyTypes)
+			result = ResultType(e.Func.Result.PyTypes)
 			if !e.OfRows() && result.Kind != List {
-				result = result.mappedFrom(t.of(e.Args[0]))
+				result = result.MappedFrom(t.of(e.Args[0]))
 			}
 			if result.Kind == List {
 				result.Element, result.NeverNone = e.Func.Items, e.Func.Result.PyTypes&PyNone == 0
@@ -142,7 +142,7 @@ func cutsOffTime(slice *Expr) bool {
 
 // ScalarType is the type of a column filled with one value.
 func ScalarType(e *Expr) Type {
-	t := resultType(e.PyTypes)
+	t := ResultType(e.PyTypes)
 	if e.Form == Constant && !e.IsNull() {
 		t.NotNull = true
 	}
@@ -235,7 +235,7 @@ func (t *typer) argumentUse(e *Expr, i int, seen Seen, by *Node) Seen {
 	case Call:
 		function := Functions[e.Name]
 		if isMaskArgument(e, i) {
-			return Seen{maskUse(e.Args[i]), by}
+			return Seen{MaskUse(e.Args[i]), by}
 		}
 		needs := Seen{function.Needs | UseRead | t.furtherUse(e, i), by}
 		if function.Passes {
@@ -246,7 +246,7 @@ func (t *typer) argumentUse(e *Expr, i int, seen Seen, by *Node) Seen {
 		}
 		return needs
 	case Apply:
-		if !e.OfRows() && t.of(e.Args[i]).mayBeCategory() {
+		if !e.OfRows() && t.of(e.Args[i]).MayBeCategory() {
 			return Seen{UseShown | UseClass, by}.Plus(seen) // the function gets each category, and not each row
 		}
 		// With no rows the result takes the dtype of the input.
@@ -263,7 +263,7 @@ func (t *typer) furtherUse(e *Expr, i int) (use Use) {
 	if e.IsComparison() && !exactComparison(e, t.args(e)) || e.Is("isin") && !exactMembership(e, arg) {
 		use |= UseDigits
 	}
-	if e.IsComparison() && arg.mayBeCategory() && !e.Args[0].Fixed() && !e.Args[1].Fixed() {
+	if e.IsComparison() && arg.MayBeCategory() && !e.Args[0].Fixed() && !e.Args[1].Fixed() {
 		use |= UseClass
 	}
 	if !arg.NotNull && (e.Is("isin") && i == 0 && (!e.Args[1].Literal() || e.Args[1].Any((*Expr).IsNull)) ||
@@ -283,7 +283,7 @@ func isMaskArgument(e *Expr, i int) bool {
 	switch e.Name {
 	case "&", "|", "~":
 		return true
-	case "numpy.where", "store":
+	case "numpy.where", "store", OnRows:
 		return i == 0
 	case "where", "mask":
 		return i == 1
@@ -291,8 +291,8 @@ func isMaskArgument(e *Expr, i int) bool {
 	return false
 }
 
-// maskUse is what is seen of a value that serves as a mask. A test gives a usable mask on any rows.
-func maskUse(mask *Expr) Use {
+// MaskUse is what is seen of a value that serves as a mask. A test gives a usable mask on any rows.
+func MaskUse(mask *Expr) Use {
 	if mask.Form == Call && !Functions[mask.Name].Passes {
 		return UseRead
 	}
@@ -321,7 +321,7 @@ func (e *Expr) Observe(schema *Schema, seen Seen, by *Node, required *Required) 
 				required.AddAll(Seen{UsePresence, by}) // with no rows, apply(axis=1) may return the frame itself
 			}
 		case part.Form == Window:
-			observeKeys(part.Keys, schema, by, required)
+			ObserveKeys(part.Keys, schema, by, required)
 			required.SeeOrder(by)
 		case part.Form == Whole || part.Form == Call && part.Name == "pandas.to_datetime":
 			required.SeeOrder(by)
@@ -334,14 +334,7 @@ func (e *Expr) Observe(schema *Schema, seen Seen, by *Node, required *Required) 
 
 // keepsResultApart reports whether a step hands on what it computes by itself, and not as a column or a mask.
 func (n *Node) keepsResultApart() bool {
-	if n == nil {
-		return false
-	}
-	switch n.Op.(type) {
-	case *Compute, *Filter, *Slot:
-		return false
-	}
-	return true
+	return n != nil && n.Op.Traits(n)&(StoresResult|Filters|HoldsFilter) == 0
 }
 
 // ObserveRow adds what code sees that takes whole rows as Series and reads the named cells of them.
@@ -382,20 +375,20 @@ func observeRow(whole bool, read, trusted []Name, schema *Schema, by *Node, requ
 	required.AddAll(Seen{UsePresence | UseDigits | UseForm, by})
 }
 
-func observeKeys(keys []Name, schema *Schema, by *Node, required *Required) {
+func ObserveKeys(keys []Name, schema *Schema, by *Node, required *Required) {
 	for _, key := range keys {
 		use := UseWritten
 		if t := schema.Type(key); t.Kind == Category {
 			use = UseAll
-		} else if t.mayBeCategory() {
+		} else if t.MayBeCategory() {
 			use |= UseClass
 		}
 		required.Require(use, by, key)
 	}
 }
 
-// hazardsIn lists what dropped rows decide about e, given what is seen of its result.
-func (e *Expr) hazardsIn(n *Node, schema *Schema, seen Seen) []Hazard {
+// HazardsIn lists what dropped rows decide about e, given what is seen of its result.
+func (e *Expr) HazardsIn(n *Node, schema *Schema, seen Seen) []Hazard {
 	var hazards []Hazard
 	t := newTyper(schema)
 	t.trace(e, seen.Plus(Seen{UseRead, n}), n, func(part *Expr, seen Seen) {
@@ -406,7 +399,7 @@ func (e *Expr) hazardsIn(n *Node, schema *Schema, seen Seen) []Hazard {
 				found = class(part, t.args(part), seen)
 			}
 			if input := t.of(part.Args[0]); strings.HasPrefix(part.Name, "str.") && input.Kind == Unknown && !input.Plain {
-				found = append(found, decidesValues(".str raises on a column of mixed values once no text is left in it", nil)...)
+				found = append(found, DecidesValues(".str raises on a column of mixed values once no text is left in it", nil)...)
 			}
 		case Apply:
 			found = applyHazards(n, part, t.args(part), seen, part == e)
@@ -428,7 +421,7 @@ func (e *Expr) hazardsIn(n *Node, schema *Schema, seen Seen) []Hazard {
 
 // SteadyIn reports whether a mask gives each row one answer, whatever other rows the table has.
 func (e *Expr) SteadyIn(schema *Schema) bool {
-	return len(e.hazardsIn(&Node{Frozen: true}, schema, Seen{Use: maskUse(e)})) == 0
+	return len(e.HazardsIn(&Node{Frozen: true}, schema, Seen{Use: MaskUse(e)})) == 0
 }
 
 func applyHazards(n *Node, e *Expr, args []Type, seen Seen, stored bool) []Hazard {
@@ -436,33 +429,33 @@ func applyHazards(n *Node, e *Expr, args []Type, seen Seen, stored bool) []Hazar
 	if e.Func.Result != nil {
 		pyTypes = e.Func.Result.PyTypes
 	}
-	hazards := drift(seen, resultDrift(pyTypes), "the dtype of what "+e.Func.Name+" returns depends on the rows that it gets", nil)
+	hazards := DtypeHazard(seen, ResultDrift(pyTypes), "the dtype of what "+e.Func.Name+" returns depends on the rows that it gets", nil)
 	if e.Func.Result != nil && mayExceedInt64(e.Func.Result) {
-		hazards = append(hazards, drift(seen, UseWidth|UseDtype, "one int from 2**63 up changes the dtype of what "+e.Func.Name+" returns", nil)...)
+		hazards = append(hazards, DtypeHazard(seen, UseWidth|UseDtype, "one int from 2**63 up changes the dtype of what "+e.Func.Name+" returns", nil)...)
 	}
 	input := TypeOf(Float)
 	if !e.OfRows() {
 		input = args[0]
 		if input.nullMakesFloats() {
-			hazards = append(hazards, decidesValues(e.Func.Name+" gets floats if any row is missing", distinct(Fn("isna", e.Args[0])))...)
+			hazards = append(hazards, DecidesValues(e.Func.Name+" gets floats if any row is missing", Witness(Fn("isna", e.Args[0])))...)
 		}
 	} else if !e.Func.Flatten {
-		reshaped := needsRow("with no rows, apply(axis=1) may return a frame")
-		if _, assigned := n.Op.(*Compute); assigned && stored && !n.Frozen && pyTypes.Kind() != Unknown && seen.Use&UseDtype == 0 {
+		reshaped := NeedsRow("with no rows, apply(axis=1) may return a frame")
+		if n.Op != nil && n.Is(StoresResult) && stored && !n.Frozen && pyTypes.Kind() != Unknown && seen.Use&UseDtype == 0 {
 			reshaped[0].Repair.Kind = Flatten
 		}
 		hazards = append(hazards, reshaped...)
 	}
-	return append(hazards, emptyResultHazards(e.Func, input, pyTypes, seen)...)
+	return append(hazards, EmptyResultHazards(e.Func, input, pyTypes, seen)...)
 }
 
-// emptyResultHazards covers a function that is never called, so that its result keeps the input's dtype.
-func emptyResultHazards(f *Func, input Type, pyTypes PyTypes, seen Seen, passing ...*Expr) []Hazard {
+// EmptyResultHazards covers a function that is never called, so that its result keeps the input's dtype.
+func EmptyResultHazards(f *Func, input Type, pyTypes PyTypes, seen Seen, passing ...*Expr) []Hazard {
 	disturbs := UseDtype | UseClass | UseKind
 	if kind := pyTypes.Kind(); kind != Unknown && kind == input.Kind || kind.Numeric() && input.Kind.Numeric() {
 		disturbs = UseDtype
 	}
-	hazards := drift(seen, disturbs, "with no rows, the result of "+f.Name+" has another dtype", anyRow(passing...))
+	hazards := DtypeHazard(seen, disturbs, "with no rows, the result of "+f.Name+" has another dtype", Guard(passing...))
 	keepsNulls := input.Logic == NaNLogic || input.Logic == EitherLogic && pyTypes&(PyMissing|PyFloat|PyNumber) == 0
 	for i := range hazards {
 		hazards[i].Property, hazards[i].Pinnable = EmptyFrame, seen.Use&UseDtype == 0 && keepsNulls
@@ -498,7 +491,7 @@ func PinnedDtype(call *Expr) string {
 	return ""
 }
 
-// decidesValues is a hazard that no option lifts: other rows decide values, or whether pandas warns.
-func decidesValues(why string, repair *Repair) []Hazard {
-	return drift(Seen{Use: UseValue}, UseValue, why, repair)
+// DecidesValues is a hazard that no option lifts: other rows decide values, or whether pandas warns.
+func DecidesValues(why string, repair *Repair) []Hazard {
+	return DtypeHazard(Seen{Use: UseValue}, UseValue, why, repair)
 }

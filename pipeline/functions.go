@@ -86,7 +86,7 @@ func maskType(_ *Expr, args []Type) Type {
 	t := TypeOf(Bool)
 	for _, arg := range args {
 		if arg.Logic == NALogic {
-			return TypeOfDtype("boolean").withoutDtype()
+			return TypeOfDtype("boolean").WithoutDtype()
 		}
 		if arg.Logic == EitherLogic && !arg.NotNull {
 			t = Type{Kind: Bool, Plain: true}
@@ -95,7 +95,7 @@ func maskType(_ *Expr, args []Type) Type {
 	return t
 }
 
-func (t Type) withoutDtype() Type {
+func (t Type) WithoutDtype() Type {
 	t.Dtype = ""
 	return t
 }
@@ -240,17 +240,17 @@ func additionDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if objects == nil {
 		return sizeDrift(e, args, seen)
 	}
-	return decidesValues("in pandas 3, adding text to objects raises if none of them is text", distinct(objects...))
+	return DecidesValues("in pandas 3, adding text to objects raises if none of them is text", Witness(objects...))
 }
 
 func zeroDivisorDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if dividend := args[0]; dividend.Kind == Duration || dividend.Kind == Unknown && !dividend.Plain && !args[1].Kind.Numeric() {
-		return drift(seen, UseDigits|UseDtype, "the result is float if any duration is missing", distinct(Fn("isna", e)))
+		return DtypeHazard(seen, UseDigits|UseDtype, "the result is float if any duration is missing", Witness(Fn("isna", e)))
 	}
 	if nonZero(e.Args[1]) || e.Args[1].Fixed() || args[0].Kind == Float || args[1].Kind == Float {
 		return nil
 	}
-	return drift(seen, UseDigits|UseDtype, "the result is float if any divisor is 0", distinct(Fn("==", e.Args[1], Const(int64(0)))))
+	return DtypeHazard(seen, UseDigits|UseDtype, "the result is float if any divisor is 0", Witness(Fn("==", e.Args[1], Const(int64(0)))))
 }
 
 func floatType(_ *Expr, args []Type) Type {
@@ -272,17 +272,17 @@ func wholeNumberType(e *Expr, args []Type) Type {
 		t = args[0]
 	}
 	t.Rounded = e.Name == "numpy.ceil"
-	if args[0].mayBeArrow() { // pandas 2 gives a numpy dtype
+	if args[0].MayBeArrow() { // pandas 2 gives a numpy dtype
 		t.Dtype, t.Logic = "", EitherLogic
 	}
 	return t
 }
 
 func wholeNumberDrift(e *Expr, args []Type, seen Seen) []Hazard {
-	if args[0].Kind == Float || args[0].NotNull || !args[0].mayBeArrow() {
+	if args[0].Kind == Float || args[0].NotNull || !args[0].MayBeArrow() {
 		return nil
 	}
-	return drift(seen, UseDigits|UseDtype, e.Name+" of Arrow ints gives floats if any row is missing", distinct(Fn("isna", e.Args[0])))
+	return DtypeHazard(seen, UseDigits|UseDtype, e.Name+" of Arrow ints gives floats if any row is missing", Witness(Fn("isna", e.Args[0])))
 }
 
 func clipType(_ *Expr, args []Type) Type {
@@ -294,7 +294,7 @@ func clipType(_ *Expr, args []Type) Type {
 
 func clipDrift(_ *Expr, args []Type, seen Seen) []Hazard {
 	if slices.ContainsFunc(args[1:], func(bound Type) bool { return !fits(bound, args[0]) }) {
-		return drift(seen, UseDigits|UseDtype, "clip gives floats only if a row takes the bound", nil)
+		return DtypeHazard(seen, UseDigits|UseDtype, "clip gives floats only if a row takes the bound", nil)
 	}
 	return nil
 }
@@ -333,13 +333,13 @@ func fillSafety(_ *Expr, args []Type) Safety {
 
 func fillDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	if args[0].Kind.Numeric() && args[1].Kind.Numeric() && !args[0].Plain && !args[0].MayBeNones && !fitsFloat32(e.Args[1]) {
-		return drift(seen, UseDigits|UseDtype, "fillna widens float32 only if it fills a row", nil)
+		return DtypeHazard(seen, UseDigits|UseDtype, "fillna widens float32 only if it fills a row", nil)
 	}
 	if args[0].Kind.Numeric() && args[1].Kind.Numeric() || args[0].NotNull && args[0].Kind != Unknown ||
 		args[0].Kind == Text && args[1].Kind == Text && args[1].NotNull {
 		return nil
 	}
-	return decidesValues("fillna picks a dtype by the values that it finds", distinct(nullTestsOf(e.Args)...))
+	return DecidesValues("fillna picks a dtype by the values that it finds", Witness(nullTestsOf(e.Args)...))
 }
 
 func nullTestsOf(exprs []*Expr) []*Expr {
@@ -406,26 +406,26 @@ func choiceDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	const why = "the dtype depends on whether any row takes the other value"
 	var repair *Repair
 	if put.Fixed() {
-		repair = distinct(mask)
+		repair = Witness(mask)
 	}
 	switch {
 	case e.Name == "store" && e.Args[2].Fixed():
 		if !put.Fixed() && value.Kind == Float {
-			return needsRow("with no rows, setting a new column through loc fails")
+			return NeedsRow("with no rows, setting a new column through loc fails")
 		}
-		return decidesValues("setting a new column through loc needs the rows that decide its dtype", repair)
+		return DecidesValues("setting a new column through loc needs the rows that decide its dtype", repair)
 	case fits(value, base) && (base.Kind != Text || value.NotNull), put.IsNull() && base.Kind == Float:
 		return nil
 	case e.Name != "store" && !put.Fixed() && base.Kind != Float && value.Kind != Int:
 		// pandas 2 warns if it can cast the result back to ints.
 	case base.Kind.Numeric() && (value.Kind.Numeric() || put.IsNull()):
-		return drift(seen, UseDigits|UseDtype, why, repair)
+		return DtypeHazard(seen, UseDigits|UseDtype, why, repair)
 	case repair != nil && base.Kind != Unknown:
-		repair = distinct(append(nullTestsOf(e.Args[:1]), append(nullTestsOf(e.Args[2:]), mask)...)...)
+		repair = Witness(append(nullTestsOf(e.Args[:1]), append(nullTestsOf(e.Args[2:]), mask)...)...)
 	default:
 		repair = nil
 	}
-	return decidesValues(why, repair)
+	return DecidesValues(why, repair)
 }
 
 func arrayChoiceSafety(_ *Expr, args []Type) Safety {
@@ -439,13 +439,13 @@ func arrayChoiceSafety(_ *Expr, args []Type) Safety {
 func arrayChoiceDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	for i, arg := range e.Args[1:] {
 		if !arg.Fixed() && args[i+1].nullMakesFloats() {
-			return drift(seen, UseRepresentation, "np.where gets floats if any row is missing", distinct(append(nullTestsOf(e.Args[1:]), e.Args[0])...))
+			return DtypeHazard(seen, UseRepresentation, "np.where gets floats if any row is missing", Witness(append(nullTestsOf(e.Args[1:]), e.Args[0])...))
 		}
 	}
 	t := choiceType(e, args)
 	if t.Kind.Numeric() || t.Kind == Bool || t.Kind == Text && e.Args[1].Fixed() && e.Args[2].Fixed() {
 		return nil
 	}
-	return drift(seen, UseForm|UseClass|UseKind|UseDtype, "pandas infers the dtype from the values that np.where gives",
-		distinct(append(nullTestsOf(e.Args[1:]), e.Args[0])...))
+	return DtypeHazard(seen, UseForm|UseClass|UseKind|UseDtype, "pandas infers the dtype from the values that np.where gives",
+		Witness(append(nullTestsOf(e.Args[1:]), e.Args[0])...))
 }

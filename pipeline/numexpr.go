@@ -31,9 +31,9 @@ func sizeDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	const why = "from a million rows on, pandas may use numexpr, which widens "
 	switch {
 	case numexprWidens(e, args):
-		return decidesValues(why+"float32", nil)
+		return DecidesValues(why+"float32", nil)
 	case !e.IsComparison() && e.Name != "/" && slices.ContainsFunc(e.Args, (*Expr).Fixed) && (args[0].Dtype == "int32" || args[1].Dtype == "int32"):
-		return drift(seen, UseDtype, why+"int32", nil)
+		return DtypeHazard(seen, UseDtype, why+"int32", nil)
 	}
 	return nil
 }

@@ -38,8 +38,8 @@ const (
 	UseAll     = UseTyped | UseWidth | UseDtype
 	// UseRepresentation is all that a change of dtype can disturb.
 	UseRepresentation = UseAll &^ UseRead
-	// useCategories is what other categories disturb: they decide which values a column takes or compares with.
-	useCategories = UseClass | UseKind | UseDtype
+	// UseCategories is what other categories disturb: they decide which values a column takes or compares with.
+	UseCategories = UseClass | UseKind | UseDtype
 )
 
 // Seen is a Use and the step that causes it.
@@ -175,6 +175,16 @@ func (s *Required) SeeOrder(by *Node) {
 	if s.Order == nil {
 		s.Order = by
 	}
+}
+
+// Empty reports whether nothing is observed.
+func (s Required) Empty() bool { return s.Any().Use == 0 && s.Labels.Use == 0 && s.Order == nil }
+
+// Overlaps reports whether both observe something of one column, of the labels or of the order.
+func (s Required) Overlaps(other Required) bool {
+	shared := func(name Name) bool { return s.Of(name).Use&other.Of(name).Use != 0 }
+	return s.Rest.Use&other.Rest.Use != 0 || s.Labels.Use&other.Labels.Use != 0 || s.Order != nil && other.Order != nil ||
+		slices.ContainsFunc(other.Names(), shared) || other.Rest.Use != 0 && slices.ContainsFunc(s.Names(), shared)
 }
 
 // Union is what two consumers see together.

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -36,43 +35,9 @@ func (s *Sums) Exprs() []*Expr {
 // Rounds reports whether an aggregate of a column depends on how its values are added.
 // The two ways also pick another of 0.0 and -0.0 as the least or greatest.
 func Rounds(function string, input Type) bool {
-	wide := function == "mean" && (input.Dtype == "" || strings.HasSuffix(input.Dtype, "64"))
+	aggregate := Aggregates[function]
+	wide := aggregate.Averages && (input.Dtype == "" || strings.HasSuffix(input.Dtype, "64"))
 	exact := input.Kind == Int && input.NotNull && !wide || input.Kind == Bool || input.Kind != Unknown && !input.Kind.Numeric()
 	picksZero := (function == "min" || function == "max") && input.Rounded
-	return (function == "sum" || function == "mean" || function == "prod" || picksZero) && !exact && input.Logic != NALogic
-}
-
-// seeSummedTogether keeps all floats of a frame whose every column is summed: a NaN in one decides how the others are.
-func seeSummedTogether(function string, n *Node, required *Required) {
-	for _, column := range n.In().Columns {
-		if Rounds(function, column.Type) {
-			required.Add(column.Name, Seen{UseWritten, n})
-		}
-	}
-	if n.In().Open && Rounds(function, n.In().Rest) {
-		required.AddAll(Seen{UseWritten, n})
-	}
-}
-
-// roundingHazards covers the seen sums of the given values.
-func (g *Grouping) roundingHazards(in *Schema, values []*Expr, means bool, seenBy *Node) []Hazard {
-	if len(values) == 0 {
-		return nil
-	}
-	const why = "pandas 3.1 rounds a group's sum differently if the rows are sorted by key"
-	sums := &Sums{Small: means}
-	if !g.Unsorted && !slices.ContainsFunc(g.Keys, Name.IsLevel) {
-		sums.Keys = Cols(g.Keys)
-	}
-	if !slices.ContainsFunc(values, func(e *Expr) bool { return e == nil || e.TypeIn(in).Kind == Float }) {
-		sums.Values = values
-	}
-	hazard := Hazard{Property: Rounding, Why: why, SeenBy: seenBy, Input: AnyInput}
-	switch {
-	case sums.Keys != nil:
-		hazard.Repair = &Repair{Kind: KeepAny, Exprs: (&Grouping{Keys: g.Keys}).Grouped(in), Sums: sums, Why: why}
-	case sums.Values != nil:
-		hazard.Repair = &Repair{Kind: KeepAny, Sums: sums, Why: why}
-	}
-	return []Hazard{hazard}
+	return (aggregate.Accumulates && aggregate.Calls != 0 || aggregate.Averages || picksZero) && !exact && input.Logic != NALogic
 }

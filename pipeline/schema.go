@@ -1,6 +1,8 @@
 package pipeline
 
-import "slices"
+import (
+	"slices"
+)
 
 // Column is one known column or index level. It is immutable and shared between schemas.
 type Column struct {
@@ -139,8 +141,8 @@ func (s *Schema) Renumbered() *Schema {
 	return out
 }
 
-// keyColumn describes the column or index level key under its own label.
-func (s *Schema) keyColumn(key Name) *Column {
+// KeyColumn describes the column or index level key under its own label.
+func (s *Schema) KeyColumn(key Name) *Column {
 	column := &Column{Name: key, Type: s.Type(key)}
 	if known := s.Find(key); known != nil {
 		column.Name = known.Name

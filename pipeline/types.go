@@ -143,13 +143,13 @@ func (t Type) MayTurnFloat() bool {
 	return t.Kind == Text && t.Dtype == "" && !t.NotNull && t.Logic == NaNLogic
 }
 
-func (t Type) mayBeCategory() bool { return t.Kind == Category || t.Kind == Unknown && !t.Plain }
+func (t Type) MayBeCategory() bool { return t.Kind == Category || t.Kind == Unknown && !t.Plain }
 
-func (t Type) mayBeArrow() bool {
+func (t Type) MayBeArrow() bool {
 	return t.Logic != NaNLogic && (t.Dtype == "" || strings.HasSuffix(t.Dtype, "[pyarrow]"))
 }
 
-func (t Type) mayHoldNone() bool {
+func (t Type) MayHoldNone() bool {
 	return !t.NotNull && !t.NeverNone && (t.MayBeNones || !t.Kind.Numeric() && t.Kind != Time)
 }
 

@@ -1,6 +1,8 @@
 package pipeline
 
-import "math"
+import (
+	"math"
+)
 
 // PyTypes is a set of Python types.
 type PyTypes uint16
@@ -193,16 +195,16 @@ func numberSource(e *Expr) *Expr {
 	return e
 }
 
-// mappedFrom allows for pandas casting what a function gives for a nullable column to a nullable dtype.
-func (t Type) mappedFrom(input Type) Type {
+// MappedFrom allows for pandas casting what a function gives for a nullable column to a nullable dtype.
+func (t Type) MappedFrom(input Type) Type {
 	if input.Logic != NaNLogic {
 		t.Dtype, t.Logic = "", EitherLogic
 	}
 	return t
 }
 
-// resultType is the type of a column of the values that a function returns.
-func resultType(pyTypes PyTypes) Type {
+// ResultType is the type of a column of the values that a function returns.
+func ResultType(pyTypes PyTypes) Type {
 	kind := pyTypes.Kind()
 	missing := pyTypes&PyMissing != 0
 	switch {
@@ -229,8 +231,8 @@ func mayExceedInt64(result *Expr) bool {
 	})
 }
 
-// resultDrift is what the choice of rows changes in a column of such values, when there is a row.
-func resultDrift(pyTypes PyTypes) Use {
+// ResultDrift is what the choice of rows changes in a column of such values, when there is a row.
+func ResultDrift(pyTypes PyTypes) Use {
 	kind := pyTypes.Kind()
 	switch {
 	case kind == Time || kind == Duration:

@@ -8,12 +8,14 @@ import (
 	"magicpush/internal/plantest"
 	"magicpush/internal/testenv"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+	"magicpush/search/rules"
 )
 
 const countsForGroup = "refused: the rows that fail it still count for their group"
 
 // keepColumns leaves pruning to its own tests.
-var keepColumns = Options{Skip: func(kind Kind, _ *pipeline.Node) bool { return kind == UnusedColumns }}
+var keepColumns = Options{Skip: func(kind rules.Kind, _ *pipeline.Node) bool { return kind == rules.UnusedColumns }}
 
 func grouped(name, outputs, mask, outcome, change string, loops ...plantest.Loop) scenario {
 	if change != "" {
@@ -35,8 +37,8 @@ func TestThroughGroups(t *testing.T) {
 			rows.Filter(mask).Write()
 		}
 	}
-	dedupe, sorted := &pipeline.Dedupe{Subset: plantest.Names("k"), Keep: "first"}, &pipeline.Sort{Keys: []pipeline.SortKey{byX}, Stable: true}
-	three := &pipeline.Head{Count: pipeline.Const(int64(3))}
+	dedupe, sorted := &ops.Dedupe{Subset: plantest.Names("k"), Keep: "first"}, &ops.Sort{Keys: []pipeline.SortKey{byX}, Stable: true}
+	three := &ops.Head{Count: pipeline.Const(int64(3))}
 	check(t, []scenario{
 		grouped("key", "v=max(x)", "k == 'a'", "exact", "k == 'a'"),
 		grouped("key, with a sum that may round", "v=sum(x)", "k == 'a'", "superset", "k == 'a' +guard +witness"),
@@ -62,7 +64,7 @@ func TestThroughGroups(t *testing.T) {
 		{name: "best of each key", build: after("x > 5", sorted, dedupe), outcome: "exact", changes: "after read_csv: x > 5"},
 		{name: "top, with the order", build: after("x > 5", sorted, three), outcome: "exact", changes: "after read_csv: x > 5"},
 		{name: "top, against the order", build: after("x < 5", sorted, three), outcome: "refused: other rows would take the place"},
-		{name: "unstable sort", build: after("x > 5", &pipeline.Sort{Keys: []pipeline.SortKey{byX}}), outcome: "refused: order"},
+		{name: "unstable sort", build: after("x > 5", &ops.Sort{Keys: []pipeline.SortKey{byX}}), outcome: "refused: order"},
 		{name: "unobserved categories", options: keepColumns, outcome: "refused: a category with no rows", build: func(p *pipeline.Plan) {
 			plantest.CSV(p, "k:category x:number").Agg("k", "v=max(x)").Filter("v > 5").Write()
 		}},
@@ -107,7 +109,7 @@ func TestThroughOtherGroupings(t *testing.T) {
 	window := func(mask string) func(*pipeline.Plan) {
 		return func(p *pipeline.Plan) {
 			total := pipeline.New(pipeline.Expr{Form: pipeline.Window, Name: "cumsum", Keys: plantest.Names("k"), Args: pipeline.Cols(plantest.Names("x"))})
-			plantest.CSV(p, "k:text x:float64").Then(&pipeline.Compute{Name: "v", Expr: total}).Filter(mask).Write()
+			plantest.CSV(p, "k:text x:float64").Then(&ops.Compute{Name: "v", Expr: total}).Filter(mask).Write()
 		}
 	}
 	check(t, []scenario{

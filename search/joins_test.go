@@ -5,6 +5,7 @@ import (
 
 	"magicpush/internal/plantest"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 func merged(p *pipeline.Plan, how, right string) *table {
@@ -42,7 +43,7 @@ func TestThroughJoins(t *testing.T) {
 		{name: "labels may change", build: printed, options: Options{Allow: []pipeline.Property{pipeline.Labels}}, outcome: "exact", changes: "after read_csv: x > 1"},
 		{name: "validate", outcome: "refused: validate= checks every row", build: func(p *pipeline.Plan) {
 			both := merged(p, "inner", "s:text")
-			both.Step.Op.(*pipeline.Join).Validate = "m:1"
+			both.Step.Op.(*ops.Join).Validate = "m:1"
 			both.Filter("x > 1").Write()
 		}},
 	})

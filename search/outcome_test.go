@@ -10,6 +10,8 @@ import (
 	"magicpush/internal/plantest"
 	"magicpush/internal/testenv"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
 
@@ -29,15 +31,21 @@ type scenario struct {
 func (s scenario) optimize(t testing.TB, solver *smt.Solver) *Result {
 	plan := &pipeline.Plan{}
 	s.build(plan)
-	before := changes(plan)
+	before := changes(plan, plan)
 	result, err := Optimize(plan, solver, s.options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if after := changes(plan); after != before {
+	if after := changes(plan, plan); after != before {
 		t.Errorf("the given plan was changed: %s", after)
 	}
 	return result
+}
+
+func (s scenario) changesIn(result *Result) string {
+	original := &pipeline.Plan{}
+	s.build(original)
+	return changes(result.Plan, original)
 }
 
 func check(t *testing.T, scenarios []scenario) {
@@ -49,7 +57,7 @@ func check(t *testing.T, scenarios []scenario) {
 				if strings.HasPrefix(s.outcome, "refused") {
 					s.options.Explain = true
 					explained := s.optimize(t, solver)
-					if got, want := changes(explained.Plan), changes(result.Plan); got != want {
+					if got, want := s.changesIn(explained), s.changesIn(result); got != want {
 						t.Errorf("asking for reasons gives %q in place of %q", got, want)
 					}
 					result = explained
@@ -58,7 +66,7 @@ func check(t *testing.T, scenarios []scenario) {
 				if why, refused := strings.CutPrefix(s.outcome, "refused: "); got != s.outcome && (!refused || !strings.Contains(got, why)) {
 					t.Errorf("outcome\n got: %s\nwant: %s", got, s.outcome)
 				}
-				if got := changes(result.Plan); got != s.changes {
+				if got := s.changesIn(result); got != s.changes {
 					t.Errorf("changes\n got: %s\nwant: %s", got, s.changes)
 				}
 			})
@@ -70,21 +78,21 @@ func outcomeOf(result *Result) string {
 	var words []string
 	for _, d := range result.Decisions {
 		switch {
-		case d.Kind == KeySet:
-			words = union(words, "key set")
-		case d.Kind != LateFilter && d.Kind != ReaderFilter:
+		case d.Kind == rules.KeySet:
+			words = pipeline.Union(words, "key set")
+		case d.Kind != rules.LateFilter && d.Kind != rules.ReaderFilter:
 		case d.Exact:
-			words = union(words, "exact")
+			words = pipeline.Union(words, "exact")
 		default:
-			words = union(words, "superset")
+			words = pipeline.Union(words, "superset")
 		}
 	}
 	if words != nil {
 		return strings.Join(words, ", ")
 	}
 	for _, stop := range result.Stops {
-		if stop.Kind == LateFilter {
-			words = union(words, strings.TrimPrefix(fmt.Sprint(stop.Property, ": ", stop.Why), ": "))
+		if stop.Kind == rules.LateFilter {
+			words = pipeline.Union(words, strings.TrimPrefix(fmt.Sprint(stop.Property, ": ", stop.Why), ": "))
 		}
 	}
 	if words != nil {
@@ -111,7 +119,7 @@ func label(plan *pipeline.Plan, step *pipeline.Node) string {
 }
 
 func isSlot(n *pipeline.Node) bool {
-	_, ok := n.Op.(*pipeline.Slot)
+	_, ok := n.Op.(*ops.Slot)
 	return ok
 }
 
@@ -121,7 +129,14 @@ var repairNames = map[pipeline.RepairKind]string{
 }
 
 // changes writes all that a rewrite has set in a plan, but for the tests that it drops.
-func changes(plan *pipeline.Plan) string {
+func changes(rewritten, original *pipeline.Plan) string {
+	// A removed step goes by what it was.
+	plan, was, removed := rewritten.Clone(), original.ByID(), map[int]bool{}
+	for _, n := range plan.Nodes {
+		if _, removed[n.ID] = n.Op.(*ops.Identity); removed[n.ID] {
+			n.Op = was[n.ID].Op
+		}
+	}
 	printer := &pycode.Printer{Spell: func(e *pipeline.Expr) (pycode.Code, bool) {
 		name := e.Name
 		if e.Form == pipeline.Members {
@@ -145,17 +160,28 @@ func changes(plan *pipeline.Plan) string {
 			lines = append(lines, strings.ReplaceAll(line, `"`, "'"))
 		}
 		switch op := n.Op.(type) {
-		case *pipeline.Slot:
+		case *ops.Slot:
 			add(op.Filter != nil, "after %s", op.Filter, op.Repairs)
-		case *pipeline.Read:
+		case *ops.Read:
 			add(op.Filter != nil, "in %s", op.Filter, nil)
 			add(op.Columns != nil && !op.Except, "%s loads", pipeline.ListOf(pipeline.Cols(op.Columns)...), nil)
 			add(op.Columns != nil && op.Except, "%s skips", pipeline.ListOf(pipeline.Cols(op.Columns)...), nil)
-		case *pipeline.Compute:
-			add(op.Dead, "no %s", nil, nil)
-			add(op.Lifted != nil, "early %s", nil, nil)
-			add(op.Only != nil || op.Fixes != nil, "%s", op.Only, op.Fixes)
-		case *pipeline.Melt:
+		case *ops.Compute:
+			add(removed[n.ID], "no %s", nil, nil)
+			add(n.ID >= len(was), "early %s", nil, nil)
+			var rows *pipeline.Expr
+			var fixes []*pipeline.Repair
+			op.Expr.Each(func(part *pipeline.Expr) {
+				if _, pinned := pipeline.Unpinned(part); pinned {
+					fixes = append(fixes, &pipeline.Repair{Kind: pipeline.PinDtype})
+				} else if part.OfRows() && part.Func.Flatten {
+					fixes = append(fixes, &pipeline.Repair{Kind: pipeline.Flatten})
+				} else if part.Is(pipeline.OnRows) {
+					rows = part.Args[0]
+				}
+			})
+			add(rows != nil || fixes != nil, "%s", rows, fixes)
+		case *ops.Melt:
 			add(!slices.Equal(op.Values, melted), "%s takes", pipeline.ListOf(pipeline.Cols(op.Values)...), nil)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"magicpush/internal/plantest"
 	"magicpush/internal/testenv"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // generator makes random plans in which every table has the columns k, s, x and y.
@@ -43,23 +44,23 @@ func (g generator) step(t *table) *table {
 	case 4:
 		return t.Compute("s", g.of("s.str.lower()", "k.map({'a': 'b', 'b': 'c'})", "x.apply(lambda v: 'a' if v > 3 else 'b')", "x.apply(lambda v: str(v))"))
 	case 5:
-		return t.Then(&pipeline.Sort{Keys: []pipeline.SortKey{byX}, Stable: g.IntN(4) > 0})
+		return t.Then(&ops.Sort{Keys: []pipeline.SortKey{byX}, Stable: g.IntN(4) > 0})
 	case 6:
-		return t.Then(&pipeline.Head{Count: pipeline.Const(int64(2)), Keys: keys[:g.IntN(2)]})
+		return t.Then(&ops.Head{Count: pipeline.Const(int64(2)), Keys: keys[:g.IntN(2)]})
 	case 7:
-		return t.Then(&pipeline.Dedupe{Subset: keys, Keep: "first"})
+		return t.Then(&ops.Dedupe{Subset: keys, Keep: "first"})
 	case 8:
 		return t.Agg("k s", "x="+g.of("max", "min", "sum")+"(x) y=max(y)")
 	case 9, 10:
-		right := g.step(g.read()).Then(&pipeline.Select{Names: plantest.Names("k y")})
-		return t.Then(&pipeline.Drop{Names: plantest.Names("y")}).Merge(right, g.of("inner", "inner", "left", "right", "outer"), "k")
+		right := g.step(g.read()).Then(&ops.Select{Names: plantest.Names("k y")})
+		return t.Then(&ops.Drop{Names: plantest.Names("y")}).Merge(right, g.of("inner", "inner", "left", "right", "outer"), "k")
 	case 11:
-		return t.Then(&pipeline.Concat{}, g.step(g.read()))
+		return t.Then(&ops.Concat{}, g.step(g.read()))
 	case 12:
 		t.Filter(g.mask()).Write()
 		return t
 	}
-	return t.Then(&pipeline.Compute{Name: "y", Expr: pipeline.New(pipeline.Expr{
+	return t.Then(&ops.Compute{Name: "y", Expr: pipeline.New(pipeline.Expr{
 		Form: pipeline.Window, Name: g.of("cumsum", "transform.max"), Keys: keys, Args: pipeline.Cols(plantest.Names("x")),
 	})})
 }
@@ -75,10 +76,10 @@ func randomPlan(seed uint64, steps int) *pipeline.Plan {
 }
 
 // reread is the plan that a front end makes of the rewritten script, if that has plain filters only.
-func reread(rewritten *pipeline.Plan) (*pipeline.Plan, bool) {
+func reread(rewritten, original *pipeline.Plan) (*pipeline.Plan, bool) {
 	plan, nodes := &pipeline.Plan{}, map[int]*pipeline.Node{}
 	written := func(masks []*pipeline.Expr) pipeline.Op {
-		return pipeline.NewFilter(pipeline.ListOf(masks...).Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
+		return ops.NewFilter(pipeline.ListOf(masks...).Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
 			if part.Form == pipeline.Members {
 				return pipeline.MembersOf(nodes[part.Node.ID], pipeline.Name(part.Name)).WithOrigin("the script")
 			}
@@ -92,33 +93,32 @@ func reread(rewritten *pipeline.Plan) (*pipeline.Plan, bool) {
 		}
 		op := n.Op
 		switch edited := op.(type) {
-		case *pipeline.Slot:
+		case *ops.Slot:
 			if len(edited.Repairs) > 0 {
 				return nil, false
 			}
 			size := plan.Size
-			op = &pipeline.Slot{Knows: func(value *pipeline.Expr) bool { return value.Node == nil || value.Node.ID < size }}
+			op = &ops.Slot{Knows: func(value *pipeline.Expr) bool { return value.Node == nil || value.Node.ID < size }}
 			if edited.Filter != nil {
 				inputs[0] = plan.Add(written(pipeline.Conjuncts(edited.Filter)), plan.Add(op, inputs[0]))
 			}
-		case *pipeline.Filter:
+		case *ops.Filter:
 			if op = written(edited.Exprs()); edited.Exprs() == nil {
-				op = &pipeline.Copy{}
+				op = &ops.Copy{}
 			}
-		case *pipeline.Read:
+		case *ops.Read:
 			read := *edited
 			read.Loads, read.Columns, read.Filter = n.Schema, nil, nil
 			if edited.Filter != nil {
 				read.Applies = pipeline.And(edited.Filter, cmp.Or(edited.Applies, pipeline.True))
 			}
 			op = &read
-		case *pipeline.Compute:
-			if edited.Fixes != nil || edited.Lifted != nil {
+		case *ops.Compute:
+			if n.ID >= original.Size || edited.Expr != original.ByID()[n.ID].Op.Exprs()[0] && !edited.Last {
 				return nil, false
 			}
-			if edited.Dead {
-				op = &pipeline.Slot{}
-			}
+		case *ops.Identity:
+			op = &ops.Slot{}
 		}
 		nodes[n.ID] = plan.Add(op, inputs...)
 	}
@@ -137,21 +137,21 @@ func TestRandomPlansSettle(t *testing.T) {
 	for seed := range uint64(700) {
 		plan := randomPlan(seed, 1+int(seed%6))
 		rewritten := optimize(plan, Options{})
-		if got, want := changes(optimize(plan, Options{Explain: true})), changes(rewritten); got != want {
+		if got, want := changes(optimize(plan, Options{Explain: true}), plan), changes(rewritten, plan); got != want {
 			t.Errorf("seed %d: asking for reasons gives\n%s\nin place of\n%s", seed, got, want)
 		}
 		// Dropping a redundant test may free a column or another test, so a round or two may follow.
 		history := ""
-		for round := 0; changes(rewritten) != ""; round++ {
-			if history += changes(rewritten) + "\n"; round == 3 {
+		for round := 0; changes(rewritten, plan) != ""; round++ {
+			if history += changes(rewritten, plan) + "\n"; round == 3 {
 				t.Errorf("seed %d does not settle:\n%s", seed, history)
 				break
 			}
-			again, ok := reread(rewritten)
+			again, ok := reread(rewritten, plan)
 			if !ok {
 				break
 			}
-			if rewritten = optimize(again, Options{}); round == 0 {
+			if plan, rewritten = again, optimize(again, Options{}); round == 0 {
 				moved++
 			}
 		}

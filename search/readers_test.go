@@ -5,6 +5,7 @@ import (
 
 	"magicpush/internal/plantest"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 func TestReaderFilters(t *testing.T) {
@@ -25,14 +26,14 @@ func TestReaderFilters(t *testing.T) {
 		}},
 		{name: "nulls decide a dtype", outcome: "refused: dtypes", build: func(p *pipeline.Plan) {
 			rows := plantest.Parquet(p, "s:str n:number")
-			rows.Step.Op.(*pipeline.Read).Stored["n"] = pipeline.Stored{Drifts: true}
+			rows.Step.Op.(*ops.Read).Stored["n"] = ops.Stored{Drifts: true}
 			rows.Filter("s == 'a'").Write()
 		}},
 	})
 }
 
 func TestPruning(t *testing.T) {
-	only := func(names string) pipeline.Op { return &pipeline.Select{Names: plantest.Names(names)} }
+	only := func(names string) pipeline.Op { return &ops.Select{Names: plantest.Names(names)} }
 	pruned := func(name, changes string, build func(*table) *table) scenario {
 		return scenario{name: name, outcome: "unchanged", changes: changes, build: func(p *pipeline.Plan) { build(plantest.CSV(p, columns)).Write() }}
 	}
@@ -40,11 +41,11 @@ func TestPruning(t *testing.T) {
 		pruned("all are written", "", func(t *table) *table { return t }),
 		pruned("in the file's order", "read_csv loads: [k, y]", func(t *table) *table { return t.Then(only("y k")) }),
 		pruned("a filter's column", "read_csv loads: [k, x]", func(t *table) *table { return t.Filter("x > 1").Then(only("k")) }),
-		pruned("all but these", "read_csv skips: [s]", func(t *table) *table { return t.Then(&pipeline.Drop{Names: plantest.Names("s")}) }),
+		pruned("all but these", "read_csv skips: [s]", func(t *table) *table { return t.Then(&ops.Drop{Names: plantest.Names("s")}) }),
 		pruned("a grouping", "read_csv loads: [k, y]", func(t *table) *table { return t.Agg("k", "v=sum(y)") }),
 		pruned("a loop", "read_csv loads: [k, x, y]", func(t *table) *table { return t.Agg("k", "", plantest.LowAndHigh) }),
 		pruned("renamed", "read_csv loads: [x]", func(t *table) *table {
-			return t.Then(&pipeline.Rename{To: map[pipeline.Name]pipeline.Name{"x": "price"}}).Then(only("price"))
+			return t.Then(&ops.Rename{To: map[pipeline.Name]pipeline.Name{"x": "price"}}).Then(only("price"))
 		}),
 		pruned("a dead column", "read_csv loads: [k]; no computed column 'u'", func(t *table) *table { return costlyStep(t).Then(only("k")) }),
 		pruned("any column may be the text that keeps a row's ints", "", func(t *table) *table {
@@ -53,7 +54,7 @@ func TestPruning(t *testing.T) {
 		{name: "a sure text column keeps a row's ints", outcome: "unchanged", changes: "read_csv loads: [k, x]", build: func(p *pipeline.Plan) {
 			plantest.CSV(p, "k:str x:number y:number").Compute("z", "rows(lambda x: str(x))").Then(only("z")).Write()
 		}},
-		pruned("whole rows are compared", "", func(t *table) *table { return t.Then(&pipeline.Dedupe{Keep: "first"}).Then(only("k")) }),
+		pruned("whole rows are compared", "", func(t *table) *table { return t.Then(&ops.Dedupe{Keep: "first"}).Then(only("k")) }),
 		pruned("errors are caught, and pruning keeps them", "read_csv loads: [k]", func(t *table) *table {
 			t.Step.Guarded = true
 			return t.Then(only("k"))

@@ -6,6 +6,7 @@ import (
 
 	"magicpush/internal/plantest"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 func TestRepairs(t *testing.T) {
@@ -13,16 +14,16 @@ func TestRepairs(t *testing.T) {
 		return func(p *pipeline.Plan) { build(plantest.CSV(p, columns)).Filter(mask).Write() }
 	}
 	parse := func(t *table) *table {
-		return t.Then(&pipeline.Compute{Name: "day", Expr: pipeline.Fn("pandas.to_datetime", pipeline.Col("s"))})
+		return t.Then(&ops.Compute{Name: "day", Expr: pipeline.Fn("pandas.to_datetime", pipeline.Col("s"))})
 	}
 	label := func(t *table) *table {
 		return t.Compute("z", "x.apply(lambda v: str(v))").Compute("z", "z.str.upper()")
 	}
 	pivot := func(t *table) *table {
-		wide := t.Then(&pipeline.Pivot{Index: plantest.Names("k"), Columns: "s", Values: "x", Function: "mean"})
-		return wide.Then(&pipeline.ResetIndex{Names: plantest.Names("k")})
+		wide := t.Then(&ops.Pivot{Index: plantest.Names("k"), Columns: "s", Values: "x", Function: "mean"})
+		return wide.Then(&ops.ResetIndex{Names: plantest.Names("k")})
 	}
-	dummies := func(t *table) *table { return t.Then(&pipeline.Dummies{Columns: plantest.Names("s")}) }
+	dummies := func(t *table) *table { return t.Then(&ops.Dummies{Columns: plantest.Names("s")}) }
 	check(t, []scenario{
 		{name: "date format", build: after("x > 1", parse), outcome: "exact", changes: "after read_csv: x > 1 +format"},
 		{name: "no rows give no text", build: after("y > 1", label), outcome: "superset", changes: "after read_csv: y > 1 +guard"},
@@ -43,8 +44,8 @@ func TestRepairs(t *testing.T) {
 func TestLiftsAnOpaqueColumn(t *testing.T) {
 	check(t, []scenario{{name: "above a costly one", outcome: "exact", changes: "early apply of f; after apply of f: z > 2; no computed column 'z'", build: func(p *pipeline.Plan) {
 		first := costlyStep(plantest.CSV(p, columns))
-		second := first.Then(&pipeline.Compute{Name: "z", Expr: first.Expr("x.apply(lambda v: float(len(str(v))))"), Follows: first.Step})
-		second.Filter("z > 2").Then(&pipeline.Select{Names: plantest.Names("k s x y u z")}).Write()
+		second := first.Then(&ops.Compute{Name: "z", Expr: first.Expr("x.apply(lambda v: float(len(str(v))))"), Follows: first.Step})
+		second.Filter("z > 2").Then(&ops.Select{Names: plantest.Names("k s x y u z")}).Write()
 	}}})
 }
 
@@ -63,7 +64,7 @@ func TestAcrossBranches(t *testing.T) {
 		{name: "one that may raise does not", build: inBranch("s > 1"), outcome: "unchanged"},
 		{name: "both arms", outcome: "exact", changes: "after read_csv: y > 1", build: func(p *pipeline.Plan) {
 			rows := costlyStep(plantest.CSV(p, columns))
-			rows.Compute("x", "x * 2").Then(&pipeline.Choice{}, rows).Filter("y > 1").Write()
+			rows.Compute("x", "x * 2").Then(&ops.Choice{}, rows).Filter("y > 1").Write()
 		}},
 	})
 }
@@ -77,7 +78,7 @@ func TestExponentialShapesEnd(t *testing.T) {
 		{name: "concatenated with itself", outcome: "superset", changes: "after read_csv: x > 1", build: func(p *pipeline.Plan) {
 			rows := plantest.CSV(p, "x:float64")
 			for range 100 {
-				rows = rows.Then(&pipeline.Concat{}, rows)
+				rows = rows.Then(&ops.Concat{}, rows)
 			}
 			rows.Filter("x > 1").Write()
 		}},

@@ -6,6 +6,8 @@ import (
 
 	"magicpush/internal/plantest"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
 
@@ -63,7 +65,7 @@ func TestThroughCompute(t *testing.T) {
 		}},
 		{name: "ints or floats by the rows", build: computed("x.apply(lambda v: 1 if v > 3 else 0.5)", "y > 1"), outcome: "refused: dtypes"},
 		{name: "nothing to spare", outcome: "unchanged", build: func(p *pipeline.Plan) { plantest.CSV(p, columns).Compute("z", "x + 1").Filter("y > 1").Write() }},
-		{name: "skipped", build: computed(grade, "y > 1"), outcome: "unchanged", options: Options{Skip: func(Kind, *pipeline.Node) bool { return true }}},
+		{name: "skipped", build: computed(grade, "y > 1"), outcome: "unchanged", options: Options{Skip: func(rules.Kind, *pipeline.Node) bool { return true }}},
 	})
 }
 
@@ -73,12 +75,12 @@ func TestThroughMeltAndConcat(t *testing.T) {
 	melt := func(mask string, output func(*table)) func(*pipeline.Plan) {
 		return func(p *pipeline.Plan) {
 			wide := plantest.CSV(p, "k:text jan:float64 feb:float64")
-			output(wide.Then(&pipeline.Melt{IDs: plantest.Names("k"), Values: melted, Variable: "month", ValueLabel: "v"}).Filter(mask))
+			output(wide.Then(&ops.Melt{IDs: plantest.Names("k"), Values: melted, Variable: "month", ValueLabel: "v"}).Filter(mask))
 		}
 	}
 	concat := func(first, second string) func(*pipeline.Plan) {
 		return func(p *pipeline.Plan) {
-			costlyStep(plantest.CSV(p, first)).Then(&pipeline.Concat{}, costlyStep(plantest.CSV(p, second))).Filter("x > 1").Write()
+			costlyStep(plantest.CSV(p, first)).Then(&ops.Concat{}, costlyStep(plantest.CSV(p, second))).Filter("x > 1").Write()
 		}
 	}
 	write := (*table).Write
@@ -115,9 +117,9 @@ func TestAtForks(t *testing.T) {
 		}},
 		{name: "a column is read in some rows only", outcome: "refused: the unfiltered table is used too", changes: "apply of f: x > 1", build: func(p *pipeline.Plan) {
 			read := plantest.CSV(p, columns)
-			shared := read.Then(&pipeline.Compute{Name: "z", Expr: read.Expr("y.apply(lambda v: str(v))"), Maskable: true})
+			shared := read.Then(&ops.Compute{Name: "z", Expr: read.Expr("y.apply(lambda v: str(v))")})
 			shared.Filter("x > 1").Write()
-			shared.Then(&pipeline.Select{Names: plantest.Names("k x")}).Write()
+			shared.Then(&ops.Select{Names: plantest.Names("k x")}).Write()
 		}},
 	})
 }
@@ -127,7 +129,7 @@ func TestWithoutASolverNothingMoves(t *testing.T) {
 	plan := &pipeline.Plan{}
 	computed("x + 1", "y > 1")(plan)
 	result, err := Optimize(plan, &smt.Solver{}, Options{})
-	if got := changes(result.Plan); !errors.Is(err, smt.ErrNoZ3) || got != "" {
+	if got := changes(result.Plan, plan); !errors.Is(err, smt.ErrNoZ3) || got != "" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"magicpush/internal/plantest"
 	"magicpush/internal/testenv"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 	"magicpush/smt"
 )
 
@@ -22,12 +23,12 @@ type body struct {
 }
 
 func bodies() []body {
-	descending := &pipeline.Sort{Keys: []pipeline.SortKey{{Column: "x", Descending: true}}, Stable: true}
-	two := &pipeline.Head{Count: pipeline.Const(int64(2))}
+	descending := &ops.Sort{Keys: []pipeline.SortKey{{Column: "x", Descending: true}}, Stable: true}
+	two := &ops.Head{Count: pipeline.Const(int64(2))}
 	return []body{
 		{"g.sort_values('x', ascending=False, kind='stable').head(2)", func(g *table) *table { return g.Then(descending).Then(two) }, "x < 3", 2},
 		{"g.assign(x=g.x - g.y)[g.y > 0]", func(g *table) *table { return g.Compute("x", "x - y").Filter("y > 0") }, "", 0},
-		{"g.drop_duplicates('y')", func(g *table) *table { return g.Then(&pipeline.Dedupe{Subset: plantest.Names("y"), Keep: "first"}) }, "x > 1", 1},
+		{"g.drop_duplicates('y')", func(g *table) *table { return g.Then(&ops.Dedupe{Subset: plantest.Names("y"), Keep: "first"}) }, "x > 1", 1},
 	}
 }
 
@@ -36,7 +37,7 @@ func (b body) placed(t *testing.T, solver *smt.Solver, columns, mask string) str
 	result := scenario{build: func(p *pipeline.Plan) {
 		plantest.CSV(p, columns).GroupApply("k", "x y", b.build).Filter(mask).Write()
 	}}.optimize(t, solver)
-	filter := result.Plan.Nodes[1].Op.(*pipeline.Slot).Filter
+	filter := result.Plan.Nodes[1].Op.(*ops.Slot).Filter
 	if filter == nil {
 		return ""
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 	"magicpush/smt"
 )
 
@@ -54,33 +55,33 @@ func (b *builder) row(n *pipeline.Node, wanted []pipeline.Name) *row {
 		return b.anyRow(n)
 	}
 	switch op := n.Op.(type) {
-	case *pipeline.Aggregate, *pipeline.Join, *pipeline.Concat, *pipeline.Choice, *pipeline.Each:
+	case *ops.Aggregate, *ops.Join, *ops.Concat, *ops.Choice, *ops.Each:
 		b.visits += mergeVisits
-	case *pipeline.Compute:
+	case *ops.Compute:
 		if slices.Contains(wanted, op.Name) {
 			b.visits += mergeVisits
 		}
 	}
 	switch op := n.Op.(type) {
-	case *pipeline.Read:
+	case *ops.Read:
 		return b.filtered(b.anyRow(n), wanted, op.Applies, b.readerFact(op))
-	case *pipeline.Slot:
+	case *ops.Slot:
 		if !b.Hopeful && !op.Strict() {
 			return b.row(n.Inputs[0], wanted)
 		}
 		return b.filtered(b.row(n.Inputs[0], wanted), wanted, op.Filter)
-	case *pipeline.Filter:
+	case *ops.Filter:
 		return b.filtered(b.row(n.Inputs[0], wanted), wanted, op.Mask())
-	case *pipeline.Join:
+	case *ops.Join:
 		return b.joinRow(n, &op.Pairing, wanted)
-	case *pipeline.Choice:
+	case *ops.Choice:
 		if filtered := GuardedInput(n); b.Hopeful && filtered != nil {
 			return b.row(filtered, wanted)
 		}
 	}
 	switch class := n.Op.Class(n).(type) {
 	case pipeline.RowLocal:
-		if _, ok := n.Op.(*pipeline.Melt); ok && b.turns > 0 && (b.melt == nil || b.melt == n && b.visited < b.turn) {
+		if _, ok := n.Op.(*ops.Melt); ok && b.turns > 0 && (b.melt == nil || b.melt == n && b.visited < b.turn) {
 			b.melt, b.turns, b.visited = n, len(class.Cases), b.turn
 			return b.caseRow(n, class.Cases[b.turn:b.turn+1], wanted)
 		}
@@ -94,7 +95,7 @@ func (b *builder) row(n *pipeline.Node, wanted []pipeline.Name) *row {
 	return b.anyRow(n)
 }
 
-func (b *builder) readerFact(read *pipeline.Read) *pipeline.Expr {
+func (b *builder) readerFact(read *ops.Read) *pipeline.Expr {
 	if read.SQL() && !b.Hopeful {
 		return nil // a database may hold a value of any type in any column
 	}
@@ -102,7 +103,7 @@ func (b *builder) readerFact(read *pipeline.Read) *pipeline.Expr {
 }
 
 func branches(n *pipeline.Node) bool {
-	_, ok := n.Op.(*pipeline.Choice)
+	_, ok := n.Op.(*ops.Choice)
 	return ok
 }
 
@@ -110,7 +111,7 @@ func branches(n *pipeline.Node) bool {
 func GuardedInput(choice *pipeline.Node) *pipeline.Node {
 	for _, input := range choice.Inputs {
 		for n := input; (len(n.Inputs) == 1 || branches(n)) && n.Branch != choice.Branch; n = n.Inputs[0] {
-			if _, ok := n.Op.(*pipeline.Filter); ok && len(choice.Inputs) == 2 &&
+			if _, ok := n.Op.(*ops.Filter); ok && len(choice.Inputs) == 2 &&
 				slices.ContainsFunc(choice.Inputs, func(other *pipeline.Node) bool { return other.Branch == choice.Branch || other.ID < n.Inputs[0].ID+1 }) {
 				return input
 			}
@@ -236,7 +237,7 @@ func (b *builder) groupRow(n *pipeline.Node, class pipeline.PerGroup, wanted []p
 			continue
 		}
 		t := n.In().Type(output.Input)
-		picksRow := slices.Contains([]string{"min", "max", "first", "last"}, output.Function) ||
+		picksRow := pipeline.Aggregates[output.Function].PicksRow ||
 			(output.Function == "any" || output.Function == "all") && t.Kind == pipeline.Bool && t.NotNull
 		if picksRow && t.Plain {
 			holder := b.row(n.Inputs[0], []pipeline.Name{output.Input})

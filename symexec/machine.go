@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 	"magicpush/smt"
 )
 
@@ -69,7 +70,7 @@ func (m *Machine) selection(f *pipeline.Func, n *pipeline.Node, exprs []*pipelin
 	all := pipeline.ListOf(append([]*pipeline.Expr{pipeline.True}, exprs...)...)
 	for ; n != f.Param; n = n.Inputs[0] {
 		class, ok := n.Op.Class(n).(pipeline.RowLocal)
-		if _, pyTypes := n.Op.(*pipeline.Sort); !ok || pyTypes || len(class.Cases) != 1 || n.Op.Cost() >= pipeline.CostReshape && class.Cases[0].When == nil {
+		if _, pyTypes := n.Op.(*ops.Sort); !ok || pyTypes || len(class.Cases) != 1 || n.Op.Cost() >= pipeline.CostReshape && class.Cases[0].When == nil {
 			return nil, nil
 		}
 		if all = all.Substitute(class.Cases[0].Cell); all == nil {
@@ -101,14 +102,14 @@ func (m *Machine) addFunction(f *pipeline.Func) bool {
 	for _, n := range f.Body {
 		var exprs []*pipeline.Expr
 		source := n
-		if evaluator, ok := n.Op.(pipeline.Evaluator); ok {
-			exprs, source = evaluator.Exprs(), n.Inputs[0]
+		if n.Is(pipeline.Evaluates) {
+			exprs, source = n.Op.Exprs(), n.Inputs[0]
 		}
 		mask, cells := m.selection(f, source, exprs)
 		if mask == nil {
 			return false
 		}
-		reduce, ok := n.Op.(*pipeline.Reduce)
+		reduce, ok := n.Op.(*ops.Reduce)
 		switch {
 		case !ok:
 		case reduce.Fold != nil:

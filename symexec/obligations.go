@@ -178,7 +178,7 @@ func (p *Prover) ThroughGroups(n *pipeline.Node, class pipeline.PerGroup, f, g *
 
 // ThroughTop holds when G keeps a prefix of each sorted group that includes every row passing F.
 // The first k rows of that prefix are then the first k of the group, for any k and any size.
-// Without the prefix class, x = [1, 9], the smallest row, then x > 5 would gain the 9.
+// Without the prefix rule, x = [1, 9], the smallest row, then x > 5 would gain the 9.
 func (p *Prover) ThroughTop(n *pipeline.Node, class pipeline.PerGroup, f, g *pipeline.Expr) smt.Verdict {
 	r := &run{}
 	a, b, together := r.groupMates(n.Inputs[0], class.Keys)
@@ -201,3 +201,6 @@ func (p *Prover) ThroughTop(n *pipeline.Node, class pipeline.PerGroup, f, g *pip
 	keepsPrefix := smt.Implies(smt.And(together, mayPrecede, r.passes(g, b)), r.passes(g, a))
 	return p.decide("a prefix of the order stays", n, r, smt.And(keepsPassing, keepsPrefix)).Verdict
 }
+
+// Obligation is a claim that a change rests on.
+type Obligation func(*Prover) smt.Verdict

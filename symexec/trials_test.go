@@ -7,6 +7,7 @@ import (
 
 	"magicpush/internal/plantest"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 	"magicpush/smt"
 )
 
@@ -59,13 +60,13 @@ func rowLocalTrials() []*trial {
 		{
 			class: "row-local", Inputs: []domain{{wide[0].Columns, product("0, 2, nan", "0, 4"), gs}}, Size: 2,
 			Operator: "t.melt(value_vars=['x', 'y'], var_name='m', value_name='z')", fs: "z > 1; (m == 'x') & (z > 1); (m != 'x') & (z > 1); m == 'z'; z != 0",
-			build: then(&pipeline.Melt{Values: plantest.Names("x y"), Variable: "m", ValueLabel: "z"}),
+			build: then(&ops.Melt{Values: plantest.Names("x y"), Variable: "m", ValueLabel: "z"}),
 		},
 		{
 			// The second table makes floats of the first one's ints, so 2**53 + 1 passes x == 2**53.
 			class: "row-local", Inputs: []domain{narrow("int64", "0", "2", "2**53 + 1"), narrow("float64", "0.5", "2.0**53", "nan")}, Size: 1,
 			Operator: "pd.concat([t, u])", fs: "x > 1; x > 2; ~(x > 0); x == 9007199254740992",
-			build: func(t, u *table) *table { return t.Then(&pipeline.Concat{}, u) },
+			build: func(t, u *table) *table { return t.Then(&ops.Concat{}, u) },
 		},
 	}
 }
@@ -93,7 +94,7 @@ func joinTrials() (all []*trial) {
 		class: "outer join", Inputs: sides, Size: 1, Operator: "t.merge(u, how='left', on='k', indicator='m')",
 		fs: "m == 'left_only'; (m == 'both') & (y != 0); (m == 'left_only') & (x > 1); (m == 'left_only') & (k == 'a'); m == 'right_only'",
 		build: func(t, u *table) *table {
-			return t.Then(&pipeline.Join{Pairing: pipeline.Pairing{How: "left", Keys: [2][]pipeline.Name{{"k"}, {"k"}}, Suffixes: [2]string{"_x", "_y"}, Indicator: "m"}}, u)
+			return t.Then(&ops.Join{Pairing: pipeline.Pairing{How: "left", Keys: [2][]pipeline.Name{{"k"}, {"k"}}, Suffixes: [2]string{"_x", "_y"}, Indicator: "m"}}, u)
 		},
 	})
 }
@@ -110,7 +111,7 @@ func keySetTrials() (all []*trial) {
 			Operator: fmt.Sprintf("t.merge(u, how=%q, on='k')", c.how), build: func(t, u *table) *table { return t.Merge(u, c.how, "k") },
 			prove: func(p *Prover, n *pipeline.Node, pair pair) smt.Verdict {
 				keep := KeyExceptions{Nulls: strings.Contains(pair.G, "isna"), Large: strings.Contains(pair.G, "abs")}
-				return p.ThroughKeys(n, &n.Op.(*pipeline.Join).Pairing, pair.Side, 0, keep)
+				return p.ThroughKeys(n, &n.Op.(*ops.Join).Pairing, pair.Side, 0, keep)
 			},
 		}
 		if c.dtype == "object" {
@@ -136,11 +137,11 @@ func groupTrials() []*trial {
 		},
 		{
 			class: "per group", Inputs: input, Size: 3, fs: fs, Operator: "t.drop_duplicates('k')",
-			build: then(&pipeline.Dedupe{Subset: plantest.Names("k"), Keep: "first"}), deceptive: pair{F: "x > 1", G: "x > 1"}, small: 1,
+			build: then(&ops.Dedupe{Subset: plantest.Names("k"), Keep: "first"}), deceptive: pair{F: "x > 1", G: "x > 1"}, small: 1,
 		},
 		{
 			class: "per group", Inputs: input, Size: 3, fs: fs, Operator: "t.assign(v=t.groupby('k').x.cumsum())", deceptive: pair{F: "x > 3", G: "x > 3"}, small: 1,
-			build: then(&pipeline.Compute{Name: "v", Expr: pipeline.New(pipeline.Expr{
+			build: then(&ops.Compute{Name: "v", Expr: pipeline.New(pipeline.Expr{
 				Form: pipeline.Window, Name: "cumsum", Keys: plantest.Names("k"), Args: pipeline.Cols(plantest.Names("x")),
 			})}),
 		},
@@ -194,17 +195,17 @@ func topTrials() []*trial {
 	input := []domain{{"k:text x:float64", []string{"'a', 0", "'a', 2", "'b', 2", "'a', 4", "'a', nan"}, masks}}
 	down, two := pipeline.SortKey{Column: "x", Descending: true}, pipeline.Const(int64(2))
 	sorted := func(key pipeline.SortKey) pipeline.Op {
-		return &pipeline.Sort{Keys: []pipeline.SortKey{key}, Stable: true}
+		return &ops.Sort{Keys: []pipeline.SortKey{key}, Stable: true}
 	}
 	top := func(operator string, ops ...pipeline.Op) *trial {
 		return &trial{class: "top-k", Inputs: input, Size: 3, fs: masks, Operator: operator, build: then(ops...)}
 	}
-	smallest := top("t.sort_values('x', kind='stable').head(2)", sorted(pipeline.SortKey{Column: "x"}), &pipeline.Head{Count: two})
+	smallest := top("t.sort_values('x', kind='stable').head(2)", sorted(pipeline.SortKey{Column: "x"}), &ops.Head{Count: two})
 	smallest.deceptive, smallest.small = pair{F: "x > 1", G: "x > 1"}, 2
 	return []*trial{
 		smallest,
-		top("t.nlargest(2, 'x').sort_values(['x', 'k'])", &pipeline.TopK{Count: two, Key: down}),
+		top("t.nlargest(2, 'x').sort_values(['x', 'k'])", &ops.TopK{Count: two, Key: down}),
 		top("t.sort_values('x', ascending=False, na_position='first', kind='stable').groupby('k').head(1)",
-			sorted(pipeline.SortKey{Column: "x", Descending: true, NullsFirst: true}), &pipeline.Head{Count: pipeline.Const(int64(1)), Keys: plantest.Names("k")}),
+			sorted(pipeline.SortKey{Column: "x", Descending: true, NullsFirst: true}), &ops.Head{Count: pipeline.Const(int64(1)), Keys: plantest.Names("k")}),
 	}
 }

@@ -5,10 +5,12 @@
 The cases are laid out once, in OUT/../laid-out, and kept for the next snapshot.
 """
 
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import oracle
@@ -43,9 +45,11 @@ def main() -> None:
     tool, out, *folders = (Path(arg).absolute() for arg in sys.argv[1:])
     oracle.SEEDS = range(1)
     out.mkdir(parents=True, exist_ok=True)
-    for path in sorted(path for folder in folders or [Path(__file__).parent / "cases"] for path in folder.rglob("*.txtar")):
-        case, folder = laid_out(path, out.parent / "laid-out")
-        (out / case.name.replace("/", ".")).write_text(snapshot(tool, case, folder))
+    paths = sorted(path for folder in folders or [Path(__file__).parent / "cases"] for path in folder.rglob("*.txtar"))
+    cases = [laid_out(path, out.parent / "laid-out") for path in paths]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for (case, _), text in zip(cases, pool.map(lambda laid: snapshot(tool, *laid), cases), strict=True):
+            (out / case.name.replace("/", ".")).write_text(text)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import (
 
 	"magicpush/internal/explain"
 	"magicpush/internal/session"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
 
@@ -65,7 +66,7 @@ func (f *explainFlags) run(argument string) error {
 		if err != nil {
 			return err
 		}
-		stderr.Say("Wrote %s to %s.", session.Count(count, "claim"), f.smtFolder)
+		stderr.Say("Wrote %s to %s.", rules.Count(count, "claim"), f.smtFolder)
 	}
 	explain.Formats[*f.format](explanation, stdout)
 	return nil

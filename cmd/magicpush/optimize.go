@@ -47,7 +47,7 @@ PLAN is a file, or - for standard input. No data file is opened, and none of the
 				optimized, err := plan.Optimize(name, data, solver, options)
 				printSolverFailure(solver.Failure())
 				stdout.Print(string(optimized))
-				if errors.Is(err, plan.ErrUnsettled) {
+				if errors.Is(err, search.ErrUnsettled) {
 					stderr.Say("%s: note: %v", name, err)
 					return nil
 				}

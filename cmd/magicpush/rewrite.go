@@ -11,6 +11,7 @@ import (
 	"magicpush/internal/atomicfile"
 	"magicpush/internal/fileset"
 	"magicpush/internal/session"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
 
@@ -151,7 +152,7 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 		stderr.Say("%s: excluded by magicpush.yaml", path)
 	}
 	if files.Notebooks > 0 {
-		stderr.Say("note: left %s alone; --notebooks rewrites them too", session.Count(files.Notebooks, "notebook"))
+		stderr.Say("note: left %s alone; --notebooks rewrites them too", rules.Count(files.Notebooks, "notebook"))
 	}
 	status := printErrors(results.Errors)
 	if several {
@@ -159,7 +160,7 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 		if f.write {
 			verb = "Rewrote"
 		}
-		stderr.Say("%s %d of %s.", verb, changed, session.Count(len(results.Values), "file"))
+		stderr.Say("%s %d of %s.", verb, changed, rules.Count(len(results.Values), "file"))
 	}
 	return status
 }

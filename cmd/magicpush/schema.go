@@ -7,6 +7,7 @@ import (
 	"magicpush/internal/fileset"
 	"magicpush/internal/schemas"
 	"magicpush/internal/session"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
 
@@ -61,7 +62,7 @@ func runSchema(paths []string, check bool) error {
 		} else if changed, err := group.Record(); err != nil {
 			results.Errors = append(results.Errors, err)
 		} else if changed {
-			stderr.Say("%s: recorded the columns of %s", group.Name(), session.Count(group.Sources(), "source"))
+			stderr.Say("%s: recorded the columns of %s", group.Name(), rules.Count(group.Sources(), "source"))
 		} else {
 			stderr.Say("%s: up to date", group.Name())
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // maxAlignment bounds the steps between a Series and the frame that it is used with.
@@ -16,18 +17,18 @@ func sameRows(n *pipeline.Node, columns []pipeline.Name, wholeRow bool) []*pipel
 	for ; len(chain) < maxAlignment; n = n.Inputs[0] {
 		keeps := false
 		switch op := n.Op.(type) {
-		case *pipeline.Slot, *pipeline.Copy:
+		case *ops.Slot, *ops.Copy:
 			keeps = true
-		case *pipeline.Compute:
+		case *ops.Compute:
 			// A Series from elsewhere gives rows to a frame that has none.
 			keeps = !wholeRow && !slices.Contains(columns, op.Name) && !op.Expr.Any(isForeign)
-		case *pipeline.Each:
+		case *ops.Each:
 			keeps = onlyLabels
-		case *pipeline.Method:
+		case *ops.Method:
 			keeps = onlyLabels && op.Passes && keepsLabels[op.Name]
-		case *pipeline.Drop:
+		case *ops.Drop:
 			keeps = !wholeRow && !overlap(columns, op.Names)
-		case *pipeline.Select:
+		case *ops.Select:
 			keeps = !wholeRow && !slices.ContainsFunc(columns, func(name pipeline.Name) bool { return !name.IsLevel() && !slices.Contains(op.Names, name) })
 		}
 		if !keeps {
@@ -56,7 +57,7 @@ func (in *interpreter) rebase(v view, onto *pipeline.Node) (*pipeline.Expr, bool
 	for i, n := range own {
 		if j := slices.Index(other, n); j >= 0 {
 			for _, between := range slices.Concat(own[:i], other[:j]) {
-				if _, isSlot := between.Op.(*pipeline.Slot); isSlot {
+				if _, isSlot := between.Op.(*ops.Slot); isSlot {
 					between.Frozen = true
 				}
 			}
@@ -125,7 +126,7 @@ func (in *interpreter) members(arg argument) *pipeline.Expr {
 			set.kind = seriesView
 			set, name = viewOf(in.materialize(set)), pipeline.Values
 		}
-		in.add(&pipeline.Reduce{Function: "values", Expr: pipeline.Col(name)}, set.node)
+		in.add(&ops.Reduce{Function: "values", Expr: pipeline.Col(name)}, set.node)
 		// All its rows are needed, so the steps above it that keep them have the same set.
 		holders := sameRows(set.node, []pipeline.Name{name}, false)
 		return pipeline.MembersOf(holders[len(holders)-1], name).WithOrigin(holders)

@@ -14,6 +14,7 @@ import (
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // Limits on one script. Past the first two it is left as it is; past the others one value is unknown.
@@ -221,7 +222,7 @@ func (in *interpreter) dropUnusedPlaces() {
 		var kept []*pipeline.Node
 		for _, n := range slices.Backward(nodes) {
 			switch n.Op.(type) {
-			case *pipeline.Slot, *pipeline.Choice:
+			case *ops.Slot, *ops.Choice:
 				if !used[n.ID] {
 					continue
 				}

@@ -6,6 +6,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // properties are the attributes of tables that are not methods.
@@ -101,7 +102,7 @@ var removedAPI = words("append ix as_matrix iteritems")
 func (in *interpreter) indexOf(t *table) *table {
 	v := in.take(t)
 	if v.expr != nil && !v.whole() {
-		in.add(&pipeline.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
+		in.add(&ops.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
 	}
 	if index := v.node.Schema.Index; len(index) == 1 {
 		labels := in.newTable(view{kind: arrayView, node: v.node, expr: pipeline.Col(pipeline.Level(0)), name: &index[0].Name})
@@ -117,18 +118,18 @@ func (in *interpreter) indexOf(t *table) *table {
 func (in *interpreter) length(t *table) *pipeline.Expr {
 	v := in.take(t)
 	if v.kind == otherView {
-		return resultOf(in.method(pipeline.Method{Name: "__len__", Reads: []pipeline.Required{everything()}}, v.node, &call{}), pyInt)
+		return resultOf(in.method(ops.Method{Name: "__len__", Reads: []pipeline.Required{everything()}}, v.node, &call{}), pyInt)
 	}
 	if v.expr != nil && !v.whole() {
-		in.add(&pipeline.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
+		in.add(&ops.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
 	}
-	return resultOf(in.add(&pipeline.Reduce{Function: "len"}, v.node), pyInt)
+	return resultOf(in.add(&ops.Reduce{Function: "len"}, v.node), pyInt)
 }
 
 // keepColumn keeps a frame from losing all its columns. It returns the place of the one that stays, or -1 if all must.
 func (in *interpreter) keepColumn(n *pipeline.Node) int {
 	i := slices.IndexFunc(n.Schema.Columns, func(c *pipeline.Column) bool { return !c.Unsure })
-	in.add(&pipeline.Touch{Present: n.Schema.Names()[max(i, 0) : i+1], Header: i < 0}, n)
+	in.add(&ops.Touch{Present: n.Schema.Names()[max(i, 0) : i+1], Header: i < 0}, n)
 	return i
 }
 
@@ -137,7 +138,7 @@ func (in *interpreter) isEmpty(t *table) value {
 	if v := in.look(t); v.kind == frameView {
 		if in.keepColumn(v.node) < 0 {
 			reads := pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UsePresence}}
-			return resultOf(in.method(pipeline.Method{Name: "@empty", Reads: []pipeline.Required{reads}}, v.node, &call{}), pyBool)
+			return resultOf(in.method(ops.Method{Name: "@empty", Reads: []pipeline.Required{reads}}, v.node, &call{}), pyBool)
 		}
 	}
 	return pipeline.Py("==", pyBool, in.length(t), pipeline.Const(int64(0)))
@@ -186,12 +187,12 @@ func (in *interpreter) setTableAttribute(t *table, name string, arg argument) {
 		return
 	case v.kind == frameView && !isAttribute(name) && (v.node.Schema.Has(pipeline.Name(name)) || in.readsColumn(arg.value, pipeline.Name(name), v.node)):
 		in.setColumn(t, pipeline.Name(name), arg, nil)
-		in.add(&pipeline.Touch{Present: []pipeline.Name{pipeline.Name(name)}}, v.node)
+		in.add(&ops.Touch{Present: []pipeline.Name{pipeline.Name(name)}}, v.node)
 		return
 	case v.kind == frameView && name == "index":
 		result := v.node.Schema.Clone()
 		result.Index, result.UniqueLabels, result.SortedBy = nil, false, nil
-		step := pipeline.Method{Name: "set_axis", Reads: []pipeline.Required{reading()}, Passes: true, Result: result}
+		step := ops.Method{Name: "set_axis", Reads: []pipeline.Required{reading()}, Passes: true, Result: result}
 		in.change(t, viewOf(in.method(step, v.node, callWith(arg.value))), false)
 		return
 	case !properties[name]:

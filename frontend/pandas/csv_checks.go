@@ -6,6 +6,7 @@ import (
 
 	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // csvChecks works out how a CSV reader can leave out columns and still reject a malformed file.
@@ -24,7 +25,7 @@ func (l *loader) csvChecks() {
 	default:
 		for pair := range slices.Chunk(dtype.Args, 2) {
 			name, _ := label(pair[0])
-			if last := pair[len(pair)-1]; last.Value == pipeline.SkipDtype {
+			if last := pair[len(pair)-1]; last.Value == ops.SkipDtype {
 				read.Skipped = append(read.Skipped, name)
 			} else if !takesAnyText(last) {
 				read.Validated = append(read.Validated, name)

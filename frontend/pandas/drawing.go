@@ -6,6 +6,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 var drawing = words("plot hist boxplot")
@@ -95,7 +96,7 @@ func (in *interpreter) drawsColumns(name string, c *call) bool {
 	if !ok {
 		return false
 	}
-	in.add(&pipeline.Output{Name: name, Reads: []pipeline.Required{reads}}, n)
+	in.add(&ops.Output{Name: name, Reads: []pipeline.Required{reads}}, n)
 	in.callTame(name, rest, false)
 	return true
 }

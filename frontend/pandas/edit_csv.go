@@ -7,11 +7,11 @@ import (
 
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
-	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // dropColumns writes the call that follows a reader which loads all columns.
-func (s *readerSite) dropColumns(w *writer, printer *pycode.Printer, read *pipeline.Read) ([]python.Edit, bool) {
+func (s *readerSite) dropColumns(w *writer, printer *pycode.Printer, read *ops.Read) ([]python.Edit, bool) {
 	start := w.doc.Line(s.call.End).Start
 	method, argument, ok := ".filter(", "", false
 	if read.Except || !read.Loads.Open {
@@ -31,7 +31,7 @@ func (s *readerSite) dropColumns(w *writer, printer *pycode.Printer, read *pipel
 const skipComment = "# Read one byte of these and drop them. usecols would hide a line with too many fields."
 
 // skipColumns has a reader cut the cells of unused columns to a byte, and drops those.
-func (s *readerSite) skipColumns(w *writer, printer *pycode.Printer, read *pipeline.Read) (edits []python.Edit, ok bool) {
+func (s *readerSite) skipColumns(w *writer, printer *pycode.Printer, read *ops.Read) (edits []python.Edit, ok bool) {
 	unused, ok := s.unusedList(printer, read)
 	if len(read.Skipped) > 0 {
 		list := s.skipList(w)
@@ -47,7 +47,7 @@ func (s *readerSite) skipColumns(w *writer, printer *pycode.Printer, read *pipel
 		edits, unused = append(edits, w.linesAt(stmt, false, lines)), name
 	}
 	fromKeys := printer.Name("builtins.dict.fromkeys")
-	dtypes := fromKeys + "(" + unused + ", " + w.quote(pipeline.SkipDtype) + ")"
+	dtypes := fromKeys + "(" + unused + ", " + w.quote(ops.SkipDtype) + ")"
 	drop := ".drop(columns=" + unused + ", errors=" + w.quote("ignore") + ")"
 	written, given := s.written["dtype"]
 	switch display, isDisplay := written.(*python.Dict); {
@@ -83,7 +83,7 @@ func unusedVariable(stmt python.Stmt) string {
 	return "unused"
 }
 
-var skipsByName = regexp.MustCompile(`dict\.fromkeys\(\s*(\w+),\s*["']` + pipeline.SkipDtype)
+var skipsByName = regexp.MustCompile(`dict\.fromkeys\(\s*(\w+),\s*["']` + ops.SkipDtype)
 
 // skipList finds the list that an earlier rewrite has made for the call, or returns nil.
 func (s *readerSite) skipList(w *writer) (list python.Expr) {

@@ -6,7 +6,7 @@ import (
 
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
-	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // preamble is what the edits need at the top of the file.
@@ -18,7 +18,7 @@ type preamble struct {
 }
 
 // useMergeHelper names a function that avoids the accidents of a merge. used is the one that the call has, or nil.
-func (w *writer) useMergeHelper(join *pipeline.Join, used *mergeHelper, at python.Node) (name string, ok bool) {
+func (w *writer) useMergeHelper(join *ops.Join, used *mergeHelper, at python.Node) (name string, ok bool) {
 	if own := w.facts.mergeHelper; used == nil && own != nil && own.definition.End <= at.Range().Start {
 		used = own
 	}

@@ -9,6 +9,7 @@ import (
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // readerSite is a call of a reader.
@@ -29,7 +30,7 @@ func (w *writer) uniteColumns(steps []*pipeline.Node) {
 	var names, unused []pipeline.Name
 	same := true
 	for _, n := range steps {
-		read := w.rewritten[n.ID].Op.(*pipeline.Read)
+		read := w.rewritten[n.ID].Op.(*ops.Read)
 		if reader := n.Origin.(*readerSite).reader; read.Columns == nil || read.Except || read.SQL() || reader.given(reader.columns) {
 			return
 		}
@@ -38,15 +39,15 @@ func (w *writer) uniteColumns(steps []*pipeline.Node) {
 	}
 	unused = slices.DeleteFunc(unused, func(name pipeline.Name) bool { return slices.Contains(names, name) })
 	if slices.ContainsFunc(steps, func(n *pipeline.Node) bool {
-		read := n.Op.(*pipeline.Read)
+		read := n.Op.(*ops.Read)
 		return !read.Lenient && slices.ContainsFunc(names, func(name pipeline.Name) bool { return !read.Loads.Has(name) })
 	}) {
 		return
 	}
 	for _, n := range steps {
-		step, united := *w.rewritten[n.ID], *w.rewritten[n.ID].Op.(*pipeline.Read)
+		step, united := *w.rewritten[n.ID], *w.rewritten[n.ID].Op.(*ops.Read)
 		switch {
-		case united.Pruning() != pipeline.Listing && !united.Loads.Open && !united.OneDtype && len(unused) > 0:
+		case united.Pruning() != ops.Listing && !united.Loads.Open && !united.OneDtype && len(unused) > 0:
 			united.Columns, united.Except = unused, true
 		case !same:
 			united.Columns, united.MayLack = names, true
@@ -61,7 +62,7 @@ func withNames(list, names []pipeline.Name) []pipeline.Name {
 }
 
 func (s *readerSite) edits(w *writer, _, after *pipeline.Node) (edits []python.Edit, ok bool) {
-	read := after.Op.(*pipeline.Read)
+	read := after.Op.(*ops.Read)
 	if read.Columns == nil && read.Filter == nil {
 		return nil, true
 	}
@@ -70,9 +71,9 @@ func (s *readerSite) edits(w *writer, _, after *pipeline.Node) (edits []python.E
 	}
 	printer := s.printer("", read.Loads)
 	switch read.Pruning() {
-	case pipeline.Skipping:
+	case ops.Skipping:
 		return s.skipColumns(w, printer, read)
-	case pipeline.Dropping:
+	case ops.Dropping:
 		return s.dropColumns(w, printer, read)
 	}
 	var added []string
@@ -178,7 +179,7 @@ func wrapped(argument, newline, step string) string {
 	return argument[:open+1] + newline + step + strings.Join(append(lines, line), newline+step) + newline + argument[len(argument)-1:]
 }
 
-func (s *readerSite) columns(printer *pycode.Printer, read *pipeline.Read) (string, bool) {
+func (s *readerSite) columns(printer *pycode.Printer, read *ops.Read) (string, bool) {
 	names, c := slices.Concat(read.IndexColumns, read.Columns), s.in.loopVariable()
 	numbered := slices.ContainsFunc(names, func(name pipeline.Name) bool { return !name.IsText() })
 	// In a list an int counts columns. Only Excel's reader hands a function the int labels themselves.
@@ -203,7 +204,7 @@ func (s *readerSite) columns(printer *pycode.Printer, read *pipeline.Read) (stri
 }
 
 // explainFilters comments on the spellings that would puzzle a reader.
-func (s *readerSite) explainFilters(w *writer, read *pipeline.Read) []python.Edit {
+func (s *readerSite) explainFilters(w *writer, read *ops.Read) []python.Edit {
 	var lines []string
 	for _, literal := range pipeline.Literals(read.Filter) {
 		var line string
@@ -222,7 +223,7 @@ func (s *readerSite) explainFilters(w *writer, read *pipeline.Read) []python.Edi
 	return nil
 }
 
-func (s *readerSite) filters(w *writer, printer *pycode.Printer, read *pipeline.Read) (string, bool) {
+func (s *readerSite) filters(w *writer, printer *pycode.Printer, read *ops.Read) (string, bool) {
 	own := [][]string{nil}
 	if s.reader.given("filters") {
 		display, ok := s.written["filters"].(*python.List)
@@ -258,7 +259,7 @@ func (s *readerSite) filters(w *writer, printer *pycode.Printer, read *pipeline.
 	return "[" + strings.Join(lists, ", ") + "]", len(lists) <= MaxUnrolled
 }
 
-func (s *readerSite) wrapQuery(w *writer, read *pipeline.Read) ([]python.Edit, bool) {
+func (s *readerSite) wrapQuery(w *writer, read *ops.Read) ([]python.Edit, bool) {
 	code := s.written["sql"]
 	query, _ := s.reader.args["sql"].Text()
 	if code == nil {

@@ -8,6 +8,7 @@ import (
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // maxLine is the width past which new code is broken into lines.
@@ -32,7 +33,7 @@ func (s *statementSlot) edits(w *writer, before, after *pipeline.Node) ([]python
 			lines = slices.Insert(lines, 0, w.doc.Slice(early.Origin.(*columnSite).stmt.Range()))
 		}
 	}
-	if slot := after.Op.(*pipeline.Slot); slot.Filter != nil {
+	if slot := after.Op.(*ops.Slot); slot.Filter != nil {
 		printer := s.printer(s.name, after.In())
 		for _, repair := range slot.Repairs {
 			if repair.Kind == pipeline.PinFormat {
@@ -73,7 +74,7 @@ func (s *scope) within(outer *scope) bool {
 }
 
 // guardedLines puts the filter under the check of its columns' kinds, if it has one.
-func (s *statementSlot) guardedLines(w *writer, printer *pycode.Printer, slot *pipeline.Slot) []string {
+func (s *statementSlot) guardedLines(w *writer, printer *pycode.Printer, slot *ops.Slot) []string {
 	step, room := w.step(s.stmt.Range().Start), maxLine-len(w.indentOf(s.stmt.Range().Start))
 	kinds := printer.KindConditions(slot)
 	if kinds == nil {
@@ -95,7 +96,7 @@ func (s *statementSlot) guardedLines(w *writer, printer *pycode.Printer, slot *p
 
 const kindsComment = "# Check the dtype first: another file may have an empty column, or a word among the numbers."
 
-func (s *statementSlot) filterLines(w *writer, printer *pycode.Printer, slot *pipeline.Slot, room int) []string {
+func (s *statementSlot) filterLines(w *writer, printer *pycode.Printer, slot *ops.Slot, room int) []string {
 	terms, operator := printer.SlotMask(slot)
 	step := w.step(s.stmt.Range().Start)
 	enclose := func(open, shut string) []string {
@@ -129,7 +130,7 @@ func (s *statementSlot) filterLines(w *writer, printer *pycode.Printer, slot *pi
 }
 
 // repairComment says why a filter has a guard or a witness.
-func repairComment(slot *pipeline.Slot) string {
+func repairComment(slot *ops.Slot) string {
 	if i := slices.IndexFunc(slot.Repairs, func(r *pipeline.Repair) bool { return r.Sums != nil }); i >= 0 {
 		if slot.Repairs[i].Sums.Keys == nil {
 			return "# Filter only if ints are summed: in pandas 3.1, other rows decide how a group's floats round."
@@ -165,7 +166,7 @@ type inlineSlot struct {
 func (s *inlineSlot) key() siteKey { return siteKey{s.consumer, fmt.Sprint(s.operand.Range())} }
 
 func (s *inlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, bool) {
-	slot := after.Op.(*pipeline.Slot)
+	slot := after.Op.(*ops.Slot)
 	if slot.Filter == nil {
 		return nil, after.Inputs[0].ID < after.ID
 	}

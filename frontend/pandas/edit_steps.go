@@ -7,6 +7,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // removal is a step that may turn out to do nothing, but for making a new object.
@@ -84,11 +85,11 @@ type filterSite struct {
 
 func (s *filterSite) key() siteKey { return siteKey{s.whole, "filter"} }
 
-func (s *filterSite) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, bool) {
-	filter := after.Op.(*pipeline.Filter)
+func (s *filterSite) edits(w *writer, before, after *pipeline.Node) ([]python.Edit, bool) {
+	tests, left := before.Op.Exprs(), after.Op.Exprs()
 	var kept []string
-	switch left := filter.Exprs(); {
-	case len(left) == len(filter.Tests):
+	switch {
+	case len(left) == len(tests):
 		return nil, true
 	case w.holdsComment(python.Span{Start: s.receiver.Outer().End, End: s.whole.Range().End}):
 		return nil, false
@@ -106,9 +107,9 @@ func (s *filterSite) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 			return nil, false
 		}
 	}
-	for i, test := range filter.Tests {
-		if span := s.tests[i].Outer(); !test.Redundant {
-			if len(filter.Exprs()) == 1 {
+	for i, test := range tests {
+		if span := s.tests[i].Outer(); slices.Contains(left, test) {
+			if len(left) == 1 {
 				span = s.tests[i].Range()
 			}
 			kept = append(kept, w.doc.Slice(span))
@@ -156,61 +157,81 @@ func (s *columnSite) applied() python.Expr {
 
 func (s *columnSite) appliesDirectly(e *pipeline.Expr) bool {
 	call, ok := e.Origin.(*callSite)
-	return ok && s.in.editable() && e.Form == pipeline.Apply && python.Expr(call.node) == s.stmt.Value && s.applied() != nil &&
+	return ok && e.Form == pipeline.Apply && python.Expr(call.node) == s.stmt.Value && s.applied() != nil &&
 		isName(s.applied()) == (e.OfRows())
 }
 
 func (s *columnSite) edits(w *writer, before, after *pipeline.Node) ([]python.Edit, bool) {
-	compute := after.Op.(*pipeline.Compute)
-	switch {
-	case compute == before.Op:
+	compute, kept := after.Op.(*ops.Compute)
+	switch old := before.Op.(*ops.Compute); {
+	case compute == old:
 		return nil, true
-	case compute.Dead:
+	case !kept:
 		return []python.Edit{w.removeStatement(s.stmt, s.block)}, !w.holdsComment(s.stmt.Span)
 	case compute.Last:
 		moved := w.doc.Slice(s.target.Value.Range()) + ".pop(" + w.doc.Slice(s.target.Index.Range()) + ")"
 		_, isLiteral := s.target.Index.(*python.Constant)
 		return []python.Edit{{Span: s.stmt.Value.Outer(), Text: moved}}, isLiteral
+	case compute.Expr.Is(pipeline.OnRows):
+		return s.onRows(w, old.Expr, compute.Expr, after.In())
+	default:
+		return w.editExpr(s.place, old.Expr, compute.Expr, s.stmt)
 	}
-	edits, ok := w.fixes(s.place, compute, s.stmt)
-	if compute.Only == nil || !ok {
-		return edits, ok
+}
+
+// onRows has an apply run on some rows only.
+func (s *columnSite) onRows(w *writer, call, after *pipeline.Expr, schema *pipeline.Schema) ([]python.Edit, bool) {
+	edits, ok := w.editExpr(s.place, call, after.Args[1], s.stmt)
+	if !ok || !s.appliesDirectly(call) {
+		return nil, false
 	}
 	frame := w.doc.Slice(s.target.Value.Range())
-	printer := s.printer(frame, after.In())
-	rows := printer.Print(compute.Only).Text
-	if !compute.Expr.OfRows() {
-		rows += ", " + printer.Label(pipeline.Name(compute.Expr.Args[0].Name))
+	printer := s.printer(frame, schema)
+	rows := printer.Print(after.Args[0]).Text
+	if !call.OfRows() {
+		rows += ", " + printer.Label(pipeline.Name(call.Args[0].Name))
 	}
 	edits = append(edits, python.Edit{Span: s.applied().Range(), Text: frame + ".loc[" + rows + "]"})
-	if filler := map[string]string{"int": "0", "bool": "False"}[pipeline.PinnedDtype(compute.Expr)]; filler != "" {
+	if filler := pipeline.Filler(call); filler != "" {
 		edits = append(edits, insertion(s.stmt.Value.Range().End, ".reindex("+frame+".index, fill_value="+filler+")"))
 	}
 	return append(edits, w.linesAt(s.stmt, false, []string{"# Only these rows of the column are read."})), printer.Err == nil
 }
 
-// fixes edits the calls within a computed column that need it once they get fewer rows.
-func (w *writer) fixes(at place, compute *pipeline.Compute, within python.Node) (edits []python.Edit, ok bool) {
-	for _, fix := range compute.Fixes {
-		call, ok := fix.Call.Origin.(*callSite)
-		if !ok || !within.Range().Contains(call.node.Range()) {
-			return nil, false
-		}
-		var edit python.Edit
-		if fix.Kind == pipeline.Flatten {
-			edit, ok = w.addArguments(call.node, "result_type="+w.quote("reduce"))
-		} else {
-			dtype := at.library("builtins." + pipeline.PinnedDtype(fix.Call))
-			edit, ok = insertion(call.node.End, ".astype("+dtype+")"), dtype != ""
-		}
+// editExpr writes the difference between two forms of an expression, whose calls must lie within some code.
+func (w *writer) editExpr(at place, before, after *pipeline.Expr, within python.Node) (edits []python.Edit, ok bool) {
+	if before == after {
+		return nil, true
+	}
+	after, pinned := pipeline.Unpinned(after)
+	if after.Origin != before.Origin || len(after.Args) != len(before.Args) {
+		return nil, false
+	}
+	for i, arg := range before.Args {
+		inner, ok := w.editExpr(at, arg, after.Args[i], within)
 		if !ok {
 			return nil, false
 		}
-		if !slices.Contains(edits, edit) {
-			edits = append(edits, edit)
-		}
+		edits = pipeline.Union(edits, inner...)
 	}
-	return edits, true
+	flattened := after.Func != before.Func
+	if !pinned && !flattened {
+		return edits, true
+	}
+	call, ok := before.Origin.(*callSite)
+	if !ok || !within.Range().Contains(call.node.Range()) {
+		return nil, false
+	}
+	if flattened {
+		var edit python.Edit
+		edit, ok = w.addArguments(call.node, "result_type="+w.quote("reduce"))
+		edits = append(edits, edit)
+	}
+	if pinned {
+		dtype := at.library("builtins." + pipeline.PinnedDtype(after))
+		edits, ok = append(edits, insertion(call.node.End, ".astype("+dtype+")")), ok && dtype != ""
+	}
+	return edits, ok
 }
 
 // keywordSite is one argument of assign.
@@ -228,10 +249,10 @@ func (s *keywordSite) key() siteKey { return siteKey{s.call, fmt.Sprint("keyword
 
 func (s *keywordSite) edits(w *writer, before, after *pipeline.Node) ([]python.Edit, bool) {
 	keywords := s.call.Keywords
-	if compute := after.Op.(*pipeline.Compute); !compute.Dead {
-		return w.fixes(s.place, compute, keywords[s.index])
+	if compute, kept := after.Op.(*ops.Compute); kept {
+		return w.editExpr(s.place, before.Op.(*ops.Compute).Expr, compute.Expr, keywords[s.index])
 	}
-	alive := func(sibling *keywordSite) bool { return !w.rewritten[sibling.node.ID].Op.(*pipeline.Compute).Dead }
+	alive := func(sibling *keywordSite) bool { return !w.rewritten[sibling.node.ID].Is(pipeline.Idle) }
 	edit := deletion(keywords[s.index].Start, keywords[s.index].End)
 	switch {
 	case len(s.siblings) != len(keywords):
@@ -270,7 +291,7 @@ type meltSite struct {
 func (s *meltSite) key() siteKey { return siteKey{s.call, "melt"} }
 
 func (s *meltSite) edits(_ *writer, before, after *pipeline.Node) (edits []python.Edit, ok bool) {
-	old, narrowed := before.Op.(*pipeline.Melt), after.Op.(*pipeline.Melt)
+	old, narrowed := before.Op.(*ops.Melt), after.Op.(*ops.Melt)
 	printer := s.printer("", nil)
 	for _, list := range []struct {
 		code     python.Expr

@@ -9,6 +9,7 @@ import (
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // site is a piece of source that a step comes from, and that a rewrite may edit.
@@ -69,7 +70,7 @@ func freeze(steps []*pipeline.Node) {
 type writer struct {
 	*interpreter
 	// rewritten finds a step of that plan by ID.
-	rewritten map[int]*pipeline.Node
+	rewritten []*pipeline.Node
 	// removed are the statements that go.
 	removed map[python.Stmt]bool
 	names   map[string]string
@@ -80,13 +81,8 @@ type writer struct {
 	preamble   preamble
 }
 
-// Edits writes a rewrite of a.Plan as edits of the script. Where it cannot, it freezes the steps
-// at fault in a.Plan and returns false, so that the next search leaves them alone.
-func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, ok bool) {
-	if a.Refusal != nil {
-		return nil, true
-	}
-	w := &writer{interpreter: a.in, rewritten: map[int]*pipeline.Node{}, removed: map[python.Stmt]bool{}, names: map[string]string{}, served: map[string]python.Node{}}
+func (in *interpreter) newWriter(rewritten *pipeline.Plan) *writer {
+	w := &writer{interpreter: in, rewritten: make([]*pipeline.Node, rewritten.Size), removed: map[python.Stmt]bool{}, names: map[string]string{}, served: map[string]python.Node{}}
 	w.preamble = preamble{merges: map[*mergeHelper]pycode.MergeHelper{}, firstUse: len(w.doc.Text)}
 	for _, statement := range w.facts.imports {
 		statement.added = nil
@@ -94,40 +90,49 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, ok bool
 	for _, n := range rewritten.Nodes {
 		w.rewritten[n.ID] = n
 	}
-	w.blocksSeen = w.facts.handedOver || slices.ContainsFunc(rewritten.Nodes, (*pipeline.Node).SeesBlocks)
+	return w
+}
+
+// Accepts reports whether the source of one step can be edited to give its form in a rewrite of a.Plan.
+func (a *Analysis) Accepts(rewritten *pipeline.Plan, before, after *pipeline.Node) bool {
+	at, ok := before.Origin.(site)
+	if ok {
+		_, ok = at.edits(a.in.newWriter(rewritten), before, after)
+	}
+	return ok
+}
+
+// Edits writes a rewrite of a.Plan as edits of the script, or lists the steps for which it cannot.
+func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, refused []*pipeline.Node) {
+	if a.Refusal != nil {
+		return nil, nil
+	}
+	w := a.in.newWriter(rewritten)
+	w.blocksSeen = w.facts.handedOver || slices.ContainsFunc(rewritten.Nodes, ops.SeesBlocks)
 	keys, steps := w.sites()
 	var owners []siteKey
-	ok = true
 	for _, key := range keys {
 		own, agreed := w.agreedEdits(steps[key])
 		if w.facts.listsNames && len(w.names) > 0 {
 			agreed, w.names = false, map[string]string{}
 		}
 		if !agreed {
-			w.giveUp(steps[key])
-			ok = false
+			refused = append(refused, steps[key]...)
 		}
 		edits = append(edits, own...)
 		owners = append(owners, slices.Repeat([]siteKey{key}, len(own))...)
 	}
 	edits, clash := withoutNested(edits)
-	if ok && clash >= 0 {
-		w.giveUp(steps[owners[clash]])
-		ok = false
-	}
 	top, written := w.preambleEdits()
-	if ok && !written {
-		freeze(w.plan.Nodes)
+	switch {
+	case refused != nil:
+		return nil, refused
+	case clash >= 0:
+		return nil, steps[owners[clash]]
+	case !written:
+		return nil, w.plan.Nodes
 	}
-	return append(top, edits...), ok && written
-}
-
-// giveUp freezes steps whose edit cannot be written. If they are frozen already, it is all that can be done to freeze every step.
-func (w *writer) giveUp(steps []*pipeline.Node) {
-	if !slices.ContainsFunc(steps, func(n *pipeline.Node) bool { return !n.Frozen }) {
-		steps = w.plan.Nodes
-	}
-	freeze(steps)
+	return append(top, edits...), nil
 }
 
 // agreedEdits are the edits that are right for every run of a site.
@@ -135,10 +140,10 @@ func (w *writer) agreedEdits(steps []*pipeline.Node) (agreed []python.Edit, ok b
 	if !slices.ContainsFunc(steps, w.differs) {
 		return nil, true
 	}
-	if _, isReader := steps[0].Op.(*pipeline.Read); isReader && len(steps) > 1 {
+	if _, isReader := steps[0].Op.(*ops.Read); isReader && len(steps) > 1 {
 		w.uniteColumns(steps)
 	}
-	if _, isMerge := steps[0].Op.(*pipeline.Join); isMerge {
+	if _, isMerge := steps[0].Op.(*ops.Join); isMerge {
 		steps = slices.DeleteFunc(slices.Clone(steps), func(n *pipeline.Node) bool { return !w.differs(n) })
 	}
 	for i, n := range steps {

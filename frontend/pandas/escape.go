@@ -6,10 +6,11 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // everything is all that can be seen of a table, for a step that does not exist yet.
-func everything() pipeline.Required { return pipeline.Everything(pipeline.Ordered) }
+func everything() pipeline.Required { return pipeline.Everything(ops.Ordered) }
 
 // reveal lets code see all of a value, now. That code does not change or keep it.
 func (in *interpreter) reveal(v value, by string) { in.expose(v, by, false, map[any]bool{}) }
@@ -120,7 +121,7 @@ func (in *interpreter) showView(v view, by string) {
 	if v.kind == arrayView {
 		in.keepIndexType(v.node)
 	}
-	in.add(&pipeline.Output{Name: by, Reads: []pipeline.Required{everything()}}, in.materialize(v))
+	in.add(&ops.Output{Name: by, Reads: []pipeline.Required{everything()}}, in.materialize(v))
 	in.gap(by + " is not part of a plan")
 }
 
@@ -131,7 +132,7 @@ func (in *interpreter) lost(v view) view {
 		schema = pipeline.SeriesOf(pipeline.Type{})
 	}
 	in.gap("this code is not part of a plan")
-	lost := viewOf(in.add(&pipeline.Method{Name: "code that magicpush cannot follow", Result: schema}))
+	lost := viewOf(in.add(&ops.Method{Name: "code that magicpush cannot follow", Result: schema}))
 	if v.kind == arrayView || v.kind == otherView {
 		lost.kind = otherView
 	}

@@ -6,6 +6,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // carried is one place whose value a fold hands from row to row.
@@ -391,13 +392,13 @@ func (f *folder) finish(fold *pipeline.Fold, source *pipeline.Node, cells *rowCe
 	}
 	read := cells.exprs
 	for _, r := range f.over.rows {
-		r.step = &pipeline.Method{}
+		r.step = &ops.Method{}
 		read = append(read, slices.DeleteFunc(slices.Clone(r.read), func(e *pipeline.Expr) bool { return slices.ContainsFunc(read, e.Equal) })...)
 		if r.boxed {
-			f.add(&pipeline.Touch{Header: true}, source) // all columns decide the dtype of a row
+			f.add(&ops.Touch{Header: true}, source) // all columns decide the dtype of a row
 		}
 	}
-	f.add(&pipeline.Reduce{Function: "loop", Expr: pipeline.ListOf(read...), Fold: fold}, source)
+	f.add(&ops.Reduce{Function: "loop", Expr: pipeline.ListOf(read...), Fold: fold}, source)
 	if source == f.udf.group {
 		f.afterFirstRow(fold)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // tableCall is one call of a method of a frame or a Series.
@@ -122,7 +123,7 @@ func (in *interpreter) helperMethod(t *table, m *method, c *call) value {
 	case name == "pop" && len(c.positional) == 1:
 		if column, ok := label(c.positional[0].value); ok {
 			popped := in.newTable(in.take(in.columnOf(t, column)))
-			in.change(t, viewOf(in.add(&pipeline.Drop{Names: []pipeline.Name{column}}, v.node)), false)
+			in.change(t, viewOf(in.add(&ops.Drop{Names: []pipeline.Name{column}}, v.node)), false)
 			return popped
 		}
 	case name == "insert":
@@ -159,10 +160,10 @@ func (in *interpreter) insertColumn(t *table, c *call) value {
 	if position != 0 {
 		in.readHeader(in.headerOf(t))
 	}
-	in.add(&pipeline.Touch{Present: []pipeline.Name{name}}, n) // it raises if the name is taken
+	in.add(&ops.Touch{Present: []pipeline.Name{name}}, n) // it raises if the name is taken
 	in.gap("insert is not part of a plan")
 	in.facts.unordered = true
-	in.change(t, viewOf(in.add(&pipeline.Compute{Name: name, Expr: in.operand(args["value"], n)}, n)), false)
+	in.change(t, viewOf(in.add(&ops.Compute{Name: name, Expr: in.operand(args["value"], n)}, n)), false)
 	return none
 }
 
@@ -173,7 +174,7 @@ func (tc *tableCall) schema() *pipeline.Schema {
 	if v.expr == nil || v.whole() {
 		return v.node.Schema
 	}
-	return (&pipeline.ToSeries{Expr: v.expr, Name: v.name}).Derive([]*pipeline.Schema{v.node.Schema})
+	return (&ops.ToSeries{Expr: v.expr, Name: v.name}).Derive([]*pipeline.Schema{v.node.Schema})
 }
 
 func (tc *tableCall) input() *pipeline.Node { return tc.nodeOf(tc.t) }
@@ -200,14 +201,14 @@ func (tc *tableCall) copy() *table {
 	if o := tc.options("deep"); !o.flag("deep", true) || !o.ok {
 		return nil
 	}
-	return tc.tableOf(&pipeline.Copy{}, tc.input())
+	return tc.tableOf(&ops.Copy{}, tc.input())
 }
 
 func (tc *tableCall) assignColumns() *table {
 	if len(tc.positional) > 0 || !tc.isFrame() {
 		return nil
 	}
-	result := tc.tableOf(&pipeline.Copy{}, tc.slot())
+	result := tc.tableOf(&ops.Copy{}, tc.slot())
 	defer tc.hold(result)()
 	// Values that are not functions were computed before any column was set.
 	early := make([]*pipeline.Expr, len(tc.keywords))
@@ -222,7 +223,7 @@ func (tc *tableCall) assignColumns() *table {
 		arg = tc.resolved(arg, result)
 		n := tc.look(result).node
 		early[i] = tc.stored(arg, n)
-		n = tc.add(&pipeline.Compute{Name: pipeline.Name(tc.keywords[i].name), Expr: early[i]}, n)
+		n = tc.add(&ops.Compute{Name: pipeline.Name(tc.keywords[i].name), Expr: early[i]}, n)
 		tc.set(result.state, viewOf(n))
 		if tc.node != nil && tc.receiver != nil && len(tc.node.Keywords) == len(tc.keywords) && tc.node.Keywords[i].Name != "" {
 			at := &keywordSite{place: tc.here(), call: tc.node, index: i, receiver: tc.receiver, removal: tc.removal(tc.t, result)}
@@ -254,7 +255,7 @@ func (tc *tableCall) drop() *table {
 	if !o.ok || o.given("index") {
 		return nil
 	}
-	n := tc.add(&pipeline.Drop{Names: names, Lenient: lenient}, tc.input())
+	n := tc.add(&ops.Drop{Names: names, Lenient: lenient}, tc.input())
 	if tc.node != nil && !o.given("errors") {
 		n.Origin = &dropSite{tc.node}
 	}
@@ -301,7 +302,7 @@ func (tc *tableCall) rename() *table {
 		}
 		to[from] = name
 	}
-	rename := &pipeline.Rename{To: to}
+	rename := &ops.Rename{To: to}
 	if names := rename.Derive([]*pipeline.Schema{tc.schema()}).Names(); len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
 		return nil // two columns of one name
 	}
@@ -322,7 +323,7 @@ func (tc *tableCall) perColumn() *table {
 	}
 	if !isDict {
 		if e := tc.rowCall(tc.name, valuesColumn, nil, tc.call); e != nil && len(e.Columns()) == 1 && !slices.ContainsFunc(tc.values(), isTable) {
-			return tc.tableOf(&pipeline.Each{Expr: e}, tc.slot())
+			return tc.tableOf(&ops.Each{Expr: e}, tc.slot())
 		}
 		return nil
 	}
@@ -344,9 +345,9 @@ func (tc *tableCall) perColumn() *table {
 			}
 			e = tc.obscured(pipeline.Col(name))
 		}
-		steps = append(steps, &pipeline.Compute{Name: name, Expr: e})
+		steps = append(steps, &ops.Compute{Name: name, Expr: e})
 	}
-	n := tc.add(&pipeline.Copy{}, tc.slot())
+	n := tc.add(&ops.Copy{}, tc.slot())
 	for _, step := range steps {
 		n = tc.add(step, n)
 	}
@@ -369,7 +370,7 @@ func (tc *tableCall) dropNulls() *table {
 		names = []pipeline.Name{pipeline.Values}
 	}
 	if names == nil {
-		return tc.renumbered(tc.add(&pipeline.DropNulls{All: needsAll}, tc.input()), renumber)
+		return tc.renumbered(tc.add(&ops.DropNulls{All: needsAll}, tc.input()), renumber)
 	}
 	var tests []*pipeline.Expr
 	for _, name := range names {
@@ -379,7 +380,7 @@ func (tc *tableCall) dropNulls() *table {
 	if needsAll {
 		mask = pipeline.Or(tests...)
 	}
-	n := tc.add(pipeline.NewFilter(mask), tc.input())
+	n := tc.add(ops.NewFilter(mask), tc.input())
 	result := tc.renumbered(n, renumber)
 	if !renumber {
 		tc.removable(n, result)
@@ -389,7 +390,7 @@ func (tc *tableCall) dropNulls() *table {
 
 // removable lets a rewrite remove a call that only filters.
 func (tc *tableCall) removable(filter *pipeline.Node, result *table) {
-	if tc.node != nil && tc.receiver != nil && !tc.inPlace && tc.quiet() && !tc.readsHelperParameter(filter.Op.(*pipeline.Filter).Mask()) {
+	if tc.node != nil && tc.receiver != nil && !tc.inPlace && tc.quiet() && !tc.readsHelperParameter(filter.Op.(*ops.Filter).Mask()) {
 		filter.Origin = &filterSite{whole: tc.node, receiver: tc.receiver, removal: tc.removal(tc.t, result)}
 	}
 }
@@ -397,7 +398,7 @@ func (tc *tableCall) removable(filter *pipeline.Node, result *table) {
 // renumbered applies ignore_index.
 func (in *interpreter) renumbered(n *pipeline.Node, renumber bool) *table {
 	if renumber {
-		n = in.add(&pipeline.ResetIndex{}, n)
+		n = in.add(&ops.ResetIndex{}, n)
 	}
 	return in.newTable(viewOf(n))
 }
@@ -418,14 +419,14 @@ func (tc *tableCall) filterColumns() *table {
 			result.Columns = append(result.Columns, column)
 		}
 	}
-	step := pipeline.Method{Name: tc.name, Reads: []pipeline.Required{{}}, Passes: true, Result: result}
+	step := ops.Method{Name: tc.name, Reads: []pipeline.Required{{}}, Passes: true, Result: result}
 	return tc.newTable(viewOf(tc.method(step, tc.input(), tc.call)))
 }
 
 func (tc *tableCall) reindex() *table {
 	o := tc.options("* columns")
 	if names := o.labels(tc.interpreter, "columns"); o.ok && tc.isFrame() && isContainer(o.value("columns")) {
-		return tc.tableOf(&pipeline.Reindex{Names: names}, tc.input())
+		return tc.tableOf(&ops.Reindex{Names: names}, tc.input())
 	}
 	if _, ok := tc.bind("labels * index fill_value method"); ok {
 		return tc.eachColumn("reindex", tc.input(), tc.call)

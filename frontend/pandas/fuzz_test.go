@@ -53,8 +53,11 @@ func rewriteOnce(t *testing.T, doc *python.Document, solver *smt.Solver) *python
 		if err != nil {
 			t.Fatal(err)
 		}
-		edits, written := analysis.Edits(result.Plan)
-		if !written {
+		edits, refused := analysis.Edits(result.Plan)
+		if refused != nil {
+			for _, n := range refused {
+				n.Frozen = true
+			}
 			continue
 		}
 		output, err := doc.Apply(edits)

@@ -6,6 +6,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // grouper is pandas.Grouper on a column.
@@ -75,7 +76,7 @@ func (in *interpreter) group(t *table, m *method, c *call) value {
 		}
 	}
 	// Even if nothing comes of the groups, their keys must exist.
-	in.add(&pipeline.Touch{Present: slices.DeleteFunc(g.keys.Names(), func(name pipeline.Name) bool { return !schema.MayHave(name) })}, g.node)
+	in.add(&ops.Touch{Present: slices.DeleteFunc(g.keys.Names(), func(name pipeline.Name) bool { return !schema.MayHave(name) })}, g.node)
 	return g
 }
 
@@ -137,7 +138,7 @@ func (g *groups) subscript(in *interpreter, index argument, _ *python.Subscript)
 	}
 	selection := *g
 	selection.selected, selection.single = names, !isContainer(index.value)
-	in.add(&pipeline.Touch{Present: names}, g.node)
+	in.add(&ops.Touch{Present: names}, g.node)
 	return &selection
 }
 
@@ -167,7 +168,7 @@ func (g *groups) unmodelled(in *interpreter, name string, reads pipeline.Require
 		reads = everything()
 	}
 	result := in.something("groupby."+name, g.node, reads, c)
-	in.peek(result).node.Op.(*pipeline.Method).Callable = false
+	in.peek(result).node.Op.(*ops.Method).Callable = false
 	in.gap("this use of groupby is not part of a plan")
 	result.listsLabels = g.single && !g.Flat && (name == "idxmax" || name == "idxmin")
 	if name == "sample" || drawing[name] {
@@ -181,9 +182,9 @@ func (g *groups) unmodelled(in *interpreter, name string, reads pipeline.Require
 
 // eachColumn is an aggregate of every column by itself, where the groups are not modelled.
 func (g *groups) eachColumn(in *interpreter, name string, c *call) *table {
-	step := pipeline.Method{Name: "groupby." + name, Reads: []pipeline.Required{g.keys}, Passes: true, Result: pipeline.Unmodelled()}
+	step := ops.Method{Name: "groupby." + name, Reads: []pipeline.Required{g.keys}, Passes: true, Result: pipeline.Unmodelled()}
 	n := in.method(step, g.node, c)
-	n.Op.(*pipeline.Method).Callable = false
+	n.Op.(*ops.Method).Callable = false
 	in.gap("this use of groupby is not part of a plan")
 	return in.newTable(viewOf(n))
 }
@@ -195,8 +196,6 @@ func (g *groups) slot(in *interpreter, c *call) *pipeline.Node {
 	}
 	return in.slotted(g.node, g.receiver, c.node)
 }
-
-var aggregates = words("size count nunique any all min max first last sum prod mean median std var sem")
 
 func (in *interpreter) callGroups(g *groups, name string, c *call) value {
 	var result value
@@ -216,7 +215,7 @@ func (in *interpreter) callGroups(g *groups, name string, c *call) value {
 		further.modelled = false
 		return &further
 	case !g.modelled:
-	case aggregates[name] && len(c.values()) == 0:
+	case pipeline.OfGroups.Takes(name) && len(c.values()) == 0:
 		result = g.builtin(in, name, c)
 	case name == "apply":
 		result = g.apply(in, c)
@@ -233,7 +232,7 @@ func (in *interpreter) callGroups(g *groups, name string, c *call) value {
 	if name == "resample" || name == "rolling" {
 		reads = everything()
 	}
-	if aggregates[name] && name != "size" && !pipeline.Rounds(name, pipeline.Type{}) && g.selected == nil && g.current(in) && len(c.positional) == 0 && in.scalarArguments(c) && c.keyword("method") == nil {
+	if pipeline.OfGroups.Takes(name) && name != "size" && !pipeline.Rounds(name, pipeline.Type{}) && g.selected == nil && g.current(in) && len(c.positional) == 0 && in.scalarArguments(c) && c.keyword("method") == nil {
 		return g.eachColumn(in, name, c)
 	}
 	return g.unmodelled(in, name, reads, c)
@@ -248,7 +247,7 @@ func (g *groups) seriesName() *pipeline.Name {
 }
 
 // summary adds an aggregate. With series set its one output is a Series, unless as_index=False makes it a column.
-func (g *groups) summary(in *interpreter, step *pipeline.Aggregate, series *pipeline.Name, c *call) value {
+func (g *groups) summary(in *interpreter, step *ops.Aggregate, series *pipeline.Name, c *call) value {
 	step.Grouping = g.Grouping
 	if !g.single {
 		step.Selected = g.selected
@@ -272,11 +271,11 @@ func (g *groups) size(in *interpreter, c *call) value {
 	if !g.modelled || name == nil {
 		return nil
 	}
-	return g.summary(in, &pipeline.Aggregate{Outputs: []pipeline.Aggregation{{Name: "size", Function: "size"}}}, name, c)
+	return g.summary(in, &ops.Aggregate{Outputs: []pipeline.Aggregation{{Name: "size", Function: "size"}}}, name, c)
 }
 
 func (g *groups) builtin(in *interpreter, function string, c *call) value {
-	step := &pipeline.Aggregate{}
+	step := &ops.Aggregate{}
 	if g.selected == nil {
 		step.Rest = function
 	}
@@ -345,18 +344,18 @@ func (g *groups) wantedBy(in *interpreter, c *call) (outputs []wanted) {
 
 // aggregate is agg, or else nil and what it reads.
 func (g *groups) aggregate(in *interpreter, c *call) (value, pipeline.Required) {
-	if function, ok := constantText(append(c.values(), nil)[0]); ok && len(c.positional) == 1 && len(c.keywords) == 0 && aggregates[function] && g.modelled {
+	if function, ok := constantText(append(c.values(), nil)[0]); ok && len(c.positional) == 1 && len(c.keywords) == 0 && pipeline.OfGroups.Takes(function) && g.modelled {
 		return g.builtin(in, function, c), g.reads()
 	}
 	outputs := g.wantedBy(in, c)
 	if outputs == nil {
 		return nil, g.reads()
 	}
-	reads, step, modelled := g.keys.Union(reading(g.selected...)), &pipeline.Aggregate{Method: "agg"}, g.modelled
+	reads, step, modelled := g.keys.Union(reading(g.selected...)), &ops.Aggregate{Method: "agg"}, g.modelled
 	for _, output := range outputs {
 		reads = reads.Union(reading(output.input))
 		function, isText := constantText(output.function)
-		modelled = modelled && (isText && aggregates[function] || isCallable(output.function))
+		modelled = modelled && (isText && pipeline.OfGroups.Takes(function) || isCallable(output.function))
 	}
 	if !modelled {
 		return nil, reads
@@ -424,7 +423,7 @@ func (g *groups) apply(in *interpreter, c *call) value {
 	if f == nil {
 		return nil
 	}
-	step := &pipeline.Aggregate{Method: "apply"}
+	step := &ops.Aggregate{Method: "apply"}
 	var input pipeline.Name
 	name := new(pipeline.Name)
 	if g.single {
@@ -442,7 +441,7 @@ func (g *groups) apply(in *interpreter, c *call) value {
 		}
 		result = g.summary(in, step, nil, c)
 	case f.Table != nil && g.labelled && g.selected != nil && f.Table.Schema.Series == g.single:
-		result = in.tableOf(&pipeline.GroupApply{Grouping: g.Grouping, Func: f, Selected: g.selected, Series: g.single}, g.slot(in, c))
+		result = in.tableOf(&ops.GroupApply{Grouping: g.Grouping, Func: f, Selected: g.selected, Series: g.single}, g.slot(in, c))
 	}
 	if result != nil {
 		return result
@@ -460,13 +459,13 @@ func (g *groups) filter(in *interpreter, c *call) value {
 		in.keepBodies(f)
 		return g.unmodelled(in, "filter", g.reads(), &call{})
 	}
-	return in.tableOf(&pipeline.GroupFilter{Grouping: g.Grouping, Func: f}, g.slot(in, c))
+	return in.tableOf(&ops.GroupFilter{Grouping: g.Grouping, Func: f}, g.slot(in, c))
 }
 
 func (g *groups) head(in *interpreter, c *call) value {
 	o := c.options("n")
 	if count := o.count(in); o.ok {
-		return in.tableOf(&pipeline.Head{Count: count, Keys: g.Keys, Observed: g.Observed}, g.slot(in, c))
+		return in.tableOf(&ops.Head{Count: count, Keys: g.Keys, Observed: g.Observed}, g.slot(in, c))
 	}
 	return nil
 }
@@ -479,14 +478,14 @@ func (in *interpreter) iterateGroups(g *groups) *sequence {
 	}
 	in.gap("a loop over groups is not part of a plan")
 	return &sequence{next: func() value {
-		part := in.add(&pipeline.Method{Name: "a loop over groups", Reads: []pipeline.Required{g.keys}, Passes: true}, g.node)
+		part := in.add(&ops.Method{Name: "a loop over groups", Reads: []pipeline.Required{g.keys}, Passes: true}, g.node)
 		group := in.newTable(viewOf(part))
-		in.add(&pipeline.Touch{Present: g.selected}, part)
+		in.add(&ops.Touch{Present: g.selected}, part)
 		switch {
 		case g.single && !part.Schema.Series:
 			group = in.columnOf(group, g.selected[0])
 		case g.selected != nil && !g.single:
-			group = in.tableOf(&pipeline.Select{Names: g.selected}, part)
+			group = in.tableOf(&ops.Select{Names: g.selected}, part)
 		}
 		return in.newList("tuple", in.newData("", 0), group)
 	}}

@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // header is frame.columns, or a list of its names. It reads only the names that the script asks for.
@@ -22,7 +23,7 @@ func (in *interpreter) headerOf(t *table) *header { return &header{of: t, node: 
 func (in *interpreter) readHeader(h *header) {
 	in.gap("the names of the columns are not part of a plan")
 	h.spoilt = true
-	in.add(&pipeline.Touch{Header: true}, h.node)
+	in.add(&ops.Touch{Header: true}, h.node)
 }
 
 func (in *interpreter) hasColumn(h *header, item value) *pipeline.Expr {
@@ -33,7 +34,7 @@ func (in *interpreter) hasColumn(h *header, item value) *pipeline.Expr {
 		return in.fresh(pyBool)
 	}
 	in.noteLabels(item, name)
-	in.add(&pipeline.Touch{Present: []pipeline.Name{name}}, h.node)
+	in.add(&ops.Touch{Present: []pipeline.Name{name}}, h.node)
 	if h.node.Schema.Has(name) {
 		return pipeline.True
 	}
@@ -48,7 +49,7 @@ func (in *interpreter) asksFor(h *header, wanted value) bool {
 		return false
 	}
 	in.gap("the names of the columns are not part of a plan")
-	in.add(&pipeline.Touch{Present: names}, h.node)
+	in.add(&ops.Touch{Present: names}, h.node)
 	return true
 }
 
@@ -177,9 +178,9 @@ func (in *interpreter) setHeader(t *table, arg argument) {
 		}
 		c := callWith(arg.value)
 		c.keywords = []argument{{name: "axis", value: pipeline.Const(int64(1))}}
-		in.change(t, viewOf(in.method(pipeline.Method{Name: "set_axis", Result: result}, n, c)), false)
+		in.change(t, viewOf(in.method(ops.Method{Name: "set_axis", Result: result}, n, c)), false)
 	default:
-		in.add(&pipeline.Touch{Header: true}, n) // the names bind by position
+		in.add(&ops.Touch{Header: true}, n) // the names bind by position
 		in.change(t, viewOf(in.renamed(n, names)), false)
 	}
 }
@@ -192,5 +193,5 @@ func (in *interpreter) renamed(n *pipeline.Node, names []pipeline.Name) *pipelin
 			to[column.Name] = names[i]
 		}
 	}
-	return in.add(&pipeline.Rename{To: to}, n)
+	return in.add(&ops.Rename{To: to}, n)
 }

@@ -3,6 +3,7 @@ package pandas
 import (
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // indexer is table.loc, .iloc, .at or .iat.
@@ -53,8 +54,8 @@ func (in *interpreter) tableSubscript(t *table, index argument, site *python.Sub
 		}
 		result := in.filter(t, index, at)
 		if n := in.peek(result).node; v.kind == frameView {
-			filter := n.Op.(*pipeline.Filter)
-			filter.Brackets = pipeline.MayPickColumns(filter.Mask(), n.Inputs[0])
+			filter := n.Op.(*ops.Filter)
+			filter.Brackets = ops.MayPickColumns(filter.Mask(), n.Inputs[0])
 		}
 		return result
 	case isSlice && in.consume(part):
@@ -91,7 +92,7 @@ func (in *interpreter) filter(t *table, mask argument, at *filterSite) *table {
 		in.reveal(mask.value, "a mask from another table")
 		e = in.foreign()
 	}
-	filter := &pipeline.Filter{}
+	filter := &ops.Filter{}
 	var codes []python.Expr
 	var split func(*pipeline.Expr, python.Expr)
 	split = func(e *pipeline.Expr, code python.Expr) {
@@ -100,7 +101,7 @@ func (in *interpreter) filter(t *table, mask argument, at *filterSite) *table {
 			split(e.Args[1], both.Right)
 			return
 		}
-		filter.Tests, codes = append(filter.Tests, pipeline.Test{Mask: e}), append(codes, code)
+		filter.Tests, codes = append(filter.Tests, e), append(codes, code)
 	}
 	split(e, mask.node)
 	v.node = in.add(filter, v.node)
@@ -203,7 +204,7 @@ func (x *indexer) subscript(in *interpreter, index argument, site *python.Subscr
 	case isWholeSlice(rows.value) && isLabel:
 		return in.columnOf(t, name)
 	case isWholeSlice(rows.value):
-		picked = in.tableOf(&pipeline.Copy{}, in.nodeOf(t)).sharing(t)
+		picked = in.tableOf(&ops.Copy{}, in.nodeOf(t)).sharing(t)
 	case isSlice && in.consume(rows.value), in.listsRows(rows.value) && (x.kind == "loc" || x.kind == "iloc"):
 		reads = reading()
 		if byLabel || !isSlice {
@@ -211,7 +212,7 @@ func (x *indexer) subscript(in *interpreter, index argument, site *python.Subscr
 		}
 		picked = in.someRows(x.kind+".__getitem__", in.nodeOf(t), reads, callWith(rows.value)).sharing(t)
 	case v.kind == seriesView && !byLabel && isPosition && v.columnType().Plain && v.columnType().Kind != pipeline.List:
-		step := pipeline.Method{Name: x.kind + ".__getitem__", Reads: []pipeline.Required{reading(pipeline.Values)}}
+		step := ops.Method{Name: x.kind + ".__getitem__", Reads: []pipeline.Required{reading(pipeline.Values)}}
 		return resultOf(in.method(step, in.nodeOf(t), callWith(rows.value)), pipeline.PyTypesOf(v.columnType()))
 	case v.kind == frameView && x.kind == "iloc" && columns.value == nil && in.isPosition(rows.value):
 		one := in.newRow(t, true)

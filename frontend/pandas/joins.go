@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // frameOf is the node of a value that pandas takes as a frame, or nil.
@@ -46,7 +47,7 @@ func (tc *tableCall) merge() *table {
 	if !blind {
 		other = right.Schema
 	}
-	j := &pipeline.Join{Pairing: pipeline.Pairing{How: o.choice("how", "inner left right outer cross"), Sort: o.flag("sort", false), Suffixes: o.suffixes(tc.interpreter)}}
+	j := &ops.Join{Pairing: pipeline.Pairing{How: o.choice("how", "inner left right outer cross"), Sort: o.flag("sort", false), Suffixes: o.suffixes(tc.interpreter)}}
 	onIndex := [2]bool{o.flag("left_index", false), o.flag("right_index", false)}
 	if o.given("validate") {
 		j.Validate = o.choice("validate", "one_to_one one_to_many many_to_one many_to_many 1:1 1:m m:1 m:m")
@@ -73,7 +74,7 @@ func (tc *tableCall) merge() *table {
 		return nil
 	}
 	if blind {
-		right = tc.method(pipeline.Method{Name: "pandas.DataFrame", Result: other}, nil, callWith(o.value("right")))
+		right = tc.method(ops.Method{Name: "pandas.DataFrame", Result: other}, nil, callWith(o.value("right")))
 		return tc.tableOf(j, tc.slot(), right)
 	}
 	if h := tc.helper; h != nil && (h.Natural || !j.Natural) {
@@ -89,7 +90,7 @@ func keyedByColumns() *pipeline.Schema {
 }
 
 // joinable rules out the keys and names whose result the model does not cover.
-func joinable(j *pipeline.Join, left, right *pipeline.Schema) bool {
+func joinable(j *ops.Join, left, right *pipeline.Schema) bool {
 	if len(j.Keys[pipeline.Left]) != len(j.Keys[pipeline.Right]) || (len(j.Keys[pipeline.Left]) == 0) != (j.How == "cross") {
 		return false
 	}
@@ -104,7 +105,7 @@ func joinable(j *pipeline.Join, left, right *pipeline.Schema) bool {
 // joinOnIndex is frame.join.
 func (tc *tableCall) joinOnIndex() *table {
 	o := tc.options("other on how lsuffix rsuffix")
-	j := &pipeline.Join{Pairing: pipeline.Pairing{How: o.choice("how", "left inner")}}
+	j := &ops.Join{Pairing: pipeline.Pairing{How: o.choice("how", "left inner")}}
 	for side, name := range []string{"lsuffix", "rsuffix"} {
 		text, isText := constantText(o.value(name))
 		j.Suffixes[side], o.ok = text, o.ok && (isText || !o.given(name))
@@ -124,12 +125,12 @@ func (tc *tableCall) joinKeepingColumns() *table {
 		return nil
 	}
 	reads := []pipeline.Required{readingKeys(tc.schema(), keys...)}
-	step := pipeline.Method{Name: "join", Reads: reads, Passes: true, Result: pipeline.Unmodelled()}
+	step := ops.Method{Name: "join", Reads: reads, Passes: true, Result: pipeline.Unmodelled()}
 	return tc.newTable(viewOf(tc.method(step, tc.nodeOf(tc.t), tc.call)))
 }
 
 // withIndex joins a column, which the argument on names, or else the labels with the labels of another frame.
-func (tc *tableCall) withIndex(j *pipeline.Join, o *options, on, other string) *table {
+func (tc *tableCall) withIndex(j *ops.Join, o *options, on, other string) *table {
 	right := tc.frameOf(o.value(other))
 	if !o.ok || right == nil || !tc.isFrame() || len(right.Schema.Index) != 1 || j.How != "left" && j.How != "inner" {
 		return nil
@@ -178,5 +179,5 @@ func (in *interpreter) concat(c *call) value {
 		in.gap("only the running script knows what this concat joins")
 		in.facts.unordered = true
 	}
-	return in.renumbered(in.add(&pipeline.Concat{Repeats: content.open}, inputs...), renumber)
+	return in.renumbered(in.add(&ops.Concat{Repeats: content.open}, inputs...), renumber)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 func (tc *tableCall) setIndex() *table {
@@ -12,7 +13,7 @@ func (tc *tableCall) setIndex() *table {
 	if !o.ok || len(names) == 0 || !tc.isFrame() {
 		return nil
 	}
-	return tc.tableOf(&pipeline.SetIndex{Names: names, Keep: !drop}, tc.input())
+	return tc.tableOf(&ops.SetIndex{Names: names, Keep: !drop}, tc.input())
 }
 
 // frameName is the column that a Series becomes.
@@ -30,7 +31,7 @@ func (tc *tableCall) frameName(o *options) (pipeline.Name, bool) {
 }
 
 func (tc *tableCall) asFrame(name pipeline.Name) *pipeline.Node {
-	return tc.add(&pipeline.Rename{To: map[pipeline.Name]pipeline.Name{pipeline.Values: name}}, tc.input())
+	return tc.add(&ops.Rename{To: map[pipeline.Name]pipeline.Name{pipeline.Values: name}}, tc.input())
 }
 
 func (tc *tableCall) toFrame() *table {
@@ -48,7 +49,7 @@ func (tc *tableCall) resetIndex() *table {
 		return nil
 	}
 	if drop {
-		return tc.tableOf(&pipeline.ResetIndex{}, tc.input())
+		return tc.tableOf(&ops.ResetIndex{}, tc.input())
 	}
 	schema := tc.schema()
 	var column pipeline.Name
@@ -59,19 +60,19 @@ func (tc *tableCall) resetIndex() *table {
 		}
 		schema = schema.Without(pipeline.Values).With(column, pipeline.Type{})
 	}
-	names, ok := pipeline.LevelNames(schema)
+	names, ok := ops.LevelNames(schema)
 	if !ok || slices.ContainsFunc(names, schema.Has) {
 		return tc.withUnknownLevels()
 	}
 	if column != "" {
-		return tc.tableOf(&pipeline.ResetIndex{Names: names}, tc.asFrame(column))
+		return tc.tableOf(&ops.ResetIndex{Names: names}, tc.asFrame(column))
 	}
-	return tc.tableOf(&pipeline.ResetIndex{Names: names}, tc.input())
+	return tc.tableOf(&ops.ResetIndex{Names: names}, tc.input())
 }
 
 // unknownFrame is a method that reads all of its table and gives a frame with plain columns.
 func (tc *tableCall) unknownFrame() *table {
-	return tc.newTable(viewOf(tc.method(pipeline.Method{Name: tc.name}, tc.input(), tc.call)))
+	return tc.newTable(viewOf(tc.method(ops.Method{Name: tc.name}, tc.input(), tc.call)))
 }
 
 // withUnknownLevels is reset_index where the names of the new columns are not known.
@@ -83,14 +84,14 @@ func (tc *tableCall) withUnknownLevels() *table {
 	result.Open, result.Rest = true, pipeline.Type{}
 	reads := reading(pipeline.Level(0))
 	reads.Add("index", pipeline.Seen{Use: pipeline.UsePresence})
-	step := pipeline.Method{Name: tc.name, Reads: []pipeline.Required{reads}, Passes: true, Result: result}
+	step := ops.Method{Name: tc.name, Reads: []pipeline.Required{reads}, Passes: true, Result: result}
 	return tc.newTable(viewOf(tc.method(step, tc.input(), tc.call)))
 }
 
 func (tc *tableCall) renameAxis() *table {
 	o := tc.options("mapper")
 	if names := o.labels(tc.interpreter, "mapper"); o.ok && len(names) > 0 {
-		return tc.tableOf(&pipeline.RenameAxis{Names: names}, tc.input())
+		return tc.tableOf(&ops.RenameAxis{Names: names}, tc.input())
 	}
 	return nil
 }

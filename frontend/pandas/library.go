@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 var builtins = words(`abs all any ascii bin bool breakpoint bytes callable chr classmethod complex dict dir divmod enumerate eval exec
@@ -274,6 +275,6 @@ func (in *interpreter) setting(name string, c *call) value {
 		return in.callTame(name, c, false)
 	}
 	in.effects++
-	in.add(&pipeline.Output{Name: "call", Args: []pipeline.Parameter{{Value: e}}, Callable: true})
+	in.add(&ops.Output{Name: "call", Args: []pipeline.Parameter{{Value: e}}, Callable: true})
 	return none
 }

@@ -7,12 +7,13 @@ import (
 
 	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // loader works out the table that a reader's arguments make of a source.
 type loader struct {
 	*readerCall
-	read      *pipeline.Read
+	read      *ops.Read
 	described *catalog.Table
 	schema    *pipeline.Schema
 }
@@ -83,7 +84,7 @@ func typeOfColumn(column catalog.Column, format catalog.Format) pipeline.Type {
 
 // declaredSchema is the frame that magicpush.yaml declares for a parameter.
 func declaredSchema(declared *catalog.Table) *pipeline.Schema {
-	l := &loader{readerCall: &readerCall{}, read: &pipeline.Read{}, described: declared}
+	l := &loader{readerCall: &readerCall{}, read: &ops.Read{}, described: declared}
 	l.start()
 	l.schema.UniqueLabels = false
 	if len(declared.Index) == 0 {
@@ -105,7 +106,7 @@ func (l *loader) start() {
 		return
 	}
 	l.schema.UniqueLabels = true
-	l.read.Stored = map[pipeline.Name]pipeline.Stored{}
+	l.read.Stored = map[pipeline.Name]ops.Stored{}
 	l.read.NoFiltering = l.described.Unfilterable
 	for _, column := range l.described.Columns {
 		if l.format == catalog.Parquet || l.format == catalog.Feather {
@@ -125,7 +126,7 @@ func (l *loader) start() {
 	l.schema.Index, l.schema.UniqueLabels, l.read.StoredLabels = nil, false, true
 	for _, level := range l.described.Index {
 		l.schema.Index = append(l.schema.Index, &pipeline.Column{Name: nameOfColumn(level), Type: typeOfColumn(level, l.format)})
-		if l.read.Stored[pipeline.Level(len(l.schema.Index)-1)] = (pipeline.Stored{Drifts: level.Drifts}); level.Kind == pipeline.Category {
+		if l.read.Stored[pipeline.Level(len(l.schema.Index)-1)] = (ops.Stored{Drifts: level.Drifts}); level.Kind == pipeline.Category {
 			l.read.NoFiltering = "the rows that are loaded decide the dtype of the index"
 		}
 		if l.format == catalog.Feather {
@@ -137,8 +138,8 @@ func (l *loader) start() {
 	}
 }
 
-func storedAs(column catalog.Column, t pipeline.Type) pipeline.Stored {
-	stored := pipeline.Stored{Drifts: column.Drifts, Compared: column.Kind}
+func storedAs(column catalog.Column, t pipeline.Type) ops.Stored {
+	stored := ops.Stored{Drifts: column.Drifts, Compared: column.Kind}
 	if column.Kind == pipeline.Category {
 		stored.Compared = column.Element
 	}
@@ -291,7 +292,7 @@ func (l *loader) selection(e *pipeline.Expr) bool {
 	if !listed || !ok || e.Form != pipeline.Collection || len(names) == 0 {
 		return false
 	}
-	selected := (&pipeline.Select{Names: names}).Derive([]*pipeline.Schema{l.schema})
+	selected := (&ops.Select{Names: names}).Derive([]*pipeline.Schema{l.schema})
 	inFileOrder := (l.format == catalog.CSV || l.format == catalog.Excel) && !isConstant(l.args["engine"], "pyarrow")
 	switch {
 	case l.described == nil && !inFileOrder:

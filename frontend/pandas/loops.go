@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // sequence is what a loop runs over.
@@ -340,7 +341,7 @@ func sortsOver(c *cell, paths []outcome) pipeline.PyTypes {
 func (in *interpreter) widen(c *cell, pyTypes pipeline.PyTypes, pass int) value {
 	switch v := c.value.(type) {
 	case view:
-		in.add(&pipeline.Output{Name: "a loop", Reads: []pipeline.Required{everything()}}, in.materialize(v))
+		in.add(&ops.Output{Name: "a loop", Reads: []pipeline.Required{everything()}}, in.materialize(v))
 		return in.lost(v)
 	case *items:
 		return &items{values: v.values, open: true}
@@ -367,7 +368,7 @@ func (in *interpreter) leaveLoop(start int, ends []outcome, widened map[*cell]va
 			switch first := widened[c].(type) {
 			case view:
 				if last, ok := c.value.(view); ok && last != first {
-					in.add(&pipeline.Output{Name: "a loop", Reads: []pipeline.Required{everything()}}, in.materialize(last))
+					in.add(&ops.Output{Name: "a loop", Reads: []pipeline.Required{everything()}}, in.materialize(last))
 				}
 			case *either:
 				if first.read && c.value != value(first) {

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // cell is one changeable place: a variable, a field, or the content of a list or table.
@@ -229,7 +230,7 @@ func (j *joiner) views(values []value) value {
 	if kind == otherView {
 		return view{kind: otherView, node: j.opaque("a branch", nodes...)}
 	}
-	return viewOf(j.add(&pipeline.Choice{}, nodes...))
+	return viewOf(j.add(&ops.Choice{}, nodes...))
 }
 
 func unitedItems(values []value) value {

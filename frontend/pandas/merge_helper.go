@@ -8,6 +8,7 @@ import (
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // mergeHelper is a pycode.MergeHelper that an earlier rewrite has written into a file.
@@ -80,7 +81,7 @@ func (s *mergeSite) key() siteKey { return siteKey{s.call, "merge"} }
 
 // edits are right for the runs that need no helper too.
 func (s *mergeSite) edits(w *writer, _, after *pipeline.Node) (edits []python.Edit, ok bool) {
-	name, ok := w.useMergeHelper(after.Op.(*pipeline.Join), s.helper, s.call)
+	name, ok := w.useMergeHelper(after.Op.(*ops.Join), s.helper, s.call)
 	if s.helper != nil {
 		return nil, ok
 	}

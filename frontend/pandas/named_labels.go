@@ -7,6 +7,7 @@ import (
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // namedLabels is a setting that names columns: one label, or a list of them.
@@ -27,9 +28,9 @@ func (use namedLabels) isVariable() bool {
 }
 
 // selection keeps the columns that a value names.
-func selection(names []pipeline.Name, by value) *pipeline.Select {
+func selection(names []pipeline.Name, by value) *ops.Select {
 	l, ok := by.(*list)
-	return &pipeline.Select{Names: names, Named: ok && l.named}
+	return &ops.Select{Names: names, Named: ok && l.named}
 }
 
 // noteLabels records that a value names columns.
@@ -99,7 +100,7 @@ type keptNames struct {
 	unspelt bool
 }
 
-func (s *readerSite) keptNames(printer *pycode.Printer, read *pipeline.Read) (kept keptNames) {
+func (s *readerSite) keptNames(printer *pycode.Printer, read *ops.Read) (kept keptNames) {
 	loads := read.Derive(nil)
 	for _, use := range s.in.facts.namedLabels {
 		isParameter := slices.ContainsFunc(use.calls, func(call *activation) bool { return s.frame.within(call) && !call.isHelper })
@@ -133,7 +134,7 @@ func (kept keptNames) with(printer *pycode.Printer, labels []pipeline.Name) stri
 }
 
 // unusedList writes the columns that a reader leaves out, less those that a setting may come to name.
-func (s *readerSite) unusedList(printer *pycode.Printer, read *pipeline.Read) (string, bool) {
+func (s *readerSite) unusedList(printer *pycode.Printer, read *ops.Read) (string, bool) {
 	kept, unused := s.keptNames(printer, read), printer.FileLabels(read.Unused())
 	if kept.items == nil {
 		return unused, !kept.unspelt
@@ -151,13 +152,13 @@ func (kept keptNames) display(printer *pycode.Printer, labels []pipeline.Name) s
 }
 
 // keptList writes a list that holds the columns that a reader keeps, for a use that passes over other names and repeats.
-func (s *readerSite) keptList(printer *pycode.Printer, read *pipeline.Read, labels []pipeline.Name) (string, bool) {
+func (s *readerSite) keptList(printer *pycode.Printer, read *ops.Read, labels []pipeline.Name) (string, bool) {
 	kept := s.keptNames(printer, read)
 	return kept.display(printer, labels), !kept.unspelt
 }
 
 // exactList is keptList for a reader that takes each of its columns once, and no other name.
-func (s *readerSite) exactList(printer *pycode.Printer, read *pipeline.Read, labels []pipeline.Name) (string, bool) {
+func (s *readerSite) exactList(printer *pycode.Printer, read *ops.Read, labels []pipeline.Name) (string, bool) {
 	kept := s.keptNames(printer, read)
 	isOther := func(name pipeline.Name) bool { return !slices.Contains(labels, name) }
 	switch c := s.in.loopVariable(); {

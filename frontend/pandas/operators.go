@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 var operatorMethods = map[string]string{
@@ -43,7 +44,7 @@ func (in *interpreter) tableOperator(operator string, left, right argument) (val
 	result := in.something(name, in.nodeOf(t), everything(), callWith(other))
 	if views[0].kind == seriesView && views[len(views)-1].kind == seriesView && in.isPlainOperand(other) {
 		n := in.peek(result).node
-		n.Op.(*pipeline.Method).Result = pipeline.SeriesOf(operatorType(operator, views))
+		n.Op.(*ops.Method).Result = pipeline.SeriesOf(operatorType(operator, views))
 		n.Derive()
 		in.set(result.state, viewOf(n))
 	}
@@ -163,7 +164,7 @@ func (in *interpreter) builtinOfTable(name string, t *table, c *call) value {
 // opaqueValue is a node whose value is that of a table, all of which is seen.
 func (in *interpreter) opaqueValue(t *table) *pipeline.Node {
 	n := in.nodeOf(t)
-	in.add(&pipeline.Method{Name: "__str__", Callable: true, Reads: []pipeline.Required{everything()}, Result: pipeline.Unmodelled()}, n)
+	in.add(&ops.Method{Name: "__str__", Callable: true, Reads: []pipeline.Required{everything()}, Result: pipeline.Unmodelled()}, n)
 	return n
 }
 
@@ -172,12 +173,12 @@ func (in *interpreter) valuesOf(t *table, container string) *data {
 	v := in.take(t)
 	v.kind = seriesView
 	kind := v.columnType()
-	reads := pipeline.Required{Order: pipeline.Ordered}
+	reads := pipeline.Required{Order: ops.Ordered}
 	reads.Require(pipeline.UseShown, nil, pipeline.Values)
 	if container == "sorted" && (kind.Kind == pipeline.Text || kind.Kind == pipeline.Int) && kind.NotNull {
 		reads.Order = nil
 	}
-	e := resultOf(in.method(pipeline.Method{Name: "tolist", Reads: []pipeline.Required{reads}}, in.materialize(v), &call{}), pipeline.PyList)
+	e := resultOf(in.method(ops.Method{Name: "tolist", Reads: []pipeline.Required{reads}}, in.materialize(v), &call{}), pipeline.PyList)
 	if container != "list" {
 		e = pipeline.Py(container, pyOther, e)
 	}

@@ -12,6 +12,7 @@ import (
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 var updateDoc = flag.Bool("update", false, "write docs/operators.md")
@@ -95,7 +96,7 @@ func lastStep(t *testing.T, code string) *pipeline.Node {
 	nodes := Analyze(doc, Options{Surroundings: sampleFile{}}).Plan.Nodes
 	for _, n := range slices.Backward(nodes) {
 		switch n.Op.(type) {
-		case *pipeline.Touch, *pipeline.Output, *pipeline.Slot:
+		case *ops.Touch, *ops.Output, *ops.Slot:
 		default:
 			return n
 		}
@@ -157,7 +158,7 @@ func operatorsDoc(t *testing.T) string {
 	}
 	functions := slices.DeleteFunc(sortedKeys(pipeline.Functions), func(name string) bool { return name == "cast" || name == "store" || name == "neg" })
 	list("Column functions", "These treat each row by itself. So do `between`, `numpy.select` and `df.loc[mask, column] = value`.", functions)
-	list("Aggregates", "In `groupby`, `agg` and `transform`. A filter on their result moves only where a fold proof succeeds.", sortedKeys(aggregates))
+	list("Aggregates", "In `groupby`, `agg` and `transform`. A filter on their result moves only where a fold proof succeeds.", pipeline.OfGroups.Names())
 	list("Windows", "Within groups, these let a filter on the keys pass.", pipeline.Windows)
 	list("Calls that need every row but not every column", "These stop filters. Readers above them are still pruned, as they are above `len`, loops over rows,\n"+
 		"any method of a Series, and any use of groups that names its columns.", slices.Concat(sortedKeys(columnwise), sortedKeys(drawing), sortedKeys(longFormDrawings)))

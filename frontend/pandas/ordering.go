@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 func (tc *tableCall) sort() *table {
@@ -28,7 +29,7 @@ func (tc *tableCall) sort() *table {
 	if !isList {
 		directions = slices.Repeat([]value{pipeline.Const(o.flag("ascending", true))}, len(names))
 	}
-	sort := &pipeline.Sort{Stable: kind == "stable" || kind == "mergesort"}
+	sort := &ops.Sort{Stable: kind == "stable" || kind == "mergesort"}
 	for i, name := range names {
 		if len(directions) != len(names) || !isConstant(directions[i], true) && !isConstant(directions[i], false) {
 			return tc.rowsByKeys("by")
@@ -70,7 +71,7 @@ func (o *options) count(in *interpreter) *pipeline.Expr {
 func (tc *tableCall) head() *table {
 	o := tc.options("n")
 	if count := o.count(tc.interpreter); o.ok {
-		return tc.tableOf(&pipeline.Head{Count: count}, tc.input()).sharing(tc.t)
+		return tc.tableOf(&ops.Head{Count: count}, tc.input()).sharing(tc.t)
 	}
 	return nil
 }
@@ -98,7 +99,7 @@ func (tc *tableCall) top() *table {
 	if o.choice("keep", "first"); !o.ok || len(names) != 1 {
 		return tc.rowsByKeys("columns")
 	}
-	return tc.tableOf(&pipeline.TopK{Count: count, Key: pipeline.SortKey{Column: names[0], Descending: tc.name == "nlargest"}}, tc.slot())
+	return tc.tableOf(&ops.TopK{Count: count, Key: pipeline.SortKey{Column: names[0], Descending: tc.name == "nlargest"}}, tc.slot())
 }
 
 func (tc *tableCall) dedupe() *table {
@@ -114,7 +115,7 @@ func (tc *tableCall) dedupe() *table {
 	if !o.ok || names != nil && len(names) == 0 {
 		return nil
 	}
-	return tc.renumbered(tc.add(&pipeline.Dedupe{Subset: names, Keep: keep}, tc.slot()), renumber)
+	return tc.renumbered(tc.add(&ops.Dedupe{Subset: names, Keep: keep}, tc.slot()), renumber)
 }
 
 func (tc *tableCall) duplicated() *table {

@@ -6,6 +6,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // printed is what the text of a table shows. That of a Series names its dtype.
@@ -14,7 +15,7 @@ func printed(n *pipeline.Node) pipeline.Required {
 	if n.Schema.Series {
 		return everything()
 	}
-	return pipeline.Required{Rest: shown, Labels: shown, Order: pipeline.Ordered}
+	return pipeline.Required{Rest: shown, Labels: shown, Order: ops.Ordered}
 }
 
 // print is print or display.
@@ -25,7 +26,7 @@ func (in *interpreter) print(name string, c *call) value {
 		}
 	}
 	p := &planner{interpreter: in, name: name, whole: true}
-	output := &pipeline.Output{Name: name, Whole: true}
+	output := &ops.Output{Name: name, Whole: true}
 	direct := map[*pipeline.Node]bool{}
 	shown := *c
 	shown.positional = slices.Clone(c.positional)
@@ -60,7 +61,7 @@ func (in *interpreter) print(name string, c *call) value {
 }
 
 // keepIndexType notes that an array which may be the labels of n is shown.
-func (in *interpreter) keepIndexType(n *pipeline.Node) { in.add(&pipeline.Touch{IndexType: true}, n) }
+func (in *interpreter) keepIndexType(n *pipeline.Node) { in.add(&ops.Touch{IndexType: true}, n) }
 
 // display shows the last expression of a notebook cell.
 func (in *interpreter) display(e python.Expr) {
@@ -142,7 +143,7 @@ func (in *interpreter) describes(frame python.Expr, call *python.Call) bool {
 func isLoaded(n *pipeline.Node) bool {
 	for ; len(n.Inputs) > 0; n = n.Inputs[0] {
 		switch n.Op.(type) {
-		case *pipeline.Slot, *pipeline.Compute, *pipeline.Filter, *pipeline.Copy, *pipeline.Rename, *pipeline.Join, *pipeline.Sort, *pipeline.Select:
+		case *ops.Slot, *ops.Compute, *ops.Filter, *ops.Copy, *ops.Rename, *ops.Join, *ops.Sort, *ops.Select:
 		default:
 			return false
 		}
@@ -158,7 +159,7 @@ func (in *interpreter) glance(name *python.Name) bool {
 	}
 	in.effects++
 	in.gap("a display is not part of a plan")
-	in.add(&pipeline.Touch{Display: true}, in.peek(t).node)
+	in.add(&ops.Touch{Display: true}, in.peek(t).node)
 	return true
 }
 
@@ -178,7 +179,7 @@ func (in *interpreter) outputMethod(t *table, name string, c *call) value {
 	case name == "info" && in.LooseDisplays && v.kind == frameView && len(c.values()) == 0:
 		in.effects++
 		in.gap("a display is not part of a plan")
-		in.add(&pipeline.Touch{Display: true}, v.node)
+		in.add(&ops.Touch{Display: true}, v.node)
 		return none
 	case drawing[name] && v.kind == frameView:
 		return in.draw(t, name, c)
@@ -196,10 +197,10 @@ func (in *interpreter) outputMethod(t *table, name string, c *call) value {
 	switch {
 	case name == "to_dict":
 		result := in.newData("", 0)
-		result.expr = resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Required{reads}}, n, c), pyOther)
+		result.expr = resultOf(in.method(ops.Method{Name: name, Reads: []pipeline.Required{reads}}, n, c), pyOther)
 		return result
 	case givesText && (target.value == nil || isConstant(target.value, nil)) && len(c.spread) == 0:
-		return resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Required{reads}}, n, c), pyText)
+		return resultOf(in.method(ops.Method{Name: name, Reads: []pipeline.Required{reads}}, n, c), pyText)
 	}
 	in.noteWritten(c.values()...)
 	in.output(name, n, reads, c)
@@ -212,7 +213,7 @@ func (in *interpreter) outputMethod(t *table, name string, c *call) value {
 // output adds a call of a method of n that the user sees.
 func (in *interpreter) output(name string, n *pipeline.Node, reads pipeline.Required, c *call) {
 	p := &planner{interpreter: in, name: name, whole: true, inputs: []*pipeline.Node{n}}
-	output := &pipeline.Output{Name: name, Args: p.arguments(c), Reads: []pipeline.Required{reads}, Whole: isWriter(name)}
+	output := &ops.Output{Name: name, Args: p.arguments(c), Reads: []pipeline.Required{reads}, Whole: isWriter(name)}
 	output.Callable = p.whole
 	for range p.inputs[1:] {
 		output.Reads = append(output.Reads, everything())
@@ -233,7 +234,7 @@ func (in *interpreter) writerReads(name string, n *pipeline.Node, c *call) pipel
 	} else if name == "to_string" && !slices.ContainsFunc(c.keywords, func(arg argument) bool { return arg.name != "index" && arg.name != "header" }) {
 		seen.Use = printed(n).Rest.Use
 	}
-	reads := pipeline.Required{Rest: seen, Labels: seen, Order: pipeline.Ordered}
+	reads := pipeline.Required{Rest: seen, Labels: seen, Order: ops.Ordered}
 	orient, _ := c.firstArgument("orient")
 	if name == "to_json" {
 		orient.value = c.keyword("orient")

@@ -6,6 +6,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // awaitsOthers reports whether callers outside the script may run the function, and that is not yet followed.
@@ -69,7 +70,7 @@ func (in *interpreter) outsideArgument(f *function, param *python.Param) value {
 		}
 		return &unknown{name: param.Name}
 	}
-	t := in.newTable(viewOf(in.add(&pipeline.Param{Name: param.Name, Schema: schema})))
+	t := in.newTable(viewOf(in.add(&ops.Param{Name: param.Name, Schema: schema})))
 	t.escaped, t.epoch = true, in.epoch
 	return t
 }

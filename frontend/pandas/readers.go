@@ -10,6 +10,7 @@ import (
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // readerKind is one of pandas' readers.
@@ -132,7 +133,7 @@ func plainValue(e *pipeline.Expr) any {
 }
 
 // Reader builds the step of a reader call in a plan. described is nil when the source's columns are unknown.
-func Reader(function string, args []pipeline.Parameter, described *catalog.Table) (*pipeline.Read, error) {
+func Reader(function string, args []pipeline.Parameter, described *catalog.Table) (*ops.Read, error) {
 	r, err := newReaderCall(function, args)
 	if err != nil {
 		return nil, err
@@ -166,7 +167,7 @@ func (in *interpreter) read(function string, c *call) value {
 		if flatReaders[function] && len(c.spread) == 0 && !slices.ContainsFunc(c.keywords, func(arg argument) bool {
 			return words("chunksize iterator typ header orient")[arg.name] && !isConstant(arg.value, "records")
 		}) {
-			return in.newTable(viewOf(in.method(pipeline.Method{Name: "pandas." + function}, nil, c)))
+			return in.newTable(viewOf(in.method(ops.Method{Name: "pandas." + function}, nil, c)))
 		}
 		return in.callTame(function, c, false)
 	}
@@ -266,8 +267,8 @@ func (in *interpreter) described(r *readerCall) *catalog.Table {
 }
 
 // step is the operator of the call.
-func (r *readerCall) step(described *catalog.Table) *pipeline.Read {
-	read := &pipeline.Read{Function: r.function, Path: "the data"}
+func (r *readerCall) step(described *catalog.Table) *ops.Read {
+	read := &ops.Read{Function: r.function, Path: "the data"}
 	if source, ok := r.source(); ok {
 		read.Path = source.Path
 	}

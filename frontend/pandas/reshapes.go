@@ -2,13 +2,15 @@ package pandas
 
 import (
 	"slices"
+	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 func (tc *tableCall) melt() *table {
 	o := tc.options("id_vars value_vars var_name value_name")
-	melt := &pipeline.Melt{
+	melt := &ops.Melt{
 		IDs: o.labels(tc.interpreter, "id_vars"), Values: o.labels(tc.interpreter, "value_vars"),
 		Variable: o.label("var_name", "variable"), ValueLabel: o.label("value_name", "value"),
 	}
@@ -27,15 +29,15 @@ func (tc *tableCall) melt() *table {
 func plainHeader(n *pipeline.Node) bool {
 	for range maxAlignment {
 		switch op := n.Op.(type) {
-		case *pipeline.Read, *pipeline.Melt:
+		case *ops.Read, *ops.Melt:
 			return true
-		case *pipeline.Pivot, *pipeline.Unstack, *pipeline.Param, *pipeline.Choice, *pipeline.Concat, *pipeline.GroupApply:
+		case *ops.Pivot, *ops.Unstack, *ops.Param, *ops.Choice, *ops.Concat, *ops.GroupApply:
 			return false
-		case *pipeline.Method:
+		case *ops.Method:
 			if !op.Passes {
 				return false
 			}
-		case *pipeline.Join:
+		case *ops.Join:
 			if !plainHeader(n.Inputs[pipeline.Right]) {
 				return false
 			}
@@ -52,7 +54,7 @@ func (tc *tableCall) explode() *table {
 		names = o.labels(tc.interpreter, "column")
 	}
 	if renumber := o.flag("ignore_index", false); o.ok && len(names) == 1 {
-		return tc.renumbered(tc.add(&pipeline.Explode{Column: names[0]}, tc.slot()), renumber)
+		return tc.renumbered(tc.add(&ops.Explode{Column: names[0]}, tc.slot()), renumber)
 	}
 	return nil
 }
@@ -62,7 +64,7 @@ func (tc *tableCall) stack() *table {
 	if len(tc.values()) > 0 || !tc.isFrame() || schema.Open || schema.Index == nil || len(schema.Columns) == 0 || !plainHeader(tc.peek(tc.t).node) {
 		return nil
 	}
-	return tc.tableOf(&pipeline.Stack{}, tc.slot())
+	return tc.tableOf(&ops.Stack{}, tc.slot())
 }
 
 func (o *options) fill(in *interpreter) *pipeline.Expr {
@@ -77,7 +79,7 @@ func (o *options) fill(in *interpreter) *pipeline.Expr {
 func (tc *tableCall) unstack() *table {
 	o := tc.options("* fill_value")
 	if fill := o.fill(tc.interpreter); o.ok && !tc.isFrame() && len(tc.schema().Index) > 1 {
-		return tc.tableOf(&pipeline.Unstack{Fill: fill}, tc.slot())
+		return tc.tableOf(&ops.Unstack{Fill: fill}, tc.slot())
 	}
 	return nil
 }
@@ -92,9 +94,9 @@ func (tc *tableCall) pivot() *table {
 		return nil
 	}
 	named := slices.Concat(index, columns, values)
-	pivot := &pipeline.Pivot{Index: index, Fill: o.fill(tc.interpreter)}
+	pivot := &ops.Pivot{Index: index, Fill: o.fill(tc.interpreter)}
 	if tc.name == "pivot_table" {
-		pivot.Function = o.choice("aggfunc", "mean sum count nunique median min max first last std var")
+		pivot.Function = o.choice("aggfunc", "mean "+strings.Join(pipeline.OfPivot.Names(), " "))
 	}
 	if !o.ok || len(index) == 0 || len(columns) != 1 || isContainer(o.value("values")) || o.given("margins") || o.given("dropna") || o.given("sort") || o.given("observed") ||
 		len(slices.Compact(slices.Sorted(slices.Values(named)))) < len(named) ||
@@ -110,7 +112,7 @@ func (tc *tableCall) pivot() *table {
 
 func (tc *tableCall) dummies() *table {
 	o := tc.options("* columns dtype drop_first dummy_na")
-	dummies := &pipeline.Dummies{Columns: o.labels(tc.interpreter, "columns"), DropFirst: o.flag("drop_first", false), NullsToo: o.flag("dummy_na", false)}
+	dummies := &ops.Dummies{Columns: o.labels(tc.interpreter, "columns"), DropFirst: o.flag("drop_first", false), NullsToo: o.flag("dummy_na", false)}
 	if o.given("dtype") {
 		dummies.Dtype = tc.toExpr(o.value("dtype"))
 		kind := pipeline.TypeOfDtype(pipeline.DtypeOf(dummies.Dtype))

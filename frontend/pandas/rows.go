@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // rowCells lists the columns that the Argument leaves of one function or fold stand for.
@@ -26,7 +27,7 @@ type row struct {
 	// in is the function that it was made for.
 	in *udfRun
 	// step records what a loop has read.
-	step *pipeline.Method
+	step *ops.Method
 }
 
 // cell is the value of a column in the row.
@@ -76,7 +77,7 @@ func (r *row) update() {
 	if r.step == nil {
 		return
 	}
-	required := pipeline.Required{Order: pipeline.Ordered}
+	required := pipeline.Required{Order: ops.Ordered}
 	for _, e := range r.read {
 		e.Observe(r.node.Schema, pipeline.Seen{Use: pipeline.UseShown}, nil, &required)
 	}
@@ -92,7 +93,7 @@ func (r *row) update() {
 		}
 		return seen
 	})}
-	r.step.Reads[0].Order = pipeline.Ordered
+	r.step.Reads[0].Order = ops.Ordered
 }
 
 // infersDtype reports whether other columns may decide which null a loop finds. iterrows makes a row of
@@ -114,7 +115,7 @@ func (in *interpreter) readRows(r *row) {
 	if r.step != nil {
 		return
 	}
-	r.step = &pipeline.Method{Name: "a look at single rows", Result: pipeline.Unmodelled()}
+	r.step = &ops.Method{Name: "a look at single rows", Result: pipeline.Unmodelled()}
 	r.update()
 	in.add(r.step, r.node)
 	in.gap("a row by itself is not part of a plan")

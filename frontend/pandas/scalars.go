@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 const (
@@ -187,7 +188,7 @@ func arithmeticSorts(operator string, left, right *pipeline.Expr) pipeline.PyTyp
 func (in *interpreter) text(v value, function string) *pipeline.Expr {
 	if t, ok := v.(*table); ok {
 		n := in.materialize(in.take(t))
-		shown := in.add(&pipeline.Method{Name: "__" + function + "__", Callable: function != "ascii", Reads: []pipeline.Required{printed(n)}, Result: pipeline.Unmodelled()}, n)
+		shown := in.add(&ops.Method{Name: "__" + function + "__", Callable: function != "ascii", Reads: []pipeline.Required{printed(n)}, Result: pipeline.Unmodelled()}, n)
 		return resultOf(shown, pyText)
 	}
 	e := in.toExpr(v)

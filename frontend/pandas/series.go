@@ -6,6 +6,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // callSite is where a call that a repair may edit was written.
@@ -97,9 +98,6 @@ var inPlaceOrder = words("cumsum cumprod cummin cummax rank shift diff pct_chang
 // keepingLabels lists the other methods of a Series that keep its labels.
 var keepingLabels = words("abs astype between clip convert_dtypes fillna infer_objects interpolate isin map mask replace round where case_when pad backfill")
 
-// reductions give one value for a Series.
-var reductions = words("sum prod mean median min max std var sem skew count nunique any all")
-
 // seriesCall calls a method of a Series that no frame has in the same form, or returns nil.
 func (in *interpreter) seriesCall(t *table, name string, c *call) value {
 	v := in.look(t)
@@ -121,14 +119,14 @@ func (in *interpreter) seriesCall(t *table, name string, c *call) value {
 		if result := in.applyToCells(t, name, c); result != nil {
 			return result
 		}
-	case reductions[name] && len(c.values()) == 0:
-		return resultOf(in.add(&pipeline.Reduce{Function: name, Expr: in.take(t).expr}, v.node), reducedSorts(name, v.columnType()))
-	case (reductions[name] || name == "quantile") && !slices.ContainsFunc(c.values(), func(v value) bool { return in.single(argument{value: v}) == nil }):
-		step := pipeline.Method{Name: name, Reads: []pipeline.Required{reading(pipeline.Values)}}
+	case pipeline.OfSeries.Takes(name) && len(c.values()) == 0:
+		return resultOf(in.add(&ops.Reduce{Function: name, Expr: in.take(t).expr}, v.node), reducedSorts(name, v.columnType()))
+	case (pipeline.OfSeries.Takes(name) || name == "quantile") && !slices.ContainsFunc(c.values(), func(v value) bool { return in.single(argument{value: v}) == nil }):
+		step := ops.Method{Name: name, Reads: []pipeline.Required{reading(pipeline.Values)}}
 		return resultOf(in.method(step, in.nodeOf(t), c), pyOther)
 	case name == "unique" && len(c.values()) == 0:
 		values := in.newData("", 0)
-		values.expr = resultOf(in.method(pipeline.Method{Name: name, Reads: []pipeline.Required{reading(pipeline.Values)}}, in.nodeOf(t), c), pyOther)
+		values.expr = resultOf(in.method(ops.Method{Name: name, Reads: []pipeline.Required{reading(pipeline.Values)}}, in.nodeOf(t), c), pyOther)
 		return values
 	case name == "to_numpy" || name == "describe" || name == "mode" || name == "value_counts" && len(c.values()) > 0:
 		result := in.something(name, in.nodeOf(t), reading(pipeline.Values), c)
@@ -137,7 +135,7 @@ func (in *interpreter) seriesCall(t *table, name string, c *call) value {
 		}
 		return result
 	case name == "value_counts":
-		return in.tableOf(&pipeline.ValueCounts{}, in.nodeOf(t))
+		return in.tableOf(&ops.ValueCounts{}, in.nodeOf(t))
 	case name == "rolling" || name == "expanding" || name == "ewm":
 		return in.windowOver(t, name, c)
 	case name == "items" && len(c.values()) == 0:
@@ -203,7 +201,7 @@ func (in *interpreter) sameLabels(t *table, name string, c *call) *table {
 func reducedSorts(function string, input pipeline.Type) pipeline.PyTypes {
 	t, _ := pipeline.AggregateType(function, input)
 	switch {
-	case function == "count" || function == "nunique":
+	case pipeline.Aggregates[function].Counts:
 		return pyInt
 	case function == "any" || function == "all":
 		return pyBool
@@ -300,9 +298,9 @@ func (in *interpreter) extract(t *table, c *call) value {
 	}
 	n := v.node
 	for i, name := range names {
-		n = in.add(&pipeline.Compute{Name: name, Expr: group(i)}, n)
+		n = in.add(&ops.Compute{Name: name, Expr: group(i)}, n)
 	}
-	return in.tableOf(&pipeline.Select{Names: names}, n)
+	return in.tableOf(&ops.Select{Names: names}, n)
 }
 
 // groupNames lists the columns that the groups of a pattern become.

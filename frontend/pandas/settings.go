@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // A setting is a constant that the script reads through a name: a variable, a parameter, a field or an item of those.
@@ -273,7 +274,7 @@ func (in *interpreter) freezePinned(call *activation) {
 		if n.ID < call.firstStep {
 			break
 		}
-		if read, ok := n.Op.(*pipeline.Read); ok {
+		if read, ok := n.Op.(*ops.Read); ok {
 			read.NoFiltering = "a parameter decides which steps follow it"
 		} else {
 			n.Frozen = true

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // pandas 2 warns of a change to a selection of rows or columns while its source is alive. If a change finds
@@ -11,7 +12,7 @@ import (
 
 func mayBeSlice(n *pipeline.Node) bool {
 	switch n.Op.(type) {
-	case *pipeline.Choice, *pipeline.Filter, *pipeline.Select, *pipeline.DropNulls, *pipeline.Dedupe, *pipeline.Head, *pipeline.GroupFilter, *pipeline.Method:
+	case *ops.Choice, *ops.Filter, *ops.Select, *ops.DropNulls, *ops.Dedupe, *ops.Head, *ops.GroupFilter, *ops.Method:
 		return true
 	}
 	return false
@@ -33,7 +34,7 @@ func (in *interpreter) markSliced(n *pipeline.Node) {
 // keepWidthOfSource keeps the source's columns if new content may make a selection as wide as that.
 func (in *interpreter) keepWidthOfSource(t *table, content view) {
 	if before := in.peek(t).node; before != nil && t.selection == nil {
-		if _, ok := before.Source().Op.(*pipeline.Select); ok {
+		if _, ok := before.Source().Op.(*ops.Select); ok {
 			t.selection = before.Source()
 		}
 	}
@@ -43,7 +44,7 @@ func (in *interpreter) keepWidthOfSource(t *table, content view) {
 	selected, width := len(t.selection.Schema.Columns), len(content.node.Schema.Columns)
 	source := t.selection.In()
 	if selected < width && len(source.Columns) <= width && (!source.Open || in.mayBeAlive(t.selection.Inputs[0].Source())) {
-		in.add(&pipeline.Touch{Header: true}, t.selection.Inputs[0])
+		in.add(&ops.Touch{Header: true}, t.selection.Inputs[0])
 	}
 }
 
@@ -67,15 +68,15 @@ func (in *interpreter) keepTwoDtypes(t *table, stored []pipeline.Name) {
 		return n.Schema.Type(name).Kind.Numeric() && !n.Schema.Type(name).MayBeNones
 	})
 	if text < 0 || number < 0 {
-		in.add(&pipeline.Touch{Header: true}, n)
+		in.add(&ops.Touch{Header: true}, n)
 		return
 	}
-	in.add(&pipeline.Touch{Present: []pipeline.Name{names[text], names[number]}}, n)
+	in.add(&ops.Touch{Present: []pipeline.Name{names[text], names[number]}}, n)
 }
 
 func (in *interpreter) mayBeLiveSlice(n *pipeline.Node) bool {
 	n = n.Source()
-	if _, branches := n.Op.(*pipeline.Choice); branches {
+	if _, branches := n.Op.(*ops.Choice); branches {
 		return slices.ContainsFunc(n.Inputs, in.mayBeLiveSlice)
 	}
 	return mayBeSlice(n) && len(n.Inputs) > 0 && in.mayBeAlive(n.Inputs[0].Source())
@@ -94,6 +95,6 @@ func (in *interpreter) mayBeAlive(n *pipeline.Node) (alive bool) {
 // silencesSlice reports whether a store may be that silent first change.
 func silencesSlice(store *pipeline.Node) bool {
 	selection := store.Inputs[0].Source()
-	_, ok := selection.Op.(*pipeline.Select)
+	_, ok := selection.Op.(*ops.Select)
 	return ok && (selection.In().Open || len(selection.In().Columns) == len(store.Schema.Columns))
 }

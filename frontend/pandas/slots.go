@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // slotsBefore offers `name = name[...]` ahead of a statement, for each table that it mentions.
@@ -75,7 +76,7 @@ func (in *interpreter) wantsSlot(t *table, stmt python.Stmt, after bool) bool {
 }
 
 func (in *interpreter) addSlot(input *pipeline.Node, inline bool) *pipeline.Node {
-	return in.add(&pipeline.Slot{Inline: inline, Knows: in.here().knows}, input)
+	return in.add(&ops.Slot{Inline: inline, Knows: in.here().knows}, input)
 }
 
 // slotted offers a filter on an operand of the call that is being made.

@@ -6,6 +6,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // statementRun is one run of a statement.
@@ -69,7 +70,7 @@ func (in *interpreter) settle(run *statementRun) {
 			in.look(t)
 		}
 		if v, ok := t.state.value.(view); ok && !t.used && v.expr != nil && !v.whole() {
-			in.add(&pipeline.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
+			in.add(&ops.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
 			if !v.expr.Pure() {
 				in.gap("a Series with effects is computed before it is used")
 			}
@@ -196,7 +197,7 @@ func (in *interpreter) expressionStatement(s *python.ExprStmt) bool {
 	if in.facts.showsAll && in.udf == nil && in.frame.scope.doc == in.doc {
 		in.display(s.Value)
 	} else if t, ok := in.eval(s.Value).(*table); ok && (in.look(t).expr == nil || in.peek(t).whole()) {
-		in.add(&pipeline.Touch{}, in.peek(t).node) // a bare expression is no output
+		in.add(&ops.Touch{}, in.peek(t).node) // a bare expression is no output
 	}
 	return true
 }
@@ -353,7 +354,7 @@ func (in *interpreter) delete(target python.Expr) {
 		container, index := in.eval(target.Value), in.eval(target.Index)
 		t, isTable := container.(*table)
 		if name, ok := label(index); ok && isTable && in.look(t).kind == frameView {
-			in.change(t, viewOf(in.add(&pipeline.Drop{Names: []pipeline.Name{name}}, in.look(t).node)), false)
+			in.change(t, viewOf(in.add(&ops.Drop{Names: []pipeline.Name{name}}, in.look(t).node)), false)
 			return
 		}
 		in.callUnknown("del", &call{positional: []argument{{value: container}, {value: index}}})

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // reading is what a step sees that reads all of some columns, and the order of the rows.
 func reading(names ...pipeline.Name) pipeline.Required {
-	required := pipeline.Required{Order: pipeline.Ordered}
+	required := pipeline.Required{Order: ops.Ordered}
 	required.Require(pipeline.UseAll, nil, names...)
 	return required
 }
@@ -113,7 +114,7 @@ func (in *interpreter) runsCode(c *call) bool {
 }
 
 // method adds a step of which only the use of its first input is modelled. Its other tables are read whole.
-func (in *interpreter) method(step pipeline.Method, input *pipeline.Node, c *call) *pipeline.Node {
+func (in *interpreter) method(step ops.Method, input *pipeline.Node, c *call) *pipeline.Node {
 	p := &planner{interpreter: in, name: step.Name, whole: true}
 	if input != nil {
 		p.inputs = []*pipeline.Node{input}
@@ -133,7 +134,7 @@ func (in *interpreter) method(step pipeline.Method, input *pipeline.Node, c *cal
 
 // something is a result of pandas of which nothing is known.
 func (in *interpreter) something(name string, input *pipeline.Node, reads pipeline.Required, c *call) *table {
-	step := pipeline.Method{Name: name}
+	step := ops.Method{Name: name}
 	if input != nil {
 		step.Reads = []pipeline.Required{reads}
 	}
@@ -142,7 +143,7 @@ func (in *interpreter) something(name string, input *pipeline.Node, reads pipeli
 
 // someRows is a step that picks or reorders rows and leaves the columns as they are.
 func (in *interpreter) someRows(name string, input *pipeline.Node, reads pipeline.Required, c *call) *table {
-	step := pipeline.Method{Name: name, Reads: []pipeline.Required{reads}, Passes: true}
+	step := ops.Method{Name: name, Reads: []pipeline.Required{reads}, Passes: true}
 	if c.keyword("ignore_index") != nil {
 		step.Result = input.Schema.Renumbered()
 		step.Result.Index, step.Result.UniqueLabels, step.Result.SortedBy = nil, false, nil
@@ -160,7 +161,7 @@ func (in *interpreter) eachColumn(name string, input *pipeline.Node, c *call) *t
 	if keepsLabels[name] {
 		result.Index = input.Schema.Index
 	}
-	step := pipeline.Method{Name: name, Reads: []pipeline.Required{reading(pipeline.Level(0))}, Passes: true, Result: result}
+	step := ops.Method{Name: name, Reads: []pipeline.Required{reading(pipeline.Level(0))}, Passes: true, Result: result}
 	return in.newTable(viewOf(in.method(step, input, c)))
 }
 
@@ -187,7 +188,7 @@ func (in *interpreter) unmodelledMethod(t *table, name string, c *call) value {
 	if sameSort[name] && v.kind <= seriesView && (name != "merge" || v.kind != seriesView) {
 		n := in.peek(result).node
 		if v.kind == seriesView {
-			n.Op.(*pipeline.Method).Result = pipeline.SeriesOf(pipeline.Type{})
+			n.Op.(*ops.Method).Result = pipeline.SeriesOf(pipeline.Type{})
 			n.Derive()
 		}
 		in.set(result.state, viewOf(n))

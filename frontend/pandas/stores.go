@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // storeColumns is table[key] = value.
@@ -47,7 +48,7 @@ func (in *interpreter) stored(arg argument, n *pipeline.Node) *pipeline.Expr {
 
 func (in *interpreter) setColumn(t *table, name pipeline.Name, arg argument, site *python.Subscript) {
 	input := in.look(t).node
-	compute := &pipeline.Compute{Name: name, Expr: in.stored(arg, input)}
+	compute := &ops.Compute{Name: name, Expr: in.stored(arg, input)}
 	n := in.add(compute, input)
 	if stmt, ok := in.statement.node.(*python.Assign); ok && site != nil && len(stmt.Targets) == 1 && stmt.Targets[0] == python.Expr(site) &&
 		in.editable() && in.quiet() && in.standsAlone(stmt) {
@@ -55,7 +56,6 @@ func (in *interpreter) setColumn(t *table, name pipeline.Name, arg argument, sit
 		n.Origin = at
 		// A notebook's cell may be there to show how such a column is made.
 		n.Frozen = n.Frozen || in.doc.Notebook && compute.Cost() < pipeline.CostText || silencesSlice(n)
-		compute.Maskable = at.appliesDirectly(compute.Expr)
 		if slot, ok := input.Origin.(*statementSlot); ok && isName(site.Value) && slot.name == in.doc.Slice(site.Value.Range()) &&
 			slot.scope == in.frame.scope && (slot.stmt == stmt || slot.after && slot.stmt == in.statement.before) && in.plan.Size == input.ID+2 {
 			in.statement.sets = n
@@ -83,7 +83,7 @@ func (in *interpreter) setColumns(t *table, names []pipeline.Name, arg argument)
 		}
 	}
 	for i, name := range names {
-		n = in.add(&pipeline.Compute{Name: name, Expr: values[i]}, n)
+		n = in.add(&ops.Compute{Name: name, Expr: values[i]}, n)
 	}
 	in.change(t, viewOf(n), false)
 }
@@ -104,11 +104,11 @@ func (in *interpreter) columnsOf(arg argument, onto *pipeline.Node, count int) [
 	cells := pipeline.ListOf(pipeline.Cols(source.Schema.Names())...)
 	for n := source; ; n = n.Inputs[0] {
 		if _, ok := in.rebase(view{node: n, expr: cells}, onto); ok && n != source {
-			in.add(&pipeline.Touch{Header: true}, source)
+			in.add(&ops.Touch{Header: true}, source)
 			return cells.Args
 		}
 		switch n.Op.(type) {
-		case *pipeline.Compute, *pipeline.Select, *pipeline.Each, *pipeline.Rename:
+		case *ops.Compute, *ops.Select, *ops.Each, *ops.Rename:
 		default:
 			return nil
 		}
@@ -144,9 +144,9 @@ func (in *interpreter) storeCells(x *indexer, index, arg argument) {
 	}
 	switch {
 	case put != nil && n.Schema.Has(names[0]):
-		n = in.add(&pipeline.Compute{Name: names[0], Expr: pipeline.Fn("store", mask, put, pipeline.Col(names[0]))}, n)
+		n = in.add(&ops.Compute{Name: names[0], Expr: pipeline.Fn("store", mask, put, pipeline.Col(names[0]))}, n)
 	case put != nil && !n.Schema.MayHave(names[0]):
-		n = in.add(&pipeline.Compute{Name: names[0], Expr: pipeline.Fn("store", mask, put, pipeline.Missing)}, n)
+		n = in.add(&ops.Compute{Name: names[0], Expr: pipeline.Fn("store", mask, put, pipeline.Missing)}, n)
 	default:
 		n = in.storeUnmodelled(n, names, rows.value, arg.value)
 	}
@@ -185,9 +185,9 @@ func (in *interpreter) storeUnmodelled(n *pipeline.Node, names []pipeline.Name, 
 		reads.Add(name, pipeline.Seen{Use: pipeline.UseAll})
 		result = result.With(name, pipeline.Type{})
 	}
-	step := pipeline.Method{Name: "an assignment through loc", Reads: []pipeline.Required{reads}, Passes: true, Result: result}
+	step := ops.Method{Name: "an assignment through loc", Reads: []pipeline.Required{reads}, Passes: true, Result: result}
 	stored := in.method(step, n, callWith(rows, v))
-	stored.Op.(*pipeline.Method).Callable = false
+	stored.Op.(*ops.Method).Callable = false
 	in.gap("this assignment is not part of a plan")
 	return stored
 }
@@ -209,6 +209,6 @@ func (in *interpreter) movesColumnLast(target, source python.Expr) bool {
 	if !isTable || !ok || in.look(t).kind != frameView {
 		return false
 	}
-	in.change(t, viewOf(in.add(&pipeline.Compute{Name: name, Expr: pipeline.Col(name), Last: true}, in.peek(t).node)), false)
+	in.change(t, viewOf(in.add(&ops.Compute{Name: name, Expr: pipeline.Col(name), Last: true}, in.peek(t).node)), false)
 	return true
 }

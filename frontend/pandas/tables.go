@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 var valuesColumn = pipeline.Col(pipeline.Values)
@@ -112,7 +113,7 @@ func (in *interpreter) materialize(v view) *pipeline.Node {
 	if v.kind == arrayView {
 		in.gap("an array is not part of a plan")
 	}
-	return in.add(&pipeline.ToSeries{Expr: v.expr, Name: v.name}, v.node)
+	return in.add(&ops.ToSeries{Expr: v.expr, Name: v.name}, v.node)
 }
 
 func (in *interpreter) nodeOf(t *table) *pipeline.Node { return in.materialize(in.take(t)) }
@@ -120,7 +121,7 @@ func (in *interpreter) nodeOf(t *table) *pipeline.Node { return in.materialize(i
 // opaque is a step that may read all of its inputs.
 func (in *interpreter) opaque(name string, inputs ...*pipeline.Node) *pipeline.Node {
 	in.gap(name + " is not part of a plan")
-	return in.add(&pipeline.Method{Name: name, Reads: slices.Repeat([]pipeline.Required{everything()}, len(inputs)), Result: pipeline.Unmodelled()}, inputs...)
+	return in.add(&ops.Method{Name: name, Reads: slices.Repeat([]pipeline.Required{everything()}, len(inputs)), Result: pipeline.Unmodelled()}, inputs...)
 }
 
 func resultOf(n *pipeline.Node, pyTypes pipeline.PyTypes) *pipeline.Expr {
@@ -144,7 +145,7 @@ func (in *interpreter) obscured(reads ...*pipeline.Expr) *pipeline.Expr {
 func (in *interpreter) blurred(v view, names ...pipeline.Name) view {
 	for _, name := range names {
 		if v.node.Schema.MayHave(name) {
-			v.node = in.add(&pipeline.Compute{Name: name, Expr: in.obscured(pipeline.Col(name))}, v.node)
+			v.node = in.add(&ops.Compute{Name: name, Expr: in.obscured(pipeline.Col(name))}, v.node)
 		}
 	}
 	return v

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // methodForms are the functions of pandas that do what a method of their first argument does.
@@ -129,7 +130,7 @@ func (in *interpreter) unmodelledFunction(name string, c *call) value {
 	case name == "DataFrame" && in.plainColumns(source, c), name == "json_normalize", name == "merge_asof":
 		in.set(result.state, viewOf(n))
 	case name == "Series":
-		n.Op.(*pipeline.Method).Result = pipeline.SeriesOf(pipeline.Type{})
+		n.Op.(*ops.Method).Result = pipeline.SeriesOf(pipeline.Type{})
 		n.Derive()
 		in.set(result.state, viewOf(n))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // udfRun is one symbolic run of a function that pandas calls for each cell, row or group.
@@ -73,7 +74,7 @@ func (in *interpreter) describeResult(f *pipeline.Func, result value) {
 	opaque := func(pyTypes pipeline.PyTypes) *pipeline.Expr {
 		return pipeline.New(pipeline.Expr{Form: pipeline.Opaque, ID: in.nextID(), PyTypes: pyTypes})
 	}
-	varies := f.Param != nil && f.DtypesVary(pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UseDigits}})
+	varies := f.Param != nil && ops.DtypesVary(f, pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UseDigits}})
 	own := func(e *pipeline.Expr) *pipeline.Expr {
 		if varies && e.PyTypes&pyNumber != 0 {
 			mixed := *e
@@ -237,12 +238,12 @@ func (in *interpreter) groupFunction(function value, extra *call, input *pipelin
 	schema := input.Clone()
 	switch {
 	case series:
-		schema = (&pipeline.ToSeries{Expr: pipeline.Col(given[0])}).Derive([]*pipeline.Schema{input})
+		schema = (&ops.ToSeries{Expr: pipeline.Col(given[0])}).Derive([]*pipeline.Schema{input})
 	case given != nil:
-		schema = (&pipeline.Select{Names: given}).Derive([]*pipeline.Schema{input})
+		schema = (&ops.Select{Names: given}).Derive([]*pipeline.Schema{input})
 	}
 	f, _ := in.run(function, extra, func(run *udfRun) value {
-		run.group = in.add(&pipeline.Param{Name: "the group", Schema: schema})
+		run.group = in.add(&ops.Param{Name: "the group", Schema: schema})
 		return in.newTable(viewOf(run.group))
 	})
 	f.Given = given

@@ -32,7 +32,7 @@ func (g *groups) window(in *interpreter, name string, c *call) value {
 	switch {
 	case name != "transform":
 		e = g.windowed(in, name, c)
-	case isText && len(c.values()) == 1 && (aggregates[function] || slices.Contains(pipeline.Windows, function)):
+	case isText && len(c.values()) == 1 && (pipeline.OfGroups.Takes(function) || slices.Contains(pipeline.Windows, function)):
 		e = g.windowed(in, "transform."+function, &call{})
 	case g.single && len(c.keywords) == 0:
 		if e = g.windowed(in, name, &call{}); e == nil {
@@ -79,11 +79,9 @@ func (in *interpreter) windowOver(t *table, kind string, c *call) value {
 	return &window{of: t, kind: kind, call: c}
 }
 
-var windowAggregates = words("sum mean median min max std var count")
-
 func (in *interpreter) callWindow(w *window, name string, c *call) value {
 	_, counts := constantInt(append(w.call.values(), pipeline.Const(int64(1)))[0])
-	plain := windowAggregates[name] && len(c.values()) == 0 && (counts || w.kind == "ewm" && w.call.keyword("times") == nil)
+	plain := pipeline.OfRolling.Takes(name) && len(c.values()) == 0 && (counts || w.kind == "ewm" && w.call.keyword("times") == nil)
 	if g := w.groups; g != nil {
 		if e := g.windowed(in, "rolling."+name, w.call); e != nil && plain && g.current(in) {
 			result := &table{state: in.newCell(view{kind: otherView, node: g.node}), rolled: &rolled{groups: g, expr: e}}

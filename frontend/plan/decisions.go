@@ -1,6 +1,8 @@
 package plan
 
-import "magicpush/search"
+import (
+	"magicpush/search/rules"
+)
 
 // decision is a search.Decision in terms of the ids of steps.
 type decision struct {
@@ -22,7 +24,7 @@ func readDecisions(list *value) (decisions []decision) {
 	return decisions
 }
 
-func (e *encoder) decision(d *search.Decision) decision {
+func (e *encoder) decision(d *rules.Decision) decision {
 	named := decision{kind: string(d.Kind), step: e.idOf(d.Node, "step"), invariant: d.Invariant, exact: d.Exact, dropped: d.Dropped, total: d.Total}
 	for _, place := range d.Places {
 		named.places = append(named.places, e.ids[place.ID])

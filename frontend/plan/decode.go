@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // Decode reads the JSON plan in data. Any error is an *Error whose File is name.
@@ -226,7 +227,7 @@ func (s *step) series() *pipeline.Schema {
 // add appends the step's node, with a slot before and after it.
 func (s *step) add(op pipeline.Op) {
 	switch op.(type) {
-	case *pipeline.Output, *pipeline.Method, *pipeline.Reduce, *pipeline.Touch:
+	case *ops.Output, *ops.Method, *ops.Reduce, *ops.Touch:
 		// A filter just before these could spare nothing.
 	default:
 		for i, input := range s.inputs {
@@ -234,7 +235,7 @@ func (s *step) add(op pipeline.Op) {
 			s.entrances[s.inputs[i]] = true
 		}
 	}
-	if read, ok := op.(*pipeline.Read); ok {
+	if read, ok := op.(*ops.Read); ok {
 		read.Knows = s.knows()
 	}
 	s.node = s.append(op, s.inputs...)
@@ -254,7 +255,7 @@ func (s *step) append(op pipeline.Op, inputs ...*pipeline.Node) *pipeline.Node {
 }
 
 func (s *step) slot(input *pipeline.Node) *pipeline.Node {
-	return s.append(&pipeline.Slot{Knows: s.knows()}, input)
+	return s.append(&ops.Slot{Knows: s.knows()}, input)
 }
 
 func (s *step) checkColumns() {
@@ -307,15 +308,15 @@ func (d *decoder) dropIdleSlots() {
 				n.Inputs[i] = input.Inputs[0]
 			}
 		}
-		if slot, ok := n.Op.(*pipeline.Slot); ok && slot.Filter == nil {
+		if slot, ok := n.Op.(*ops.Slot); ok && slot.Filter == nil {
 			above := n.Inputs[0]
 			if idle[n] = consumers[n] == 0 || d.entrances[n] && above == kept[len(kept)-1] && consumers[above] == 1 && above.Source() != above; idle[n] {
 				continue
 			}
 		}
-		if compute, ok := n.Op.(*pipeline.Compute); ok && len(kept) > 1 {
+		if compute, ok := n.Op.(*ops.Compute); ok && len(kept) > 1 {
 			above, slot := kept[len(kept)-2], kept[len(kept)-1]
-			if _, computes := above.Op.(*pipeline.Compute); computes && n.Inputs[0] == slot && slot.Source() == above && consumers[slot] == 1 &&
+			if _, computes := above.Op.(*ops.Compute); computes && n.Inputs[0] == slot && slot.Source() == above && consumers[slot] == 1 &&
 				above.Branch == n.Branch && !compute.Expr.Has(pipeline.Result, pipeline.Members, pipeline.Variable) {
 				compute.Follows = above
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 func init() {
@@ -22,7 +23,7 @@ func init() {
 		if strings.HasPrefix(args[0].Value.Name, "warnings.") || args[0].Value.Name == "numpy.seterr" {
 			s.stretch++
 		}
-		return &pipeline.Output{Name: "call", Args: args, Callable: true, Reads: s.seeAll()}
+		return &ops.Output{Name: "call", Args: args, Callable: true, Reads: s.seeAll()}
 	}}
 }
 
@@ -30,13 +31,13 @@ func init() {
 func (s *step) argument(v *value) *pipeline.Expr { return scope{step: s, free: true}.whole(v) }
 
 func (s *step) seeAll() []pipeline.Required {
-	return slices.Repeat([]pipeline.Required{pipeline.Everything(pipeline.Ordered)}, len(s.inputs))
+	return slices.Repeat([]pipeline.Required{pipeline.Everything(ops.Ordered)}, len(s.inputs))
 }
 
-var reductions = strings.Fields("len size count nunique any all min max sum prod mean median std var sem skew")
+var reductions = append([]string{"len", "size"}, pipeline.OfSeries.Names()...)
 
 func (s *step) reduce() pipeline.Op {
-	op := &pipeline.Reduce{Function: s.need("aggregate").choice(reductions...)}
+	op := &ops.Reduce{Function: s.need("aggregate").choice(reductions...)}
 	switch {
 	case op.Function == "len":
 		s.without("to len", "value")
@@ -60,7 +61,7 @@ func (s *step) guessFormat() pipeline.Op {
 		call = call.WithKeyword("dayfirst", dayFirst)
 	}
 	s.pyTypes = pipeline.PyText
-	return &pipeline.Reduce{Function: guessFormat, Expr: call}
+	return &ops.Reduce{Function: guessFormat, Expr: call}
 }
 
 // mutators change the table that they are called on.
@@ -99,7 +100,7 @@ func (s *step) libraryFunction() pipeline.Op {
 
 // call builds a Method. Unless the front end knows the call, it sees all and gives what the plan says.
 func (s *step) call(name string) pipeline.Op {
-	op := &pipeline.Method{Name: name, Args: s.parameters(nil, s.argument), Callable: true, Result: pipeline.Unmodelled()}
+	op := &ops.Method{Name: name, Args: s.parameters(nil, s.argument), Callable: true, Result: pipeline.Unmodelled()}
 	op.Reads = s.seeAll()
 	switch s.get("gives").choice("object", "frame", "series", "value") {
 	case "object":
@@ -124,9 +125,9 @@ func (s *step) call(name string) pipeline.Op {
 		return op
 	}
 	switch known := only.Op.(type) {
-	case *pipeline.Output: // a plot
+	case *ops.Output: // a plot
 		op.Reads[0] = known.Reads[0]
-	case *pipeline.Method:
+	case *ops.Method:
 		if op.Reads[0], op.Passes = known.Reads[0], known.Passes; op.Passes {
 			s.gives, op.Result, op.Given = givesTable, only.Schema.Clone(), s.in()
 			op.Result.SeriesName = s.in().SeriesName
@@ -143,16 +144,16 @@ func (s *step) keepIndexType(call string) {
 	}
 	for n := s.inputs[0]; len(n.Inputs) > 0; n = n.Inputs[0] {
 		switch n.Op.(type) {
-		case *pipeline.Slot:
+		case *ops.Slot:
 			n.Frozen = true
-		case *pipeline.ResetIndex, *pipeline.SetIndex, *pipeline.Aggregate, *pipeline.ValueCounts, *pipeline.Pivot, *pipeline.Melt:
+		case *ops.ResetIndex, *ops.SetIndex, *ops.Aggregate, *ops.ValueCounts, *ops.Pivot, *ops.Melt:
 			return
 		}
 	}
 }
 
 func (s *step) touch() pipeline.Op {
-	op := &pipeline.Touch{Present: s.get("columns").distinct((*value).newName), Header: s.get("header").flag()}
+	op := &ops.Touch{Present: s.get("columns").distinct((*value).newName), Header: s.get("header").flag()}
 	for _, v := range s.get("values").list() {
 		op.Values = append(op.Values, s.cells(v))
 	}
@@ -164,11 +165,11 @@ func (s *step) opaque() pipeline.Op {
 	for _, reference := range s.get("inputs").list() {
 		s.take(s.named(reference))
 	}
-	return &pipeline.Method{Name: s.get("why").textOr("an opaque step"), Reads: s.seeAll(), Result: s.declaredSchema()}
+	return &ops.Method{Name: s.get("why").textOr("an opaque step"), Reads: s.seeAll(), Result: s.declaredSchema()}
 }
 
 func (s *step) print() pipeline.Op {
-	op := &pipeline.Output{Name: s.get("op").text(), Callable: true}
+	op := &ops.Output{Name: s.get("op").text(), Callable: true}
 	var first []*pipeline.Expr
 	if s.get("args") == nil {
 		if s.previous == nil {
@@ -200,14 +201,14 @@ func (s *step) write() pipeline.Op {
 		file = s.argument(v)
 		first = append(first, file)
 	}
-	op := &pipeline.Output{Name: s.functionFor("to_", "writer", file), Args: s.parameters(first, s.argument), Callable: true}
+	op := &ops.Output{Name: s.functionFor("to_", "writer", file), Args: s.parameters(first, s.argument), Callable: true}
 	if writer := s.get("writer"); writer != nil && !isWriter(op.Name) {
 		writer.fail("expected a method such as to_csv, or info")
 	}
 	op.Reads = s.seeAll()
 	s.keepIndexType(op.Name)
 	if f := s.askCall(op.Name, op.Args); f != nil && onlyStep(f) != nil {
-		if output, ok := onlyStep(f).Op.(*pipeline.Output); ok {
+		if output, ok := onlyStep(f).Op.(*ops.Output); ok {
 			op.Reads[0], op.Whole = output.Reads[0], output.Whole
 		}
 	}

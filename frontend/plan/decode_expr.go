@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // scope is where an expression stands.
@@ -100,9 +101,9 @@ func (c scope) part(v *value) *pipeline.Expr {
 	return forms[head.key].read(c, v, head)
 }
 
-// isFunction leaves out the two that the format spells otherwise.
+// isFunction leaves out those that the format spells otherwise.
 func isFunction(name string) bool {
-	return pipeline.Functions[name] != nil && name != "cast" && name != "store"
+	return pipeline.Functions[name] != nil && name != "cast" && name != "store" && name != pipeline.OnRows
 }
 
 // form is an expression that is not a call of pipeline.Functions, by the key that marks it.
@@ -248,7 +249,7 @@ func (scope) symbol(_, head *value) *pipeline.Expr {
 
 func (c scope) result(_, head *value) *pipeline.Expr {
 	other := c.named(head)
-	switch _, reduces := other.node.Op.(*pipeline.Reduce); {
+	switch _, reduces := other.node.Op.(*ops.Reduce); {
 	case reduces:
 	case c.free:
 		if !slices.Contains(c.inputs, other.exit) {
@@ -263,7 +264,7 @@ func (c scope) result(_, head *value) *pipeline.Expr {
 func (c scope) members(v, head *value) *pipeline.Expr {
 	source := c.table(v.need("of")).node
 	name := head.cell(source.Schema)
-	c.append(&pipeline.Reduce{Function: "values", Expr: pipeline.Col(name)}, source)
+	c.append(&ops.Reduce{Function: "values", Expr: pipeline.Col(name)}, source)
 	// The search takes a set with no origin for one of its own proposals.
 	return pipeline.MembersOf(source, name).WithOrigin(c.note)
 }
@@ -468,9 +469,9 @@ func (c scope) window(v, head *value) *pipeline.Expr {
 			v.get("function").fail("the function must have no effects, and return a single value or a Series")
 		}
 		return pipeline.New(e)
-	case method == "transform" && (isAggregate(aggregate) || slices.Contains(pipeline.Windows, aggregate)):
+	case method == "transform" && (pipeline.OfGroups.Takes(aggregate) || slices.Contains(pipeline.Windows, aggregate)):
 		v.without("to "+e.Name, "args", "options")
-	case method == "rolling" && slices.Contains(rollingAggregates, aggregate):
+	case method == "rolling" && pipeline.OfRolling.Takes(aggregate):
 		if !table.UniqueLabels {
 			head.fail("a rolling window needs row labels that are known to be unique")
 		}
@@ -486,8 +487,6 @@ func (c scope) window(v, head *value) *pipeline.Expr {
 	}
 	return window
 }
-
-var rollingAggregates = strings.Fields("sum mean median min max std var count")
 
 func (c scope) wholeColumn(v, head *value) *pipeline.Expr {
 	c.rows(v)

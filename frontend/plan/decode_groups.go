@@ -2,9 +2,9 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 const groupingKeys = "input by sort dropna observed "
@@ -15,15 +15,11 @@ func init() {
 	operators["group_filter"] = operator{keys: groupingKeys + "function", build: (*step).groupFilter}
 	operators["value_counts"] = operator{keys: "input", build: func(s *step) pipeline.Op {
 		s.series()
-		return &pipeline.ValueCounts{}
+		return &ops.ValueCounts{}
 	}}
 }
 
-var aggregates = strings.Fields("size count nunique any all min max first last sum prod mean median std var sem")
-
-func isAggregate(name string) bool { return slices.Contains(aggregates, name) }
-
-func (v *value) aggregate() string { return v.choice(aggregates...) }
+func (v *value) aggregate() string { return v.choice(pipeline.OfGroups.Names()...) }
 
 // observed is nil where pandas' default holds, which differs between its versions.
 func (v *value) observed() *bool {
@@ -48,7 +44,7 @@ func (s *step) grouping() pipeline.Grouping {
 }
 
 func (s *step) aggregate() pipeline.Op {
-	op := &pipeline.Aggregate{Grouping: s.grouping(), Method: "agg"}
+	op := &ops.Aggregate{Grouping: s.grouping(), Method: "agg"}
 	switch all, series := s.get("all"), s.get("series"); {
 	case all != nil:
 		s.without(`with "all"`, "columns", "series")
@@ -132,10 +128,10 @@ func (s *step) groupApply() pipeline.Op {
 		}
 	}
 	f, _ := s.function(s.need("function"), use)
-	op := &pipeline.Aggregate{Grouping: g, Method: "apply", Selected: use.Given}
+	op := &ops.Aggregate{Grouping: g, Method: "apply", Selected: use.Given}
 	switch {
 	case f.Table != nil && use.Given != nil && f.Table.Schema.Series == (use.Over == "series"):
-		return &pipeline.GroupApply{Grouping: g, Func: f, Selected: use.Given, Series: use.Over == "series"}
+		return &ops.GroupApply{Grouping: g, Func: f, Selected: use.Given, Series: use.Over == "series"}
 	case f.Fields != nil && use.Over == "frame":
 		for _, field := range f.Fields {
 			op.Outputs = append(op.Outputs, pipeline.Aggregation{Name: field.Name, Func: f, Value: field.Value})
@@ -154,7 +150,7 @@ func (s *step) groupApply() pipeline.Op {
 }
 
 func (s *step) groupFilter() pipeline.Op {
-	op := &pipeline.GroupFilter{Grouping: s.grouping()}
+	op := &ops.GroupFilter{Grouping: s.grouping()}
 	op.Func, _ = s.function(s.need("function"), functionUse{Over: "frame", Input: s.frame()})
 	if op.Func.Result == nil {
 		s.get("function").fail("the function must return a single value")

@@ -8,13 +8,13 @@ import (
 
 	"magicpush/frontend/pandas"
 	"magicpush/pipeline"
-	"magicpush/search"
+	"magicpush/pipeline/ops"
 )
 
 func init() {
 	operators["read"] = operator{keys: "path query database reader args options keep skip missing_ok unchecked where " + tableKeys, build: (*step).read}
 	operators["table"] = operator{keys: "name columns series", build: func(s *step) pipeline.Op {
-		return &pipeline.Param{Name: s.need("name").text(), Schema: s.declaredSchema()}
+		return &ops.Param{Name: s.need("name").text(), Schema: s.declaredSchema()}
 	}}
 }
 
@@ -97,7 +97,7 @@ func (s *step) parameters(first []*pipeline.Expr, read func(*value) *pipeline.Ex
 	return parameters
 }
 
-func (s *step) pruneReader(read *pipeline.Read) {
+func (s *step) pruneReader(read *ops.Read) {
 	list := s.get("keep")
 	if list != nil {
 		s.without(`with "keep"`, "skip")
@@ -122,7 +122,7 @@ func (s *step) pruneReader(read *pipeline.Read) {
 	})
 }
 
-func (s *step) filterReader(read *pipeline.Read) {
+func (s *step) filterReader(read *ops.Read) {
 	where := s.get("where")
 	if where == nil {
 		return
@@ -131,9 +131,9 @@ func (s *step) filterReader(read *pipeline.Read) {
 		where.fail("the reader cannot filter: %s", read.NoFiltering)
 	}
 	read.Filter = scope{step: s, over: read.Loads}.whole(where)
-	alternatives := pipeline.DNF(read.Filter, search.MaxAlternatives)
+	alternatives := pipeline.DNF(read.Filter, ops.MaxAlternatives)
 	if alternatives == nil {
-		where.fail("a reader takes at most %d alternatives", search.MaxAlternatives)
+		where.fail("a reader takes at most %d alternatives", ops.MaxAlternatives)
 	}
 	for _, literal := range slices.Concat(alternatives...) {
 		if !readerTakes(read, literal) {
@@ -143,7 +143,7 @@ func (s *step) filterReader(read *pipeline.Read) {
 }
 
 // readerTakes reports whether a test has a spelling in Parquet's filters or in SQL.
-func readerTakes(read *pipeline.Read, literal *pipeline.Expr) bool {
+func readerTakes(read *ops.Read, literal *pipeline.Expr) bool {
 	test, negated := pipeline.Atom(literal)
 	if test.Form != pipeline.Call {
 		return false

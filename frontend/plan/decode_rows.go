@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 func init() {
@@ -15,15 +16,15 @@ func init() {
 	operators["rename"] = operator{keys: "input columns", build: (*step).rename}
 	operators["drop"] = operator{keys: "input columns missing_ok", build: (*step).drop}
 	operators["select"] = operator{keys: "input columns", build: func(s *step) pipeline.Op {
-		return &pipeline.Select{Names: s.need("columns").columns(s.frame())}
+		return &ops.Select{Names: s.need("columns").columns(s.frame())}
 	}}
 	operators["reindex"] = operator{keys: "input columns", build: func(s *step) pipeline.Op {
 		s.frame()
-		return &pipeline.Reindex{Names: s.need("columns").distinct((*value).newName)}
+		return &ops.Reindex{Names: s.need("columns").distinct((*value).newName)}
 	}}
-	operators["copy"] = operator{keys: "input", build: func(*step) pipeline.Op { return &pipeline.Copy{} }}
+	operators["copy"] = operator{keys: "input", build: func(*step) pipeline.Op { return &ops.Copy{} }}
 	operators["set_index"] = operator{keys: "input columns drop", build: func(s *step) pipeline.Op {
-		return &pipeline.SetIndex{Names: s.need("columns").some().columns(s.frame()), Keep: !s.get("drop").flagOr(true)}
+		return &ops.SetIndex{Names: s.need("columns").some().columns(s.frame()), Keep: !s.get("drop").flagOr(true)}
 	}}
 	operators["reset_index"] = operator{keys: "input drop names", build: (*step).resetIndex}
 	operators["rename_axis"] = operator{keys: "input names", build: (*step).renameAxis}
@@ -32,10 +33,10 @@ func init() {
 	operators["nlargest"] = operator{keys: "input count by", build: (*step).top}
 	operators["nsmallest"] = operator{keys: "input count by", build: (*step).top}
 	operators["dropna"] = operator{keys: "input how", build: func(s *step) pipeline.Op {
-		return &pipeline.DropNulls{All: s.get("how").choice("any", "all") == "all"}
+		return &ops.DropNulls{All: s.get("how").choice("any", "all") == "all"}
 	}}
 	operators["drop_duplicates"] = operator{keys: "input by keep", build: func(s *step) pipeline.Op {
-		return &pipeline.Dedupe{Subset: s.get("by").some().columns(s.in()), Keep: s.get("keep").choice("first", "last", "none")}
+		return &ops.Dedupe{Subset: s.get("by").some().columns(s.in()), Keep: s.get("keep").choice("first", "last", "none")}
 	}}
 }
 
@@ -49,7 +50,7 @@ func (s *step) mask(v *value) *pipeline.Expr {
 
 func (s *step) filter() pipeline.Op {
 	mask := s.mask(s.need("where"))
-	slot := &pipeline.Slot{Filter: mask}
+	slot := &ops.Slot{Filter: mask}
 	for _, guard := range s.get("guards").list() {
 		slot.Repairs = append(slot.Repairs, s.guard(guard))
 	}
@@ -63,9 +64,9 @@ func (s *step) filter() pipeline.Op {
 		}
 		return slot
 	case mask.Is("&"):
-		return pipeline.NewFilter(mask.Args...)
+		return ops.NewFilter(mask.Args...)
 	}
-	filter := pipeline.NewFilter(mask)
+	filter := ops.NewFilter(mask)
 	filter.Brackets = s.get("brackets").flag()
 	return filter
 }
@@ -119,7 +120,7 @@ func plainList(v *value, read func(*value) *pipeline.Expr) (exprs []*pipeline.Ex
 
 func (s *step) compute() pipeline.Op {
 	in := s.in()
-	op := &pipeline.Compute{Name: pipeline.Values, Expr: s.cells(s.need("value")), Last: s.get("last").flag()}
+	op := &ops.Compute{Name: pipeline.Values, Expr: s.cells(s.need("value")), Last: s.get("last").flag()}
 	if name := s.need("name"); in.Series || name.isNull() {
 		name.column(in)
 	} else {
@@ -143,11 +144,12 @@ func (s *step) compute() pipeline.Op {
 		op.Expr = pipeline.Fn("store", s.mask(where), op.Expr, old)
 	}
 	only := s.get("only")
-	if op.Maskable = only == nil && !op.Last && !in.Series; only == nil {
+	if only == nil {
 		s.without(`without "only"; use astype`, "dtype")
 		return op
 	}
-	if op.Only = s.mask(only); !plain(op.Only) {
+	rows := s.mask(only)
+	if !plain(rows) {
 		only.fail(notPlain)
 	}
 	if pipeline.PinnedDtype(op.Expr) == "" || in.Series {
@@ -158,8 +160,9 @@ func (s *step) compute() pipeline.Op {
 	}
 	if dtype := s.get("dtype"); dtype != nil {
 		dtype.choice(pipeline.PinnedDtype(op.Expr))
-		op.Fixes = []*pipeline.Repair{{Kind: pipeline.PinDtype, Call: op.Expr}}
+		op.Expr = pipeline.Pinned(op.Expr)
 	}
+	op.Expr = pipeline.Fn(pipeline.OnRows, rows, op.Expr)
 	return op
 }
 
@@ -169,11 +172,11 @@ func (s *step) each() pipeline.Op {
 	if e.Form != pipeline.Call || !plain(e) || !e.Args[0].Equal(pipeline.Col(pipeline.Values)) || !pipeline.ListOf(e.Args[1:]...).Fixed() {
 		s.get("value").fail(`expected one function of {"col": null}, which stands for each column`)
 	}
-	return &pipeline.Each{Expr: e}
+	return &ops.Each{Expr: e}
 }
 
 func (s *step) toSeries() pipeline.Op {
-	op := &pipeline.ToSeries{Expr: s.varying(s.need("value"))}
+	op := &ops.ToSeries{Expr: s.varying(s.need("value"))}
 	switch column, bare := op.Expr.Column(); {
 	case s.get("name") != nil:
 		op.Name = new(s.get("name").title())
@@ -193,13 +196,13 @@ func (s *step) toFrame() pipeline.Op {
 	case *known != "":
 		name = *known
 	}
-	return &pipeline.Rename{To: map[pipeline.Name]pipeline.Name{pipeline.Values: name}}
+	return &ops.Rename{To: map[pipeline.Name]pipeline.Name{pipeline.Values: name}}
 }
 
 // rename allows names that the input lacks, as pandas does.
 func (s *step) rename() pipeline.Op {
 	s.frame()
-	op := &pipeline.Rename{To: map[pipeline.Name]pipeline.Name{}}
+	op := &ops.Rename{To: map[pipeline.Name]pipeline.Name{}}
 	if len(s.need("columns").items) > MaxColumns {
 		s.get("columns").fail("a list may have at most %d names", MaxColumns)
 	}
@@ -215,24 +218,24 @@ func (s *step) rename() pipeline.Op {
 func (s *step) drop() pipeline.Op {
 	in := s.frame()
 	if s.get("missing_ok").flag() {
-		return &pipeline.Drop{Names: s.need("columns").distinct((*value).newName), Lenient: true}
+		return &ops.Drop{Names: s.need("columns").distinct((*value).newName), Lenient: true}
 	}
-	return &pipeline.Drop{Names: s.need("columns").columns(in)}
+	return &ops.Drop{Names: s.need("columns").columns(in)}
 }
 
 func (s *step) resetIndex() pipeline.Op {
 	if s.get("drop").flag() {
 		s.without(`with "drop"`, "names")
-		return &pipeline.ResetIndex{}
+		return &ops.ResetIndex{}
 	}
-	names, known := pipeline.LevelNames(s.frame())
+	names, known := ops.LevelNames(s.frame())
 	if given := s.get("names"); given != nil {
 		names = given.some().distinct((*value).newName)
 		s.checkLevels(given, len(names))
 	} else if !known {
 		s.fail(`"names" is missing, and the names of the index are not known`)
 	}
-	return &pipeline.ResetIndex{Names: names}
+	return &ops.ResetIndex{Names: names}
 }
 
 func (s *step) checkLevels(names *value, count int) {
@@ -242,7 +245,7 @@ func (s *step) checkLevels(names *value, count int) {
 }
 
 func (s *step) renameAxis() pipeline.Op {
-	op := &pipeline.RenameAxis{}
+	op := &ops.RenameAxis{}
 	for _, name := range s.need("names").some().oneOrMore() {
 		op.Names = append(op.Names, name.title())
 	}
@@ -259,7 +262,7 @@ func (s *step) keysOrValues() []pipeline.Name {
 }
 
 func (s *step) sort() pipeline.Op {
-	op := &pipeline.Sort{Stable: s.get("stable").flag()}
+	op := &ops.Sort{Stable: s.get("stable").flag()}
 	keys, descending := s.keysOrValues(), s.get("descending")
 	for i, key := range keys {
 		flag := descending
@@ -298,7 +301,7 @@ func (s *step) head() pipeline.Op {
 	if s.get("by") == nil {
 		s.without(`without "by"`, "observed")
 	}
-	return &pipeline.Head{Count: s.rowCount(), Keys: s.get("by").groupKeys(s.in()), Observed: s.observed()}
+	return &ops.Head{Count: s.rowCount(), Keys: s.get("by").groupKeys(s.in()), Observed: s.observed()}
 }
 
 func (s *step) top() pipeline.Op {
@@ -306,5 +309,5 @@ func (s *step) top() pipeline.Op {
 	if !s.in().Series || s.get("by") != nil {
 		key.Column = s.need("by").column(s.in())
 	}
-	return &pipeline.TopK{Count: s.rowCount(), Key: key}
+	return &ops.TopK{Count: s.rowCount(), Key: key}
 }

@@ -4,17 +4,18 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 func init() {
 	operators["join"] = operator{keys: "left right how on left_on right_on suffixes sort indicator validate keep_labels keep_order empty_ok", build: (*step).join}
 	operators["concat"] = operator{keys: "inputs repeats", build: func(s *step) pipeline.Op {
 		s.takeAlike()
-		return &pipeline.Concat{Repeats: s.get("repeats").flag()}
+		return &ops.Concat{Repeats: s.get("repeats").flag()}
 	}}
 	operators["choice"] = operator{keys: "inputs", build: func(s *step) pipeline.Op {
 		s.takeAlike()
-		return &pipeline.Choice{}
+		return &ops.Choice{}
 	}}
 	operators["melt"] = operator{keys: "input ids values variable_name value_name", build: (*step).melt}
 	operators["stack"] = operator{keys: "input", build: (*step).stack}
@@ -22,13 +23,13 @@ func init() {
 		if len(s.series().Index) < 2 {
 			s.fail("unstack needs an index that is known to have two levels or more")
 		}
-		return &pipeline.Unstack{Fill: s.fixed(s.get("fill"))}
+		return &ops.Unstack{Fill: s.fixed(s.get("fill"))}
 	}}
 	operators["explode"] = operator{keys: "input column", build: func(s *step) pipeline.Op {
 		if s.in().Series && s.get("column") == nil {
-			return &pipeline.Explode{Column: pipeline.Values}
+			return &ops.Explode{Column: pipeline.Values}
 		}
-		return &pipeline.Explode{Column: s.need("column").column(s.in())}
+		return &ops.Explode{Column: s.need("column").column(s.in())}
 	}}
 	operators["pivot"] = operator{keys: "input index columns values aggregate fill", build: (*step).pivot}
 	operators["dummies"] = operator{keys: "input columns dtype drop_first nulls", build: (*step).dummies}
@@ -59,7 +60,7 @@ func defaultSuffixes(keepsLabels bool) [2]string {
 }
 
 func (s *step) join() pipeline.Op {
-	op := &pipeline.Join{Pairing: pipeline.Pairing{
+	op := &ops.Join{Pairing: pipeline.Pairing{
 		How: s.get("how").choice("inner", "left", "right", "outer", "cross"), Suffixes: defaultSuffixes(s.get("keep_labels").flag()),
 		KeepsLabels: s.get("keep_labels").flag(), Sort: s.get("sort").flag(), Indicator: s.get("indicator").newNameOr(""),
 	}}
@@ -136,7 +137,7 @@ func (s *step) labelKeys(how string, in [2]*pipeline.Schema) [2][]pipeline.Name 
 
 func (s *step) melt() pipeline.Op {
 	in := s.frame()
-	op := &pipeline.Melt{
+	op := &ops.Melt{
 		IDs: s.get("ids").columns(in), Values: s.get("values").some().columns(in),
 		Variable: s.get("variable_name").newNameOr("variable"), ValueLabel: s.get("value_name").newNameOr("value"),
 	}
@@ -156,14 +157,14 @@ func (s *step) stack() pipeline.Op {
 	if in := s.frame(); in.Open || in.Index == nil || len(in.Columns) == 0 {
 		s.fail("stack needs a frame whose columns and index are known; select the columns first")
 	}
-	return &pipeline.Stack{}
+	return &ops.Stack{}
 }
 
 func (s *step) pivot() pipeline.Op {
 	in := s.frame()
-	op := &pipeline.Pivot{Index: s.need("index").some().columns(in), Columns: s.need("columns").column(in), Values: s.need("values").column(in)}
+	op := &ops.Pivot{Index: s.need("index").some().columns(in), Columns: s.need("columns").column(in), Values: s.need("values").column(in)}
 	if aggregate := s.get("aggregate"); aggregate != nil {
-		op.Function = aggregate.choice("mean", "sum", "count", "nunique", "median", "min", "max", "first", "last", "std", "var")
+		op.Function = aggregate.choice(pipeline.OfPivot.Names()...)
 		op.Fill = s.fixed(s.get("fill"))
 	} else {
 		s.without(`without "aggregate"`, "fill")
@@ -175,7 +176,7 @@ func (s *step) pivot() pipeline.Op {
 }
 
 func (s *step) dummies() pipeline.Op {
-	op := &pipeline.Dummies{
+	op := &ops.Dummies{
 		Columns: s.need("columns").some().columns(s.frame()), Dtype: s.fixed(s.get("dtype")),
 		DropFirst: s.get("drop_first").flag(), NullsToo: s.get("nulls").flag(),
 	}

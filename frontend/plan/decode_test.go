@@ -10,6 +10,7 @@ import (
 	"magicpush/frontend/python"
 	"magicpush/internal/emit"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 const orders = `{"id": "orders", "op": "read", "path": "o.csv", "columns": {"city": "text", "price": "number", "note": "text"}}`
@@ -149,7 +150,7 @@ func TestConstantsRoundTrip(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := p.Nodes[len(p.Nodes)-1].Op.(*pipeline.Compute).Expr; !got.Equal(pipeline.Const(constant)) {
+		if got := p.Nodes[len(p.Nodes)-1].Op.(*ops.Compute).Expr; !got.Equal(pipeline.Const(constant)) {
 			t.Errorf("%#v was written as %s and read as %#v", constant, written.String(), got.Value)
 		}
 	}
@@ -177,8 +178,8 @@ func TestEveryCall(t *testing.T) {
 
 func TestStepThatBreaksTheRulesBecomesAGap(t *testing.T) {
 	p := &pipeline.Plan{}
-	table := p.Add(&pipeline.Param{Name: "t", Schema: &pipeline.Schema{Columns: []*pipeline.Column{{Name: "a"}}}})
-	p.Add(&pipeline.Copy{}, p.Add(&pipeline.Select{Names: []pipeline.Name{"typo"}}, table))
+	table := p.Add(&ops.Param{Name: "t", Schema: &pipeline.Schema{Columns: []*pipeline.Column{{Name: "a"}}}})
+	p.Add(&ops.Copy{}, p.Add(&ops.Select{Names: []pipeline.Name{"typo"}}, table))
 	data, err := Encode(p)
 	if err != nil {
 		t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"magicpush/frontend/pandas"
 	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // question asks the pandas front end what a piece of code means, by writing it as a function of t.
@@ -95,21 +96,21 @@ func onlyStep(f *pipeline.Func) *pipeline.Node {
 
 // takesResult reports whether n only hands on the result of a call that says itself what it reads.
 func takesResult(n, call *pipeline.Node) bool {
-	if _, shows := n.Op.(*pipeline.Output); !shows || len(n.Inputs) != 1 || n.Inputs[0].Source() != call {
+	if _, shows := n.Op.(*ops.Output); !shows || len(n.Inputs) != 1 || n.Inputs[0].Source() != call {
 		return false
 	}
-	method, ok := call.Op.(*pipeline.Method)
+	method, ok := call.Op.(*ops.Method)
 	return ok && !method.Passes
 }
 
 // printed is what print shows of a table.
 func printed(table *pipeline.Schema) pipeline.Required {
 	if f := newQuestion().askOf("print(t)", table); f != nil && onlyStep(f) != nil {
-		if output, ok := onlyStep(f).Op.(*pipeline.Output); ok {
+		if output, ok := onlyStep(f).Op.(*ops.Output); ok {
 			return output.Reads[0]
 		}
 	}
-	return pipeline.Everything(pipeline.Ordered)
+	return pipeline.Everything(ops.Ordered)
 }
 
 // askCall asks about a method of the step's first input, or a library function of no table. It may return nil.
@@ -164,6 +165,6 @@ func (q *question) subscript(key *pipeline.Expr) string {
 
 // isTable reports whether an input is known to be a frame or a Series: only those are followed by a slot.
 func isTable(input *pipeline.Node) bool {
-	_, ok := input.Op.(*pipeline.Slot)
+	_, ok := input.Op.(*ops.Slot)
 	return ok
 }

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
-	"magicpush/search"
+	"magicpush/pipeline/ops"
+	"magicpush/search/rules"
 )
 
 // Encode writes a plan, or the result of a search with its decisions, as JSON. A step that the format
 // cannot hold becomes an opaque one, and is listed among the gaps. Decode accepts all that it returns.
-func Encode(p *pipeline.Plan, decisions ...*search.Decision) ([]byte, error) {
+func Encode(p *pipeline.Plan, decisions ...*rules.Decision) ([]byte, error) {
 	// The decoder alone has the rules of the format, so it is asked which steps break them.
 	refused := map[int]unwritable{}
 	for {
@@ -77,11 +78,11 @@ func newEncoder(p *pipeline.Plan, refused map[int]unwritable) *encoder {
 }
 
 // encode writes a plan that was decoded, and so needs no check.
-func encode(p *pipeline.Plan, earlier []decision, decisions []*search.Decision) ([]byte, error) {
+func encode(p *pipeline.Plan, earlier []decision, decisions []*rules.Decision) ([]byte, error) {
 	return newEncoder(p, nil).document(p, earlier, decisions)
 }
 
-func (e *encoder) document(p *pipeline.Plan, earlier []decision, decisions []*search.Decision) ([]byte, error) {
+func (e *encoder) document(p *pipeline.Plan, earlier []decision, decisions []*rules.Decision) ([]byte, error) {
 	nodes := e.withoutLeftovers(p.Nodes)
 	e.survey(nodes, earlier)
 	for _, n := range nodes {
@@ -114,15 +115,15 @@ func (e *encoder) withoutLeftovers(nodes []*pipeline.Node) (kept []*pipeline.Nod
 	for _, n := range slices.Backward(nodes) {
 		leftover := touched[n.ID] && !read[n.ID] && !e.partial
 		switch op := n.Op.(type) {
-		case *pipeline.Touch:
+		case *ops.Touch:
 			// A touch stands for what the gaps may see.
 			lacks := slices.ContainsFunc(op.Present, func(name pipeline.Name) bool { return !n.In().Has(name) })
 			leftover = !op.Display && !decoded(n) && (!e.partial || !op.Header && op.Values == nil && !lacks)
-		case *pipeline.Compute:
+		case *ops.Compute:
 			leftover = leftover && op.Expr.Pure()
-		case *pipeline.Slot:
+		case *ops.Slot:
 			leftover = leftover && op.Filter == nil
-		case *pipeline.Select, *pipeline.Rename, *pipeline.Copy, *pipeline.Each:
+		case *ops.Select, *ops.Rename, *ops.Copy, *ops.Each, *ops.Identity:
 		default:
 			leftover = false
 		}
@@ -147,7 +148,7 @@ func (e *encoder) survey(nodes []*pipeline.Node, decisions []decision) {
 		for _, input := range n.Inputs {
 			e.read[input.ID] = true
 			switch n.Op.(type) {
-			case *pipeline.Output, *pipeline.Method, *pipeline.Touch:
+			case *ops.Output, *ops.Method, *ops.Touch:
 			default:
 				// An empty slot needs nothing itself.
 				e.tables[input.Source().ID] = e.tables[input.Source().ID] || n.Source() == n
@@ -169,20 +170,12 @@ func (e *encoder) survey(nodes []*pipeline.Node, decisions []decision) {
 }
 
 // rowExprs lists the expressions of a step in which a result must be a single value.
-func rowExprs(n *pipeline.Node) (exprs []*pipeline.Expr) {
-	switch op := n.Op.(type) {
-	case pipeline.Evaluator:
-		return op.Exprs()
-	case *pipeline.Slot:
-		exprs = append(exprs, op.Filter)
-	case *pipeline.Each:
-		exprs = append(exprs, op.Expr)
-	case *pipeline.Head:
-		exprs = append(exprs, op.Count)
-	case *pipeline.TopK:
-		exprs = append(exprs, op.Count)
+func rowExprs(n *pipeline.Node) []*pipeline.Expr {
+	switch n.Op.(type) {
+	case *ops.Read, *ops.Method, *ops.Output:
+		return nil // their arguments may be tables
 	}
-	return slices.DeleteFunc(exprs, func(e *pipeline.Expr) bool { return e == nil })
+	return n.Op.Exprs()
 }
 
 func (e *encoder) fresh(stem string) string {
@@ -216,15 +209,15 @@ func (e *encoder) references(nodes []*pipeline.Node) []any { return each(nodes, 
 // idle reports whether a node needs no step, and names its operator if a decision may be about it.
 func (e *encoder) idle(n *pipeline.Node) (op string, ok bool) {
 	switch op := n.Op.(type) {
-	case *pipeline.Slot:
+	case *ops.Slot:
 		return "", op.Filter == nil
-	case *pipeline.Reduce:
+	case *ops.Reduce:
 		return "", op.Function == "values" // the set that it stands beside brings it back
-	case *pipeline.Filter:
+	case *ops.Filter:
 		// A table that nothing reads is an output, so it needs a step.
 		return "filter", op.Mask().Equal(pipeline.True) && e.read[n.ID]
-	case *pipeline.Compute:
-		return "compute", op.Dead && e.read[n.ID]
+	case *ops.Identity:
+		return "compute", e.read[n.ID]
 	}
 	return "", false
 }

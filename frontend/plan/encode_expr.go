@@ -44,11 +44,11 @@ func (e *encoder) expr(x *pipeline.Expr) any {
 			return e.arguments(object{{"python", x.Name}}, x, 0)
 		}
 	case pipeline.Call:
+		if call, pinned := pipeline.Unpinned(x); pinned {
+			return object{{"astype", []any{e.apply(call), pipeline.PinnedDtype(call)}}}
+		}
 		return e.call(x)
 	case pipeline.Apply:
-		if e.fixed(x, pipeline.PinDtype) {
-			return object{{"astype", []any{e.apply(x), pipeline.PinnedDtype(x)}}}
-		}
 		return e.apply(x)
 	case pipeline.Window:
 		return e.window(x)
@@ -139,15 +139,9 @@ func (e *encoder) call(x *pipeline.Expr) any {
 	return object{{x.Name, operands}}.unless(options == nil, "options", options)
 }
 
-// fixed reports whether the step being written has a repair of the given kind for a call.
-func (e *encoder) fixed(call *pipeline.Expr, kind pipeline.RepairKind) bool {
-	compute, ok := e.at.Op.(*pipeline.Compute)
-	return ok && slices.ContainsFunc(compute.Fixes, func(fix *pipeline.Repair) bool { return fix.Kind == kind && fix.Call.Equal(call) })
-}
-
 func (e *encoder) apply(x *pipeline.Expr) object {
 	if x.OfRows() {
-		return object{{"apply_rows", e.function(x.Func)}}.flag("reduce", x.Func.Flatten || e.fixed(x, pipeline.Flatten))
+		return object{{"apply_rows", e.function(x.Func)}}.flag("reduce", x.Func.Flatten)
 	}
 	return object{{"apply", e.function(x.Func)}, {"to", e.expr(x.Args[0])}}
 }

@@ -6,24 +6,25 @@ import (
 
 	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // step returns the operator and the keys of a node.
 func (e *encoder) step(n *pipeline.Node) (string, object) {
 	switch op := n.Op.(type) {
-	case *pipeline.Read:
+	case *ops.Read:
 		return e.reader(op)
-	case *pipeline.Param:
+	case *ops.Param:
 		return "table", append(object{{"name", op.Name}}, outsideJSON(op.Schema)...)
-	case *pipeline.Join:
+	case *ops.Join:
 		return "join", e.join(n, op)
-	case *pipeline.Concat:
+	case *ops.Concat:
 		return "concat", object{{"inputs", e.references(n.Inputs)}}.flag("repeats", op.Repeats)
-	case *pipeline.Choice:
+	case *ops.Choice:
 		return "choice", object{{"inputs", e.references(n.Inputs)}}
-	case *pipeline.Method:
+	case *ops.Method:
 		return e.method(n, op)
-	case *pipeline.Output:
+	case *ops.Output:
 		return e.output(n, op)
 	}
 	op, fields := e.unary(n)
@@ -34,84 +35,86 @@ func columnsJSON(names []pipeline.Name) object { return object{{"columns", names
 
 func (e *encoder) unary(n *pipeline.Node) (string, object) {
 	switch op := n.Op.(type) {
-	case *pipeline.Slot:
+	case *ops.Identity:
+		return "copy", nil
+	case *ops.Slot:
 		return "filter", e.slot(n, op)
-	case *pipeline.Filter:
+	case *ops.Filter:
 		return e.filter(op)
-	case *pipeline.Compute:
+	case *ops.Compute:
 		return e.compute(op)
-	case *pipeline.Each:
+	case *ops.Each:
 		return "each", object{{"value", e.expr(op.Expr)}}
-	case *pipeline.ToSeries:
+	case *ops.ToSeries:
 		fields := object{{"value", e.expr(op.Expr)}}
 		if op.Name != nil {
 			fields = fields.with("name", nameJSON(*op.Name))
 		}
 		return "series", fields
-	case *pipeline.Touch:
+	case *ops.Touch:
 		if op.Display {
 			panic(unwritable("a display that is allowed to change"))
 		}
 		present := slices.DeleteFunc(slices.Clone(op.Present), func(name pipeline.Name) bool { return name.IsLevel() || name == pipeline.Values })
 		return "touch", object{}.list("columns", namesJSON(present)).list("values", e.exprs(op.Values)).flag("header", op.Header)
-	case *pipeline.Reduce:
+	case *ops.Reduce:
 		return e.reduce(op)
-	case *pipeline.Select:
+	case *ops.Select:
 		return "select", columnsJSON(op.Names)
-	case *pipeline.Reindex:
+	case *ops.Reindex:
 		return "reindex", columnsJSON(op.Names)
-	case *pipeline.Drop:
+	case *ops.Drop:
 		lacks := slices.ContainsFunc(op.Names, func(name pipeline.Name) bool { return !n.In().MayHave(name) })
 		return "drop", columnsJSON(op.Names).flag("missing_ok", op.Lenient || lacks)
-	case *pipeline.Rename:
+	case *ops.Rename:
 		return renameJSON(op)
-	case *pipeline.Copy:
+	case *ops.Copy:
 		return "copy", nil
-	case *pipeline.SetIndex:
+	case *ops.SetIndex:
 		return "set_index", columnsJSON(op.Names).unless(!op.Keep, "drop", false)
-	case *pipeline.ResetIndex:
+	case *ops.ResetIndex:
 		return "reset_index", object{}.flag("drop", len(op.Names) == 0).list("names", namesJSON(op.Names))
-	case *pipeline.RenameAxis:
+	case *ops.RenameAxis:
 		return "rename_axis", object{{"names", namesJSON(op.Names)}}
-	case *pipeline.Sort:
+	case *ops.Sort:
 		return "sort", sortJSON(op)
-	case *pipeline.Head:
+	case *ops.Head:
 		return "head", object{{"count", e.expr(op.Count)}}.list("by", namesJSON(op.Keys)).observed(op.Observed)
-	case *pipeline.TopK:
+	case *ops.TopK:
 		return op.Title(), object{{"count", e.expr(op.Count)}, {"by", nameJSON(op.Key.Column)}}
-	case *pipeline.DropNulls:
+	case *ops.DropNulls:
 		return "dropna", object{}.unless(!op.All, "how", "all")
-	case *pipeline.Dedupe:
+	case *ops.Dedupe:
 		return "drop_duplicates", object{}.list("by", namesJSON(op.Subset)).unless(op.Keep == "first", "keep", op.Keep)
-	case *pipeline.Aggregate:
+	case *ops.Aggregate:
 		return e.aggregate(op)
-	case *pipeline.GroupApply:
+	case *ops.GroupApply:
 		return "group_apply", e.groupApply(&op.Grouping, op.Func, op.Selected, op.Series)
-	case *pipeline.GroupFilter:
+	case *ops.GroupFilter:
 		grouping := op.Grouping
 		grouping.Flat = false // it has no effect here
 		return "group_filter", groupingJSON(&grouping).with("function", e.function(op.Func))
-	case *pipeline.ValueCounts:
+	case *ops.ValueCounts:
 		return "value_counts", nil
-	case *pipeline.Melt:
+	case *ops.Melt:
 		return "melt", object{}.list("ids", namesJSON(op.IDs)).list("values", namesJSON(op.Values)).
 			with("variable_name", nameJSON(op.Variable)).with("value_name", nameJSON(op.ValueLabel))
-	case *pipeline.Stack:
+	case *ops.Stack:
 		return "stack", nil
-	case *pipeline.Unstack:
+	case *ops.Unstack:
 		return "unstack", e.optional(nil, "fill", op.Fill)
-	case *pipeline.Explode:
+	case *ops.Explode:
 		return "explode", object{{"column", nameJSON(op.Column)}}
-	case *pipeline.Pivot:
+	case *ops.Pivot:
 		fields := object{{"index", namesJSON(op.Index)}, {"columns", nameJSON(op.Columns)}, {"values", nameJSON(op.Values)}}
 		return "pivot", e.optional(fields.text("aggregate", op.Function), "fill", op.Fill)
-	case *pipeline.Dummies:
+	case *ops.Dummies:
 		return "dummies", e.optional(columnsJSON(op.Columns), "dtype", op.Dtype).flag("drop_first", op.DropFirst).flag("nulls", op.NullsToo)
 	}
 	panic(unwritable("this " + n.Op.Title()))
 }
 
-func (e *encoder) filter(op *pipeline.Filter) (string, object) {
+func (e *encoder) filter(op *ops.Filter) (string, object) {
 	switch masks := op.Exprs(); {
 	case op.Mask().Equal(pipeline.True):
 		return "copy", nil
@@ -123,7 +126,7 @@ func (e *encoder) filter(op *pipeline.Filter) (string, object) {
 }
 
 // slot writes a placed filter, after a step for each date format that must be guessed before it.
-func (e *encoder) slot(n *pipeline.Node, op *pipeline.Slot) object {
+func (e *encoder) slot(n *pipeline.Node, op *ops.Slot) object {
 	var guards, witnesses []any
 	for _, repair := range op.Repairs {
 		switch repair.Kind {
@@ -156,23 +159,22 @@ func (e *encoder) guess(texts, call *pipeline.Expr) object {
 	return e.optional(object{{"value", e.expr(texts)}}, "dayfirst", call.Arg("dayfirst"))
 }
 
-func (e *encoder) compute(op *pipeline.Compute) (string, object) {
+func (e *encoder) compute(op *ops.Compute) (string, object) {
 	fields := object{{"name", nameJSON(op.Name)}}
 	switch x := op.Expr; {
-	case op.Dead:
-		return "copy", nil
 	case x.Is("store"):
 		if old := x.Args[2]; !old.IsNull() && !old.Equal(pipeline.Col(op.Name)) {
 			panic(unwritable("this masked store"))
 		}
 		return "compute", fields.with("value", e.expr(x.Args[1])).with("where", e.expr(x.Args[0]))
-	case op.Only != nil:
-		return "compute", fields.with("value", e.apply(x)).with("only", e.expr(op.Only)).unless(!e.fixed(x, pipeline.PinDtype), "dtype", pipeline.PinnedDtype(x))
+	case x.Is(pipeline.OnRows):
+		call, pinned := pipeline.Unpinned(x.Args[1])
+		return "compute", fields.with("value", e.apply(call)).with("only", e.expr(x.Args[0])).unless(!pinned, "dtype", pipeline.PinnedDtype(call))
 	}
 	return "compute", fields.with("value", e.expr(op.Expr)).flag("last", op.Last)
 }
 
-func (e *encoder) reduce(op *pipeline.Reduce) (string, object) {
+func (e *encoder) reduce(op *ops.Reduce) (string, object) {
 	switch {
 	case op.Function == guessFormat:
 		return guessFormat, e.guess(op.Expr.Args[0], op.Expr)
@@ -182,7 +184,7 @@ func (e *encoder) reduce(op *pipeline.Reduce) (string, object) {
 	return "reduce", e.optional(object{{"aggregate", op.Function}}, "value", op.Expr)
 }
 
-func renameJSON(op *pipeline.Rename) (string, object) {
+func renameJSON(op *ops.Rename) (string, object) {
 	if name, ok := op.To[pipeline.Values]; ok {
 		return "to_frame", object{{"name", nameJSON(name)}}
 	}
@@ -197,7 +199,7 @@ func renameJSON(op *pipeline.Rename) (string, object) {
 	return "rename", object{{"columns", pairs}}
 }
 
-func sortJSON(op *pipeline.Sort) object {
+func sortJSON(op *ops.Sort) object {
 	first := op.Keys[0]
 	fields := object{{"by", each(op.Keys, func(key pipeline.SortKey) any { return nameJSON(key.Column) })}}
 	if slices.ContainsFunc(op.Keys, func(key pipeline.SortKey) bool { return key.NullsFirst != first.NullsFirst }) {
@@ -211,7 +213,7 @@ func sortJSON(op *pipeline.Sort) object {
 	return fields.flag("nulls_first", first.NullsFirst).flag("stable", op.Stable)
 }
 
-func (e *encoder) join(n *pipeline.Node, op *pipeline.Join) object {
+func (e *encoder) join(n *pipeline.Node, op *ops.Join) object {
 	fields := object{{"left", e.reference(n.Inputs[pipeline.Left])}, {"right", e.reference(n.Inputs[pipeline.Right])}}.unless(op.How == "inner", "how", op.How)
 	left, right := op.Keys[pipeline.Left], op.Keys[pipeline.Right]
 	onLevels := slices.ContainsFunc(left, pipeline.Name.IsLevel)
@@ -251,13 +253,13 @@ func (e *encoder) groupApply(g *pipeline.Grouping, f *pipeline.Func, selected []
 	return fields.list("columns", namesJSON(selected))
 }
 
-func (e *encoder) aggregate(op *pipeline.Aggregate) (string, object) {
+func (e *encoder) aggregate(op *ops.Aggregate) (string, object) {
 	output := func(name pipeline.Name, a pipeline.Aggregation) object {
 		fields := object{{"name", nameJSON(name)}}.unless(a.Input == "", "column", nameJSON(a.Input))
 		if a.Func != nil {
 			return fields.with("function", e.function(a.Func))
 		}
-		if !isAggregate(a.Function) {
+		if !pipeline.OfGroups.Takes(a.Function) {
 			panic(unwritable("the aggregate " + a.Function))
 		}
 		return fields.with("aggregate", a.Function)
@@ -292,7 +294,7 @@ func (e *encoder) parameters(fields object, parameters []pipeline.Parameter) obj
 	return fields.list("args", args).unless(options == nil, "options", options)
 }
 
-func (e *encoder) reader(op *pipeline.Read) (string, object) {
+func (e *encoder) reader(op *ops.Read) (string, object) {
 	first := slices.IndexFunc(op.Args, func(p pipeline.Parameter) bool {
 		return slices.Contains([]string{"", "filepath_or_buffer", "io", "path", "sql"}, p.Name)
 	})
@@ -330,7 +332,7 @@ func (e *encoder) reader(op *pipeline.Read) (string, object) {
 	return "read", append(fields, tableJSON(table, hasSchema(op.Function))...)
 }
 
-func (e *encoder) method(n *pipeline.Node, op *pipeline.Method) (string, object) {
+func (e *encoder) method(n *pipeline.Node, op *ops.Method) (string, object) {
 	if !op.Callable {
 		panic(unwritable(op.Name))
 	}
@@ -350,7 +352,7 @@ func (e *encoder) method(n *pipeline.Node, op *pipeline.Method) (string, object)
 	return name, fields
 }
 
-func (e *encoder) output(n *pipeline.Node, op *pipeline.Output) (string, object) {
+func (e *encoder) output(n *pipeline.Node, op *ops.Output) (string, object) {
 	switch {
 	case !op.Callable:
 		panic(unwritable(op.Name))
@@ -363,7 +365,7 @@ func (e *encoder) output(n *pipeline.Node, op *pipeline.Output) (string, object)
 		}
 		return op.Name, fields
 	case !isWriter(op.Name) || e.read[n.ID]:
-		return e.method(n, &pipeline.Method{Name: op.Name, Args: op.Args, Callable: true})
+		return e.method(n, &ops.Method{Name: op.Name, Args: op.Args, Callable: true})
 	}
 	fields, rest := object{{"input", e.reference(n.Inputs[0])}}, op.Args
 	var file *pipeline.Expr

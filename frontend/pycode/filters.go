@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // Witness writes the mask of the rows that a KeepDistinct repair keeps.
@@ -50,7 +51,7 @@ func (p *Printer) Witness(repair *pipeline.Repair) string {
 }
 
 // SlotMask writes a slot's filter with its witnesses, as terms and the operator that joins them.
-func (p *Printer) SlotMask(slot *pipeline.Slot) (terms []string, operator string) {
+func (p *Printer) SlotMask(slot *ops.Slot) (terms []string, operator string) {
 	for _, repair := range slot.Repairs {
 		if repair.Kind == pipeline.KeepDistinct {
 			terms = append(terms, p.Witness(repair))
@@ -67,7 +68,7 @@ func (p *Printer) SlotMask(slot *pipeline.Slot) (terms []string, operator string
 }
 
 // KindConditions writes the conditions under which a slot's mask can be evaluated.
-func (p *Printer) KindConditions(slot *pipeline.Slot) (conditions []string) {
+func (p *Printer) KindConditions(slot *ops.Slot) (conditions []string) {
 	for _, repair := range slot.Repairs {
 		for _, column := range repair.Exprs {
 			if repair.Kind == pipeline.CheckKinds {
@@ -92,7 +93,7 @@ func (p *Printer) isOfKind(column *pipeline.Expr) string {
 }
 
 // Guard writes the condition under which a slot filters, given the name of its mask, or "" if it always does.
-func (p *Printer) Guard(slot *pipeline.Slot, keep string) string {
+func (p *Printer) Guard(slot *ops.Slot, keep string) string {
 	var conditions, implied []string
 	for _, repair := range slot.Repairs {
 		if repair.Kind != pipeline.KeepAny {
@@ -133,7 +134,7 @@ func (p *Printer) Guard(slot *pipeline.Slot, keep string) string {
 }
 
 // WholeGuard is Guard behind the KindConditions, for a mask that is written out within it.
-func (p *Printer) WholeGuard(slot *pipeline.Slot, mask string) string {
+func (p *Printer) WholeGuard(slot *ops.Slot, mask string) string {
 	conditions := p.KindConditions(slot)
 	if guard := p.Guard(slot, mask); guard != "" {
 		conditions = append(conditions, guard)
@@ -188,7 +189,7 @@ func (p *Printer) GuessFormat(repair *pipeline.Repair, variable string) []string
 }
 
 // ParquetFilters writes the alternatives of a reader's filters, each as its tuples.
-func (p *Printer) ParquetFilters(read *pipeline.Read) [][]string {
+func (p *Printer) ParquetFilters(read *ops.Read) [][]string {
 	var alternatives [][]string
 	for _, tests := range pipeline.DNF(read.Filter, 1<<10) {
 		var tuples []string
@@ -202,7 +203,7 @@ func (p *Printer) ParquetFilters(read *pipeline.Read) [][]string {
 	return alternatives
 }
 
-func (p *Printer) parquetTuple(read *pipeline.Read, literal *pipeline.Expr) string {
+func (p *Printer) parquetTuple(read *ops.Read, literal *pipeline.Expr) string {
 	test, negated := pipeline.Atom(literal)
 	name := pipeline.Name(test.Args[0].Name)
 	t := read.Loads.Type(name)
@@ -234,7 +235,7 @@ func (p *Printer) parquetTuple(read *pipeline.Read, literal *pipeline.Expr) stri
 
 // ListsBytes reports whether a reader's test is written with a list of bytes. Those match text, and unlike a list
 // of text they do not raise on a column without values, which has Arrow's null type.
-func ListsBytes(read *pipeline.Read, test *pipeline.Expr) bool {
+func ListsBytes(read *ops.Read, test *pipeline.Expr) bool {
 	name := pipeline.Name(test.Args[0].Name)
 	t := read.Loads.Type(name)
 	return read.Stored[name].Compared == pipeline.Text && !t.NotNull && (test.Is("isin") || test.Is("!=") && t.Logic != pipeline.NALogic)

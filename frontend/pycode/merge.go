@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // MergeHelperName is what the function that MergeHelper defines is called, unless the name is taken.
@@ -20,7 +21,7 @@ type MergeHelper struct {
 }
 
 // With is the helper that also serves a merge.
-func (h MergeHelper) With(join *pipeline.Join) MergeHelper {
+func (h MergeHelper) With(join *ops.Join) MergeHelper {
 	return MergeHelper{Avoids: h.Avoids | join.Avoids, Natural: h.Natural || join.Natural}
 }
 

@@ -7,10 +7,11 @@ import (
 
 	"magicpush/frontend/catalog"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // SQLSuffix is the text that follows a query, after catalog.SQLPrefix, to apply a reader's columns and filter.
-func SQLSuffix(read *pipeline.Read) string {
+func SQLSuffix(read *ops.Read) string {
 	columns := "*"
 	if read.Columns != nil {
 		var names []string

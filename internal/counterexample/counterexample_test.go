@@ -9,6 +9,7 @@ import (
 	"magicpush/internal/plantest"
 	"magicpush/internal/testenv"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 const columns = "k:text x:number y:number s:text n:int64 b:bool"
@@ -37,11 +38,11 @@ func grouped(name string) *pipeline.Expr {
 }
 
 func compute(e *pipeline.Expr) func(*frame) *frame {
-	return then(&pipeline.Compute{Name: "w", Expr: e})
+	return then(&ops.Compute{Name: "w", Expr: e})
 }
 
 func dedupe(keep string) func(*frame) *frame {
-	return then(&pipeline.Dedupe{Subset: plantest.Names("k"), Keep: keep})
+	return then(&ops.Dedupe{Subset: plantest.Names("k"), Keep: keep})
 }
 
 var (
@@ -68,11 +69,11 @@ func TestPandasGivesTheTablesOfEachExample(t *testing.T) {
 		{dedupe("first"), "b", "df.drop_duplicates('k')"},
 		{dedupe("first"), "s.isin(['a', 'b']) | (x * 2 > 7)", "df.drop_duplicates('k')"},
 		{dedupe("first"), "~(s == 'it\\'s \"so\"')", "df.drop_duplicates('k')"},
-		{then(&pipeline.Head{Count: three}), "x > 5", "df.head(3)"},
-		{then(&pipeline.Head{Count: three, Keys: plantest.Names("k")}), "s != 'a'", "df.groupby('k').head(3)"},
-		{then(&pipeline.Sort{Keys: []pipeline.SortKey{byX}, Stable: true}, &pipeline.Head{Count: three}), "x < 5", "df.sort_values('x', ascending=False, kind='stable').head(3)"},
-		{then(&pipeline.TopK{Count: three, Key: byX}), "s == 'a'", "df.nlargest(3, 'x')"},
-		{then(&pipeline.TopK{Count: three, Key: pipeline.SortKey{Column: "x"}}), "x > 5", "df.nsmallest(3, 'x')"},
+		{then(&ops.Head{Count: three}), "x > 5", "df.head(3)"},
+		{then(&ops.Head{Count: three, Keys: plantest.Names("k")}), "s != 'a'", "df.groupby('k').head(3)"},
+		{then(&ops.Sort{Keys: []pipeline.SortKey{byX}, Stable: true}, &ops.Head{Count: three}), "x < 5", "df.sort_values('x', ascending=False, kind='stable').head(3)"},
+		{then(&ops.TopK{Count: three, Key: byX}), "s == 'a'", "df.nlargest(3, 'x')"},
+		{then(&ops.TopK{Count: three, Key: pipeline.SortKey{Column: "x"}}), "x > 5", "df.nsmallest(3, 'x')"},
 		{agg("v=sum(x)"), "v > 100", groups + ".agg(v=('x', 'sum'))"},
 		{agg("v=mean(x)"), "v >= 2.5", groups + ".agg(v=('x', 'mean'))"},
 		{agg("v=median(x)"), "v < 0", groups + ".agg(v=('x', 'median'))"},
@@ -91,7 +92,7 @@ func TestPandasGivesTheTablesOfEachExample(t *testing.T) {
 		{compute(grouped("diff")), "y > 5", "df.assign(w=df.groupby('k').x.diff())"},
 		{compute(grouped("rank")), "y > 5", "df.assign(w=df.groupby('k').x.rank())"},
 		{compute(pipeline.Fn("/", pipeline.Col("x"), grouped("transform.sum"))), "y > 5", "df.assign(w=df.x / df.groupby('k').x.transform('sum'))"},
-		{then(pipeline.NewFilter(pipeline.Fn("==", pipeline.Col("x"), grouped("transform.max")))), "y > 5", "df[df.x == df.groupby('k').x.transform('max')]"},
+		{then(ops.NewFilter(pipeline.Fn("==", pipeline.Col("x"), grouped("transform.max")))), "y > 5", "df[df.x == df.groupby('k').x.transform('max')]"},
 	}
 	type replay struct {
 		*Example
@@ -131,14 +132,14 @@ func TestNoExampleWhereTheMoveIsRightOrCannotBeEvaluated(t *testing.T) {
 	for name, example := range map[string]*Example{
 		"a test of the key":        find(dedupe("first"), "k == 'a'"),
 		"a bound on the maximum":   find(agg("v=max(x)"), "v > 5"),
-		"a bound along the order":  find(then(&pipeline.TopK{Count: three, Key: byX}), "x > 5"),
+		"a bound along the order":  find(then(&ops.TopK{Count: three, Key: byX}), "x > 5"),
 		"a test that nulls fail":   find(merge("left", "k:text z:number"), "z > 1"),
 		"a count":                  find(agg("v=count(x)"), "v > 5"),
 		"a function with no model": find(dedupe("first"), "x.round() > 5"),
 		"pd.NA":                    find(merge("left", "k:text z:Int64"), "z != 1"),
 		"a window with no model":   find(compute(grouped("pct_change")), "y > 5"),
 		"a test of the new column": find(compute(grouped("cumsum")), "w > 5"),
-		"a huge top":               find(then(&pipeline.Head{Count: pipeline.Const(int64(1e6))}), "x > 5"),
+		"a huge top":               find(then(&ops.Head{Count: pipeline.Const(int64(1e6))}), "x > 5"),
 	} {
 		if example != nil {
 			t.Errorf("%s: got %+v", name, example)

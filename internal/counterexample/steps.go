@@ -8,6 +8,7 @@ import (
 
 	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // maxCrowd bounds the k of a top-k.
@@ -28,11 +29,11 @@ func modelsOf(step *pipeline.Node, test *pipeline.Expr) []*model {
 	m := &model{late: test, early: test}
 	needs := test.Columns()
 	switch op := step.Op.(type) {
-	case *pipeline.Join:
+	case *ops.Join:
 		return joinModels(step, op, test)
-	case *pipeline.Aggregate:
+	case *ops.Aggregate:
 		return aggregateModels(step, op, test)
-	case *pipeline.Dedupe:
+	case *ops.Dedupe:
 		require(op.Subset != nil)
 		needs = slices.Concat(op.Subset, needs)
 		keep := map[string]string{"first": "", "last": `, keep="last"`, "none": ", keep=False"}[op.Keep]
@@ -40,23 +41,23 @@ func modelsOf(step *pipeline.Node, test *pipeline.Expr) []*model {
 		m.run = keeping(op.Subset, func(place, size int) bool {
 			return size == 1 || op.Keep == "first" && place == 0 || op.Keep == "last" && place == size-1
 		})
-	case *pipeline.Head:
+	case *ops.Head:
 		needs, m.crowd = slices.Concat(op.Keys, needs), countOf(op.Count)
 		if m.code = fmt.Sprintf("df.head(%d)", m.crowd); len(op.Keys) > 0 {
 			m.code = fmt.Sprintf("df.groupby(%s).head(%d)", listed(op.Keys), m.crowd)
 		}
 		m.run = keeping(op.Keys, func(place, _ int) bool { return place < m.crowd })
-	case *pipeline.TopK:
+	case *ops.TopK:
 		needs, m.crowd = append([]pipeline.Name{op.Key.Column}, needs...), countOf(op.Count)
 		m.code = fmt.Sprintf("df.%s(%d, %s)", op.Title(), m.crowd, quoted(op.Key.Column))
 		m.run = func(in []table) table {
 			rows := slices.SortedStableFunc(slices.Values(in[0].rows), func(a, b row) int { return compareBy(op.Key, a, b) })
 			return table{in[0].columns, rows[:min(len(rows), m.crowd)]}
 		}
-	case *pipeline.Filter:
+	case *ops.Filter:
 		needs, m.code = slices.Concat(op.Mask().Columns(), needs), "df["+code("df", op.Mask())+"]"
 		m.run = func(in []table) table { return filter(in[0], op.Mask()) }
-	case *pipeline.Compute:
+	case *ops.Compute:
 		require(!slices.Contains(needs, op.Name) && op.Name.IsText())
 		needs, m.code = slices.Concat(op.Expr.Columns(), needs), fmt.Sprintf("df.assign(**{%s: %s})", quoted(op.Name), code("df", op.Expr))
 		m.run = func(in []table) table {
@@ -127,7 +128,7 @@ func window(e *pipeline.Expr, t table, at int) any {
 var likeTheirInput = []string{"sum", "mean", "median", "min", "max", "first", "last"}
 
 // aggregateModels tries the aggregates that the test reads, and then each other one beside them.
-func aggregateModels(step *pipeline.Node, op *pipeline.Aggregate, test *pipeline.Expr) (models []*model) {
+func aggregateModels(step *pipeline.Node, op *ops.Aggregate, test *pipeline.Expr) (models []*model) {
 	rule, ok := op.Class(step).(pipeline.PerGroup)
 	require(ok)
 	var tested, others []pipeline.Aggregation
@@ -195,7 +196,7 @@ func aggregateModel(keys []pipeline.Name, outputs []pipeline.Aggregation) *model
 }
 
 // joinModels needs a test about one side alone.
-func joinModels(step *pipeline.Node, op *pipeline.Join, test *pipeline.Expr) []*model {
+func joinModels(step *pipeline.Node, op *ops.Join, test *pipeline.Expr) []*model {
 	require(op.How != "cross" && len(op.Keys[pipeline.Left]) > 0)
 	m := &model{late: test, side: -1, columns: [][]pipeline.Name{slices.Clone(op.Keys[pipeline.Left]), slices.Clone(op.Keys[pipeline.Right])}}
 	m.early = test.Substitute(func(name pipeline.Name) *pipeline.Expr {
@@ -227,7 +228,7 @@ func joinModels(step *pipeline.Node, op *pipeline.Join, test *pipeline.Expr) []*
 }
 
 // join merges tables of at most one row each.
-func join(op *pipeline.Join, in []table) (out table) {
+func join(op *ops.Join, in []table) (out table) {
 	resultName := func(side int, name pipeline.Name) pipeline.Name {
 		if !op.Shared(name) && slices.Contains(in[1-side].columns, name) {
 			return name + pipeline.Name(op.Suffixes[side])

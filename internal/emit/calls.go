@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 func isFunction(name string) bool {
@@ -47,7 +48,7 @@ func (p printer) libraryCall(name string, given *readerCall) string {
 	return call(p.Name(name), p.written(given)...)
 }
 
-func (p printer) output(op *pipeline.Output, target string) []string {
+func (p printer) output(op *ops.Output, target string) []string {
 	if target != "" {
 		target += " = "
 	}

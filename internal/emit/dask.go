@@ -7,6 +7,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // daskWriter writes the steps of a Dask program. A result is either spread over partitions, as a
@@ -79,10 +80,10 @@ func (d *daskWriter) step(n *pipeline.Node) {
 	}
 	d.fetchReferences(n)
 	switch op := n.Op.(type) {
-	case *pipeline.Read:
+	case *ops.Read:
 		d.read(n, op)
 		return
-	case *pipeline.Output:
+	case *ops.Output:
 		d.output(n, op)
 		return
 	}
@@ -134,7 +135,7 @@ func (d *daskWriter) table(n *pipeline.Node) string {
 func (d *daskWriter) fetchReferences(n *pipeline.Node) {
 	for _, part := range references(n) {
 		source := d.source(part.Node)
-		switch output, shows := n.Op.(*pipeline.Output); {
+		switch output, shows := n.Op.(*ops.Output); {
 		case !d.onlySpread(source) || d.sets[part.Key()] != "":
 		case part.Form == pipeline.Members:
 			column := d.printer(n, "rows")
@@ -166,7 +167,7 @@ func (d *daskWriter) define(first, last *pipeline.Node, code string, udf bool) {
 func (d *daskWriter) resultName(n *pipeline.Node) string {
 	if len(n.Inputs) > 0 && d.lastUser(n, n.Inputs[0]) {
 		source := d.source(n.Inputs[0])
-		_, loaded := source.Op.(*pipeline.Read)
+		_, loaded := source.Op.(*ops.Read)
 		if name := d.spread[source.ID]; name != "" && (!loaded || len(n.Inputs) == 1) {
 			return name
 		}
@@ -209,7 +210,7 @@ func (d *daskWriter) inPandas(n *pipeline.Node, rows string) []string {
 }
 
 func verb(n *pipeline.Node) string {
-	if _, ok := n.Op.(*pipeline.Compute); ok {
+	if _, ok := n.Op.(*ops.Compute); ok {
 		return "compute"
 	}
 	word, _, _ := strings.Cut(n.Op.Title(), " ")

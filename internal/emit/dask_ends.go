@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
-func (d *daskWriter) read(n *pipeline.Node, op *pipeline.Read) {
+func (d *daskWriter) read(n *pipeline.Node, op *ops.Read) {
 	p := d.printer(n, "")
 	reader := p.readerCall(op)
 	p.finish()
@@ -39,7 +40,7 @@ var fileWriters = map[string]string{
 // harmlessCalls neither read a file nor change what pandas computes.
 var harmlessCalls = []string{"os.makedirs", "os.mkdir", ".mkdir", ".close", ".commit", "warnings.filterwarnings", "warnings.simplefilter", "pandas.set_option", "numpy.set_printoptions"}
 
-func (d *daskWriter) output(n *pipeline.Node, op *pipeline.Output) {
+func (d *daskWriter) output(n *pipeline.Node, op *ops.Output) {
 	if op.Callable && op.Name == "call" && len(op.Args) == 1 {
 		d.checkOption(op.Args[0].Value)
 		if d.waiting && !slices.Contains(harmlessCalls, op.Args[0].Value.Name) {
@@ -80,7 +81,7 @@ func (d *daskWriter) output(n *pipeline.Node, op *pipeline.Output) {
 	d.waiting = true
 }
 
-func (d *daskWriter) writeTable(n *pipeline.Node, op *pipeline.Output) {
+func (d *daskWriter) writeTable(n *pipeline.Node, op *ops.Output) {
 	d.gatherInputs(n, "to_sql takes a pandas table")
 	p := d.printer(n, d.name(n.Inputs[0]))
 	defer p.finish()

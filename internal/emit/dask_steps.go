@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // distribute writes a step on partitions, or returns why it needs all rows in one place.
 func (d *daskWriter) distribute(n *pipeline.Node) (why string) {
-	if op, ok := n.Op.(*pipeline.Aggregate); ok {
+	if op, ok := n.Op.(*ops.Aggregate); ok {
 		if outputs, ok := builtinOutputs(n, op); ok && d.aggregate(n, op, outputs) {
 			return ""
 		}
@@ -18,40 +19,40 @@ func (d *daskWriter) distribute(n *pipeline.Node) (why string) {
 		return "a later step sees the levels of its labels"
 	}
 	switch op := n.Op.(type) {
-	case *pipeline.Join:
+	case *ops.Join:
 		return d.join(n, op)
-	case *pipeline.Concat:
+	case *ops.Concat:
 		if op.Repeats {
 			return "the number of tables is not known"
 		}
 		d.define(n, n, call(d.table(n.Inputs[0])+".concat", mapped(n.Inputs[1:], d.table)...), false)
-	case *pipeline.Aggregate:
+	case *ops.Aggregate:
 		return d.groups(n, &op.Grouping)
-	case *pipeline.GroupApply:
+	case *ops.GroupApply:
 		return d.groups(n, &op.Grouping)
-	case *pipeline.GroupFilter:
+	case *ops.GroupFilter:
 		return d.withinGroups(n, op.Keys)
-	case *pipeline.Dedupe:
+	case *ops.Dedupe:
 		return d.withinGroups(n, op.Subset)
-	case *pipeline.Head:
+	case *ops.Head:
 		if len(op.Keys) > 0 {
 			return d.withinGroups(n, op.Keys)
 		}
 		return d.first(n, op.Count, func(p printer, _ int64) string { return p.value(nil) })
-	case *pipeline.TopK:
+	case *ops.TopK:
 		// With one row to spare, pandas takes the path that it takes on a large table.
 		return d.first(n, op.Count, func(p printer, count int64) string { return p.topK(op, p.code(pipeline.Const(count+1))) })
-	case *pipeline.Sort:
+	case *ops.Sort:
 		return d.sort(n, op)
-	case *pipeline.Reduce:
+	case *ops.Reduce:
 		return d.reduce(n, op)
-	case *pipeline.Slot:
+	case *ops.Slot:
 		return d.slot(n, op)
-	case *pipeline.Pivot, *pipeline.Unstack:
+	case *ops.Pivot, *ops.Unstack:
 		return "its columns come from the rows"
-	case *pipeline.ValueCounts:
+	case *ops.ValueCounts:
 		return "all values decide the order of equal counts"
-	case *pipeline.Method, *pipeline.Choice:
+	case *ops.Method, *ops.Choice:
 		return n.Op.Title() + " has no distributed form"
 	default:
 		return d.rowLocal(n)
@@ -61,7 +62,7 @@ func (d *daskWriter) distribute(n *pipeline.Node) (why string) {
 
 func renumbers(n *pipeline.Node) bool {
 	switch n.Op.(type) {
-	case *pipeline.ResetIndex, *pipeline.Melt:
+	case *ops.ResetIndex, *ops.Melt:
 		return true
 	}
 	return false
@@ -69,7 +70,7 @@ func renumbers(n *pipeline.Node) bool {
 
 // rowDivision is divide, with what the rest of the plan sees.
 func (d *daskWriter) rowDivision(n *pipeline.Node) division {
-	if _, melts := n.Op.(*pipeline.Melt); melts && (d.ordered(n) || d.keepLabels(n) != nil) {
+	if _, melts := n.Op.(*ops.Melt); melts && (d.ordered(n) || d.keepLabels(n) != nil) {
 		return division{Why: "the order of its rows is seen, and goes column by column"}
 	}
 	return divide(n)
@@ -114,9 +115,9 @@ func (d *daskWriter) follower(steps []*pipeline.Node, settles bool) *pipeline.No
 		return nil
 	}
 	switch op := next.Op.(type) {
-	case *pipeline.Compute, *pipeline.Filter, *pipeline.ToSeries, *pipeline.Each, *pipeline.Select, *pipeline.Drop, *pipeline.Rename,
-		*pipeline.Reindex, *pipeline.SetIndex, *pipeline.ResetIndex, *pipeline.RenameAxis, *pipeline.Melt, *pipeline.DropNulls:
-	case *pipeline.Slot:
+	case *ops.Compute, *ops.Filter, *ops.ToSeries, *ops.Each, *ops.Select, *ops.Drop, *ops.Rename,
+		*ops.Reindex, *ops.SetIndex, *ops.ResetIndex, *ops.RenameAxis, *ops.Melt, *ops.DropNulls:
+	case *ops.Slot:
 		if len(op.Repairs) > 0 {
 			return nil
 		}
@@ -136,13 +137,13 @@ func (d *daskWriter) follower(steps []*pipeline.Node, settles bool) *pipeline.No
 // independentColumns reports whether all steps compute columns, and the last uses none of the others'.
 func independentColumns(steps []*pipeline.Node) bool {
 	last := steps[len(steps)-1]
-	if _, ok := last.Op.(*pipeline.Compute); !ok {
+	if _, ok := last.Op.(*ops.Compute); !ok {
 		return false
 	}
 	var required pipeline.Required
-	pipeline.ListOf(exprsOf(last)...).Observe(last.In(), pipeline.Seen{}, last, &required)
+	pipeline.ListOf(last.Op.Exprs()...).Observe(last.In(), pipeline.Seen{}, last, &required)
 	return !slices.ContainsFunc(steps[:len(steps)-1], func(step *pipeline.Node) bool {
-		compute, ok := step.Op.(*pipeline.Compute)
+		compute, ok := step.Op.(*ops.Compute)
 		return !ok || required.Of(compute.Name).Use != 0
 	})
 }
@@ -180,7 +181,7 @@ func (d *daskWriter) guessFormat(n *pipeline.Node, repair *pipeline.Repair, vari
 }
 
 // slot writes a placed filter. Each partition may keep witnesses of its own, but a guard holds for the whole table.
-func (d *daskWriter) slot(n *pipeline.Node, op *pipeline.Slot) (why string) {
+func (d *daskWriter) slot(n *pipeline.Node, op *ops.Slot) (why string) {
 	how := divide(n)
 	for _, repair := range op.Repairs {
 		if slices.ContainsFunc(repair.Exprs, func(e *pipeline.Expr) bool { return divideMask(e, n.Inputs[0]).Why != "" && !plain(e, n.Inputs[0]) }) {
@@ -245,7 +246,7 @@ func (d *daskWriter) groups(n *pipeline.Node, g *pipeline.Grouping) (why string)
 	case g.Unsorted && (d.ordered(n) || g.Flat && d.keepLabels(n) != nil):
 		return "its groups come in the order of their first rows"
 	}
-	if _, stacks := n.Op.(*pipeline.GroupApply); stacks && g.Flat {
+	if _, stacks := n.Op.(*ops.GroupApply); stacks && g.Flat {
 		return "its labels number the groups"
 	}
 	keys := d.printer(n, "").list(g.Keys)
@@ -282,7 +283,7 @@ func (d *daskWriter) withinGroupsCall(n *pipeline.Node, keys []pipeline.Name, ar
 }
 
 // aggregate writes built-in aggregates so that the runtime can take partial ones, if their names allow it.
-func (d *daskWriter) aggregate(n *pipeline.Node, op *pipeline.Aggregate, outputs []pipeline.Aggregation) bool {
+func (d *daskWriter) aggregate(n *pipeline.Node, op *ops.Aggregate, outputs []pipeline.Aggregation) bool {
 	if !namedKeys(n.In(), op.Keys) || slices.ContainsFunc(op.Keys, pipeline.Name.IsLevel) {
 		return false
 	}
@@ -313,7 +314,7 @@ func (d *daskWriter) aggregate(n *pipeline.Node, op *pipeline.Aggregate, outputs
 	return true
 }
 
-func (d *daskWriter) join(n *pipeline.Node, op *pipeline.Join) (why string) {
+func (d *daskWriter) join(n *pipeline.Node, op *ops.Join) (why string) {
 	left, right := n.Inputs[pipeline.Left], n.Inputs[pipeline.Right]
 	ordered := d.ordered(n) || d.keepLabels(n) != nil
 	settles := slices.ContainsFunc(op.Hazards(n, everything()), func(h pipeline.Hazard) bool {
@@ -360,13 +361,13 @@ func (d *daskWriter) first(n *pipeline.Node, count *pipeline.Expr, write func(p 
 	return ""
 }
 
-func (d *daskWriter) sort(n *pipeline.Node, op *pipeline.Sort) (why string) {
+func (d *daskWriter) sort(n *pipeline.Node, op *ops.Sort) (why string) {
 	names := sortColumns(op.Keys)
 	if n.In().Series || mixesNullPlaces(op.Keys) || slices.ContainsFunc(names, pipeline.Name.IsLevel) {
 		return unnamedKeys
 	}
 	if users := d.users[n.ID]; len(users) == 1 && (op.Stable || len(names) > 1) && len(users[0].Inputs) == 1 {
-		if head, ok := users[0].Op.(*pipeline.Head); ok && len(head.Keys) == 0 &&
+		if head, ok := users[0].Op.(*ops.Head); ok && len(head.Keys) == 0 &&
 			d.first(n, head.Count, func(p printer, _ int64) string { return p.sort(op) + ".head(" + p.code(head.Count) + ")" }) == "" {
 			return ""
 		}
@@ -377,7 +378,7 @@ func (d *daskWriter) sort(n *pipeline.Node, op *pipeline.Sort) (why string) {
 	return ""
 }
 
-func (d *daskWriter) reduce(n *pipeline.Node, op *pipeline.Reduce) (why string) {
+func (d *daskWriter) reduce(n *pipeline.Node, op *ops.Reduce) (why string) {
 	input := n.Inputs[0]
 	var code string
 	switch {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // division says how a step that treats rows by themselves, or within groups, can run on partitions.
@@ -29,7 +30,7 @@ func hazardsOf(op pipeline.Op, input *pipeline.Node, required pipeline.Required)
 	})
 }
 
-func everything() pipeline.Required { return pipeline.Everything(pipeline.Ordered) }
+func everything() pipeline.Required { return pipeline.Everything(ops.Ordered) }
 
 // beyondEmpty returns the first hazard that is not about a table with no rows.
 func beyondEmpty(hazards []pipeline.Hazard) string {
@@ -46,7 +47,7 @@ func crossing(e *pipeline.Expr, input *pipeline.Node) division {
 	if alignsTable(e) {
 		return division{Why: "it matches another table by its labels"}
 	}
-	n := &pipeline.Node{Op: pipeline.NewFilter(e), Inputs: []*pipeline.Node{input}}
+	n := &pipeline.Node{Op: ops.NewFilter(e), Inputs: []*pipeline.Node{input}}
 	switch rule := n.Op.Class(n).(type) {
 	case pipeline.Barrier:
 		return division{Why: rule.Why}
@@ -63,7 +64,7 @@ func crossing(e *pipeline.Expr, input *pipeline.Node) division {
 func divideColumn(e *pipeline.Expr, input *pipeline.Node) division {
 	d := crossing(e, input)
 	hazards := func(e *pipeline.Expr, required pipeline.Required) []pipeline.Hazard {
-		return hazardsOf(&pipeline.ToSeries{Expr: e}, input, required)
+		return hazardsOf(&ops.ToSeries{Expr: e}, input, required)
 	}
 	if d.Why != "" || len(hazards(e, everything())) == 0 {
 		return d
@@ -78,7 +79,7 @@ func divideColumn(e *pipeline.Expr, input *pipeline.Node) division {
 
 func divideMask(mask *pipeline.Expr, input *pipeline.Node) division {
 	d := crossing(mask, input)
-	if hazards := hazardsOf(pipeline.NewFilter(mask), input, everything()); d.Why == "" && len(hazards) > 0 {
+	if hazards := hazardsOf(ops.NewFilter(mask), input, everything()); d.Why == "" && len(hazards) > 0 {
 		d.Why, d.Settle = beyondEmpty(hazards), true
 	}
 	return d
@@ -97,7 +98,7 @@ func withFormats(e *pipeline.Expr, input *pipeline.Node) *pipeline.Expr {
 
 // guessedCalls lists the to_datetime calls that guess their format from a first date which partitions can find.
 func guessedCalls(e *pipeline.Expr, input *pipeline.Node) (calls []*pipeline.Expr) {
-	for _, hazard := range hazardsOf(&pipeline.ToSeries{Expr: e}, input, everything()) {
+	for _, hazard := range hazardsOf(&ops.ToSeries{Expr: e}, input, everything()) {
 		if repair := hazard.Repair; repair != nil && repair.Kind == pipeline.PinFormat && plain(repair.Exprs[0], input) && !slices.ContainsFunc(calls, repair.Call.Equal) {
 			calls = append(calls, repair.Call)
 		}
@@ -114,18 +115,28 @@ func plain(e *pipeline.Expr, input *pipeline.Node) bool {
 // mainExpr is the one expression that a step evaluates on its rows, or nil.
 func mainExpr(n *pipeline.Node) (e *pipeline.Expr, isMask bool) {
 	switch op := n.Op.(type) {
-	case *pipeline.Compute:
+	case *ops.Compute:
 		return op.Expr, false
-	case *pipeline.ToSeries:
+	case *ops.ToSeries:
 		return op.Expr, false
-	case *pipeline.Reduce:
+	case *ops.Reduce:
 		return op.Expr, false
-	case *pipeline.Filter:
+	case *ops.Filter:
 		return op.Mask(), true
-	case *pipeline.Slot:
+	case *ops.Slot:
 		return op.Filter, true
 	}
 	return nil, false
+}
+
+func divideOnRows(e *pipeline.Expr, input *pipeline.Node) division {
+	call, _ := pipeline.Unpinned(e.Args[1])
+	d := divideColumn(call, input)
+	d.Settle = true
+	if rows := divideMask(e.Args[0], input); d.Why == "" && (rows.Why != "" || rows.Keys != nil) {
+		d.Why = "other rows decide which rows need the column"
+	}
+	return d
 }
 
 // divide judges a step with an expression, or one that gives each row's results by themselves.
@@ -133,24 +144,17 @@ func divide(n *pipeline.Node) division {
 	input := n.Inputs[0]
 	if e, isMask := mainExpr(n); isMask {
 		d := divideMask(withFormats(e, input), input)
-		if filter, ok := n.Op.(*pipeline.Filter); ok && filter.Brackets {
+		if filter, ok := n.Op.(*ops.Filter); ok && filter.Brackets {
 			d.Settle = true
 		}
 		return d
 	} else if e != nil {
+		if e.Is(pipeline.OnRows) {
+			return divideOnRows(e, input)
+		}
 		d := divideColumn(withFormats(e, input), input)
-		switch op := n.Op.(type) {
-		case *pipeline.Compute:
-			d.Settle = d.Settle || op.Only != nil
-			if d.Why == "" && op.Only != nil {
-				if only := divideMask(op.Only, input); only.Why != "" || only.Keys != nil {
-					d.Why = "other rows decide which rows need the column"
-				}
-			}
-		default:
-			if d.Keys != nil && d.Why == "" {
-				d.Why = "it makes a Series from groups"
-			}
+		if !n.Is(pipeline.StoresResult) && d.Keys != nil && d.Why == "" {
+			d.Why = "it makes a Series from groups"
 		}
 		return d
 	}
@@ -160,11 +164,11 @@ func divide(n *pipeline.Node) division {
 	hazards := hazardsOf(n.Op, input, everything())
 	d := division{Settle: len(hazards) > 0}
 	switch op := n.Op.(type) {
-	case *pipeline.Each:
+	case *ops.Each:
 		if !slices.Contains(settling, op.Expr.Name) {
 			d.Why = beyondEmpty(hazardsOf(op, input, pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UseRead}}))
 		}
-	case *pipeline.Dummies:
+	case *ops.Dummies:
 		d.Why = beyondEmpty(hazards)
 	}
 	return d
@@ -187,8 +191,7 @@ func separated(plan *pipeline.Plan) (_ *pipeline.Plan, origins map[int]int) {
 
 func separate(n *pipeline.Node, plan *pipeline.Plan) []*pipeline.Node {
 	root, _ := mainExpr(n)
-	compute, computes := n.Op.(*pipeline.Compute)
-	if _, slot := n.Op.(*pipeline.Slot); root == nil || slot || idle(n) || n.In().Series || computes && (compute.Only != nil || compute.Fixes != nil) ||
+	if _, slot := n.Op.(*ops.Slot); root == nil || slot || idle(n) || n.In().Series || root.Is(pipeline.OnRows) ||
 		root.Any(func(part *pipeline.Expr) bool { return part.OfRows() }) || divide(n).Why == "" {
 		return []*pipeline.Node{n}
 	}
@@ -204,31 +207,31 @@ func separate(n *pipeline.Node, plan *pipeline.Plan) []*pipeline.Node {
 	visited := 0
 	root.Rewrite(func(part *pipeline.Expr) *pipeline.Expr { visited++; return part })
 	outer := root.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
-		if visited--; visited == 0 && (computes || !part.Has(pipeline.Window)) || part.Fixed() || part.Form == pipeline.Collection || plain(part, input) {
+		if visited--; visited == 0 && (n.Is(pipeline.StoresResult) || !part.Has(pipeline.Window)) || part.Fixed() || part.Form == pipeline.Collection || plain(part, input) {
 			return part
 		}
 		name := pipeline.Name("part " + string(rune('a'+len(temporary)%26)) + " of " + n.Pos.Where())
 		temporary = append(temporary, name)
-		add(&pipeline.Compute{Name: name, Expr: part})
+		add(&ops.Compute{Name: name, Expr: part})
 		return pipeline.Col(name)
 	})
 	switch op := n.Op.(type) {
-	case *pipeline.Compute:
-		add(&pipeline.Compute{Name: op.Name, Expr: outer, Last: op.Last})
-		add(&pipeline.Drop{Names: temporary})
-	case *pipeline.Filter:
-		add(pipeline.NewFilter(outer))
-		add(&pipeline.Drop{Names: temporary})
-	case *pipeline.ToSeries:
+	case *ops.Compute:
+		add(&ops.Compute{Name: op.Name, Expr: outer, Last: op.Last})
+		add(&ops.Drop{Names: temporary})
+	case *ops.Filter:
+		add(ops.NewFilter(outer))
+		add(&ops.Drop{Names: temporary})
+	case *ops.ToSeries:
 		if op.Name == nil {
 			return []*pipeline.Node{n}
 		}
-		add(&pipeline.ToSeries{Expr: outer, Name: op.Name})
-	case *pipeline.Reduce:
+		add(&ops.ToSeries{Expr: outer, Name: op.Name})
+	case *ops.Reduce:
 		if op.Function == guessFormat || op.Fold != nil {
 			return []*pipeline.Node{n}
 		}
-		add(&pipeline.Reduce{Function: op.Function, Expr: outer})
+		add(&ops.Reduce{Function: op.Function, Expr: outer})
 	}
 	if len(temporary) == 0 || len(temporary) > 26 || slices.ContainsFunc(steps, func(step *pipeline.Node) bool { return divide(step).Why != "" }) {
 		return []*pipeline.Node{n}

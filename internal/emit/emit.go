@@ -11,6 +11,7 @@ import (
 
 	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // Refusal says which step of a plan cannot be written, and why.
@@ -68,7 +69,7 @@ func sections(parts ...string) string {
 }
 
 // mergeHelper names the function that does a join without its accidents, and has the preamble define it.
-func (w *writer) mergeHelper(join *pipeline.Join) string {
+func (w *writer) mergeHelper(join *ops.Join) string {
 	if w.merges = w.merges.With(join); w.mergeName == "" {
 		w.mergeName = w.fresh(pycode.MergeHelperName)
 	}

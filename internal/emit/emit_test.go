@@ -10,6 +10,7 @@ import (
 	"magicpush/internal/emit"
 	"magicpush/internal/testenv"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 var emitters = map[string]func(*pipeline.Plan) (string, error){"pandas": emit.Pandas, "dask": emit.Dask}
@@ -19,16 +20,16 @@ func read(plan *pipeline.Plan, path string, names ...pipeline.Name) *pipeline.No
 	for _, name := range names {
 		schema = schema.With(name, pipeline.TypeOf(pipeline.Int))
 	}
-	return plan.Add(&pipeline.Read{Function: "read_parquet", Path: path, Args: []pipeline.Parameter{{Value: pipeline.Const(path)}}, Loads: schema})
+	return plan.Add(&ops.Read{Function: "read_parquet", Path: path, Args: []pipeline.Parameter{{Value: pipeline.Const(path)}}, Loads: schema})
 }
 
 func write(plan *pipeline.Plan, n *pipeline.Node, labels bool) *pipeline.Node {
-	required := pipeline.Everything(pipeline.Ordered)
+	required := pipeline.Everything(ops.Ordered)
 	if !labels {
 		required.Labels = pipeline.Seen{}
 	}
 	args := []pipeline.Parameter{{Value: pipeline.Const("out.csv")}, {Name: "index", Value: pipeline.Const(labels)}}
-	return plan.Add(&pipeline.Output{Name: "to_csv", Callable: true, Args: args, Reads: []pipeline.Required{required}}, n)
+	return plan.Add(&ops.Output{Name: "to_csv", Callable: true, Args: args, Reads: []pipeline.Required{required}}, n)
 }
 
 func TestRefusalsNameTheLine(t *testing.T) {
@@ -39,13 +40,13 @@ func TestRefusalsNameTheLine(t *testing.T) {
 		doubled, nested = pipeline.Fn("+", doubled, doubled), pipeline.Fn("-", pipeline.Col("n"), nested)
 	}
 	for why, op := range map[string]pipeline.Op{
-		"too large to write out":                     &pipeline.Compute{Name: "m", Expr: doubled},
-		"Python could not read it":                   &pipeline.Compute{Name: "m", Expr: nested},
-		"only the running script knows which branch": &pipeline.Choice{},
-		"a value that only the running script knows": pipeline.NewFilter(pipeline.Fn(">", pipeline.Col("n"), variable)),
-		"a plan cannot hold some code":               &pipeline.Method{Name: "some code", Reads: []pipeline.Required{{}}},
-		`"head();print" is not a Python name`:        &pipeline.Method{Name: "head();print", Callable: true, Reads: []pipeline.Required{{}}},
-		"the source of f is not known": &pipeline.Compute{
+		"too large to write out":                     &ops.Compute{Name: "m", Expr: doubled},
+		"Python could not read it":                   &ops.Compute{Name: "m", Expr: nested},
+		"only the running script knows which branch": &ops.Choice{},
+		"a value that only the running script knows": ops.NewFilter(pipeline.Fn(">", pipeline.Col("n"), variable)),
+		"a plan cannot hold some code":               &ops.Method{Name: "some code", Reads: []pipeline.Required{{}}},
+		`"head();print" is not a Python name`:        &ops.Method{Name: "head();print", Callable: true, Reads: []pipeline.Required{{}}},
+		"the source of f is not known": &ops.Compute{
 			Name: "m", Expr: pipeline.New(pipeline.Expr{Form: pipeline.Apply, Func: broken, Args: pipeline.Cols([]pipeline.Name{"n"})}),
 		},
 		"a try": nil,
@@ -72,12 +73,12 @@ func TestNamesAndPathsStayText(t *testing.T) {
 	const hostile = "x\"'\n); boom() # \r\\"
 	plan := &pipeline.Plan{}
 	n := read(plan, hostile+".parquet", hostile)
-	n = plan.Add(&pipeline.Slot{
+	n = plan.Add(&ops.Slot{
 		Filter:  pipeline.Fn("==", pipeline.Col(hostile), pipeline.Const(hostile)),
 		Repairs: []*pipeline.Repair{{Kind: pipeline.KeepAny, Why: hostile}},
 	}, n)
-	n = plan.Add(&pipeline.Compute{Name: hostile + "2", Expr: pipeline.Col(hostile)}, n)
-	write(plan, plan.Add(&pipeline.Aggregate{
+	n = plan.Add(&ops.Compute{Name: hostile + "2", Expr: pipeline.Col(hostile)}, n)
+	write(plan, plan.Add(&ops.Aggregate{
 		Grouping: pipeline.Grouping{Keys: []pipeline.Name{hostile}},
 		Outputs:  []pipeline.Aggregation{{Name: hostile + "3", Input: hostile + "2", Function: hostile}},
 	}, n), true)
@@ -101,7 +102,7 @@ func TestNamesAndPathsStayText(t *testing.T) {
 
 func TestDaskKeepsOrderAndLabelsOnlyWhereSeen(t *testing.T) {
 	grouped := func(function string) pipeline.Op {
-		return &pipeline.Aggregate{
+		return &ops.Aggregate{
 			Grouping: pipeline.Grouping{Keys: []pipeline.Name{"a"}},
 			Outputs:  []pipeline.Aggregation{{Name: "b", Input: "b", Function: function}},
 		}
@@ -114,12 +115,12 @@ func TestDaskKeepsOrderAndLabelsOnlyWhereSeen(t *testing.T) {
 	}{
 		{grouped("mean"), true, `left.merge(right, on="k")`},
 		{grouped("first"), true, `left.merge(right, on="k", keep_order=True)`},
-		{&pipeline.Copy{}, false, `left.merge(right, on="k", keep_order=True)`},
-		{&pipeline.Copy{}, true, `left.merge(right, on="k", keep_order=True, keep_labels=True)`},
-		{&pipeline.Compute{Name: "c", Expr: shifted}, false, "# This step runs in pandas on the gathered rows: shift looks at other rows."},
+		{&ops.Copy{}, false, `left.merge(right, on="k", keep_order=True)`},
+		{&ops.Copy{}, true, `left.merge(right, on="k", keep_order=True, keep_labels=True)`},
+		{&ops.Compute{Name: "c", Expr: shifted}, false, "# This step runs in pandas on the gathered rows: shift looks at other rows."},
 	} {
 		plan := &pipeline.Plan{}
-		join := &pipeline.Join{Pairing: pipeline.Pairing{How: "inner", Keys: [2][]pipeline.Name{{"k"}, {"k"}}, Suffixes: [2]string{"_x", "_y"}}}
+		join := &ops.Join{Pairing: pipeline.Pairing{How: "inner", Keys: [2][]pipeline.Name{{"k"}, {"k"}}, Suffixes: [2]string{"_x", "_y"}}}
 		write(plan, plan.Add(c.op, plan.Add(join, read(plan, "left.parquet", "k", "a"), read(plan, "right.parquet", "k", "b"))), c.labels)
 		program, err := emit.Dask(plan)
 		if steps, _, _ := strings.Cut(program, "def dask_helpers"); err != nil || !strings.Contains(steps, c.want) {

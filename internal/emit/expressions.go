@@ -7,6 +7,7 @@ import (
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // pinnedCall is a to_datetime call in one step.
@@ -52,12 +53,14 @@ func (p printer) code(e *pipeline.Expr) string { return p.Print(e).Text }
 
 func (p printer) spell(e *pipeline.Expr) (pycode.Code, bool) {
 	p.checkNames(e)
-	switch {
+	switch call, _ := pipeline.Unpinned(e); {
+	case e.Is(pipeline.OnRows):
+		return atom(p.onRows(e)), true
 	case e.Form == pipeline.Result:
 		return atom(p.capture(p.w.name(e.Node))), true
 	case e.Form == pipeline.Members:
 		return atom(p.members(e)), true
-	case e.Form == pipeline.Apply:
+	case call.Form == pipeline.Apply:
 		return atom(p.apply(e, p.Frame)), true
 	case e.Form == pipeline.Window && (e.Func != nil || e.Args[0].Form != pipeline.ColumnRef || p.Schema.Series):
 		return atom(p.window(e)), true
@@ -102,7 +105,7 @@ func (p printer) members(e *pipeline.Expr) string {
 	}
 	source := p.w.source(e.Node)
 	table := p.capture(p.w.name(source))
-	if _, reduced := source.Op.(*pipeline.Reduce); reduced {
+	if _, reduced := source.Op.(*ops.Reduce); reduced {
 		return table
 	}
 	other := pycode.Printer{Frame: table, Schema: source.Schema}
@@ -152,19 +155,12 @@ func function(f *pipeline.Func) string {
 	return f.Source
 }
 
-// fixed reports whether the step has a repair of the given kind for a call.
-func (p printer) fixed(e *pipeline.Expr, kind pipeline.RepairKind) bool {
-	compute, ok := p.n.Op.(*pipeline.Compute)
-	return ok && slices.ContainsFunc(compute.Fixes, func(fix *pipeline.Repair) bool {
-		return fix.Kind == kind && (fix.Call == nil && e == compute.Expr || fix.Call != nil && fix.Call.Equal(e))
-	})
-}
-
 // apply writes a call of a user's function on the cells or rows of frame.
 func (p printer) apply(e *pipeline.Expr, frame string) string {
 	var text string
+	e, pinned := pipeline.Unpinned(e)
 	if e.OfRows() {
-		flatten := option(e.Func.Flatten || p.fixed(e, pipeline.Flatten), "result_type", `"reduce"`)
+		flatten := option(e.Func.Flatten, "result_type", `"reduce"`)
 		text = frame + ".apply(" + strings.Join(append([]string{function(e.Func), "axis=1"}, flatten...), ", ") + ")"
 	} else {
 		whole := p.Frame
@@ -172,10 +168,18 @@ func (p printer) apply(e *pipeline.Expr, frame string) string {
 		text = p.series(e.Args[0]) + ".apply(" + function(e.Func) + ")"
 		p.Frame = whole
 	}
-	if dtype := pipeline.PinnedDtype(e); dtype != "" && p.fixed(e, pipeline.PinDtype) {
-		text += ".astype(" + p.Text(dtype) + ")"
+	if pinned {
+		text += ".astype(" + p.Text(pipeline.PinnedDtype(e)) + ")"
 	}
 	return text
+}
+
+// onRows writes an apply that runs on some rows, and fills in the others.
+func (p printer) onRows(e *pipeline.Expr) string {
+	call, _ := pipeline.Unpinned(e.Args[1])
+	filler := pipeline.Filler(call)
+	args := append([]string{p.Frame + ".index"}, option(filler != "", "fill_value", filler)...)
+	return p.apply(e.Args[1], p.filtered(e.Args[0])) + ".reindex(" + strings.Join(args, ", ") + ")"
 }
 
 // window writes the grouped calls whose column cannot be picked by its label.

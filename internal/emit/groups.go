@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // groupOptions writes the arguments of groupby after its keys.
@@ -43,7 +44,7 @@ func (p printer) selected(g *pipeline.Grouping, columns []pipeline.Name, series 
 	return p.groupby(g) + "[" + p.List(columns) + "]"
 }
 
-func (p printer) aggregate(op *pipeline.Aggregate) string {
+func (p printer) aggregate(op *ops.Aggregate) string {
 	if op.Rest != "" || len(op.Outputs) == 0 {
 		if len(op.Outputs) > 0 || op.Rest == "" {
 			p.w.refuse("a grouping must aggregate either the columns that it names, or all")
@@ -77,7 +78,7 @@ func (p printer) aggregate(op *pipeline.Aggregate) string {
 // aggParameters are the names that agg takes for itself.
 var aggParameters = []pipeline.Name{"func", "engine", "engine_kwargs", "self", ""}
 
-func (p printer) namedAggregates(op *pipeline.Aggregate) string {
+func (p printer) namedAggregates(op *ops.Aggregate) string {
 	groups := p.groupby(&op.Grouping)
 	if only := op.Outputs[0]; len(op.Outputs) == 1 && only.Function == "size" && only.Input == "" && only.Name == "size" && op.Flat {
 		return groups + ".size()"
@@ -104,7 +105,7 @@ func (p printer) namedAggregates(op *pipeline.Aggregate) string {
 }
 
 // aggregated is the column that an aggregate reads. A size can be taken of any.
-func (p printer) aggregated(op *pipeline.Aggregate, output pipeline.Aggregation) pipeline.Name {
+func (p printer) aggregated(op *ops.Aggregate, output pipeline.Aggregation) pipeline.Name {
 	if output.Input != "" {
 		return output.Input
 	}
@@ -118,7 +119,7 @@ func (p printer) aggregated(op *pipeline.Aggregate, output pipeline.Aggregation)
 	return append(columns, op.Keys[0])[0]
 }
 
-func (p printer) reduce(op *pipeline.Reduce) string {
+func (p printer) reduce(op *ops.Reduce) string {
 	switch {
 	case op.Fold != nil:
 		p.w.refuse("a plan cannot hold a loop over rows")

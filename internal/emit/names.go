@@ -10,6 +10,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // builtins are those that a script or a table might hide.
@@ -49,23 +50,23 @@ func slug(text, fallback string) string {
 // hint suggests a name for the result of a step.
 func hint(n *pipeline.Node) string {
 	switch op := n.Op.(type) {
-	case *pipeline.Read:
+	case *ops.Read:
 		if op.SQL() {
 			return "rows"
 		}
 		stem, _, _ := strings.Cut(path.Base(op.Path), ".")
 		return slug(stem, "table")
-	case *pipeline.Join:
+	case *ops.Join:
 		return "joined"
-	case *pipeline.Concat:
+	case *ops.Concat:
 		return "stacked"
-	case *pipeline.Aggregate, *pipeline.GroupApply:
+	case *ops.Aggregate, *ops.GroupApply:
 		return "groups"
-	case *pipeline.Filter, *pipeline.Slot:
+	case *ops.Filter, *ops.Slot:
 		return "selected"
-	case *pipeline.ToSeries:
+	case *ops.ToSeries:
 		return "series"
-	case *pipeline.Reduce:
+	case *ops.Reduce:
 		if op.Function == guessFormat {
 			return "date_format"
 		}
@@ -76,7 +77,7 @@ func hint(n *pipeline.Node) string {
 			return "row_count"
 		}
 		return slug(op.Function+" value", "value")
-	case *pipeline.Method:
+	case *ops.Method:
 		return "result"
 	}
 	return "table"

@@ -7,6 +7,7 @@ import (
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // readerCall is a reader's arguments as code, and what they could not take of a rewrite.
@@ -34,7 +35,7 @@ func argument(args []pipeline.Parameter, name string) *pipeline.Expr {
 	return nil
 }
 
-func (p printer) read(op *pipeline.Read, target string) []string {
+func (p printer) read(op *ops.Read, target string) []string {
 	reader := p.readerCall(op)
 	code := p.libraryCall("pandas."+op.Function, reader)
 	return append([]string{target + " = " + code}, p.afterReading(op, reader, target)...)
@@ -45,7 +46,7 @@ func (p printer) written(reader *readerCall) []string {
 }
 
 // afterReading drops the rows and columns that the reader itself could not.
-func (p printer) afterReading(op *pipeline.Read, reader *readerCall, target string) (lines []string) {
+func (p printer) afterReading(op *ops.Read, reader *readerCall, target string) (lines []string) {
 	p.Frame = target
 	if reader.unfiltered {
 		p.Schema = op.Loads
@@ -57,7 +58,7 @@ func (p printer) afterReading(op *pipeline.Read, reader *readerCall, target stri
 	return lines
 }
 
-func (p printer) pruned(op *pipeline.Read, frame string) string {
+func (p printer) pruned(op *ops.Read, frame string) string {
 	kept := frame + ".columns.isin(" + p.List(op.Columns) + ")"
 	if op.Except {
 		kept = "~" + kept
@@ -65,7 +66,7 @@ func (p printer) pruned(op *pipeline.Read, frame string) string {
 	return frame + ".loc[:, " + kept + "].copy()"
 }
 
-func (p printer) readerCall(op *pipeline.Read) *readerCall {
+func (p printer) readerCall(op *ops.Read) *readerCall {
 	reader := &readerCall{unpruned: op.Columns != nil, unfiltered: op.Filter != nil}
 	if len(op.Args) == 0 {
 		p.w.refuse("the script computes the arguments of " + op.Function + " in ways that a plan cannot hold")
@@ -78,9 +79,9 @@ func (p printer) readerCall(op *pipeline.Read) *readerCall {
 		p.narrowQuery(op, reader)
 	case op.Function == "read_parquet" || op.Function == "read_feather":
 		p.narrowArrow(op, reader)
-	case op.Filter == nil && op.Pruning() == pipeline.Skipping && !op.OneDtype:
+	case op.Filter == nil && op.Pruning() == ops.Skipping && !op.OneDtype:
 		p.skipUnused(op, reader)
-	case op.Pruning() != pipeline.Listing:
+	case op.Pruning() != ops.Listing:
 	case slices.Contains([]string{"read_csv", "read_table", "read_excel"}, op.Function) && op.Filter == nil && op.NoPruning == "":
 		p.narrowText(op, reader)
 	}
@@ -88,7 +89,7 @@ func (p printer) readerCall(op *pipeline.Read) *readerCall {
 }
 
 // loaded lists the columns that a list in the reader must name, if all are known.
-func loaded(op *pipeline.Read) ([]pipeline.Name, bool) {
+func loaded(op *ops.Read) ([]pipeline.Name, bool) {
 	if op.Except || op.MayLack {
 		return slices.Concat(op.IndexColumns, op.Derive(nil).Names()), !op.Loads.Open && op.Except
 	}
@@ -100,18 +101,18 @@ func allText(names []pipeline.Name) bool {
 }
 
 // skipUnused has a CSV reader cut the cells of unused columns to a byte. They are dropped after the read.
-func (p printer) skipUnused(op *pipeline.Read, reader *readerCall) {
+func (p printer) skipUnused(op *ops.Read, reader *readerCall) {
 	dtypes := pipeline.Expr{Form: pipeline.Collection, Name: "dict"}
 	if own := argument(op.Args, "dtype"); own != nil {
 		dtypes.Args = slices.Clone(own.Args)
 	}
 	for _, name := range op.Unused() {
-		dtypes.Args = append(dtypes.Args, name.Label(), pipeline.Const(pipeline.SkipDtype))
+		dtypes.Args = append(dtypes.Args, name.Label(), pipeline.Const(ops.SkipDtype))
 	}
 	reader.set("dtype", p.code(pipeline.New(dtypes)))
 }
 
-func (p printer) narrowText(op *pipeline.Read, reader *readerCall) {
+func (p printer) narrowText(op *ops.Read, reader *readerCall) {
 	names, known := loaded(op)
 	own := argument(op.Args, "usecols") != nil
 	// An int in usecols is a position, which is the label too only in a file with no header.
@@ -132,7 +133,7 @@ func (p printer) narrowText(op *pipeline.Read, reader *readerCall) {
 }
 
 // ownFilters writes the alternatives of the script's own filters, each as its tuples.
-func (p printer) ownFilters(op *pipeline.Read) (alternatives [][]string, ok bool) {
+func (p printer) ownFilters(op *ops.Read) (alternatives [][]string, ok bool) {
 	own := argument(op.Args, "filters")
 	if own == nil {
 		return [][]string{nil}, true
@@ -153,7 +154,7 @@ func (p printer) ownFilters(op *pipeline.Read) (alternatives [][]string, ok bool
 	return alternatives, true
 }
 
-func (p printer) narrowArrow(op *pipeline.Read, reader *readerCall) {
+func (p printer) narrowArrow(op *ops.Read, reader *readerCall) {
 	own, ok := p.ownFilters(op)
 	if op.Filter != nil && (!ok || op.Function != "read_parquet") {
 		return
@@ -179,7 +180,7 @@ func (p printer) narrowArrow(op *pipeline.Read, reader *readerCall) {
 	}
 }
 
-func (p printer) narrowQuery(op *pipeline.Read, reader *readerCall) {
+func (p printer) narrowQuery(op *ops.Read, reader *readerCall) {
 	query, isText := op.Args[0].Value.Text()
 	if !isText {
 		return

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // sights finds what the rest of the plan sees of each step's result. Dask spends work on the order
@@ -26,9 +27,9 @@ func (w *writer) requirements() map[int]pipeline.Required {
 				required = required.Union(pipeline.Everything(n))
 			}
 			switch op := n.Op.(type) {
-			case *pipeline.Output, *pipeline.Method:
+			case *ops.Output, *ops.Method:
 				required.SeeOrder(n)
-			case *pipeline.Slot:
+			case *ops.Slot:
 				if slices.ContainsFunc(op.Repairs, func(r *pipeline.Repair) bool { return r.Kind == pipeline.PinFormat }) {
 					required.SeeOrder(n)
 				}
@@ -36,7 +37,7 @@ func (w *writer) requirements() map[int]pipeline.Required {
 			see(n.Inputs[i], required)
 		}
 		for _, part := range references(n) {
-			_, shows := n.Op.(*pipeline.Output)
+			_, shows := n.Op.(*ops.Output)
 			switch {
 			case part.Form == pipeline.Members:
 				var required pipeline.Required
@@ -54,12 +55,12 @@ func seesAll(n *pipeline.Node) bool {
 	if _, calls := n.Op.(pipeline.Caller); calls && len(n.Funcs()) > 0 {
 		return true
 	}
-	if reduce, ok := n.Op.(*pipeline.Reduce); ok && reduce.Expr != nil && reduce.Function != "values" {
+	if reduce, ok := n.Op.(*ops.Reduce); ok && reduce.Expr != nil && reduce.Function != "values" {
 		if _, known := pipeline.AggregateType(reduce.Function, pipeline.Type{}); !known {
 			return true
 		}
 	}
-	return slices.ContainsFunc(exprsOf(n), func(e *pipeline.Expr) bool {
+	return slices.ContainsFunc(n.Op.Exprs(), func(e *pipeline.Expr) bool {
 		return alignsTable(e) || e.Any(func(part *pipeline.Expr) bool {
 			return part.Form == pipeline.Whole || part.Func != nil && (part.Form == pipeline.Window || !part.Func.Pure)
 		})
@@ -68,7 +69,7 @@ func seesAll(n *pipeline.Node) bool {
 
 func isCall(n *pipeline.Node) bool {
 	switch n.Op.(type) {
-	case *pipeline.Output, *pipeline.Method:
+	case *ops.Output, *ops.Method:
 		return true
 	}
 	return false
@@ -96,7 +97,7 @@ func upToRounding(n *pipeline.Node) pipeline.Op {
 		return function
 	}
 	switch op := n.Op.(type) {
-	case *pipeline.Aggregate:
+	case *ops.Aggregate:
 		loose := *op
 		loose.Outputs = slices.Clone(op.Outputs)
 		for i, output := range loose.Outputs {
@@ -108,16 +109,16 @@ func upToRounding(n *pipeline.Node) pipeline.Op {
 			loose.Rest = "min"
 		}
 		return &loose
-	case *pipeline.Reduce:
+	case *ops.Reduce:
 		if op.Expr != nil {
-			return &pipeline.Reduce{Function: loosened(op.Function, op.Expr.TypeIn(n.In())), Expr: op.Expr}
+			return &ops.Reduce{Function: loosened(op.Function, op.Expr.TypeIn(n.In())), Expr: op.Expr}
 		}
 	}
 	return n.Op
 }
 
 // builtinOutputs lists the results of a grouping, if all are known and are built-in aggregates.
-func builtinOutputs(n *pipeline.Node, op *pipeline.Aggregate) ([]pipeline.Aggregation, bool) {
+func builtinOutputs(n *pipeline.Node, op *ops.Aggregate) ([]pipeline.Aggregation, bool) {
 	outputs := slices.Clone(op.Outputs)
 	if op.Rest != "" {
 		names := op.Selected

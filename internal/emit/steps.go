@@ -9,6 +9,7 @@ import (
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // maxInserted stays below the 100 columns set in place at which pandas warns of a fragmented frame.
@@ -18,7 +19,7 @@ const maxInserted = 50
 func (w *writer) pandasStep(n *pipeline.Node) []string {
 	w.at = n
 	inputs, target := mapped(n.Inputs, w.name), ""
-	if _, shows := n.Op.(*pipeline.Output); !shows || len(w.users[n.ID]) > 0 {
+	if _, shows := n.Op.(*ops.Output); !shows || len(w.users[n.ID]) > 0 {
 		target = w.target(n)
 	}
 	lines := w.statements(n, inputs, target)
@@ -34,25 +35,25 @@ func (w *writer) statements(n *pipeline.Node, inputs []string, target string) (l
 		w.refuse("the script catches the errors of this step")
 	}
 	switch op := n.Op.(type) {
-	case *pipeline.Read:
+	case *ops.Read:
 		lines = p.read(op, target)
-	case *pipeline.Slot:
+	case *ops.Slot:
 		lines = slices.Concat(p.guessFormats(op), p.slot(op, target))
-	case *pipeline.Compute:
+	case *ops.Compute:
 		lines = p.compute(op, target)
-	case *pipeline.Reduce:
+	case *ops.Reduce:
 		if op.Function == guessFormat {
 			lines = p.GuessFormat(&pipeline.Repair{Exprs: op.Expr.Args[:1], Call: op.Expr}, target)
 		} else {
 			lines = []string{target + " = " + p.reduce(op)}
 		}
-	case *pipeline.Output:
+	case *ops.Output:
 		lines = p.output(op, target)
 	default:
 		lines = []string{target + " = " + p.value(inputs)}
 	}
 	switch n.Op.(type) {
-	case *pipeline.Read, *pipeline.Join, *pipeline.Concat, *pipeline.Melt:
+	case *ops.Read, *ops.Join, *ops.Concat, *ops.Melt:
 		w.inserted[n.ID] = 0
 	}
 	lines, w.pending = slices.Concat(w.pending, lines), nil
@@ -69,70 +70,70 @@ const guessFormat = "guess_format"
 func (p printer) value(inputs []string) string {
 	frame := p.Frame
 	switch op := p.n.Op.(type) {
-	case *pipeline.Filter:
+	case *ops.Filter:
 		if op.Brackets {
 			return frame + "[" + p.code(op.Mask()) + "]"
 		}
 		return p.filtered(op.Mask())
-	case *pipeline.DropNulls:
+	case *ops.DropNulls:
 		return call(frame+".dropna", option(op.All, "how", `"all"`)...)
-	case *pipeline.Each:
+	case *ops.Each:
 		return p.code(op.Expr)
-	case *pipeline.ToSeries:
+	case *ops.ToSeries:
 		return p.toSeries(op)
-	case *pipeline.Select:
+	case *ops.Select:
 		return bracketed(frame+"[[", p.Labels(op.Names), "]]")
-	case *pipeline.Drop:
+	case *ops.Drop:
 		lenient := op.Lenient || slices.ContainsFunc(op.Names, func(name pipeline.Name) bool { return !p.Schema.MayHave(name) })
 		return call(frame+".drop", append([]string{"columns=" + p.list(op.Names)}, option(lenient, "errors", `"ignore"`)...)...)
-	case *pipeline.Rename:
+	case *ops.Rename:
 		return p.rename(op)
-	case *pipeline.Reindex:
+	case *ops.Reindex:
 		return call(frame+".reindex", "columns="+p.list(op.Names))
-	case *pipeline.SetIndex:
+	case *ops.SetIndex:
 		return call(frame+".set_index", append([]string{p.keys(op.Names)}, option(op.Keep, "drop", "False")...)...)
-	case *pipeline.ResetIndex:
+	case *ops.ResetIndex:
 		return p.resetIndex(op)
-	case *pipeline.RenameAxis:
+	case *ops.RenameAxis:
 		return frame + ".rename_axis([" + strings.Join(mapped(op.Names, p.axisName), ", ") + "])"
-	case *pipeline.Sort:
+	case *ops.Sort:
 		return p.sort(op)
-	case *pipeline.Head:
+	case *ops.Head:
 		if len(op.Keys) > 0 {
 			frame = p.groupby(&pipeline.Grouping{Keys: op.Keys, Observed: op.Observed})
 		}
 		return frame + ".head(" + p.code(op.Count) + ")"
-	case *pipeline.TopK:
+	case *ops.TopK:
 		return p.topK(op, p.code(op.Count))
-	case *pipeline.Dedupe:
+	case *ops.Dedupe:
 		return p.dedupe(op)
-	case *pipeline.Join:
+	case *ops.Join:
 		args := append([]string{inputs[pipeline.Right]}, p.mergeArguments(op)...)
 		if op.Avoids != 0 {
 			return call(p.w.mergeHelper(op), append([]string{frame}, args...)...)
 		}
 		return call(frame+".merge", args...)
-	case *pipeline.Concat:
+	case *ops.Concat:
 		if op.Repeats {
 			p.w.refuse("the number of tables is known only to the running script")
 		}
 		return bracketed(p.Name("pandas.concat")+"([", inputs, "])")
-	case *pipeline.Aggregate:
+	case *ops.Aggregate:
 		return p.aggregate(op)
-	case *pipeline.GroupApply:
+	case *ops.GroupApply:
 		return p.selected(&op.Grouping, op.Selected, op.Series) + ".apply(" + function(op.Func) + ")"
-	case *pipeline.GroupFilter:
+	case *ops.GroupFilter:
 		return p.groupby(&op.Grouping) + ".filter(" + function(op.Func) + ")"
-	case *pipeline.ValueCounts:
+	case *ops.ValueCounts:
 		return frame + ".value_counts()"
-	case *pipeline.Method:
+	case *ops.Method:
 		if op.Callable {
 			return p.method(op.Name, op.Args)
 		}
 		p.w.refuse("a plan cannot hold " + op.Name)
-	case *pipeline.Param:
+	case *ops.Param:
 		p.w.refuse("the table " + op.Name + " comes from outside the plan")
-	case *pipeline.Choice:
+	case *ops.Choice:
 		p.w.refuse("only the running script knows which branch it takes")
 	default:
 		return p.reshape()
@@ -149,23 +150,23 @@ func (p printer) reshape() string {
 		return []string{"fill_value=" + p.code(value)}
 	}
 	switch op := p.n.Op.(type) {
-	case *pipeline.Melt:
+	case *ops.Melt:
 		return call(frame+".melt", slices.Concat(
 			option(len(op.IDs) > 0, "id_vars", p.list(op.IDs)), option(op.Values != nil, "value_vars", p.list(op.Values)),
 			[]string{"var_name=" + p.Label(op.Variable), "value_name=" + p.Label(op.ValueLabel)})...)
-	case *pipeline.Stack:
+	case *ops.Stack:
 		return frame + ".stack()"
-	case *pipeline.Unstack:
+	case *ops.Unstack:
 		return call(frame+".unstack", fill(op.Fill)...)
-	case *pipeline.Explode:
+	case *ops.Explode:
 		if op.Column == pipeline.Values {
 			return frame + ".explode()"
 		}
 		return frame + ".explode(" + p.Label(op.Column) + ")"
-	case *pipeline.Pivot:
+	case *ops.Pivot:
 		args := []string{"index=" + p.keys(op.Index), "columns=" + p.Label(op.Columns), "values=" + p.Label(op.Values)}
 		return call(frame+"."+op.Title(), slices.Concat(args, option(op.Function != "", "aggfunc", p.Text(op.Function)), fill(op.Fill))...)
-	case *pipeline.Dummies:
+	case *ops.Dummies:
 		args := slices.Concat([]string{frame, "columns=" + p.list(op.Columns)}, option(op.DropFirst, "drop_first", "True"), option(op.NullsToo, "dummy_na", "True"))
 		if op.Dtype != nil {
 			args = append(args, "dtype="+p.code(op.Dtype))
@@ -180,7 +181,7 @@ func (p printer) filtered(mask *pipeline.Expr) string {
 	switch {
 	case mask.Fixed():
 		return p.Frame + "[" + p.series(mask) + "]"
-	case len(p.n.Inputs) > 0 && (mask.Form == pipeline.Apply || mask.Form == pipeline.ColumnRef || pipeline.MayPickColumns(mask, p.n.Inputs[0])):
+	case len(p.n.Inputs) > 0 && (mask.Form == pipeline.Apply || mask.Form == pipeline.ColumnRef || ops.MayPickColumns(mask, p.n.Inputs[0])):
 		// With no rows, as in a partition, the mask may not be bool. Plain brackets would take it for a list of columns.
 		return p.Frame + ".loc[" + p.code(mask) + "]"
 	case mask.Is("&"), mask.Is("|"):
@@ -190,7 +191,7 @@ func (p printer) filtered(mask *pipeline.Expr) string {
 }
 
 // guessFormats writes the guesses that a slot makes before it drops the rows that decide them.
-func (p printer) guessFormats(slot *pipeline.Slot) (lines []string) {
+func (p printer) guessFormats(slot *ops.Slot) (lines []string) {
 	for _, repair := range slot.Repairs {
 		if repair.Kind != pipeline.PinFormat {
 			continue
@@ -204,7 +205,7 @@ func (p printer) guessFormats(slot *pipeline.Slot) (lines []string) {
 }
 
 // reasons says why a slot keeps more rows than its filter does.
-func reasons(slot *pipeline.Slot) (comments []string) {
+func reasons(slot *ops.Slot) (comments []string) {
 	for _, repair := range slot.Repairs {
 		if text := comment("Some other rows may stay, since " + repair.Why + "."); repair.Why != "" && repair.Kind != pipeline.PinFormat && !slices.Contains(comments, text) {
 			comments = append(comments, text)
@@ -213,14 +214,14 @@ func reasons(slot *pipeline.Slot) (comments []string) {
 	return comments
 }
 
-func (p printer) slotMask(slot *pipeline.Slot) string {
+func (p printer) slotMask(slot *ops.Slot) string {
 	if slot.Filter.Fixed() && slot.HasNoWitness() {
 		return p.series(slot.Filter)
 	}
 	return joined(p.SlotMask(slot))
 }
 
-func (p printer) slot(slot *pipeline.Slot, target string) []string {
+func (p printer) slot(slot *ops.Slot, target string) []string {
 	mask := p.slotMask(slot)
 	if !guarded(slot) {
 		return append(reasons(slot), target+" = "+p.ifOfKinds(slot, p.Frame+"["+mask+"]", p.Frame))
@@ -234,30 +235,30 @@ func (p printer) slot(slot *pipeline.Slot, target string) []string {
 }
 
 // ifOfKinds writes code that is evaluated only if the columns of a slot's mask are of their guessed kinds.
-func (p printer) ifOfKinds(slot *pipeline.Slot, code, otherwise string) string {
+func (p printer) ifOfKinds(slot *ops.Slot, code, otherwise string) string {
 	if kinds := p.KindConditions(slot); kinds != nil {
 		return code + " if " + strings.Join(kinds, " and ") + " else " + otherwise
 	}
 	return code
 }
 
-func guarded(slot *pipeline.Slot) bool {
+func guarded(slot *ops.Slot) bool {
 	return slices.ContainsFunc(slot.Repairs, func(repair *pipeline.Repair) bool { return repair.Kind == pipeline.KeepAny })
 }
 
-func (p printer) compute(op *pipeline.Compute, target string) []string {
+func (p printer) compute(op *ops.Compute, target string) []string {
 	value := op.Expr
 	stores := value.Is("store")
 	switch {
 	case p.Schema.Series && op.Name == pipeline.Values && !stores:
-		return []string{target + " = " + p.toSeries(&pipeline.ToSeries{Expr: value, Name: p.Schema.SeriesName})}
+		return []string{target + " = " + p.toSeries(&ops.ToSeries{Expr: value, Name: p.Schema.SeriesName})}
 	case op.Last:
 		rest := p.Frame + ".drop(columns=[" + p.Label(op.Name) + `], errors="ignore")`
 		if op.Name.IsText() && op.Name != "self" {
-			return []string{target + " = " + call(rest+".assign", p.named(string(op.Name), p.column(op)))}
+			return []string{target + " = " + call(rest+".assign", p.named(string(op.Name), p.code(op.Expr)))}
 		}
 		moved := p.w.fresh("column")
-		return []string{moved + " = " + p.column(op), target + " = " + rest, target + "[" + p.Label(op.Name) + "] = " + moved}
+		return []string{moved + " = " + p.code(op.Expr), target + " = " + rest, target + "[" + p.Label(op.Name) + "] = " + moved}
 	}
 	source := p.w.source(p.n.Inputs[0])
 	count, owned := p.w.inserted[source.ID]
@@ -267,7 +268,7 @@ func (p printer) compute(op *pipeline.Compute, target string) []string {
 	case owned:
 		p.w.inserted[p.n.ID] += count
 	case !stores && op.Name.IsText() && op.Name != "self" && op.Name != "":
-		return []string{target + " = " + call(p.Frame+".assign", p.named(string(op.Name), p.column(op)))}
+		return []string{target + " = " + call(p.Frame+".assign", p.named(string(op.Name), p.code(op.Expr)))}
 	default:
 		// Unlike copy, assign does not join the frame's blocks, which a later sum may see.
 		lines = []string{target + " = " + p.Frame + map[bool]string{false: ".assign()", true: ".copy()"}[p.n.In().Series]}
@@ -275,7 +276,7 @@ func (p printer) compute(op *pipeline.Compute, target string) []string {
 	p.Frame = target
 	switch {
 	case !stores:
-		return append(lines, target+"["+p.Label(op.Name)+"] = "+p.column(op))
+		return append(lines, target+"["+p.Label(op.Name)+"] = "+p.code(op.Expr))
 	case op.Name == pipeline.Values:
 		return append(lines, target+".loc["+p.code(value.Args[0])+"] = "+p.code(value.Args[1]))
 	case !value.Args[2].Fixed() && !value.Args[2].Equal(pipeline.Col(op.Name)), value.Args[2].Fixed() && !value.Args[2].IsNull():
@@ -284,16 +285,7 @@ func (p printer) compute(op *pipeline.Compute, target string) []string {
 	return append(lines, target+".loc["+p.code(value.Args[0])+", "+p.Label(op.Name)+"] = "+p.code(value.Args[1]))
 }
 
-// column writes the values of a computed column.
-func (p printer) column(op *pipeline.Compute) string {
-	if op.Only == nil {
-		return p.code(op.Expr)
-	}
-	filler := map[string]string{"int": ", fill_value=0", "bool": ", fill_value=False"}[pipeline.PinnedDtype(op.Expr)]
-	return p.apply(op.Expr, p.filtered(op.Only)) + ".reindex(" + p.Frame + ".index" + filler + ")"
-}
-
-func (p printer) toSeries(op *pipeline.ToSeries) string {
+func (p printer) toSeries(op *ops.ToSeries) string {
 	name, bare := op.Expr.Column()
 	// With no rows, apply(axis=1) may give a frame, which takes no name.
 	unnamed := op.Name == nil || *op.Name == "" && op.Expr.Form == pipeline.Apply && op.Expr.OfRows()
@@ -303,7 +295,7 @@ func (p printer) toSeries(op *pipeline.ToSeries) string {
 	return p.series(op.Expr) + ".rename(" + p.axisName(*op.Name) + ")"
 }
 
-func (p printer) rename(op *pipeline.Rename) string {
+func (p printer) rename(op *ops.Rename) string {
 	if name, ok := op.To[pipeline.Values]; ok {
 		return p.Frame + ".to_frame(" + p.Label(name) + ")"
 	}
@@ -314,8 +306,8 @@ func (p printer) rename(op *pipeline.Rename) string {
 	return bracketed(p.Frame+".rename(columns={", pairs, "})")
 }
 
-func (p printer) resetIndex(op *pipeline.ResetIndex) string {
-	switch natural, known := pipeline.LevelNames(p.Schema); {
+func (p printer) resetIndex(op *ops.ResetIndex) string {
+	switch natural, known := ops.LevelNames(p.Schema); {
 	case len(op.Names) == 0:
 		return p.Frame + ".reset_index(drop=True)"
 	case known && slices.Equal(natural, op.Names) || p.Schema.Series:
@@ -342,7 +334,7 @@ func directions(keys []pipeline.SortKey) []string {
 	return slices.Concat(option(slices.Contains(each, "False"), "ascending", ascending), option(keys[0].NullsFirst, "na_position", `"first"`))
 }
 
-func (p printer) sort(op *pipeline.Sort) string {
+func (p printer) sort(op *ops.Sort) string {
 	names := sortColumns(op.Keys)
 	if mixesNullPlaces(op.Keys) {
 		// pandas has one na_position for all keys, so each gets a stable sort of its own.
@@ -386,14 +378,14 @@ func positions(count int) string {
 	return levelsOf(levels)
 }
 
-func (p printer) topK(op *pipeline.TopK, count string) string {
+func (p printer) topK(op *ops.TopK, count string) string {
 	if op.Key.Column == pipeline.Values {
 		return call(p.Frame+"."+op.Title(), count)
 	}
 	return call(p.Frame+"."+op.Title(), count, p.Label(op.Key.Column))
 }
 
-func (p printer) dedupe(op *pipeline.Dedupe) string {
+func (p printer) dedupe(op *ops.Dedupe) string {
 	var args []string
 	if op.Subset != nil && !p.Schema.Series {
 		args = append(args, p.list(op.Subset))
@@ -401,7 +393,7 @@ func (p printer) dedupe(op *pipeline.Dedupe) string {
 	return call(p.Frame+".drop_duplicates", slices.Concat(args, option(op.Keep == "last", "keep", `"last"`), option(op.Keep == "none", "keep", "False"))...)
 }
 
-func (p printer) mergeArguments(op *pipeline.Join) []string {
+func (p printer) mergeArguments(op *ops.Join) []string {
 	args := option(op.How != "inner", "how", p.Text(op.How))
 	keys := func(side int) string {
 		other := printer{&pycode.Printer{Schema: p.n.Inputs[side].Schema}, p.w, p.n}

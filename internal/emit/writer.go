@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/pycode"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // maxExprSize bounds an expression written as a tree, which can be exponentially larger than the script.
@@ -62,7 +63,7 @@ func newWriter(plan *pipeline.Plan) *writer {
 	}
 	referred := map[int]bool{}
 	for _, n := range plan.Nodes {
-		for _, e := range exprsOf(n) {
+		for _, e := range n.Op.Exprs() {
 			if e.Size() > maxExprSize {
 				w.refusal = &Refusal{n.Pos, "its expression is too large to write out"}
 				return w
@@ -75,7 +76,7 @@ func newWriter(plan *pipeline.Plan) *writer {
 		}
 	}
 	for _, n := range plan.Nodes {
-		if reduce, ok := n.Op.(*pipeline.Reduce); idle(n) || ok && reduce.Function == "values" && !referred[n.ID] {
+		if reduce, ok := n.Op.(*ops.Reduce); idle(n) || ok && reduce.Function == "values" && !referred[n.ID] {
 			continue
 		}
 		w.steps = append(w.steps, n)
@@ -97,16 +98,12 @@ func (w *writer) refuse(why string) {
 // can still see it, so a copy is idle too.
 func idle(n *pipeline.Node) bool {
 	switch op := n.Op.(type) {
-	case *pipeline.Slot:
-		return op.Filter == nil
-	case *pipeline.Filter:
+	case *ops.Filter:
 		return op.Mask().Equal(pipeline.True)
-	case *pipeline.Compute:
-		return op.Dead
-	case *pipeline.Copy, *pipeline.Touch:
+	case *ops.Copy, *ops.Touch:
 		return true
 	}
-	return false
+	return n.Is(pipeline.Idle)
 }
 
 // source is the step whose result stands for n, which may belong to the plan before its rewrite.
@@ -120,45 +117,9 @@ func (w *writer) source(n *pipeline.Node) *pipeline.Node {
 	return n
 }
 
-// exprsOf lists all the expressions that writing a step may print.
-func exprsOf(n *pipeline.Node) (exprs []*pipeline.Expr) {
-	values := func(args []pipeline.Parameter) []*pipeline.Expr {
-		return mapped(args, func(arg pipeline.Parameter) *pipeline.Expr { return arg.Value })
-	}
-	if evaluator, ok := n.Op.(pipeline.Evaluator); ok && !idle(n) {
-		exprs = slices.Clone(evaluator.Exprs())
-	}
-	switch op := n.Op.(type) {
-	case *pipeline.Slot:
-		exprs = append(exprs, op.Filter)
-		for _, repair := range op.Repairs {
-			exprs = slices.Concat(exprs, repair.Exprs, repair.Sums.Exprs())
-		}
-	case *pipeline.Compute:
-		exprs = append(exprs, op.Only)
-	case *pipeline.Read:
-		exprs = append(values(op.Args), op.Filter)
-	case *pipeline.Method:
-		exprs = values(op.Args)
-	case *pipeline.Output:
-		exprs = values(op.Args)
-	case *pipeline.Each:
-		exprs = append(exprs, op.Expr)
-	case *pipeline.Head:
-		exprs = append(exprs, op.Count)
-	case *pipeline.TopK:
-		exprs = append(exprs, op.Count)
-	case *pipeline.Pivot:
-		exprs = append(exprs, op.Fill)
-	case *pipeline.Unstack:
-		exprs = append(exprs, op.Fill)
-	}
-	return slices.DeleteFunc(exprs, func(e *pipeline.Expr) bool { return e == nil })
-}
-
 // references lists the parts of a step's expressions that stand for the results of other steps.
 func references(n *pipeline.Node) (parts []*pipeline.Expr) {
-	pipeline.ListOf(exprsOf(n)...).Each(func(part *pipeline.Expr) {
+	pipeline.ListOf(n.Op.Exprs()...).Each(func(part *pipeline.Expr) {
 		if part.Node != nil && !slices.ContainsFunc(parts, part.Equal) {
 			parts = append(parts, part)
 		}
@@ -194,13 +155,13 @@ func (w *writer) lastUser(n, input *pipeline.Node) bool {
 // needed, so that the old table is freed.
 func (w *writer) target(n *pipeline.Node) string {
 	switch n.Op.(type) {
-	case *pipeline.Reduce:
-	case *pipeline.Join, *pipeline.Concat, *pipeline.Aggregate, *pipeline.GroupApply:
-		if _, loaded := w.source(n.Inputs[0]).Op.(*pipeline.Read); !loaded && w.lastUser(n, n.Inputs[0]) {
+	case *ops.Reduce:
+	case *ops.Join, *ops.Concat, *ops.Aggregate, *ops.GroupApply:
+		if _, loaded := w.source(n.Inputs[0]).Op.(*ops.Read); !loaded && w.lastUser(n, n.Inputs[0]) {
 			return w.name(n.Inputs[0])
 		}
 	default:
-		if method, ok := n.Op.(*pipeline.Method); len(n.Inputs) > 0 && w.lastUser(n, n.Inputs[0]) && (!ok || !isFunction(method.Name)) {
+		if method, ok := n.Op.(*ops.Method); len(n.Inputs) > 0 && w.lastUser(n, n.Inputs[0]) && (!ok || !isFunction(method.Name)) {
 			return w.name(n.Inputs[0])
 		}
 	}

@@ -13,7 +13,9 @@ import (
 	"magicpush/internal/report"
 	"magicpush/internal/session"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 	"magicpush/search"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
 
@@ -46,7 +48,7 @@ type Item struct {
 
 // Change is what was done about an item.
 type Change struct {
-	Code   search.Kind   `json:"code"`
+	Code   rules.Kind    `json:"code"`
 	Impact report.Impact `json:"impact"`
 	Text   string        `json:"text"`
 	// Invariant is what the proof of a fold rests on.
@@ -109,33 +111,33 @@ func samePlace(a, b *pipeline.Node) bool { return a.Pos == b.Pos && subjectOf(a)
 
 func subjectOf(n *pipeline.Node) string {
 	switch n.Op.(type) {
-	case *pipeline.Read:
+	case *ops.Read:
 		return "reader"
-	case *pipeline.Compute:
+	case *ops.Compute:
 		return "computed column"
 	}
 	return n.Op.Title()
 }
 
 func isFilter(n *pipeline.Node) bool {
-	_, ok := n.Op.(*pipeline.Filter)
+	_, ok := n.Op.(*ops.Filter)
 	return ok
 }
 
 func subjects(plan *pipeline.Plan, result *search.Result) (nodes []*pipeline.Node) {
 	for _, n := range plan.Nodes {
-		changed := slices.ContainsFunc(result.Decisions, func(d *search.Decision) bool { return d.Node.ID == n.ID })
-		if (changed || isFilter(n) || report.IsReader(n)) && !slices.ContainsFunc(nodes, func(other *pipeline.Node) bool { return samePlace(n, other) }) {
+		changed := slices.ContainsFunc(result.Decisions, func(d *rules.Decision) bool { return d.Node.ID == n.ID })
+		if (changed || isFilter(n) || rules.IsReader(n)) && !slices.ContainsFunc(nodes, func(other *pipeline.Node) bool { return samePlace(n, other) }) {
 			nodes = append(nodes, n)
 		}
 	}
-	slices.SortStableFunc(nodes, func(a, b *pipeline.Node) int { return session.ComparePositions(a.Pos, b.Pos) })
+	slices.SortStableFunc(nodes, func(a, b *pipeline.Node) int { return a.Pos.Compare(b.Pos) })
 	return nodes
 }
 
 // decisionsAbout has one decision for each kind of change to a place.
-func decisionsAbout(result *search.Result, n *pipeline.Node) (decisions []*search.Decision) {
-	about := slices.DeleteFunc(slices.Clone(result.Decisions), func(d *search.Decision) bool { return !samePlace(d.Node, n) })
+func decisionsAbout(result *search.Result, n *pipeline.Node) (decisions []*rules.Decision) {
+	about := slices.DeleteFunc(slices.Clone(result.Decisions), func(d *rules.Decision) bool { return !samePlace(d.Node, n) })
 	for _, group := range session.Distinct(about) {
 		decisions = append(decisions, report.Merge(group))
 	}
@@ -146,14 +148,14 @@ func itemOf(script *session.Script, result *search.Result, n *pipeline.Node) Ite
 	item := Item{Subject: subjectOf(n), Changes: []Change{}, Blocks: []Block{}, node: n}
 	item.Location, item.Excerpt = report.Locate(script.Doc, n.Pos)
 	for _, d := range decisionsAbout(result, n) {
-		item.Changes = append(item.Changes, Change{Code: d.Kind, Impact: report.ImpactOf(d), Text: changeText(d), Invariant: d.Invariant})
+		item.Changes = append(item.Changes, Change{Code: d.Kind, Impact: report.ImpactOf(d), Text: d.Kind.Info().Outcome(d), Invariant: d.Invariant})
 	}
 	for _, stop := range result.Stops {
 		if samePlace(stop.Node, n) && !reachesSource(stop) {
 			item.addStop(script, stop)
 		}
 	}
-	if read, ok := n.Op.(*pipeline.Read); ok && read.Loads.Open {
+	if read, ok := n.Op.(*ops.Read); ok && read.Loads.Open {
 		item.remedy("its columns are not known; with the data here, or its schema in magicpush.yaml, more may be proved")
 	}
 	if len(item.Changes) == 0 && len(item.Blocks) == 0 {
@@ -163,35 +165,12 @@ func itemOf(script *session.Script, result *search.Result, n *pipeline.Node) Ite
 }
 
 // reachesSource is true of a filter that has nowhere further to go.
-func reachesSource(stop search.Stop) bool {
-	if stop.Kind == search.UnusedColumns || len(stop.At.Inputs) > 0 {
+func reachesSource(stop rules.Block) bool {
+	if stop.Kind == rules.UnusedColumns || len(stop.At.Inputs) > 0 {
 		return false
 	}
 	barrier, _ := stop.At.Op.Class(stop.At).(pipeline.Barrier)
 	return barrier.Why == stop.Why
-}
-
-func changeText(d *search.Decision) string {
-	switch d.Kind {
-	case search.UnusedColumns:
-		if d.Total > 0 {
-			return fmt.Sprintf("now loads %d of %d columns", d.Total-d.Dropped, d.Total)
-		}
-		return "now loads just the columns that the script uses"
-	case search.DeadColumn:
-		if _, computes := d.Node.Op.(*pipeline.Compute); computes {
-			return "removed, since nothing reads it"
-		}
-		return "no longer carries the columns that nothing reads"
-	case search.KeySet:
-		return "the rows that find no match are now dropped " + report.Where(d)
-	case search.UnreadRows:
-		return "now computed only in the rows where it is read"
-	}
-	if d.Exact {
-		return "now runs " + report.Where(d) + ", and has nothing left to do here"
-	}
-	return "now also runs, in whole or in part, " + report.Where(d)
 }
 
 var seen = map[pipeline.Property]string{
@@ -199,23 +178,23 @@ var seen = map[pipeline.Property]string{
 	pipeline.DataColumns: "sees the columns", pipeline.Raising: "could raise", pipeline.Rounding: "sees the sum",
 }
 
-func (item *Item) addStop(script *session.Script, stop search.Stop) {
+func (item *Item) addStop(script *session.Script, stop rules.Block) {
 	locate := func(n *pipeline.Node) *report.Location {
 		at, _ := report.Locate(script.Doc, n.Pos)
 		return &at
 	}
 	block := Block{At: locate(stop.At), Property: stop.Property, Text: "keeps its columns: " + stop.Why}
-	if stop.Kind != search.UnusedColumns {
+	if stop.Kind != rules.UnusedColumns {
 		block.Text = fmt.Sprintf("%s stops %s: %s", maskText(stop.Test), stopPlace(stop), stop.Why)
 	}
 	switch by := stop.SeenBy; {
 	case by == nil || by.Op == nil || by.ID == stop.At.ID:
 	case seen[stop.Property] != "":
-		block.SeenBy, block.Text = locate(by), fmt.Sprintf("%s, and %s %s", block.Text, report.Step(by), seen[stop.Property])
+		block.SeenBy, block.Text = locate(by), fmt.Sprintf("%s, and %s %s", block.Text, rules.Step(by), seen[stop.Property])
 	case stop.Property == "":
-		block.SeenBy, block.Text = locate(by), block.Text+", by "+report.Step(by)
+		block.SeenBy, block.Text = locate(by), block.Text+", by "+rules.Step(by)
 	default:
-		block.SeenBy, block.Text = locate(by), block.Text+" ("+report.Step(by)+")"
+		block.SeenBy, block.Text = locate(by), block.Text+" ("+rules.Step(by)+")"
 	}
 	if slices.ContainsFunc(item.Blocks, func(other Block) bool { return other.Text == block.Text }) {
 		return
@@ -229,15 +208,15 @@ func (item *Item) addStop(script *session.Script, stop search.Stop) {
 	item.Blocks = append(item.Blocks, block)
 }
 
-func stopPlace(stop search.Stop) string {
+func stopPlace(stop rules.Block) string {
 	at := stop.At.Source()
 	switch {
 	case samePlace(at, stop.Node):
 		return "here"
-	case report.IsReader(at) || at != stop.At:
-		return "below " + report.Step(at)
+	case rules.IsReader(at) || at != stop.At:
+		return "below " + rules.Step(at)
 	}
-	return "at " + report.Step(at)
+	return "at " + rules.Step(at)
 }
 
 func (item *Item) remedy(text string) {
@@ -249,7 +228,7 @@ func (item *Item) remedy(text string) {
 // stillness is the reason for an item that the search did not try to change.
 func stillness(script *session.Script, n *pipeline.Node) string {
 	switch {
-	case script.Ignores(search.LateFilter, n) && isFilter(n), script.Ignores(search.UnusedColumns, n) && report.IsReader(n):
+	case script.Ignores(rules.LateFilter, n) && isFilter(n), script.Ignores(rules.UnusedColumns, n) && rules.IsReader(n):
 		return "stays, as a `# magicpush: ignore` comment asks"
 	case len(n.Inputs) == 0:
 		return "keeps its columns"
@@ -258,14 +237,14 @@ func stillness(script *session.Script, n *pipeline.Node) string {
 	for len(above.Inputs) == 1 && above.Op.Cost() == 0 {
 		above = above.Inputs[0]
 	}
-	read, reads := above.Op.(*pipeline.Read)
+	read, reads := above.Op.(*ops.Read)
 	switch {
 	case reads && read.NoFiltering == "" && !above.Frozen && !above.Guarded:
-		return "stays: no work lies above it, and " + report.Step(above) + " cannot make its test exactly as pandas does"
+		return "stays: no work lies above it, and " + rules.Step(above) + " cannot make its test exactly as pandas does"
 	case reads:
-		return "stays: no work lies above it, and " + report.Step(above) + " cannot take a filter"
+		return "stays: no work lies above it, and " + rules.Step(above) + " cannot take a filter"
 	case len(above.Inputs) > 0 && !hasPlace(above, map[*pipeline.Node]bool{}):
-		return "stays: above " + report.Step(above) + ", the table is in code that magicpush cannot edit for it alone"
+		return "stays: above " + rules.Step(above) + ", the table is in code that magicpush cannot edit for it alone"
 	}
 	return "stays: no costly step above it could be spared"
 }
@@ -276,14 +255,14 @@ func hasPlace(n *pipeline.Node, visited map[*pipeline.Node]bool) bool {
 		return false
 	}
 	visited[n] = true
-	_, isSlot := n.Op.(*pipeline.Slot)
+	_, isSlot := n.Op.(*ops.Slot)
 	return isSlot && !n.Frozen || slices.ContainsFunc(n.Inputs, func(input *pipeline.Node) bool { return hasPlace(input, visited) })
 }
 
 // Heading is the item's place and what it is.
 func (item Item) Heading() string {
 	where := pipeline.Position{Cell: item.Cell, Line: item.Line}.Where()
-	if read, ok := item.node.Op.(*pipeline.Read); ok && read.Path != "" {
+	if read, ok := item.node.Op.(*ops.Read); ok && read.Path != "" {
 		return "Reader of " + shortened(session.Relative(read.Path), maxDetail) + " on " + where
 	}
 	return strings.ToUpper(item.Subject[:1]) + item.Subject[1:] + " on " + where

@@ -9,6 +9,7 @@ import (
 	"magicpush/frontend/python"
 	"magicpush/internal/session"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // Status is what the rewrite has done to a step.
@@ -50,8 +51,8 @@ func stepsOf(plan, original *pipeline.Plan) []Step {
 	}
 	steps, shownAs := []Step{}, map[int]int{}
 	for _, n := range plan.Nodes {
-		slot, isSlot := n.Op.(*pipeline.Slot)
-		if _, touches := n.Op.(*pipeline.Touch); touches || isSlot && slot.Filter == nil {
+		slot, isSlot := n.Op.(*ops.Slot)
+		if _, touches := n.Op.(*ops.Touch); touches || isSlot && slot.Filter == nil {
 			shownAs[n.ID] = shownAs[n.Inputs[0].ID]
 			continue
 		}
@@ -60,7 +61,7 @@ func stepsOf(plan, original *pipeline.Plan) []Step {
 		for _, input := range n.Inputs {
 			step.Inputs = append(step.Inputs, shownAs[input.ID])
 		}
-		if _, computes := n.Op.(*pipeline.Compute); computes {
+		if _, computes := n.Op.(*ops.Compute); computes {
 			step.Title = "set"
 		}
 		switch detail, existed := was[n.ID]; {
@@ -78,51 +79,46 @@ func stepsOf(plan, original *pipeline.Plan) []Step {
 }
 
 func isRemoved(n *pipeline.Node) bool {
-	switch op := n.Op.(type) {
-	case *pipeline.Compute:
-		return op.Dead
-	case *pipeline.Filter:
-		return len(op.Exprs()) == 0
-	}
-	return false
+	_, removed := n.Op.(*ops.Identity)
+	return removed || n.Is(pipeline.Filters) && len(n.Op.Exprs()) == 0
 }
 
 func detailOf(n *pipeline.Node) string {
 	switch op := n.Op.(type) {
-	case *pipeline.Read:
+	case *ops.Read:
 		return readDetail(op)
-	case *pipeline.Filter:
+	case *ops.Filter:
 		return maskText(op.Mask())
-	case *pipeline.Slot:
+	case *ops.Slot:
 		if !op.Strict() {
 			return maskText(op.Filter) + ", keeping the rows that later steps need"
 		}
 		return maskText(op.Filter)
-	case *pipeline.Compute:
-		if op.Only != nil {
-			return columnText(op.Name) + " = " + maskText(op.Expr) + " where " + maskText(op.Only)
+	case *ops.Compute:
+		if op.Expr.Is(pipeline.OnRows) {
+			return columnText(op.Name) + " = " + maskText(op.Expr.Args[1]) + " where " + maskText(op.Expr.Args[0])
 		}
 		return columnText(op.Name) + " = " + maskText(op.Expr)
-	case *pipeline.ToSeries:
+	case *ops.ToSeries:
 		return maskText(op.Expr)
-	case *pipeline.Join:
+	case *ops.Join:
 		if left, right := op.Keys[pipeline.Left], op.Keys[pipeline.Right]; !slices.Equal(left, right) {
 			return columnsText("on ", left) + columnsText(" = ", right)
 		}
 		return columnsText("on ", op.Keys[pipeline.Left])
-	case *pipeline.Aggregate:
+	case *ops.Aggregate:
 		return columnsText("", op.Keys)
-	case *pipeline.GroupApply:
+	case *ops.GroupApply:
 		return op.Func.Name + columnsText(" by ", op.Keys)
-	case *pipeline.Dedupe:
+	case *ops.Dedupe:
 		return columnsText("by ", op.Subset)
-	case *pipeline.Select:
+	case *ops.Select:
 		return columnsText("", op.Names)
-	case *pipeline.Drop:
+	case *ops.Drop:
 		return columnsText("", op.Names)
-	case *pipeline.Melt:
+	case *ops.Melt:
 		return strings.TrimSpace(columnsText("", op.Values) + columnsText(" by ", op.IDs))
-	case *pipeline.Sort:
+	case *ops.Sort:
 		var keys []pipeline.Name
 		for _, key := range op.Keys {
 			keys = append(keys, key.Column)
@@ -132,7 +128,7 @@ func detailOf(n *pipeline.Node) string {
 	return ""
 }
 
-func readDetail(read *pipeline.Read) string {
+func readDetail(read *ops.Read) string {
 	detail := session.Relative(read.Path)
 	if read.Except {
 		detail += columnsText(", without ", read.Columns)

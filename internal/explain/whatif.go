@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"magicpush/internal/report"
 	"magicpush/internal/session"
 	"magicpush/pipeline"
 	"magicpush/search"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
 
@@ -23,7 +23,7 @@ type whatIf struct {
 // gain is what allowances add to the changes about one place.
 type gain struct {
 	spares, readers []*pipeline.Node
-	pruned          *search.Decision
+	pruned          *rules.Decision
 }
 
 // size orders the gains of one place.
@@ -54,13 +54,13 @@ func (w *whatIf) gain(allowances []string, n *pipeline.Node) (g gain) {
 	}
 	for _, d := range decisionsAbout(w.results[key], n) {
 		switch d.Kind {
-		case search.UnusedColumns:
+		case rules.UnusedColumns:
 			if len(now) == 0 || d.Dropped > now[0].Dropped {
 				g.pruned = d
 			}
-		case search.ReaderFilter:
+		case rules.ReaderFilter:
 			g.readers = unserved(d.Places)
-		case search.LateFilter:
+		case rules.LateFilter:
 			g.spares = unserved(d.Spares)
 		}
 	}
@@ -112,9 +112,9 @@ func (g gain) remedy(allowances []string) Remedy {
 	case g.pruned != nil:
 		effect = "load just the columns that the script uses"
 	case len(g.readers) > 0:
-		effect = "move this into " + report.Steps(g.readers)
+		effect = "move this into " + rules.Steps(g.readers)
 	default:
-		effect = "move this above " + report.Steps(g.spares)
+		effect = "move this above " + rules.Steps(g.spares)
 	}
 	return Remedy{Allow: allowances, Text: fmt.Sprintf("`--allow %s` would %s", strings.Join(allowances, ","), effect)}
 }

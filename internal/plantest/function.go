@@ -8,6 +8,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 var lastID atomic.Int64
@@ -148,7 +149,7 @@ func (l Loop) aggregations(input *Table) []pipeline.Aggregation {
 		}
 	}
 	input.body(f, over, func(group *Table) *Table {
-		return group.Then(&pipeline.Reduce{Function: "loop", Expr: pipeline.ListOf(pipeline.Cols(over)...), Fold: fold})
+		return group.Then(&ops.Reduce{Function: "loop", Expr: pipeline.ListOf(pipeline.Cols(over)...), Fold: fold})
 	})
 	after := scope{}
 	after.variables(fold, pipeline.Folded, pyTypes)

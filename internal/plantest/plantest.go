@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // Names splits a list at commas and spaces.
@@ -46,14 +47,14 @@ type Table struct {
 
 // CSV adds a reader that can skip columns but not rows.
 func CSV(plan *pipeline.Plan, columns string) *Table {
-	return (&Table{Plan: plan}).add(&pipeline.Read{Function: "read_csv", Loads: Schema(columns), NoFiltering: "read_csv cannot skip rows", Lenient: true})
+	return (&Table{Plan: plan}).add(&ops.Read{Function: "read_csv", Loads: Schema(columns), NoFiltering: "read_csv cannot skip rows", Lenient: true})
 }
 
 // Parquet adds a reader that can skip both.
 func Parquet(plan *pipeline.Plan, columns string) *Table {
-	read := &pipeline.Read{Function: "read_parquet", Loads: Schema(columns), Stored: map[pipeline.Name]pipeline.Stored{}}
+	read := &ops.Read{Function: "read_parquet", Loads: Schema(columns), Stored: map[pipeline.Name]ops.Stored{}}
 	for _, column := range read.Loads.Columns {
-		read.Stored[column.Name] = pipeline.Stored{Filterable: true, Compared: column.Type.Kind}
+		read.Stored[column.Name] = ops.Stored{Filterable: true, Compared: column.Type.Kind}
 	}
 	return (&Table{Plan: plan}).add(read)
 }
@@ -63,7 +64,7 @@ func (t *Table) add(op pipeline.Op, inputs ...*pipeline.Node) *Table {
 	step.Repeated, step.Pos.Line = t.inFunction, step.ID+1
 	result := &Table{Plan: t.Plan, Step: step, Node: step, inFunction: t.inFunction}
 	if !t.inFunction {
-		result.Node = t.Plan.Add(&pipeline.Slot{Knows: func(value *pipeline.Expr) bool { return value.Node == nil || value.Node.ID < step.ID }}, step)
+		result.Node = t.Plan.Add(&ops.Slot{Knows: func(value *pipeline.Expr) bool { return value.Node == nil || value.Node.ID < step.ID }}, step)
 	}
 	return result
 }
@@ -82,22 +83,22 @@ func (t *Table) Expr(source string) *pipeline.Expr { return Expr(t.Node.Schema, 
 
 // Filter keeps the rows that pass a mask.
 func (t *Table) Filter(mask string) *Table {
-	return t.Then(pipeline.NewFilter(pipeline.Conjuncts(t.Expr(mask))...))
+	return t.Then(ops.NewFilter(pipeline.Conjuncts(t.Expr(mask))...))
 }
 
 // Compute sets a column.
 func (t *Table) Compute(name pipeline.Name, value string) *Table {
-	return t.Then(&pipeline.Compute{Name: name, Expr: t.Expr(value)})
+	return t.Then(&ops.Compute{Name: name, Expr: t.Expr(value)})
 }
 
 // Merge joins on columns that both sides have.
 func (t *Table) Merge(right *Table, how, on string) *Table {
-	return t.Then(&pipeline.Join{Pairing: pipeline.Pairing{How: how, Keys: [2][]pipeline.Name{Names(on), Names(on)}, Suffixes: [2]string{"_x", "_y"}}}, right)
+	return t.Then(&ops.Join{Pairing: pipeline.Pairing{How: how, Keys: [2][]pipeline.Name{Names(on), Names(on)}, Suffixes: [2]string{"_x", "_y"}}}, right)
 }
 
 // Agg groups by keys. Its outputs, such as "top=max(x) n=count(x)", may be followed by users' functions.
 func (t *Table) Agg(keys, outputs string, loops ...Loop) *Table {
-	op := &pipeline.Aggregate{Grouping: pipeline.Grouping{Keys: Names(keys), Flat: true}, Method: "agg"}
+	op := &ops.Aggregate{Grouping: pipeline.Grouping{Keys: Names(keys), Flat: true}, Method: "agg"}
 	for output := range strings.FieldsSeq(outputs) {
 		words := Names(strings.NewReplacer("=", " ", "(", " ", ")", " ").Replace(output))
 		op.Outputs = append(op.Outputs, pipeline.Aggregation{Name: words[0], Function: string(words[1]), Input: words[2]})
@@ -112,25 +113,25 @@ func (t *Table) Agg(keys, outputs string, loops ...Loop) *Table {
 func (t *Table) AggSome(keys, function, rows string) *Table {
 	f := newFunc("some")
 	reduce := t.body(f, t.Node.Schema.Without(Names(keys)...).Names(), func(group *Table) *Table {
-		return group.Filter(rows).Then(&pipeline.Reduce{Function: function, Expr: pipeline.Col("x")})
+		return group.Filter(rows).Then(&ops.Reduce{Function: function, Expr: pipeline.Col("x")})
 	})
 	result := pipeline.New(pipeline.Expr{Form: pipeline.Result, Node: reduce, PyTypes: pipeline.PyNumber | pipeline.PyNaN})
 	output := pipeline.Aggregation{Name: "v", Input: "x", Func: f, Value: pipeline.Py("float", pipeline.PyFloat, result)}
-	return t.Then(&pipeline.Aggregate{Grouping: pipeline.Grouping{Keys: Names(keys), Flat: true}, Outputs: []pipeline.Aggregation{output}})
+	return t.Then(&ops.Aggregate{Grouping: pipeline.Grouping{Keys: Names(keys), Flat: true}, Outputs: []pipeline.Aggregation{output}})
 }
 
 // GroupApply runs a pipeline on the given columns of each group.
 func (t *Table) GroupApply(keys, given string, body func(group *Table) *Table) *Table {
 	f := newFunc("each_group")
 	f.Table = t.body(f, Names(given), body)
-	return t.Then(&pipeline.GroupApply{Grouping: pipeline.Grouping{Keys: Names(keys)}, Func: f, Selected: f.Given})
+	return t.Then(&ops.GroupApply{Grouping: pipeline.Grouping{Keys: Names(keys)}, Func: f, Selected: f.Given})
 }
 
 // body gives f the steps that build adds to a group of t, and returns the last.
 func (t *Table) body(f *pipeline.Func, given []pipeline.Name, build func(group *Table) *Table) *pipeline.Node {
 	inner := &pipeline.Plan{Size: t.Plan.Size}
-	schema := (&pipeline.Select{Names: given}).Derive([]*pipeline.Schema{t.Node.Schema})
-	group := (&Table{Plan: inner, inFunction: true}).add(&pipeline.Param{Name: "group", Schema: schema})
+	schema := (&ops.Select{Names: given}).Derive([]*pipeline.Schema{t.Node.Schema})
+	group := (&Table{Plan: inner, inFunction: true}).add(&ops.Param{Name: "group", Schema: schema})
 	last := build(group)
 	f.Param, f.Given, f.Body, t.Plan.Size = group.Node, given, inner.Nodes, inner.Size
 	return last.Node
@@ -138,15 +139,15 @@ func (t *Table) body(f *pipeline.Func, given []pipeline.Name, build func(group *
 
 // Write is to_csv(index=False), which sees values and their order.
 func (t *Table) Write() {
-	t.output("to_csv", pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UseWritten}, Order: pipeline.Ordered})
+	t.output("to_csv", pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UseWritten}, Order: ops.Ordered})
 }
 
 // Print sees the labels too.
 func (t *Table) Print() {
 	shown := pipeline.Seen{Use: pipeline.UseShown}
-	t.output("print", pipeline.Required{Rest: shown, Labels: shown, Order: pipeline.Ordered})
+	t.output("print", pipeline.Required{Rest: shown, Labels: shown, Order: ops.Ordered})
 }
 
 func (t *Table) output(name string, required pipeline.Required) {
-	t.Plan.Add(&pipeline.Output{Name: name, Reads: []pipeline.Required{required}, Whole: true}, t.Node)
+	t.Plan.Add(&ops.Output{Name: name, Reads: []pipeline.Required{required}, Whole: true}, t.Node)
 }

@@ -16,7 +16,8 @@ import (
 	"magicpush/frontend/python"
 	"magicpush/internal/session"
 	"magicpush/pipeline"
-	"magicpush/search"
+	"magicpush/pipeline/ops"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
 
@@ -47,9 +48,9 @@ func (l Location) String() string {
 // Diagnostic is one finding.
 type Diagnostic struct {
 	Location
-	Code    search.Kind `json:"code"`
-	Impact  Impact      `json:"impact"`
-	Message string      `json:"message"`
+	Code    rules.Kind `json:"code"`
+	Impact  Impact     `json:"impact"`
+	Message string     `json:"message"`
 	// Excerpt is the line of code.
 	Excerpt string `json:"excerpt"`
 	// Fix is nil past the first MaxFixes findings of a file.
@@ -83,18 +84,18 @@ func Check(script *session.Script, solver *smt.Solver) (findings []Diagnostic, e
 		return nil, err
 	}
 	groups := session.Distinct(whole.Result.Decisions)
-	slices.SortStableFunc(groups, func(a, b []*search.Decision) int { return session.ComparePositions(a[0].Node.Pos, b[0].Node.Pos) })
+	slices.SortStableFunc(groups, func(a, b []*rules.Decision) int { return a[0].Node.Pos.Compare(b[0].Node.Pos) })
 	err = script.Shielded(func() error {
 		for i, group := range groups {
 			decision := Merge(group)
-			finding := Diagnostic{Code: decision.Kind, Impact: ImpactOf(decision), Message: finding(decision)}
+			finding := Diagnostic{Code: decision.Kind, Impact: ImpactOf(decision), Message: decision.Kind.Info().Finding(decision)}
 			finding.Location, finding.Excerpt = Locate(script.Doc, decision.Node.Pos)
 			if i < MaxFixes {
 				if finding.Fix, err = fixFor(script, solver, decision, whole); err != nil {
 					return err
 				}
 			}
-			if finding.Code == search.DeadColumn && finding.Fix != nil && finding.Fix.Shared {
+			if finding.Code == rules.DeadColumn && finding.Fix != nil && finding.Fix.Shared {
 				finding.Message = "once the filters have moved, " + finding.Message
 			}
 			findings = append(findings, finding)
@@ -105,7 +106,7 @@ func Check(script *session.Script, solver *smt.Solver) (findings []Diagnostic, e
 }
 
 // Merge joins the decisions about one place.
-func Merge(group []*search.Decision) *search.Decision {
+func Merge(group []*rules.Decision) *rules.Decision {
 	merged := *group[0]
 	for _, d := range group[1:] {
 		merged.Places, merged.Spares = slices.Concat(merged.Places, d.Places), slices.Concat(merged.Spares, d.Spares)
@@ -115,32 +116,32 @@ func Merge(group []*search.Decision) *search.Decision {
 }
 
 // fixFor searches again with just this change, and then with more of the others until the change is made in full.
-func fixFor(script *session.Script, solver *smt.Solver, wanted *search.Decision, whole *session.Round) (*Fix, error) {
-	isWanted := func(d *search.Decision) bool { return d.Kind == wanted.Kind && d.Node.Pos == wanted.Node.Pos }
+func fixFor(script *session.Script, solver *smt.Solver, wanted *rules.Decision, whole *session.Round) (*Fix, error) {
+	isWanted := func(d *rules.Decision) bool { return d.Kind == wanted.Kind && d.Node.Pos == wanted.Node.Pos }
 	// Filters on both arms of a fork can only move together, and a column is unused once its last use is gone.
-	supports := func(d *search.Decision) bool {
-		return isWanted(d) || wanted.Kind == search.UnusedColumns && d.Kind == search.DeadColumn ||
+	supports := func(d *rules.Decision) bool {
+		return isWanted(d) || wanted.Kind == rules.UnusedColumns && d.Kind == rules.DeadColumn ||
 			slices.ContainsFunc(d.Places, func(place *pipeline.Node) bool { return slices.Contains(wanted.Places, place) })
 	}
 	// A key set comes from a filter, and a column can die when a filter moves.
-	movesRows := func(d *search.Decision) bool { return supports(d) || len(d.Places) > 0 && d.Kind != search.KeySet }
+	movesRows := func(d *rules.Decision) bool { return supports(d) || len(d.Places) > 0 && d.Kind != rules.KeySet }
 	chosen, tried := whole, 0
-	for _, choose := range []func(*search.Decision) bool{isWanted, supports, movesRows} {
-		allowed := slices.DeleteFunc(slices.Clone(whole.Result.Decisions), func(d *search.Decision) bool { return !choose(d) })
+	for _, choose := range []func(*rules.Decision) bool{isWanted, supports, movesRows} {
+		allowed := slices.DeleteFunc(slices.Clone(whole.Result.Decisions), func(d *rules.Decision) bool { return !choose(d) })
 		if len(allowed) == tried || len(allowed) == len(whole.Result.Decisions) {
 			continue
 		}
 		tried = len(allowed)
-		round, err := script.OptimizeExcept(solver, func(kind search.Kind, n *pipeline.Node) bool {
-			_, reads := n.Op.(*pipeline.Read)
-			return !slices.ContainsFunc(allowed, func(d *search.Decision) bool {
-				return d.Kind == kind && (d.Node.Pos == n.Pos || reads && kind == search.ReaderFilter)
+		round, err := script.OptimizeExcept(solver, func(kind rules.Kind, n *pipeline.Node) bool {
+			_, reads := n.Op.(*ops.Read)
+			return !slices.ContainsFunc(allowed, func(d *rules.Decision) bool {
+				return d.Kind == kind && (d.Node.Pos == n.Pos || reads && kind == rules.ReaderFilter)
 			})
 		})
 		if err != nil {
 			return nil, err
 		}
-		made := slices.DeleteFunc(slices.Clone(round.Result.Decisions), func(d *search.Decision) bool { return !isWanted(d) })
+		made := slices.DeleteFunc(slices.Clone(round.Result.Decisions), func(d *rules.Decision) bool { return !isWanted(d) })
 		if len(made) > 0 && made[0].Dropped >= wanted.Dropped && (ImpactOf(Merge(made)) == High || ImpactOf(wanted) == Low) {
 			chosen = round
 			break
@@ -148,7 +149,7 @@ func fixFor(script *session.Script, solver *smt.Solver, wanted *search.Decision,
 	}
 	edits, err := fileEdits(script, chosen)
 	return &Fix{
-		Shared: slices.ContainsFunc(chosen.Result.Decisions, func(d *search.Decision) bool { return !isWanted(d) }),
+		Shared: slices.ContainsFunc(chosen.Result.Decisions, func(d *rules.Decision) bool { return !isWanted(d) }),
 		Diff:   session.TextDiff(script.Doc, chosen.Doc, 1), Edits: edits,
 	}, err
 }
@@ -217,7 +218,7 @@ func offsetOf(doc *python.Document, at pipeline.Position) int {
 		for middle > low && !utf8.RuneStart(doc.Text[middle]) {
 			middle--
 		}
-		if session.ComparePositions(pipeline.Position(doc.Position(middle)), at) < 0 {
+		if pipeline.Position(doc.Position(middle)).Compare(at) < 0 {
 			_, size := utf8.DecodeRuneInString(doc.Text[middle:])
 			low = middle + size
 		} else {

@@ -11,6 +11,7 @@ import (
 
 	"magicpush/internal/console"
 	"magicpush/internal/session"
+	"magicpush/search/rules"
 )
 
 // Report is the result of one run of check.
@@ -52,7 +53,7 @@ func (r *Report) Summary() string {
 		}
 	}
 	return fmt.Sprintf("%s, %d of high impact, in %d of %s. `magicpush rewrite -w FILE` makes the changes.",
-		session.Count(len(r.Findings), "finding"), high, len(files), session.Count(r.Files, "file"))
+		rules.Count(len(r.Findings), "finding"), high, len(files), rules.Count(r.Files, "file"))
 }
 
 func (r *Report) writeText(out *console.Console) {

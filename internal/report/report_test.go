@@ -11,37 +11,38 @@ import (
 	"magicpush/internal/plantest"
 	"magicpush/internal/session"
 	"magicpush/pipeline"
-	"magicpush/search"
+	"magicpush/pipeline/ops"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
 
-func TestEachCodeHasARule(t *testing.T) {
-	for _, code := range session.Codes {
-		if rule := Rules[code]; rule.Name == "" || rule.Short == "" || rule.Full == "" {
-			t.Errorf("%s has %+v", code, rule)
+func TestEachCodeIsDescribed(t *testing.T) {
+	for _, info := range rules.Kinds() {
+		if info.Short == "" || info.Full == "" || info.Summary[0] == "" || info.Finding == nil || info.Outcome == nil {
+			t.Errorf("%s has %+v", info.Kind, info)
 		}
 	}
 }
 
 func TestImpact(t *testing.T) {
 	rows := plantest.CSV(&pipeline.Plan{}, "k:text x:number")
-	sparing := func(step *plantest.Table) search.Decision {
-		return search.Decision{Kind: search.LateFilter, Spares: []*pipeline.Node{step.Step}}
+	sparing := func(step *plantest.Table) rules.Decision {
+		return rules.Decision{Kind: rules.LateFilter, Spares: []*pipeline.Node{step.Step}}
 	}
 	for name, c := range map[string]struct {
-		decision search.Decision
+		decision rules.Decision
 		want     Impact
 	}{
 		"a function":      {sparing(rows.Compute("y", "rows(lambda x: x + 1)")), High},
 		"a merge":         {sparing(rows.Merge(rows, "inner", "k")), High},
 		"a grouping":      {sparing(rows.Agg("k", "v=sum(x)")), High},
-		"a reshape":       {sparing(rows.Then(&pipeline.Explode{Column: "k"})), High},
+		"a reshape":       {sparing(rows.Then(&ops.Explode{Column: "k"})), High},
 		"text methods":    {sparing(rows.Compute("y", "k.str.strip().str.upper().str.lower()")), Low},
-		"a sort":          {sparing(rows.Then(&pipeline.Sort{Keys: []pipeline.SortKey{{Column: "x"}}})), Low},
-		"in a reader":     {search.Decision{Kind: search.ReaderFilter}, High},
-		"half":            {search.Decision{Kind: search.UnusedColumns, Dropped: 3, Total: 6}, High},
-		"under half":      {search.Decision{Kind: search.UnusedColumns, Dropped: 3, Total: 7}, Low},
-		"unknown columns": {search.Decision{Kind: search.UnusedColumns}, Low},
+		"a sort":          {sparing(rows.Then(&ops.Sort{Keys: []pipeline.SortKey{{Column: "x"}}})), Low},
+		"in a reader":     {rules.Decision{Kind: rules.ReaderFilter}, High},
+		"half":            {rules.Decision{Kind: rules.UnusedColumns, Dropped: 3, Total: 6}, High},
+		"under half":      {rules.Decision{Kind: rules.UnusedColumns, Dropped: 3, Total: 7}, Low},
+		"unknown columns": {rules.Decision{Kind: rules.UnusedColumns}, Low},
 	} {
 		if got := ImpactOf(&c.decision); got != c.want {
 			t.Errorf("%s: got %s", name, got)

@@ -10,6 +10,7 @@ import (
 
 	"magicpush/internal/console"
 	"magicpush/internal/session"
+	"magicpush/search/rules"
 )
 
 type object = map[string]any
@@ -17,12 +18,12 @@ type object = map[string]any
 const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 func (r *Report) writeSARIF(out *console.Console) {
-	var rules []object
-	for _, code := range session.Codes {
-		rule := Rules[code]
+	var described []object
+	for _, rule := range rules.Kinds() {
+		code := rule.Kind
 		help := fmt.Sprintf("%s `magicpush rewrite -w FILE` makes the change, and the comment `# magicpush: ignore[%s]` declines it.", rule.Full, code)
-		rules = append(rules, object{
-			"id": code, "name": rule.Name, "shortDescription": object{"text": rule.Short}, "fullDescription": object{"text": rule.Full},
+		described = append(described, object{
+			"id": code, "name": camelCase(code), "shortDescription": object{"text": rule.Short}, "fullDescription": object{"text": rule.Full},
 			"help": object{"text": help, "markdown": help}, "defaultConfiguration": object{"level": "warning"},
 			"properties": object{"tags": []string{"performance"}, "precision": "very-high"},
 		})
@@ -43,7 +44,7 @@ func (r *Report) writeSARIF(out *console.Console) {
 		notifications = append(notifications, notification)
 	}
 	WriteJSON(out, object{"$schema": sarifSchema, "version": "2.1.0", "runs": []object{{
-		"tool":        object{"driver": object{"name": "magicpush", "version": r.Tool, "rules": rules}},
+		"tool":        object{"driver": object{"name": "magicpush", "version": r.Tool, "rules": described}},
 		"columnKind":  "unicodeCodePoints",
 		"invocations": []object{{"executionSuccessful": len(r.Problems) == 0, "toolExecutionNotifications": notifications}},
 		"results":     results,
@@ -59,7 +60,7 @@ func (r *Report) sarifResult(d Diagnostic, fingerprint string) object {
 		message = fmt.Sprintf("cell %d, line %d: %s", d.Cell, d.Line, message)
 	}
 	result := object{
-		"ruleId": d.Code, "ruleIndex": slices.Index(session.Codes, d.Code), "level": level, "message": sarifMessage(message),
+		"ruleId": d.Code, "ruleIndex": slices.Index(rules.Kinds(), d.Code.Info()), "level": level, "message": sarifMessage(message),
 		"locations": sarifLocations(d.Location, d.Excerpt), "partialFingerprints": object{"magicpushLineHash/v1": fingerprint},
 		"properties": object{"impact": d.Impact},
 	}
@@ -100,4 +101,12 @@ func sarifArtifact(path string) object {
 		address.Scheme, address.Path = "file", "/"+strings.TrimPrefix(address.Path, "/")
 	}
 	return object{"uri": address.String()}
+}
+
+// camelCase is a code as SARIF names a rule.
+func camelCase(code rules.Kind) (name string) {
+	for word := range strings.SplitSeq(string(code), "-") {
+		name += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return name
 }

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +9,6 @@ import (
 	"path/filepath"
 
 	"magicpush/frontend/python"
-	"magicpush/pipeline"
 )
 
 // FileError is an error about a file as a whole. It has the form of a syntax error, so that editors can open it.
@@ -67,11 +65,6 @@ func IsForeign(folder string) bool {
 		return true
 	}
 	return exists(filepath.Join(folder, "pyvenv.cfg")) || exists(filepath.Join(folder, "conda-meta"))
-}
-
-// ComparePositions orders places as they come in a file.
-func ComparePositions(a, b pipeline.Position) int {
-	return cmp.Or(cmp.Compare(a.Cell, b.Cell), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Col, b.Col))
 }
 
 // Relative spells an absolute path from the working directory, if it lies below that.

@@ -9,25 +9,30 @@ import (
 	"magicpush/frontend/pandas"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
-	"magicpush/search"
+	"magicpush/search/rules"
 )
 
-// Codes are the kinds of change, by which comments and reports name them.
-var Codes = []search.Kind{search.LateFilter, search.ReaderFilter, search.UnusedColumns, search.DeadColumn, search.KeySet, search.UnreadRows}
+// codes lists the kinds of change, by which comments name them.
+func codes() (all []rules.Kind) {
+	for _, info := range rules.Kinds() {
+		all = append(all, info.Kind)
+	}
+	return all
+}
 
 var ignoreComment = regexp.MustCompile(`#\s*magicpush\s*:\s*ignore\b\s*(?:\[([^\]]*)\]?)?`)
 
 // ignore rules out some codes from one position up to another.
 type ignore struct {
 	from, to pipeline.Position
-	codes    []search.Kind
+	codes    []rules.Kind
 }
 
 type ignores []ignore
 
-func (all ignores) cover(code search.Kind, at pipeline.Position) bool {
+func (all ignores) cover(code rules.Kind, at pipeline.Position) bool {
 	return slices.ContainsFunc(all, func(i ignore) bool {
-		return ComparePositions(i.from, at) <= 0 && ComparePositions(at, i.to) <= 0 && slices.Contains(i.codes, code)
+		return i.from.Compare(at) <= 0 && at.Compare(i.to) <= 0 && slices.Contains(i.codes, code)
 	})
 }
 
@@ -42,18 +47,18 @@ func findIgnores(doc *python.Document) (found ignores, notes []pandas.Note) {
 		if match == nil {
 			continue
 		}
-		codes := Codes
+		ignored := codes()
 		if names := strings.Fields(strings.ReplaceAll(match[1], ",", " ")); len(names) > 0 {
-			codes = nil
+			ignored = nil
 			for _, name := range names {
-				codes = append(codes, search.Kind(name))
-				if !slices.Contains(Codes, search.Kind(name)) {
-					notes = append(notes, pandas.Note{Pos: position(comment.Start), Text: fmt.Sprintf("there is no code %q to ignore; the codes are %s", name, strings.Trim(fmt.Sprint(Codes), "[]"))})
+				ignored = append(ignored, rules.Kind(name))
+				if rules.Kind(name).Info() == nil {
+					notes = append(notes, pandas.Note{Pos: position(comment.Start), Text: fmt.Sprintf("there is no code %q to ignore; the codes are %s", name, strings.Trim(fmt.Sprint(codes()), "[]"))})
 				}
 			}
 		}
 		for _, span := range covered(doc, comment) {
-			found = append(found, ignore{position(span.Start), position(span.End), codes})
+			found = append(found, ignore{position(span.Start), position(span.End), ignored})
 		}
 	}
 	return found, notes

@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,11 +11,9 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/search"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
-
-// maxRounds bounds a rewrite in which each round makes room for another.
-const maxRounds = 10
 
 // Outcome is a finished rewrite.
 type Outcome struct {
@@ -37,28 +36,32 @@ func Rewrite(path string, data []byte, solver *smt.Solver, options Options) (*Ou
 
 // Rewrite is the function of that name, for a script that is loaded already.
 func (s *Script) Rewrite(solver *smt.Solver) (*Outcome, error) {
-	outcome := &Outcome{Script: s}
-	for current := s; len(outcome.Rounds) < maxRounds; {
+	outcome, current := &Outcome{Script: s}, s
+	err := search.Settle(func() (bool, error) {
 		round, err := current.Optimize(solver)
 		if err != nil {
-			return nil, err
+			return false, err
 		}
 		if outcome.output, err = current.Doc.Apply(round.Edits); err != nil {
-			return nil, err
+			return false, err
 		}
-		settled := bytes.Equal(outcome.output, current.Data)
-		if !settled || current == s {
+		changed := !bytes.Equal(outcome.output, current.Data)
+		if changed || current == s {
 			outcome.Rounds = append(outcome.Rounds, round)
 		}
-		if settled {
-			return outcome, nil
+		if changed {
+			current, err = Load(s.Path, outcome.output, s.options)
 		}
-		if current, err = Load(s.Path, outcome.output, s.options); err != nil {
-			return nil, err
-		}
+		return changed, err
+	})
+	switch {
+	case errors.Is(err, search.ErrUnsettled):
+		s.note(fmt.Sprintf("left as it is: the rewrite does not settle in %d rounds", search.MaxRounds))
+		return &Outcome{Script: s, Rounds: []*Round{s.unchanged()}, output: s.Data}, nil
+	case err != nil:
+		return nil, err
 	}
-	s.note(fmt.Sprintf("left as it is: the rewrite does not settle in %d rounds", maxRounds))
-	return &Outcome{Script: s, Rounds: []*Round{s.unchanged()}, output: s.Data}, nil
+	return outcome, nil
 }
 
 func (o *Outcome) last() *Round { return o.Rounds[len(o.Rounds)-1] }
@@ -69,30 +72,20 @@ func (o *Outcome) Output() []byte { return o.output }
 // Changed reports whether Output differs from the original.
 func (o *Outcome) Changed() bool { return !bytes.Equal(o.Output(), o.Script.Data) }
 
-// summaries has, for each code, the words before the count, the noun and the words after it.
-var summaries = map[search.Kind][3]string{
-	search.LateFilter:    {"moved", "filter", " earlier"},
-	search.ReaderFilter:  {"pushed", "filter", " into a reader"},
-	search.UnusedColumns: {"pruned the columns of", "reader", ""},
-	search.DeadColumn:    {"dropped", "unused computation", ""},
-	search.KeySet:        {"narrowed", "merge", " to the keys that match"},
-	search.UnreadRows:    {"limited", "computed column", " to the rows that are read"},
-}
-
 // Summary says in one line what has changed.
 func (o *Outcome) Summary() string {
 	if !o.Changed() {
 		return "nothing to change"
 	}
 	var parts []string
-	for _, code := range Codes {
+	for _, info := range rules.Kinds() {
 		// A later round may take the same change further, so rounds do not add up.
 		most := 0
 		for _, round := range o.Rounds {
-			most = max(most, len(slices.DeleteFunc(Distinct(round.Result.Decisions), func(same []*search.Decision) bool { return same[0].Kind != code })))
+			most = max(most, len(slices.DeleteFunc(Distinct(round.Result.Decisions), func(same []*rules.Decision) bool { return same[0].Kind != info.Kind })))
 		}
-		if words := summaries[code]; most > 0 {
-			parts = append(parts, words[0]+" "+Count(most, words[1])+words[2])
+		if words := info.Summary; most > 0 {
+			parts = append(parts, words[0]+" "+rules.Count(most, words[1])+words[2])
 		}
 	}
 	if len(parts) == 0 {
@@ -102,23 +95,15 @@ func (o *Outcome) Summary() string {
 }
 
 // Distinct groups the decisions of one kind about one place, which has a step for each time that it runs.
-func Distinct(decisions []*search.Decision) (groups [][]*search.Decision) {
+func Distinct(decisions []*rules.Decision) (groups [][]*rules.Decision) {
 	for _, d := range decisions {
-		at := slices.IndexFunc(groups, func(group []*search.Decision) bool { return group[0].Kind == d.Kind && group[0].Node.Pos == d.Node.Pos })
+		at := slices.IndexFunc(groups, func(group []*rules.Decision) bool { return group[0].Kind == d.Kind && group[0].Node.Pos == d.Node.Pos })
 		if at < 0 {
 			at, groups = len(groups), append(groups, nil)
 		}
 		groups[at] = append(groups[at], d)
 	}
 	return groups
-}
-
-// Count writes "1 file" or "2 files".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // Diff is a unified diff that patch can apply to a script. For a notebook it compares the cells' code.

@@ -12,7 +12,7 @@ import (
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
-	"magicpush/search"
+	"magicpush/search/rules"
 )
 
 type files = map[string]string
@@ -124,7 +124,7 @@ func TestWhichLinesACommentCovers(t *testing.T) {
 		found, notes := findIgnores(doc)
 		lines := []int{}
 		for i, line := range strings.Split(source, "\n") {
-			if found.cover(search.LateFilter, pipeline.Position{Line: i + 1, Col: 1 + len(line) - len(strings.TrimLeft(line, " "))}) {
+			if found.cover(rules.LateFilter, pipeline.Position{Line: i + 1, Col: 1 + len(line) - len(strings.TrimLeft(line, " "))}) {
 				lines = append(lines, i+1)
 			}
 		}

@@ -17,6 +17,7 @@ import (
 	"magicpush/internal/config"
 	"magicpush/pipeline"
 	"magicpush/search"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
 
@@ -132,7 +133,7 @@ func (s *Script) load() (err error) {
 			s.note(fmt.Sprintf("--keep %s has no effect: the script has no such variable", name))
 		}
 	}
-	slices.SortStableFunc(s.Notes, func(a, b pandas.Note) int { return ComparePositions(a.Pos, b.Pos) })
+	slices.SortStableFunc(s.Notes, func(a, b pandas.Note) int { return a.Pos.Compare(b.Pos) })
 	return nil
 }
 
@@ -170,7 +171,7 @@ func (s *Script) SearchOptions() search.Options {
 }
 
 // Ignores reports whether a comment rules out a kind of change for a step.
-func (s *Script) Ignores(kind search.Kind, n *pipeline.Node) bool {
+func (s *Script) Ignores(kind rules.Kind, n *pipeline.Node) bool {
 	return s.ignores.cover(kind, n.Pos)
 }
 
@@ -178,27 +179,22 @@ func (s *Script) Ignores(kind search.Kind, n *pipeline.Node) bool {
 func (s *Script) Optimize(solver *smt.Solver) (*Round, error) { return s.OptimizeExcept(solver, nil) }
 
 // OptimizeExcept is Optimize without the changes that skip, which may be nil, rules out.
-func (s *Script) OptimizeExcept(solver *smt.Solver, skip func(search.Kind, *pipeline.Node) bool) (*Round, error) {
+func (s *Script) OptimizeExcept(solver *smt.Solver, skip func(rules.Kind, *pipeline.Node) bool) (*Round, error) {
 	plan, options := s.Analysis.Plan, s.SearchOptions()
 	round := s.unchanged()
 	if len(plan.Nodes) == 0 {
 		return round, nil
 	}
 	if skip != nil {
-		options.Skip = func(kind search.Kind, n *pipeline.Node) bool { return skip(kind, n) || s.Ignores(kind, n) }
+		options.Skip = func(kind rules.Kind, n *pipeline.Node) bool { return skip(kind, n) || s.Ignores(kind, n) }
 	}
 	err := s.Shielded(func() (err error) {
-		// Each failure freezes another node, so this ends.
-		for range plan.Size + 1 {
-			if round.Result, err = search.Optimize(plan, solver, options); err != nil {
-				return err
-			}
-			var written bool
-			if round.Edits, written = s.Analysis.Edits(round.Result.Plan); written {
-				return s.apply(round)
-			}
+		target := &textTarget{Analysis: s.Analysis}
+		if round.Result, err = search.OptimizeFor(target, plan, solver, options); err != nil {
+			return err
 		}
-		return s.fault("the changes cannot be written")
+		round.Edits = target.edits
+		return s.apply(round)
 	})
 	if err != nil {
 		return nil, err
@@ -278,4 +274,16 @@ func mentionsName(doc *python.Document, name string) (found bool) {
 		return !found
 	})
 	return found
+}
+
+// textTarget writes a plan back as edits of the script.
+type textTarget struct {
+	*pandas.Analysis
+	// edits are those of the last plan, if it could be written.
+	edits []python.Edit
+}
+
+func (t *textTarget) Refuses(rewritten *pipeline.Plan) (refused []*pipeline.Node) {
+	t.edits, refused = t.Edits(rewritten)
+	return refused
 }

@@ -1,0 +1,61 @@
+package demand
+
+import (
+	"magicpush/pipeline"
+)
+
+// prospect is what a filter could gain by moving above a node's result.
+type prospect struct {
+	// slot is set when there is a place for a filter at or above the node, and gain when
+	// there is also work in between, or a reader that filters.
+	slot, gain bool
+	// filtered is set when the script already drops rows on the way here.
+	filtered bool
+	// guardStops is set when a filter could go further up than a guard can.
+	guardStops bool
+	// blocked is set when a step above lets no filter pass.
+	blocked bool
+}
+
+func (p *Pass) survey(nodes []*pipeline.Node) {
+	for _, n := range nodes {
+		for _, f := range n.Funcs() {
+			p.survey(f.Body)
+		}
+		var here prospect
+		class := n.Op.Class(n)
+		_, barrier := class.(pipeline.Barrier)
+		for _, input := range n.Inputs {
+			above := p.prospects[input.ID]
+			here.filtered = here.filtered || above.filtered
+			here.blocked = here.blocked || above.blocked || barrier
+			if !barrier {
+				here.slot, here.guardStops = here.slot || above.slot, here.guardStops || above.guardStops
+				here.gain = here.gain || above.gain || above.slot && (n.Op.Cost() > 0 || n.Repeated && !input.Repeated)
+			}
+		}
+		rows, _ := class.(pipeline.RowLocal)
+		switch source, reads := n.Op.(pipeline.FilteringSource); {
+		case reads:
+			here.gain = source.CanFilter() && !n.Frozen && !n.Guarded
+			here.guardStops, here.filtered = here.gain, source.Filtered()
+		case n.Is(pipeline.HoldsFilter):
+			here.slot = here.slot || !n.Frozen
+		case n.Is(pipeline.Filters):
+			here.filtered = true
+		case n.Is(pipeline.StopsGuards):
+			here.guardStops = here.slot
+		case n.Is(pipeline.FromCaller):
+			here.slot, here.gain = n.Repeated, n.Repeated
+		case rows.Selector != "":
+			here.gain = true
+		}
+		p.prospects[n.ID] = here
+	}
+}
+
+// worthwhile reports whether carrying c up to an input could end in a change, or in a reason that is asked for.
+func (p *Pass) worthwhile(c Conjunct, input *pipeline.Node) bool {
+	above := p.prospects[input.ID]
+	return above.gain || above.slot && c.Saving > 0 || p.Explain && above.blocked
+}

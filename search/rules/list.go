@@ -1,0 +1,12 @@
+package rules
+
+// All lists the rules in the order in which they run.
+var All = []Rule{
+	deadColumns,
+	liftColumns,
+	pushdown,
+	deadColumns, // a column can die when a filter moves
+	unreadRows,
+	unusedColumns,
+	lenientDrops,
+}

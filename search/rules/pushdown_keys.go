@@ -1,0 +1,97 @@
+package rules
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+	"magicpush/search/demand"
+)
+
+// The cost model of a key set. Testing membership costs about as much as the merge's own lookup,
+// so it pays only if few keys are left, and more so the more work it spares.
+const (
+	maxKeyShare        = 0.25
+	maxKeyShareForUDFs = 0.6
+)
+
+// resolveKeys replaces the proposed set in a test by the smallest one that the script can name at a place,
+// or returns nil if none is worth testing.
+func (pl *placer) resolveKeys(at *pipeline.Node, c demand.Conjunct, test *pipeline.Expr, knows func(*pipeline.Expr) bool) *pipeline.Expr {
+	set := test.Args[1]
+	key, bare := test.Args[0].Column()
+	if !bare || knows == nil {
+		return nil
+	}
+	sources := pipeline.ColumnAt{Node: pl.Node(set.Node.ID), Name: pipeline.Name(set.Name)}.Lineage()
+	if pl.testsAlready(pipeline.ColumnAt{Node: at, Name: key}, demand.TestsKeys) {
+		return nil
+	}
+	limit := maxKeyShare
+	if c.Saving >= pipeline.CostUDF && slices.ContainsFunc(c.Spared, func(n *pipeline.Node) bool { return len(n.Funcs()) > 0 }) {
+		limit = maxKeyShareForUDFs
+	}
+	var best *pipeline.Expr
+	for _, source := range sources {
+		share := pl.share[source.Node.ID]
+		members := pipeline.MembersOf(source.Node, source.Name)
+
+		if share > 0 && share <= limit && source.Name.IsText() && !pl.descends(at, source.Node) && !pl.echoes(source, pipeline.ColumnAt{Node: at, Name: key}) && knows(members) {
+			best, limit = members, share*0.99
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	return test.WithArgs(test.Args[0], best)
+}
+
+// selectivity guesses the share of rows that pass a mask. A key set keeps as many as its own table has kept.
+func (pl *placer) selectivity(mask *pipeline.Expr) float64 {
+	return pipeline.SelectivityWith(mask, func(set *pipeline.Expr) float64 {
+		if share := pl.share[set.Node.ID]; share > 0 {
+			return share
+		}
+		return 1
+	})
+}
+
+// echoes reports whether a table was itself narrowed by the keys of the one at a place.
+func (pl *placer) echoes(source, at pipeline.ColumnAt) bool {
+	own := at.Lineage()
+	return pl.testsAlready(source, func(_ pipeline.Name, mask *pipeline.Expr) bool {
+		return mask.Any(func(set *pipeline.Expr) bool {
+			return set.Form == pipeline.Members && slices.ContainsFunc(own, func(column pipeline.ColumnAt) bool { return column.Node.ID == set.Node.ID })
+		})
+	})
+}
+
+// descends reports whether n is source, or a filtered form of it, whose keys are all in the set.
+func (pl *placer) descends(n, source *pipeline.Node) bool {
+	for n != source && len(n.Inputs) == 1 {
+		n = n.Inputs[0]
+	}
+	return n == source
+}
+
+// testsAlready reports whether a filter on the way to a column has a test that matches.
+func (pl *placer) testsAlready(k pipeline.ColumnAt, matches func(pipeline.Name, *pipeline.Expr) bool) bool {
+	return slices.ContainsFunc(k.Lineage(), func(column pipeline.ColumnAt) bool {
+		var masks []*pipeline.Expr
+		n := column.Node
+		if _, ok := n.Op.(*ops.Choice); ok {
+			return slices.ContainsFunc(n.Inputs, func(arm *pipeline.Node) bool {
+				return pl.testsAlready(pipeline.ColumnAt{Node: arm, Name: column.Name}, matches) && len(n.Inputs) == 2
+			})
+		}
+		switch op := n.Op.(type) {
+		case *ops.Filter:
+			masks = op.Exprs()
+		case *ops.Slot:
+			masks = append(masks, op.Filter)
+		case *ops.Read:
+			masks = append(masks, op.Filter, op.Applies)
+		}
+		return slices.ContainsFunc(masks, func(mask *pipeline.Expr) bool { return mask != nil && matches(column.Name, mask) })
+	})
+}
