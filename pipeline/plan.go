@@ -80,6 +80,8 @@ type Node struct {
 	Guarded bool
 	// Repeated is set when the step runs once for each row, group or turn of a loop.
 	Repeated bool
+	// KeysMayChange is set when a setting names the keys of a grouping or a join, so that no move may rest on them.
+	KeysMayChange bool
 	// Frozen is set when the step's source cannot be edited.
 	Frozen bool
 	// Origin is the front end's note of where this was written.

@@ -107,6 +107,8 @@ type interpreter struct {
 	// region is when the innermost run-time branch or loop began.
 	region                    int
 	guarded, repeated, frozen int
+	// callee is the name of the method or library function that is being called.
+	callee string
 	// listing counts the comprehensions whose conditions are running.
 	listing    int
 	displaying python.Node
@@ -210,6 +212,7 @@ func (in *interpreter) finish() {
 	in.plan.Gaps = in.plan.Gaps[:gaps]
 	in.dropUnusedPlaces()
 	in.freezeSharedSites()
+	in.markChangingKeys()
 }
 
 // dropUnusedPlaces removes the slots and joins of branches that nothing reads, so that a table

@@ -86,8 +86,7 @@ func (o *options) flag(name string, fallback bool) bool {
 	if !o.given(name) {
 		return fallback
 	}
-	v := o.value(name)
-	pin(v)
+	v := asOption(o.value(name))
 	o.ok = o.ok && (isConstant(v, true) || isConstant(v, false))
 	return isConstant(v, true)
 }
@@ -98,16 +97,14 @@ func (o *options) choice(name, allowed string) string {
 	if !o.given(name) {
 		return choices[0]
 	}
-	pin(o.value(name))
-	text, _ := constantText(o.value(name))
+	text, _ := constantText(asOption(o.value(name)))
 	o.ok = o.ok && slices.Contains(choices, text)
 	return text
 }
 
 // onColumns reads axis.
 func (o *options) onColumns() bool {
-	v := o.value("axis")
-	pin(v)
+	v := asOption(o.value("axis"))
 	columns := isConstant(v, int64(1)) || isConstant(v, "columns")
 	o.ok = o.ok && (columns || !o.given("axis") || isConstant(v, int64(0)) || isConstant(v, "index"))
 	return columns
@@ -195,6 +192,8 @@ func (in *interpreter) evalCall(e *python.Call) value {
 		c.node = nil
 	}
 	frame.inFlight = frame.inFlight[:held]
+	defer func(outer string) { in.callee = outer }(in.callee)
+	in.callee = last
 	return in.invoke(callee, c)
 }
 
@@ -407,6 +406,9 @@ func (in *interpreter) runBody(f *function, values []value) value {
 	for i, param := range f.params {
 		in.bindName(param.Name, in.passed(values[i], values[i] == f.defaults[i]))
 		frame.scope.cell(param.Name).calls = []*activation{frame}
+		// A caller may pass another function.
+		_, isLibrary := values[i].(library)
+		frame.pinned = frame.pinned || !frame.isHelper && in.udf == nil && !in.CopiesConstants && (isLibrary || isCallable(values[i]))
 	}
 	if f.result != nil {
 		result := in.eval(f.result)
@@ -414,6 +416,7 @@ func (in *interpreter) runBody(f *function, values []value) value {
 	} else if in.block(f.body) {
 		frame.returns = append(frame.returns, in.leave(none))
 	}
+	frame.ended = true
 	if f.running--; frame.pinned {
 		in.freezePinned(frame)
 	}

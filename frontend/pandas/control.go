@@ -15,6 +15,8 @@ type activation struct {
 	// function is nil for a module.
 	function *function
 	depth    int
+	// ended is set once the call has returned.
+	ended bool
 	// path holds the conditions of the run-time branches that enclose the running code.
 	path []*pipeline.Expr
 	// skipped holds the conditions under which a break or continue has already left it.

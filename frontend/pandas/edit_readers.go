@@ -212,6 +212,9 @@ func (s *readerSite) explainFilters(w *writer, read *ops.Read) []python.Edit {
 			line = "# The rows with a null are loaded too, since they decide the dtype of their column."
 		} else if pycode.ListsBytes(read, test) {
 			line = "# Bytes match text, and unlike text they do not raise on a column without values."
+			if test.Args[1].Form == pipeline.Collection && test.Args[1].Any((*pipeline.Expr).IsNamed) {
+				line += ` \xff matches none.`
+			}
 		}
 		if line != "" && !slices.Contains(lines, line) && !strings.Contains(w.doc.Text, line) {
 			lines = append(lines, line)

@@ -255,7 +255,7 @@ func (tc *tableCall) drop() *table {
 	if !o.ok || o.given("index") {
 		return nil
 	}
-	n := tc.add(&ops.Drop{Names: names, Lenient: lenient}, tc.input())
+	n := tc.add(&ops.Drop{Names: names, Lenient: lenient, Named: isNamedList(o.value(which))}, tc.input())
 	if tc.node != nil && !o.given("errors") {
 		n.Origin = &dropSite{tc.node}
 	}

@@ -344,8 +344,11 @@ func (g *groups) wantedBy(in *interpreter, c *call) (outputs []wanted) {
 
 // aggregate is agg, or else nil and what it reads.
 func (g *groups) aggregate(in *interpreter, c *call) (value, pipeline.Required) {
-	if function, ok := constantText(append(c.values(), nil)[0]); ok && len(c.positional) == 1 && len(c.keywords) == 0 && pipeline.OfGroups.Takes(function) && g.modelled {
+	if function, ok := constantText(asOption(append(c.values(), nil)[0])); ok && len(c.positional) == 1 && len(c.keywords) == 0 && pipeline.OfGroups.Takes(function) && g.modelled {
 		return g.builtin(in, function, c), g.reads()
+	}
+	if len(c.positional) > 0 && namesColumnsBySetting(c.positional[0]) {
+		return nil, g.reads()
 	}
 	outputs := g.wantedBy(in, c)
 	if outputs == nil {
@@ -354,7 +357,7 @@ func (g *groups) aggregate(in *interpreter, c *call) (value, pipeline.Required) 
 	reads, step, modelled := g.keys.Union(reading(g.selected...)), &ops.Aggregate{Method: "agg"}, g.modelled
 	for _, output := range outputs {
 		reads = reads.Union(reading(output.input))
-		function, isText := constantText(output.function)
+		function, isText := constantText(asOption(output.function))
 		modelled = modelled && (isText && pipeline.OfGroups.Takes(function) || isCallable(output.function))
 	}
 	if !modelled {

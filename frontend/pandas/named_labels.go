@@ -15,6 +15,8 @@ type namedLabels struct {
 	value  *pipeline.Expr
 	labels []pipeline.Name
 	calls  []*activation
+	// isKey is set when it gives the keys of a grouping or a join, and imported when another file defines it.
+	isKey, imported bool
 }
 
 // isVariable reports whether the labels stand in a variable, and so are code. A constant's name is in capitals.
@@ -23,20 +25,47 @@ func (use namedLabels) isVariable() bool {
 	if !ok {
 		return false
 	}
-	name, ok := spelling.node.(*python.Name)
+	return !slices.ContainsFunc(use.calls, func(call *activation) bool { return !call.isHelper }) && isVariable(spelling.node)
+}
+
+func isVariable(code python.Expr) bool {
+	name, ok := code.(*python.Name)
 	return ok && name.ID != strings.ToUpper(name.ID)
+}
+
+// namesColumnsBySetting reports whether an argument is a dict that is a setting, which may come to have other keys.
+func namesColumnsBySetting(arg argument) bool {
+	d, ok := arg.value.(*dict)
+	return ok && d.named && !isVariable(arg.node)
+}
+
+// markChangingKeys finds the groupings and joins whose keys a setting names.
+func (in *interpreter) markChangingKeys() {
+	for _, use := range in.facts.namedLabels {
+		for _, n := range in.plan.Nodes {
+			keys := ops.KeysOf(n)
+			lacks := func(name pipeline.Name) bool { return !slices.Contains(keys, name) }
+			n.KeysMayChange = n.KeysMayChange || !use.isVariable() && !slices.ContainsFunc(use.labels, lacks) && use.isKey
+		}
+	}
 }
 
 // selection keeps the columns that a value names.
 func selection(names []pipeline.Name, by value) *ops.Select {
-	l, ok := by.(*list)
-	return &ops.Select{Names: names, Named: ok && l.named}
+	return &ops.Select{Names: names, Named: isNamedList(by)}
 }
+
+func isNamedList(v value) bool {
+	l, ok := v.(*list)
+	return ok && l.named
+}
+
+var takesKeys = words("groupby drop_duplicates duplicated merge join pivot pivot_table pipe")
 
 // noteLabels records that a value names columns.
 func (in *interpreter) noteLabels(v value, labels ...pipeline.Name) {
 	pin(v)
-	use := namedLabels{labels: labels}
+	use := namedLabels{labels: labels, isKey: takesKeys[in.callee]}
 	l, isList := v.(*list)
 	s := settingOf(v)
 	if s != nil && s.list != nil {
@@ -45,15 +74,15 @@ func (in *interpreter) noteLabels(v value, labels ...pipeline.Name) {
 	}
 	switch {
 	case isList && l.named:
-		use.value, use.calls = in.spelt(argument{value: l, written: l.spelling}), l.calls
+		use.value, use.calls, use.imported = in.spelt(argument{value: l, written: l.spelling}), l.calls, l.home != nil
 	case isList:
 		for i, item := range in.items(l).values {
 			in.noteLabels(item, labels[i])
 		}
 	case s != nil:
-		use.value, use.calls = v.(*pipeline.Expr), s.calls
+		use.value, use.calls, use.imported = v.(*pipeline.Expr), s.calls, s.home != nil
 	}
-	if use.value != nil && len(use.labels) > 0 && !slices.ContainsFunc(in.facts.namedLabels, func(known namedLabels) bool { return known.value.Equal(use.value) }) {
+	if use.value != nil && len(use.labels) > 0 && !slices.ContainsFunc(in.facts.namedLabels, func(known namedLabels) bool { return known.value.Equal(use.value) && known.isKey == use.isKey }) {
 		in.facts.namedLabels = append(in.facts.namedLabels, use)
 	}
 }
@@ -122,7 +151,12 @@ func (s *readerSite) keptNames(printer *pycode.Printer, read *ops.Read) (kept ke
 		if !slices.Contains(kept.items, code.Text) {
 			kept.items = append(kept.items, code.Text)
 		}
-		kept.labels = withNames(kept.labels, use.labels)
+		for _, name := range use.labels {
+			// The script may name the column elsewhere too, and then needs it whatever the setting says.
+			if mentions := strings.Count(s.in.doc.Text, string(name)); mentions == 0 || mentions == 1 && !use.imported {
+				kept.labels = withNames(kept.labels, []pipeline.Name{name})
+			}
+		}
 	}
 	return kept
 }
@@ -136,11 +170,34 @@ func (kept keptNames) with(printer *pycode.Printer, labels []pipeline.Name) stri
 // unusedList writes the columns that a reader leaves out, less those that a setting may come to name.
 func (s *readerSite) unusedList(printer *pycode.Printer, read *ops.Read) (string, bool) {
 	kept, unused := s.keptNames(printer, read), printer.FileLabels(read.Unused())
+	c := s.in.loopVariable()
+	if list, ok := s.droppedBy(printer, read); !ok {
+		return "", false
+	} else if list != "" {
+		return "[" + c + " for " + c + " in " + unused + " if " + c + " in " + list + "]", kept.items == nil && !kept.unspelt
+	}
 	if kept.items == nil {
 		return unused, !kept.unspelt
 	}
-	c := s.in.loopVariable()
 	return "[" + c + " for " + c + " in " + unused + " if " + c + " not in " + kept.display(printer, nil) + "]", !kept.unspelt
+}
+
+// droppedBy writes the setting that lists the columns which the script drops, where it uses all the others.
+// It is "" if there is none.
+func (s *readerSite) droppedBy(printer *pycode.Printer, read *ops.Read) (list string, ok bool) {
+	for _, use := range s.in.facts.namedLabels {
+		listed := slices.DeleteFunc(slices.Clone(read.Columns), func(name pipeline.Name) bool { return !slices.Contains(use.labels, name) })
+		if !read.Except || len(listed) == 0 {
+			continue
+		}
+		code, spelt := s.spell(use.value, printer)
+		if spelt && len(listed) == len(read.Columns) && use.value.Form == pipeline.Collection {
+			return code.Text, true
+		} else if !use.isVariable() {
+			return "", false
+		}
+	}
+	return "", true
 }
 
 func (kept keptNames) display(printer *pycode.Printer, labels []pipeline.Name) string {

@@ -31,7 +31,7 @@ func (tc *tableCall) sort() *table {
 	}
 	sort := &ops.Sort{Stable: kind == "stable" || kind == "mergesort"}
 	for i, name := range names {
-		if len(directions) != len(names) || !isConstant(directions[i], true) && !isConstant(directions[i], false) {
+		if len(directions) != len(names) || !isConstant(asOption(directions[i]), true) && !isConstant(asOption(directions[i]), false) {
 			return tc.rowsByKeys("by")
 		}
 		sort.Keys = append(sort.Keys, pipeline.SortKey{Column: name, Descending: isConstant(directions[i], false), NullsFirst: nullsFirst})
@@ -109,7 +109,7 @@ func (tc *tableCall) dedupe() *table {
 		names = o.labels(tc.interpreter, "subset")
 	}
 	keep, renumber := "none", o.flag("ignore_index", false)
-	if !isConstant(o.value("keep"), false) {
+	if !isConstant(asOption(o.value("keep")), false) {
 		keep = o.choice("keep", "first last")
 	}
 	if !o.ok || names != nil && len(names) == 0 {

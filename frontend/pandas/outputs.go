@@ -227,7 +227,6 @@ var plainCSV = words("path_or_buf sep header index index_label mode encoding com
 
 func (in *interpreter) writerReads(name string, n *pipeline.Node, c *call) pipeline.Required {
 	seen := pipeline.Seen{Use: pipeline.UseAll}
-	pin(c.keyword("index"))
 	pin(c.keyword("orient"))
 	if name == "to_csv" && !slices.ContainsFunc(c.keywords, func(arg argument) bool { return !plainCSV[arg.name] }) {
 		seen.Use = pipeline.UseWritten
@@ -239,10 +238,10 @@ func (in *interpreter) writerReads(name string, n *pipeline.Node, c *call) pipel
 	if name == "to_json" {
 		orient.value = c.keyword("orient")
 	}
-	if isConstant(c.keyword("index"), false) && words("to_csv to_excel to_parquet to_sql to_markdown")[name] ||
+	if isConstant(asOption(c.keyword("index")), false) && words("to_csv to_excel to_parquet to_sql to_markdown")[name] ||
 		(name == "to_json" || name == "to_dict") && words("records values list")[optionalText(orient.value)] {
 		reads.Labels = pipeline.Seen{}
-	} else if isConstant(c.keyword("index"), false) && name == "to_string" {
+	} else if isConstant(asOption(c.keyword("index")), false) && name == "to_string" {
 		reads.Labels = pipeline.Seen{Use: pipeline.UsePresence}
 	}
 	if names, ok := in.labels(c.keyword("columns")); ok && (name == "to_csv" || name == "to_excel") && !n.Schema.Series {

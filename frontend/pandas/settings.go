@@ -143,14 +143,20 @@ func (in *interpreter) passed(v value, isDefault bool) value {
 	return named(e, in.settingID(0, new(int)), setting{})
 }
 
+// maxSettingReads bounds the work for a value that a long computation gave. It counts as a setting of its own.
+const maxSettingReads = 40
+
 // throughNames marks what an expression gave as a setting if it read names for that, from the given read on.
 func (in *interpreter) throughNames(code python.Expr, v value, since int) value {
 	e := asConstant(v)
 	if in.CopiesConstants || since >= len(in.reads) || e == nil && !isContainer(v) || isDisplay(code) {
 		return v
 	}
-	id, derived := 0, setting{steady: true}
-	for _, r := range in.reads[since:] {
+	id, derived, reads := 0, setting{steady: true}, in.reads[since:]
+	if len(reads) > maxSettingReads {
+		id, derived, reads = in.settingID(0, new(int)), setting{parts: []*pipeline.Expr{nil}}, reads[:maxSettingReads]
+	}
+	for _, r := range reads {
 		derived.calls = withCalls(derived.calls, r.cell.calls)
 		switch s := settingOf(r.value); {
 		case s != nil:
@@ -216,9 +222,15 @@ func isDisplay(code python.Expr) bool {
 }
 
 func withCalls(calls, more []*activation) []*activation {
+	if len(calls) == 0 {
+		return more
+	}
+	calls = slices.Clip(calls)
 	for _, call := range more {
-		if !slices.Contains(calls, call) {
-			calls = append(slices.Clip(calls), call)
+		// Of the runs that have ended, it only matters whether there is one that was no helper's.
+		needless := call.ended && (call.isHelper || slices.ContainsFunc(calls, func(other *activation) bool { return !other.isHelper }))
+		if !needless && !slices.Contains(calls, call) {
+			calls = append(calls, call)
 		}
 	}
 	return calls
@@ -252,6 +264,14 @@ func (in *interpreter) settingsIn(container value, parts []value) []value {
 		}
 	}
 	return marked
+}
+
+// asOption is an argument that decides what a step is. A setting may come to decide otherwise, and so is not known.
+func asOption(v value) value {
+	if s := settingOf(v); s != nil && (!s.steady || s.overridable()) {
+		return &unknown{tame: true}
+	}
+	return v
 }
 
 // pin records that a value decides what the steps of the script are, as a column's label or an option does.

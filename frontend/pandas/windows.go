@@ -28,7 +28,7 @@ func (g *groups) windowed(in *interpreter, name string, c *call) *pipeline.Expr 
 // window is transform, or a method such as cumsum. It returns nil if that is not modelled.
 func (g *groups) window(in *interpreter, name string, c *call) value {
 	var e *pipeline.Expr
-	function, isText := constantText(append(c.values(), nil)[0])
+	function, isText := constantText(asOption(append(c.values(), nil)[0]))
 	switch {
 	case name != "transform":
 		e = g.windowed(in, name, c)

@@ -251,7 +251,7 @@ func (p *Printer) encoded(e *pipeline.Expr) string {
 	case e.Form != pipeline.Collection:
 		return code.At(Atom) + ".encode()"
 	case e.Any((*pipeline.Expr).IsNamed):
-		return "[text.encode() for text in " + code.Text + "]"
+		return "[text.encode() for text in " + code.Text + "] or [b" + p.Text("")[:1] + `\xff` + p.Text("")[:1] + "]" // the reader raises on an empty list
 	}
 	items := make([]string, len(e.Args))
 	for i, item := range e.Args {

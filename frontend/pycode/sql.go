@@ -54,6 +54,7 @@ func sqlMask(e *pipeline.Expr) string {
 	case "notna":
 		return column + " IS NOT NULL"
 	}
+	column = "+" + column // without its affinity, the text '3' is not the number 3
 	if pipeline.ListOf(e.Args[1]).Any(func(part *pipeline.Expr) bool { return part.PyTypes == pipeline.PyText }) {
 		column += " COLLATE BINARY"
 	}

@@ -159,7 +159,7 @@ func itemOf(script *session.Script, result *search.Result, n *pipeline.Node) Ite
 		item.remedy("its columns are not known; with the data here, or its schema in magicpush.yaml, more may be proved")
 	}
 	if len(item.Changes) == 0 && len(item.Blocks) == 0 {
-		item.Blocks = append(item.Blocks, Block{Text: stillness(script, n)})
+		item.Blocks = append(item.Blocks, Block{Text: stillness(script, result.Plan.ByID()[n.ID])})
 	}
 	return item
 }

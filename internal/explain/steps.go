@@ -61,7 +61,7 @@ func stepsOf(plan, original *pipeline.Plan) []Step {
 		for _, input := range n.Inputs {
 			step.Inputs = append(step.Inputs, shownAs[input.ID])
 		}
-		if _, computes := n.Op.(*ops.Compute); computes {
+		if _, removed := n.Op.(*ops.Identity); removed || n.Is(pipeline.StoresResult) {
 			step.Title = "set"
 		}
 		switch detail, existed := was[n.ID]; {

@@ -194,7 +194,7 @@ var (
 func (t *tree) addFile(folder string, entry fs.DirEntry) {
 	name := entry.Name()
 	extension := filepath.Ext(name)
-	holdsCode := slices.Contains(codeExtensions, extension) || slices.Contains(packagingFiles, name)
+	holdsCode := slices.Contains(codeExtensions, extension) || slices.Contains(packagingFiles, name) || name == "Snakefile"
 	if !holdsCode && extension != "" {
 		return
 	}
@@ -207,9 +207,9 @@ func (t *tree) addFile(folder string, entry fs.DirEntry) {
 	}
 }
 
-// isPythonProgram reports whether a file is executable, and names Python on its first line.
+// isPythonProgram reports whether a file names Python on its first line.
 func isPythonProgram(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
 	file, err := os.Open(path)

@@ -168,7 +168,7 @@ func (c *Context) ambiguousKeys(n *pipeline.Node) []pipeline.Hazard {
 		return nil
 	}
 	for _, later := range c.plan.Nodes[slices.Index(c.plan.Nodes, n)+1:] {
-		if slices.ContainsFunc(keysOf(later), func(key pipeline.Name) bool { return slices.Contains(j.Keys[pipeline.Left], key) }) {
+		if slices.ContainsFunc(KeysOf(later), func(key pipeline.Name) bool { return slices.Contains(j.Keys[pipeline.Left], key) }) {
 			const why = "with no match, join names the labels after its key, which makes that name ambiguous"
 			return []pipeline.Hazard{{Property: pipeline.Raising, Input: pipeline.AnyInput, SeenBy: later, Why: why}}
 		}
@@ -176,7 +176,8 @@ func (c *Context) ambiguousKeys(n *pipeline.Node) []pipeline.Hazard {
 	return nil
 }
 
-func keysOf(n *pipeline.Node) (keys []pipeline.Name) {
+// KeysOf lists the columns by which a step groups, joins or sorts.
+func KeysOf(n *pipeline.Node) (keys []pipeline.Name) {
 	switch op := n.Op.(type) {
 	case *Join:
 		return slices.Concat(op.Keys[:]...)

@@ -12,6 +12,8 @@ type Drop struct {
 	Names []pipeline.Name
 	// Lenient is errors="ignore".
 	Lenient bool
+	// Named is as in Select.
+	Named bool
 }
 
 func (*Drop) Title() string { return "drop" }

@@ -48,6 +48,8 @@ func (r *Read) Test(literal *pipeline.Expr) *pipeline.Expr {
 		return test
 	case test.Is("isin") && (excludes || !negated) && readerSet(r, stored, t, test.Args[1]):
 		return literal
+	case test.Is("!=") && t.Logic == pipeline.NALogic && !t.NotNull && !strings.Contains(t.Dtype, "[pyarrow]") && !r.SQL():
+		return pipeline.True // a column without values may load as objects, whose nulls pass
 	case test.Is("!=") && test.Args[1].Overridable: // it becomes a list, whose type must be the column's
 		return pipeline.True
 	case !test.IsComparison() || negated && !r.SQL() || test.Is("!=") && !excludes || negations[test.Name] != "" && !ranks:

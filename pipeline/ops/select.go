@@ -19,6 +19,9 @@ type Select struct {
 // MayComeToSelect reports whether a list that is a setting passes over a column of that name.
 func MayComeToSelect(p *pipeline.Plan, name pipeline.Name) bool {
 	return slices.ContainsFunc(p.Nodes, func(n *pipeline.Node) bool {
+		if drop, ok := n.Op.(*Drop); ok {
+			return drop.Named && slices.Contains(drop.Names, name)
+		}
 		s, ok := n.Op.(*Select)
 		return ok && s.Named && n.In().Has(name) && !slices.Contains(s.Names, name)
 	})

@@ -37,6 +37,10 @@ func (p *Pass) cross(n *pipeline.Node, out *Demand, inputs []*Demand, inner *Dem
 		p.Stop(slices.Concat(out.Rows, own), Stop{At: n, Why: barrier.Why, Property: barrier.Property})
 		return
 	}
+	if _, groups := class.(pipeline.PerGroup); groups && n.KeysMayChange {
+		p.Stop(slices.Concat(out.Rows, own), Stop{At: n, Why: "a setting names its keys, and may come to name others"})
+		return
+	}
 	if n.Guarded && !neverRaises(n) {
 		p.Stop(slices.Concat(out.Rows, own), Stop{At: n, Property: pipeline.Raising, Why: "the script catches its errors, so a dropped row could decide what runs next"})
 		return
@@ -46,7 +50,7 @@ func (p *Pass) cross(n *pipeline.Node, out *Demand, inputs []*Demand, inner *Dem
 		accidents, avoided := avoidable(hazards)
 		defer p.noteExposure(n, accidents, inputs)
 		// A key set leaves the matches as they are, but it may empty a side, which changes the labels of an inner DataFrame.join.
-		passesKeys = avoided && (!j.KeepsLabels || j.How == "left" || len(hazards) == 0)
+		passesKeys = avoided && !n.KeysMayChange && (!j.KeepsLabels || j.How == "left" || len(hazards) == 0)
 	}
 	for i, in := range inputs {
 		x := &crossing{Pass: p, n: n, input: i, out: out, in: in, own: own}

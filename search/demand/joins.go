@@ -52,7 +52,7 @@ func (x *crossing) throughJoin(j *pipeline.Pairing) {
 		var tried []*pipeline.Expr
 		verdict := smt.Unknown
 		for _, acrossKeys := range []bool{true, false} {
-			g := restate(c.Mask, j.SideCell(x.n, side, acrossKeys), x.from().Schema, verbatim, true)
+			g := restate(c.Mask, j.SideCell(x.n, side, acrossKeys && !x.n.KeysMayChange), x.from().Schema, verbatim, true)
 			g = pipeline.Weaken(g, func(literal *pipeline.Expr) bool { return IsPlainTest(literal) || !x.changesBackend(j, literal) })
 			if g.Equal(pipeline.True) || g.Has(pipeline.Window) || slices.ContainsFunc(tried, g.Equal) {
 				continue

@@ -21,7 +21,7 @@ var lenientDrops = Rule{Propose: func(a *Analysis) {
 			lacks := slices.ContainsFunc(op.Names, func(name pipeline.Name) bool { return !n.In().Has(name) })
 			// A drop that cannot be changed, or whose error is caught, has required its columns.
 			if narrowed[n.ID] && lacks && !op.Lenient && !n.Frozen && !n.Guarded {
-				a.Offer(Change{Replace: []Replacement{{n, &ops.Drop{Names: op.Names, Lenient: true}}}, Indispensable: true})
+				a.Offer(Change{Replace: []Replacement{{n, &ops.Drop{Names: op.Names, Lenient: true, Named: op.Named}}}, Indispensable: true})
 			}
 		}
 	}

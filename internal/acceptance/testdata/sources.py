@@ -13,7 +13,7 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import openpyxl  # noqa: F401  (imported once here, not in every forked run)
@@ -48,6 +48,8 @@ class Trial:
     columns: int = 2
     cause: str = ""
     rows: int = ROWS
+    # Only usecols can prune this source, so it is tried with and without --allow errors.
+    needs_usecols: bool = False
     # The data is written only after the rewrite is made.
     absent: bool = False
     # The rewrite runs on data with one more column, which must reach the output.
@@ -199,7 +201,7 @@ TRIALS = {
     "feather columns": feather('columns=["amount", "note", "region"]'),
     "feather columns without the index": feather('columns=["amount", "note", "region"]', lambda t: t.set_index("id"), cause="columns argument"),
     "parquet": parquet(),
-    "parquet named index": parquet(shape=lambda t: t.set_index("id"), rows=7),
+    "parquet named index": parquet(shape=lambda t: t.set_index("id")),  # a null would make the printed ids floats
     "parquet unnamed index": parquet(shape=unnamed_index),
     "parquet columns": parquet('columns=["amount", "note", "region"]'),
     "parquet filters": parquet('filters=[("id", ">", 2)]', use=NO_LABELS, rows=6),
@@ -230,13 +232,19 @@ for kind, make in {"csv": csv, "xlsx": excel, "feather": feather, "parquet": par
     TRIALS[f"{kind} grows"] = make(use=ALL_COLUMNS, columns=6, grows=True)
     TRIALS.setdefault(f"{kind} grows, all but two", make(use=ALL_BUT_TWO, columns=6, grows=True))
 TRIALS["hive grows, all but two"] = hive("region", use=ALL_BUT_TWO, columns=6, grows=True)
+for name in TRIALS:
+    # Without a header, or with a repeated name, the other way to skip columns cannot leave them all out.
+    if re.match("absent csv|csv (repeat|total row|types of unused)", name):
+        TRIALS[name] = replace(TRIALS[name], needs_usecols=True)
 
 
-def fault(trial: Trial, tool: str) -> str | None:
+def fault(trial: Trial, tool: str, *flags: str) -> str | None:
     """Run a trial in the current folder."""
 
     def ask(command: str) -> str:
-        done = subprocess.run([tool, command, "script.py"], capture_output=True, check=True, encoding="utf-8")
+        done = subprocess.run(
+            [tool, command, *flags, "script.py"], capture_output=True, check=True, encoding="utf-8"
+        )
         return done.stdout + (done.stderr if command == "explain" else "")  # the notes
 
     source = f"import sqlite3\nimport pandas as pd\n\ndf = {trial.read.replace(', )', ')')}\n{trial.use}"
@@ -254,6 +262,10 @@ def fault(trial: Trial, tool: str) -> str | None:
         return f"the trial is at fault: {before.error or before.printed}"
     if how := oracle.difference(before, after):
         return f"the rewrite {how}\n{rewritten}"
+    if trial.needs_usecols and not flags:
+        for path in Path.cwd().glob("d.*"):
+            path.unlink()
+        return fault(trial, tool, "--allow=errors")
     cells = after.work["cells"] // (2 if "read_excel" in source else 1)  # its cells pass through the CSV reader too
     if cells > trial.rows * trial.columns and not any(trial.cause in reason for reason in reasons):
         return f"loads {cells} cells, and gives the causes {reasons}\n{rewritten}"
