@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"magicpush/internal/testenv"
 )
@@ -136,4 +137,67 @@ func TestARunEndsNearTheMemoryLimit(t *testing.T) {
 	address, _ := f.cluster(1, "--memory-limit=50MB")
 	output := f.ends(1, f.run("script.py", "--mode=distributed", "--scheduler", address, "--quiet"))
 	f.matches(output, `^script.py: line \d: .*MemoryError: a worker has paused at its memory limit.*\n$`)
+}
+
+// killedAt makes a folder for a script that appends, whose run ends at once at the first audit event for which
+// the Python condition holds.
+func killedAt(t *testing.T, condition, outputs string) folder {
+	f := newFolder(t, map[string]string{
+		"in.csv":    "n\n1\n2\n",
+		"script.py": "import sqlite3\nimport pandas as pd\ndf = pd.read_csv('in.csv')\n" + outputs + "df.to_csv('last.csv')\n",
+	})
+	hook := folder{t, t.TempDir()}
+	hook.write("sitecustomize.py", "import os, sys\nsys.addaudithook(lambda event, args: "+condition+" and os._exit(9))\n")
+	killed := f.run("script.py", "--mode=batch")
+	killed.Env = append(killed.Env, "PYTHONPATH="+hook.dir)
+	f.ends(9, killed)
+	return f
+}
+
+func TestAResumedRunRepeatsNoCompressedAppend(t *testing.T) {
+	f := killedAt(t, "event == 'os.rename' and args[1].endswith('last.csv')",
+		`df.to_csv("log.csv.gz", mode="a", header=False, index=False)
+df.to_csv("log.dat", mode="a", header=False, index=False, compression="gzip")
+df.to_csv("log.csv.bz2", mode="a", header=False, index=False)
+`)
+	time.Sleep(time.Second) // gzip records the time
+	f.ends(0, f.run("script.py", "--mode=batch"))
+	got := f.ends(0, f.python("-c", `import bz2, gzip
+print(gzip.open("log.csv.gz").read(), gzip.open("log.dat").read(), bz2.open("log.csv.bz2").read())`))
+	if want := `b'1\n2\n' b'1\n2\n' b'1\n2\n'` + "\n"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+// The killed run has noted its rows and published none. The next must not take its own first append for them.
+func TestAResumedRunKeepsRowsThatItAppendsTwice(t *testing.T) {
+	const noted = "event == 'os.rename' and args[1].endswith('journal') and not os.link(*args[:2])"
+	for name, c := range map[string]struct{ write, read string }{
+		"file":  {`df.to_csv("log.csv", mode="a", header=False, index=False)`, `pd.read_csv("log.csv", names=["n"])`},
+		"table": {`df.to_sql("log", db, if_exists="append", index=False)`, `pd.read_sql("select n from log", db)`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const connect = "db = sqlite3.connect('shop.db')\n"
+			f := killedAt(t, noted, connect+strings.Repeat(c.write+"\n", 2))
+			f.ends(0, f.run("script.py", "--mode=batch"))
+			got := f.ends(0, f.python("-c", "import sqlite3, pandas as pd\n"+connect+"print(*"+c.read+".n)"))
+			if got != "1 2 1 2\n" {
+				t.Errorf("got the rows %s", got)
+			}
+		})
+	}
+}
+
+func TestAModuleThatSetsUpFromTheArgumentsIsFollowed(t *testing.T) {
+	f, run := calling(t, `import decimal, sys
+decimal.getcontext().prec = int(sys.argv[1])
+def work(n):
+    return int(decimal.Decimal(n + 1) / 3 * 1000)
+`)
+	for _, c := range []struct{ mode, digits, want string }{
+		{"batch", "1", "300"}, {"batch", "2", "330"}, {"distributed", "3", "333"},
+	} {
+		f.ends(0, run("--mode", c.mode, "--workers=1", "--", c.digits))
+		f.matches(f.read("out.csv"), `79,0,`+c.want+`\n$`)
+	}
 }

@@ -27,6 +27,9 @@ def launch() -> None:
     module = types.ModuleType("__main__")
     if mode == "central":  # with a file, each worker process would run the script's own text
         module.__file__ = os.path.abspath(script)
+    else:  # a module may read the script's arguments while it is imported
+        vars(module)["__command_line__"] = args
+        sys.argv[1:] = args[args.index("--") + 1 :] if "--" in args else []
     sys.modules["launcher of magicpush"], sys.modules["__main__"] = sys.modules["__main__"], module
     try:
         exec(compile(source, name, "exec"), vars(module))  # noqa: S102

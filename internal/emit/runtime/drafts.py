@@ -43,6 +43,14 @@ def size_or_zero(path: str) -> int:
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
+def piece_digest(path: str, start: int, size: int) -> str:
+    """Leaves out the time with which a gzip member starts."""
+    with open(path, "rb") as file:
+        file.seek(start)
+        stamp = 8 if size > 8 and file.read(3) == b"\x1f\x8b\x08" else 0
+    return file_digest(path, start + stamp, start + size)
+
+
 def flush(path: str) -> None:
     with open(path, "r+b") as file:
         os.fsync(file.fileno())
@@ -69,8 +77,9 @@ class Draft:
         size = size_or_zero(self.path) - start
 
         def same(earlier: Addition) -> bool:
-            fits = size <= earlier.content and earlier.end <= start
-            return fits and file_digest(self.path, earlier.end - size, earlier.end) == file_digest(self.path, start)
+            # Past self.start lie this run's own bytes.
+            fits = size <= earlier.content and earlier.end <= self.start
+            return fits and piece_digest(self.path, earlier.end - size, size) == piece_digest(self.path, start, size)
 
         if size > 0 and self.journal.claim(self.final, same):
             os.truncate(self.path, start)

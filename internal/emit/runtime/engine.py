@@ -1,5 +1,6 @@
 """Runs stages on Dask: on threads or a cluster, in memory or saved to disk."""
 
+import decimal
 import math
 import operator
 import sys
@@ -30,13 +31,15 @@ class Task:
     def __init__(self, step: str, function: Callable[..., Any], *values: Any) -> None:
         self.step, self.function, self.values, self.token = step, function, values, uuid.uuid4().hex
         self.__name__ = getattr(function, "__name__", "task")
+        self.decimals = decimal.getcontext().copy()  # each thread has its own
 
     def __dask_tokenize__(self) -> str:
         return self.token
 
     def __call__(self, *parts: Any) -> Any:
         try:
-            return self.function(*parts, *self.values)
+            with decimal.localcontext(self.decimals):
+                return self.function(*parts, *self.values)
         except Exception as error:
             vars(error).setdefault("magicpush_step", self.step)
             raise

@@ -5,6 +5,7 @@ The user's own code is followed to all that it names. A library is trusted only 
 
 import builtins
 import datetime
+import decimal
 import dis
 import functools
 import hashlib
@@ -56,7 +57,7 @@ def context_key(*choices: Any) -> str:
     """What every stage depends on."""
     versions = sys.version, pd.__version__, np.__version__, pa.__version__, HELPERS
     settings = sorted(pair for pair in os.environ.items() if SETTINGS.fullmatch(pair[0]))
-    return fingerprint(versions, settings, time.tzname, choices)
+    return fingerprint(versions, settings, time.tzname, repr(decimal.getcontext()), choices)
 
 
 def file_state(path: str) -> tuple[Any, ...]:

@@ -45,6 +45,7 @@ class Outputs:
         self.drafts: dict[str, Draft] = {}
         self.connections: dict[str, sqlite3.Connection] = {}
         self.added_rows: list[Addition] = []
+        self.rows_found: dict[str, int] = {}  # in each table, before this run added any
 
     @contextlib.contextmanager
     def output(self, path: Any, mode: str = "w") -> Iterator[Any]:
@@ -101,7 +102,8 @@ class Outputs:
             return rows.to_sql(name, con, *args, **options)
         digest = fingerprint(rows if options.get("index", True) else rows.reset_index(drop=True))
         before = row_count(con, name) if held else 0
-        if self.journal.claim(place, lambda earlier: earlier.content == digest and earlier.end <= before):
+        found = self.rows_found.setdefault(place, before)
+        if self.journal.claim(place, lambda earlier: earlier.content == digest and earlier.end <= found):
             return len(rows)
         count = rows.to_sql(name, con, *args, **options)
         if held:

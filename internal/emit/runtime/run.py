@@ -76,7 +76,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--keep-journal", action="store_true", help=argparse.SUPPRESS)  # magicpush removes it, as its last act
     add("--quiet", action="store_true", help="show no progress")
     add("args", nargs="*", help="the script's own, after --")
-    args = parser.parse_args()
+    args = parser.parse_args(globals().get("__command_line__"))  # from `magicpush run`
     sys.argv[1:] = args.args
     return args
 

@@ -25,7 +25,9 @@ def encoded(column: pd.Series) -> tuple[pa.Array, str]:
         return pa.array(column.to_numpy()), "numpy"
     try:
         if isinstance(dtype, (pd.StringDtype, pd.DatetimeTZDtype)):
-            return pa.array(column), "arrow"
+            array = pa.array(column)
+            has_bitmap = any(chunk.buffers()[0] for chunk in getattr(array, "chunks", [array]))
+            return array, "bitmap" if has_bitmap and pa.types.is_large_string(array.type) else "arrow"
         if dtype == object and all(type(cell) is str for cell in column.to_numpy()):
             return pa.array(column.to_numpy(), pa.large_string()), "numpy"
     except UnicodeEncodeError:
@@ -33,11 +35,20 @@ def encoded(column: pd.Series) -> tuple[pa.Array, str]:
     return pa.array([pickle.dumps(cell) for cell in column.array], pa.large_binary()), "pickle"
 
 
+def with_bitmap(text: pa.Array) -> pa.Array:
+    """Parquet drops a bitmap that marks no null, but info() counts its bytes."""
+    if text.null_count or text.offset:
+        return text
+    return pa.Array.from_buffers(text.type, len(text), [text.is_valid().buffers()[1], *text.buffers()[1:]])
+
+
 def decoded(array: pa.ChunkedArray, held: str, dtype: Any) -> pd.Series:
     if held == "codes":
         values = pd.Categorical.from_codes(array.to_numpy(), dtype=dtype)
     elif held == "arrow":
         values = dtype.__from_arrow__(array)
+    elif held == "bitmap":
+        values = dtype.__from_arrow__(pa.chunked_array(map(with_bitmap, array.chunks), array.type))
     elif held == "numpy":
         values = array.to_numpy().astype(dtype)
     else:
