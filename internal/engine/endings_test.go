@@ -201,3 +201,18 @@ def work(n):
 		f.matches(f.read("out.csv"), `79,0,`+c.want+`\n$`)
 	}
 }
+
+func TestAFunctionInsideALibrarysObjectIsFollowed(t *testing.T) {
+	for name, inner := range map[string]string{
+		"own": "lambda name: len(open(name).read())", "of a library": "os.path.getsize",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, run := calling(t, "import numpy as np\nsize = np.vectorize("+inner+")\ndef work(n):\n    return int(size('side.txt'))\n")
+			for _, c := range [][2]string{{"ab", "2"}, {"abc", "3"}} {
+				f.write("side.txt", c[0])
+				f.ends(0, run("--mode=batch"))
+				f.matches(f.read("out.csv"), `79,0,`+c[1]+`\n$`)
+			}
+		})
+	}
+}

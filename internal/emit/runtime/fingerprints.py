@@ -9,6 +9,7 @@ import decimal
 import dis
 import functools
 import hashlib
+import io
 import itertools
 import os
 import pickle
@@ -39,6 +40,8 @@ OUTSIDE = re.compile(
     r"|Excel\w+|HDFStore|abspath|realpath|expanduser|expandvars|get_option|options"
 )
 OUTSIDE_BUILTINS = set("__import__ eval exec getattr globals hash id input print vars".split())
+# Their functions appear in the pickles of plain values.
+REBUILDERS = set("builtins cloudpickle codecs copyreg dateutil pyarrow pytz".split())
 # The variables that change what Python, pandas, numpy or pyarrow compute.
 SETTINGS = re.compile(r"TZ|LANG|LC_\w+|PYTHON(UTF8|OPTIMIZE|HASHSEED|WARNINGS|TZPATH)|(PANDAS|NPY|ARROW)_\w+")
 INSTALLED = tuple(
@@ -189,21 +192,35 @@ def parts_of(value: Any) -> list[Any] | None:
 
 def column_digest(column: pd.Series) -> tuple[str, bytes]:
     if column.dtype == object:
-        data = repr([cell if isinstance(cell, str) else pickled(cell) for cell in column]).encode()
+        data = repr([cell if isinstance(cell, str) else pickled(cell)[0] for cell in column]).encode()
     else:
         data = pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes()
     categories = list(getattr(column.dtype, "categories", []))
     return f"{column.dtype!r}{categories}", hashlib.sha256(data).digest()
 
 
-def pickled(value: Any) -> bytes:
+def pickled(value: Any) -> tuple[bytes, list[Any]]:
+    """Also gives the code that the value holds, as np.vectorize does, since a pickle may have only its name."""
+    held, file = [], io.BytesIO()
+
+    class Pickler(cloudpickle.CloudPickler):
+        def persistent_id(self, part: Any) -> None:
+            is_function = isinstance(part, (types.FunctionType, types.BuiltinFunctionType))
+            if part is value or not (is_function or isinstance(part, type)):
+                return
+            module = part.__module__ or "builtins"
+            rebuilds = module.lstrip("_").partition(".")[0] in REBUILDERS
+            if is_own(module) or (is_function and not rebuilds):
+                held.append(part)
+
     try:
-        return bytes(cloudpickle.dumps(value))
+        Pickler(file).dump(value)
     except (pickle.PicklingError, TypeError):
         raise Untraceable(type(value).__name__) from None
+    return file.getvalue(), held
 
 
-def library_value(value: Any) -> bytes:
+def library_value(value: Any) -> tuple[bytes, list[Any]]:
     """A library's function, class or object, if it reads nothing but what it is given."""
     module = getattr(value, "__module__", None) or type(value).__module__
     name = str(getattr(value, "__name__", type(value).__name__))
@@ -233,7 +250,12 @@ def fingerprint(*values: Any) -> str:
             for part in parts:
                 visit(part)
         else:
-            digest.update(library_value(value))
+            data, held = library_value(value)
+            digest.update(data)
+            if held:
+                seen[id(value)] = len(seen), value
+            for part in held:
+                visit(part)
 
     visit(values)
     return digest.hexdigest()[:32]
