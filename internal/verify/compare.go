@@ -26,6 +26,8 @@ func (w *workspace) differences(ctx context.Context, first, second *outcome) ([]
 		files,
 		digestDifferences("draws", "figure", first.figures, second.figures),
 		digestDifferences("shows", "rich display", first.Displays, second.Displays),
+		warningsOnlyOf("original", first.OwnWarnings, second.OwnWarnings),
+		warningsOnlyOf("rewrite", second.OwnWarnings, first.OwnWarnings),
 		newWarnings(first.Warnings, second.Warnings),
 	), err
 }
@@ -60,7 +62,16 @@ func digestDifferences(verb, noun string, first, second []string) (found []strin
 	return found
 }
 
-// newWarnings compares only the start of each message, because its end often quotes the data.
+func warningsOnlyOf(form string, own, other []string) (found []string) {
+	for _, warning := range own {
+		if !slices.Contains(other, warning) {
+			found = append(found, fmt.Sprintf("only the %s warns: %.200s", form, warning))
+		}
+	}
+	return found
+}
+
+// newWarnings compares only the start of each library's message, because its end often quotes the data.
 func newWarnings(first, second []string) (found []string) {
 	gist := func(warning string) string {
 		category, message, _ := strings.Cut(warning, ": ")

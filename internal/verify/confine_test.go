@@ -219,6 +219,64 @@ func TestCopyStopsAtWhatItDoesNotHold(t *testing.T) {
 	}
 }
 
+func TestCopyTellsOfAWriteWhoseErrorIsHidden(t *testing.T) {
+	python, root := testenv.Python3(t), userFiles(t)
+	must(exec.Command(python, "-c", "import sqlite3, sys\nsqlite3.connect(sys.argv[1]).execute('create table t(v)')",
+		root+"/outside/shop.db").Output())
+	enter(t, root)
+	run := func(line string) (*Result, error) {
+		script := "import sqlite3, pyarrow as pa, pyarrow.fs\ndb = sqlite3.connect('linked_folder/shop.db')\ntry: " + line +
+			"\nexcept (OSError, sqlite3.Error): pass"
+		return Run(t.Context(), scriptRequest(python, sandbox.Copy, script))
+	}
+	for line, path := range map[string]string{
+		"pa.OSFile('linked_file', 'w')":                                 "kept.txt",
+		"sqlite3.connect('../outside/new.db')":                          "new.db",
+		"pa.fs.LocalFileSystem().create_dir('../outside/new')":          "new",
+		"pa.fs.LocalFileSystem().delete_file('linked_folder/kept.txt')": "kept.txt",
+	} {
+		got := must(run(line))
+		if got.Same() || len(got.Uncompared) != 1 || !strings.Contains(got.Uncompared[0].Action, root+"/outside/"+path+",") {
+			t.Errorf("%s: got %+v", line, got)
+		}
+	}
+	for _, statement := range []string{"insert into t values (1)", "create table u(v)", "alter table t add w"} {
+		_, err := run("db.execute('" + statement + "')")
+		wantRefusal(t, err, "script.py:3", "outside/shop.db", false)
+	}
+	const reads = `db.execute("create temp table u as select * from t"); pa.OSFile("new", "w"); ` +
+		`print(db.execute("select name from pragma_table_info('t')").fetchall())`
+	if got := must(run(reads)); !got.Same() || got.PrintedLines != 1 {
+		t.Errorf("a script that only reads outside: got %+v", got)
+	}
+}
+
+func TestPoolsWorkInACopy(t *testing.T) {
+	const script = `import concurrent.futures as f, multiprocessing as m, multiprocessing.pool, os, joblib, numpy as np
+def count(total):
+    for _ in range(2000):
+        with total.get_lock(): total.value += 1
+if __name__ == "__main__":
+    with m.pool.ThreadPool(2) as threads, f.ProcessPoolExecutor(2) as processes:
+        print(threads.map(abs, [-1]), *processes.map(abs, [-2]))
+    for context in map(m.get_context, ["fork", "spawn"]):
+        total = context.Value("i")
+        (worker := context.Process(target=count, args=[total])).start()
+        count(total)
+        worker.join()
+        print(total.value)
+    work = joblib.delayed(lambda array: (int(array.sum()), os.getpid()))
+    [(total, process)] = joblib.Parallel(2)([work(np.ones(2**18))])
+    print(total, process != os.getpid())`
+	python := testenv.PythonWithLibraries(t)
+	enter(t, userFiles(t))
+	got := must(runOnce(t, scriptRequest(python, sandbox.Copy, script), nil))
+	want := []string{"[1] 2\n", "4000\n", "4000\n", "262144 True\n"}
+	if !slices.Equal(got.stdout, want) || got.Error != "" || len(got.stderr)+len(got.changes)+len(got.uncompared) > 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestStopsWhereTheKernelDoesNotProtect(t *testing.T) {
 	enter(t, userFiles(t))
 	// An overlay, mistaken for a copy, lets the script write under the real names.

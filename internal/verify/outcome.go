@@ -15,6 +15,7 @@ import (
 type report struct {
 	Error, ErrorPosition   string
 	Warnings, Displays     []string
+	OwnWarnings            []string // those that the user's code raises
 	Nanoseconds, PeakBytes int64
 	Heap                   uint64 // the address of one of its objects
 }

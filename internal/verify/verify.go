@@ -32,7 +32,7 @@ type Result struct {
 	Differences         []string
 	// Unrepeatable says that two runs of the original differ too, so Differences prove nothing.
 	Unrepeatable bool
-	// Uncompared lists what an unconfined script did outside its view.
+	// Uncompared lists what a script did, or was denied, outside its view.
 	Uncompared []Effect
 	// Alone says that there was no rewrite to compare with.
 	Alone bool

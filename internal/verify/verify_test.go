@@ -114,6 +114,41 @@ pq.write_table(pa.table({"id": [2**60 + DIGIT, None]}), "a.parquet")`
 	}
 }
 
+func TestWhatAFileSaysBesideItsContentIsCompared(t *testing.T) {
+	got := compareDigits(t, `import tarfile, zipfile, pandas as pd, pyarrow as pa, pyarrow.parquet as pq
+with zipfile.ZipFile("comment.zip", "w") as archive:
+    archive.comment = b"DIGIT"
+with zipfile.ZipFile("twice.zip", "w") as archive:
+    archive.writestr("a", "DIGIT")
+    archive.writestr("a", "last")
+with tarfile.open("mode.tar", "w") as archive:
+    member = tarfile.TarInfo("a")
+    member.mode = 0o60DIGIT
+    archive.addfile(member)
+pq.write_table(pa.table({"a": [0]}, metadata={"rows": "DIGIT"}), "notes.parquet")
+pd.DataFrame({"a": [0]}).to_stata("labels.dta", variable_labels={"a": "DIGIT"})
+pd.DataFrame({"a": [0]}).to_stata("same.dta", time_stamp=pd.Timestamp(200DIGIT, 1, 1))
+pd.DataFrame({"a": range(9)}).to_feather("same.feather", chunksize=DIGIT)`)
+	want := []string{
+		"comment.zip differs", "labels.dta differs", "mode.tar differs", "notes.parquet differs", "twice.zip differs",
+	}
+	if !slices.Equal(got.Differences, want) {
+		t.Errorf("got %q", got.Differences)
+	}
+}
+
+func TestTheScriptsOwnWarningsAreComparedInFull(t *testing.T) {
+	got := compareDigits(t, `import warnings, numpy as np
+def check():
+    warnings.warn("the number of orders that have no customer is DIGIT")
+check()
+np.ones(1) / (DIGIT - 1)  # a rewrite may spare a library its warning`)
+	const text = " warns: UserWarning: the number of orders that have no customer is "
+	if !slices.Equal(got.Differences, []string{"only the original" + text + "1", "only the rewrite" + text + "2"}) {
+		t.Errorf("got %q", got.Differences)
+	}
+}
+
 func TestWorkersRunTheFormUnderTest(t *testing.T) {
 	const script = "import multiprocessing as m\ndef work(): print(DIGIT)\n" +
 		"if __name__ == '__main__': (p := m.get_context('forkserver').Process(target=work)).start(); p.join()"

@@ -160,6 +160,12 @@ func (w *workspace) run(ctx context.Context, source []byte) (*outcome, error) {
 		effects[0].Position = cmp.Or(result.ErrorPosition, effects[0].Position)
 		return nil, &Refusal{effects[0], true}
 	}
+	for _, path := range trace.Denied {
+		if path != w.script && !cache.MatchString(path) { // the runner tries the script, to test the protection
+			action := "tries to change " + path + ", of which verify has no copy on this system"
+			effects = append(effects, Effect{w.request.Script, action})
+		}
+	}
 	result.figures, result.uncompared = figures, effects
 	if trace.Exit != nil || len(reports) == 0 {
 		lastWords := strings.Join(result.stderr[max(0, len(result.stderr)-1):], "")

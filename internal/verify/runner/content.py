@@ -70,7 +70,20 @@ def read_table(reader: str, data: bytes) -> Any:
     read = getattr(importlib.import_module("pandas"), reader)
     # The default dtypes round the integers of a column that has a null.
     backends = [{}] if reader == "read_stata" else [{}, {"dtype_backend": "numpy_nullable"}]
-    return [describe_table(read(io.BytesIO(data), **backend)) for backend in backends]
+    return [describe_table(read(io.BytesIO(data), **backend)) for backend in backends], annotations_of(reader, data)
+
+
+def annotations_of(reader: str, data: bytes) -> Any:
+    """What a file says of its table, and pandas does not load."""
+    if reader == "read_stata":
+        with importlib.import_module("pandas").read_stata(io.BytesIO(data), iterator=True) as file:
+            return file.data_label, file.variable_labels(), file.value_labels()
+    if reader == "read_orc":
+        return None
+    module = "pyarrow.parquet" if reader == "read_parquet" else "pyarrow.feather"
+    schema = importlib.import_module(module).read_table(io.BytesIO(data)).schema
+    own = {key: value for key, value in (schema.metadata or {}).items() if key != b"pandas"}
+    return own, [field.metadata for field in schema]
 
 
 def wal_pages(data: bytes) -> list[bytes]:
@@ -88,16 +101,24 @@ def export_duckdb(data: bytes) -> dict[str, bytes]:
         return {file.name: file.read_bytes() for file in export.iterdir() if file.name != "load.sql"}
 
 
+def tar_member(tar: tarfile.TarFile, member: tarfile.TarInfo) -> Any:
+    file = tar.extractfile(member) if member.isfile() else None
+    return member.name, member.type, member.mode, member.linkname, file and content(PurePath(member.name), file.read())
+
+
 def decode(name: PurePath, data: bytes) -> Any:
     suffix = name.suffix.lower()
     if suffix in DECOMPRESS:
         return content(name.with_suffix(""), DECOMPRESS[suffix](data))
     if suffix in ZIPS:
         archive = zipfile.ZipFile(io.BytesIO(data))
-        return {n: content(PurePath(n), archive.read(n)) for n in archive.namelist()}
+        members = sorted(archive.infolist(), key=lambda m: m.filename)  # an append can repeat a name
+        return archive.comment, [
+            (m.filename, m.external_attr, m.comment, content(PurePath(m.filename), archive.read(m))) for m in members
+        ]
     if suffix in (".tar", ".tgz"):
         with tarfile.open(fileobj=io.BytesIO(data)) as tar:
-            return {m.name: (file := tar.extractfile(m)) and content(PurePath(m.name), file.read()) for m in tar}
+            return [tar_member(tar, member) for member in sorted(tar, key=lambda m: m.name)]
     if suffix in TABLE_READERS:
         return read_table(TABLE_READERS[suffix], data)
     if suffix in (".pkl", ".pickle"):

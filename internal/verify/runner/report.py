@@ -22,7 +22,7 @@ LIBRARIES = (
 )
 
 request: dict[str, Any] = json.loads((SHARED / "request.json").read_bytes())
-fields: dict[str, Any] = {"Warnings": [], "Displays": [], "Heap": id(object())}
+fields: dict[str, Any] = {"Warnings": [], "OwnWarnings": [], "Displays": [], "Heap": id(object())}
 noted: set[str] = set()
 
 

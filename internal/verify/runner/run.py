@@ -19,11 +19,17 @@ from typing import Any
 from . import notebook, repeatable, report, startup  # noqa: F401 (in case sitecustomize did not run)
 from .report import CELL_PREFIX, position, request
 
+WARNERS = ("warnings", "_py_warnings")
+
 
 def record_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
     text = f"{category.__name__}: {' '.join(str(message).split())}"
-    if text not in report.fields["Warnings"]:
-        report.fields["Warnings"].append(text)
+    codes = [frame.f_code for frame in report.callers() if report.module_of(frame) not in WARNERS]
+    # Compiled code has no frame, so a library's warning can seem to come from the user's.
+    is_own = any(report.is_users(code.co_filename) and "warn" in code.co_names for code in codes[:1])
+    kept = report.fields["OwnWarnings" if is_own else "Warnings"]
+    if text not in kept:
+        kept.append(text)
 
 
 def show_figures() -> None:

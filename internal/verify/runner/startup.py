@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.machinery
 import importlib.util
 import sys
 
-from . import guard, moves, repeatable
+from . import databases, guard, moves, paths, repeatable
 from .report import SHARED
 
 repeatable.fix_log_records()
 moves.install()
 guard.install()
+if paths.TREE:
+    with contextlib.suppress(ImportError):  # a Python may be built without SQLite or ctypes
+        databases.install()
+    with contextlib.suppress(ImportError):
+        if sys.platform == "linux":
+            importlib.import_module(".semaphores", __package__).install()
 
 # Ours has taken the place of this Python's own.
 own = importlib.machinery.PathFinder.find_spec("sitecustomize", [path for path in sys.path if path != str(SHARED)])

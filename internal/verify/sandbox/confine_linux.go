@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"sync"
 	"syscall"
 	"unsafe"
 
@@ -21,7 +22,9 @@ func (s *Sandbox) confine(cmd *exec.Cmd, online bool, denied func(), trace *Trac
 	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
 	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
 	return onSpareThread(func() error {
+		var files []unix.SockFilter
 		if s.View == Copy {
+			files = fileFilter()
 			if err := allowWritesOnlyIn(s.Tree, s.Shared); err != nil {
 				return fmt.Errorf("cannot protect your files, with neither an overlay mount nor Landlock: %w", err)
 			}
@@ -29,17 +32,17 @@ func (s *Sandbox) confine(cmd *exec.Cmd, online bool, denied func(), trace *Trac
 		if !s.WatchesNetwork {
 			return runSession(cmd)
 		}
-		listener, err := interceptConnections()
+		listener, err := intercept(files)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = unix.Close(listener) }()
 		ctx, stop := context.WithCancel(context.Background())
-		tried := make(chan []string)
-		go func() { tried <- watch(ctx, listener, online, denied) }()
+		var watching sync.WaitGroup
+		watching.Go(func() { s.watch(ctx, listener, online, denied, trace) })
 		err = runSession(cmd)
 		stop()
-		trace.Connections = <-tried
+		watching.Wait()
 		return err
 	})
 }

@@ -17,7 +17,7 @@ import (
 // canWatchNetwork is false where another program already listens, as under WSL.
 func canWatchNetwork() bool {
 	return onSpareThread(func() error {
-		listener, err := interceptConnections()
+		listener, err := intercept(nil)
 		if err != nil {
 			return err
 		}
@@ -25,22 +25,27 @@ func canWatchNetwork() bool {
 	}) == nil
 }
 
-// interceptConnections has seccomp ask the listener before this thread, or one that it starts, names a socket address.
-func interceptConnections() (listener int, _ error) {
-	const (
-		load, jumpIfEqual = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
-		number, sixth     = 0, 56 // offsets in seccomp_data; sendto's sixth argument is the size of its address
-	)
-	filter := []unix.SockFilter{
-		{Code: load, K: number},
+const (
+	load, jumpIfEqual     = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
+	numberAt, argumentsAt = 0, 16 // offsets in seccomp_data
+)
+
+var (
+	notify = unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_USER_NOTIF}
+	allow  = unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW}
+)
+
+// intercept has seccomp ask the listener before this thread, or one that it starts, names a socket address
+// or makes a call that the other filter picks.
+func intercept(other []unix.SockFilter) (listener int, _ error) {
+	filter := slices.Concat([]unix.SockFilter{{Code: load, K: numberAt}}, other, []unix.SockFilter{
 		{Code: jumpIfEqual, K: unix.SYS_CONNECT, Jt: 4},
 		{Code: jumpIfEqual, K: unix.SYS_BIND, Jt: 3},
 		{Code: jumpIfEqual, K: unix.SYS_SENDTO, Jf: 3},
-		{Code: load, K: sixth},
+		{Code: load, K: argumentsAt + 8*5}, // the size of sendto's address
 		{Code: jumpIfEqual, K: 0, Jt: 1},
-		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_USER_NOTIF},
-		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
-	}
+		notify, allow,
+	})
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
 	descriptor, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER,
 		unix.SECCOMP_FILTER_FLAG_NEW_LISTENER|unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, uintptr(unsafe.Pointer(&program)))
@@ -67,9 +72,9 @@ type (
 	}
 )
 
-// watch answers the listener until ctx ends, and lists the addresses outside the program that it tried.
-// Unless the program is online, it denies those and calls denied.
-func watch(ctx context.Context, listener int, online bool, denied func()) (tried []string) {
+// watch answers the listener until ctx ends, and traces the addresses and paths outside the program that it tried.
+// Unless the program is online, it denies those addresses and calls denied.
+func (s *Sandbox) watch(ctx context.Context, listener int, online bool, denied func(), trace *Trace) {
 	own := map[string]bool{}
 	for ctx.Err() == nil {
 		ready := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
@@ -78,12 +83,15 @@ func watch(ctx context.Context, listener int, online bool, denied func()) (tried
 			continue
 		}
 		answer := verdict{id: c.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-		address, local := c.address()
-		if c.number == unix.SYS_BIND {
+		if kind, ok := fileCalls[c.number]; ok {
+			if path := s.deniedPath(&c, kind); path != "" && !slices.Contains(trace.Denied, path) {
+				trace.Denied = append(trace.Denied, path)
+			}
+		} else if address, local := c.address(); c.number == unix.SYS_BIND {
 			own[address] = local
 		} else if address != "" && !own[address] && !nameService.MatchString(address) {
-			if !slices.Contains(tried, address) {
-				tried = append(tried, address)
+			if !slices.Contains(trace.Connections, address) {
+				trace.Connections = append(trace.Connections, address)
 			}
 			if !online {
 				answer = verdict{id: c.id, errno: -int32(unix.EPERM)}
@@ -92,12 +100,20 @@ func watch(ctx context.Context, listener int, online bool, denied func()) (tried
 		}
 		ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer)) // it fails if the caller has ended
 	}
-	return tried
 }
 
 func ioctl(descriptor int, request uintptr, argument unsafe.Pointer) bool {
 	_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(descriptor), request, uintptr(argument))
 	return errno == 0
+}
+
+func (c *call) read(into []byte, pointer uint64) error {
+	memory, err := os.Open(fmt.Sprintf("/proc/%d/mem", c.pid))
+	if err == nil {
+		_, err = memory.ReadAt(into, int64(pointer))
+		_ = memory.Close()
+	}
+	return err
 }
 
 // address is empty for one that reaches no other program, and local for a Unix socket.
@@ -107,12 +123,7 @@ func (c *call) address() (_ string, local bool) {
 		pointer, size = c.arguments[4], c.arguments[5]
 	}
 	raw := make([]byte, unix.SizeofSockaddrAny)
-	memory, err := os.Open(fmt.Sprintf("/proc/%d/mem", c.pid))
-	if err == nil {
-		_, err = memory.ReadAt(raw[:min(uint32(size), uint32(len(raw)))], int64(pointer))
-		_ = memory.Close()
-	}
-	if err != nil {
+	if c.read(raw[:min(uint32(size), uint32(len(raw)))], pointer) != nil {
 		return "an unknown address", false
 	}
 	port := binary.BigEndian.Uint16(raw[2:])

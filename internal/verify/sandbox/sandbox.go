@@ -68,6 +68,7 @@ type Trace struct {
 	Exit        error             // nil for exit status 0
 	Changes     map[string]Change // by the real path
 	Connections []string          // the addresses that it tried, if the sandbox WatchesNetwork
+	Denied      []string          // the paths outside a Copy that it tried to change, likewise
 }
 
 // New takes the best view, from the given one on, in which the project's folders can be written.
