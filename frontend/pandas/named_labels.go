@@ -36,7 +36,8 @@ func isVariable(code python.Expr) bool {
 // namesColumnsBySetting reports whether an argument is a dict that is a setting, which may come to have other keys.
 func namesColumnsBySetting(arg argument) bool {
 	d, ok := arg.value.(*dict)
-	return ok && d.named && !isVariable(arg.node)
+	_, inPlace := arg.node.(*python.Comprehension)
+	return ok && d.named && !inPlace && !isVariable(arg.node)
 }
 
 // markChangingKeys finds the groupings and joins whose keys a setting names.

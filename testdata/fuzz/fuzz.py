@@ -6,9 +6,9 @@ Exit status 1 on any difference, 2 if the fuzzer itself cannot run. See README.m
 
 import argparse
 import os
+import re
 import resource
 import shutil
-import re
 import sys
 import tempfile
 import threading
