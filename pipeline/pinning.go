@@ -3,7 +3,7 @@ package pipeline
 import "slices"
 
 // OnRows names the function of a mask and an apply that runs the apply on those rows alone. The others get a filler.
-const OnRows = "on_rows"
+const OnRows = "on rows"
 
 func init() {
 	Functions[OnRows] = &Function{ColumnArgs: true, Passes: true, Result: func(_ *Expr, args []Type) Type { return args[1] }}

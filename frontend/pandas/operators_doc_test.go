@@ -156,7 +156,9 @@ func operatorsDoc(t *testing.T) string {
 			doc.WriteString("`" + strings.Join(line, "` `") + "`\n")
 		}
 	}
-	functions := slices.DeleteFunc(sortedKeys(pipeline.Functions), func(name string) bool { return name == "cast" || name == "store" || name == "neg" })
+	functions := slices.DeleteFunc(sortedKeys(pipeline.Functions), func(name string) bool {
+		return name == "cast" || name == "store" || name == pipeline.OnRows || name == "neg"
+	})
 	list("Column functions", "These treat each row by itself. So do `between`, `numpy.select` and `df.loc[mask, column] = value`.", functions)
 	list("Aggregates", "In `groupby`, `agg` and `transform`. A filter on their result moves only where a fold proof succeeds.", pipeline.OfGroups.Names())
 	list("Windows", "Within groups, these let a filter on the keys pass.", pipeline.Windows)

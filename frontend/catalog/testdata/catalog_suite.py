@@ -43,6 +43,8 @@ def misprunes(frame: Any, path: Path, options: dict[str, Any]) -> bool:
     kept = list(frame.columns[-1:])
     try:
         if "on_bad_lines" in options:  # such a reader never gets usecols
+            if options.get("engine", "c") != "c" or len(options.get("sep") or ",,") > 1:
+                return False  # only the C parser is asked to skip columns
             skipped = pd.read_csv(path, dtype=dict.fromkeys(frame.columns[:-1], "S1"), **options)
             return not skipped[kept].equals(frame[kept])
         return not pd.read_csv(path, usecols=kept, **options).equals(frame[kept])

@@ -232,10 +232,10 @@ for kind, make in {"csv": csv, "xlsx": excel, "feather": feather, "parquet": par
     TRIALS[f"{kind} grows"] = make(use=ALL_COLUMNS, columns=6, grows=True)
     TRIALS.setdefault(f"{kind} grows, all but two", make(use=ALL_BUT_TWO, columns=6, grows=True))
 TRIALS["hive grows, all but two"] = hive("region", use=ALL_BUT_TWO, columns=6, grows=True)
-for name in TRIALS:
+for name, trial in TRIALS.items():
     # Without a header, or with a repeated name, the other way to skip columns cannot leave them all out.
     if re.match("absent csv|csv (repeat|total row|types of unused)", name):
-        TRIALS[name] = replace(TRIALS[name], needs_usecols=True)
+        TRIALS[name] = replace(trial, needs_usecols=True)
 
 
 def fault(trial: Trial, tool: str, *flags: str) -> str | None:
