@@ -42,7 +42,7 @@ func TestRepairs(t *testing.T) {
 }
 
 func TestLiftsAnOpaqueColumn(t *testing.T) {
-	check(t, []scenario{{name: "above a costly one", outcome: "exact", changes: "early apply of f; after apply of f: z > 2; no computed column 'z'", build: func(p *pipeline.Plan) {
+	check(t, []scenario{{name: "above a costly one", outcome: "exact", changes: "early apply of f 2; after apply of f 2: z > 2; no apply of f", build: func(p *pipeline.Plan) {
 		first := costlyStep(plantest.CSV(p, columns))
 		second := first.Then(&ops.Compute{Name: "z", Expr: first.Expr("x.apply(lambda v: float(len(str(v))))"), Follows: first.Step})
 		second.Filter("z > 2").Then(&ops.Select{Names: plantest.Names("k s x y u z")}).Write()
