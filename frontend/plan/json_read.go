@@ -11,7 +11,8 @@ import (
 	"sort"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"magicpush/pipeline"
 )
@@ -36,7 +37,7 @@ type file struct {
 	data []byte
 	// lines holds the offset at which each line starts.
 	lines  []int
-	tokens *json.Decoder
+	tokens *jsontext.Decoder
 }
 
 func parse(name string, data []byte) *value {
@@ -45,15 +46,12 @@ func parse(name string, data []byte) *value {
 	if len(data) > MaxBytes {
 		root.fail("a plan may have at most %d bytes", MaxBytes)
 	}
-	for offset, char := range string(f.data) {
+	for offset, char := range f.data {
 		if char == '\n' {
 			f.lines = append(f.lines, offset+1)
-		} else if char == utf8.RuneError && !bytes.HasPrefix(f.data[offset:], []byte("\uFFFD")) {
-			root.failAt(offset, "the file is not UTF-8")
 		}
 	}
-	f.tokens = json.NewDecoder(bytes.NewReader(f.data))
-	f.tokens.UseNumber()
+	f.tokens = jsontext.NewDecoder(bytes.NewReader(f.data))
 	root.read(0)
 	if end := f.next(); len(bytes.TrimSpace(f.data[f.tokens.InputOffset():])) > 0 {
 		root.failAt(end, "there is more text after the plan")
@@ -66,45 +64,43 @@ func (f *file) next() int {
 	return len(f.data) - len(bytes.TrimLeft(f.data[f.tokens.InputOffset():], " \t\r\n,:"))
 }
 
-var surrogatePairs = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\(ud[89a-f])|\\.`)
-
-func (v *value) token() json.Token {
-	start := v.file.next()
-	token, err := v.file.tokens.Token()
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+// token reads the next token. jsontext rejects bad UTF-8, half a surrogate pair and a key that is given twice.
+func (v *value) token() jsontext.Token {
+	token, err := v.file.tokens.ReadToken()
+	switch bad, _ := errors.AsType[*jsontext.SyntacticError](err); {
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		v.failAt(len(v.file.data), "the JSON ends too early")
-	} else if err != nil {
-		v.failAt(start, "bad JSON: %v", err)
-	}
-	// encoding/json would quietly put another character in its place.
-	if text, _ := token.(string); strings.ContainsRune(text, utf8.RuneError) {
-		for _, escape := range surrogatePairs.FindAllSubmatch(v.file.data[start:v.file.tokens.InputOffset()], -1) {
-			if escape[1] != nil {
-				v.failAt(start, "the text holds half of a surrogate pair")
-			}
-		}
+	case errors.Is(err, jsontext.ErrDuplicateName):
+		v.failAt(int(bad.ByteOffset), "the key %q is given twice", bad.JSONPointer.LastToken())
+	case bad != nil:
+		v.failAt(int(bad.ByteOffset), "bad JSON: %v", bad.Err)
 	}
 	return token
 }
 
 func (v *value) read(depth int) {
 	v.offset = v.file.next()
-	token := v.token()
-	if v.opens, _ = token.(json.Delim); v.opens == 0 {
-		v.scalar = token
-		return
+	switch token := v.token(); token.Kind() {
+	case '"':
+		v.scalar = token.String()
+	case '0':
+		v.scalar = json.Number(token.String())
+	case 't', 'f':
+		v.scalar = token.Bool()
+	case '[', '{':
+		v.opens = json.Delim(token.Kind())
+		v.readItems(depth)
 	}
+}
+
+func (v *value) readItems(depth int) {
 	if depth == MaxDepth {
 		v.fail("a plan may nest at most %d deep", MaxDepth)
 	}
-	keys := map[string]bool{}
-	for v.file.tokens.More() {
-		item := &value{file: v.file, parent: v, index: len(v.items), offset: v.file.next()}
+	for kind := v.file.tokens.PeekKind(); kind != ']' && kind != '}'; kind = v.file.tokens.PeekKind() {
+		item := &value{file: v.file, parent: v, index: len(v.items)}
 		if v.isObject() {
-			if item.key, _ = v.token().(string); keys[item.key] {
-				item.fail("the key is given twice")
-			}
-			keys[item.key] = true
+			item.key = v.token().String()
 		}
 		item.read(depth + 1)
 		v.items = append(v.items, item)
