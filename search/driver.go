@@ -35,7 +35,7 @@ func (d *driver) run() *Result {
 	for i := range d.Blocks {
 		d.Blocks[i].At, d.Blocks[i].SeenBy = d.described(d.Blocks[i].At), d.described(d.Blocks[i].SeenBy)
 	}
-	return &Result{Plan: d.Plan, Decisions: d.decisions, Stops: d.Blocks}
+	return &Result{Plan: d.Plan, Decisions: d.decisions, Stops: d.Blocks, Advice: d.Advice}
 }
 
 // described is a step as a message should name it: one that is removed goes by what it was.
@@ -51,6 +51,9 @@ func (d *driver) described(n *pipeline.Node) *pipeline.Node {
 
 func (d *driver) offer(change rules.Change) bool {
 	if len(change.Replace)+len(change.Insert) == 0 || !d.permitted(change) || !d.unseen(change.Disturbs) || !d.writable(change) {
+		return false
+	}
+	if change.MinShare > 0 && d.Cost().Share(change.Disturbs.At) < change.MinShare {
 		return false
 	}
 	if slices.ContainsFunc(change.Proofs, func(claim symexec.Obligation) bool { return claim(d.Prover) != smt.Proved }) {

@@ -20,6 +20,7 @@ type Result struct {
 	Plan      *pipeline.Plan
 	Decisions []*rules.Decision
 	Stops     []rules.Block
+	Advice    []rules.Advice
 }
 
 // Target is where a plan comes from and goes back to, such as the text of a script.
@@ -61,7 +62,7 @@ func OptimizeFor(target Target, plan *pipeline.Plan, solver *smt.Solver, options
 			}
 		}
 		if len(frozen) == before {
-			return &Result{Plan: plan, Stops: result.Stops}, nil
+			return &Result{Plan: plan, Stops: result.Stops, Advice: result.Advice}, nil
 		}
 	}
 }

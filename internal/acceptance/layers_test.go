@@ -19,7 +19,7 @@ var layers = []string{
 	"smt pipeline frontend/codec internal/atomicfile internal/console internal/gitignore internal/testenv",
 	"pipeline/ops frontend/python",
 	"symexec frontend/catalog frontend/python/interp",
-	"search/demand frontend/pycode",
+	"search/cost search/demand frontend/pycode",
 	"search/rules",
 	"search frontend/pandas",
 	"frontend/plan internal/config internal/counterexample internal/emit internal/plantest",

@@ -17,6 +17,7 @@ import (
 	"magicpush/internal/session"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
+	"magicpush/search"
 	"magicpush/search/rules"
 	"magicpush/smt"
 )
@@ -28,6 +29,8 @@ type Impact string
 const (
 	High Impact = "high"
 	Low  Impact = "low"
+	// Advice is a slow step that cannot be rewritten. It never fails a run.
+	Advice Impact = "advice"
 )
 
 // Location is a range within one line. Columns count characters from 1, and EndColumn is past the last.
@@ -41,9 +44,11 @@ type Location struct {
 	FileLine  int `json:"file_line"`
 }
 
-func (l Location) String() string {
-	return l.Path + ":" + pipeline.Position{Cell: l.Cell, Line: l.Line, Col: l.Column}.String()
+func (l Location) position() pipeline.Position {
+	return pipeline.Position{Cell: l.Cell, Line: l.Line, Col: l.Column}
 }
+
+func (l Location) String() string { return l.Path + ":" + l.position().String() }
 
 // Diagnostic is one finding.
 type Diagnostic struct {
@@ -102,7 +107,22 @@ func Check(script *session.Script, solver *smt.Solver) (findings []Diagnostic, e
 		}
 		return nil
 	})
+	findings = append(findings, adviceOf(script, whole.Result)...)
+	slices.SortStableFunc(findings, func(a, b Diagnostic) int { return a.position().Compare(b.position()) })
 	return findings, err
+}
+
+// adviceOf has one entry for each place and code.
+func adviceOf(script *session.Script, result *search.Result) (found []Diagnostic) {
+	for _, advice := range result.Advice {
+		message := advice.Kind.Info().Finding(&rules.Decision{Kind: advice.Kind, Node: advice.Node}) + "; it cannot be rewritten, since " + advice.Why
+		d := Diagnostic{Code: advice.Kind, Impact: Advice, Message: message}
+		d.Location, d.Excerpt = Locate(script.Doc, advice.Node.Pos)
+		if !slices.ContainsFunc(found, func(other Diagnostic) bool { return other.Location == d.Location && other.Code == d.Code }) {
+			found = append(found, d)
+		}
+	}
+	return found
 }
 
 // Merge joins the decisions about one place.

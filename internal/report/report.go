@@ -35,7 +35,7 @@ var Formats = map[string]func(*Report, *console.Console){
 }
 
 func (r *Report) fails(d Diagnostic) bool {
-	return r.FailOn == string(Low) || r.FailOn == string(d.Impact)
+	return d.Impact != Advice && (r.FailOn == string(Low) || r.FailOn == string(d.Impact))
 }
 
 // Failed reports whether a finding reaches the threshold.

@@ -5,6 +5,7 @@ import (
 
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
+	"magicpush/search/cost"
 	"magicpush/search/demand"
 	"magicpush/symexec"
 )
@@ -32,11 +33,13 @@ type Analysis struct {
 	// Offer hands a change to the driver, and reports whether it was applied.
 	Offer  func(Change) bool
 	Blocks []Block
+	Advice []Advice
 
 	context *ops.Context
 	// These are found when asked for, and forgotten when a change outdates them.
 	nodes         []*pipeline.Node
 	columns, rows *demand.Pass
+	estimate      *cost.Estimate
 	// visited is the step that a Walk has come to, and required what is required of it.
 	visited  *pipeline.Node
 	required pipeline.Required
@@ -110,6 +113,21 @@ func (a *Analysis) Required(n *pipeline.Node) pipeline.Required {
 	return a.Columns().Of(n).Required
 }
 
+// Cost estimates the plan's steps, whatever the sizes of its files. It counts the changes of earlier rules.
+func (a *Analysis) Cost() *cost.Estimate {
+	if a.estimate == nil {
+		a.estimate = cost.Nominal(a.Plan)
+	}
+	return a.estimate
+}
+
+// Advise names a slow step for which there is no exact rewrite.
+func (a *Analysis) Advise(kind Kind, n *pipeline.Node, why string) {
+	if !a.Skips(kind, n) {
+		a.Advice = append(a.Advice, Advice{kind, n, why})
+	}
+}
+
 // Stop records why a change is not made.
 func (a *Analysis) Stop(kind Kind, stop demand.Stop) { a.Blocks = append(a.Blocks, Block{kind, stop}) }
 
@@ -145,12 +163,12 @@ func (a *Analysis) Apply(change Change) {
 	}
 }
 
-// Derive brings the schemas up to date with the changes so far.
+// Derive brings the schemas and the estimate up to date with the changes so far.
 func (a *Analysis) Derive() {
-	for _, n := range a.Plan.Nodes {
-		if a.changed {
+	if a.changed {
+		for _, n := range a.Plan.Nodes {
 			n.Derive()
 		}
+		a.estimate, a.changed = nil, false
 	}
-	a.changed = false
 }

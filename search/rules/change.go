@@ -14,6 +14,9 @@ type Change struct {
 	Insert   []Insertion
 	Disturbs Effects
 	Proofs   []symexec.Obligation
+	// MinShare is the part of the script's estimated time that the step at Disturbs.At must take, for a change
+	// whose helper or guard would not be worth reading otherwise.
+	MinShare float64
 	// Indispensable is set when the search must start again without the step at fault, if the target cannot write it.
 	Indispensable bool
 }

@@ -71,3 +71,11 @@ type Block struct {
 	Kind Kind
 	demand.Stop
 }
+
+// Advice is a slow step that stays, since no rewrite of it is exact.
+type Advice struct {
+	Kind Kind
+	Node *pipeline.Node
+	// Why completes "it cannot be rewritten, since ...".
+	Why string
+}

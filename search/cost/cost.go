@@ -1,0 +1,125 @@
+// Package cost estimates how many rows each step of a plan handles, and how long that takes.
+//
+// The constants are rough CPU times under pandas 3 on one core. They rank steps; they promise nothing.
+package cost
+
+import (
+	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+)
+
+// NominalRows stands for the size of every source where an edit is judged, since a file may be a sample.
+const NominalRows = 100_000
+
+// Estimate holds the figures of each step, by ID.
+type Estimate struct {
+	rows, seconds []float64
+	// Total is the time of the whole plan, in seconds.
+	Total float64
+}
+
+// Nominal estimates a plan whose sources all have NominalRows.
+func Nominal(plan *pipeline.Plan) *Estimate { return Of(plan, nil) }
+
+// Of estimates a plan. size gives the rows of a source, or 0 if they are not known. It may be nil.
+func Of(plan *pipeline.Plan, size func(source *pipeline.Node) float64) *Estimate {
+	e := &Estimate{rows: make([]float64, plan.Size), seconds: make([]float64, plan.Size)}
+	for _, n := range plan.Nodes {
+		handled := 0.0
+		for _, input := range n.Inputs {
+			handled += e.rows[input.ID]
+		}
+		if len(n.Inputs) == 0 {
+			if handled = NominalRows; size != nil && size(n) > 0 {
+				handled = size(n)
+			}
+		}
+		e.rows[n.ID] = max(e.rowsOf(n, handled), 1)
+		if _, reads := n.Op.(*ops.Read); reads {
+			handled = e.rows[n.ID]
+		}
+		if e.seconds[n.ID] = handled * nanosPerRow(n) / 1e9; n.Repeated {
+			e.seconds[n.ID] *= turnsOfALoop
+		}
+		e.Total += e.seconds[n.ID]
+	}
+	return e
+}
+
+// Rows is the size of a step's result.
+func (e *Estimate) Rows(n *pipeline.Node) float64 { return e.rows[n.ID] }
+
+// Seconds is the time of a step, with that of the functions that it calls.
+func (e *Estimate) Seconds(n *pipeline.Node) float64 { return e.seconds[n.ID] }
+
+// Share is a step's part of the whole time.
+func (e *Estimate) Share(n *pipeline.Node) float64 {
+	if e.Total == 0 {
+		return 0
+	}
+	return e.seconds[n.ID] / e.Total
+}
+
+// Guesses for what only the data can tell.
+const (
+	rowsPerGroup  = 50
+	itemsPerList  = 3
+	turnsOfALoop  = 20
+	rowsOfAHead   = 10
+	unknownWidth  = 12
+	distinctShare = 0.5
+)
+
+// rowsOf is the size of a step's result, given the rows that it handles.
+func (e *Estimate) rowsOf(n *pipeline.Node, handled float64) float64 {
+	switch op := n.Op.(type) {
+	case *ops.Read:
+		return handled * kept(op.Applies) * kept(op.Filter)
+	case *ops.Slot:
+		return handled * kept(op.Filter)
+	case *ops.Filter:
+		return handled * kept(op.Mask())
+	case *ops.Join:
+		return e.joined(n, op)
+	case *ops.Choice:
+		return handled / float64(len(n.Inputs))
+	case *ops.Explode:
+		return handled * itemsPerList
+	case *ops.Dedupe:
+		return handled * distinctShare
+	case *ops.Head:
+		if len(op.Keys) > 0 {
+			return handled / rowsPerGroup
+		}
+		return min(handled, rowsOfAHead)
+	case *ops.TopK:
+		return min(handled, rowsOfAHead)
+	}
+	switch class := n.Op.Class(n).(type) {
+	case pipeline.PerGroup:
+		if class.Summarizes {
+			return handled / rowsPerGroup
+		}
+	case pipeline.RowLocal:
+		if len(n.Inputs) == 1 {
+			return handled * float64(len(class.Cases))
+		}
+	}
+	return handled
+}
+
+// joined takes the right table for one of distinct keys.
+func (e *Estimate) joined(n *pipeline.Node, join *ops.Join) float64 {
+	left, right := e.rows[n.Inputs[pipeline.Left].ID], e.rows[n.Inputs[pipeline.Right].ID]
+	if join.Preserves(pipeline.Right) {
+		return max(left, right)
+	}
+	return left
+}
+
+func kept(mask *pipeline.Expr) float64 {
+	if mask == nil {
+		return 1
+	}
+	return pipeline.Selectivity(mask)
+}
