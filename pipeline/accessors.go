@@ -130,7 +130,7 @@ func partDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	case args[0].Kind != List && e.Name == "str.slice" || t.NotNull:
 		return nil
 	case takesFirstPiece(e):
-		return DtypeHazard(seen, OnlyNulls(args[0]), why, Witness(Fn("isna", e.Args[0].Args[0])))
+		return nil // it is missing only where the split is, whose own hazard covers that
 	}
 	return DtypeHazard(seen, OnlyNulls(args[0]), why, nil)
 }

@@ -411,7 +411,7 @@ func choiceDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	switch {
 	case e.Name == "store" && e.Args[2].Fixed():
 		if !put.Fixed() && value.Kind == Float {
-			return NeedsRow("with no rows, setting a new column through loc fails")
+			return nil // a column of floats keeps its dtype, with no rows too
 		}
 		return DecidesValues("setting a new column through loc needs the rows that decide its dtype", repair)
 	case fits(value, base) && (base.Kind != Text || value.NotNull), put.IsNull() && base.Kind == Float:

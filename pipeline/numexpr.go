@@ -10,6 +10,8 @@ import (
 
 func (t Type) isFloat32() bool { return t.Kind == Float && !t.Plain && !t.MayBeNones }
 
+func (t Type) mayBeInt32() bool { return t.Dtype == "int32" || t.Narrow && t.Dtype == "" }
+
 // numexprWidens reports whether numexpr may work in float64 where numpy works in float32, or the reverse.
 func numexprWidens(e *Expr, args []Type) bool {
 	for i, other := range e.Args {
@@ -32,7 +34,7 @@ func sizeDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	switch {
 	case numexprWidens(e, args):
 		return DecidesValues(why+"float32", nil)
-	case !e.IsComparison() && e.Name != "/" && slices.ContainsFunc(e.Args, (*Expr).Fixed) && (args[0].Dtype == "int32" || args[1].Dtype == "int32"):
+	case !e.IsComparison() && e.Name != "/" && slices.ContainsFunc(e.Args, (*Expr).Fixed) && slices.ContainsFunc(args, Type.mayBeInt32):
 		return DtypeHazard(seen, UseDtype, why+"int32", nil)
 	}
 	return nil

@@ -84,9 +84,6 @@ func windowHazards(e *Expr, input Type, schema *Schema, seen Seen) []Hazard {
 	case t.Kind == Float:
 	case t.Kind == Text:
 		hazards = append(hazards, DtypeHazard(seen, UseForm|UseKind|UseDtype, "the dtype depends on whether any text is left", nil)...)
-		if e.Name == "ffill" || e.Name == "bfill" {
-			hazards = append(hazards, DecidesValues("filling a column with no text left warns", nil)...)
-		}
 	case e.Name == "shift" && t.Kind.Numeric() && len(e.Args) == 1:
 	case e.Name == "shift" || t.Kind == Unknown:
 		hazards = append(hazards, DtypeHazard(seen, UseRepresentation, "the dtype depends on the rows", nil)...)

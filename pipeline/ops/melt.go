@@ -117,13 +117,19 @@ func (m *Melt) Class(n *pipeline.Node) pipeline.Class {
 }
 
 func (m *Melt) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {
-	return append(renumbers(out, "melt"), mixingHazards(n, out.Of(m.ValueLabel))...)
+	melted, _ := m.Melted(n.In())
+	return append(renumbers(out, "melt"), mixingHazards(n, melted, out.Of(m.ValueLabel))...)
 }
 
-func mixingHazards(n *pipeline.Node, seen pipeline.Seen) []pipeline.Hazard {
-	if t := n.Schema.Columns[len(n.Schema.Columns)-1].Type; t.Kind == pipeline.Unknown {
+// mixingHazards covers the one column that is made of several. pandas may make it of objects, and infer its dtype.
+func mixingHazards(n *pipeline.Node, columns []pipeline.Name, seen pipeline.Seen) []pipeline.Hazard {
+	switch t := n.Schema.Columns[len(n.Schema.Columns)-1].Type; {
+	case t.Kind == pipeline.Unknown:
 		return pipeline.DtypeHazard(seen, pipeline.UseRepresentation, "the dtype of mixed values depends on the rows", nil)
-	} else if t.Dtype == "" {
+	case t.Kind == pipeline.Text && t.Dtype == "" || t.Zone != "":
+		const why = "nulls alone, or no rows, give the values another dtype"
+		return pipeline.DtypeHazard(seen, pipeline.OnlyNulls(t), why, pipeline.Witness(pipeline.NullTests("isna", columns)...))
+	case t.Dtype == "" || t.Logic != pipeline.NaNLogic:
 		return pipeline.DtypeHazard(seen, pipeline.UseDtype, "with no rows, the values have another dtype", pipeline.Guard())
 	}
 	return nil

@@ -87,16 +87,30 @@ func unlabelled(name pipeline.Name) *pipeline.Expr {
 
 func (r *ResetIndex) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {
 	hazards := renumbers(out, "reset_index")
+	// A grouping has inferred the dtypes of its keys already, under hazards of its own.
+	_, grouped := labelMaker(n.Inputs[0]).Op.(*Aggregate)
+	if grouped && len(r.Names) > 1 {
+		return hazards // its levels go on listing the values of dropped rows
+	}
 	for i, name := range r.Names {
-		// Where a grouping keeps null keys, it has a hazard of its own.
-		if t := n.In().Type(pipeline.Level(i)); !t.NotNull && !t.Kind.Numeric() && t.Kind != pipeline.Time && !groupsNulls(n.Inputs[0].Source()) {
-			hazards = append(hazards, pipeline.DtypeHazard(out.Of(name), pipeline.UseClass|pipeline.UseKind|pipeline.UseDtype, "labels that are all missing become floats", nil)...)
+		const disturbs = pipeline.UseClass | pipeline.UseKind | pipeline.UseDtype
+		switch t, seen := n.In().Type(pipeline.Level(i)), out.Of(name); {
+		case t.MayBeObjects:
+			hazards = append(hazards, pipeline.DtypeHazard(seen, pipeline.UseRepresentation, "reset_index infers a dtype from the mixed labels that are left", nil)...)
+		case t.Kind.Numeric() || t.Kind == pipeline.Time:
+		case !t.NotNull:
+			hazards = append(hazards, pipeline.DtypeHazard(seen, disturbs, "labels that are all missing become floats", nil)...)
+		case t.Dtype == "" && !grouped:
+			hazards = append(hazards, pipeline.DtypeHazard(seen, disturbs, "with no rows, labels that are objects stay so", pipeline.Guard())...)
 		}
 	}
 	return hazards
 }
 
-func groupsNulls(n *pipeline.Node) bool {
-	aggregate, ok := n.Op.(*Aggregate)
-	return ok && aggregate.KeepsNulls
+// labelMaker finds the step above n that made its labels.
+func labelMaker(n *pipeline.Node) *pipeline.Node {
+	for len(n.Inputs) == 1 && slices.Equal(n.Schema.Index, n.In().Index) {
+		n = n.Inputs[0]
+	}
+	return n
 }

@@ -26,6 +26,9 @@ func (s *SetIndex) Derive(in []*pipeline.Schema) *pipeline.Schema {
 	for _, name := range s.Names {
 		out.Index = append(out.Index, in[0].KeyColumn(name))
 	}
+	if len(out.Index) == 1 && out.Index[0].Type.Narrow {
+		out.Index[0].Type.Dtype = "" // see Hazards
+	}
 	return out
 }
 
@@ -57,8 +60,11 @@ func (s *SetIndex) Class(n *pipeline.Node) pipeline.Class {
 }
 
 func (s *SetIndex) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {
-	if len(s.Names) == 1 {
-		return nil
+	switch {
+	case len(s.Names) > 1:
+		return inferredLevels(s.Names, n.In(), out.Labels)
+	case n.In().Type(s.Names[0]).Narrow:
+		return pipeline.DtypeHazard(out.Labels, pipeline.UseWidth|pipeline.UseDtype, "pandas 3 widens ints that are evenly spaced to a range", nil)
 	}
-	return inferredLevels(s.Names, n.In(), out.Labels)
+	return nil
 }

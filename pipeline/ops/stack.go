@@ -41,6 +41,5 @@ func (*Stack) Class(n *pipeline.Node) pipeline.Class {
 }
 
 func (*Stack) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {
-	return slices.Concat(mixingHazards(n, out.Of(pipeline.Values)), nestedLabels(n.In().Index, out.Labels),
-		pipeline.DtypeHazard(out.Labels, pipeline.UseDtype, "with no rows, the labels have another dtype", pipeline.Guard()))
+	return slices.Concat(mixingHazards(n, n.In().Names(), out.Of(pipeline.Values)), nestedLabels(n.In().Index, out.Labels))
 }

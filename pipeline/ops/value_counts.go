@@ -41,10 +41,9 @@ func (*ValueCounts) Class(n *pipeline.Node) pipeline.Class {
 }
 
 func (*ValueCounts) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {
-	hazards := pipeline.DtypeHazard(out.Labels, pipeline.UseDtype, "with no rows, the labels have another dtype", pipeline.Guard(pipeline.Fn("notna", pipeline.Col(pipeline.Values))))
-	if out.Order != nil {
-		const why = "other values decide the order of equal counts"
-		hazards = append(hazards, pipeline.Hazard{Property: pipeline.Order, Why: why, SeenBy: out.Order, Input: pipeline.AnyInput})
+	if out.Order == nil {
+		return nil
 	}
-	return hazards
+	const why = "other values decide the order of equal counts"
+	return []pipeline.Hazard{{Property: pipeline.Order, Why: why, SeenBy: out.Order, Input: pipeline.AnyInput}}
 }
