@@ -104,7 +104,9 @@ func totalType(input Type) Type {
 	switch {
 	case input.Kind == Bool && input.NotNull:
 		return TypeOf(Int)
-	case !input.Kind.Numeric() && input.Kind != Bool:
+	case input.Kind == Bool:
+		input.Kind, input.Dtype = Number, ""
+	case !input.Kind.Numeric():
 		return Type{}
 	case !strings.HasSuffix(input.Dtype, "64"):
 		input.Dtype = ""
@@ -123,7 +125,11 @@ func differenceType(input Type) Type {
 	if input.Kind == Bool {
 		return Type{}
 	}
-	return statisticType(input)
+	t := statisticType(input)
+	if t.Kind == Float && input.Kind != Float && input.Logic != NaNLogic {
+		t.Kind = Number // nullable ints stay ints
+	}
+	return t
 }
 
 // AggregateType is the type of a built-in aggregate of a column, and whether the aggregate is known.
