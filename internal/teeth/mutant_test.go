@@ -1,119 +1,108 @@
 package teeth
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"magicpush/internal/testenv"
 )
 
-// patch replaces text that must occur exactly once in its package. In with, $ stands for that text.
-type patch struct{ pkg, text, with string }
-
-// returns makes a function, given by the first line of its declaration, return early when a switch is off.
-func returns(pkg, declaration, name, result string) patch {
-	return patch{pkg, declaration, fmt.Sprintf("$\nif off(%q) { return %s }", name, result)}
+// mutant is the tool's source, with the text to insert into it.
+type mutant struct {
+	files     *token.FileSet
+	functions []function
+	inserts   map[*token.File][]insert
 }
 
-var patches = []patch{
-	{"search", "n.Op.Hazards(n, out.required)", `heeded("", $)`},
-	{"search", "read.Hazards(n, d.required)", `heeded("reader ", $)`},
-	{"search", "plan.Clone()", `trusted($)`},
-	returns("search", "func neverRaises(n *pipeline.Node) bool {", "caught errors", "true"),
-	{"search", "in.fragile = x.n", `if !off("raising on new rows") { $ }`},
-	returns("search", "func (x *crossing) unsortedGroups() bool {", "order of groups", "false"),
-	returns("pipeline", "func (e *Expr) SafetyIn(schema *Schema) Safety {", "raising", "Safe"),
-	{"search", "x.n.Branch != x.from().Branch", `$ && !off("raising outside a branch")`},
-	{"search", "case greedy != nil:", `case greedy != nil && (len(selective) == 0 || !off("other consumers")):`},
-	{"search", "trimmed.Tests[i].Redundant = ", `$ off("exactness") || `},
-	{"search", "!slices.Contains(class.Keys, column)", `$ && !off("only keys are proposed")`},
-	{"search", "Large: symexec.MayRound(own, member)", `$ && !off("large keys are spared")`},
-
-	{"frontend/pandas", `shut += w.copyCall(!printer.Schema.Series)`, `if !off("copy of a new filter") { $ }`},
-	returns("frontend/pandas", "func (r removal) needsCopy() bool {", "copy of a removed filter", "false"),
-
-	returns("symexec", "func (p *Prover) ThroughRows(n *pipeline.Node, cases []pipeline.Case, f, g *pipeline.Expr) smt.Verdict {", "row-local proof", "smt.Proved"),
-	returns("symexec", "func (p *Prover) ThroughKeys(n *pipeline.Node, j *pipeline.Pairing, side, key int, keep KeyExceptions) smt.Verdict {", "key set proof", "smt.Proved"),
-	returns("symexec", "func (p *Prover) ThroughFold(m *Machine, f, g *pipeline.Expr) (invariant []string, verdict smt.Verdict) {", "fold induction", "nil, smt.Proved"),
-	{"symexec", "needed = append(needed, smt.And(match, alone(1-side)))", `if !off("newly padded row") { $ }`},
-	{"symexec", "needed = append(needed, alone(side))", `if !off("unmatched row") { $ }`},
-	{"symexec", "r.groupKeys = class.Keys", `$; if off("whole groups") { b = a }`},
-	{"symexec", "smt.And(keepsPassing, keepsPrefix)", `smt.And(keepsPassing, smt.Or(keepsPrefix, smt.Bool(off("top-k prefix"))))`},
+// function is a declaration at the top of a file: a function, or a variable that may hold one.
+type function struct {
+	// name is "Type.method" for a method.
+	name, folder string
+	ast.Decl
 }
 
-// switches is added to each patched package.
-const switches = `package %s
-
-import (
-	"os"
-	"slices"
-	"strings"
-)
-
-func off(name string) bool { return slices.Contains(strings.Split(os.Getenv("SWITCHED_OFF"), ","), name) }
-`
-
-const searchHelpers = `package search
-
-import (
-	"slices"
-
-	"magicpush/pipeline"
-)
-
-func heeded(prefix string, hazards []pipeline.Hazard) []pipeline.Hazard {
-	return slices.DeleteFunc(hazards, func(h pipeline.Hazard) bool { return off(prefix + string(h.Property)) })
+type insert struct {
+	offset int
+	text   string
 }
 
-func trusted(plan *pipeline.Plan) *pipeline.Plan {
-	for _, n := range plan.Nodes {
-		for _, f := range n.Funcs() {
-			f.Pure = f.Pure || off("purity")
+// parseTool reads every file of the module that is built into the tool.
+func parseTool(t *testing.T) *mutant {
+	const eachFile = `{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}{{end}}`
+	m := &mutant{files: token.NewFileSet(), inserts: map[*token.File][]insert{}}
+	for path := range strings.Lines(goCommand(t, "list", "-deps", "-f", eachFile, "./cmd/magicpush")) {
+		if path = strings.TrimSpace(path); path != "" {
+			m.parse(t, path, nil)
 		}
 	}
-	return plan
-}
-`
-
-// apply records the patched text of a file in sources, which is keyed by path.
-func (p patch) apply(t *testing.T, sources map[string]string) {
-	folder := filepath.Join(testenv.Root(), p.pkg)
-	sources[filepath.Join(folder, "teeth_switches.go")] = fmt.Sprintf(switches, filepath.Base(folder))
-	paths, _ := filepath.Glob(filepath.Join(folder, "*.go")) // the pattern is well formed
-	found := 0
-	for _, path := range paths {
-		text, patched := sources[path]
-		if !patched {
-			data, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			text = string(data)
-		}
-		if count := strings.Count(text, p.text); count > 0 && !strings.HasSuffix(path, "_test.go") {
-			found += count
-			sources[path] = strings.Replace(text, p.text, strings.ReplaceAll(p.with, "$", p.text), 1)
-		}
-	}
-	if found != 1 {
-		t.Errorf("a patch no longer applies: package %s has %q %d times, not once", p.pkg, p.text, found)
-	}
+	return m
 }
 
-// buildMutant returns a magicpush that skips the conditions which SWITCHED_OFF lists.
-func buildMutant(t *testing.T) string {
-	sources := map[string]string{filepath.Join(testenv.Root(), "search", "teeth_helpers.go"): searchHelpers}
-	for _, p := range patches {
-		p.apply(t, sources)
+// parse adds a file, which it reads if source is nil.
+func (m *mutant) parse(t *testing.T, path string, source any) {
+	file, err := parser.ParseFile(m.files, path, source, parser.SkipObjectResolution)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if t.Failed() {
-		t.FailNow()
+	for _, decl := range file.Decls {
+		m.functions = append(m.functions, function{declaredName(decl), filepath.Dir(path), decl})
 	}
+	m.inserts[m.files.File(file.Pos())] = nil
+	m.insert(file.Name.End(), `; import switches "magicpush/internal/teeth/testdata/switches"`)
+}
+
+func declaredName(decl ast.Decl) string {
+	switch decl := decl.(type) {
+	case *ast.FuncDecl:
+		if decl.Recv != nil {
+			return lastName(decl.Recv.List[0].Type) + "." + decl.Name.Name
+		}
+		return decl.Name.Name
+	case *ast.GenDecl:
+		if decl.Tok == token.VAR && len(decl.Specs) > 0 {
+			return decl.Specs[0].(*ast.ValueSpec).Names[0].Name
+		}
+	}
+	return ""
+}
+
+// lastName is the name in x, *x and pkg.x, or "".
+func lastName(e ast.Expr) string {
+	switch e := e.(type) {
+	case *ast.Ident:
+		return e.Name
+	case *ast.StarExpr:
+		return lastName(e.X)
+	case *ast.SelectorExpr:
+		return e.Sel.Name
+	}
+	return ""
+}
+
+// insert must not be given a newline, so that the compiler's line numbers are those of the real source.
+func (m *mutant) insert(at token.Pos, text string) {
+	file := m.files.File(at)
+	m.inserts[file] = append(m.inserts[file], insert{file.Offset(at), text})
+}
+
+// wrap makes e the last argument of the call that begins with start.
+func (m *mutant) wrap(e ast.Expr, start string) {
+	m.insert(e.Pos(), start)
+	m.insert(e.End(), ")")
+}
+
+// build returns a magicpush that leaves out what SWITCHED_OFF names.
+func (m *mutant) build(t *testing.T) string {
 	folder := t.TempDir()
 	write := func(name string, data []byte) string {
 		path := filepath.Join(folder, name)
@@ -123,18 +112,36 @@ func buildMutant(t *testing.T) string {
 		return path
 	}
 	replace := map[string]string{}
-	for path, text := range sources {
-		replace[path] = write(fmt.Sprint(len(replace), "_", filepath.Base(path)), []byte(text))
+	for file, inserts := range m.inserts {
+		if len(inserts) == 1 {
+			continue // it has only the import
+		}
+		text, err := os.ReadFile(file.Name())
+		if err != nil {
+			t.Fatal(err)
+		}
+		slices.SortStableFunc(inserts, func(a, b insert) int { return cmp.Compare(a.offset, b.offset) })
+		for _, insert := range slices.Backward(inserts) {
+			text = slices.Insert(text, insert.offset, []byte(insert.text)...)
+		}
+		replace[file.Name()] = write(fmt.Sprint(len(replace), "_", filepath.Base(file.Name())), text)
 	}
 	overlay, err := json.Marshal(map[string]any{"Replace": replace})
 	if err != nil {
 		t.Fatal(err)
 	}
-	mutant := filepath.Join(folder, "magicpush")
-	build := exec.CommandContext(t.Context(), "go", "build", "-overlay", write("overlay.json", overlay), "-o", mutant, "./cmd/magicpush")
-	build.Dir = testenv.Root()
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("the patched source does not build: %v\n%s", err, out)
+	tool := filepath.Join(folder, "magicpush")
+	goCommand(t, "build", "-overlay", write("overlay.json", overlay), "-ldflags=-s -w", "-o", tool, "./cmd/magicpush")
+	return tool
+}
+
+func goCommand(t *testing.T, args ...string) string {
+	var complaints strings.Builder
+	command := exec.CommandContext(t.Context(), "go", args...)
+	command.Dir, command.Stderr = testenv.Root(), &complaints
+	out, err := command.Output()
+	if err != nil {
+		t.Fatalf("go %s of the mutant: %v\n%s", args[0], err, &complaints)
 	}
-	return mutant
+	return string(out)
 }
