@@ -243,7 +243,7 @@ func TestZeroTraitsAreCautious(t *testing.T) {
 func TestTraitsAgreeWithTheClass(t *testing.T) {
 	eachExample(t, func(t *testing.T, _ example, n *pipeline.Node) {
 		class, rowLocal := n.Op.Class(n).(pipeline.RowLocal)
-		copies := rowLocal && !slices.ContainsFunc(n.Schema.Names(), func(name pipeline.Name) bool {
+		copies := rowLocal && !n.Schema.Open && !slices.ContainsFunc(n.Schema.Names(), func(name pipeline.Name) bool {
 			cell := class.Cases[0].Cell(name)
 			return cell == nil || cell.Form != pipeline.ColumnRef
 		})
