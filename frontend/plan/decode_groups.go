@@ -10,7 +10,7 @@ import (
 const groupingKeys = "input by sort dropna observed "
 
 func init() {
-	operators["aggregate"] = operator{keys: groupingKeys + "as_index columns series all", build: (*step).aggregate}
+	operators["aggregate"] = operator{keys: groupingKeys + "as_index columns series all together", build: (*step).aggregate}
 	operators["group_apply"] = operator{keys: groupingKeys + "function columns column", build: (*step).groupApply}
 	operators["group_filter"] = operator{keys: groupingKeys + "function", build: (*step).groupFilter}
 	operators["value_counts"] = operator{keys: "input", build: func(s *step) pipeline.Op {
@@ -45,6 +45,9 @@ func (s *step) grouping() pipeline.Grouping {
 
 func (s *step) aggregate() pipeline.Op {
 	op := &ops.Aggregate{Grouping: s.grouping(), Method: "agg"}
+	if s.get("together").flag() {
+		op.Method = ""
+	}
 	switch all, series := s.get("all"), s.get("series"); {
 	case all != nil:
 		s.without(`with "all"`, "columns", "series")

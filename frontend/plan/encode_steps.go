@@ -277,7 +277,8 @@ func (e *encoder) aggregate(op *ops.Aggregate) (string, object) {
 	case op.SeriesName != nil:
 		return "aggregate", fields.with("series", output(*op.SeriesName, op.Outputs[0]))
 	}
-	return "aggregate", fields.with("columns", each(op.Outputs, func(a pipeline.Aggregation) object { return output(a.Name, a) }))
+	return "aggregate", fields.with("columns", each(op.Outputs, func(a pipeline.Aggregation) object { return output(a.Name, a) })).
+		flag("together", op.Together())
 }
 
 // parameters adds "args" and "options".

@@ -49,7 +49,7 @@ func testRecordedSchemas(t *testing.T, samples []sample) {
 func copyCode(t *testing.T, from, to string) {
 	t.Helper()
 	err := fs.WalkDir(os.DirFS(from), ".", func(name string, _ fs.DirEntry, err error) error {
-		if err != nil || !session.IsPython(name) {
+		if err != nil || !session.IsPython(name) && filepath.Dir(name) != "bin" {
 			return err
 		}
 		target := filepath.Join(to, name)

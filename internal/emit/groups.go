@@ -53,6 +53,11 @@ func (p printer) aggregate(op *ops.Aggregate) string {
 		return p.selected(&op.Grouping, op.Selected, false) + "." + op.Rest + "()"
 	}
 	first := op.Outputs[0]
+	if op.Together() {
+		p.identifiers(first.Function)
+		columns := mapped(op.Outputs, func(output pipeline.Aggregation) pipeline.Name { return output.Input })
+		return p.selected(&op.Grouping, columns, false) + "." + first.Function + "()"
+	}
 	if op.SeriesName == nil && (first.Func == nil || op.Method != "apply") {
 		return p.namedAggregates(op)
 	}

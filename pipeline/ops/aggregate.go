@@ -185,3 +185,12 @@ func seeSummedTogether(function string, n *pipeline.Node, required *pipeline.Req
 		required.AddAll(pipeline.Seen{Use: pipeline.UseWritten, By: n})
 	}
 }
+
+// Together reports whether one call aggregates several columns, as groupby(k)[["x", "y"]].max() does.
+// pandas then stores them in one block, which a later sum can tell.
+func (a *Aggregate) Together() bool {
+	differs := func(output pipeline.Aggregation) bool {
+		return output.Name != output.Input || output.Func != nil || output.Function != a.Outputs[0].Function
+	}
+	return a.Method == "" && len(a.Outputs) > 1 && !slices.ContainsFunc(a.Outputs, differs)
+}
