@@ -21,7 +21,7 @@ func sameRows(n *pipeline.Node, columns []pipeline.Name, wholeRow bool) []*pipel
 			keeps = true
 		case *ops.Compute:
 			// A Series from elsewhere gives rows to a frame that has none.
-			keeps = !wholeRow && !slices.Contains(columns, op.Name) && !op.Expr.Any(isForeign)
+			keeps = !wholeRow && !slices.Contains(columns, op.Name) && !op.Expr.Any(isUnaligned)
 		case *ops.Each:
 			keeps = onlyLabels
 		case *ops.Method:
@@ -39,7 +39,7 @@ func sameRows(n *pipeline.Node, columns []pipeline.Name, wholeRow bool) []*pipel
 	return chain
 }
 
-func isForeign(e *pipeline.Expr) bool { return e.Form == pipeline.Whole && e.Name == "" && e.ID > 0 }
+func isUnaligned(e *pipeline.Expr) bool { return e.Form == pipeline.Whole && e.Name == "" && e.ID > 0 }
 
 func overlap(a, b []pipeline.Name) bool {
 	return slices.ContainsFunc(a, func(name pipeline.Name) bool { return slices.Contains(b, name) })
@@ -90,7 +90,7 @@ func (in *interpreter) aligned(arg argument, onto *pipeline.Node) *pipeline.Expr
 	if !isTable {
 		return in.single(arg)
 	}
-	e, ok := in.rebase(in.look(t), onto)
+	e, ok := in.rebase(in.refreshView(t), onto)
 	t.used = t.used || ok
 	return e
 }
@@ -102,21 +102,21 @@ func (in *interpreter) operand(arg argument, onto *pipeline.Node) *pipeline.Expr
 	}
 	if t, ok := arg.value.(*table); ok {
 		// An array, or a frame made of one, may become the column's memory.
-		if in.look(t).kind == otherView && t.base != nil {
+		if in.refreshView(t).kind == otherView && t.base != nil {
 			t.markChanged(in.now())
 		}
 		in.reveal(t, "an operation that aligns two tables")
 	} else {
 		in.consume(arg.value)
 	}
-	return in.foreign()
+	return in.opaqueColumn()
 }
 
 // members writes the argument of isin.
 func (in *interpreter) members(arg argument) *pipeline.Expr {
 	switch v := arg.value.(type) {
 	case *table:
-		set := in.look(v)
+		set := in.refreshView(v)
 		if set.expr == nil {
 			break
 		}

@@ -13,18 +13,19 @@ import (
 
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
 
 // Limits on one script. Past the first two it is left as it is; past the others one value is unknown.
 const (
-	MaxSteps      = 1_000_000
-	MaxNodes      = 50_000
-	MaxColumns    = 10_000
-	MaxCallDepth  = 40
-	MaxUnrolled   = 256
-	MaxConstant   = 1 << 16
+	MaxSteps     = 1_000_000
+	MaxNodes     = 50_000
+	MaxColumns   = 10_000
+	MaxCallDepth = 40
+	MaxUnrolled  = 256
+
 	maxLoopPasses = 6
 )
 
@@ -121,12 +122,12 @@ type interpreter struct {
 
 // scriptFacts is what the script as a whole has done so far.
 type scriptFacts struct {
-	written                    set
+	written                    words.Set
 	movedAway                  bool
 	byAttribute, bySubscript   int
 	doubleQuotes, singleQuotes int
 	locals                     map[python.Node]*bindings
-	changedNames               set
+	changedNames               words.Set
 	// unpacked lists the folders whose files an archive may have replaced.
 	unpacked []string
 	// unordered is set once a reader gives columns whose order is not known.
@@ -150,7 +151,7 @@ type scriptFacts struct {
 	assignments map[*python.Document]map[string]int
 	namedLabels []namedLabels
 	// settingNames are the variables that have held a constant or a list.
-	settingNames set
+	settingNames words.Set
 	// imports are the top-level statements that import names from the user's modules.
 	imports []*fromImport
 }
@@ -158,8 +159,8 @@ type scriptFacts struct {
 func newInterpreter(doc *python.Document, options Options, plan *pipeline.Plan) *interpreter {
 	in := &interpreter{Options: options, doc: doc, plan: plan, modules: map[string]*module{}, at: doc.Module}
 	in.facts = scriptFacts{
-		written: set{}, locals: map[python.Node]*bindings{}, sliced: map[*pipeline.Node]bool{}, settings: map[settingKey]int{},
-		today: map[uint64]bool{}, assignments: map[*python.Document]map[string]int{}, settingNames: set{},
+		written: words.Set{}, locals: map[python.Node]*bindings{}, sliced: map[*pipeline.Node]bool{}, settings: map[settingKey]int{},
+		today: map[uint64]bool{}, assignments: map[*python.Document]map[string]int{}, settingNames: words.Set{},
 	}
 	in.main = in.moduleScope(doc)
 	in.frame = &activation{scope: in.main}
@@ -195,7 +196,7 @@ func (in *interpreter) finish() {
 	in.statement = &statementRun{}
 	for _, name := range in.main.names() {
 		c := in.main.cells[name]
-		if t, ok := c.value.(*table); ok && !t.used && in.peek(t).expr != nil && !in.peek(t).whole() {
+		if t, ok := c.value.(*table); ok && !t.used && in.cachedView(t).expr != nil && !in.cachedView(t).whole() {
 			in.reveal(t, "a result that nothing reads")
 		}
 		if in.KeepAll || slices.Contains(in.Keep, name) {

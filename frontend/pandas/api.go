@@ -1,16 +1,8 @@
 package pandas
 
-import "strings"
-
-type set map[string]bool
-
-func words(text string) set {
-	members := set{}
-	for word := range strings.FieldsSeq(text) {
-		members[word] = true
-	}
-	return members
-}
+import (
+	"magicpush/frontend/words"
+)
 
 // The public attributes of DataFrame and Series in pandas 2.3 and 3. Any other name is a column,
 // or something that a library has added.
@@ -29,16 +21,16 @@ const sharedAPI = `
 	to_timestamp to_xarray transform transpose truediv truncate tz_convert tz_localize unstack update
 	value_counts values var where xs`
 
-var frameAPI = words(sharedAPI + `
+var frameAPI = words.Of(sharedAPI + `
 	applymap assign boxplot columns corrwith eval from_dict from_records insert isetitem iterrows itertuples join
 	melt merge pivot pivot_table query select select_dtypes set_index stack style to_feather to_gbq to_html
 	to_iceberg to_orc to_parquet to_records to_stata to_xml`)
 
-var seriesAPI = words(sharedAPI + `
+var seriesAPI = words.Of(sharedAPI + `
 	argmax argmin argsort array autocorr between case_when cat divmod dt dtype factorize hasnans
 	is_monotonic_decreasing is_monotonic_increasing is_unique item list name nbytes ravel rdivmod repeat
 	searchsorted str struct to_frame to_list tolist unique view`)
 
 // addedAPI holds the accessors that well-known libraries add to frames.
-var addedAPI = words(`swifter ta hvplot iplot progress_apply parallel_apply progress_map geometry crs pint
+var addedAPI = words.Of(`swifter ta hvplot iplot progress_apply parallel_apply progress_map geometry crs pint
 	plot_bokeh profile_report stb dx bio spatial sgeo vbt ww lux itables janitor cx gdf`)

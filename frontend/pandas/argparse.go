@@ -3,19 +3,20 @@ package pandas
 import (
 	"strings"
 
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
 // parser is an argparse.ArgumentParser. It knows the options that take a single value.
 type parser struct {
-	singles set
+	singles words.Set
 	// open is set once any option may have got a default that we did not see.
 	open bool
 }
 
 // newParser takes over the options of its parents. A default for all options may be anything.
 func newParser(in *interpreter, c *call) *parser {
-	p := &parser{singles: set{}, open: len(c.spread) > 0 || len(c.positional) > 4 || !isSingle(c.keyword("argument_default"))}
+	p := &parser{singles: words.Set{}, open: len(c.spread) > 0 || len(c.positional) > 4 || !isSingle(c.keyword("argument_default"))}
 	if parents := c.keyword("parents"); parents != nil {
 		p.open = p.open || !isContainer(parents)
 		for _, part := range in.parts(parents) {
@@ -67,7 +68,7 @@ func (m *parserMethod) call(in *interpreter, c *call) value {
 		namespace := &instance{fields: map[string]*cell{}, born: in.now()}
 		for _, name := range sortedKeys(m.singles) {
 			if m.singles[name] && !m.open && len(c.positional) < 2 && c.keyword("namespace") == nil {
-				in.set(namespace.cell(name), in.fresh(pyOther))
+				in.set(namespace.cell(name), in.fresh(pipeline.PyOther))
 			}
 		}
 		return namespace
@@ -81,7 +82,7 @@ func (p *parser) add(c *call) {
 	action, _ := constantText(c.keyword("action"))
 	single := c.keyword("nargs") == nil && len(c.spread) == 0 && isSingle(c.keyword("default")) && isSingle(c.keyword("const")) &&
 		(c.keyword("action") == nil || strings.HasPrefix(action, "store")) &&
-		(c.keyword("type") == nil || words("builtins.int builtins.float builtins.str pathlib.Path")[string(kind)])
+		(c.keyword("type") == nil || words.In(string(kind), "builtins.int builtins.float builtins.str pathlib.Path"))
 	names := (&call{positional: c.positional}).values()
 	if dest := c.keyword("dest"); dest != nil {
 		names = []value{dest}

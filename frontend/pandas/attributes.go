@@ -5,31 +5,33 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
 
 // properties are the attributes of tables that are not methods.
-var properties = words(`T values array axes attrs flags dtypes dtype ndim size nbytes style sparse name names hasnans is_unique
+var properties = words.Of(`T values array axes attrs flags dtypes dtype ndim size nbytes style sparse name names hasnans is_unique
 	is_monotonic_increasing is_monotonic_decreasing list struct index columns shape empty loc iloc at iat str dt cat`)
 
 func (in *interpreter) tableAttribute(t *table, name string, site python.Expr) value {
 	if t.rolled != nil && (name == "reset_index" || name == "droplevel") {
 		return &method{receiver: t, name: name, site: site}
 	}
-	v := in.look(t)
+	v := in.refreshView(t)
 	switch {
 	case name == "loc" || name == "iloc" || name == "at" || name == "iat":
 		return &indexer{of: t, kind: name, site: site}
 	case v.kind == otherView:
 		return in.otherAttribute(t, name, site)
 	case name == "shape":
-		return &shape{of: &table{state: in.newCell(in.take(t)), epoch: in.epoch}}
+		return &shape{of: &table{state: in.newCell(in.consumeView(t)), epoch: in.epoch}}
 	case name == "empty":
 		return in.isEmpty(t)
 	case v.kind == arrayView:
 		if name == "str" && v.expr.Form == pipeline.ColumnRef {
-			return in.something("@str", in.nodeOf(t), everything(), &call{})
+			return in.opaqueResult("@str", in.nodeOf(t), everything(), &call{})
 		}
 		return in.otherAttribute(t, name, site)
 	case name == "index":
@@ -52,8 +54,8 @@ func (in *interpreter) tableAttribute(t *table, name string, site python.Expr) v
 }
 
 func (in *interpreter) property(t *table, name string) *table {
-	result := in.something("@"+name, in.nodeOf(t), everything(), &call{})
-	if viewing[name] || in.peek(t).kind == otherView {
+	result := in.opaqueResult("@"+name, in.nodeOf(t), everything(), &call{})
+	if viewing[name] || in.cachedView(t).kind == otherView {
 		result.base = t
 	}
 	return result
@@ -77,12 +79,12 @@ func (in *interpreter) callOther(callee *table, c *call) value {
 	return in.unmodelledMethod(callee, "__call__", c)
 }
 
-var pureAttributes = words("reshape flatten ravel astype item lower upper strip split get_level_values")
+var pureAttributes = words.Of("reshape flatten ravel astype item lower upper strip split get_level_values")
 
 func (in *interpreter) columnByAttribute(t *table, name string) value {
-	schema := in.peek(t).node.Schema
+	schema := in.cachedView(t).node.Schema
 	switch {
-	case name == "name" && in.udf != nil && in.udf.group != nil && in.peek(t).node == in.udf.group:
+	case name == "name" && in.udf != nil && in.udf.group != nil && in.cachedView(t).node == in.udf.group:
 		// It is the group's key, or else a column.
 		in.reveal(t, "the name of a group")
 		return &data{born: in.now()}
@@ -97,10 +99,10 @@ func (in *interpreter) columnByAttribute(t *table, name string) value {
 	return column
 }
 
-var removedAPI = words("append ix as_matrix iteritems")
+var removedAPI = words.Of("append ix as_matrix iteritems")
 
 func (in *interpreter) indexOf(t *table) *table {
-	v := in.take(t)
+	v := in.consumeView(t)
 	if v.expr != nil && !v.whole() {
 		in.add(&ops.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
 	}
@@ -109,21 +111,21 @@ func (in *interpreter) indexOf(t *table) *table {
 		labels.labelsOf = t
 		return labels
 	}
-	labels := in.something("@index", v.node, reading(pipeline.Level(0)), &call{})
+	labels := in.opaqueResult("@index", v.node, reading(pipeline.Level(0)), &call{})
 	labels.labelsOf = t
 	return labels
 }
 
 // length is len(t).
 func (in *interpreter) length(t *table) *pipeline.Expr {
-	v := in.take(t)
+	v := in.consumeView(t)
 	if v.kind == otherView {
-		return resultOf(in.method(ops.Method{Name: "__len__", Reads: []pipeline.Required{everything()}}, v.node, &call{}), pyInt)
+		return resultOf(in.method(ops.Method{Name: "__len__", Reads: []pipeline.Required{everything()}}, v.node, &call{}), pipeline.PyInt)
 	}
 	if v.expr != nil && !v.whole() {
 		in.add(&ops.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
 	}
-	return resultOf(in.add(&ops.Reduce{Function: "len"}, v.node), pyInt)
+	return resultOf(in.add(&ops.Reduce{Function: "len"}, v.node), pipeline.PyInt)
 }
 
 // keepColumn keeps a frame from losing all its columns. It returns the place of the one that stays, or -1 if all must.
@@ -135,17 +137,17 @@ func (in *interpreter) keepColumn(n *pipeline.Node) int {
 
 // isEmpty also holds for a frame with rows and no columns, so one column must stay.
 func (in *interpreter) isEmpty(t *table) value {
-	if v := in.look(t); v.kind == frameView {
+	if v := in.refreshView(t); v.kind == frameView {
 		if in.keepColumn(v.node) < 0 {
 			reads := pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UsePresence}}
-			return resultOf(in.method(ops.Method{Name: "@empty", Reads: []pipeline.Required{reads}}, v.node, &call{}), pyBool)
+			return resultOf(in.method(ops.Method{Name: "@empty", Reads: []pipeline.Required{reads}}, v.node, &call{}), pipeline.PyBool)
 		}
 	}
-	return pipeline.Py("==", pyBool, in.length(t), pipeline.Const(int64(0)))
+	return pipeline.Py("==", pipeline.PyBool, in.length(t), pipeline.Const(int64(0)))
 }
 
 func (in *interpreter) readShape(s *shape) value {
-	if v := in.peek(s.of); v.kind != frameView {
+	if v := in.cachedView(s.of); v.kind != frameView {
 		return in.newList("tuple", in.length(s.of))
 	}
 	return in.newList("tuple", in.length(s.of), in.width(s.of))
@@ -153,14 +155,14 @@ func (in *interpreter) readShape(s *shape) value {
 
 func (in *interpreter) width(t *table) *pipeline.Expr {
 	in.readHeader(in.headerOf(t))
-	return in.fresh(pyInt)
+	return in.fresh(pipeline.PyInt)
 }
 
 func (s *shape) subscript(in *interpreter, index argument, _ *python.Subscript) value {
 	switch {
-	case isConstant(index.value, int64(0)):
+	case scalar.Is(index.value, int64(0)):
 		return in.length(s.of)
-	case isConstant(index.value, int64(1)) && in.peek(s.of).kind == frameView:
+	case scalar.Is(index.value, int64(1)) && in.cachedView(s.of).kind == frameView:
 		return in.width(s.of)
 	}
 	return in.subscript(in.readShape(s), index, nil)
@@ -172,13 +174,13 @@ func (in *interpreter) readsColumn(v value, name pipeline.Name, frame *pipeline.
 	if !ok {
 		return false
 	}
-	series := in.look(t)
+	series := in.refreshView(t)
 	mayNotRead := func(part *pipeline.Expr) bool { return part.OfRows() }
 	return series.expr != nil && series.node == frame && !series.expr.Any(mayNotRead) && slices.Contains(series.expr.Columns(), name)
 }
 
 func (in *interpreter) setTableAttribute(t *table, name string, arg argument) {
-	v := in.look(t)
+	v := in.refreshView(t)
 	switch {
 	case t.labelsOf != nil:
 		in.forgetContent(t.labelsOf)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
@@ -13,7 +15,7 @@ func (in *interpreter) callBuiltin(name string, c *call) value {
 	switch {
 	case reflective[name] && (name != "vars" && name != "dir" || len(args) == 0):
 		in.exposeAll(in.frame.scope, name+"()")
-		in.facts.listsNames = in.facts.listsNames || words("dir vars globals locals")[name]
+		in.facts.listsNames = in.facts.listsNames || words.In(name, "dir vars globals locals")
 		return in.callUnknown(name, c)
 	case name == "print" || name == "display":
 		return in.print(name, c)
@@ -82,7 +84,7 @@ func (in *interpreter) plainMethodOf(receiver value, name string, c *call) value
 }
 
 func (in *interpreter) scalarBuiltin(name string, args []value) value {
-	pyTypes, ok := map[string]pipeline.PyTypes{"float": pyFloat, "int": pyInt, "len": pyInt, "isinstance": pyBool, "bool": pyBool, "abs": 0, "round": 0, "min": 0, "max": 0}[name]
+	pyTypes, ok := map[string]pipeline.PyTypes{"float": pipeline.PyFloat, "int": pipeline.PyInt, "len": pipeline.PyInt, "isinstance": pipeline.PyBool, "bool": pipeline.PyBool, "abs": 0, "round": 0, "min": 0, "max": 0}[name]
 	if !ok {
 		return nil
 	}
@@ -92,7 +94,7 @@ func (in *interpreter) scalarBuiltin(name string, args []value) value {
 	exprs := make([]*pipeline.Expr, len(args))
 	for i, arg := range args {
 		if exprs[i] = in.toExpr(arg); exprs[i] == nil && name == "int" {
-			exprs[i] = in.unmodelled(pyOther)
+			exprs[i] = in.unmodelled(pipeline.PyOther)
 		} else if exprs[i] == nil {
 			return in.unmodelled(pyTypes.Union(pyTypes))
 		}
@@ -105,12 +107,12 @@ func (in *interpreter) scalarBuiltin(name string, args []value) value {
 		return pipeline.Const(special)
 	case name == "float" && isNumber:
 		return pipeline.Const(number)
-	case name == "int" && first.Form == pipeline.Constant && first.PyTypes == pyInt:
+	case name == "int" && first.Form == pipeline.Constant && first.PyTypes == pipeline.PyInt:
 		return first
 	case name == "round" && len(args) == 1:
-		pyTypes = pyInt
+		pyTypes = pipeline.PyInt
 	case name == "abs" || name == "round":
-		if pyTypes = pyOther; present.Within(pipeline.PyNumeric) {
+		if pyTypes = pipeline.PyOther; present.Within(pipeline.PyNumeric) {
 			pyTypes = present
 		}
 	case name == "min" || name == "max":
@@ -136,7 +138,7 @@ func (in *interpreter) sequenceBuiltin(name string, c *call) value {
 	case "range":
 		return in.rangeOf(args)
 	case "list", "set", "tuple", "frozenset":
-		if isTable && in.look(t).kind != frameView {
+		if isTable && in.refreshView(t).kind != frameView {
 			return nil
 		}
 		if d, ok := first.(*data); ok {
@@ -144,7 +146,7 @@ func (in *interpreter) sequenceBuiltin(name string, c *call) value {
 			if d.kind == "dict" {
 				copied.item, copied.inner = 0, nil
 			} else if d.expr != nil {
-				copied.expr = pipeline.Py(name, pyOther, d.expr)
+				copied.expr = pipeline.Py(name, pipeline.PyOther, d.expr)
 			}
 			return copied
 		}
@@ -157,18 +159,18 @@ func (in *interpreter) sequenceBuiltin(name string, c *call) value {
 			if in.udf == nil {
 				in.gap("only the running script knows this length")
 			}
-			return in.fresh(pyInt)
+			return in.fresh(pipeline.PyInt)
 		}
 		if g, ok := first.(*groups); ok {
 			g.unmodelled(in, "__len__", g.keys, &call{})
-			return in.fresh(pyInt)
+			return in.fresh(pipeline.PyInt)
 		}
 		if _, ok := first.(*data); ok && in.udf != nil {
-			return in.compute("len", pyInt, in.fresh(pyOther))
+			return in.compute("len", pipeline.PyInt, in.fresh(pipeline.PyOther))
 		}
 		if h, ok := first.(*header); ok {
 			in.readHeader(h)
-			return in.fresh(pyInt)
+			return in.fresh(pipeline.PyInt)
 		}
 	case "sorted", "reversed", "sum", "any", "all", "min", "max", "next", "map", "filter":
 		return in.summarize(name, c)
@@ -190,7 +192,7 @@ func (in *interpreter) summarize(name string, c *call) value {
 	if slices.ContainsFunc(args[1:], func(v value) bool { return !in.consumeKey(v, source) }) {
 		return nil
 	}
-	if l, ok := source.(*list); ok && name == "sorted" && len(args) == 1 && in.literalList(l) && d.item == pyText {
+	if l, ok := source.(*list); ok && name == "sorted" && len(args) == 1 && in.literalList(l) && d.item == pipeline.PyText {
 		values := slices.Clone(in.items(l).values)
 		slices.SortFunc(values, func(a, b value) int { return strings.Compare(optionalText(a), optionalText(b)) })
 		return in.newList("list", values...)
@@ -207,18 +209,18 @@ func (in *interpreter) summarize(name string, c *call) value {
 	}
 	var expr *pipeline.Expr
 	if e := in.toExpr(source); e != nil && len(args) == 1 {
-		expr = pipeline.Py(name, pyOther, e)
+		expr = pipeline.Py(name, pipeline.PyOther, e)
 	}
-	in.mayFail(in.fresh(pyOther))
+	in.mayFail(in.fresh(pipeline.PyOther))
 	switch {
 	case name == "sorted" || name == "reversed":
 		return &data{kind: "list", item: d.item, inner: d.inner, born: in.copyBorn(d), expr: expr, once: name == "reversed"}
 	case name == "any" || name == "all":
-		return in.fresh(pyBool)
-	case name == "sum" && d.item.Within(pyInt|pyBool) && len(args) == 1:
-		return in.fresh(pyInt)
+		return in.fresh(pipeline.PyBool)
+	case name == "sum" && d.item.Within(pipeline.PyInt|pipeline.PyBool) && len(args) == 1:
+		return in.fresh(pipeline.PyInt)
 	case name == "sum" && d.item.Within(pipeline.PyNumeric):
-		return in.fresh(pyInt | pyFloat)
+		return in.fresh(pipeline.PyInt | pipeline.PyFloat)
 	case name == "sum" || len(args) > 1 && c.keyword("key") == nil || len(args) > 2:
 		return &data{born: born}
 	}
@@ -228,10 +230,10 @@ func (in *interpreter) summarize(name string, c *call) value {
 func (in *interpreter) rangeOf(args []value) value {
 	bounds := []int{0, 0, 1}
 	for i, arg := range args[:min(len(args), 3)] {
-		n, ok := constantInt(arg)
+		n, ok := scalar.Int(arg)
 		if !ok || n > 1<<31 || n < -1<<31 {
 			in.consume(in.newList("tuple", args...))
-			return in.newData("list", pyInt)
+			return in.newData("list", pipeline.PyInt)
 		}
 		bounds[i] = n
 	}
@@ -239,7 +241,7 @@ func (in *interpreter) rangeOf(args []value) value {
 		bounds[0], bounds[1] = 0, bounds[0]
 	}
 	if bounds[2] <= 0 || (bounds[1]-bounds[0])/bounds[2] > MaxUnrolled {
-		return in.newData("list", pyInt)
+		return in.newData("list", pipeline.PyInt)
 	}
 	var values []value
 	for n := bounds[0]; n < bounds[1]; n += bounds[2] {
@@ -265,7 +267,7 @@ func (in *interpreter) zip(name string, c *call) value {
 		part := in.iterate(arg.value)
 		parts, zipped.rows = append(parts, part), append(zipped.rows, part.rows...)
 		zipped.known, length = zipped.known && part.known, min(length, len(part.values))
-		zipped.foreign = zipped.foreign || part.foreign || part.rows == nil || name == "enumerate"
+		zipped.mixed = zipped.mixed || part.mixed || part.rows == nil || name == "enumerate"
 	}
 	tuple := func(position value, item func(*sequence) value) value {
 		var values []value
@@ -285,6 +287,8 @@ func (in *interpreter) zip(name string, c *call) value {
 		pairs.once = true
 		return pairs
 	}
-	zipped.next = func() value { return tuple(in.fresh(pyInt), func(part *sequence) value { return part.any(in) }) }
+	zipped.next = func() value {
+		return tuple(in.fresh(pipeline.PyInt), func(part *sequence) value { return part.any(in) })
+	}
 	return zipped
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
@@ -62,7 +64,7 @@ func (c *call) bind(signature string) (arguments, bool) {
 // given reports whether a parameter has an argument other than None.
 func (a arguments) given(name string) bool {
 	arg, ok := a[name]
-	if isConstant(arg.value, nil) {
+	if scalar.Is(arg.value, nil) {
 		pin(arg.value)
 		return false
 	}
@@ -87,8 +89,8 @@ func (o *options) flag(name string, fallback bool) bool {
 		return fallback
 	}
 	v := asOption(o.value(name))
-	o.ok = o.ok && (isConstant(v, true) || isConstant(v, false))
-	return isConstant(v, true)
+	o.ok = o.ok && (scalar.Is(v, true) || scalar.Is(v, false))
+	return scalar.Is(v, true)
 }
 
 // choice reads a text argument, which must be one of the words. The first is the default.
@@ -105,8 +107,8 @@ func (o *options) choice(name, allowed string) string {
 // onColumns reads axis.
 func (o *options) onColumns() bool {
 	v := asOption(o.value("axis"))
-	columns := isConstant(v, int64(1)) || isConstant(v, "columns")
-	o.ok = o.ok && (columns || !o.given("axis") || isConstant(v, int64(0)) || isConstant(v, "index"))
+	columns := scalar.Is(v, int64(1)) || scalar.Is(v, "columns")
+	o.ok = o.ok && (columns || !o.given("axis") || scalar.Is(v, int64(0)) || scalar.Is(v, "index"))
 	return columns
 }
 
@@ -130,10 +132,10 @@ func (o *options) label(name string, fallback pipeline.Name) pipeline.Name {
 }
 
 // eager lists the callees that use up a generator before they return.
-var eager = words("sum any all max min list set tuple sorted dict join concat frozenset extend update next len")
+var eager = words.Of("sum any all max min list set tuple sorted dict join concat frozenset extend update next len")
 
 // stopsEarly lists those that may leave a generator unfinished.
-var stopsEarly = words("any all next")
+var stopsEarly = words.Of("any all next")
 
 func (in *interpreter) evalCall(e *python.Call) value {
 	callee := in.eval(e.Func)
@@ -308,7 +310,7 @@ func (in *interpreter) callMethod(m *method, c *call) value {
 			in.noteWritten(receiver)
 		}
 		if m.name == "close" {
-			return none
+			return scalar.None
 		}
 	}
 	c.positional = append(c.positional, argument{value: m.receiver})
@@ -414,7 +416,7 @@ func (in *interpreter) runBody(f *function, values []value) value {
 		result := in.eval(f.result)
 		frame.returns = append(frame.returns, in.leave(result))
 	} else if in.block(f.body) {
-		frame.returns = append(frame.returns, in.leave(none))
+		frame.returns = append(frame.returns, in.leave(scalar.None))
 	}
 	frame.ended = true
 	if f.running--; frame.pinned {

@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/words"
 )
 
 // hooks are the methods that make a class behave in ways that are not followed.
-var hooks = words("__getattr__ __getattribute__ __setattr__ __new__ __del__ __init_subclass__ __slots__")
+var hooks = words.Of("__getattr__ __getattribute__ __setattr__ __new__ __del__ __init_subclass__ __slots__")
 
 func (in *interpreter) defineClass(s *python.ClassDef) {
 	made := &class{defaults: map[string]value{}}
@@ -34,7 +35,7 @@ func (in *interpreter) defineClass(s *python.ClassDef) {
 	in.block(s.Body)
 	in.frame.scope = outer
 	for _, stmt := range s.Body {
-		if field, ok := stmt.(*python.AnnAssign); ok && isRecord && isName(field.Target) {
+		if field, ok := stmt.(*python.AnnAssign); ok && isRecord && python.IsName(field.Target) {
 			name := field.Target.(*python.Name).ID
 			_, isComputed := made.member(name).value.(*unknown)
 			annotation := outer.doc.Slice(field.Annotation.Range())

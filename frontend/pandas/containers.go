@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
@@ -16,7 +18,7 @@ func (in *interpreter) describe(v value, depth int) *data {
 	case *data:
 		return v
 	case *list:
-		if d.kind, v.peeked = "list", v.peeked || v.growing > 0; v.escaped && v.kind != "tuple" {
+		if d.kind, v.readEarly = "list", v.readEarly || v.growing > 0; v.escaped && v.kind != "tuple" {
 			return nil
 		}
 	case *dict:
@@ -94,7 +96,7 @@ func (in *interpreter) copyBorn(d *data) int {
 
 // changeData records that a plain container changes, and perhaps takes in a value.
 func (in *interpreter) changeData(d *data, added value) {
-	scalar, isScalar := added.(*pipeline.Expr)
+	single, isScalar := added.(*pipeline.Expr)
 	if !isScalar && in.asData(added) == nil {
 		in.escape(added, "a container")
 	}
@@ -116,7 +118,7 @@ func (in *interpreter) changeData(d *data, added value) {
 		part.changedAt = in.now() + 1
 	}
 	if isScalar && d.item != 0 && d.whole == nil {
-		d.item, d.expr = d.item.Union(scalar.PyTypes), nil
+		d.item, d.expr = d.item.Union(single.PyTypes), nil
 		return
 	}
 	for ; d != nil; d = d.whole {
@@ -148,7 +150,7 @@ func (in *interpreter) consume(v value) bool {
 }
 
 func (in *interpreter) append(l *list, v value) {
-	if l.escaped || l.peeked {
+	if l.escaped || l.readEarly {
 		in.escape(v, "a list that other code holds")
 	}
 	content := in.items(l)
@@ -160,8 +162,8 @@ func (in *interpreter) append(l *list, v value) {
 	if l.kind == "set" {
 		values = distinctValues(values)
 	}
-	if len(values) > MaxConstant {
-		in.refuse("a list has more than %d items", MaxConstant)
+	if len(values) > scalar.MaxLength {
+		in.refuse("a list has more than %d items", scalar.MaxLength)
 	}
 	_, isConstant := v.(*pipeline.Expr)
 	l.appended = &items{values: values, open: content.open || l.kind == "set" && (!isConstant || v.(*pipeline.Expr).Form != pipeline.Constant)}
@@ -171,11 +173,11 @@ func (in *interpreter) append(l *list, v value) {
 func (in *interpreter) extend(l *list, v value) {
 	if other, ok := v.(*list); ok && other.growing == 0 {
 		content, more := in.items(l), in.items(other)
-		if l.escaped || l.peeked {
+		if l.escaped || l.readEarly {
 			in.escape(v, "a list that other code holds")
 		}
 		values, open := slices.Concat(content.values, more.values), content.open || more.open || other.kind == "set" && l.kind != "set"
-		if len(values) > MaxConstant {
+		if len(values) > scalar.MaxLength {
 			values, open = unitedItems([]value{&items{values: values[:MaxUnrolled]}}).(*items).values, true
 			in.escape(v, "a very long list")
 			in.escape(l, "a very long list")
@@ -201,7 +203,7 @@ func (in *interpreter) listItem(l *list, index value) value {
 		in.escape(l, "a loop")
 	}
 	content := in.items(l)
-	if i, ok := constantInt(index); ok && !content.open && i >= -len(content.values) && i < len(content.values) {
+	if i, ok := scalar.Int(index); ok && !content.open && i >= -len(content.values) && i < len(content.values) {
 		return in.decided(content.values[(i+len(content.values))%len(content.values)])
 	}
 	in.consume(index)
@@ -221,8 +223,8 @@ func (in *interpreter) listItem(l *list, index value) value {
 // bounds resolves a slice with constant ends and no step.
 func (s *sliceValue) bounds(length int) (from, to int, ok bool) {
 	end := func(v value, fallback int) (int, bool) {
-		n, ok := constantInt(v)
-		if isConstant(v, nil) {
+		n, ok := scalar.Int(v)
+		if scalar.Is(v, nil) {
 			return fallback, true
 		}
 		if n < 0 {
@@ -232,11 +234,11 @@ func (s *sliceValue) bounds(length int) (from, to int, ok bool) {
 	}
 	from, fromOK := end(s.lower, 0)
 	to, toOK := end(s.upper, length)
-	return from, max(from, to), fromOK && toOK && isConstant(s.step, nil)
+	return from, max(from, to), fromOK && toOK && scalar.Is(s.step, nil)
 }
 
 func (s *sliceValue) whole() bool {
-	return isConstant(s.lower, nil) && isConstant(s.upper, nil) && isConstant(s.step, nil)
+	return scalar.Is(s.lower, nil) && scalar.Is(s.upper, nil) && scalar.Is(s.step, nil)
 }
 
 func (in *interpreter) listMethod(l *list, name string, c *call) value {
@@ -272,7 +274,7 @@ func (in *interpreter) listMethod(l *list, name string, c *call) value {
 	default:
 		return in.newData("", 0)
 	}
-	return none
+	return scalar.None
 }
 
 // consumeKey is consume for an argument that may also be a function to call on the items of a container.
@@ -297,13 +299,13 @@ func (in *interpreter) literalList(l *list) bool {
 // listsDistinct reports whether a set has one item for each that it lists. 1, 1.0 and True are one.
 func (in *interpreter) listsDistinct(l *list) bool {
 	d := in.asData(l)
-	return in.literalList(l) && d != nil && (d.item == pyText || d.item == pyInt) && len(in.items(l).values) <= MaxUnrolled
+	return in.literalList(l) && d != nil && (d.item == pipeline.PyText || d.item == pipeline.PyInt) && len(in.items(l).values) <= MaxUnrolled
 }
 
 func (in *interpreter) withEntry(content *entries, key, v value) *entries {
 	changed := &entries{keys: slices.Clip(content.keys), values: slices.Clip(content.values), open: content.open}
 	constant, ok := key.(*pipeline.Expr)
-	if !ok || constant.Form != pipeline.Constant || len(content.keys) > MaxConstant/16 {
+	if !ok || constant.Form != pipeline.Constant || len(content.keys) > scalar.MaxLength/16 {
 		in.consume(key)
 		constant, changed.open = in.fresh(pipeline.PyOther), true
 	}
@@ -328,12 +330,12 @@ const maxChosen = 64
 func (in *interpreter) dictItem(d *dict, key, fallback value) value {
 	content := in.entries(d)
 	in.consume(key)
-	scalar, isScalar := key.(*pipeline.Expr)
-	if isScalar && !content.open && scalar.Form == pipeline.Constant {
-		if i := content.find(scalar); i >= 0 {
+	single, isScalar := key.(*pipeline.Expr)
+	if isScalar && !content.open && single.Form == pipeline.Constant {
+		if i := content.find(single); i >= 0 {
 			return in.decided(content.values[i])
 		}
-		if fallback != nil && scalar.PyTypes == pipeline.PyText {
+		if fallback != nil && single.PyTypes == pipeline.PyText {
 			return fallback
 		}
 	}
@@ -349,7 +351,7 @@ func (in *interpreter) dictItem(d *dict, key, fallback value) value {
 	}
 	result := values[len(values)-1].(*pipeline.Expr)
 	for i := len(values) - 2; i >= 0; i-- {
-		result = pipeline.If(pipeline.Py("==", pipeline.PyBool, scalar, keys[i].(*pipeline.Expr)), values[i].(*pipeline.Expr), result)
+		result = pipeline.If(pipeline.Py("==", pipeline.PyBool, single, keys[i].(*pipeline.Expr)), values[i].(*pipeline.Expr), result)
 	}
 	return result
 }
@@ -370,7 +372,7 @@ func (in *interpreter) dictMethod(d *dict, name string, c *call) value {
 	switch {
 	case len(c.keywords)+len(c.spread) > 0:
 	case name == "get" && len(args) > 0:
-		return in.dictItem(d, args[0], append(args, none)[1])
+		return in.dictItem(d, args[0], append(args, scalar.None)[1])
 	case name == "keys":
 		return sequenceOf(keys)
 	case name == "values":
@@ -389,7 +391,7 @@ func (in *interpreter) dictMethod(d *dict, name string, c *call) value {
 				content = in.withEntry(content, key, in.entries(other).values[i])
 			}
 			in.set(d.content, content)
-			return none
+			return scalar.None
 		}
 	case name == "setdefault" && len(args) == 2 && !d.escaped:
 		changed := in.withEntry(&entries{keys: content.keys, values: content.values, open: true}, args[0], args[1])
@@ -400,7 +402,7 @@ func (in *interpreter) dictMethod(d *dict, name string, c *call) value {
 }
 
 // constantLibraries hold no settings that a script would change.
-var constantLibraries = words("builtins numpy pandas math datetime re string decimal csv statistics json html operator")
+var constantLibraries = words.Of("builtins numpy pandas math datetime re string decimal csv statistics json html operator")
 
 // toExpr writes a value as an expression that is the same for every row, or returns nil.
 func (in *interpreter) toExpr(v value) *pipeline.Expr { return in.expression(v, 0) }

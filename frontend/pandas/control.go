@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
@@ -53,23 +55,6 @@ func (a *activation) outermost() *activation {
 	return a
 }
 
-func both(a, b *pipeline.Expr) *pipeline.Expr {
-	if a.Equal(pipeline.True) {
-		return b
-	}
-	return pipeline.If(a, b, pipeline.False)
-}
-
-func negation(condition *pipeline.Expr) *pipeline.Expr {
-	if value, ok := condition.Truth(); ok {
-		return pipeline.Const(!value)
-	}
-	if condition.IsPy("not") && condition.Args[0].PyTypes == pipeline.PyBool {
-		return condition.Args[0]
-	}
-	return pipeline.Py("not", pipeline.PyBool, condition)
-}
-
 // leave ends the current path.
 func (in *interpreter) leave(result value) outcome {
 	return outcome{time: in.now(), condition: in.frame.condition(), result: result}
@@ -79,10 +64,10 @@ func (in *interpreter) leave(result value) outcome {
 func (a *activation) condition() *pipeline.Expr {
 	condition := pipeline.True
 	for _, part := range a.path {
-		condition = both(condition, part)
+		condition = scalar.And(condition, part)
 	}
 	for _, skip := range a.skipped {
-		condition = both(condition, negation(skip))
+		condition = scalar.And(condition, scalar.Not(skip))
 	}
 	return condition
 }
@@ -130,7 +115,7 @@ func (in *interpreter) choose(condition *pipeline.Expr, then, otherwise func() (
 	for i, body := range []func() (value, bool){then, otherwise} {
 		in.undo(start)
 		var result value
-		taken := []*pipeline.Expr{condition, negation(condition)}[i]
+		taken := []*pipeline.Expr{condition, scalar.Not(condition)}[i]
 		if in.arm(taken, func() (continues bool) { result, continues = body(); return continues }) {
 			paths = append(paths, outcome{time: in.now(), condition: taken, result: result})
 		}
@@ -183,7 +168,7 @@ func (in *interpreter) match(subject value, cases []*python.MatchCase) bool {
 }
 
 // unrelatedErrors are those that no change of rows or columns can cause or prevent.
-var unrelatedErrors = words(`FileNotFoundError FileExistsError PermissionError IsADirectoryError OSError IOError ImportError
+var unrelatedErrors = words.Of(`FileNotFoundError FileExistsError PermissionError IsADirectoryError OSError IOError ImportError
 	ModuleNotFoundError KeyboardInterrupt SystemExit TimeoutError ConnectionError`)
 
 // swallows reports whether a handler lets the script succeed after an error that the data may cause.
@@ -330,7 +315,7 @@ func (in *interpreter) interrupted(start int) {
 		}
 		var held []value
 		for _, path := range j.paths {
-			if v := c.at(path.time); v != nil && !isConstant(v, nil) && !slices.Contains(held, v) {
+			if v := c.at(path.time); v != nil && !scalar.Is(v, nil) && !slices.Contains(held, v) {
 				held = append(held, v)
 			}
 		}

@@ -5,11 +5,13 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
 
-var drawing = words("plot hist boxplot")
+var drawing = words.Of("plot hist boxplot")
 
 // plotter is table.plot, or one of its kinds.
 type plotter struct {
@@ -31,7 +33,7 @@ func (in *interpreter) naming(library string, schema *pipeline.Schema, args []ar
 			continue
 		}
 		e := in.toExpr(arg.value)
-		if e == nil || !e.Literal() || e.Any(func(part *pipeline.Expr) bool { return part.PyTypes == pyInt && positionArguments[arg.name] }) {
+		if e == nil || !e.Literal() || e.Any(func(part *pipeline.Expr) bool { return part.PyTypes == pipeline.PyInt && positionArguments[arg.name] }) {
 			return reads, false
 		}
 		e.Each(func(part *pipeline.Expr) {
@@ -45,11 +47,11 @@ func (in *interpreter) naming(library string, schema *pipeline.Schema, args []ar
 
 // columnArguments are the arguments of pandas', seaborn's and plotly's drawings that may name a column.
 var (
-	positionArguments = words("x y c C column by")
-	columnArguments   = map[string]set{
-		"pandas":  words("x y c C s column by xerr yerr"),
-		"seaborn": words("x y hue size style units weights row col x_partial y_partial"),
-		"plotly": words(`x y color size symbol text hover_name hover_data custom_data facet_row facet_col animation_frame animation_group
+	positionArguments = words.Of("x y c C column by")
+	columnArguments   = map[string]words.Set{
+		"pandas":  words.Of("x y c C s column by xerr yerr"),
+		"seaborn": words.Of("x y hue size style units weights row col x_partial y_partial"),
+		"plotly": words.Of(`x y color size symbol text hover_name hover_data custom_data facet_row facet_col animation_frame animation_group
 			line_group line_dash error_x error_y error_x_minus error_y_minus pattern_shape base`),
 	}
 )
@@ -61,7 +63,7 @@ func (in *interpreter) draw(t *table, name string, c *call) value {
 	if !strings.HasPrefix(name, "plot") {
 		chosen = c.keyword("column")
 	}
-	if named, ok := in.naming("pandas", n.Schema, c.keywords); ok && !n.Schema.Series && chosen != nil && !isConstant(chosen, nil) && len(c.positional)+len(c.spread) == 0 &&
+	if named, ok := in.naming("pandas", n.Schema, c.keywords); ok && !n.Schema.Series && chosen != nil && !scalar.Is(chosen, nil) && len(c.positional)+len(c.spread) == 0 &&
 		c.keyword("table") == nil && c.keyword("backend") == nil {
 		reads = named
 	}
@@ -70,11 +72,11 @@ func (in *interpreter) draw(t *table, name string, c *call) value {
 }
 
 // longFormDrawings read only the columns that their arguments name, once x or y is given.
-var longFormDrawings = words(`seaborn.scatterplot seaborn.lineplot seaborn.barplot seaborn.boxplot seaborn.violinplot seaborn.countplot
+var longFormDrawings = words.Of(`seaborn.scatterplot seaborn.lineplot seaborn.barplot seaborn.boxplot seaborn.violinplot seaborn.countplot
 	seaborn.histplot seaborn.kdeplot seaborn.stripplot seaborn.swarmplot seaborn.pointplot seaborn.regplot seaborn.ecdfplot seaborn.boxenplot
 	plotly.express.scatter plotly.express.line plotly.express.bar plotly.express.histogram plotly.express.box plotly.express.area plotly.express.violin`)
 
-var gridDrawings = words("seaborn.lmplot seaborn.catplot seaborn.displot seaborn.relplot seaborn.jointplot")
+var gridDrawings = words.Of("seaborn.lmplot seaborn.catplot seaborn.displot seaborn.relplot seaborn.jointplot")
 
 // drawsColumns runs a drawing of the named columns of a frame, and reports whether the call is one.
 func (in *interpreter) drawsColumns(name string, c *call) bool {

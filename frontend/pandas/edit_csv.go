@@ -21,7 +21,7 @@ func (s *readerSite) dropColumns(w *writer, printer *pycode.Printer, read *ops.R
 		argument, ok = s.keptList(printer, read, read.Columns)
 	}
 	if s.call.End-start+len(method+argument) > maxLine {
-		newline := w.doc.Newline(start) + w.indentOf(start)
+		newline := w.doc.Newline(start) + w.doc.Indent(start)
 		inner := newline + w.step(start)
 		method, argument = strings.Replace(method, "(", "("+inner, 1), argument+newline
 	}
@@ -56,7 +56,7 @@ func (s *readerSite) skipColumns(w *writer, printer *pycode.Printer, read *ops.R
 		edits, ok = append(edits, more...), ok && appended
 	case written == nil:
 		return nil, false
-	case !s.reader.given("dtype"):
+	case !s.reader.Given("dtype"):
 		edits = append(edits, python.Edit{Span: written.Outer(), Text: dtypes})
 	case isDisplay && len(display.Values) > 0:
 		edits = append(edits, insertion(display.Values[len(display.Values)-1].Outer().End, ", **"+dtypes))
@@ -65,7 +65,7 @@ func (s *readerSite) skipColumns(w *writer, printer *pycode.Printer, read *ops.R
 		edits = append(edits, insertion(written.Outer().Start, "{**"+fromKeys+"("+all+", "), insertion(written.Outer().End, "), **"+dtypes+"}"))
 	default:
 		before, after := "{**", ", **"+dtypes+"}"
-		if !isPrimary(written) {
+		if !python.IsPrimary(written) {
 			before, after = before+"(", ")"+after
 		}
 		edits = append(edits, insertion(written.Outer().Start, before), insertion(written.Outer().End, after))
@@ -76,7 +76,7 @@ func (s *readerSite) skipColumns(w *writer, printer *pycode.Printer, read *ops.R
 // unusedVariable names the list after the variable that gets the table, if there is one.
 func unusedVariable(stmt python.Stmt) string {
 	if assign, ok := stmt.(*python.Assign); ok {
-		if name, ok := assign.Targets[0].(*python.Name); ok && name.ID != "df" && isASCII(name.ID) {
+		if name, ok := assign.Targets[0].(*python.Name); ok && name.ID != "df" && python.IsASCII(name.ID) {
 			return "unused_" + strings.ToLower(strings.Trim(name.ID, "_"))
 		}
 	}

@@ -71,11 +71,11 @@ func (w *writer) defineAtTop(lines []string) (python.Edit, bool) {
 		if stmt.Range().End > w.preamble.firstUse {
 			if last == nil {
 				newline := w.doc.Newline(stmt.Range().Start)
-				return w.linesAt(stmt, false, []string{w.definition(lines, stmt.Range().Start) + newline + newline}), w.startsLine(stmt)
+				return w.linesAt(stmt, false, []string{w.definition(lines, stmt.Range().Start) + newline + newline}), w.doc.StartsLine(stmt)
 			}
 			break
 		}
-		if isImport(stmt) && w.standsAlone(stmt) {
+		if isImport(stmt) && w.doc.StandsAlone(stmt) {
 			last = stmt
 		}
 	}

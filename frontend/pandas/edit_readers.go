@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"magicpush/frontend/catalog"
+	"magicpush/frontend/pandas/reader"
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -16,7 +18,7 @@ import (
 type readerSite struct {
 	place
 	call   *python.Call
-	reader *readerCall
+	reader *reader.Call
 	// written holds the code of each argument, which is nil for one that comes from * or **.
 	written map[string]python.Expr
 	// quiet is set when computing the arguments has no effect, so that one can be replaced.
@@ -31,7 +33,7 @@ func (w *writer) uniteColumns(steps []*pipeline.Node) {
 	same := true
 	for _, n := range steps {
 		read := w.rewritten[n.ID].Op.(*ops.Read)
-		if reader := n.Origin.(*readerSite).reader; read.Columns == nil || read.Except || read.SQL() || reader.given(reader.columns) {
+		if reader := n.Origin.(*readerSite).reader; read.Columns == nil || read.Except || read.SQL() || reader.Given(reader.Columns) {
 			return
 		}
 		same = same && (names == nil || slices.Equal(names, read.Columns))
@@ -80,7 +82,7 @@ func (s *readerSite) edits(w *writer, _, after *pipeline.Node) (edits []python.E
 	set := func(parameter, code string) {
 		if written, given := s.written[parameter]; !given {
 			added = append(added, parameter+"="+code)
-		} else if written != nil && s.quiet && repeatable(written) && !w.holdsComment(written.Range()) {
+		} else if written != nil && s.quiet && python.Repeatable(written) && !w.holdsComment(written.Range()) {
 			edits = append(edits, python.Edit{Span: written.Outer(), Text: w.wrappedAt(written.Range().Start, code)})
 		} else {
 			ok = false
@@ -89,13 +91,13 @@ func (s *readerSite) edits(w *writer, _, after *pipeline.Node) (edits []python.E
 	ok = true
 	if read.Columns != nil {
 		code, written := s.columns(printer, read)
-		set(s.reader.columns, code)
+		set(s.reader.Columns, code)
 		ok = ok && written
 	}
 	if read.Filter != nil {
 		code, written := s.filters(w, printer, read)
 		set("filters", code)
-		if !isConstant(s.reader.args["engine"], "pyarrow") {
+		if !scalar.Is(s.reader.Args["engine"], "pyarrow") {
 			set("engine", w.quote("pyarrow")) // the filters of fastparquet only skip row groups
 		}
 		edits, ok = append(edits, s.explainFilters(w, read)...), ok && written
@@ -112,7 +114,7 @@ func (s *readerSite) append(w *writer, added []string, following int) ([]python.
 	edit, ok := w.addArguments(s.call, added...)
 	line := w.doc.Line(s.call.Start)
 	if last := w.doc.Line(edit.Span.Start); ok && last != line && (edit.Span.Start-last.Start+len(edit.Text) > maxLine || strings.ContainsAny(edit.Text, "\r\n")) {
-		newline := w.doc.Newline(last.Start) + w.indentOf(last.Start)
+		newline := w.doc.Newline(last.Start) + w.doc.Indent(last.Start)
 		for i, argument := range added {
 			added[i] = wrapped(argument, newline, w.step(last.Start))
 		}
@@ -122,7 +124,7 @@ func (s *readerSite) append(w *writer, added []string, following int) ([]python.
 	if !ok || line.End < s.call.End || line.End-line.Start+len(edit.Text)+following <= maxLine || edit.Span.Start != s.call.End-1 || w.doc.Text[opening-1] != '(' {
 		return []python.Edit{edit}, ok
 	}
-	outer := w.doc.Newline(line.Start) + w.indentOf(line.Start)
+	outer := w.doc.Newline(line.Start) + w.doc.Indent(line.Start)
 	inner := outer + w.step(line.Start)
 	for i, argument := range added {
 		added[i] = wrapped(argument, inner, w.step(line.Start))
@@ -133,7 +135,7 @@ func (s *readerSite) append(w *writer, added []string, following int) ([]python.
 // wrappedAt is wrapped for code on the line of an offset.
 func (w *writer) wrappedAt(offset int, code string) string {
 	start := w.doc.Line(offset).Start
-	return wrapped(code, w.doc.Newline(start)+w.indentOf(start), w.step(start))
+	return wrapped(code, w.doc.Newline(start)+w.doc.Indent(start), w.step(start))
 }
 
 // itemBreak marks the places between the items of a long list at which a line may end.
@@ -183,10 +185,10 @@ func (s *readerSite) columns(printer *pycode.Printer, read *ops.Read) (string, b
 	names, c := slices.Concat(read.IndexColumns, read.Columns), s.in.loopVariable()
 	numbered := slices.ContainsFunc(names, func(name pipeline.Name) bool { return !name.IsText() })
 	// In a list an int counts columns. Only Excel's reader hands a function the int labels themselves.
-	tested := !numbered || s.reader.format == catalog.Excel && !s.reader.headerless()
-	own := s.reader.given(s.reader.columns)
+	tested := !numbered || s.reader.Format == catalog.Excel && !s.reader.Headerless()
+	own := s.reader.Given(s.reader.Columns)
 	switch {
-	case own && !isDisplay(s.written[s.reader.columns]):
+	case own && !python.IsDisplay(s.written[s.reader.Columns]):
 		return "", false // the list has a name
 	case read.Except && own:
 		list, ok := s.exactList(printer, read, slices.Concat(read.IndexColumns, read.Derive(nil).Names()))
@@ -194,7 +196,7 @@ func (s *readerSite) columns(printer *pycode.Printer, read *ops.Read) (string, b
 	case read.Except:
 		list, ok := s.unusedList(printer, read)
 		return "lambda " + c + ": " + c + " not in " + list, ok && tested
-	case numbered && s.reader.format == catalog.CSV && s.reader.headerless() && !s.reader.given("names") && !read.MayLack:
+	case numbered && s.reader.Format == catalog.CSV && s.reader.Headerless() && !s.reader.Given("names") && !read.MayLack:
 	case numbered, read.Lenient && (read.MayLack || read.Loads.Open || !own && s.keptNames(printer, read).items != nil):
 		// A list of all of a file's names would misread rows that start with an index.
 		list, ok := s.keptList(printer, read, names)
@@ -228,7 +230,7 @@ func (s *readerSite) explainFilters(w *writer, read *ops.Read) []python.Edit {
 
 func (s *readerSite) filters(w *writer, printer *pycode.Printer, read *ops.Read) (string, bool) {
 	own := [][]string{nil}
-	if s.reader.given("filters") {
+	if s.reader.Given("filters") {
 		display, ok := s.written["filters"].(*python.List)
 		if !ok {
 			return "", false
@@ -264,7 +266,7 @@ func (s *readerSite) filters(w *writer, printer *pycode.Printer, read *ops.Read)
 
 func (s *readerSite) wrapQuery(w *writer, read *ops.Read) ([]python.Edit, bool) {
 	code := s.written["sql"]
-	query, _ := s.reader.args["sql"].Text()
+	query, _ := s.reader.Args["sql"].Text()
 	if code == nil {
 		return nil, false
 	}
@@ -276,7 +278,7 @@ func (s *readerSite) wrapQuery(w *writer, read *ops.Read) ([]python.Edit, bool) 
 		selecting.Columns = slices.Concat(read.IndexColumns, read.Columns)
 	}
 	span, before, after := code.Outer(), w.quote(catalog.SQLPrefix)+" + ", " + "+w.quote(pycode.SQLSuffix(&selecting))
-	if !isPrimary(code) {
+	if !python.IsPrimary(code) {
 		before, after = before+"(", ")"+after
 	}
 	if trimmed := strings.TrimRight(query, "; \t\r\n"); strings.Contains(query[len(trimmed):], ";") {

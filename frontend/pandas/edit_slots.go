@@ -75,7 +75,7 @@ func (s *scope) within(outer *scope) bool {
 
 // guardedLines puts the filter under the check of its columns' kinds, if it has one.
 func (s *statementSlot) guardedLines(w *writer, printer *pycode.Printer, slot *ops.Slot) []string {
-	step, room := w.step(s.stmt.Range().Start), maxLine-len(w.indentOf(s.stmt.Range().Start))
+	step, room := w.step(s.stmt.Range().Start), maxLine-len(w.doc.Indent(s.stmt.Range().Start))
 	kinds := printer.KindConditions(slot)
 	if kinds == nil {
 		return s.filterLines(w, printer, slot, room)
@@ -171,7 +171,7 @@ func (s *inlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 		return nil, after.Inputs[0].ID < after.ID
 	}
 	frame := w.doc.Slice(s.operand.Range())
-	if !isName(s.operand) {
+	if !python.IsName(s.operand) {
 		frame = w.unusedName("d")
 	}
 	printer := s.printer(frame, after.In())
@@ -182,7 +182,7 @@ func (s *inlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 	var edits []python.Edit
 	switch {
 	case guard != "":
-		if isName(s.operand) {
+		if python.IsName(s.operand) {
 			frame = w.unusedName("d")
 			printer = s.printer(frame, after.In())
 			terms, operator = printer.SlotMask(slot)
@@ -190,7 +190,7 @@ func (s *inlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 			guard = printer.WholeGuard(slot, "("+mask+")")
 		}
 		edits = append(edits, insertion(span.End, ".pipe(lambda "+frame+": "+frame+"["+mask+"] if "+guard+" else "+frame+")"))
-	case isName(s.operand):
+	case python.IsName(s.operand):
 		edits = append(edits, insertion(span.End, "["+mask+"]"))
 	default:
 		edits = append(edits, insertion(span.End, w.chainBreak(span.End)+".loc[lambda "+frame+": "+mask+"]"))
@@ -207,17 +207,12 @@ func (s *inlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 		comment = kindsComment
 	}
 	if comment != "" {
-		if !w.standsAlone(s.stmt) && !w.startsLine(s.stmt) {
+		if !w.doc.StandsAlone(s.stmt) && !w.doc.StartsLine(s.stmt) {
 			return nil, false
 		}
 		edits = append(edits, w.linesAt(s.stmt, false, []string{comment}))
 	}
 	return edits, printer.Err == nil
-}
-
-func (w *writer) startsLine(stmt python.Stmt) bool {
-	start := stmt.Range().Start
-	return w.doc.Line(start).Start+len(w.indentOf(start)) == start
 }
 
 // chainBreak starts a new line where the next call of a chain does.
@@ -227,7 +222,7 @@ func (w *writer) chainBreak(end int) string {
 		return ""
 	}
 	next := end + len(w.doc.Newline(end))
-	if indent := w.indentOf(next); strings.HasPrefix(w.doc.Text[next+len(indent):], ".") {
+	if indent := w.doc.Indent(next); strings.HasPrefix(w.doc.Text[next+len(indent):], ".") {
 		return w.doc.Newline(end) + indent
 	}
 	return ""

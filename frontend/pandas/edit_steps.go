@@ -29,7 +29,7 @@ func (in *interpreter) removal(source, result *table) removal {
 			holders--
 		}
 	}
-	return removal{source, result, in.now(), in.statement.node, in.statement.block, in.peek(source).kind == frameView, holders > 0, in.facts.sliced}
+	return removal{source, result, in.now(), in.statement.node, in.statement.block, in.cachedView(source).kind == frameView, holders > 0, in.facts.sliced}
 }
 
 // hasChangedSlice reports whether a slice of the result is changed in place.
@@ -51,8 +51,8 @@ func (r removal) edits(w *writer, whole python.Node, receiver python.Expr) []pyt
 	tail := deletion(receiver.Outer().End, whole.Range().End)
 	if r.needsCopy() {
 		tail.Text = w.copyCall(r.frame)
-	} else if assign, ok := r.stmt.(*python.Assign); ok && python.Node(assign.Value) == whole && len(assign.Targets) == 1 && isName(receiver) &&
-		w.doc.Slice(assign.Targets[0].Range()) == w.doc.Slice(receiver.Range()) && w.standsAlone(assign) {
+	} else if assign, ok := r.stmt.(*python.Assign); ok && python.Node(assign.Value) == whole && len(assign.Targets) == 1 && python.IsName(receiver) &&
+		w.doc.Slice(assign.Targets[0].Range()) == w.doc.Slice(receiver.Range()) && w.doc.StandsAlone(assign) {
 		return []python.Edit{w.removeStatement(assign, r.block)}
 	}
 	return []python.Edit{tail}
@@ -98,7 +98,7 @@ func (s *filterSite) edits(w *writer, before, after *pipeline.Node) ([]python.Ed
 	case len(left) == 0:
 		// A lambda that only returned its argument would puzzle a reader.
 		wholeBody := s.whole.Range().Start > s.stmt.Range().Start && strings.HasSuffix(strings.TrimSpace(w.doc.Text[:s.whole.Range().Start]), ":")
-		return s.removal.edits(w, s.whole, s.receiver), !wholeBody || !isName(s.receiver)
+		return s.removal.edits(w, s.whole, s.receiver), !wholeBody || !python.IsName(s.receiver)
 	case s.joined == nil || !s.mask.Outer().Contains(s.joined.Range()):
 		return nil, false
 	case len(left) == 1:
@@ -135,7 +135,7 @@ func (s *columnSite) key() siteKey { return siteKey{s.stmt, "column"} }
 // applied returns the code that apply or map is called on, if that is the frame or one of its columns.
 func (s *columnSite) applied() python.Expr {
 	call, ok := s.stmt.Value.(*python.Call)
-	if !ok || !isName(s.target.Value) {
+	if !ok || !python.IsName(s.target.Value) {
 		return nil
 	}
 	method, ok := call.Func.(*python.Attribute)
@@ -149,7 +149,7 @@ func (s *columnSite) applied() python.Expr {
 	case *python.Attribute:
 		frame = column.Value
 	}
-	if !isName(frame) || s.in.doc.Slice(frame.Range()) != s.in.doc.Slice(s.target.Value.Range()) {
+	if !python.IsName(frame) || s.in.doc.Slice(frame.Range()) != s.in.doc.Slice(s.target.Value.Range()) {
 		return nil
 	}
 	return method.Value
@@ -158,7 +158,7 @@ func (s *columnSite) applied() python.Expr {
 func (s *columnSite) appliesDirectly(e *pipeline.Expr) bool {
 	call, ok := e.Origin.(*callSite)
 	return ok && e.Form == pipeline.Apply && python.Expr(call.node) == s.stmt.Value && s.applied() != nil &&
-		isName(s.applied()) == (e.OfRows())
+		python.IsName(s.applied()) == (e.OfRows())
 }
 
 func (s *columnSite) edits(w *writer, before, after *pipeline.Node) ([]python.Edit, bool) {
@@ -300,10 +300,10 @@ func (s *meltSite) edits(_ *writer, before, after *pipeline.Node) (edits []pytho
 		if slices.Equal(list.was, list.now) {
 			continue
 		}
-		if list.code == nil || !repeatable(list.code) {
+		if list.code == nil || !python.Repeatable(list.code) {
 			return nil, false
 		}
-		if isDisplay(list.code) {
+		if python.IsDisplay(list.code) {
 			edits = append(edits, python.Edit{Span: list.code.Outer(), Text: printer.List(list.now)})
 			continue
 		}

@@ -192,7 +192,7 @@ func (w *writer) unusedName(wish string) string {
 		stem = "_" + wish // so that a star import leaves it out
 	}
 	name := stem
-	for i := 2; w.mentions(name); i++ {
+	for i := 2; w.doc.Mentions(name); i++ {
 		name = stem + strconv.Itoa(i)
 	}
 	w.names[wish] = name
@@ -207,15 +207,9 @@ func deletion(start, end int) python.Edit {
 	return python.Edit{Span: python.Span{Start: start, End: end}}
 }
 
-// indentOf is the space that starts the line of an offset.
-func (w *writer) indentOf(offset int) string {
-	line := w.doc.Slice(w.doc.Line(offset))
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-}
-
 // step is one more level of indentation, in the style of the line that holds an offset.
 func (w *writer) step(offset int) string {
-	if strings.Contains(w.indentOf(offset), "\t") || strings.Contains(w.doc.Text, "\n\t") && !strings.Contains(w.doc.Text, "\n  ") {
+	if strings.Contains(w.doc.Indent(offset), "\t") || strings.Contains(w.doc.Text, "\n\t") && !strings.Contains(w.doc.Text, "\n  ") {
 		return "\t"
 	}
 	return "    "
@@ -224,7 +218,7 @@ func (w *writer) step(offset int) string {
 // linesAt inserts lines before a statement and the comments that lead up to it, or after it.
 func (w *writer) linesAt(stmt python.Stmt, after bool, lines []string) python.Edit {
 	span := stmt.Range()
-	indent, newline := w.indentOf(span.Start), w.doc.Newline(span.Start)
+	indent, newline := w.doc.Indent(span.Start), w.doc.Newline(span.Start)
 	text := indent + strings.Join(lines, newline+indent)
 	if after {
 		return insertion(w.doc.Line(span.End).End, newline+text)
@@ -282,7 +276,7 @@ func (w *writer) addArguments(c *python.Call, texts ...string) (python.Edit, boo
 	}
 	separator := ", "
 	if line := w.doc.Line(last.Start); strings.TrimSpace(w.doc.Text[line.Start:last.Start]) == "" {
-		separator = "," + w.doc.Newline(last.Start) + w.indentOf(last.Start)
+		separator = "," + w.doc.Newline(last.Start) + w.doc.Indent(last.Start)
 	}
 	return insertion(last.End, separator+strings.Join(texts, separator)), true
 }
@@ -297,18 +291,9 @@ func (w *writer) prependArgument(c *python.Call, text string) python.Edit {
 		start = min(start, c.Keywords[0].Start)
 	}
 	if line := w.doc.Line(start); strings.TrimSpace(w.doc.Text[line.Start:start]) == "" {
-		return insertion(start, text+","+w.doc.Newline(start)+w.indentOf(start))
+		return insertion(start, text+","+w.doc.Newline(start)+w.doc.Indent(start))
 	}
 	return insertion(start, text+", ")
-}
-
-// isPrimary reports whether code can be an operand without parentheses.
-func isPrimary(code python.Expr) bool {
-	switch code.(type) {
-	case *python.Name, *python.Constant, *python.Attribute, *python.Call, *python.Subscript, *python.JoinedStr, *python.Dict:
-		return true
-	}
-	return false
 }
 
 // statementAround returns the innermost statement that holds a node, if a new variable can be set just before it.
@@ -326,7 +311,7 @@ func (w *writer) statementAround(node python.Node) python.Stmt {
 	case *python.FunctionDef, *python.ClassDef:
 		return nil
 	}
-	if inClass || !w.startsLine(inner) || strings.HasPrefix(w.doc.Slice(inner.Range()), "elif") || w.continuesLine(inner) {
+	if inClass || !w.doc.StartsLine(inner) || strings.HasPrefix(w.doc.Slice(inner.Range()), "elif") || w.doc.ContinuesLine(inner) {
 		return nil
 	}
 	return inner

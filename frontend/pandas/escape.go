@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -106,15 +107,15 @@ func (in *interpreter) exposeTable(t *table, by string, changes bool) {
 	}
 	in.show(t, by)
 	if changes {
-		in.facts.handedOver = in.facts.handedOver || in.peek(t).kind == frameView
-		in.change(t, in.lost(in.peek(t)), true)
+		in.facts.handedOver = in.facts.handedOver || in.cachedView(t).kind == frameView
+		in.change(t, in.opaqueView(in.cachedView(t)), true)
 		in.leak(t)
 	}
 }
 
 // show adds an output that sees all of a table.
 func (in *interpreter) show(t *table, by string) {
-	in.showView(in.take(t), by)
+	in.showView(in.consumeView(t), by)
 }
 
 func (in *interpreter) showView(v view, by string) {
@@ -125,8 +126,8 @@ func (in *interpreter) showView(v view, by string) {
 	in.gap(by + " is not part of a plan")
 }
 
-// lost is a view of the same sort as v of which nothing is known.
-func (in *interpreter) lost(v view) view {
+// opaqueView is a view of the same sort as v of which nothing is known.
+func (in *interpreter) opaqueView(v view) view {
 	schema := pipeline.Unmodelled()
 	if v.kind == seriesView {
 		schema = pipeline.SeriesOf(pipeline.Type{})
@@ -213,7 +214,7 @@ func isContainer(v value) bool {
 }
 
 // reflective lists the builtins that can reach any variable.
-var reflective = words("eval exec globals locals vars breakpoint get_ipython __import__ dir")
+var reflective = words.Of("eval exec globals locals vars breakpoint get_ipython __import__ dir")
 
 // exposeAll allows for code that can read and set every variable in reach.
 func (in *interpreter) exposeAll(s *scope, by string) {
@@ -272,7 +273,7 @@ func (in *interpreter) callTame(name string, c *call, retains bool) value {
 }
 
 // mutators are the methods that change a container or an array in place.
-var mutators = words(`append extend insert pop remove clear sort reverse add discard update setdefault popitem
+var mutators = words.Of(`append extend insert pop remove clear sort reverse add discard update setdefault popitem
 	fill put resize itemset partition appendleft popleft write writelines difference_update intersection_update
 	symmetric_difference_update __setitem__ __delitem__ __setattr__ __iadd__ subtract rotate isetitem setflags`)
 
@@ -312,6 +313,6 @@ func isCallable(v value) bool {
 }
 
 // plotting lists the methods of figures and axes that copy what they draw.
-var plotting = words(`plot bar barh scatter hist pie boxplot imshow fill_between errorbar axhline axvline text annotate
+var plotting = words.Of(`plot bar barh scatter hist pie boxplot imshow fill_between errorbar axhline axvline text annotate
 	set_title set_xlabel set_ylabel set_xticks set_yticks set_xticklabels set_yticklabels legend set set_xlim set_ylim
 	info debug warning error critical exception log`)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 )
 
@@ -13,10 +14,10 @@ func (in *interpreter) argument(e python.Expr) argument {
 	reads, ids, nodes, effects := len(in.reads), in.ids, in.plan.Size, in.effects
 	began := in.now()
 	arg := argument{value: in.eval(e), node: e}
-	scalar, isScalar := arg.value.(*pipeline.Expr)
+	single, isScalar := arg.value.(*pipeline.Expr)
 	t, isTable := arg.value.(*table)
 	bareColumn := isTable && t.base != nil && t.column != ""
-	if in.ids != ids || in.plan.Size != nodes || in.effects != effects || reads > len(in.reads) || isTable && !bareColumn && !isName(e) || !repeatable(e) {
+	if in.ids != ids || in.plan.Size != nodes || in.effects != effects || reads > len(in.reads) || isTable && !bareColumn && !python.IsName(e) || !python.Repeatable(e) {
 		return arg
 	}
 	arg.written = &written{node: e, scope: in.frame.scope, began: began, reads: slices.Clip(in.reads[reads:])}
@@ -30,37 +31,19 @@ func (in *interpreter) argument(e python.Expr) argument {
 		arg.written.text = in.doc.Slice(e.Range())
 	}
 	if isScalar {
-		arg.written.before, _ = scalar.Origin.(*written)
-		arg.written.setting = settingOf(scalar)
-		arg.value = scalar.WithOrigin(arg.written)
+		arg.written.before, _ = single.Origin.(*written)
+		arg.written.setting = settingOf(single)
+		arg.value = single.WithOrigin(arg.written)
 	} else if l, ok := arg.value.(*list); ok && l.named {
 		l.spelling = arg.written
 	}
 	return arg
 }
 
-func isName(e python.Expr) bool {
-	_, ok := e.(*python.Name)
-	return ok
-}
-
 // inBrackets reports whether e is an attribute in brackets of its own, which removing what follows its owner would leave open.
 func inBrackets(e python.Expr) bool {
 	_, isAttribute := e.(*python.Attribute)
 	return isAttribute && e.Outer() != e.Range()
-}
-
-// repeatable rules out the forms that bind names or run the user's code.
-func repeatable(e python.Expr) bool {
-	ok := true
-	python.Walk(e, func(n python.Node) bool {
-		switch n.(type) {
-		case *python.NamedExpr, *python.Lambda, *python.Comprehension, *python.Starred:
-			ok = false
-		}
-		return ok
-	})
-	return ok
 }
 
 func (in *interpreter) eval(e python.Expr) value {
@@ -89,7 +72,7 @@ func (in *interpreter) evalForm(e python.Expr) value {
 		in.executed = append(in.executed, e)
 		at := in.at
 		defer func() { in.at = at }()
-		if in.locate(e); !isName(e.Value) {
+		if in.locate(e); !python.IsName(e.Value) {
 			in.locate(python.Span{Start: e.Value.Outer().End, End: e.End})
 		}
 		if in.effects != effects || in.query != nil || inBrackets(e.Value) {
@@ -133,7 +116,7 @@ func (in *interpreter) evalForm(e python.Expr) value {
 	case *python.Slice:
 		part := func(e python.Expr) value {
 			if e == nil {
-				return none
+				return scalar.None
 			}
 			return in.argument(e).value
 		}
@@ -162,7 +145,7 @@ func (in *interpreter) hold(v value) (release func()) {
 func (in *interpreter) literal(c *python.Constant) value {
 	switch c.Kind {
 	case python.NoneConstant:
-		return none
+		return scalar.None
 	case python.BoolConstant:
 		return pipeline.Const(c.Bool)
 	case python.FloatConstant:
@@ -172,8 +155,8 @@ func (in *interpreter) literal(c *python.Constant) value {
 			return pipeline.Const(c.Int.Int64())
 		}
 	case python.BytesConstant:
-		if isASCII(c.Text) {
-			return pipeline.Py(".encode", pyOther, pipeline.Const(c.Text))
+		if python.IsASCII(c.Text) {
+			return pipeline.Py(".encode", pipeline.PyOther, pipeline.Const(c.Text))
 		}
 	case python.TextConstant:
 		if c.Inexact {
@@ -199,8 +182,8 @@ func (in *interpreter) either(condition *pipeline.Expr, then, otherwise func() v
 	run := func(body func() value) func() (value, bool) {
 		return func() (value, bool) {
 			v := body()
-			scalar, _ := v.(*pipeline.Expr)
-			arms = append(arms, scalar)
+			single, _ := v.(*pipeline.Expr)
+			arms = append(arms, single)
 			return v, true
 		}
 	}
@@ -274,7 +257,7 @@ func (in *interpreter) truth(v value) *pipeline.Expr {
 			return pipeline.Const(len(content.keys) > 0)
 		}
 	case *maybeTuple:
-		return negation(v.absent)
+		return scalar.Not(v.absent)
 	case *function, filePath, *connection:
 		return pipeline.True
 	case *data:
@@ -378,21 +361,21 @@ func (in *interpreter) field(field *python.FormattedValue) *pipeline.Expr {
 	if field.Conversion != 0 {
 		v = in.text(v, map[byte]string{'s': "str", 'r': "repr", 'a': "ascii"}[field.Conversion])
 	}
-	scalar, isScalar := v.(*pipeline.Expr)
+	single, isScalar := v.(*pipeline.Expr)
 	if field.Spec == nil {
-		if isScalar && scalar.Form != pipeline.Constant {
-			return in.compute("format", pipeline.PyText, scalar)
+		if isScalar && single.Form != pipeline.Constant {
+			return in.compute("format", pipeline.PyText, single)
 		}
 		return in.text(v, "str")
 	}
 	if !isScalar {
-		scalar = in.text(v, "str")
+		single = in.text(v, "str")
 	}
 	spec := in.formatted(field.Spec).(*pipeline.Expr)
-	if text, ok := formatConstant(scalar, spec); ok {
+	if text, ok := scalar.Format(single, spec); ok {
 		return pipeline.Const(text)
 	}
-	return in.compute("format", pipeline.PyText, scalar, spec)
+	return in.compute("format", pipeline.PyText, single, spec)
 }
 
 // attribute is v.name. site is the code of v.
@@ -421,7 +404,7 @@ func (in *interpreter) attribute(v value, name string, site python.Expr) value {
 			return part
 		}
 	case *pipeline.Expr:
-		if pyTypes, ok := scalarAttributes[name]; ok {
+		if pyTypes, ok := scalar.AttributeTypes[name]; ok {
 			if !v.PyTypes.Within(pipeline.PyTime | pipeline.PyDate | pipeline.PyDuration | pipeline.PyNone) {
 				pyTypes |= pipeline.PyNaN
 			}
@@ -431,7 +414,7 @@ func (in *interpreter) attribute(v value, name string, site python.Expr) value {
 		if v.kind == "url" && urlParts[name] {
 			return in.fresh(pipeline.PyText)
 		}
-		if pyTypes, ok := scalarAttributes[name]; ok {
+		if pyTypes, ok := scalar.AttributeTypes[name]; ok {
 			return in.fresh(pyTypes | pipeline.PyNaN)
 		}
 	case *function, *boundFunction, *method:
@@ -560,7 +543,7 @@ func (in *interpreter) setItem(container value, index, arg argument, site *pytho
 		return
 	case *list:
 		content := in.items(target)
-		if i, ok := constantInt(index.value); ok && !content.open && i >= 0 && i < len(content.values) {
+		if i, ok := scalar.Int(index.value); ok && !content.open && i >= 0 && i < len(content.values) {
 			values := slices.Clone(content.values)
 			values[i] = arg.value
 			in.set(target.content, &items{values: values})

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -48,10 +49,10 @@ func (in *interpreter) flattened(v value) (parts []*pipeline.Expr, tuple bool) {
 
 // asTuple is flattened for a value that is a tuple of a given length, or None.
 func (in *interpreter) asTuple(v value, like []*pipeline.Expr) []*pipeline.Expr {
-	if isConstant(v, nil) {
+	if scalar.Is(v, nil) {
 		parts := []*pipeline.Expr{pipeline.True}
 		for _, item := range like[1:] {
-			parts = append(parts, placeholder(item.PyTypes))
+			parts = append(parts, scalar.Placeholder(item.PyTypes))
 		}
 		return parts
 	}
@@ -59,19 +60,6 @@ func (in *interpreter) asTuple(v value, like []*pipeline.Expr) []*pipeline.Expr 
 		return parts
 	}
 	return nil
-}
-
-// placeholder is a value of the given types for a variable that is not read before it is set.
-func placeholder(pyTypes pipeline.PyTypes) *pipeline.Expr {
-	for _, e := range []*pipeline.Expr{pipeline.Const(0.0), pipeline.Const(int64(0)), pipeline.Const(""), pipeline.False} {
-		if pyTypes&e.PyTypes != 0 {
-			return e
-		}
-	}
-	if pyTypes&pyNumber != 0 {
-		return pipeline.New(pipeline.Expr{Form: pipeline.Constant, Value: int64(0), PyTypes: pyNumber})
-	}
-	return none
 }
 
 // joinedTuples is the tuple, or None, of whichever path a function of a group takes. It is nil for other values.
@@ -108,7 +96,7 @@ func (in *interpreter) tupleOf(parts []*pipeline.Expr) value {
 
 // present is the tuple for code that raises on None.
 func (t *maybeTuple) present(in *interpreter) *list {
-	in.mayFail(pipeline.If(t.absent, in.fresh(pyOther), none))
+	in.mayFail(pipeline.If(t.absent, in.fresh(pipeline.PyOther), scalar.None))
 	return in.newList("tuple", asValues(t.items)...)
 }
 
@@ -119,7 +107,7 @@ func (t *maybeTuple) subscript(in *interpreter, index argument, _ *python.Subscr
 // foldable returns the node whose rows a loop runs over, if the loop runs once for each group.
 func (in *interpreter) foldable(over *sequence) *pipeline.Node {
 	run := in.udf
-	if run == nil || run.group == nil || run.folding || over.foreign || len(over.rows) == 0 {
+	if run == nil || run.group == nil || run.folding || over.mixed || len(over.rows) == 0 {
 		return nil
 	}
 	for frame := in.frame; frame != run.caller; frame = frame.caller {
@@ -201,10 +189,10 @@ func (f *folder) leaves(form pipeline.Form, fold *pipeline.Fold) (returned, resu
 	}
 	returned, stopped = pipeline.False, pipeline.False
 	if f.returned {
-		returned, result = leaf(pyBool), leaf(f.returns)
+		returned, result = leaf(pipeline.PyBool), leaf(f.returns)
 	}
 	if f.stopped {
-		stopped = leaf(pyBool)
+		stopped = leaf(pipeline.PyBool)
 	}
 	return returned, result, stopped
 }
@@ -255,7 +243,7 @@ func (f *folder) pass(body func(value) bool) (fold *pipeline.Fold, settled bool)
 			pyTypes |= exit.result.(*pipeline.Expr).PyTypes.Union(exit.result.(*pipeline.Expr).PyTypes)
 		}
 		settled, f.returns = settled && pyTypes == f.returns, pyTypes
-		add("its result", placeholder(pyTypes), result, func(i int, end outcome) *pipeline.Expr {
+		add("its result", scalar.Placeholder(pyTypes), result, func(i int, end outcome) *pipeline.Expr {
 			if i < len(returns) {
 				return end.result.(*pipeline.Expr)
 			}
@@ -268,7 +256,7 @@ func (f *folder) pass(body func(value) bool) (fold *pipeline.Fold, settled bool)
 		})
 	}
 	for _, step := range f.udf.steps[steps:] {
-		fold.Steps = append(fold.Steps, pipeline.If(done, none, step))
+		fold.Steps = append(fold.Steps, pipeline.If(done, scalar.None, step))
 	}
 	return fold, settled
 }
@@ -345,7 +333,7 @@ func (f *folder) nameOfCell(c *cell) string {
 func (f *folder) afterFirstRow(fold *pipeline.Fold) {
 	for _, v := range f.variables {
 		i := slices.Index(fold.Names, v.name)
-		if v.tuple || i < 0 || !isConstant(v.init[0], nil) || slices.Contains(fold.Names[i+1:], v.name) {
+		if v.tuple || i < 0 || !scalar.Is(v.init[0], nil) || slices.Contains(fold.Names[i+1:], v.name) {
 			continue
 		}
 		// truth is 1 or -1 for a condition that is decided once it is known whether the variable is None.
@@ -372,7 +360,7 @@ func (f *folder) afterFirstRow(fold *pipeline.Fold) {
 			case e.Form == pipeline.State && e.ID == i:
 				return unset
 			case !e.IsPy("if") || e.Size() > pipeline.MaxExprSize:
-				return e.PyTypes&(pipeline.PyNone|pyOther) != 0
+				return e.PyTypes&(pipeline.PyNone|pipeline.PyOther) != 0
 			}
 			taken := truth(e.Args[0], unset)
 			return taken >= 0 && mayBeNone(e.Args[1], unset) || taken <= 0 && mayBeNone(e.Args[2], unset)
@@ -420,7 +408,7 @@ type accumulator struct {
 func (in *interpreter) newAccumulator(name string, over *sequence) *accumulator {
 	start := map[string]*pipeline.Expr{"sum": pipeline.Const(int64(0)), "len": pipeline.Const(int64(0)), "any": pipeline.False, "all": pipeline.True}[name]
 	if start == nil {
-		start = none
+		start = scalar.None
 	}
 	a := &accumulator{in, name, in.newCell(start)}
 	if next := over.next; name == "any" || name == "all" {
@@ -428,7 +416,7 @@ func (in *interpreter) newAccumulator(name string, over *sequence) *accumulator 
 			// Once the answer is known, no further item is computed.
 			decided := a.total.value.(*pipeline.Expr)
 			if name == "all" {
-				decided = negation(decided)
+				decided = scalar.Not(decided)
 			}
 			in.frame.skipped = append(in.frame.skipped, decided)
 			return next()
@@ -437,7 +425,7 @@ func (in *interpreter) newAccumulator(name string, over *sequence) *accumulator 
 	return a
 }
 
-func (a *accumulator) take(v value) {
+func (a *accumulator) add(v value) {
 	total := a.get(a.total).(*pipeline.Expr)
 	item, isScalar := v.(*pipeline.Expr)
 	switch {
@@ -448,18 +436,18 @@ func (a *accumulator) take(v value) {
 		total = pipeline.If(total, pipeline.True, a.truth(v))
 	case a.name == "all":
 		total = pipeline.If(total, a.truth(v), pipeline.False)
-	case !isScalar || item.PyTypes&(pipeline.PyNone|pyOther) != 0:
+	case !isScalar || item.PyTypes&(pipeline.PyNone|pipeline.PyOther) != 0:
 		a.consume(v)
-		total = a.unmodelled(pyOther)
-	case a.name == "sum" && item.PyTypes.Within(pyInt|pyBool):
+		total = a.unmodelled(pipeline.PyOther)
+	case a.name == "sum" && item.PyTypes.Within(pipeline.PyInt|pipeline.PyBool):
 		total = a.arithmetic("+", total, item)
 	case a.name == "sum":
 		// Python rounds a sum of floats by all its terms, so the state stands for their list.
-		total = pipeline.Py("append", item.PyTypes|pyInt, total, item)
+		total = pipeline.Py("append", item.PyTypes|pipeline.PyInt, total, item)
 	default:
 		best := a.compute(a.name, item.PyTypes, total, item)
 		a.udf.steps = a.udf.steps[:len(a.udf.steps)-1]
-		total = pipeline.If(pipeline.Py("is None", pyBool, total), item, best)
+		total = pipeline.If(pipeline.Py("is None", pipeline.PyBool, total), item, best)
 	}
 	a.set(a.total, total)
 }
@@ -470,12 +458,12 @@ func (a *accumulator) result(fallback *pipeline.Expr) value {
 	if a.name != "max" && a.name != "min" {
 		return total
 	}
-	empty := pipeline.Py("is None", pyBool, total)
+	empty := pipeline.Py("is None", pipeline.PyBool, total)
 	found := pipeline.Py("if", total.PyTypes&^pipeline.PyNone, empty, total, total)
 	if fallback != nil {
 		return pipeline.If(empty, fallback, found)
 	}
-	a.mayFail(pipeline.If(empty, a.fresh(pyOther), none))
+	a.mayFail(pipeline.If(empty, a.fresh(pipeline.PyOther), scalar.None))
 	return found
 }
 
@@ -498,7 +486,7 @@ func (in *interpreter) foldComprehension(callee string, e *python.Call) (value, 
 		return nil, false
 	}
 	a := in.newAccumulator(name, over)
-	in.runClauses(items, over, func() { a.take(in.eval(items.Elt)) })
+	in.runClauses(items, over, func() { a.add(in.eval(items.Elt)) })
 	return a.result(fallback), true
 }
 
@@ -509,7 +497,7 @@ func (in *interpreter) foldValues(name string, t *table) value {
 	}
 	over := in.iterate(t)
 	a := in.newAccumulator(name, over)
-	in.loop(over, func(item value) bool { a.take(item); return true }, func() bool { return true })
+	in.loop(over, func(item value) bool { a.add(item); return true }, func() bool { return true })
 	return a.result(nil)
 }
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -41,12 +43,12 @@ func init() {
 }
 
 // columnwise lists the methods of a frame that treat each column by itself, unless they are given an axis.
-var columnwise = words("ffill bfill pad backfill cumsum cumprod cummin cummax diff shift pct_change abs isna isnull notna notnull convert_dtypes infer_objects asfreq")
+var columnwise = words.Of("ffill bfill pad backfill cumsum cumprod cummin cummax diff shift pct_change abs isna isnull notna notnull convert_dtypes infer_objects asfreq")
 
-var takesPeriods = words("diff shift pct_change asfreq")
+var takesPeriods = words.Of("diff shift pct_change asfreq")
 
 // writingValues lists the methods that, in place, write into the memory that views share.
-var writingValues = words("fillna replace clip where mask ffill bfill interpolate pad backfill")
+var writingValues = words.Of("fillna replace clip where mask ffill bfill interpolate pad backfill")
 
 func (in *interpreter) callTable(t *table, m *method, c *call) value {
 	if t.rolled != nil {
@@ -55,7 +57,7 @@ func (in *interpreter) callTable(t *table, m *method, c *call) value {
 			return result
 		}
 	}
-	v, name := in.look(t), m.name
+	v, name := in.refreshView(t), m.name
 	if name == "progress_apply" {
 		in.effects++
 		return in.unmodelledMethod(t, "apply", c)
@@ -66,9 +68,9 @@ func (in *interpreter) callTable(t *table, m *method, c *call) value {
 	if result := in.helperMethod(t, m, c); result != nil {
 		return result
 	}
-	inPlace := isConstant(c.keyword("inplace"), true)
+	inPlace := scalar.Is(c.keyword("inplace"), true)
 	rest := c
-	if inPlace || isConstant(c.keyword("inplace"), false) {
+	if inPlace || scalar.Is(c.keyword("inplace"), false) {
 		rest = c.without("inplace")
 	}
 	if v.kind == otherView || rest.keyword("inplace") != nil || c.keyword("copy") != nil || len(c.spread) > 0 {
@@ -103,7 +105,7 @@ func (in *interpreter) scalarArguments(c *call) bool { return all[*pipeline.Expr
 
 // helperMethod calls the methods that give something other than a table, or returns nil.
 func (in *interpreter) helperMethod(t *table, m *method, c *call) value {
-	v := in.peek(t)
+	v := in.cachedView(t)
 	switch name := m.name; {
 	case name == "pipe" && len(c.positional) > 0 && !isContainer(c.positional[0].value):
 		if helper, ok := c.positional[0].value.(*mergeHelper); ok && len(c.spread) == 0 {
@@ -122,7 +124,7 @@ func (in *interpreter) helperMethod(t *table, m *method, c *call) value {
 		return in.iterateRows(t, name, c)
 	case name == "pop" && len(c.positional) == 1:
 		if column, ok := label(c.positional[0].value); ok {
-			popped := in.newTable(in.take(in.columnOf(t, column)))
+			popped := in.newTable(in.consumeView(in.columnOf(t, column)))
 			in.change(t, viewOf(in.add(&ops.Drop{Names: []pipeline.Name{column}}, v.node)), false)
 			return popped
 		}
@@ -137,7 +139,7 @@ func (in *interpreter) pipe(t *table, function value, c *call) value {
 	if in.holders(t) == 0 {
 		return in.invoke(function, c)
 	}
-	given := in.newTable(in.take(t))
+	given := in.newTable(in.consumeView(t))
 	given.base, given.column, given.takenAt, given.takenFrom = t.base, t.column, t.takenAt, []*table{t}
 	given.twins = []*table{t}
 	c.positional[0].value = given
@@ -152,11 +154,11 @@ func (in *interpreter) pipe(t *table, function value, c *call) value {
 func (in *interpreter) insertColumn(t *table, c *call) value {
 	args, ok := c.bind("loc column value")
 	name, named := label(args["column"].value)
-	position, isConstant := constantInt(args["loc"].value)
+	position, isConstant := scalar.Int(args["loc"].value)
 	if !ok || !named || !isConstant || len(args) != 3 {
 		return nil
 	}
-	n := in.look(t).node
+	n := in.refreshView(t).node
 	if position != 0 {
 		in.readHeader(in.headerOf(t))
 	}
@@ -164,13 +166,13 @@ func (in *interpreter) insertColumn(t *table, c *call) value {
 	in.gap("insert is not part of a plan")
 	in.facts.unordered = true
 	in.change(t, viewOf(in.add(&ops.Compute{Name: name, Expr: in.operand(args["value"], n)}, n)), false)
-	return none
+	return scalar.None
 }
 
-func (tc *tableCall) isFrame() bool { return tc.peek(tc.t).kind == frameView }
+func (tc *tableCall) isFrame() bool { return tc.cachedView(tc.t).kind == frameView }
 
 func (tc *tableCall) schema() *pipeline.Schema {
-	v := tc.peek(tc.t)
+	v := tc.cachedView(tc.t)
 	if v.expr == nil || v.whole() {
 		return v.node.Schema
 	}
@@ -221,7 +223,7 @@ func (tc *tableCall) assignColumns() *table {
 			tc.runUnknown("assign")
 		}
 		arg = tc.resolved(arg, result)
-		n := tc.look(result).node
+		n := tc.refreshView(result).node
 		early[i] = tc.stored(arg, n)
 		n = tc.add(&ops.Compute{Name: pipeline.Name(tc.keywords[i].name), Expr: early[i]}, n)
 		tc.set(result.state, viewOf(n))
@@ -269,7 +271,7 @@ func (tc *tableCall) rename() *table {
 		if !ok || !isLabel {
 			return nil
 		}
-		v := tc.take(tc.t)
+		v := tc.consumeView(tc.t)
 		v.name = &name
 		return tc.newTable(v)
 	}
@@ -343,7 +345,7 @@ func (tc *tableCall) perColumn() *table {
 			if tc.mayRun(content.values[i], 0) {
 				return nil
 			}
-			e = tc.obscured(pipeline.Col(name))
+			e = tc.opaqueAlignedColumn(pipeline.Col(name))
 		}
 		steps = append(steps, &ops.Compute{Name: name, Expr: e})
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -61,7 +63,7 @@ func (in *interpreter) group(t *table, m *method, c *call) value {
 	for _, key := range keys {
 		o.ok = g.addKey(in, key) && o.ok
 	}
-	if level, ok := constantInt(o.value("level")); ok && level >= 0 && level < len(schema.Index) && keys == nil {
+	if level, ok := scalar.Int(o.value("level")); ok && level >= 0 && level < len(schema.Index) && keys == nil {
 		g.Keys = []pipeline.Name{pipeline.Level(level)}
 	} else if o.given("level") {
 		o.ok = false
@@ -95,7 +97,7 @@ func (g *groups) addKey(in *interpreter, key value) bool {
 		resolved, ok := g.node.Schema.Resolve(name)
 		g.Keys = append(g.Keys, resolved)
 		return ok && isLabel
-	case isTable && in.look(t).expr != nil:
+	case isTable && in.refreshView(t).expr != nil:
 		in.reveal(t, "a key of groupby")
 	default:
 		in.reveal(key, "a key of groupby")
@@ -107,12 +109,12 @@ func (g *groups) addKey(in *interpreter, key value) bool {
 	return false
 }
 
-var groupMethods = words(`agg aggregate all any apply bfill boxplot corr corrwith count cov cumcount cummax cummin cumprod cumsum describe diff
+var groupMethods = words.Of(`agg aggregate all any apply bfill boxplot corr corrwith count cov cumcount cummax cummin cumprod cumsum describe diff
 	ewm expanding ffill fillna filter first get_group head hist idxmax idxmin last max mean median min ngroup nlargest nsmallest nth nunique ohlc
 	pct_change pipe prod quantile rank resample rolling sample sem shift size skew kurt std sum tail take transform unique value_counts var
 	asfreq interpolate nearest`)
 
-var groupProperties = words("groups indices ngroups dtypes dtype plot obj keys grouper ndim is_monotonic_increasing is_monotonic_decreasing level as_index sort")
+var groupProperties = words.Of("groups indices ngroups dtypes dtype plot obj keys grouper ndim is_monotonic_increasing is_monotonic_decreasing level as_index sort")
 
 func (g *groups) attribute(in *interpreter, name string) value {
 	switch {
@@ -152,7 +154,7 @@ func (g *groups) reads() pipeline.Required {
 
 // current reports whether the table is still as it was when it was grouped.
 func (g *groups) current(in *interpreter) bool {
-	v := in.look(g.of)
+	v := in.refreshView(g.of)
 	return v.expr != nil && !v.whole() || v.node.Source() == g.node.Source()
 }
 
@@ -167,8 +169,8 @@ func (g *groups) unmodelled(in *interpreter, name string, reads pipeline.Require
 		in.show(g.of, "groups of a table that has changed")
 		reads = everything()
 	}
-	result := in.something("groupby."+name, g.node, reads, c)
-	in.peek(result).node.Op.(*ops.Method).Callable = false
+	result := in.opaqueResult("groupby."+name, g.node, reads, c)
+	in.cachedView(result).node.Op.(*ops.Method).Callable = false
 	in.gap("this use of groupby is not part of a plan")
 	result.listsLabels = g.single && !g.Flat && (name == "idxmax" || name == "idxmin")
 	if name == "sample" || drawing[name] {
@@ -408,7 +410,7 @@ func (g *groups) functionOf(in *interpreter, c *call) *pipeline.Func {
 
 func (g *groups) apply(in *interpreter, c *call) value {
 	plain := c.without("include_groups")
-	if c.keyword("include_groups") != nil && !isConstant(c.keyword("include_groups"), false) {
+	if c.keyword("include_groups") != nil && !scalar.Is(c.keyword("include_groups"), false) {
 		return nil
 	}
 	f := g.functionOf(in, plain)
@@ -457,7 +459,7 @@ func (g *groups) filter(in *interpreter, c *call) value {
 	if len(c.keywords) > 0 || g.selected != nil {
 		return nil
 	}
-	f := in.groupFunction(append(c.values(), none)[0], &call{}, g.node.Schema, nil, false)
+	f := in.groupFunction(append(c.values(), scalar.None)[0], &call{}, g.node.Schema, nil, false)
 	if !f.Pure || f.Result == nil || len(c.positional) != 1 {
 		in.keepBodies(f)
 		return g.unmodelled(in, "filter", g.reads(), &call{})

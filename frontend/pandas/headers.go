@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -14,38 +15,40 @@ type header struct {
 	node *pipeline.Node
 	// names holds what the script has made of each known name, or is nil for the names themselves.
 	names []pipeline.Name
-	// spoilt is set once it may have changed.
-	spoilt bool
+	// stale is set once it may have changed.
+	stale bool
 }
 
-func (in *interpreter) headerOf(t *table) *header { return &header{of: t, node: in.look(t).node} }
+func (in *interpreter) headerOf(t *table) *header {
+	return &header{of: t, node: in.refreshView(t).node}
+}
 
 func (in *interpreter) readHeader(h *header) {
 	in.gap("the names of the columns are not part of a plan")
-	h.spoilt = true
+	h.stale = true
 	in.add(&ops.Touch{Header: true}, h.node)
 }
 
 func (in *interpreter) hasColumn(h *header, item value) *pipeline.Expr {
 	name, ok := label(item)
-	if !ok || h.names != nil || h.spoilt {
+	if !ok || h.names != nil || h.stale {
 		in.consume(item)
 		in.readHeader(h)
-		return in.fresh(pyBool)
+		return in.fresh(pipeline.PyBool)
 	}
 	in.noteLabels(item, name)
 	in.add(&ops.Touch{Present: []pipeline.Name{name}}, h.node)
 	if h.node.Schema.Has(name) {
 		return pipeline.True
 	}
-	return in.fresh(pyBool)
+	return in.fresh(pipeline.PyBool)
 }
 
 // asksFor records a question that only concerns whether the names in a set are there, and reports whether it is one.
 func (in *interpreter) asksFor(h *header, wanted value) bool {
 	values, ok := in.known(wanted)
 	names, named := in.labels(in.newList("list", values...))
-	if !ok || !named || wanted.(*list).kind != "set" || h.names != nil || h.spoilt {
+	if !ok || !named || wanted.(*list).kind != "set" || h.names != nil || h.stale {
 		return false
 	}
 	in.gap("the names of the columns are not part of a plan")
@@ -56,7 +59,7 @@ func (in *interpreter) asksFor(h *header, wanted value) bool {
 // mapped is the header after a function of each name alone, or nil if that gives no constant.
 func (h *header) mapped(in *interpreter, change func(name *pipeline.Expr) value) *header {
 	schema := h.node.Schema
-	if h.spoilt || schema.Open || len(schema.Columns) > MaxConstant/16 {
+	if h.stale || schema.Open || len(schema.Columns) > scalar.MaxLength/16 {
 		return nil
 	}
 	names := h.names
@@ -133,7 +136,7 @@ func (t *headerText) call(in *interpreter, c *call) value {
 					return changed
 				}
 			}
-			return none
+			return scalar.None
 		})
 		if result != nil {
 			return result
@@ -156,8 +159,8 @@ func (in *interpreter) callHeader(h *header, name string, c *call) value {
 
 // setHeader is frame.columns = names.
 func (in *interpreter) setHeader(t *table, arg argument) {
-	n := in.look(t).node
-	if h, ok := arg.value.(*header); ok && !h.spoilt && h.names != nil && h.node.Source() == n.Source() {
+	n := in.refreshView(t).node
+	if h, ok := arg.value.(*header); ok && !h.stale && h.names != nil && h.node.Source() == n.Source() {
 		in.change(t, viewOf(in.renamed(n, h.names)), false)
 		return
 	}
@@ -166,7 +169,7 @@ func (in *interpreter) setHeader(t *table, arg argument) {
 	case !ok:
 		in.reveal(arg.value, "the names of the columns")
 		in.show(t, "names that magicpush cannot follow")
-		lost := in.lost(in.peek(t))
+		lost := in.opaqueView(in.cachedView(t))
 		if _, isHeader := arg.value.(*header); !isHeader && in.asData(arg.value) == nil {
 			lost.kind = otherView // the columns may have several levels
 		}

@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
 // Some libraries see tables that the script never hands to them.
 var (
 	// namingLibraries find a table by its variable's name, in SQL or in a formula.
-	namingLibraries = words("duckdb pandasql chdb polars daft fugue dask_sql numexpr patsy formulaic statsmodels")
+	namingLibraries = words.Of("duckdb pandasql chdb polars daft fugue dask_sql numexpr patsy formulaic statsmodels")
 	// showingLibraries run the script, and show its bare expressions.
-	showingLibraries = words("streamlit marimo")
+	showingLibraries = words.Of("streamlit marimo")
 )
 
 func (in *interpreter) noteImport(name string) {
@@ -65,7 +66,7 @@ func mayName(arg value, name string) bool {
 		if text, ok := arg.Text(); ok {
 			return slices.ContainsFunc(word.FindAllString(text, -1), func(w string) bool { return strings.EqualFold(w, name) })
 		}
-		return !arg.PyTypes.Within(^(pyText | pyOther))
+		return !arg.PyTypes.Within(^(pipeline.PyText | pipeline.PyOther))
 	case *unknown, *data:
 		return true
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/words"
 )
 
 func (in *interpreter) importModules(s *python.Import) {
@@ -148,7 +149,7 @@ func (in *interpreter) importNames(s *python.ImportFrom) {
 }
 
 // numericNames are the builtins that numeric libraries replace.
-var numericNames = words("sum min max round abs any all pow divmod bool")
+var numericNames = words.Of("sum min max round abs any all pow divmod bool")
 
 func (in *interpreter) importAll(from value, name string) {
 	here := in.frame.scope.module()

@@ -2,6 +2,7 @@ package pandas
 
 import (
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -31,17 +32,17 @@ func (in *interpreter) resolved(arg argument, t *table) argument {
 // isMask reports whether a value is sure to select rows.
 func (in *interpreter) isMask(v value) bool {
 	t, ok := v.(*table)
-	if !ok || in.look(t).expr == nil {
+	if !ok || in.refreshView(t).expr == nil {
 		return false
 	}
-	e := in.peek(t).expr
-	return in.peek(t).columnType().Kind == pipeline.Bool || e.Is("&") || e.Is("|") || e.Is("~")
+	e := in.cachedView(t).expr
+	return in.cachedView(t).columnType().Kind == pipeline.Bool || e.Is("&") || e.Is("|") || e.Is("~")
 }
 
 func (in *interpreter) tableSubscript(t *table, index argument, site *python.Subscript) value {
 	written := index.node
 	index = in.resolved(index, t)
-	v := in.look(t)
+	v := in.refreshView(t)
 	name, isLabel := label(index.value)
 	names, isList := in.labels(index.value)
 	part, isSlice := index.value.(*sliceValue)
@@ -53,7 +54,7 @@ func (in *interpreter) tableSubscript(t *table, index argument, site *python.Sub
 			at = &filterSite{whole: site, receiver: site.Value, mask: written}
 		}
 		result := in.filter(t, index, at)
-		if n := in.peek(result).node; v.kind == frameView {
+		if n := in.cachedView(result).node; v.kind == frameView {
 			filter := n.Op.(*ops.Filter)
 			filter.Brackets = ops.MayPickColumns(filter.Mask(), n.Inputs[0])
 		}
@@ -69,7 +70,7 @@ func (in *interpreter) tableSubscript(t *table, index argument, site *python.Sub
 	default:
 		if repeated, ok := in.known(index.value); ok && index.value.(*list).kind == "list" {
 			if names, ok := in.labels(in.newList("list", distinctValues(repeated)...)); ok {
-				return in.something("__getitem__", v.node, reading(append(names, pipeline.Level(0))...), callWith(index.value))
+				return in.opaqueResult("__getitem__", v.node, reading(append(names, pipeline.Level(0))...), callWith(index.value))
 			}
 		}
 	}
@@ -78,19 +79,19 @@ func (in *interpreter) tableSubscript(t *table, index argument, site *python.Sub
 
 // filter keeps the rows of t that pass a mask. at is nil where the code must not be edited.
 func (in *interpreter) filter(t *table, mask argument, at *filterSite) *table {
-	v := in.take(t)
+	v := in.consumeView(t)
 	e := in.aligned(mask, v.node)
 	if v.expr != nil && v.expr.Form != pipeline.ColumnRef {
 		e = onValues(e, v.expr)
 		v = viewOf(in.materialize(v))
 		mask.node = nil
 	}
-	if e != nil && e.Size() > 2*MaxConstant {
+	if e != nil && e.Size() > 2*scalar.MaxLength {
 		in.reveal(mask.value, "a mask too large to follow")
-		e = in.foreign()
+		e = in.opaqueColumn()
 	} else if e == nil {
 		in.reveal(mask.value, "a mask from another table")
-		e = in.foreign()
+		e = in.opaqueColumn()
 	}
 	filter := &ops.Filter{}
 	var codes []python.Expr
@@ -141,7 +142,7 @@ func onValues(mask, series *pipeline.Expr) *pipeline.Expr {
 // parts splits loc's key into its rows and its columns, which are nil when left out.
 func (x *indexer) parts(in *interpreter, index argument) (rows, columns argument) {
 	values, ok := in.known(index.value)
-	if !ok || index.value.(*list).kind != "tuple" || index.value.(*list).lazy || len(values) != 2 || in.look(x.of).kind != frameView {
+	if !ok || index.value.(*list).kind != "tuple" || index.value.(*list).lazy || len(values) != 2 || in.refreshView(x.of).kind != frameView {
 		return index, argument{}
 	}
 	rows, columns = argument{value: in.decided(values[0])}, argument{value: in.decided(values[1])}
@@ -155,7 +156,7 @@ func (x *indexer) parts(in *interpreter, index argument) (rows, columns argument
 func (in *interpreter) listsRows(key value) bool {
 	switch key := key.(type) {
 	case *table:
-		return in.look(key).expr != nil || key.labelsOf != nil || key.listsLabels
+		return in.refreshView(key).expr != nil || key.labelsOf != nil || key.listsLabels
 	case *list:
 		return key.kind == "list" && in.asData(key) != nil
 	case *data:
@@ -166,7 +167,7 @@ func (in *interpreter) listsRows(key value) bool {
 
 func (in *interpreter) isPosition(key value) bool {
 	e, ok := key.(*pipeline.Expr)
-	return ok && e.PyTypes == pyInt
+	return ok && e.PyTypes == pipeline.PyInt
 }
 
 func isTuple(v value) bool {
@@ -184,13 +185,13 @@ func (x *indexer) subscript(in *interpreter, index argument, site *python.Subscr
 	rows, columns := x.parts(in, index)
 	written := rows.node
 	rows = in.resolved(rows, t)
-	v := in.look(t)
+	v := in.refreshView(t)
 	allColumns := columns.value == nil || isWholeSlice(columns.value)
 	name, isLabel := label(columns.value)
 	names, isList := in.labels(columns.value)
 	byLabel := x.kind == "loc" || x.kind == "at"
 	_, isSlice := rows.value.(*sliceValue)
-	_, isPosition := constantInt(rows.value)
+	_, isPosition := scalar.Int(rows.value)
 	reads := everything()
 	var picked *table
 	switch {
@@ -232,7 +233,7 @@ func (x *indexer) subscript(in *interpreter, index argument, site *python.Subscr
 		if in.mayRun(columns.value, 0) {
 			reads = everything()
 		}
-		return in.something(x.kind+".__getitem__", in.nodeOf(t), reads, callWith(rows.value)).sharing(t)
+		return in.opaqueResult(x.kind+".__getitem__", in.nodeOf(t), reads, callWith(rows.value)).sharing(t)
 	case allColumns:
 		return picked
 	case isLabel:

@@ -4,14 +4,15 @@ import (
 	"slices"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
 
 // frameOf is the node of a value that pandas takes as a frame, or nil.
 func (in *interpreter) frameOf(v value) *pipeline.Node {
-	if t, ok := v.(*table); ok && in.look(t).kind == frameView {
-		return in.peek(t).node
+	if t, ok := v.(*table); ok && in.refreshView(t).kind == frameView {
+		return in.cachedView(t).node
 	}
 	return nil
 }
@@ -27,7 +28,7 @@ func (o *options) suffixes(in *interpreter) [2]string {
 	}
 	for i, v := range values {
 		text, isText := constantText(v)
-		suffixes[i], o.ok = text, o.ok && (isText || isConstant(v, nil))
+		suffixes[i], o.ok = text, o.ok && (isText || scalar.Is(v, nil))
 	}
 	return suffixes
 }
@@ -52,9 +53,9 @@ func (tc *tableCall) merge() *table {
 	if o.given("validate") {
 		j.Validate = o.choice("validate", "one_to_one one_to_many many_to_one many_to_many 1:1 1:m m:1 m:m")
 	}
-	if isConstant(o.value("indicator"), true) {
+	if scalar.Is(o.value("indicator"), true) {
 		j.Indicator = "_merge"
-	} else if !isConstant(o.value("indicator"), false) {
+	} else if !scalar.Is(o.value("indicator"), false) {
 		j.Indicator = o.label("indicator", "")
 	}
 	switch {
@@ -167,7 +168,7 @@ func (in *interpreter) concat(c *call) value {
 	case *python.Tuple:
 		codes = display.Elts
 	}
-	if len(codes) != len(content.values) || slices.ContainsFunc(codes, func(e python.Expr) bool { _, starred := e.(*python.Starred); return starred }) {
+	if len(codes) != len(content.values) || slices.ContainsFunc(codes, python.IsStarred) {
 		codes = make([]python.Expr, len(content.values))
 	}
 	var inputs []*pipeline.Node

@@ -18,7 +18,7 @@ func (tc *tableCall) setIndex() *table {
 
 // frameName is the column that a Series becomes.
 func (tc *tableCall) frameName(o *options) (pipeline.Name, bool) {
-	switch own := tc.peek(tc.t).name; {
+	switch own := tc.cachedView(tc.t).name; {
 	case o.given("name"):
 		return o.label("name", ""), o.ok
 	case own == nil:

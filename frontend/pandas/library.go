@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
 
-var builtins = words(`abs all any ascii bin bool breakpoint bytes callable chr classmethod complex dict dir divmod enumerate eval exec
+var builtins = words.Of(`abs all any ascii bin bool breakpoint bytes callable chr classmethod complex dict dir divmod enumerate eval exec
 	exit filter float format frozenset getattr globals hasattr hash hex id input int isinstance issubclass iter len list locals map max
 	min next object oct open ord pow print property quit range repr reversed round set setattr slice sorted staticmethod str sum
 	super tuple type vars zip __import__ get_ipython display
@@ -23,7 +25,7 @@ func (in *interpreter) builtin(name string, owner *scope) value {
 	case name == "__name__" && owner != in.main:
 		return pipeline.Const("module")
 	case name == "__name__" && in.Imported:
-		return in.fresh(pyText)
+		return in.fresh(pipeline.PyText)
 	case name == "__name__":
 		return pipeline.Const("__main__")
 	case name == "__file__" && owner == in.main && !in.doc.Notebook:
@@ -55,7 +57,7 @@ func (in *interpreter) libraryAttribute(of library, name string) value {
 	case "importlib.import_module", "importlib.reload", "importlib.util", "runpy.run_path", "runpy.run_module":
 		in.loseModules()
 	case "pandas.NA", "pandas.NaT":
-		return pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: dotted, PyTypes: pyOther})
+		return pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: dotted, PyTypes: pipeline.PyOther})
 	case "sys.modules", "inspect.currentframe", "inspect.stack", "sys._getframe", "gc.get_objects", "pdb.set_trace", "IPython.embed", "dill.dump_session":
 		for frame := in.frame; frame != nil; frame = frame.caller {
 			in.exposeAll(frame.scope, dotted)
@@ -65,39 +67,39 @@ func (in *interpreter) libraryAttribute(of library, name string) value {
 }
 
 // tameLibraries only read the tables that they are given.
-var tameLibraries = words(`matplotlib seaborn plotly altair bokeh folium numpy scipy statsmodels sklearn math statistics pandas json logging re os
+var tameLibraries = words.Of(`matplotlib seaborn plotly altair bokeh folium numpy scipy statsmodels sklearn math statistics pandas json logging re os
 	time datetime pathlib tabulate IPython pprint warnings glob sys string decimal argparse csv io typing textwrap shutil pyarrow tqdm`)
 
 // changingFunctions are those of tame libraries that change an argument after all.
-var changingFunctions = words("shuffle permuted copyto put place putmask fill_diagonal put_along_axis at eval")
+var changingFunctions = words.Of("shuffle permuted copyto put place putmask fill_diagonal put_along_axis at eval")
 
 // drawingLibraries copy what they draw.
-var drawingLibraries = words("matplotlib seaborn plotly math statistics json logging re os time datetime pathlib tabulate pprint warnings glob sys shutil")
+var drawingLibraries = words.Of("matplotlib seaborn plotly math statistics json logging re os time datetime pathlib tabulate pprint warnings glob sys shutil")
 
 // pureFunctions gives the result of library functions of scalars that have no effects.
 var pureFunctions = func() map[string]pipeline.PyTypes {
 	functions := map[string]pipeline.PyTypes{}
 	add := func(pyTypes pipeline.PyTypes, prefix, names string) {
-		for name := range words(names) {
+		for name := range words.Of(names) {
 			functions[prefix+name] = pyTypes
 		}
 	}
-	add(pyFloat, "math.", "sqrt log log2 log10 log1p exp sin cos tan asin acos atan atan2 sinh cosh tanh radians degrees pow hypot fabs fsum fmod copysign erf")
-	add(pyFloat, "numpy.", "sqrt log log2 log10 log1p exp sin cos tan arcsin arccos arctan arctan2 tanh radians degrees deg2rad rad2deg hypot float64 mean median std var")
-	add(pyInt, "math.", "floor ceil trunc gcd factorial isqrt")
-	add(pyBool, "math.", "isinf isfinite isclose")
-	add(pyBool, "numpy.", "isinf isfinite isclose")
-	add(pyOther, "numpy.", "abs round floor ceil sign int64 int32 power clip sum min max maximum minimum datetime64")
-	add(pyOther, "statistics.", "mean median stdev pstdev variance mode")
-	add(pyOther, "", "decimal.Decimal fractions.Fraction pandas.DateOffset pandas.Period pandas.to_numeric hashlib.md5 hashlib.sha1 hashlib.sha256 builtins.complex builtins.pow builtins.bytes")
+	add(pipeline.PyFloat, "math.", "sqrt log log2 log10 log1p exp sin cos tan asin acos atan atan2 sinh cosh tanh radians degrees pow hypot fabs fsum fmod copysign erf")
+	add(pipeline.PyFloat, "numpy.", "sqrt log log2 log10 log1p exp sin cos tan arcsin arccos arctan arctan2 tanh radians degrees deg2rad rad2deg hypot float64 mean median std var")
+	add(pipeline.PyInt, "math.", "floor ceil trunc gcd factorial isqrt")
+	add(pipeline.PyBool, "math.", "isinf isfinite isclose")
+	add(pipeline.PyBool, "numpy.", "isinf isfinite isclose")
+	add(pipeline.PyOther, "numpy.", "abs round floor ceil sign int64 int32 power clip sum min max maximum minimum datetime64")
+	add(pipeline.PyOther, "statistics.", "mean median stdev pstdev variance mode")
+	add(pipeline.PyOther, "", "decimal.Decimal fractions.Fraction pandas.DateOffset pandas.Period pandas.to_numeric hashlib.md5 hashlib.sha1 hashlib.sha256 builtins.complex builtins.pow builtins.bytes")
 	add(pipeline.PyTime, "", "pandas.Timestamp pandas.to_datetime datetime.datetime datetime.datetime.strptime datetime.datetime.fromisoformat datetime.datetime.combine")
 	add(pipeline.PyDate, "", "datetime.date datetime.date.fromisoformat")
 	add(pipeline.PyDuration, "", "pandas.Timedelta pandas.to_timedelta datetime.timedelta")
-	add(pyText, "", `re.sub re.escape json.dumps html.escape html.unescape unicodedata.normalize urllib.parse.quote urllib.parse.unquote
+	add(pipeline.PyText, "", `re.sub re.escape json.dumps html.escape html.unescape unicodedata.normalize urllib.parse.quote urllib.parse.unquote
 		urllib.parse.unquote_plus urllib.parse.urljoin string.capwords textwrap.dedent textwrap.shorten builtins.chr builtins.hex builtins.bin builtins.format
 		os.path.join os.path.basename os.path.dirname os.path.normpath`)
-	add(pyInt, "", "builtins.ord zlib.crc32")
-	add(pyBool, "builtins.", "callable issubclass")
+	add(pipeline.PyInt, "", "builtins.ord zlib.crc32")
+	add(pipeline.PyBool, "builtins.", "callable issubclass")
 	return functions
 }()
 
@@ -105,9 +107,9 @@ var pureFunctions = func() map[string]pipeline.PyTypes {
 var varyingFunctions = map[string]pipeline.PyTypes{
 	"datetime.datetime.now": pipeline.PyTime, "datetime.datetime.today": pipeline.PyTime, "datetime.datetime.utcnow": pipeline.PyTime,
 	"pandas.Timestamp.now": pipeline.PyTime, "pandas.Timestamp.today": pipeline.PyTime, "datetime.date.today": pipeline.PyDate,
-	"time.time": pyFloat, "time.perf_counter": pyFloat, "random.random": pyFloat, "builtins.input": pyText,
-	"os.getenv": pyOther, "os.environ.get": pyOther, "os.path.exists": pyBool, "os.path.isfile": pyBool, "os.path.isdir": pyBool,
-	"os.path.expanduser": pyText,
+	"time.time": pipeline.PyFloat, "time.perf_counter": pipeline.PyFloat, "random.random": pipeline.PyFloat, "builtins.input": pipeline.PyText,
+	"os.getenv": pipeline.PyOther, "os.environ.get": pipeline.PyOther, "os.path.exists": pipeline.PyBool, "os.path.isfile": pipeline.PyBool, "os.path.isdir": pipeline.PyBool,
+	"os.path.expanduser": pipeline.PyText,
 }
 
 func (in *interpreter) callLibrary(name string, c *call) value {
@@ -145,7 +147,7 @@ func (in *interpreter) callLibrary(name string, c *call) value {
 	return in.callUnknown(name, c)
 }
 
-var tameBuiltins = words("open type id hash hasattr getattr sum min max any all sorted abs round int float bool len divmod isinstance repr")
+var tameBuiltins = words.Of("open type id hash hasattr getattr sum min max any all sorted abs round int float bool len divmod isinstance repr")
 
 func (in *interpreter) plainArguments(c *call) bool {
 	return !slices.ContainsFunc(c.values(), func(v value) bool {
@@ -171,8 +173,8 @@ func (in *interpreter) callPure(name string, c *call) value {
 		return nil
 	}
 	if slices.ContainsFunc(c.values(), func(v value) bool { return in.asData(v) != nil }) && (strings.HasPrefix(name, "numpy.") || strings.HasPrefix(name, "pandas.")) {
-		if words("numpy.mean numpy.median numpy.std numpy.var")[name] && len(c.values()) == 1 {
-			return in.unmodelled(pyFloat)
+		if words.In(name, "numpy.mean numpy.median numpy.std numpy.var") && len(c.values()) == 1 {
+			return in.unmodelled(pipeline.PyFloat)
 		}
 		return in.newData("", 0) // a list gives an array
 	}
@@ -183,7 +185,7 @@ func (in *interpreter) callPure(name string, c *call) value {
 	case pyTypes == pipeline.PyTime && slices.ContainsFunc(e.Args, func(arg *pipeline.Expr) bool { return arg.Value == "now" || arg.Value == "today" }):
 		in.runUnknown(name)
 		return in.fresh(pyTypes)
-	case strings.HasPrefix(name, "pandas.") && pyTypes != pyOther && len(e.Positional()) > 0 && !e.Args[0].Literal():
+	case strings.HasPrefix(name, "pandas.") && pyTypes != pipeline.PyOther && len(e.Positional()) > 0 && !e.Args[0].Literal():
 		e.PyTypes |= pipeline.PyNaN
 	}
 	in.mayFail(e)
@@ -217,7 +219,7 @@ func (in *interpreter) callStandard(name string, c *call) value {
 	case "argparse.ArgumentParser":
 		return newParser(in, c)
 	case "sqlite3.connect":
-		if file, ok := fileName(append(args, none)[0]); ok && len(args) == 1 && file != ":memory:" {
+		if file, ok := fileName(append(args, scalar.None)[0]); ok && len(args) == 1 && file != ":memory:" {
 			return &connection{file}
 		}
 	case "os.chdir":
@@ -238,31 +240,31 @@ func (in *interpreter) callStandard(name string, c *call) value {
 	}
 	switch name {
 	case "re.compile":
-		return &data{kind: "pattern", item: groupSorts(append(args, none)[0]), born: in.now()}
+		return &data{kind: "pattern", item: scalar.PatternTypes(append(args, scalar.None)[0]), born: in.now()}
 	case "re.search", "re.match", "re.fullmatch", "re.findall", "re.finditer", "re.split":
-		pattern := &data{kind: "pattern", item: groupSorts(append(args, none)[0]), born: in.now()}
+		pattern := &data{kind: "pattern", item: scalar.PatternTypes(append(args, scalar.None)[0]), born: in.now()}
 		return in.plainMethod(pattern, strings.TrimPrefix(name, "re."), c)
 	case "json.loads", "ast.literal_eval", "collections.Counter", "os.path.splitext", "os.path.split", "builtins.divmod":
-		in.mayFail(in.fresh(pyOther))
+		in.mayFail(in.fresh(pipeline.PyOther))
 		return in.newData("", 0)
 	case "urllib.parse.urlsplit", "urllib.parse.urlparse":
 		return in.newData("url", 0)
 	case "urllib.parse.parse_qs":
-		return &data{kind: "dict", inner: in.newData("list", pyText), born: in.now()}
+		return &data{kind: "dict", inner: in.newData("list", pipeline.PyText), born: in.now()}
 	case "glob.glob", "os.listdir":
 		in.runUnknown(name)
-		return in.newData("list", pyText)
+		return in.newData("list", pipeline.PyText)
 	case "math.isnan", "numpy.isnan":
 		if e, ok := append(args, nil)[0].(*pipeline.Expr); ok {
-			in.compute("float", pyFloat, e)
-			return pipeline.Py("isna", pyBool, e)
+			in.compute("float", pipeline.PyFloat, e)
+			return pipeline.Py("isna", pipeline.PyBool, e)
 		}
 	}
 	return nil
 }
 
 // harmlessActions are what Python and numpy can do with a warning and go on.
-var harmlessActions = words("ignore default always module once warn")
+var harmlessActions = words.Of("ignore default always module once warn")
 
 // setting is a call that only changes how the program shows things.
 func (in *interpreter) setting(name string, c *call) value {
@@ -276,5 +278,5 @@ func (in *interpreter) setting(name string, c *call) value {
 	}
 	in.effects++
 	in.add(&ops.Output{Name: "call", Args: []pipeline.Parameter{{Value: e}}, Callable: true})
-	return none
+	return scalar.None
 }

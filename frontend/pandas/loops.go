@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -17,8 +18,8 @@ type sequence struct {
 	next func() value
 	// rows are the rows of tables that the items come from.
 	rows []*row
-	// foreign is set when the items also come from something else.
-	foreign bool
+	// mixed is set when the items also come from something else.
+	mixed bool
 }
 
 func (s *sequence) any(in *interpreter) value {
@@ -163,7 +164,7 @@ func (in *interpreter) loop(over *sequence, body func(value) bool, afterwards fu
 		defer func(length int) { frame.skipped = frame.skipped[:length] }(len(frame.skipped) - len(paths))
 	} else if stopped := in.fold(over, body); stopped != nil {
 		if !stopped.Equal(pipeline.False) {
-			paths, finished = append(paths, outcome{time: in.now(), condition: stopped}), negation(stopped)
+			paths, finished = append(paths, outcome{time: in.now(), condition: stopped}), scalar.Not(stopped)
 		}
 	} else if in.repeat(func() bool { return body(over.next()) }) {
 		paths = append(paths, outcome{time: in.now(), condition: in.fresh(pipeline.PyBool)})
@@ -271,7 +272,7 @@ func (in *interpreter) repeat(body func() bool) (breaks bool) {
 		}
 		pyTypes := make([]pipeline.PyTypes, len(unsettled))
 		for i, c := range unsettled {
-			pyTypes[i] = sortsOver(c, append(ends, outcome{time: trial.time}))
+			pyTypes[i] = typesOver(c, append(ends, outcome{time: trial.time}))
 		}
 		in.restore(trial)
 		for i, c := range unsettled {
@@ -306,15 +307,15 @@ func covers(widened, start, end value) bool {
 	if sameValue(start, end) {
 		return true
 	}
-	if scalar, ok := widened.(*pipeline.Expr); ok {
+	if single, ok := widened.(*pipeline.Expr); ok {
 		after, isScalar := end.(*pipeline.Expr)
-		return isScalar && scalar.PyTypes.Union(after.PyTypes)|scalar.PyTypes == scalar.PyTypes || isScalar && scalar.PyTypes&pipeline.PyOther != 0
+		return isScalar && single.PyTypes.Union(after.PyTypes)|single.PyTypes == single.PyTypes || isScalar && single.PyTypes&pipeline.PyOther != 0
 	}
 	return widened != nil
 }
 
-// sortsOver is the types of a variable that holds a scalar on all paths, or else 0.
-func sortsOver(c *cell, paths []outcome) pipeline.PyTypes {
+// typesOver is the types of a variable that holds a scalar on all paths, or else 0.
+func typesOver(c *cell, paths []outcome) pipeline.PyTypes {
 	var joined *pipeline.Expr
 	for _, path := range paths {
 		switch v := c.at(path.time).(type) {
@@ -342,14 +343,14 @@ func (in *interpreter) widen(c *cell, pyTypes pipeline.PyTypes, pass int) value 
 	switch v := c.value.(type) {
 	case view:
 		in.add(&ops.Output{Name: "a loop", Reads: []pipeline.Required{everything()}}, in.materialize(v))
-		return in.lost(v)
+		return in.opaqueView(v)
 	case *items:
 		return &items{values: v.values, open: true}
 	case *entries:
 		for _, held := range v.values {
 			in.escape(held, "a loop")
 		}
-		return &entries{keys: []*pipeline.Expr{none}, values: []value{&unknown{}}, open: true}
+		return &entries{keys: []*pipeline.Expr{scalar.None}, values: []value{&unknown{}}, open: true}
 	}
 	if pyTypes == 0 {
 		return &either{values: []value{c.value}}

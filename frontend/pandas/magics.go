@@ -5,21 +5,22 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
 var (
 	// harmlessMagics neither read nor set variables.
-	harmlessMagics = words(`matplotlib config load_ext reload_ext autoreload pip conda mamba micromamba uv pwd time
+	harmlessMagics = words.Of(`matplotlib config load_ext reload_ext autoreload pip conda mamba micromamba uv pwd time
 		precision xmode lsmagic autosave env watermark ls ll lf lk lx ldir ddir`)
 	// shellAliases are short for the shell command of that name.
-	shellAliases = words("cat cp mv rm mkdir rmdir echo copy ren")
+	shellAliases = words.Of("cat cp mv rm mkdir rmdir echo copy ren")
 	// copyingCommands put another file in the place of one that they name.
-	copyingCommands = words("cp mv copy ren")
+	copyingCommands = words.Of("cp mv copy ren")
 	// sourceMagics show, save or repeat the text of earlier cells.
-	sourceMagics = words("history hist save notebook pastebin logstart macro rerun recall rep")
+	sourceMagics = words.Of("history hist save notebook pastebin logstart macro rerun recall rep")
 	// textCells are cell magics whose body never runs in the notebook's own Python.
-	textCells = words("html markdown latex javascript js svg")
+	textCells = words.Of("html markdown latex javascript js svg")
 
 	dottedName    = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
 	changesFolder = regexp.MustCompile(`\b(cd|pushd|popd|chdir)\b`)

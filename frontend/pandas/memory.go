@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -199,7 +200,7 @@ func sameValue(a, b value) bool {
 
 // equalToday is sameValue for the settings as they are.
 func equalToday(a, b value) bool {
-	x, y := asConstant(a), asConstant(b)
+	x, y := scalar.AsConstant(a), scalar.AsConstant(b)
 	return sameValue(a, b) || x != nil && y != nil && x.Today().Equal(y.Today())
 }
 
@@ -228,7 +229,7 @@ func (j *joiner) views(values []value) value {
 		nodes = append(nodes, j.materialize(v.(view)))
 	}
 	if kind == otherView {
-		return view{kind: otherView, node: j.opaque("a branch", nodes...)}
+		return view{kind: otherView, node: j.opaqueStep("a branch", nodes...)}
 	}
 	return viewOf(j.add(&ops.Choice{}, nodes...))
 }
@@ -264,7 +265,7 @@ func (j *joiner) objects(paths []outcome) value {
 	for _, path := range paths {
 		t, ok := path.result.(*table)
 		switch {
-		case isConstant(path.result, nil):
+		case scalar.Is(path.result, nil):
 			joined.optional = true
 		case !ok || t.escaped || t.state.at(path.time) == nil:
 			return nil

@@ -1,7 +1,6 @@
 package pandas
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,19 +17,16 @@ type mergeHelper struct {
 	doc        *python.Document
 }
 
-// layout is what a formatter may change in a definition.
-var layout = regexp.MustCompile(`#.*|[\s"'(),]`)
-
 // asMergeHelper recognizes a definition by its code, or returns nil.
 func asMergeHelper(doc *python.Document, s *python.FunctionDef) *mergeHelper {
 	if !strings.Contains(s.Name, pycode.MergeHelperName) {
 		return nil
 	}
-	code := layout.ReplaceAllString(doc.Slice(s.Span), "")
+	code := python.WithoutLayout(doc.Slice(s.Span))
 	for avoids := range pipeline.Reordering | pipeline.UntypedKeys + 1 {
 		for _, natural := range []bool{false, true} {
 			helper := pycode.MergeHelper{Avoids: avoids, Natural: natural}
-			if code == layout.ReplaceAllString(strings.Join(helper.Lines(s.Name), "\n"), "") {
+			if code == python.WithoutLayout(strings.Join(helper.Lines(s.Name), "\n")) {
 				return &mergeHelper{helper, s, doc}
 			}
 		}
@@ -71,7 +67,7 @@ func (tc *tableCall) mergeSite() any {
 	method, isAttribute := tc.node.Func.(*python.Attribute)
 	at := &mergeSite{call: tc.node, isMethod: isAttribute && method.Value == tc.receiver, helper: tc.helper}
 	if name, _ := tc.libraryName(tc.node.Func); name != "pandas.merge" && !at.isMethod && tc.helper == nil ||
-		slices.ContainsFunc(tc.node.Args, func(arg python.Expr) bool { _, starred := arg.(*python.Starred); return starred }) {
+		slices.ContainsFunc(tc.node.Args, python.IsStarred) {
 		return nil
 	}
 	return at

@@ -1,45 +1,18 @@
 package pandas
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
-// scalarAttributes are those of dates, times and durations. NaT gives NaN for each.
-var scalarAttributes = func() map[string]pipeline.PyTypes {
-	attributes := map[string]pipeline.PyTypes{}
-	for name := range words("year month day hour minute second microsecond dayofweek dayofyear quarter week days seconds") {
-		attributes[name] = pyInt
-	}
-	return attributes
-}()
-
-var urlParts = words("scheme netloc path params query fragment")
-
-// methodSorts gives the result of the pure methods of text, numbers and times.
-var methodSorts = func() map[string]pipeline.PyTypes {
-	methods := map[string]pipeline.PyTypes{}
-	for pyTypes, names := range map[pipeline.PyTypes]string{
-		pyText: `lower upper title capitalize casefold swapcase strip lstrip rstrip zfill center ljust rjust removeprefix removesuffix
-			format join translate expandtabs strftime isoformat day_name month_name decode hexdigest sub`,
-		pyBool:  "startswith endswith isdigit isalpha isalnum isnumeric isdecimal isupper islower isspace istitle isascii is_integer",
-		pyInt:   "find rfind index rindex count weekday isoweekday toordinal bit_length start end",
-		pyFloat: "total_seconds timestamp",
-		pyOther: "replace encode item date time normalize floor ceil round to_pydatetime to_period isocalendar tz_localize tz_convert astimezone",
-	} {
-		for name := range words(names) {
-			methods[name] = pyTypes
-		}
-	}
-	return methods
-}()
+var urlParts = words.Of("scheme netloc path params query fragment")
 
 // plainMethod calls a method of a scalar or of a plain container.
 func (in *interpreter) plainMethod(receiver value, name string, c *call) value {
-	scalar, isScalar := receiver.(*pipeline.Expr)
+	single, isScalar := receiver.(*pipeline.Expr)
 	d, _ := receiver.(*data)
 	if name == "format" || name == "join" {
 		for i, arg := range c.positional {
@@ -48,7 +21,7 @@ func (in *interpreter) plainMethod(receiver value, name string, c *call) value {
 			}
 		}
 	}
-	pyTypes, isKnown := methodSorts[name]
+	pyTypes, isKnown := scalar.MethodTypes[name]
 	if mutators[name] && !isScalar && name != "partition" {
 		for _, v := range c.values() {
 			in.changeData(d, v)
@@ -56,7 +29,7 @@ func (in *interpreter) plainMethod(receiver value, name string, c *call) value {
 		in.changeData(d, nil)
 		return in.itemOf(d)
 	}
-	if !isKnown && !containerMethods[name] || isScalar && scalar.PyTypes&pyOther != 0 && in.udf == nil && !isKnown && name != "split" {
+	if !isKnown && !containerMethods[name] || isScalar && single.PyTypes&pipeline.PyOther != 0 && in.udf == nil && !isKnown && name != "split" {
 		c.positional = append(c.positional, argument{value: receiver})
 		return in.callUnknown("."+name, c)
 	}
@@ -64,13 +37,13 @@ func (in *interpreter) plainMethod(receiver value, name string, c *call) value {
 		in.runUnknown("." + name)
 	}
 	if !isKnown {
-		in.mayFail(in.fresh(pyOther))
+		in.mayFail(in.fresh(pipeline.PyOther))
 		return in.containerMethod(receiver, d, name, c)
 	}
-	if name == "replace" && (isScalar && scalar.PyTypes.Within(pyText|pipeline.PyMissing) || len(c.positional) >= 2) {
-		pyTypes = pyText
+	if name == "replace" && (isScalar && single.PyTypes.Within(pipeline.PyText|pipeline.PyMissing) || len(c.positional) >= 2) {
+		pyTypes = pipeline.PyText
 	}
-	if isScalar && scalar.PyTypes&pipeline.PyTime != 0 && scalar.PyTypes&pipeline.PyNaN != 0 && pyTypes != pyBool {
+	if isScalar && single.PyTypes&pipeline.PyTime != 0 && single.PyTypes&pipeline.PyNaN != 0 && pyTypes != pipeline.PyBool {
 		pyTypes |= pipeline.PyNaN
 	}
 	e := in.application(pipeline.Python, "."+name, pyTypes, receiver, c)
@@ -78,32 +51,12 @@ func (in *interpreter) plainMethod(receiver value, name string, c *call) value {
 		return in.unmodelled(pyTypes)
 	}
 	if text, ok := e.Args[0].Text(); ok {
-		if folded := foldText(text, name, e); folded != nil {
+		if folded := scalar.FoldMethod(text, name, e); folded != nil {
 			return folded
 		}
 	}
 	in.mayFail(e)
 	return e
-}
-
-func foldText(text, method string, e *pipeline.Expr) *pipeline.Expr {
-	switch {
-	case method == "format":
-		return foldFormat(text, e)
-	case len(e.Keywords) > 0:
-		return nil
-	case method == "join" && len(e.Args) == 2 && e.Args[1].Form == pipeline.Collection && (e.Args[1].Name == "list" || e.Args[1].Name == "tuple"):
-		var parts []string
-		for _, item := range e.Args[1].Args {
-			part, ok := item.Text()
-			if !ok || len(parts)*(len(part)+len(text)) > MaxConstant {
-				return nil
-			}
-			parts = append(parts, part)
-		}
-		return pipeline.Const(strings.Join(parts, text))
-	}
-	return pipeline.TextMethod(text, method, e.Args[1:])
 }
 
 // application is a call as an expression, or nil if an argument cannot be one.
@@ -124,7 +77,7 @@ func (in *interpreter) application(form pipeline.Form, name string, pyTypes pipe
 	return pipeline.New(e)
 }
 
-var containerMethods = words(`split rsplit splitlines partition rpartition get keys values items copy union intersection difference
+var containerMethods = words.Of(`split rsplit splitlines partition rpartition get keys values items copy union intersection difference
 	issubset issuperset isdisjoint search match fullmatch findall finditer group groups groupdict span tolist most_common`)
 
 func (in *interpreter) containerMethod(receiver value, d *data, name string, c *call) value {
@@ -134,35 +87,35 @@ func (in *interpreter) containerMethod(receiver value, d *data, name string, c *
 	switch name {
 	case "split", "rsplit", "splitlines", "partition", "rpartition":
 		if e := in.application(pipeline.Python, "."+name, pipeline.PyList, receiver, c); e != nil {
-			if text, ok := e.Args[0].Text(); ok && foldText(text, name, e) != nil {
-				return in.newList("list", asValues(foldText(text, name, e).Args)...)
+			if text, ok := e.Args[0].Text(); ok && scalar.FoldMethod(text, name, e) != nil {
+				return in.newList("list", asValues(scalar.FoldMethod(text, name, e).Args)...)
 			}
 		}
 		if d.kind != "pattern" {
-			return in.newData("list", pyText)
+			return in.newData("list", pipeline.PyText)
 		}
 	case "search", "match", "fullmatch":
 		return &data{kind: "match", born: in.now(), item: d.item}
 	case "findall":
-		if d.kind == "pattern" && d.item&pyOther == 0 {
-			return in.newData("list", pyText)
+		if d.kind == "pattern" && d.item&pipeline.PyOther == 0 {
+			return in.newData("list", pipeline.PyText)
 		}
 		return in.newData("list", 0)
 	case "group":
-		if d.kind == "match" && len(c.positional) == 0 || d.kind == "match" && len(c.positional) == 1 && (isConstant(c.positional[0].value, int64(0)) || d.item&^pyOther == pyText) {
-			return in.fresh(pyText)
+		if d.kind == "match" && len(c.positional) == 0 || d.kind == "match" && len(c.positional) == 1 && (scalar.Is(c.positional[0].value, int64(0)) || d.item&^pipeline.PyOther == pipeline.PyText) {
+			return in.fresh(pipeline.PyText)
 		}
 		if len(c.positional) == 1 {
-			return in.fresh(pyText | pipeline.PyNone)
+			return in.fresh(pipeline.PyText | pipeline.PyNone)
 		}
 	case "get":
 		if d.kind == "dict" && len(c.positional) > 0 {
 			return in.decided(in.join(in.now(), []outcome{
-				{time: in.now(), condition: in.fresh(pyBool), result: in.itemOf(d)}, {time: in.now(), result: append(c.values(), none)[1]},
+				{time: in.now(), condition: in.fresh(pipeline.PyBool), result: in.itemOf(d)}, {time: in.now(), result: append(c.values(), scalar.None)[1]},
 			}))
 		}
 	case "issubset", "issuperset", "isdisjoint":
-		return in.fresh(pyBool)
+		return in.fresh(pipeline.PyBool)
 	case "copy", "tolist":
 		return &data{kind: d.kind, item: d.item, inner: d.inner, born: d.born}
 	}
@@ -171,23 +124,4 @@ func (in *interpreter) containerMethod(receiver value, d *data, name string, c *
 		result.born = min(result.born, in.lend(v)) // a default may come back
 	}
 	return result
-}
-
-var optionalGroup = regexp.MustCompile(`\)[?*{]|\(\?[^:P]|\(.*\(`)
-
-// groupSorts describes a pattern: text if each of its groups always takes part, and other if findall gives tuples.
-func groupSorts(v value) pipeline.PyTypes {
-	pattern, ok := constantText(v)
-	if !ok {
-		return pyOther | pipeline.PyNone
-	}
-	pyTypes := pyText
-	outside := regexp.MustCompile(`\([^()]*\)`).ReplaceAllString(pattern, "")
-	if optionalGroup.MatchString(pattern) || strings.Contains(outside, "|") {
-		pyTypes |= pipeline.PyNone
-	}
-	if strings.Count(pattern, "(") > 1 {
-		pyTypes |= pyOther
-	}
-	return pyTypes
 }

@@ -6,6 +6,7 @@ import (
 
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -61,7 +62,7 @@ func isNamedList(v value) bool {
 	return ok && l.named
 }
 
-var takesKeys = words("groupby drop_duplicates duplicated merge join pivot pivot_table pipe")
+var takesKeys = words.Of("groupby drop_duplicates duplicated merge join pivot pivot_table pipe")
 
 // noteLabels records that a value names columns.
 func (in *interpreter) noteLabels(v value, labels ...pipeline.Name) {

@@ -3,6 +3,8 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/python"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -17,13 +19,13 @@ func (in *interpreter) tableOperator(operator string, left, right argument) (val
 	var views []view
 	for _, side := range []argument{left, right} {
 		if t, ok := side.value.(*table); ok {
-			views = append(views, in.look(t))
+			views = append(views, in.refreshView(t))
 		}
 	}
 	if views == nil {
 		return nil, false
 	}
-	if text, ok := left.value.(*pipeline.Expr); ok && operator == "%" && text.PyTypes == pyText {
+	if text, ok := left.value.(*pipeline.Expr); ok && operator == "%" && text.PyTypes == pipeline.PyText {
 		return nil, false
 	}
 	if result := in.columnOperator(operator, left, right, views); result != nil {
@@ -41,9 +43,9 @@ func (in *interpreter) tableOperator(operator string, left, right argument) (val
 	if _, isScalar := other.(*pipeline.Expr); isScalar && views[0].kind == frameView {
 		return in.eachColumn(name, in.nodeOf(t), callWith(other)), true
 	}
-	result := in.something(name, in.nodeOf(t), everything(), callWith(other))
+	result := in.opaqueResult(name, in.nodeOf(t), everything(), callWith(other))
 	if views[0].kind == seriesView && views[len(views)-1].kind == seriesView && in.isPlainOperand(other) {
-		n := in.peek(result).node
+		n := in.cachedView(result).node
 		n.Op.(*ops.Method).Result = pipeline.SeriesOf(operatorType(operator, views))
 		n.Derive()
 		in.set(result.state, viewOf(n))
@@ -93,7 +95,7 @@ func (in *interpreter) columnOperator(operator string, left, right argument, vie
 	args := make([]*pipeline.Expr, 2)
 	for i, side := range sides {
 		if t, ok := side.value.(*table); ok {
-			args[i], _ = in.rebase(in.peek(t), result.node)
+			args[i], _ = in.rebase(in.cachedView(t), result.node)
 		} else {
 			args[i] = in.single(side)
 		}
@@ -114,27 +116,27 @@ func (in *interpreter) columnOperator(operator string, left, right argument, vie
 	}
 	e := pipeline.Fn(operator, args...)
 	if (operator == "&" || operator == "|") && slices.ContainsFunc(args, func(arg *pipeline.Expr) bool { return arg.TypeIn(result.node.Schema).Kind.Numeric() }) {
-		e = in.foreign(args...) // on ints they are bitwise
-	} else if in.query != nil && e.DiffersInQuery(result.node.Schema, isName(right.node)) {
-		e = in.foreign(args...)
+		e = in.opaqueColumn(args...) // on ints they are bitwise
+	} else if in.query != nil && e.DiffersInQuery(result.node.Schema, python.IsName(right.node)) {
+		e = in.opaqueColumn(args...)
 	}
 	return in.newTable(result.with(e))
 }
 
 func (in *interpreter) tableUnary(operator string, t *table) value {
-	v := in.look(t)
+	v := in.refreshView(t)
 	switch {
 	case v.expr != nil && operator == "~" && !v.columnType().Kind.Numeric():
-		return in.newTable(in.take(t).with(pipeline.Fn("~", v.expr)))
+		return in.newTable(in.consumeView(t).with(pipeline.Fn("~", v.expr)))
 	case v.kind == seriesView && operator == "-":
-		return in.newTable(in.take(t).with(pipeline.Fn("neg", v.expr)))
+		return in.newTable(in.consumeView(t).with(pipeline.Fn("neg", v.expr)))
 	}
 	return in.unmodelledMethod(t, map[string]string{"~": "__invert__", "-": "__neg__", "+": "__pos__"}[operator], &call{})
 }
 
 // builtinOfTable calls a builtin whose first argument is a table, or returns nil.
 func (in *interpreter) builtinOfTable(name string, t *table, c *call) value {
-	v, alone := in.look(t), len(c.values()) == 1
+	v, alone := in.refreshView(t), len(c.values()) == 1
 	switch {
 	case name == "len" && alone:
 		return in.length(t)
@@ -147,16 +149,16 @@ func (in *interpreter) builtinOfTable(name string, t *table, c *call) value {
 		return nil
 	case v.kind == seriesView && (name == "abs" || name == "round"):
 		return in.seriesCall(t, name, &call{positional: c.positional[1:]})
-	case v.expr != nil && alone && words("list set tuple frozenset sorted")[name]:
+	case v.expr != nil && alone && words.In(name, "list set tuple frozenset sorted"):
 		return in.valuesOf(t, name)
-	case v.expr != nil && alone && words("sum min max any all")[name]:
+	case v.expr != nil && alone && words.In(name, "sum min max any all"):
 		if result := in.foldValues(name, t); result != nil {
 			return result
 		}
 		values := in.valuesOf(t, "list")
-		return pipeline.Py(name, pyOther, values.expr)
+		return pipeline.Py(name, pipeline.PyOther, values.expr)
 	case alone && v.kind == otherView && (name == "int" || name == "float"):
-		return pipeline.Py(name, map[string]pipeline.PyTypes{"int": pyInt, "float": pyFloat}[name], resultOf(in.opaqueValue(t), pyOther))
+		return pipeline.Py(name, map[string]pipeline.PyTypes{"int": pipeline.PyInt, "float": pipeline.PyFloat}[name], resultOf(in.opaqueValue(t), pipeline.PyOther))
 	}
 	return nil
 }
@@ -170,7 +172,7 @@ func (in *interpreter) opaqueValue(t *table) *pipeline.Node {
 
 // valuesOf is list(series) and its like, which do not see the labels.
 func (in *interpreter) valuesOf(t *table, container string) *data {
-	v := in.take(t)
+	v := in.consumeView(t)
 	v.kind = seriesView
 	kind := v.columnType()
 	reads := pipeline.Required{Order: ops.Ordered}
@@ -180,10 +182,10 @@ func (in *interpreter) valuesOf(t *table, container string) *data {
 	}
 	e := resultOf(in.method(ops.Method{Name: "tolist", Reads: []pipeline.Required{reads}}, in.materialize(v), &call{}), pipeline.PyList)
 	if container != "list" {
-		e = pipeline.Py(container, pyOther, e)
+		e = pipeline.Py(container, pipeline.PyOther, e)
 	}
 	values := in.newData("list", pipeline.PyTypesOf(kind))
-	if values.item&(pyOther|pipeline.PyList) != 0 {
+	if values.item&(pipeline.PyOther|pipeline.PyList) != 0 {
 		values.item = 0
 	}
 	values.expr = e

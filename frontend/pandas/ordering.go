@@ -3,6 +3,7 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -31,10 +32,10 @@ func (tc *tableCall) sort() *table {
 	}
 	sort := &ops.Sort{Stable: kind == "stable" || kind == "mergesort"}
 	for i, name := range names {
-		if len(directions) != len(names) || !isConstant(asOption(directions[i]), true) && !isConstant(asOption(directions[i]), false) {
+		if len(directions) != len(names) || !scalar.Is(asOption(directions[i]), true) && !scalar.Is(asOption(directions[i]), false) {
 			return tc.rowsByKeys("by")
 		}
-		sort.Keys = append(sort.Keys, pipeline.SortKey{Column: name, Descending: isConstant(directions[i], false), NullsFirst: nullsFirst})
+		sort.Keys = append(sort.Keys, pipeline.SortKey{Column: name, Descending: scalar.Is(directions[i], false), NullsFirst: nullsFirst})
 	}
 	if o.onColumns() || !o.ok || len(names) == 0 {
 		return tc.rowsByKeys("by")
@@ -109,7 +110,7 @@ func (tc *tableCall) dedupe() *table {
 		names = o.labels(tc.interpreter, "subset")
 	}
 	keep, renumber := "none", o.flag("ignore_index", false)
-	if !isConstant(asOption(o.value("keep")), false) {
+	if !scalar.Is(asOption(o.value("keep")), false) {
 		keep = o.choice("keep", "first last")
 	}
 	if !o.ok || names != nil && len(names) == 0 {
@@ -131,7 +132,7 @@ func (tc *tableCall) duplicated() *table {
 	e := pipeline.Expr{Form: pipeline.Whole, Name: "duplicated", Args: pipeline.Cols(names)}
 	if len(names) != 1 || o.given("keep") {
 		tc.gap("duplicated is not part of a plan")
-		e.ID, e.Args = tc.nextID(), append(e.Args, none)
+		e.ID, e.Args = tc.nextID(), append(e.Args, scalar.None)
 	}
 	return tc.newTable(view{kind: seriesView, node: n, expr: pipeline.New(e), name: new(pipeline.Name)})
 }
@@ -140,7 +141,7 @@ func (tc *tableCall) duplicated() *table {
 func (tc *tableCall) countRows() *table {
 	o := tc.options("subset normalize sort ascending dropna")
 	if names := o.labels(tc.interpreter, "subset"); o.ok && len(names) > 0 && tc.isFrame() {
-		return tc.something(tc.name, tc.input(), readingKeys(tc.schema(), names...), tc.call)
+		return tc.opaqueResult(tc.name, tc.input(), readingKeys(tc.schema(), names...), tc.call)
 	}
 	return nil
 }

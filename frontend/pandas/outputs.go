@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -31,12 +33,12 @@ func (in *interpreter) print(name string, c *call) value {
 	shown := *c
 	shown.positional = slices.Clone(c.positional)
 	for i, arg := range shown.positional {
-		if t, ok := arg.value.(*table); ok && in.look(t).kind <= seriesView {
+		if t, ok := arg.value.(*table); ok && in.refreshView(t).kind <= seriesView {
 			n := in.nodeOf(t)
 			direct[n], p.inputs = true, append(p.inputs, n)
-			shown.positional[i].value = resultOf(n, pyOther)
-		} else if ok && in.peek(t).kind == arrayView {
-			in.keepIndexType(in.peek(t).node)
+			shown.positional[i].value = resultOf(n, pipeline.PyOther)
+		} else if ok && in.cachedView(t).kind == arrayView {
+			in.keepIndexType(in.cachedView(t).node)
 		}
 	}
 	shown.spread = nil
@@ -57,7 +59,7 @@ func (in *interpreter) print(name string, c *call) value {
 	}
 	in.effects++
 	in.add(output, p.inputs...)
-	return none
+	return scalar.None
 }
 
 // keepIndexType notes that an array which may be the labels of n is shown.
@@ -68,7 +70,7 @@ func (in *interpreter) display(e python.Expr) {
 	if name, ok := e.(*python.Name); ok && in.LooseDisplays && in.glance(name) {
 		return
 	}
-	if arg := in.shown(e); !isConstant(arg.value, nil) {
+	if arg := in.shown(e); !scalar.Is(arg.value, nil) {
 		in.print("display", &call{positional: []argument{arg}})
 		if t, ok := arg.value.(*table); ok {
 			t.markChanged(in.now()) // the notebook keeps it as _
@@ -82,7 +84,7 @@ func (in *interpreter) shown(e python.Expr) argument {
 		return in.argument(e)
 	}
 	if in.looksAt(e) {
-		return argument{value: in.fresh(pyText)}
+		return argument{value: in.fresh(pipeline.PyText)}
 	}
 	outer := in.displaying
 	in.displaying = e
@@ -92,8 +94,8 @@ func (in *interpreter) shown(e python.Expr) argument {
 
 // glances are the attributes by which people look at a table, and at what they have so far.
 var (
-	glances        = words("head tail info shape dtypes columns index size isna isnull notna notnull count nunique memory_usage")
-	furtherGlances = words("sum mean any tolist to_list to_string T values round transpose value_counts")
+	glances        = words.Of("head tail info shape dtypes columns index size isna isnull notna notnull count nunique memory_usage")
+	furtherGlances = words.Of("sum mean any tolist to_list to_string T values round transpose value_counts")
 )
 
 // looksAt runs an expression that only takes a look at a table, and reports whether it is one.
@@ -103,7 +105,7 @@ func (in *interpreter) looksAt(e python.Expr) bool {
 	}
 	switch e := e.(type) {
 	case *python.Call:
-		if name, _ := in.libraryName(e.Func); len(e.Args) == 1 && len(e.Keywords) == 0 && words("builtins.len builtins.list builtins.str")[name] {
+		if name, _ := in.libraryName(e.Func); len(e.Args) == 1 && len(e.Keywords) == 0 && words.In(name, "builtins.len builtins.list builtins.str") {
 			table, isName := e.Args[0].(*python.Name)
 			return isName && name == "builtins.len" && in.glance(table) || in.looksAt(e.Args[0])
 		}
@@ -112,7 +114,7 @@ func (in *interpreter) looksAt(e python.Expr) bool {
 		}
 		return constants(e.Args...) && !slices.ContainsFunc(e.Keywords, func(k *python.Keyword) bool { return !constants(k.Value) }) && in.looksAt(e.Func)
 	case *python.Subscript:
-		if part, ok := e.Index.(*python.Slice); ok && isName(e.Value) {
+		if part, ok := e.Index.(*python.Slice); ok && python.IsName(e.Value) {
 			return part.Lower == nil && part.Step == nil && part.Upper != nil && constants(part.Upper) && in.glance(e.Value.(*python.Name))
 		}
 		attribute, ok := e.Value.(*python.Attribute)
@@ -133,8 +135,8 @@ func (in *interpreter) describes(frame python.Expr, call *python.Call) bool {
 		return false
 	}
 	t, ok := in.frame.scope.cell(name.ID).value.(*table)
-	if ok && in.look(t).kind == frameView && !isLoaded(in.peek(t).node) {
-		in.keepColumn(in.peek(t).node)
+	if ok && in.refreshView(t).kind == frameView && !isLoaded(in.cachedView(t).node) {
+		in.keepColumn(in.cachedView(t).node)
 	}
 	return in.glance(name)
 }
@@ -154,17 +156,17 @@ func isLoaded(n *pipeline.Node) bool {
 // glance records a look at the table in a variable, whose outcome the user lets change.
 func (in *interpreter) glance(name *python.Name) bool {
 	t, ok := in.frame.scope.cell(name.ID).value.(*table)
-	if !ok || in.look(t).kind != frameView {
+	if !ok || in.refreshView(t).kind != frameView {
 		return false
 	}
 	in.effects++
 	in.gap("a display is not part of a plan")
-	in.add(&ops.Touch{Display: true}, in.peek(t).node)
+	in.add(&ops.Touch{Display: true}, in.cachedView(t).node)
 	return true
 }
 
 func isWriter(name string) bool {
-	return strings.HasPrefix(name, "to_") && !words("to_frame to_numpy to_list to_period to_timestamp to_records to_xarray")[name]
+	return strings.HasPrefix(name, "to_") && !words.In(name, "to_frame to_numpy to_list to_period to_timestamp to_records to_xarray")
 }
 
 // writerTargets names the first parameter of each writer.
@@ -174,13 +176,13 @@ var writerTargets = map[string]string{
 
 // outputMethod calls a method that writes, prints or draws its table, or returns nil.
 func (in *interpreter) outputMethod(t *table, name string, c *call) value {
-	v := in.peek(t)
+	v := in.cachedView(t)
 	switch {
 	case name == "info" && in.LooseDisplays && v.kind == frameView && len(c.values()) == 0:
 		in.effects++
 		in.gap("a display is not part of a plan")
 		in.add(&ops.Touch{Display: true}, v.node)
-		return none
+		return scalar.None
 	case drawing[name] && v.kind == frameView:
 		return in.draw(t, name, c)
 	}
@@ -197,17 +199,17 @@ func (in *interpreter) outputMethod(t *table, name string, c *call) value {
 	switch {
 	case name == "to_dict":
 		result := in.newData("", 0)
-		result.expr = resultOf(in.method(ops.Method{Name: name, Reads: []pipeline.Required{reads}}, n, c), pyOther)
+		result.expr = resultOf(in.method(ops.Method{Name: name, Reads: []pipeline.Required{reads}}, n, c), pipeline.PyOther)
 		return result
-	case givesText && (target.value == nil || isConstant(target.value, nil)) && len(c.spread) == 0:
-		return resultOf(in.method(ops.Method{Name: name, Reads: []pipeline.Required{reads}}, n, c), pyText)
+	case givesText && (target.value == nil || scalar.Is(target.value, nil)) && len(c.spread) == 0:
+		return resultOf(in.method(ops.Method{Name: name, Reads: []pipeline.Required{reads}}, n, c), pipeline.PyText)
 	}
 	in.noteWritten(c.values()...)
 	in.output(name, n, reads, c)
 	if drawing[name] || name == "to_sql" {
 		return &unknown{tame: true}
 	}
-	return none
+	return scalar.None
 }
 
 // output adds a call of a method of n that the user sees.
@@ -223,7 +225,7 @@ func (in *interpreter) output(name string, n *pipeline.Node, reads pipeline.Requ
 }
 
 // plainCSV lists the arguments of to_csv under which the text of a value does not depend on its column's dtype.
-var plainCSV = words("path_or_buf sep header index index_label mode encoding compression lineterminator errors columns")
+var plainCSV = words.Of("path_or_buf sep header index index_label mode encoding compression lineterminator errors columns")
 
 func (in *interpreter) writerReads(name string, n *pipeline.Node, c *call) pipeline.Required {
 	seen := pipeline.Seen{Use: pipeline.UseAll}
@@ -238,10 +240,10 @@ func (in *interpreter) writerReads(name string, n *pipeline.Node, c *call) pipel
 	if name == "to_json" {
 		orient.value = c.keyword("orient")
 	}
-	if isConstant(asOption(c.keyword("index")), false) && words("to_csv to_excel to_parquet to_sql to_markdown")[name] ||
-		(name == "to_json" || name == "to_dict") && words("records values list")[optionalText(orient.value)] {
+	if scalar.Is(asOption(c.keyword("index")), false) && words.In(name, "to_csv to_excel to_parquet to_sql to_markdown") ||
+		(name == "to_json" || name == "to_dict") && words.In(optionalText(orient.value), "records values list") {
 		reads.Labels = pipeline.Seen{}
-	} else if isConstant(asOption(c.keyword("index")), false) && name == "to_string" {
+	} else if scalar.Is(asOption(c.keyword("index")), false) && name == "to_string" {
 		reads.Labels = pipeline.Seen{Use: pipeline.UsePresence}
 	}
 	if names, ok := in.labels(c.keyword("columns")); ok && (name == "to_csv" || name == "to_excel") && !n.Schema.Series {

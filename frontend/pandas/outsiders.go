@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/reader"
 	"magicpush/frontend/python"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -54,7 +56,7 @@ func (in *interpreter) catchesErrors(f *function) bool {
 		}
 		name, _ := in.libraryName(decorator)
 		root, _, _ := strings.Cut(name, ".")
-		return !words("functools click typer streamlit pytest")[root]
+		return !words.In(root, "functools click typer streamlit pytest")
 	})
 }
 
@@ -63,9 +65,9 @@ func (in *interpreter) outsideArgument(f *function, param *python.Param) value {
 	schema := pipeline.Unmodelled()
 	annotation, _ := in.libraryName(param.Annotation)
 	if declared, ok := in.Surroundings.Parameter(f.name, param.Name); ok {
-		schema = declaredSchema(declared)
+		schema = reader.DeclaredSchema(declared)
 	} else if annotation != "pandas.DataFrame" {
-		if words("builtins.int builtins.float builtins.str builtins.bool")[annotation] {
+		if words.In(annotation, "builtins.int builtins.float builtins.str builtins.bool") {
 			return in.fresh(pipeline.PyOther) // a single value, though Python does not enforce which
 		}
 		return &unknown{name: param.Name}

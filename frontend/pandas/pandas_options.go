@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 )
 
@@ -30,7 +31,7 @@ func (in *interpreter) checkOptions(c *call) {
 			in.refuse("the script changes how pandas computes")
 		}
 		setting := pair[len(pair)-1]
-		if pattern.MatchString("mode.chained_assignment") && !isConstant(setting, nil) && !isConstant(setting, "warn") {
+		if pattern.MatchString("mode.chained_assignment") && !scalar.Is(setting, nil) && !scalar.Is(setting, "warn") {
 			in.refuse("the script may turn warnings into errors")
 		}
 	}

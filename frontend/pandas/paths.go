@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
@@ -58,7 +59,7 @@ func (in *interpreter) pathFunction(name string, c *call) value {
 		}
 		if !ok {
 			if strings.HasPrefix(name, "pathlib.") && strings.HasSuffix(name, "Path") && in.plainArguments(c) {
-				return in.fresh(pyOther)
+				return in.fresh(pipeline.PyOther)
 			}
 			return nil
 		}
@@ -115,7 +116,7 @@ func (in *interpreter) pathMethod(p filePath, name string, c *call) value {
 		return filePath(strings.TrimSuffix(string(p), path.Ext(string(p))) + text)
 	case name == "glob" || name == "rglob" || name == "iterdir":
 		in.runUnknown("." + name)
-		return in.newData("list", pyOther)
+		return in.newData("list", pipeline.PyOther)
 	case strings.HasPrefix(name, "write") || name == "open":
 		in.noteWritten(p)
 	}
@@ -123,7 +124,7 @@ func (in *interpreter) pathMethod(p filePath, name string, c *call) value {
 }
 
 // fileWriters are the library functions that may replace a file which an argument names.
-var fileWriters = words(`ExcelWriter ParquetWriter write_table write_to_dataset write_dataset write_feather write_csv savetxt
+var fileWriters = words.Of(`ExcelWriter ParquetWriter write_table write_to_dataset write_dataset write_feather write_csv savetxt
 	replace rename renames symlink link system urlretrieve`)
 
 // unpackers gives the parameters of the calls that unpack an archive, up to the one that names the folder.

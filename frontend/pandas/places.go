@@ -45,7 +45,7 @@ func (p place) spell(e *pipeline.Expr, printer *pycode.Printer) (pycode.Code, bo
 	spelling, _ := e.Origin.(*written)
 	for ; spelling != nil; spelling = spelling.before {
 		_, isLiteral := spelling.node.(*python.Constant)
-		byName := !e.Literal() || len(spelling.reads) > 0 && (isDotted(spelling.node) || e.Any((*pipeline.Expr).IsNamed))
+		byName := !e.Literal() || len(spelling.reads) > 0 && (python.IsDotted(spelling.node) || e.Any((*pipeline.Expr).IsNamed))
 		if spelling.node != nil && !isLiteral && byName && p.holds(spelling) && p.serves(spelling.setting, settingOf(e)) {
 			return codeOf(spelling), true
 		}
@@ -68,13 +68,6 @@ func (p place) spell(e *pipeline.Expr, printer *pycode.Printer) (pycode.Code, bo
 		}) && code.Text != ""
 	}
 	return code, false
-}
-
-func isDotted(e python.Expr) bool {
-	if attribute, ok := e.(*python.Attribute); ok {
-		return isDotted(attribute.Value)
-	}
-	return isName(e)
 }
 
 func codeOf(spelling *written) pycode.Code {
@@ -163,13 +156,9 @@ func (p place) printer(frame string, schema *pipeline.Schema) *pycode.Printer {
 	printer.SpellLabels = func(names []pipeline.Name, asList bool) (string, bool) { return p.spellLabels(printer, names, asList) }
 	printer.AsAttribute = func(name pipeline.Name) bool {
 		text := string(name)
-		return p.in.facts.byAttribute > p.in.facts.bySubscript && schema.Has(name) && python.IsIdentifier(text) && isASCII(text) && !isAttribute(text)
+		return p.in.facts.byAttribute > p.in.facts.bySubscript && schema.Has(name) && python.IsIdentifier(text) && python.IsASCII(text) && !isAttribute(text)
 	}
 	return printer
-}
-
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r > '~' })
 }
 
 func isAttribute(name string) bool {

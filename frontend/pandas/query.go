@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
@@ -81,15 +82,15 @@ func (in *interpreter) queryName(name string) value {
 		text, _ := hex.DecodeString(quoted)
 		name = string(text)
 	}
-	schema := in.look(in.query).node.Schema
-	special := words("index columns ilevel_0 ilevel_1 inf Inf Timestamp datetime list tuple")[name]
+	schema := in.refreshView(in.query).node.Schema
+	special := words.In(name, "index columns ilevel_0 ilevel_1 inf Inf Timestamp datetime list tuple")
 	switch resolved, ok := schema.Resolve(pipeline.Name(name)); {
 	case !ok || special && !schema.Has(resolved):
 		// It may be a level of the index, or one of pandas' own names.
 		in.reveal(in.query, "a query")
-		return in.newTable(view{kind: seriesView, node: in.peek(in.query).node, expr: in.foreign()})
+		return in.newTable(view{kind: seriesView, node: in.cachedView(in.query).node, expr: in.opaqueColumn()})
 	case resolved.IsLevel():
-		return in.newTable(view{kind: seriesView, node: in.peek(in.query).node, expr: pipeline.Col(resolved)})
+		return in.newTable(view{kind: seriesView, node: in.cachedView(in.query).node, expr: pipeline.Col(resolved)})
 	default:
 		return in.columnOf(in.query, resolved)
 	}
@@ -101,17 +102,17 @@ func (in *interpreter) queryTime(left, right argument) (value, bool) {
 		left, right = right, left
 	}
 	t, ok := left.value.(*table)
-	scalar, isScalar := right.value.(*pipeline.Expr)
-	if !ok || !isScalar || in.look(t).expr == nil || scalar.PyTypes.Within(pyText|pyBool|pipeline.PyTime) {
+	single, isScalar := right.value.(*pipeline.Expr)
+	if !ok || !isScalar || in.refreshView(t).expr == nil || single.PyTypes.Within(pipeline.PyText|pipeline.PyBool|pipeline.PyTime) {
 		return nil, false
 	}
-	number, isNumber := scalar.Number()
-	column := in.peek(t).columnType()
+	number, isNumber := single.Number()
+	column := in.cachedView(t).columnType()
 	// No number under 1000 reads as a date.
 	if column.Kind != pipeline.Time && (column.Kind != pipeline.Unknown || column.Guessed || isNumber && number < 1000) {
 		return nil, false
 	}
-	return in.sameLabels(t, "between", callWith(scalar)), true
+	return in.sameLabels(t, "between", callWith(single)), true
 }
 
 // queryEquality covers == and != with a list or a text, which a query turns into isin.
@@ -120,19 +121,19 @@ func (in *interpreter) queryEquality(operator string, left, right argument) (val
 		left, right = right, left
 	}
 	t, ok := left.value.(*table)
-	if !ok || operator != "==" && operator != "!=" || isTable(right.value) || in.look(t).expr == nil {
+	if !ok || operator != "==" && operator != "!=" || isTable(right.value) || in.refreshView(t).expr == nil {
 		return nil, false
 	}
-	column := in.peek(t).columnType()
-	if scalar, ok := right.value.(*pipeline.Expr); ok {
+	column := in.cachedView(t).columnType()
+	if single, ok := right.value.(*pipeline.Expr); ok {
 		sameAsMask := column.Logic == pipeline.NaNLogic && (column.Kind == pipeline.Text || column.Guessed && column.Kind != pipeline.Time)
-		if sameAsMask || scalar.PyTypes.Within(pipeline.PyNumeric|pyBool|pipeline.PyTime) {
+		if sameAsMask || single.PyTypes.Within(pipeline.PyNumeric|pipeline.PyBool|pipeline.PyTime) {
 			return nil, false
 		}
-		if scalar.PyTypes != pyText {
-			return in.sameLabels(t, "isin", callWith(scalar)), true
+		if single.PyTypes != pipeline.PyText {
+			return in.sameLabels(t, "isin", callWith(single)), true
 		}
-		right = argument{value: in.newList("list", scalar)}
+		right = argument{value: in.newList("list", single)}
 	} else if l, isList := right.value.(*list); !isList || l.kind != "list" {
 		return in.sameLabels(t, "isin", callWith(right.value)), true
 	}
@@ -170,14 +171,14 @@ func (tc *tableCall) queryRows() *table {
 		return nil
 	}
 	result := tc.filter(tc.t, argument{value: mask}, nil)
-	tc.removable(tc.peek(result).node, result)
+	tc.removable(tc.cachedView(result).node, result)
 	return result
 }
 
 func (tc *tableCall) evalColumn() *table {
 	result := tc.evaluated()
-	if t, ok := result.(*table); ok && !tc.inPlace && tc.look(t).kind == seriesView {
-		v := tc.take(t)
+	if t, ok := result.(*table); ok && !tc.inPlace && tc.refreshView(t).kind == seriesView {
+		v := tc.consumeView(t)
 		v.name = nil
 		return tc.newTable(v).sharing(t.base)
 	}
@@ -190,10 +191,10 @@ func (tc *tableCall) evalColumn() *table {
 func (in *interpreter) withQuerySettings(result value, text argument) value {
 	s := settingOf(text.value)
 	t, isTable := result.(*table)
-	if s == nil || !isTable || in.look(t).expr == nil {
+	if s == nil || !isTable || in.refreshView(t).expr == nil {
 		return result
 	}
-	e, whole := in.peek(t).expr, s.parts == nil
+	e, whole := in.cachedView(t).expr, s.parts == nil
 	spells := func(part, constant *pipeline.Expr) bool {
 		return part != nil && constant.Form == pipeline.Constant && constant.Equal(part.Today())
 	}
@@ -224,5 +225,5 @@ func (in *interpreter) withQuerySettings(result value, text argument) value {
 		}
 		return constant
 	})
-	return in.newTable(in.take(t).with(e))
+	return in.newTable(in.consumeView(t).with(e))
 }

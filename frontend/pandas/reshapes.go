@@ -15,7 +15,7 @@ func (tc *tableCall) melt() *table {
 		Variable: o.label("var_name", "variable"), ValueLabel: o.label("value_name", "value"),
 	}
 	if !o.ok || !tc.isFrame() || melt.Values != nil && len(melt.Values) == 0 || overlap(melt.IDs, melt.Values) || melt.Variable == melt.ValueLabel ||
-		overlap(melt.IDs, []pipeline.Name{melt.Variable, melt.ValueLabel}) || !o.given("var_name") && !plainHeader(tc.peek(tc.t).node) {
+		overlap(melt.IDs, []pipeline.Name{melt.Variable, melt.ValueLabel}) || !o.given("var_name") && !plainHeader(tc.cachedView(tc.t).node) {
 		return nil
 	}
 	n := tc.add(melt, tc.slot())
@@ -61,7 +61,7 @@ func (tc *tableCall) explode() *table {
 
 func (tc *tableCall) stack() *table {
 	schema := tc.schema()
-	if len(tc.values()) > 0 || !tc.isFrame() || schema.Open || schema.Index == nil || len(schema.Columns) == 0 || !plainHeader(tc.peek(tc.t).node) {
+	if len(tc.values()) > 0 || !tc.isFrame() || schema.Open || schema.Index == nil || len(schema.Columns) == 0 || !plainHeader(tc.cachedView(tc.t).node) {
 		return nil
 	}
 	return tc.tableOf(&ops.Stack{}, tc.slot())
@@ -104,7 +104,7 @@ func (tc *tableCall) pivot() *table {
 			resolved, ok := tc.schema().Resolve(name)
 			return !ok || resolved != name
 		}) {
-		return tc.something(tc.name, tc.input(), readingKeys(tc.schema(), named...), tc.call)
+		return tc.opaqueResult(tc.name, tc.input(), readingKeys(tc.schema(), named...), tc.call)
 	}
 	pivot.Columns, pivot.Values = columns[0], values[0]
 	return tc.tableOf(pivot, tc.slot())

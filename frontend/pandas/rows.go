@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -36,10 +37,10 @@ func (r *row) cell(in *interpreter, column *pipeline.Expr) value {
 	pyTypes := pipeline.PyTypesOf(t)
 	holdsText := slices.ContainsFunc(r.node.Schema.Columns, func(c *pipeline.Column) bool { return c.Type.Kind == pipeline.Text && !c.Unsure })
 	if name, _ := column.Column(); r.boxed && !holdsText && t.Kind == pipeline.Int && !name.IsLevel() {
-		pyTypes = pyNumber
+		pyTypes = pipeline.PyNumber
 	}
 	if r.boxed && !holdsText && t.Kind.Numeric() && (!t.Plain || t.Narrow) {
-		pyTypes |= pyInt | pyFloat // numpy's narrow numbers give another dtype beside Python's own
+		pyTypes |= pipeline.PyInt | pipeline.PyFloat // numpy's narrow numbers give another dtype beside Python's own
 	}
 	if !slices.ContainsFunc(r.read, column.Equal) {
 		r.read = append(r.read, column)
@@ -119,7 +120,7 @@ func (in *interpreter) readRows(r *row) {
 	r.update()
 	in.add(r.step, r.node)
 	in.gap("a row by itself is not part of a plan")
-	if r.table != nil && (r.dirty || in.peek(r.table).node != nil && in.peek(r.table).expr == nil && in.peek(r.table).node.Source() != r.node.Source()) {
+	if r.table != nil && (r.dirty || in.cachedView(r.table).node != nil && in.cachedView(r.table).expr == nil && in.cachedView(r.table).node.Source() != r.node.Source()) {
 		// The table has changed under the loop.
 		in.forgetContent(r.table)
 	}
@@ -176,7 +177,7 @@ func (in *interpreter) callRow(r *row, name string, c *call) value {
 }
 
 func (in *interpreter) newRow(t *table, boxed bool) *row {
-	return &row{table: t, node: in.take(t).node, boxed: boxed, in: in.udf}
+	return &row{table: t, node: in.consumeView(t).node, boxed: boxed, in: in.udf}
 }
 
 // iterateRows is iterrows or itertuples, or nil.
@@ -186,7 +187,7 @@ func (in *interpreter) iterateRows(t *table, method string, c *call) value {
 	}
 	r := in.newRow(t, method == "iterrows")
 	if len(c.values()) > 0 {
-		r.unlabelled, r.whole = true, !isConstant(c.values()[0], false)
+		r.unlabelled, r.whole = true, !scalar.Is(c.values()[0], false)
 		in.keepColumn(r.node) // without the labels, a frame with no columns gives no tuples
 	}
 	return &sequence{rows: []*row{r}, next: func() value {
@@ -201,18 +202,18 @@ func (in *interpreter) iterateRows(t *table, method string, c *call) value {
 type lazyLabel struct{ of *row }
 
 func (in *interpreter) iterateItems(t *table) *sequence {
-	r, e := in.newRow(t, false), in.peek(t).expr
+	r, e := in.newRow(t, false), in.cachedView(t).expr
 	return &sequence{rows: []*row{r}, next: func() value { return in.newList("tuple", &lazyLabel{r}, r.cell(in, e)) }}
 }
 
 func (in *interpreter) iterateTable(t *table) *sequence {
-	switch v := in.look(t); v.kind {
+	switch v := in.refreshView(t); v.kind {
 	case frameView:
 		return in.iterate(in.headerOf(t))
 	case otherView:
 		in.reveal(t, "a loop")
 		return &sequence{next: func() value {
-			return in.something("an item", in.nodeOf(t), everything(), &call{spread: []value{none}}).sharing(t)
+			return in.opaqueResult("an item", in.nodeOf(t), everything(), &call{spread: []value{scalar.None}}).sharing(t)
 		}}
 	default:
 		r := in.newRow(t, false)

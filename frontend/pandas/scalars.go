@@ -4,17 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
-)
-
-const (
-	pyInt    = pipeline.PyInt
-	pyFloat  = pipeline.PyFloat
-	pyBool   = pipeline.PyBool
-	pyText   = pipeline.PyText
-	pyOther  = pipeline.PyOther
-	pyNumber = pipeline.PyNumber
 )
 
 // compute applies one of Python's own operations.
@@ -29,12 +21,12 @@ func (in *interpreter) mayFail(e *pipeline.Expr) {
 	if run := in.udf; run != nil && run.group != nil {
 		condition := pipeline.True
 		for frame := in.frame; frame != nil && frame != run.caller; frame = frame.caller {
-			condition = both(condition, frame.condition())
+			condition = scalar.And(condition, frame.condition())
 			for _, earlier := range frame.returns {
-				condition = both(condition, negation(earlier.condition))
+				condition = scalar.And(condition, scalar.Not(earlier.condition))
 			}
 		}
-		run.steps = append(run.steps, pipeline.If(condition, e, none))
+		run.steps = append(run.steps, pipeline.If(condition, e, scalar.None))
 	}
 }
 
@@ -60,7 +52,7 @@ func (in *interpreter) binary(operator string, left, right argument) value {
 		}
 	}
 	if h, ok := right.value.(*header); ok && operator == "-" && in.asksFor(h, left.value) {
-		return in.newData("list", pyOther)
+		return in.newData("list", pipeline.PyOther)
 	}
 	if folder, ok := left.value.(workingPath); ok {
 		if name, ok := constantText(right.value); ok && (operator == "/" && !strings.HasPrefix(name, "/") || operator == "+" && strings.HasPrefix(name, "/")) {
@@ -74,18 +66,18 @@ func (in *interpreter) binary(operator string, left, right argument) value {
 			return joined
 		}
 	}
-	if aIsScalar && operator == "%" && a.PyTypes == pyText {
+	if aIsScalar && operator == "%" && a.PyTypes == pipeline.PyText {
 		return in.percentFormat(a, right.value)
 	}
 	if leftPlain, rightPlain := in.consume(left.value), in.consume(right.value); !leftPlain || !rightPlain {
 		return in.unknownResult("an operator", left.value, right.value)
 	}
 	if _, isPath := left.value.(filePath); isPath {
-		return in.fresh(pyOther)
+		return in.fresh(pipeline.PyOther)
 	}
-	if operator == "/" && (aIsScalar || bIsScalar) || aIsScalar && a.PyTypes == pyFloat || bIsScalar && b.PyTypes == pyFloat {
+	if operator == "/" && (aIsScalar || bIsScalar) || aIsScalar && a.PyTypes == pipeline.PyFloat || bIsScalar && b.PyTypes == pipeline.PyFloat {
 		if in.udf != nil {
-			return in.unmodelled(pyFloat)
+			return in.unmodelled(pipeline.PyFloat)
 		}
 	}
 	result := in.newData("", 0)
@@ -118,18 +110,18 @@ func (in *interpreter) percentFormat(format *pipeline.Expr, v value) value {
 		return in.arithmetic("%", format, e)
 	}
 	in.text(v, "str")
-	return in.unmodelled(pyText)
+	return in.unmodelled(pipeline.PyText)
 }
 
 func (in *interpreter) arithmetic(operator string, a, b *pipeline.Expr) *pipeline.Expr {
-	if folded := foldConstants(operator, a, b); folded != nil {
+	if folded := scalar.Fold(operator, a, b); folded != nil {
 		return folded
 	}
-	pyTypes := arithmeticSorts(operator, a, b)
-	if pyTypes == pyBool && operator == "&" {
+	pyTypes := scalar.OperatorTypes(operator, a, b)
+	if pyTypes == pipeline.PyBool && operator == "&" {
 		return pipeline.If(a, b, pipeline.False)
 	}
-	if pyTypes == pyBool && operator == "|" {
+	if pyTypes == pipeline.PyBool && operator == "|" {
 		return pipeline.If(a, pipeline.True, b)
 	}
 	if !slices.Contains([]string{"+", "-", "*", "/", "//", "%", "**"}, operator) {
@@ -138,70 +130,24 @@ func (in *interpreter) arithmetic(operator string, a, b *pipeline.Expr) *pipelin
 	return in.compute(operator, pyTypes, a, b)
 }
 
-func arithmeticSorts(operator string, left, right *pipeline.Expr) pipeline.PyTypes {
-	// An operator on None raises, so None never reaches its result.
-	a, b := left.PyTypes&^pipeline.PyNone, right.PyTypes&^pipeline.PyNone
-	numbers := pipeline.PyNumeric | pyBool
-	only := func(pyTypes, want pipeline.PyTypes) bool { return pyTypes&^pipeline.PyNaN == want }
-	switch {
-	case a == pyBool && b == pyBool:
-		if strings.Contains("&|^", operator) {
-			return pyBool
-		}
-		return pyOther // numpy's bools add in another way than Python's
-	case operator == "%" && a == pyText, operator == "+" && (a == pyText && b != 0 || b == pyText), operator == "*" && a == pyText:
-		return pyText
-	case operator == "+" && only(a, pyText) && only(b, pyText):
-		return pyText | pipeline.PyNaN
-	case operator == "-" && only(a, pipeline.PyTime) && only(b, pipeline.PyTime), operator == "-" && only(a, pipeline.PyDate) && only(b, pipeline.PyDate):
-		return pipeline.PyDuration | (a|b)&pipeline.PyNaN
-	case (operator == "+" || operator == "-") && (only(a, pipeline.PyTime) || only(a, pipeline.PyDate)) && only(b, pipeline.PyDuration):
-		return a | b&pipeline.PyNaN
-	case !strings.Contains(" + - * / // % ** ", " "+operator+" "):
-		return pyOther
-	case !a.Within(numbers) || !b.Within(numbers):
-		return pyOther
-	case operator == "**":
-		if exponent, ok := right.Value.(int64); ok && exponent >= 0 || a == pyFloat && b == pyInt {
-			if a&pyBool != 0 {
-				return pyOther
-			}
-			return a
-		}
-		if base, ok := left.Number(); ok && base > 0 && (b == pyFloat || left.PyTypes == pyFloat) || left.IsPy("abs") && b == pyFloat {
-			return pyFloat
-		}
-		return pyOther // a negative base may give a complex number
-	case operator == "/", a.Within(pyFloat | pipeline.PyNaN), b.Within(pyFloat | pipeline.PyNaN):
-		return pyFloat
-	case (a|b)&(pyFloat|pipeline.PyNaN) != 0:
-		return pyInt | pyFloat
-	case (a|b)&pyNumber == 0:
-		return pyInt
-	case a&pyNumber != 0 && a != pyNumber || b&pyNumber != 0 && b != pyNumber:
-		return pyInt | pyFloat
-	}
-	return pyNumber
-}
-
 // text is str(v), repr(v) or ascii(v).
 func (in *interpreter) text(v value, function string) *pipeline.Expr {
 	if t, ok := v.(*table); ok {
-		n := in.materialize(in.take(t))
+		n := in.materialize(in.consumeView(t))
 		shown := in.add(&ops.Method{Name: "__" + function + "__", Callable: function != "ascii", Reads: []pipeline.Required{printed(n)}, Result: pipeline.Unmodelled()}, n)
-		return resultOf(shown, pyText)
+		return resultOf(shown, pipeline.PyText)
 	}
 	e := in.toExpr(v)
 	if e == nil {
 		if !in.consume(v) {
 			in.gap("this text is not part of a plan")
 		}
-		return in.unmodelled(pyText)
+		return in.unmodelled(pipeline.PyText)
 	}
-	if text, ok := spelling(e); ok && function == "str" {
+	if text, ok := scalar.Str(e); ok && function == "str" {
 		return pipeline.Const(text)
 	}
-	return in.compute(function, pyText, e)
+	return in.compute(function, pipeline.PyText, e)
 }
 
 func (in *interpreter) unary(operator string, v value) value {
@@ -209,7 +155,7 @@ func (in *interpreter) unary(operator string, v value) value {
 		return in.tableUnary(strings.Replace(operator, "not", "~", 1), t)
 	}
 	if operator == "not" {
-		return negation(in.truth(v))
+		return scalar.Not(in.truth(v))
 	}
 	e, isScalar := v.(*pipeline.Expr)
 	switch {
@@ -218,7 +164,7 @@ func (in *interpreter) unary(operator string, v value) value {
 	case !isScalar:
 		return in.unknownResult("an operator", v)
 	case operator == "~" || !e.PyTypes.Within(pipeline.PyNumeric):
-		return in.unmodelled(pyOther)
+		return in.unmodelled(pipeline.PyOther)
 	case operator == "+":
 		return e
 	}
@@ -234,7 +180,7 @@ func (in *interpreter) unary(operator string, v value) value {
 func (in *interpreter) compare(operator string, left, right argument) value {
 	switch operator {
 	case "is not":
-		return negation(in.identical(left.value, right.value))
+		return scalar.Not(in.identical(left.value, right.value))
 	case "is":
 		return in.identical(left.value, right.value)
 	case "not in", "in":
@@ -258,17 +204,17 @@ func (in *interpreter) compare(operator string, left, right argument) value {
 			if in.udf == nil && (mayBeArray(left.value) || mayBeArray(right.value)) {
 				return in.newData("", 0)
 			}
-			return in.unmodelled(pyBool)
+			return in.unmodelled(pipeline.PyBool)
 		}
 		return in.unknownResult("a comparison", left.value, right.value)
 	}
 	if folded := pipeline.CompareConstants(operator, a.Today(), b.Today()); folded != nil && !a.IsNull() && !b.IsNull() {
 		return in.undecided(folded, operator, a, b)
 	}
-	if slices.ContainsFunc([]*pipeline.Expr{a, b}, func(e *pipeline.Expr) bool { return e.PyTypes&pyOther != 0 && !e.Fixed() }) {
-		return in.compute(operator, pyOther, a, b) // pd.NA compares as pd.NA
+	if slices.ContainsFunc([]*pipeline.Expr{a, b}, func(e *pipeline.Expr) bool { return e.PyTypes&pipeline.PyOther != 0 && !e.Fixed() }) {
+		return in.compute(operator, pipeline.PyOther, a, b) // pd.NA compares as pd.NA
 	}
-	return in.compute(operator, pyBool, a, b)
+	return in.compute(operator, pipeline.PyBool, a, b)
 }
 
 func mayBeArray(v value) bool {
@@ -277,11 +223,11 @@ func mayBeArray(v value) bool {
 }
 
 func (in *interpreter) identical(a, b value) *pipeline.Expr {
-	if isConstant(a, nil) {
+	if scalar.Is(a, nil) {
 		a, b = b, a
 	}
-	if !isConstant(b, nil) {
-		if x, ok := a.(*pipeline.Expr); ok && x.Form == pipeline.Constant && (isConstant(b, true) || isConstant(b, false)) {
+	if !scalar.Is(b, nil) {
+		if x, ok := a.(*pipeline.Expr); ok && x.Form == pipeline.Constant && (scalar.Is(b, true) || scalar.Is(b, false)) {
 			return in.undecided(pipeline.Const(equalToday(a, b)), "is", x, b.(*pipeline.Expr))
 		}
 		for _, v := range []value{a, b} {
@@ -289,14 +235,14 @@ func (in *interpreter) identical(a, b value) *pipeline.Expr {
 				in.escape(t, "a test of identity")
 			}
 		}
-		return in.fresh(pyBool)
+		return in.fresh(pipeline.PyBool)
 	}
 	switch v := a.(type) {
 	case *pipeline.Expr:
-		if v.Form == pipeline.Constant || v.PyTypes.Within(^(pipeline.PyNone | pyOther)) {
-			return in.undecided(pipeline.Const(isConstant(v, nil)), "is None", v)
+		if v.Form == pipeline.Constant || v.PyTypes.Within(^(pipeline.PyNone | pipeline.PyOther)) {
+			return in.undecided(pipeline.Const(scalar.Is(v, nil)), "is None", v)
 		}
-		return pipeline.Py("is None", pyBool, v)
+		return pipeline.Py("is None", pipeline.PyBool, v)
 	case *maybeTuple:
 		return v.absent
 	case *table:
@@ -306,13 +252,13 @@ func (in *interpreter) identical(a, b value) *pipeline.Expr {
 	case *list, *dict, *function, filePath, *connection:
 		return pipeline.False
 	}
-	return in.fresh(pyBool)
+	return in.fresh(pipeline.PyBool)
 }
 
 func (in *interpreter) membership(negated bool, item, container argument) value {
 	if t, ok := item.value.(*table); ok && in.query != nil {
 		var found value
-		if c := (&call{positional: []argument{container}}); in.look(t).expr == nil {
+		if c := (&call{positional: []argument{container}}); in.refreshView(t).expr == nil {
 			found = in.unmodelledMethod(t, "isin", c)
 		} else {
 			found = in.seriesCall(t, "isin", c)
@@ -324,7 +270,7 @@ func (in *interpreter) membership(negated bool, item, container argument) value 
 	}
 	found := in.contains(item.value, container)
 	if negated {
-		return negation(found)
+		return scalar.Not(found)
 	}
 	return found
 }
@@ -332,7 +278,7 @@ func (in *interpreter) membership(negated bool, item, container argument) value 
 func (in *interpreter) contains(item value, container argument) *pipeline.Expr {
 	switch v := container.value.(type) {
 	case *table:
-		if in.look(v).kind == frameView {
+		if in.refreshView(v).kind == frameView {
 			return in.hasColumn(in.headerOf(v), item)
 		}
 	case *header:
@@ -348,7 +294,7 @@ func (in *interpreter) contains(item value, container argument) *pipeline.Expr {
 	if a == nil || b == nil {
 		in.consume(item)
 		in.consume(container.value)
-		return in.unmodelled(pyBool)
+		return in.unmodelled(pipeline.PyBool)
 	}
 	if needle, ok := a.Text(); ok && b.Form == pipeline.Constant {
 		text, _ := b.Text()
@@ -359,7 +305,7 @@ func (in *interpreter) contains(item value, container argument) *pipeline.Expr {
 			return in.undecided(folded, "in", a, b)
 		}
 	}
-	return in.compute("in", pyBool, a, b)
+	return in.compute("in", pipeline.PyBool, a, b)
 }
 
 func (in *interpreter) scalarItem(e *pipeline.Expr, index value) value {
@@ -370,11 +316,11 @@ func (in *interpreter) scalarItem(e *pipeline.Expr, index value) value {
 			return pipeline.Const(text[from:to])
 		}
 	}
-	if e.PyTypes.Within(pyText | pipeline.PyMissing) {
-		return in.unmodelled(pyText)
+	if e.PyTypes.Within(pipeline.PyText | pipeline.PyMissing) {
+		return in.unmodelled(pipeline.PyText)
 	}
-	if e.PyTypes == pipeline.PyList || e.PyTypes&pyOther != 0 {
-		in.mayFail(in.fresh(pyOther))
+	if e.PyTypes == pipeline.PyList || e.PyTypes&pipeline.PyOther != 0 {
+		in.mayFail(in.fresh(pipeline.PyOther))
 	}
 	return &data{born: -1}
 }

@@ -4,7 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/reader"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
@@ -29,7 +32,7 @@ type scope struct {
 
 // bindings is what a function's own code says about names.
 type bindings struct {
-	local, global, nonlocal set
+	local, global, nonlocal words.Set
 	// free lists all names that it or the functions in it mention and do not bind.
 	free      []string
 	generates bool
@@ -83,8 +86,8 @@ func (in *interpreter) bindingsOf(node python.Node) *bindings {
 	if known, ok := in.facts.locals[node]; ok {
 		return known
 	}
-	b := &bindings{local: set{}, global: set{}, nonlocal: set{}}
-	mentioned := set{}
+	b := &bindings{local: words.Set{}, global: words.Set{}, nonlocal: words.Set{}}
+	mentioned := words.Set{}
 	comprehension, isComprehension := node.(*python.Comprehension)
 	if isComprehension {
 		for _, clause := range comprehension.Clauses {
@@ -268,8 +271,8 @@ func (in *interpreter) mayHaveChanged(name string, c *cell) bool {
 }
 
 // changedNames finds the names that some code sets from a function, or changes in place.
-func changedNames(module *python.Module) set {
-	names := set{}
+func changedNames(module *python.Module) words.Set {
+	names := words.Set{}
 	root := func(e python.Expr) {
 		for {
 			switch part := e.(type) {
@@ -287,7 +290,7 @@ func changedNames(module *python.Module) set {
 	}
 	aliased := func(parts []python.Expr) {
 		for _, part := range parts {
-			if isName(part) {
+			if python.IsName(part) {
 				root(part)
 			}
 		}
@@ -348,8 +351,7 @@ func onlyReads(callee python.Expr) bool {
 	case *python.Name:
 		return builtins[callee.ID]
 	case *python.Attribute:
-		_, reads := readers[callee.Attr]
-		return reads || frameAPI[callee.Attr] || constructors[callee.Attr] || tableFunctions[callee.Attr] || callee.Attr == "format"
+		return reader.Knows(callee.Attr) || frameAPI[callee.Attr] || constructors[callee.Attr] || tableFunctions[callee.Attr] || callee.Attr == "format"
 	}
 	return false
 }
@@ -380,7 +382,7 @@ func (in *interpreter) bindName(name string, v value) {
 		v = &unknown{name: name}
 	}
 	in.set(c, v)
-	if asConstant(v) != nil || isContainer(v) {
+	if scalar.AsConstant(v) != nil || isContainer(v) {
 		in.facts.settingNames[name] = true
 	}
 	if owner := s.owner(name); owner.definitions != nil && in.statement != nil {

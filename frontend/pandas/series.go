@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -37,8 +39,8 @@ func (in *interpreter) rowCall(name string, first *pipeline.Expr, over *pipeline
 		var written *pipeline.Expr
 		t, isTable := arg.value.(*table)
 		switch {
-		case isTable && over != nil && function.ColumnArgs && in.look(t).kind == seriesView:
-			written, _ = in.rebase(in.peek(t), over)
+		case isTable && over != nil && function.ColumnArgs && in.refreshView(t).kind == seriesView:
+			written, _ = in.rebase(in.cachedView(t), over)
 			taken = append(taken, t)
 		case function.ColumnArgs || name == "clip" || name == "round":
 			written = in.single(arg)
@@ -93,19 +95,19 @@ var methodAliases = map[string]string{
 }
 
 // inPlaceOrder lists the methods of a Series that read other rows, keep the labels and do not look at them.
-var inPlaceOrder = words("cumsum cumprod cummin cummax rank shift diff pct_change ffill bfill duplicated")
+var inPlaceOrder = words.Of("cumsum cumprod cummin cummax rank shift diff pct_change ffill bfill duplicated")
 
 // keepingLabels lists the other methods of a Series that keep its labels.
-var keepingLabels = words("abs astype between clip convert_dtypes fillna infer_objects interpolate isin map mask replace round where case_when pad backfill")
+var keepingLabels = words.Of("abs astype between clip convert_dtypes fillna infer_objects interpolate isin map mask replace round where case_when pad backfill")
 
 // seriesCall calls a method of a Series that no frame has in the same form, or returns nil.
 func (in *interpreter) seriesCall(t *table, name string, c *call) value {
-	v := in.look(t)
+	v := in.refreshView(t)
 	if alias, ok := methodAliases[name]; ok {
 		name = alias
 	}
 	if e := in.seriesExpr(t, name, c); e != nil {
-		v = in.take(t).with(e)
+		v = in.consumeView(t).with(e)
 		if function := pipeline.Functions[name]; function != nil && function.ColumnArgs && operatorMethods[name] != "" && !e.Args[1].Fixed() {
 			v.name = nil
 		}
@@ -120,16 +122,16 @@ func (in *interpreter) seriesCall(t *table, name string, c *call) value {
 			return result
 		}
 	case pipeline.OfSeries.Takes(name) && len(c.values()) == 0:
-		return resultOf(in.add(&ops.Reduce{Function: name, Expr: in.take(t).expr}, v.node), reducedSorts(name, v.columnType()))
+		return resultOf(in.add(&ops.Reduce{Function: name, Expr: in.consumeView(t).expr}, v.node), reducedTypes(name, v.columnType()))
 	case (pipeline.OfSeries.Takes(name) || name == "quantile") && !slices.ContainsFunc(c.values(), func(v value) bool { return in.single(argument{value: v}) == nil }):
 		step := ops.Method{Name: name, Reads: []pipeline.Required{reading(pipeline.Values)}}
-		return resultOf(in.method(step, in.nodeOf(t), c), pyOther)
+		return resultOf(in.method(step, in.nodeOf(t), c), pipeline.PyOther)
 	case name == "unique" && len(c.values()) == 0:
 		values := in.newData("", 0)
-		values.expr = resultOf(in.method(ops.Method{Name: name, Reads: []pipeline.Required{reading(pipeline.Values)}}, in.nodeOf(t), c), pyOther)
+		values.expr = resultOf(in.method(ops.Method{Name: name, Reads: []pipeline.Required{reading(pipeline.Values)}}, in.nodeOf(t), c), pipeline.PyOther)
 		return values
 	case name == "to_numpy" || name == "describe" || name == "mode" || name == "value_counts" && len(c.values()) > 0:
-		result := in.something(name, in.nodeOf(t), reading(pipeline.Values), c)
+		result := in.opaqueResult(name, in.nodeOf(t), reading(pipeline.Values), c)
 		if name == "to_numpy" {
 			result.base = t
 		}
@@ -149,7 +151,7 @@ func (in *interpreter) seriesCall(t *table, name string, c *call) value {
 
 // seriesExpr writes a method that keeps the rows of a Series as a column, or returns nil.
 func (in *interpreter) seriesExpr(t *table, name string, c *call) *pipeline.Expr {
-	v := in.peek(t)
+	v := in.cachedView(t)
 	switch {
 	case name == "isin":
 		if args, ok := c.bind("values"); ok && len(args) == 1 && (v.kind == seriesView || v.expr.Form == pipeline.ColumnRef) {
@@ -184,29 +186,29 @@ func (in *interpreter) seriesExpr(t *table, name string, c *call) *pipeline.Expr
 
 // sameLabels is a method that is not modelled, and whose result lines up with its Series.
 func (in *interpreter) sameLabels(t *table, name string, c *call) *table {
-	v := in.take(t)
+	v := in.consumeView(t)
 	for _, arg := range c.values() {
 		in.reveal(arg, name)
 	}
 	if in.runsCode(c) {
 		in.runUnknown(name)
 	}
-	e := in.obscured(v.expr)
+	e := in.opaqueAlignedColumn(v.expr)
 	if name == "isin" || name == "between" {
 		e = pipeline.Fn("==", e, pipeline.True)
 	}
 	return in.newTable(v.with(e))
 }
 
-func reducedSorts(function string, input pipeline.Type) pipeline.PyTypes {
+func reducedTypes(function string, input pipeline.Type) pipeline.PyTypes {
 	t, _ := pipeline.AggregateType(function, input)
 	switch {
 	case pipeline.Aggregates[function].Counts:
-		return pyInt
+		return pipeline.PyInt
 	case function == "any" || function == "all":
-		return pyBool
+		return pipeline.PyBool
 	case !t.Plain:
-		return pyOther
+		return pipeline.PyOther
 	case (function == "min" || function == "max") && t.Kind != pipeline.Float:
 		return pipeline.PyTypesOf(t) | pipeline.PyNaN // of no rows
 	}
@@ -221,19 +223,19 @@ type accessor struct {
 
 func (a *accessor) held() []value { return []value{a.of} }
 
-var accessorProperties = words(`time timetz tz unit freq nanosecond microsecond microseconds nanoseconds week weekofyear daysinmonth is_leap_year
+var accessorProperties = words.Of(`time timetz tz unit freq nanosecond microsecond microseconds nanoseconds week weekofyear daysinmonth is_leap_year
 	is_month_start is_month_end is_quarter_start is_quarter_end is_year_start is_year_end start_time end_time qyear components codes categories ordered`)
 
 func (a *accessor) attribute(in *interpreter, name string) value {
 	if function := pipeline.Functions[a.name+"."+name]; function != nil && function.Property {
-		v := in.take(a.of)
+		v := in.consumeView(a.of)
 		return in.newTable(v.with(pipeline.Fn(a.name+"."+name, v.expr)))
 	}
 	if a.name == "str" || !accessorProperties[name] {
 		return &method{receiver: a, name: name}
 	}
-	if words("tz unit freq components categories ordered")[name] {
-		return in.something("@"+a.name+"."+name, in.nodeOf(a.of), everything(), &call{})
+	if words.In(name, "tz unit freq components categories ordered") {
+		return in.opaqueResult("@"+a.name+"."+name, in.nodeOf(a.of), everything(), &call{})
 	}
 	return in.sameLabels(a.of, name, &call{})
 }
@@ -241,7 +243,7 @@ func (a *accessor) attribute(in *interpreter, name string) value {
 func (a *accessor) subscript(in *interpreter, index argument, _ *python.Subscript) value {
 	if part, ok := index.value.(*sliceValue); ok {
 		c := callWith(part.lower, part.upper, part.step)
-		if isConstant(part.step, nil) {
+		if scalar.Is(part.step, nil) {
 			c.positional = c.positional[:2]
 		}
 		return in.callAccessor(a, "slice", c)
@@ -250,12 +252,12 @@ func (a *accessor) subscript(in *interpreter, index argument, _ *python.Subscrip
 }
 
 // framing lists the accessor methods that may give a frame, a single value or other labels.
-var framing = words("extract extractall get_dummies partition rpartition cat isocalendar to_pydatetime to_pytimedelta")
+var framing = words.Of("extract extractall get_dummies partition rpartition cat isocalendar to_pydatetime to_pytimedelta")
 
 func (in *interpreter) callAccessor(a *accessor, name string, c *call) value {
-	v := in.look(a.of)
+	v := in.refreshView(a.of)
 	qualified := a.name + "." + name
-	if isConstant(c.keyword("expand"), false) && (name == "split" || name == "rsplit") {
+	if scalar.Is(c.keyword("expand"), false) && (name == "split" || name == "rsplit") {
 		c = c.without("expand")
 	}
 	switch {
@@ -267,11 +269,11 @@ func (in *interpreter) callAccessor(a *accessor, name string, c *call) value {
 	case framing[name] || c.keyword("expand") != nil || len(c.spread) > 0:
 	default:
 		if e := in.rowCall(qualified, v.expr, v.node, c); e != nil {
-			return in.newTable(in.take(a.of).with(e))
+			return in.newTable(in.consumeView(a.of).with(e))
 		}
 		return in.sameLabels(a.of, qualified, c)
 	}
-	return in.something(qualified, in.nodeOf(a.of), everything(), c)
+	return in.opaqueResult(qualified, in.nodeOf(a.of), everything(), c)
 }
 
 // extract is str.extract with a constant pattern, or nil.
@@ -283,7 +285,7 @@ func (in *interpreter) extract(t *table, c *call) value {
 	if !o.ok || !isText || !known || len(names) == 0 {
 		return nil
 	}
-	v := in.take(t)
+	v := in.consumeView(t)
 	group := func(i int) *pipeline.Expr {
 		return pipeline.Fn("str.extract", v.expr, pipeline.Const(pattern), pipeline.Const(int64(i)))
 	}
@@ -294,7 +296,7 @@ func (in *interpreter) extract(t *table, c *call) value {
 		return in.newTable(v.with(group(0)))
 	}
 	if v.node.Schema.Series || overlap(names, v.expr.Columns()) || v.expr.Has(pipeline.Apply) {
-		return in.something("str.extract", in.materialize(v), everything(), c)
+		return in.opaqueResult("str.extract", in.materialize(v), everything(), c)
 	}
 	n := v.node
 	for i, name := range names {

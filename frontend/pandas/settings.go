@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -71,13 +72,6 @@ func withSetting(e *pipeline.Expr, change func(*setting)) *pipeline.Expr {
 	return e.Named(e.ID, s.overridable()).WithOrigin(&written{setting: &s, before: before})
 }
 
-func asConstant(v value) *pipeline.Expr {
-	if e, ok := v.(*pipeline.Expr); ok && e != nil && e.Form == pipeline.Constant {
-		return e
-	}
-	return nil
-}
-
 // assigned is a value as a variable or a field of that name holds it.
 func (in *interpreter) assigned(name string, v value) value {
 	if in.CopiesConstants || in.udf != nil {
@@ -87,7 +81,7 @@ func (in *interpreter) assigned(name string, v value) value {
 	if s := in.frame.scope; s.parent == nil && s.doc != in.doc {
 		home = &variable{s, name}
 	}
-	switch e := asConstant(v); {
+	switch e := scalar.AsConstant(v); {
 	case e != nil && !e.IsNamed():
 		return named(e, in.settingID(0, new(int)), setting{steady: in.isReassigned(name), home: home})
 	case e != nil && home != nil:
@@ -126,7 +120,7 @@ func (in *interpreter) isReassigned(name string) bool {
 
 // passed is a value as a parameter of the running function holds it.
 func (in *interpreter) passed(v value, isDefault bool) value {
-	e := asConstant(v)
+	e := scalar.AsConstant(v)
 	switch {
 	case in.CopiesConstants || e == nil:
 		return v
@@ -148,8 +142,8 @@ const maxSettingReads = 40
 
 // throughNames marks what an expression gave as a setting if it read names for that, from the given read on.
 func (in *interpreter) throughNames(code python.Expr, v value, since int) value {
-	e := asConstant(v)
-	if in.CopiesConstants || since >= len(in.reads) || e == nil && !isContainer(v) || isDisplay(code) {
+	e := scalar.AsConstant(v)
+	if in.CopiesConstants || since >= len(in.reads) || e == nil && !isContainer(v) || python.IsDisplay(code) {
 		return v
 	}
 	id, derived, reads := 0, setting{steady: true}, in.reads[since:]
@@ -189,7 +183,7 @@ func (in *interpreter) textOf(code python.Expr) string {
 	if in.query != nil {
 		return ""
 	}
-	return layout.ReplaceAllString(in.frame.scope.doc.Slice(code.Range()), "")
+	return python.WithoutLayout(in.frame.scope.doc.Slice(code.Range()))
 }
 
 // holdsSettings reports whether the constants in a value are settings once it has a name.
@@ -201,22 +195,6 @@ func (in *interpreter) holdsSettings(v value) bool {
 		return in.udf == nil || v.content.born < in.udf.born
 	case *instance, *class, *module:
 		return true
-	}
-	return false
-}
-
-// isDisplay reports whether code spells out its items, so that each is a setting or not by itself.
-func isDisplay(code python.Expr) bool {
-	starred := func(e python.Expr) bool { _, ok := e.(*python.Starred); return ok }
-	switch code := code.(type) {
-	case *python.List:
-		return !slices.ContainsFunc(code.Elts, starred)
-	case *python.Tuple:
-		return !slices.ContainsFunc(code.Elts, starred)
-	case *python.Set:
-		return !slices.ContainsFunc(code.Elts, starred)
-	case *python.Dict:
-		return !slices.Contains(code.Keys, nil)
 	}
 	return false
 }
@@ -259,7 +237,7 @@ func (in *interpreter) settingsIn(container value, parts []value) []value {
 		case *dict:
 			part.named = true
 		}
-		if e := asConstant(part); e != nil && !e.IsNamed() {
+		if e := scalar.AsConstant(part); e != nil && !e.IsNamed() {
 			marked[i] = named(e, in.settingID(in.settingID(i, container), e.Key()), from)
 		}
 	}
@@ -311,7 +289,7 @@ func (in *interpreter) undecided(today *pipeline.Expr, name string, args ...*pip
 	if in.listing > 0 || !pipeline.ListOf(args...).Any(mayChange) {
 		return today
 	}
-	test := in.compute(name, pyBool, args...)
+	test := in.compute(name, pipeline.PyBool, args...)
 	in.facts.today[test.Key()] = today.IsBool(true)
 	return test
 }
@@ -346,7 +324,7 @@ func (in *interpreter) takenToday(paths []outcome) value {
 	var taken value
 	for i, path := range paths {
 		holds, known := in.today(path.condition)
-		if _, isPath := path.result.(filePath); !known || !isPath && asConstant(path.result) == nil {
+		if _, isPath := path.result.(filePath); !known || !isPath && scalar.AsConstant(path.result) == nil {
 			return nil
 		}
 		pipeline.ListOf(path.condition).Each(func(part *pipeline.Expr) {
@@ -358,7 +336,7 @@ func (in *interpreter) takenToday(paths []outcome) value {
 			taken = path.result
 		}
 	}
-	if e := asConstant(taken); e != nil {
+	if e := scalar.AsConstant(taken); e != nil {
 		if own := settingOf(e); own != nil {
 			s.calls = withCalls(s.calls, own.calls)
 		}

@@ -33,7 +33,7 @@ func (in *interpreter) markSliced(n *pipeline.Node) {
 
 // keepWidthOfSource keeps the source's columns if new content may make a selection as wide as that.
 func (in *interpreter) keepWidthOfSource(t *table, content view) {
-	if before := in.peek(t).node; before != nil && t.selection == nil {
+	if before := in.cachedView(t).node; before != nil && t.selection == nil {
 		if _, ok := before.Source().Op.(*ops.Select); ok {
 			t.selection = before.Source()
 		}
@@ -50,7 +50,7 @@ func (in *interpreter) keepWidthOfSource(t *table, content view) {
 
 // sliceOf finds the step that may have made a table a slice, which it stays through changes in place.
 func (in *interpreter) sliceOf(t *table) *pipeline.Node {
-	if n := in.peek(t).node; t.slice == nil && n != nil && mayBeSlice(n.Source()) {
+	if n := in.cachedView(t).node; t.slice == nil && n != nil && mayBeSlice(n.Source()) {
 		return n.Source()
 	}
 	return t.slice
@@ -58,7 +58,7 @@ func (in *interpreter) sliceOf(t *table) *pipeline.Node {
 
 // keepTwoDtypes is for a store through loc, which warns of a slice only if all its columns have one dtype.
 func (in *interpreter) keepTwoDtypes(t *table, stored []pipeline.Name) {
-	n := in.peek(t).node
+	n := in.cachedView(t).node
 	if slice := in.sliceOf(t); slice == nil || !slices.ContainsFunc(stored, n.Schema.MayHave) || !in.mayBeLiveSlice(slice) {
 		return
 	}

@@ -1,8 +1,6 @@
 package pandas
 
 import (
-	"strings"
-
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -16,7 +14,7 @@ func (in *interpreter) slotsAfter(stmt python.Stmt) { in.statementSlots(stmt, tr
 
 func (in *interpreter) statementSlots(stmt python.Stmt, after bool) {
 	s := in.frame.scope
-	if in.plan.Size == 0 || !in.editable() || s.isClass || !takesNeighbours(stmt, after) || !in.standsAlone(stmt) {
+	if in.plan.Size == 0 || !in.editable() || s.isClass || !takesNeighbours(stmt, after) || !in.doc.StandsAlone(stmt) {
 		return
 	}
 	python.Walk(stmt, func(n python.Node) bool {
@@ -26,7 +24,7 @@ func (in *interpreter) statementSlots(stmt python.Stmt, after bool) {
 		}
 		c := s.cell(name.ID)
 		if t, ok := c.surelyAt(in.now()).(*table); ok && !c.exposed && !c.volatile && in.wantsSlot(t, stmt, after) {
-			slot := in.addSlot(in.peek(t).node, false)
+			slot := in.addSlot(in.cachedView(t).node, false)
 			slot.Origin = &statementSlot{place: in.here(), stmt: stmt, after: after, name: in.doc.Slice(name.Range()), table: t}
 			in.set(t.state, viewOf(slot))
 		}
@@ -46,22 +44,9 @@ func takesNeighbours(stmt python.Stmt, after bool) bool {
 	return false
 }
 
-// standsAlone reports whether a statement has its lines to itself.
-func (in *interpreter) standsAlone(stmt python.Stmt) bool {
-	span := stmt.Range()
-	first := in.doc.Line(span.Start)
-	rest := strings.TrimSpace(in.doc.Text[span.End:in.doc.Line(span.End).End])
-	return strings.Trim(in.doc.Text[first.Start:span.Start], " \t") == "" && (rest == "" || rest[0] == '#') && !in.continuesLine(stmt)
-}
-
-// continuesLine reports whether the line above a statement ends in a backslash.
-func (in *interpreter) continuesLine(stmt python.Stmt) bool {
-	return strings.HasSuffix(strings.TrimRight(in.doc.Text[:in.doc.Line(stmt.Range().Start).Start], "\r\n"), `\`)
-}
-
 // wantsSlot reports whether giving the one name of a table a filtered copy would go unnoticed.
 func (in *interpreter) wantsSlot(t *table, stmt python.Stmt, after bool) bool {
-	v := in.peek(t)
+	v := in.cachedView(t)
 	if v.node == nil || v.kind != frameView && !v.whole() || t.escaped || t.optional || t.base != nil || t.rolled != nil || len(t.twins)+len(t.leaked) > 0 {
 		return false
 	}

@@ -9,6 +9,7 @@ import (
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 )
 
@@ -120,7 +121,7 @@ func (x *extractor) bind(name string, v value, owner *scope) {
 		x.add(strings.ReplaceAll(code, "\r\n", "\n"))
 	case *data:
 		definition, ok := owner.definitions[name].(*python.Assign)
-		if !ok || v.kind != "pattern" || len(definition.Targets) > 1 || !isName(definition.Targets[0]) {
+		if !ok || v.kind != "pattern" || len(definition.Targets) > 1 || !python.IsName(definition.Targets[0]) {
 			x.failed = true
 			return
 		}
@@ -196,7 +197,7 @@ func Function(plan *pipeline.Plan, use FunctionUse) (f *pipeline.Func, args []*p
 
 func (in *interpreter) useFunction(function value, use FunctionUse) (f *pipeline.Func, args []*pipeline.Expr, err error) {
 	nodes := len(in.plan.Nodes)
-	var result value = none
+	var result value = scalar.None
 	switch use.Over {
 	case "cell":
 		f, result = in.cellFunction(function, &call{}, use.Cell.TypeIn(use.Input))

@@ -1,7 +1,6 @@
 package pandas
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func (p place) spellSetting(e *pipeline.Expr, imports bool) (code string, found 
 // isOwnName rules out a variable that only copies a setting, which may be edited by itself.
 func (p place) isOwnName(name string, e *pipeline.Expr) bool {
 	definition, assigned := p.scope.owner(name).definitions[name].(*python.Assign)
-	return !assigned || !isDotted(definition.Value) || e.Origin.(*written).text == name
+	return !assigned || !python.IsDotted(definition.Value) || e.Origin.(*written).text == name
 }
 
 // spellImported names a variable of another file.
@@ -79,7 +78,7 @@ func (p place) spellImported(home *variable, imports bool) (code string, found b
 		return code, true
 	}
 	i := slices.IndexFunc(p.in.facts.imports, func(statement *fromImport) bool { return statement.scope == home.scope && statement.time <= p.time })
-	if i < 0 || p.in.facts.listsNames || builtins[home.name] || p.in.main.shadowed != nil || p.in.mentions(home.name) {
+	if i < 0 || p.in.facts.listsNames || builtins[home.name] || p.in.main.shadowed != nil || p.in.doc.Mentions(home.name) {
 		return "", false
 	}
 	// Two modules may have a constant of one name.
@@ -90,11 +89,6 @@ func (p place) spellImported(home *variable, imports bool) (code string, found b
 		statement.added = append(statement.added, home.name)
 	}
 	return home.name, true
-}
-
-// mentions reports whether a name stands anywhere in the script.
-func (in *interpreter) mentions(name string) bool {
-	return regexp.MustCompile(`(^|[^\pL\pN_])` + name + `($|[^\pL\pN_])`).MatchString(in.doc.Text)
 }
 
 // fromImport is a statement that imports names from one of the user's modules.
@@ -114,7 +108,7 @@ func (s *fromImport) edits(w *writer) []python.Edit {
 	start := s.stmt.Names[0].Range().Start
 	separator := ", "
 	if line := w.doc.Line(start); strings.TrimSpace(w.doc.Text[line.Start:start]) == "" {
-		separator = "," + w.doc.Newline(start) + w.indentOf(start)
+		separator = "," + w.doc.Newline(start) + w.doc.Indent(start)
 	}
 	return []python.Edit{insertion(start, strings.Join(slices.Sorted(slices.Values(s.added)), separator)+separator)}
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -67,7 +69,7 @@ func (in *interpreter) locate(n python.Node) {
 func (in *interpreter) settle(run *statementRun) {
 	for _, t := range run.series {
 		if t.rolled != nil && !t.used {
-			in.look(t)
+			in.refreshView(t)
 		}
 		if v, ok := t.state.value.(view); ok && !t.used && v.expr != nil && !v.whole() {
 			in.add(&ops.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
@@ -103,7 +105,7 @@ func (in *interpreter) execute(stmt python.Stmt) bool {
 			in.delete(target)
 		}
 	case *python.Return:
-		var result value = none
+		var result value = scalar.None
 		if s.Value != nil {
 			result = in.argument(s.Value).value
 		}
@@ -171,7 +173,7 @@ func (in *interpreter) revealSource(exprs ...python.Expr) {
 }
 
 // exitCalls end the script.
-var exitCalls = words("sys.exit builtins.exit builtins.quit os._exit")
+var exitCalls = words.Of("sys.exit builtins.exit builtins.quit os._exit")
 
 func (in *interpreter) expressionStatement(s *python.ExprStmt) bool {
 	if s.Displayed {
@@ -184,7 +186,7 @@ func (in *interpreter) expressionStatement(s *python.ExprStmt) bool {
 			for _, arg := range call.Args {
 				status := in.eval(arg)
 				in.reveal(status, "an error message")
-				succeeds = isConstant(status, nil) || isConstant(status, int64(0))
+				succeeds = scalar.Is(status, nil) || scalar.Is(status, int64(0))
 			}
 			in.effects++
 			in.raises++
@@ -196,8 +198,8 @@ func (in *interpreter) expressionStatement(s *python.ExprStmt) bool {
 	}
 	if in.facts.showsAll && in.udf == nil && in.frame.scope.doc == in.doc {
 		in.display(s.Value)
-	} else if t, ok := in.eval(s.Value).(*table); ok && (in.look(t).expr == nil || in.peek(t).whole()) {
-		in.add(&ops.Touch{}, in.peek(t).node) // a bare expression is no output
+	} else if t, ok := in.eval(s.Value).(*table); ok && (in.refreshView(t).expr == nil || in.cachedView(t).whole()) {
+		in.add(&ops.Touch{}, in.cachedView(t).node) // a bare expression is no output
 	}
 	return true
 }
@@ -253,7 +255,7 @@ func (in *interpreter) bindItem(target python.Expr, item value) {
 }
 
 func (in *interpreter) unpack(targets []python.Expr, v value, assign func(python.Expr, argument)) {
-	starred := slices.ContainsFunc(targets, func(e python.Expr) bool { _, ok := e.(*python.Starred); return ok })
+	starred := slices.ContainsFunc(targets, python.IsStarred)
 	if s, ok := v.(*shape); ok {
 		v = in.readShape(s)
 	} else if t, ok := v.(*maybeTuple); ok {
@@ -333,7 +335,7 @@ func (in *interpreter) changeBy(t *table, container, result value) value {
 		return result
 	}
 	if computed, ok := result.(*table); ok {
-		in.change(t, in.take(computed), true)
+		in.change(t, in.consumeView(computed), true)
 		in.statement.series = append(in.statement.series, t)
 		t.used = false
 	} else {
@@ -353,8 +355,8 @@ func (in *interpreter) delete(target python.Expr) {
 	case *python.Subscript:
 		container, index := in.eval(target.Value), in.eval(target.Index)
 		t, isTable := container.(*table)
-		if name, ok := label(index); ok && isTable && in.look(t).kind == frameView {
-			in.change(t, viewOf(in.add(&ops.Drop{Names: []pipeline.Name{name}}, in.look(t).node)), false)
+		if name, ok := label(index); ok && isTable && in.refreshView(t).kind == frameView {
+			in.change(t, viewOf(in.add(&ops.Drop{Names: []pipeline.Name{name}}, in.refreshView(t).node)), false)
 			return
 		}
 		in.callUnknown("del", &call{positional: []argument{{value: container}, {value: index}}})

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -61,20 +63,20 @@ func (p *planner) value(v value, depth int) *pipeline.Expr {
 		p.whole = p.whole && !e.Has(pipeline.Variable)
 		return e
 	}
-	collection := pipeline.Expr{Form: pipeline.Collection, PyTypes: pyOther}
+	collection := pipeline.Expr{Form: pipeline.Collection, PyTypes: pipeline.PyOther}
 	var parts []value
 	switch v := v.(type) {
 	case *table:
-		if p.look(v).kind == arrayView {
-			p.keepIndexType(p.peek(v).node)
+		if p.refreshView(v).kind == arrayView {
+			p.keepIndexType(p.cachedView(v).node)
 		}
 		n := p.nodeOf(v)
 		p.inputs = append(p.inputs, n)
-		return resultOf(n, pyOther)
+		return resultOf(n, pipeline.PyOther)
 	case workingPath:
 		return pipeline.Const(path.Clean(string(v)))
 	case *connection:
-		return pipeline.New(pipeline.Expr{Form: pipeline.Scalar, Name: "sqlite3.connect", Args: []*pipeline.Expr{pipeline.Const(v.path)}, PyTypes: pyOther})
+		return pipeline.New(pipeline.Expr{Form: pipeline.Scalar, Name: "sqlite3.connect", Args: []*pipeline.Expr{pipeline.Const(v.path)}, PyTypes: pipeline.PyOther})
 	case *sliceValue:
 		collection.Form, collection.Name, parts = pipeline.Scalar, "builtins.slice", p.parts(v)
 	case *list:
@@ -92,7 +94,7 @@ func (p *planner) value(v value, depth int) *pipeline.Expr {
 	if collection.Name == "" || depth > MaxCallDepth {
 		p.reveal(v, p.name)
 		p.whole, p.runsCode = false, p.runsCode || p.mayRun(v, 0)
-		return none
+		return scalar.None
 	}
 	for _, part := range parts {
 		collection.Args = append(collection.Args, p.value(part, depth+1))
@@ -132,8 +134,8 @@ func (in *interpreter) method(step ops.Method, input *pipeline.Node, c *call) *p
 	return in.add(&step, p.inputs...)
 }
 
-// something is a result of pandas of which nothing is known.
-func (in *interpreter) something(name string, input *pipeline.Node, reads pipeline.Required, c *call) *table {
+// opaqueResult is a result of pandas of which nothing is known.
+func (in *interpreter) opaqueResult(name string, input *pipeline.Node, reads pipeline.Required, c *call) *table {
 	step := ops.Method{Name: name}
 	if input != nil {
 		step.Reads = []pipeline.Required{reads}
@@ -165,37 +167,37 @@ func (in *interpreter) eachColumn(name string, input *pipeline.Node, c *call) *t
 	return in.newTable(viewOf(in.method(step, input, c)))
 }
 
-var keepsLabels = words("ffill bfill pad backfill cumsum cumprod cummin cummax diff rank abs round clip fillna replace isna isnull notna notnull astype convert_dtypes infer_objects")
+var keepsLabels = words.Of("ffill bfill pad backfill cumsum cumprod cummin cummax diff rank abs round clip fillna replace isna isnull notna notnull astype convert_dtypes infer_objects")
 
 // viewing lists the methods whose result may share the memory of their table.
-var viewing = words(`T values array to_numpy transpose squeeze xs get head tail first last truncate view ravel swapaxes swaplevel to_frame
+var viewing = words.Of(`T values array to_numpy transpose squeeze xs get head tail first last truncate view ravel swapaxes swaplevel to_frame
 	droplevel select_dtypes filter items __getitem__ iloc loc at iat set_axis rename rename_axis reindex align infer_objects astype copy
 	set_flags to_period to_timestamp tz_convert tz_localize sparse cat index axes attrs flags style plot`)
 
 // changing lists the methods that change their table in place.
-var changing = words("update insert isetitem pop __setitem__ __delitem__ fill put resize sort partition itemset setflags append extend remove clear")
+var changing = words.Of("update insert isetitem pop __setitem__ __delitem__ fill put resize sort partition itemset setflags append extend remove clear")
 
-// sameSort lists the methods that give a frame with plain columns for a frame, and a Series for a Series.
-var sameSort = words(`abs add_prefix add_suffix asfreq assign astype at_time between_time bfill clip combine_first convert_dtypes copy cummax cummin
+// sameShape lists the methods that give a frame with plain columns for a frame, and a Series for a Series.
+var sameShape = words.Of(`abs add_prefix add_suffix asfreq assign astype at_time between_time bfill clip combine_first convert_dtypes copy cummax cummin
 	cumprod cumsum diff drop drop_duplicates dropna explode ffill fillna filter head infer_objects interpolate isin isna isnull mask melt merge
 	nlargest notna notnull nsmallest pct_change query rank replace round sample select_dtypes shift sort_index sort_values tail truncate where`)
 
 // unmodelledMethod calls a method that may read all of its table.
 func (in *interpreter) unmodelledMethod(t *table, name string, c *call) value {
-	v := in.take(t)
+	v := in.consumeView(t)
 	effects := in.effects
-	result := in.something(name, in.materialize(v), everything(), c)
-	if sameSort[name] && v.kind <= seriesView && (name != "merge" || v.kind != seriesView) {
-		n := in.peek(result).node
+	result := in.opaqueResult(name, in.materialize(v), everything(), c)
+	if sameShape[name] && v.kind <= seriesView && (name != "merge" || v.kind != seriesView) {
+		n := in.cachedView(result).node
 		if v.kind == seriesView {
 			n.Op.(*ops.Method).Result = pipeline.SeriesOf(pipeline.Type{})
 			n.Derive()
 		}
 		in.set(result.state, viewOf(n))
 	}
-	inPlace := c.keyword("inplace") != nil && !isConstant(c.keyword("inplace"), false) || len(c.spread) > 0
-	if inPlace || changing[name] || in.effects != effects && words("apply agg aggregate transform pipe")[name] {
-		in.change(t, in.lost(v), true)
+	inPlace := c.keyword("inplace") != nil && !scalar.Is(c.keyword("inplace"), false) || len(c.spread) > 0
+	if inPlace || changing[name] || in.effects != effects && words.In(name, "apply agg aggregate transform pipe") {
+		in.change(t, in.opaqueView(v), true)
 		if t.labelsOf != nil {
 			in.forgetContent(t.labelsOf)
 		}
@@ -203,10 +205,10 @@ func (in *interpreter) unmodelledMethod(t *table, name string, c *call) value {
 	if name == "sample" || v.kind == otherView && (drawing[name] || isWriter(name)) {
 		in.effects++
 	}
-	if v.kind == otherView || viewing[name] && (!sameSort[name] && name != "rename" || name == "head" || name == "tail" || c.keyword("copy") != nil || name == "copy") {
+	if v.kind == otherView || viewing[name] && (!sameShape[name] && name != "rename" || name == "head" || name == "tail" || c.keyword("copy") != nil || name == "copy") {
 		result.base = t
 	}
-	if isConstant(c.keyword("inplace"), true) && writingValues[name] {
+	if scalar.Is(c.keyword("inplace"), true) && writingValues[name] {
 		return changedInPlace(t)
 	}
 	return result
@@ -217,18 +219,18 @@ func (in *interpreter) finishCall(t *table, result *table, inPlace, values bool)
 	if !inPlace {
 		return result
 	}
-	in.change(t, in.take(result), values)
-	if v := in.peek(t); v.expr != nil && !v.whole() {
+	in.change(t, in.consumeView(result), values)
+	if v := in.cachedView(t); v.expr != nil && !v.whole() {
 		t.used, in.statement.series = false, append(in.statement.series, t)
 	}
 	if values {
 		return changedInPlace(t)
 	}
-	return none
+	return scalar.None
 }
 
 // changedInPlace is what one of writingValues gives with inplace=True: None in pandas 2, and its table in pandas 3.
-func changedInPlace(t *table) value { return &either{values: []value{none, t}} }
+func changedInPlace(t *table) value { return &either{values: []value{scalar.None, t}} }
 
 // without is the call less one keyword.
 func (c *call) without(name string) *call {

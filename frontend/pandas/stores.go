@@ -10,7 +10,7 @@ import (
 
 // storeColumns is table[key] = value.
 func (in *interpreter) storeColumns(t *table, key, arg argument, site *python.Subscript) {
-	if in.look(t).kind == frameView {
+	if in.refreshView(t).kind == frameView {
 		if name, ok := label(key.value); ok {
 			in.facts.bySubscript++
 			pin(key.value)
@@ -47,16 +47,16 @@ func (in *interpreter) stored(arg argument, n *pipeline.Node) *pipeline.Expr {
 }
 
 func (in *interpreter) setColumn(t *table, name pipeline.Name, arg argument, site *python.Subscript) {
-	input := in.look(t).node
+	input := in.refreshView(t).node
 	compute := &ops.Compute{Name: name, Expr: in.stored(arg, input)}
 	n := in.add(compute, input)
 	if stmt, ok := in.statement.node.(*python.Assign); ok && site != nil && len(stmt.Targets) == 1 && stmt.Targets[0] == python.Expr(site) &&
-		in.editable() && in.quiet() && in.standsAlone(stmt) {
+		in.editable() && in.quiet() && in.doc.StandsAlone(stmt) {
 		at := &columnSite{place: in.here(), stmt: stmt, target: site, block: in.statement.block}
 		n.Origin = at
 		// A notebook's cell may be there to show how such a column is made.
 		n.Frozen = n.Frozen || in.doc.Notebook && compute.Cost() < pipeline.CostText || silencesSlice(n)
-		if slot, ok := input.Origin.(*statementSlot); ok && isName(site.Value) && slot.name == in.doc.Slice(site.Value.Range()) &&
+		if slot, ok := input.Origin.(*statementSlot); ok && python.IsName(site.Value) && slot.name == in.doc.Slice(site.Value.Range()) &&
 			slot.scope == in.frame.scope && (slot.stmt == stmt || slot.after && slot.stmt == in.statement.before) && in.plan.Size == input.ID+2 {
 			in.statement.sets = n
 			if input.Inputs[0] == in.statement.previous {
@@ -69,7 +69,7 @@ func (in *interpreter) setColumn(t *table, name pipeline.Name, arg argument, sit
 
 // setColumns is frame[[a, b]] = value, which pairs columns by position.
 func (in *interpreter) setColumns(t *table, names []pipeline.Name, arg argument) {
-	n := in.look(t).node
+	n := in.refreshView(t).node
 	values := in.columnsOf(arg, n, len(names))
 	for i, e := range values {
 		if overlap(names[:i], e.Columns()) {
@@ -79,7 +79,7 @@ func (in *interpreter) setColumns(t *table, names []pipeline.Name, arg argument)
 	if values == nil {
 		in.reveal(arg.value, "an assignment to several columns")
 		for range names {
-			values = append(values, in.foreign())
+			values = append(values, in.opaqueColumn())
 		}
 	}
 	for i, name := range names {
@@ -94,10 +94,10 @@ func (in *interpreter) columnsOf(arg argument, onto *pipeline.Node, count int) [
 		return slices.Repeat([]*pipeline.Expr{e}, count)
 	}
 	t, ok := arg.value.(*table)
-	if !ok || in.look(t).kind != frameView {
+	if !ok || in.refreshView(t).kind != frameView {
 		return nil
 	}
-	source := in.peek(t).node
+	source := in.cachedView(t).node
 	if source.Schema.Open || len(source.Schema.Columns) != count || in.facts.unordered {
 		return nil
 	}
@@ -127,7 +127,7 @@ func (in *interpreter) storeCells(x *indexer, index, arg argument) {
 	t := x.of
 	rows, columns := x.parts(in, index)
 	rows = in.resolved(rows, t)
-	v := in.look(t)
+	v := in.refreshView(t)
 	names, named := in.labels(columns.value)
 	if v.kind != frameView || !named || x.kind != "loc" && x.kind != "at" || isCallable(arg.value) {
 		in.storeUnknown(t, rows.value, columns.value, arg.value)
@@ -161,7 +161,7 @@ func (in *interpreter) storeCells(x *indexer, index, arg argument) {
 
 // storedWhere writes the value of a masked store, or returns nil.
 func (in *interpreter) storedWhere(arg argument, mask *pipeline.Expr, n *pipeline.Node) *pipeline.Expr {
-	if t, ok := arg.value.(*table); ok && (in.look(t).kind != seriesView || !n.Schema.UniqueLabels) {
+	if t, ok := arg.value.(*table); ok && (in.refreshView(t).kind != seriesView || !n.Schema.UniqueLabels) {
 		return nil
 	}
 	if mask.Has(pipeline.Whole) {
@@ -196,7 +196,7 @@ func (in *interpreter) storeUnmodelled(n *pipeline.Node, names []pipeline.Name, 
 func (in *interpreter) movesColumnLast(target, source python.Expr) bool {
 	place, isSubscript := target.(*python.Subscript)
 	popping, isCall := source.(*python.Call)
-	if !isSubscript || !isCall || len(popping.Args) != 1 || len(popping.Keywords) > 0 || !isName(place.Value) {
+	if !isSubscript || !isCall || len(popping.Args) != 1 || len(popping.Keywords) > 0 || !python.IsName(place.Value) {
 		return false
 	}
 	doc := in.frame.scope.doc
@@ -206,9 +206,9 @@ func (in *interpreter) movesColumnLast(target, source python.Expr) bool {
 	}
 	t, isTable := in.eval(place.Value).(*table)
 	name, ok := label(in.eval(key))
-	if !isTable || !ok || in.look(t).kind != frameView {
+	if !isTable || !ok || in.refreshView(t).kind != frameView {
 		return false
 	}
-	in.change(t, viewOf(in.add(&ops.Compute{Name: name, Expr: pipeline.Col(name), Last: true}, in.peek(t).node)), false)
+	in.change(t, viewOf(in.add(&ops.Compute{Name: name, Expr: pipeline.Col(name), Last: true}, in.cachedView(t).node)), false)
 	return true
 }

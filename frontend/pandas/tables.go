@@ -3,6 +3,7 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -46,15 +47,15 @@ func (in *interpreter) tableOf(op pipeline.Op, inputs ...*pipeline.Node) *table 
 
 // columnOf is frame[name].
 func (in *interpreter) columnOf(frame *table, name pipeline.Name) *table {
-	column := in.newTable(view{kind: seriesView, node: in.look(frame).node, expr: pipeline.Col(name), name: &name})
-	column.base, column.column, column.takenAt = frame, name, in.peek(frame).node
+	column := in.newTable(view{kind: seriesView, node: in.refreshView(frame).node, expr: pipeline.Col(name), name: &name})
+	column.base, column.column, column.takenAt = frame, name, in.cachedView(frame).node
 	return column
 }
 
 // columnNamed is columnOf for a label that the script has computed.
 func (in *interpreter) columnNamed(frame *table, name pipeline.Name, by value) *table {
 	column := in.columnOf(frame, name)
-	column.state.value = in.peek(column).with(in.namedColumn(name, by))
+	column.state.value = in.cachedView(column).with(in.namedColumn(name, by))
 	column.state.history[0].value = column.state.value
 	return column
 }
@@ -74,35 +75,35 @@ func (t *table) shares(other *table) bool {
 	return false
 }
 
-// peek is the content of a table as it was last known.
-func (in *interpreter) peek(t *table) view {
+// cachedView is the content of a table as it was last known.
+func (in *interpreter) cachedView(t *table) view {
 	v, _ := t.state.value.(view)
 	return v
 }
 
-// look is the content of a table now.
-func (in *interpreter) look(t *table) view {
+// refreshView is the content of a table now.
+func (in *interpreter) refreshView(t *table) view {
 	if t.rolled != nil {
 		in.set(t.state, t.rolled.unmodelled(in))
 		t.rolled = nil
 	}
-	switch v := in.peek(t); {
+	switch v := in.cachedView(t); {
 	case v.node == nil: // it was made on a path that has been left
-		in.set(t.state, in.lost(view{kind: otherView}))
+		in.set(t.state, in.opaqueView(view{kind: otherView}))
 	case t.epoch == in.epoch:
 	case t.escaped:
-		in.set(t.state, in.lost(v))
+		in.set(t.state, in.opaqueView(v))
 	case v.kind == frameView && len(t.leaked) > 0:
-		in.set(t.state, in.blurred(v, t.leaked...))
+		in.set(t.state, in.invalidateColumns(v, t.leaked...))
 	}
 	t.epoch = in.epoch
 	return in.get(t.state).(view)
 }
 
-// take is look for code that goes on to use the content.
-func (in *interpreter) take(t *table) view {
+// consumeView is look for code that goes on to use the content.
+func (in *interpreter) consumeView(t *table) view {
 	t.used = true
-	return in.look(t)
+	return in.refreshView(t)
 }
 
 // materialize gives a Series or an array a node of its own.
@@ -116,10 +117,10 @@ func (in *interpreter) materialize(v view) *pipeline.Node {
 	return in.add(&ops.ToSeries{Expr: v.expr, Name: v.name}, v.node)
 }
 
-func (in *interpreter) nodeOf(t *table) *pipeline.Node { return in.materialize(in.take(t)) }
+func (in *interpreter) nodeOf(t *table) *pipeline.Node { return in.materialize(in.consumeView(t)) }
 
-// opaque is a step that may read all of its inputs.
-func (in *interpreter) opaque(name string, inputs ...*pipeline.Node) *pipeline.Node {
+// opaqueStep is a step that may read all of its inputs.
+func (in *interpreter) opaqueStep(name string, inputs ...*pipeline.Node) *pipeline.Node {
 	in.gap(name + " is not part of a plan")
 	return in.add(&ops.Method{Name: name, Reads: slices.Repeat([]pipeline.Required{everything()}, len(inputs)), Result: pipeline.Unmodelled()}, inputs...)
 }
@@ -128,24 +129,24 @@ func resultOf(n *pipeline.Node, pyTypes pipeline.PyTypes) *pipeline.Expr {
 	return pipeline.New(pipeline.Expr{Form: pipeline.Result, Node: n, PyTypes: pyTypes})
 }
 
-// foreign is a column that code which is not modelled makes of the given ones, and aligns by label.
-func (in *interpreter) foreign(reads ...*pipeline.Expr) *pipeline.Expr {
+// opaqueColumn is a column that code which is not modelled makes of the given ones, and aligns by label.
+func (in *interpreter) opaqueColumn(reads ...*pipeline.Expr) *pipeline.Expr {
 	in.gap("this value is not part of a plan")
 	return pipeline.New(pipeline.Expr{Form: pipeline.Whole, ID: in.nextID(), Args: append(slices.Clip(reads), pipeline.Col(pipeline.Level(0)))})
 }
 
-// obscured is foreign for a column that has the labels of its table.
-func (in *interpreter) obscured(reads ...*pipeline.Expr) *pipeline.Expr {
-	e := *in.foreign(reads...)
+// opaqueAlignedColumn is foreign for a column that has the labels of its table.
+func (in *interpreter) opaqueAlignedColumn(reads ...*pipeline.Expr) *pipeline.Expr {
+	e := *in.opaqueColumn(reads...)
 	e.ID = -e.ID
 	return pipeline.New(e)
 }
 
-// blurred is a frame after something has changed the values of some columns.
-func (in *interpreter) blurred(v view, names ...pipeline.Name) view {
+// invalidateColumns is a frame after something has changed the values of some columns.
+func (in *interpreter) invalidateColumns(v view, names ...pipeline.Name) view {
 	for _, name := range names {
 		if v.node.Schema.MayHave(name) {
-			v.node = in.add(&ops.Compute{Name: name, Expr: in.obscured(pipeline.Col(name))}, v.node)
+			v.node = in.add(&ops.Compute{Name: name, Expr: in.opaqueAlignedColumn(pipeline.Col(name))}, v.node)
 		}
 	}
 	return v
@@ -153,7 +154,7 @@ func (in *interpreter) blurred(v view, names ...pipeline.Name) view {
 
 // change gives a table other content in place. With values set it writes into memory that views share.
 func (in *interpreter) change(t *table, v view, values bool) {
-	in.markSliced(in.peek(t).node)
+	in.markSliced(in.cachedView(t).node)
 	t.slice = in.sliceOf(t)
 	in.keepWidthOfSource(t, v)
 	in.set(t.state, v)
@@ -163,8 +164,8 @@ func (in *interpreter) change(t *table, v view, values bool) {
 	}
 	if base := t.base; base != nil && (values || t.column != "") {
 		in.showView(v, "a change through a view")
-		if frame := in.look(base); t.column != "" && frame.kind == frameView && t.takenAt != nil && in.linesUp(frame.node, view{node: t.takenAt, expr: none}) {
-			in.change(base, in.blurred(frame, t.column), false)
+		if frame := in.refreshView(base); t.column != "" && frame.kind == frameView && t.takenAt != nil && in.linesUp(frame.node, view{node: t.takenAt, expr: scalar.None}) {
+			in.change(base, in.invalidateColumns(frame, t.column), false)
 			in.disturbSharers(base, t.column)
 		} else {
 			in.forgetContent(base)
@@ -204,7 +205,7 @@ func (t *table) mayBe(other *table, seen map[*table]bool) bool {
 // forgetContent allows for any change of a table in place.
 func (in *interpreter) forgetContent(t *table) {
 	in.show(t, "a change that magicpush cannot follow")
-	in.change(t, in.lost(in.peek(t)), true)
+	in.change(t, in.opaqueView(in.cachedView(t)), true)
 }
 
 // disturbSharers allows for a write into one column of t, or into any, showing in its views, as in pandas 2.
@@ -227,7 +228,7 @@ func (in *interpreter) disturb(t *table, affected func(*table) bool) {
 	slices.SortFunc(others, func(a, b *table) int { return a.state.born - b.state.born })
 	for _, other := range others {
 		in.show(other, "a second name for the same data")
-		in.set(other.state, in.lost(in.peek(other)))
+		in.set(other.state, in.opaqueView(in.cachedView(other)))
 		other.markChanged(in.now())
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -57,7 +59,7 @@ func (in *interpreter) callPandas(name string, c *call) value {
 	first, rest := c.firstArgument(methodForms[name])
 	t, isTable := first.value.(*table)
 	switch {
-	case isTable && methodForms[name] != "" && in.look(t).kind == frameView && len(c.spread) == 0:
+	case isTable && methodForms[name] != "" && in.refreshView(t).kind == frameView && len(c.spread) == 0:
 		model := tableMethods[name]
 		if name == "get_dummies" {
 			model = (*tableCall).dummies
@@ -65,9 +67,9 @@ func (in *interpreter) callPandas(name string, c *call) value {
 		if result := model(&tableCall{interpreter: in, call: rest, t: t, name: name, receiver: first.node}); result != nil {
 			return result
 		}
-	case words("isna isnull notna notnull")[name] && len(c.values()) == 1:
+	case words.In(name, "isna isnull notna notnull") && len(c.values()) == 1:
 		return in.nullTest(first.value, strings.HasPrefix(name, "not"))
-	case isTable && in.look(t).kind == seriesView && sameLength[name] && c.keyword("retbins") == nil:
+	case isTable && in.refreshView(t).kind == seriesView && sameLength[name] && c.keyword("retbins") == nil:
 		return in.columnFunction("pandas."+name, t, rest)
 	}
 	if !constructors[name] && (in.plainArguments(c) || !tableFunctions[name]) {
@@ -76,23 +78,23 @@ func (in *interpreter) callPandas(name string, c *call) value {
 	return in.unmodelledFunction(name, c)
 }
 
-var sameLength = words("to_datetime to_numeric to_timedelta cut qcut Categorical")
+var sameLength = words.Of("to_datetime to_numeric to_timedelta cut qcut Categorical")
 
-var constructors = words("DataFrame Series DataFrame.from_dict DataFrame.from_records json_normalize")
+var constructors = words.Of("DataFrame Series DataFrame.from_dict DataFrame.from_records json_normalize")
 
-var tableFunctions = words("concat merge merge_asof merge_ordered melt pivot pivot_table crosstab get_dummies wide_to_long unique factorize to_datetime to_numeric cut qcut")
+var tableFunctions = words.Of("concat merge merge_asof merge_ordered melt pivot pivot_table crosstab get_dummies wide_to_long unique factorize to_datetime to_numeric cut qcut")
 
 func (in *interpreter) nullTest(v value, negated bool) value {
 	switch v := v.(type) {
 	case *table:
 		return in.callTable(v, &method{name: map[bool]string{true: "notna", false: "isna"}[negated]}, &call{})
 	case *pipeline.Expr:
-		test := pipeline.Py("isna", pyBool, v)
+		test := pipeline.Py("isna", pipeline.PyBool, v)
 		if v.Form == pipeline.Constant {
 			test = in.undecided(pipeline.Const(v.IsNull()), "isna", v)
 		}
 		if negated {
-			return negation(test)
+			return scalar.Not(test)
 		}
 		return test
 	}
@@ -104,15 +106,15 @@ func (in *interpreter) nullTest(v value, negated bool) value {
 
 // columnFunction applies a library function that gives one value for each row of a Series.
 func (in *interpreter) columnFunction(name string, t *table, c *call) value {
-	v := in.peek(t)
+	v := in.cachedView(t)
 	var result *table
 	if e := in.rowCall(name, v.expr, v.node, c); e != nil {
-		result = in.newTable(in.take(t).with(e))
+		result = in.newTable(in.consumeView(t).with(e))
 	} else {
 		result = in.sameLabels(t, name, c)
 	}
 	if name == "pandas.Categorical" {
-		v = in.peek(result)
+		v = in.cachedView(result)
 		v.kind = arrayView
 		in.set(result.state, v)
 	}
@@ -120,8 +122,8 @@ func (in *interpreter) columnFunction(name string, t *table, c *call) value {
 }
 
 func (in *interpreter) unmodelledFunction(name string, c *call) value {
-	result := in.something("pandas."+name, nil, pipeline.Required{}, c)
-	n := in.peek(result).node
+	result := in.opaqueResult("pandas."+name, nil, pipeline.Required{}, c)
+	n := in.cachedView(result).node
 	source := append(c.values(), nil)[0]
 	if len(c.positional) == 0 {
 		source = c.keyword("data")
@@ -174,12 +176,12 @@ func (in *interpreter) callNumpy(name string, c *call) value {
 		if ok && masksKnown && choicesKnown && len(masks) == len(choices) && len(masks) > 0 && args.given("default") {
 			return in.chooseByMasks(masks, choices, args["default"].value)
 		}
-	case !isTable || in.look(t).kind != seriesView || c.keyword("out") != nil:
+	case !isTable || in.refreshView(t).kind != seriesView || c.keyword("out") != nil:
 	case pipeline.Functions["numpy."+name] != nil:
 		return in.columnFunction("numpy."+name, t, rest)
-	case name == "isnan" && in.peek(t).columnType().Kind.Numeric() && in.peek(t).columnType().Logic == pipeline.NaNLogic && len(rest.values()) == 0:
+	case name == "isnan" && in.cachedView(t).columnType().Kind.Numeric() && in.cachedView(t).columnType().Logic == pipeline.NaNLogic && len(rest.values()) == 0:
 		return in.seriesCall(t, "isna", rest)
-	case words("sum mean min max")[name] && len(rest.values()) == 0:
+	case words.In(name, "sum mean min max") && len(rest.values()) == 0:
 		return in.seriesCall(t, name, rest)
 	}
 	return nil
@@ -192,9 +194,9 @@ func (in *interpreter) chooseByMasks(masks, choices []value, fallback value) val
 	for i, v := range operands {
 		t, isTable := v.(*table)
 		switch _, isScalar := v.(*pipeline.Expr); {
-		case isTable && in.look(t).expr != nil && (i >= len(masks) || in.isMask(t)):
-			if over == nil || in.peek(t).node.ID > over.ID {
-				over = in.peek(t).node
+		case isTable && in.refreshView(t).expr != nil && (i >= len(masks) || in.isMask(t)):
+			if over == nil || in.cachedView(t).node.ID > over.ID {
+				over = in.cachedView(t).node
 			}
 		case !isScalar || i < len(masks):
 			return nil
@@ -202,7 +204,7 @@ func (in *interpreter) chooseByMasks(masks, choices []value, fallback value) val
 	}
 	for _, v := range operands {
 		if t, ok := v.(*table); ok {
-			if _, aligned := in.rebase(in.peek(t), over); !aligned {
+			if _, aligned := in.rebase(in.cachedView(t), over); !aligned {
 				return nil
 			}
 		}

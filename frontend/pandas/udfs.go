@@ -3,6 +3,8 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -32,7 +34,7 @@ func (in *interpreter) run(function value, extra *call, given func(*udfRun) valu
 		nodes, run.steps = len(in.plan.Nodes), nil
 		c := &call{positional: append([]argument{{value: given(run)}}, extra.positional...), keywords: extra.keywords, spread: extra.spread}
 		result = in.invoke(function, c)
-		if t, ok := result.(*table); ok && run.group != nil && in.look(t).kind <= seriesView {
+		if t, ok := result.(*table); ok && run.group != nil && in.refreshView(t).kind <= seriesView {
 			f.Table = in.nodeOf(t)
 		} else if _, isRecord := result.(*record); !isRecord {
 			in.consume(result)
@@ -76,9 +78,9 @@ func (in *interpreter) describeResult(f *pipeline.Func, result value) {
 	}
 	varies := f.Param != nil && ops.DtypesVary(f, pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UseDigits}})
 	own := func(e *pipeline.Expr) *pipeline.Expr {
-		if varies && e.PyTypes&pyNumber != 0 {
+		if varies && e.PyTypes&pipeline.PyNumber != 0 {
 			mixed := *e
-			mixed.PyTypes |= pyInt | pyFloat
+			mixed.PyTypes |= pipeline.PyInt | pipeline.PyFloat
 			e = pipeline.New(mixed)
 		}
 		// Within another function, its values could be taken for that one's.
@@ -97,7 +99,7 @@ func (in *interpreter) describeResult(f *pipeline.Func, result value) {
 	case *list, *data:
 		if d := in.asData(v); d != nil && d.kind == "list" && f.Param == nil {
 			f.Result = opaque(pipeline.PyList)
-			if d.item == pyText && d.inner == nil {
+			if d.item == pipeline.PyText && d.inner == nil {
 				f.Items = pipeline.Text
 			}
 		}
@@ -123,7 +125,7 @@ func (in *interpreter) cellValue(leaf *pipeline.Expr, t pipeline.Type) value {
 	if t.Kind == pipeline.List {
 		cell := &data{born: -1}
 		if t.Element == pipeline.Text && t.NotNull {
-			cell.kind, cell.item = "list", pyText
+			cell.kind, cell.item = "list", pipeline.PyText
 		}
 		return cell
 	}
@@ -144,7 +146,7 @@ func (in *interpreter) extraArguments(c *call, own ...string) *call {
 		in.spreadItems(extra, args)
 	}
 	if slices.ContainsFunc(extra.keywords, func(arg argument) bool {
-		return words("convert_dtype by_row raw result_type engine na_action")[arg.name]
+		return words.In(arg.name, "convert_dtype by_row raw result_type engine na_action")
 	}) {
 		return nil
 	}
@@ -172,11 +174,11 @@ func (in *interpreter) applyToCells(t *table, name string, c *call) value {
 	default:
 		return nil
 	}
-	v := in.take(t)
+	v := in.consumeView(t)
 	f, result := in.cellFunction(given.value, extra, v.columnType())
 	if !staysInCell(in, result) {
 		in.keepBodies(f)
-		return in.newTable(view{kind: otherView, node: in.opaque(name, in.materialize(v))})
+		return in.newTable(view{kind: otherView, node: in.opaqueStep(name, in.materialize(v))})
 	}
 	return in.newTable(v.with(pipeline.New(pipeline.Expr{Form: pipeline.Apply, Func: f, Args: []*pipeline.Expr{v.expr}, Origin: in.callSite(c)})))
 }
@@ -204,7 +206,7 @@ func (in *interpreter) rowFunction(function value, extra *call, frame *pipeline.
 func (tc *tableCall) applyToRows() *table {
 	function, rest := tc.firstArgument("func")
 	o := &options{arguments{"axis": {value: tc.keyword("axis")}}, true}
-	flat := isConstant(tc.keyword("result_type"), "reduce")
+	flat := scalar.Is(tc.keyword("result_type"), "reduce")
 	if flat {
 		rest = rest.without("result_type")
 	}
@@ -223,7 +225,7 @@ func (tc *tableCall) applyToRows() *table {
 			pipeline.ObserveRow(false, pipeline.ListOf(given.cells.exprs...).Columns(), n.Schema, &reads)
 			reads.AddAll(pipeline.Seen{Use: pipeline.UsePresence}) // with no rows, the result is the frame
 		}
-		other := tc.something("apply", n, reads, &call{spread: []value{none}})
+		other := tc.opaqueResult("apply", n, reads, &call{spread: []value{scalar.None}})
 		if given.dirty {
 			tc.forgetContent(tc.t)
 		}

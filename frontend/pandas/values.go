@@ -3,7 +3,9 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/pandas/reader"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 )
 
@@ -45,8 +47,8 @@ type list struct {
 	content  *cell
 	escaped  bool
 	// growing counts the run-time loops that change it, and peeked is set once one of them has read it.
-	growing int
-	peeked  bool
+	growing   int
+	readEarly bool
 	// lazy is set for a range or a zip, which only behaves as a tuple in a loop, and once for one that a loop uses up.
 	lazy, once bool
 	// shows is the dict of which it is the keys, values or items.
@@ -268,30 +270,10 @@ func constantText(v value) (string, bool) {
 	return e.Text()
 }
 
-func constantInt(v value) (int, bool) {
-	if e, ok := v.(*pipeline.Expr); ok {
-		n, ok := e.Value.(int64)
-		return int(n), ok
-	}
-	return 0, false
-}
-
-func isConstant(v value, want any) bool {
-	e, ok := v.(*pipeline.Expr)
-	return ok && e != nil && e.Form == pipeline.Constant && e.Value == want
-}
-
-var none = pipeline.Const(nil)
-
 // label returns the column that a constant names.
 func label(v value) (pipeline.Name, bool) {
-	if e, ok := v.(*pipeline.Expr); ok {
-		if text, ok := e.Text(); ok {
-			return pipeline.Name(text), pipeline.Name(text).IsText() && text != ""
-		}
-	}
-	n, ok := constantInt(v)
-	return pipeline.Numbered(n), ok
+	e, _ := v.(*pipeline.Expr)
+	return reader.Label(e)
 }
 
 // known returns the items of a list whose content is certain.
@@ -315,7 +297,7 @@ func (in *interpreter) items(l *list) *items {
 func (in *interpreter) entries(d *dict) *entries {
 	content, _ := in.get(d.content).(*entries)
 	if content == nil || d.escaped {
-		return &entries{values: []value{&unknown{}}, keys: []*pipeline.Expr{none}, open: true}
+		return &entries{values: []value{&unknown{}}, keys: []*pipeline.Expr{scalar.None}, open: true}
 	}
 	return content
 }

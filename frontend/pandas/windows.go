@@ -3,6 +3,7 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 )
 
@@ -80,7 +81,7 @@ func (in *interpreter) windowOver(t *table, kind string, c *call) value {
 }
 
 func (in *interpreter) callWindow(w *window, name string, c *call) value {
-	_, counts := constantInt(append(w.call.values(), pipeline.Const(int64(1)))[0])
+	_, counts := scalar.Int(append(w.call.values(), pipeline.Const(int64(1)))[0])
 	plain := pipeline.OfRolling.Takes(name) && len(c.values()) == 0 && (counts || w.kind == "ewm" && w.call.keyword("times") == nil)
 	if g := w.groups; g != nil {
 		if e := g.windowed(in, "rolling."+name, w.call); e != nil && plain && g.current(in) {
@@ -90,13 +91,13 @@ func (in *interpreter) callWindow(w *window, name string, c *call) value {
 		}
 		return g.unmodelled(in, name, everything(), c)
 	}
-	v := in.look(w.of)
+	v := in.refreshView(w.of)
 	if plain && v.kind == seriesView {
-		spans := in.application(pipeline.Whole, w.kind, 0, in.take(w.of).expr, w.call)
+		spans := in.application(pipeline.Whole, w.kind, 0, in.consumeView(w.of).expr, w.call)
 		return in.newTable(v.with(pipeline.New(pipeline.Expr{Form: pipeline.Whole, Name: name, Args: []*pipeline.Expr{spans}})))
 	}
 	in.gap("this window is not part of a plan")
-	return in.something(name, in.nodeOf(w.of), everything(), c)
+	return in.opaqueResult(name, in.nodeOf(w.of), everything(), c)
 }
 
 // rolled is a grouped rolling result. It is in the order of the groups and, until dropped, has their keys
@@ -108,7 +109,7 @@ type rolled struct {
 }
 
 func (r *rolled) unmodelled(in *interpreter) view {
-	return in.peek(r.groups.unmodelled(in, "rolling", r.groups.reads(), &call{}))
+	return in.cachedView(r.groups.unmodelled(in, "rolling", r.groups.reads(), &call{}))
 }
 
 // dropKeys is reset_index(level=0, drop=True) or droplevel(0), or nil.
@@ -122,7 +123,7 @@ func (r *rolled) dropKeys(in *interpreter, method string, c *call) *table {
 		return nil
 	}
 	for i, level := range levels {
-		if !isConstant(level, int64(i)) {
+		if !scalar.Is(level, int64(i)) {
 			return nil
 		}
 	}

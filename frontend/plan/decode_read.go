@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"magicpush/frontend/pandas"
+	"magicpush/frontend/pandas/reader"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -72,7 +72,7 @@ func (s *step) read() pipeline.Op {
 		}
 	}
 	table := readTable(s.value, hasSchema(function))
-	read, err := pandas.Reader(function, s.parameters(first, s.fixed), table)
+	read, err := reader.Step(function, s.parameters(first, s.fixed), table)
 	if err != nil {
 		s.fail("%v", err)
 	}

@@ -45,13 +45,14 @@ func isNameCharacter(r rune, first bool) bool {
 }
 
 func normalName(word string) string {
-	if isASCII(word) {
+	if IsASCII(word) {
 		return word
 	}
 	return norm.NFKC.String(word)
 }
 
-func isASCII[T string | []byte](s T) bool {
+// IsASCII reports whether text needs no encoding but ASCII.
+func IsASCII[T string | []byte](s T) bool {
 	for i := range len(s) {
 		if s[i] >= utf8.RuneSelf {
 			return false

@@ -52,7 +52,7 @@ var lineEndsAsLF = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 // decodeText resolves escapes and line ends in text[span], and doubled braces in an f-string.
 func decodeText(text string, span Span, style stringStyle) literalText {
 	body := text[span.Start:span.End]
-	if style.bytes && !isASCII(body) {
+	if style.bytes && !IsASCII(body) {
 		fail(style.start, "bytes can only contain ASCII characters")
 	}
 	if !strings.Contains(body, `\`) && !strings.Contains(body, "\r") &&

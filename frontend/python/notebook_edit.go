@@ -151,7 +151,7 @@ type jsonStringStyle struct{ ascii, html bool }
 func stringStyleOf(data []byte) jsonStringStyle {
 	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
 	return jsonStringStyle{
-		ascii: isASCII(data) && escapesNonASCII(data),
+		ascii: IsASCII(data) && escapesNonASCII(data),
 		html:  bytes.Contains(data, []byte(`\u003e`)) && !bytes.ContainsAny(data, "<>&"),
 	}
 }

@@ -1,30 +1,31 @@
-package pandas
+package reader
 
 import (
 	"regexp"
 	"slices"
 
 	"magicpush/frontend/catalog"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
 
 // csvChecks works out how a CSV reader can leave out columns and still reject a malformed file.
 func (l *loader) csvChecks() {
-	if l.format != catalog.CSV || isConstant(l.args["engine"], "pyarrow") {
+	if l.Format != catalog.CSV || scalar.Is(l.Args["engine"], "pyarrow") {
 		return // Arrow counts the fields of a line whatever it loads
 	}
-	read, dtype := l.read, l.args["dtype"]
-	read.ChecksLines, read.ListsAlready = true, l.given("usecols")
-	read.SkipsBadLines = l.given("on_bad_lines") && !isConstant(l.args["on_bad_lines"], "error")
-	read.CanSkip = l.usesCEngine() && !l.given("dtype_backend")
+	read, dtype := l.read, l.Args["dtype"]
+	read.ChecksLines, read.ListsAlready = true, l.Given("usecols")
+	read.SkipsBadLines = l.Given("on_bad_lines") && !scalar.Is(l.Args["on_bad_lines"], "error")
+	read.CanSkip = l.usesCEngine() && !l.Given("dtype_backend")
 	switch {
-	case !l.given("dtype"):
+	case !l.Given("dtype"):
 	case dtype.Form != pipeline.Collection:
 		read.OneDtype, read.CanSkip = true, read.CanSkip && takesAnyText(dtype)
 	default:
 		for pair := range slices.Chunk(dtype.Args, 2) {
-			name, _ := label(pair[0])
+			name, _ := Label(pair[0])
 			if last := pair[len(pair)-1]; last.Value == ops.SkipDtype {
 				read.Skipped = append(read.Skipped, name)
 			} else if !takesAnyText(last) {
@@ -57,10 +58,10 @@ func isObjectDtype(dtype *pipeline.Expr) bool {
 // usesCEngine reports whether pandas is sure not to fall back on its Python engine, which cannot cut text to a byte.
 func (l *loader) usesCEngine() bool {
 	oneByte := func(parameter string) bool {
-		text, _ := l.args[parameter].Text()
-		return l.args[parameter] == nil || len(text) == 1 || text == `\s+`
+		text, _ := l.Args[parameter].Text()
+		return l.Args[parameter] == nil || len(text) == 1 || text == `\s+`
 	}
-	return (!l.given("engine") || isConstant(l.args["engine"], "c")) &&
-		(!l.given("skipfooter") || isConstant(l.args["skipfooter"], int64(0))) &&
-		oneByte("sep") && oneByte("delimiter") && oneByte("quotechar") && !l.given("dialect")
+	return (!l.Given("engine") || scalar.Is(l.Args["engine"], "c")) &&
+		(!l.Given("skipfooter") || scalar.Is(l.Args["skipfooter"], int64(0))) &&
+		oneByte("sep") && oneByte("delimiter") && oneByte("quotechar") && !l.Given("dialect")
 }

@@ -1,4 +1,4 @@
-package pandas
+package scalar
 
 import (
 	"fmt"
@@ -11,12 +11,13 @@ import (
 	"magicpush/pipeline"
 )
 
-func foldConstants(operator string, a, b *pipeline.Expr) *pipeline.Expr {
+// Fold computes an operator on constants, or returns nil.
+func Fold(operator string, a, b *pipeline.Expr) *pipeline.Expr {
 	if left, ok := a.Text(); ok {
-		if right, ok := b.Text(); ok && operator == "+" && len(left)+len(right) <= MaxConstant {
+		if right, ok := b.Text(); ok && operator == "+" && len(left)+len(right) <= MaxLength {
 			return pipeline.Const(left + right)
 		}
-		if times, ok := b.Value.(int64); ok && operator == "*" && times >= 0 && times <= int64(MaxConstant/max(len(left), 1)) {
+		if times, ok := b.Value.(int64); ok && operator == "*" && times >= 0 && times <= int64(MaxLength/max(len(left), 1)) {
 			return pipeline.Const(strings.Repeat(left, int(times)))
 		}
 		if operator == "%" {
@@ -71,8 +72,8 @@ func foldInts(operator string, x, y int64) *pipeline.Expr {
 	return pipeline.Const(result.Int64())
 }
 
-// spelling is str() of a constant.
-func spelling(e *pipeline.Expr) (string, bool) {
+// Str is str() of a constant.
+func Str(e *pipeline.Expr) (string, bool) {
 	switch value := e.Value.(type) {
 	case string:
 		return value, true
@@ -90,13 +91,13 @@ var (
 	braceField   = regexp.MustCompile(`\{([^{}:]*):?([^{}]*)\}|[{}]`)
 )
 
-// formatConstant is format(value, spec), for the specs that paths and column names use.
-func formatConstant(value, spec *pipeline.Expr) (string, bool) {
+// Format is format(value, spec), for the specs that paths and column names use.
+func Format(value, spec *pipeline.Expr) (string, bool) {
 	layout, ok := spec.Text()
 	if n, isInt := value.Value.(int64); ok && isInt && paddedInt.MatchString(layout) {
 		return fmt.Sprintf("%"+strings.TrimSuffix(layout, "d")+"d", n), true
 	}
-	text, known := spelling(value)
+	text, known := Str(value)
 	return text, ok && known && layout == ""
 }
 
@@ -111,11 +112,11 @@ func foldPercent(format string, args *pipeline.Expr) *pipeline.Expr {
 			ok = false
 			return ""
 		}
-		piece, known := formatConstant(values[0], pipeline.Const(strings.TrimSuffix(field[1:], "s")))
+		piece, known := Format(values[0], pipeline.Const(strings.TrimSuffix(field[1:], "s")))
 		values, ok = values[1:], ok && known
 		return piece
 	})
-	if !ok || len(text) > MaxConstant {
+	if !ok || len(text) > MaxLength {
 		return nil
 	}
 	return pipeline.Const(text)
@@ -137,12 +138,33 @@ func foldFormat(format string, e *pipeline.Expr) *pipeline.Expr {
 			ok = false
 			return ""
 		}
-		piece, known := formatConstant(arg, pipeline.Const(parts[2]))
+		piece, known := Format(arg, pipeline.Const(parts[2]))
 		ok = ok && known
 		return piece
 	})
-	if !ok || len(text) > MaxConstant {
+	if !ok || len(text) > MaxLength {
 		return nil
 	}
 	return pipeline.Const(text)
+}
+
+// FoldMethod computes the call e of a method of a constant text, or returns nil.
+func FoldMethod(text, method string, e *pipeline.Expr) *pipeline.Expr {
+	switch {
+	case method == "format":
+		return foldFormat(text, e)
+	case len(e.Keywords) > 0:
+		return nil
+	case method == "join" && len(e.Args) == 2 && e.Args[1].Form == pipeline.Collection && (e.Args[1].Name == "list" || e.Args[1].Name == "tuple"):
+		var parts []string
+		for _, item := range e.Args[1].Args {
+			part, ok := item.Text()
+			if !ok || len(parts)*(len(part)+len(text)) > MaxLength {
+				return nil
+			}
+			parts = append(parts, part)
+		}
+		return pipeline.Const(strings.Join(parts, text))
+	}
+	return pipeline.TextMethod(text, method, e.Args[1:])
 }

@@ -1,18 +1,20 @@
-package pandas
+package reader
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"magicpush/frontend/catalog"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
 
 // loader works out the table that a reader's arguments make of a source.
 type loader struct {
-	*readerCall
+	*Call
 	read      *ops.Read
 	described *catalog.Table
 	schema    *pipeline.Schema
@@ -38,69 +40,14 @@ func (l *loader) giveUp(parameter string) {
 	l.keepsAll("magicpush cannot follow its " + parameter + " argument")
 }
 
-func nameOfColumn(column catalog.Column) pipeline.Name {
-	if number, err := strconv.Atoi(column.Name); err == nil && column.Numbered {
-		return pipeline.Numbered(number)
-	}
-	return pipeline.Name(column.Name)
-}
-
-// sampled is the type of a column of a text file, whose kind a later row can overturn.
-func sampled(kind pipeline.Kind) pipeline.Type {
-	t := pipeline.Type{Kind: kind, Logic: pipeline.NaNLogic, Plain: true, NeverNone: true, Guessed: true}
-	switch {
-	case kind == pipeline.Text:
-		t.Dtype = "str"
-	case kind.Numeric():
-		t.Kind = pipeline.Number
-	}
-	return t
-}
-
-func typeOfColumn(column catalog.Column, format catalog.Format) pipeline.Type {
-	if column.Dtype == "" && (format == catalog.CSV || format == catalog.Excel) {
-		t := sampled(column.Kind)
-		t.Plain = format == catalog.CSV || column.Kind != pipeline.Unknown
-		t.FineTimes, t.MayBeObjects = column.FineTimes, column.Kind == pipeline.Unknown
-		return t
-	}
-	t := pipeline.TypeOfDtype(column.Dtype)
-	if t.Kind == pipeline.Unknown {
-		t = pipeline.TypeOf(column.Kind)
-		t.Dtype, t.NotNull, t.MayBeObjects = "", false, column.Kind == pipeline.Unknown
-	}
-	t.Zone, t.Element, t.FineTimes = column.Zone, column.Element, column.FineTimes
-	t.Guessed = format == catalog.SQLite && t.Kind.Numeric() // no rows, or nulls alone, give objects
-	switch {
-	case column.Required && t.Kind != pipeline.Float:
-		t.NotNull = true
-	case column.Drifts && t.Kind == pipeline.Bool:
-		t.Dtype, t.NotNull = "", false
-	case column.Drifts || t.NotNull && format == catalog.SQLite:
-		t = t.Padded()
-	}
-	return t
-}
-
-// declaredSchema is the frame that magicpush.yaml declares for a parameter.
-func declaredSchema(declared *catalog.Table) *pipeline.Schema {
-	l := &loader{readerCall: &readerCall{}, read: &ops.Read{}, described: declared}
-	l.start()
-	l.schema.UniqueLabels = false
-	if len(declared.Index) == 0 {
-		l.schema.Index = []*pipeline.Column{{}}
-	}
-	return l.schema
-}
-
 func (l *loader) start() {
-	text := l.format == catalog.CSV || l.format == catalog.Excel
+	text := l.Format == catalog.CSV || l.Format == catalog.Excel
 	l.schema = &pipeline.Schema{Index: pipeline.Positions()}
 	if l.described == nil {
 		l.schema.Open = true
-		if l.format == catalog.CSV {
+		if l.Format == catalog.CSV {
 			l.schema.Rest = sampled(pipeline.Unknown)
-		} else if !text && l.format != catalog.SQLite {
+		} else if !text && l.Format != catalog.SQLite {
 			l.schema.Index = nil
 		}
 		return
@@ -109,10 +56,10 @@ func (l *loader) start() {
 	l.read.Stored = map[pipeline.Name]ops.Stored{}
 	l.read.NoFiltering = l.described.Unfilterable
 	for _, column := range l.described.Columns {
-		if l.format == catalog.Parquet || l.format == catalog.Feather {
+		if l.Format == catalog.Parquet || l.Format == catalog.Feather {
 			column.Drifts = column.Drifts || column.TurnsWithNulls() // pandas' metadata may be that of a first chunk
 		}
-		name, t := nameOfColumn(column), typeOfColumn(column, l.format)
+		name, t := nameOfColumn(column), typeOfColumn(column, l.Format)
 		l.schema.Columns = append(l.schema.Columns, &pipeline.Column{Name: name, Type: t})
 		l.read.Stored[name] = storedAs(column, t)
 	}
@@ -120,34 +67,22 @@ func (l *loader) start() {
 		l.schema.Index[0].Name = pipeline.Name(l.described.RangeName)
 		l.read.NoFiltering = "a filter in the reader loses the name of the index"
 	}
-	if len(l.described.Index) == 0 || text && (l.args["index_col"] != nil || l.given("usecols")) {
+	if len(l.described.Index) == 0 || text && (l.Args["index_col"] != nil || l.Given("usecols")) {
 		return
 	}
 	l.schema.Index, l.schema.UniqueLabels, l.read.StoredLabels = nil, false, true
 	for _, level := range l.described.Index {
-		l.schema.Index = append(l.schema.Index, &pipeline.Column{Name: nameOfColumn(level), Type: typeOfColumn(level, l.format)})
+		l.schema.Index = append(l.schema.Index, &pipeline.Column{Name: nameOfColumn(level), Type: typeOfColumn(level, l.Format)})
 		if l.read.Stored[pipeline.Level(len(l.schema.Index)-1)] = (ops.Stored{Drifts: level.Drifts}); level.Kind == pipeline.Category {
 			l.read.NoFiltering = "the rows that are loaded decide the dtype of the index"
 		}
-		if l.format == catalog.Feather {
-			l.read.IndexColumns = append(l.read.IndexColumns, pipeline.Name(map[bool]string{true: level.Name, false: level.Field}[level.Field == ""]))
+		if l.Format == catalog.Feather {
+			l.read.IndexColumns = append(l.read.IndexColumns, pipeline.Name(cmp.Or(level.Field, level.Name)))
 		}
 	}
 	if text {
 		l.keepsAll("its rows have more fields than its header has names")
 	}
-}
-
-func storedAs(column catalog.Column, t pipeline.Type) ops.Stored {
-	stored := ops.Stored{Drifts: column.Drifts, Compared: column.Kind}
-	if column.Kind == pipeline.Category {
-		stored.Compared = column.Element
-	}
-	dtype := strings.ToLower(column.Dtype)
-	stored.Narrow = stored.Compared == pipeline.Int && !strings.HasPrefix(dtype, "int64") && column.Kind != pipeline.Category
-	stored.Filterable = !column.Numbered && (t.Plain || t.Kind == pipeline.Category) && !strings.HasPrefix(dtype, "uint") &&
-		slices.Contains([]pipeline.Kind{pipeline.Int, pipeline.Float, pipeline.Bool, pipeline.Text, pipeline.Time, pipeline.Date}, stored.Compared)
-	return stored
 }
 
 func (l *loader) load() {
@@ -156,30 +91,30 @@ func (l *loader) load() {
 		parameter string
 		apply     func(*pipeline.Expr) bool
 	}{
-		{"names", l.names}, {"dtype_backend", l.backend}, {"filters", l.filters}, {l.columns, l.selection}, {"dtype", l.dtypes},
+		{"names", l.names}, {"dtype_backend", l.backend}, {"filters", l.filters}, {l.Columns, l.selection}, {"dtype", l.dtypes},
 		{"converters", l.converters}, {"parse_dates", l.dates}, {"index_col", l.index},
 	} {
-		if l.given(step.parameter) && !step.apply(l.args[step.parameter]) {
+		if l.Given(step.parameter) && !step.apply(l.Args[step.parameter]) {
 			l.giveUp(step.parameter)
 			break
 		}
 	}
-	if missing := l.args["na_values"]; missing != nil && missing.Name == "dict" {
+	if missing := l.Args["na_values"]; missing != nil && missing.Name == "dict" {
 		for pair := range slices.Chunk(missing.Args, 2) {
-			if pair[0].PyTypes != pyText {
+			if pair[0].PyTypes != pipeline.PyText {
 				l.keepsColumns("its na_values argument counts columns")
 			}
 		}
 	}
-	if l.described == nil && l.format == catalog.Feather && !l.given(l.columns) {
+	if l.described == nil && l.Format == catalog.Feather && !l.Given(l.Columns) {
 		l.keepsColumns("without the data, it is not known whether columns= would drop a stored index")
 	}
-	if l.described == nil && l.args["header"] != nil && l.args["header"].IsNull() {
+	if l.described == nil && l.Args["header"] != nil && l.Args["header"].IsNull() {
 		l.keepsColumns("without the data, it is not known how many columns there are")
 	}
-	if l.format == catalog.Parquet || l.format == catalog.Feather {
-		for name := range l.args {
-			if !slices.Contains(l.ordered, name) && !words("filters dtype_backend storage_options use_threads")[name] {
+	if l.Format == catalog.Parquet || l.Format == catalog.Feather {
+		for name := range l.Args {
+			if !slices.Contains(l.Ordered, name) && !words.In(name, "filters dtype_backend storage_options use_threads") {
 				l.giveUp(name)
 			}
 		}
@@ -196,7 +131,7 @@ func namesIn(e *pipeline.Expr) ([]pipeline.Name, bool) {
 	}
 	var names []pipeline.Name
 	for _, item := range items {
-		name, ok := label(item)
+		name, ok := Label(item)
 		if !ok || slices.Contains(names, name) {
 			return nil, false
 		}
@@ -253,14 +188,14 @@ func (l *loader) setType(name pipeline.Name, t pipeline.Type) {
 
 func (l *loader) backend(e *pipeline.Expr) bool {
 	l.retype(func(name pipeline.Name, t pipeline.Type) pipeline.Type {
-		if stored, ok := l.read.Stored[name]; ok && l.format != catalog.SQLite {
+		if stored, ok := l.read.Stored[name]; ok && l.Format != catalog.SQLite {
 			stored.Drifts = stored.Drifts && t.Kind == pipeline.List
 			if l.read.Stored[name] = stored; stored.Compared == pipeline.Int && t.Kind == pipeline.Number {
 				t.Kind = pipeline.Int
 			}
 		}
 		t.Dtype, t.NeverNone, t.Logic = "", false, pipeline.NALogic
-		if !isConstant(e, "pyarrow") && !t.Kind.Numeric() && t.Kind != pipeline.Text && t.Kind != pipeline.Bool || t.Kind == pipeline.Category || t.Guessed {
+		if !scalar.Is(e, "pyarrow") && !t.Kind.Numeric() && t.Kind != pipeline.Text && t.Kind != pipeline.Bool || t.Kind == pipeline.Category || t.Guessed {
 			t.Logic = pipeline.EitherLogic
 		}
 		return t
@@ -274,10 +209,10 @@ func (l *loader) backend(e *pipeline.Expr) bool {
 }
 
 func (l *loader) selection(e *pipeline.Expr) bool {
-	if l.keeps != nil {
+	if l.Keeps != nil {
 		l.keepsColumns("it selects its columns with a function already")
 		for _, name := range l.schema.Names() {
-			kept, known := l.keeps(name)
+			kept, known := l.Keeps(name)
 			if !known {
 				return false
 			}
@@ -293,7 +228,7 @@ func (l *loader) selection(e *pipeline.Expr) bool {
 		return false
 	}
 	selected := (&ops.Select{Names: names}).Derive([]*pipeline.Schema{l.schema})
-	inFileOrder := (l.format == catalog.CSV || l.format == catalog.Excel) && !isConstant(l.args["engine"], "pyarrow")
+	inFileOrder := (l.Format == catalog.CSV || l.Format == catalog.Excel) && !scalar.Is(l.Args["engine"], "pyarrow")
 	switch {
 	case l.described == nil && !inFileOrder:
 		// A name may be that of a stored index.
@@ -317,35 +252,35 @@ func (l *loader) dtypes(e *pipeline.Expr) bool {
 		t := pipeline.TypeOfDtype(pipeline.DtypeOf(dtype))
 		if isObjectDtype(dtype) {
 			t = pipeline.Type{Kind: pipeline.Text, Logic: pipeline.NaNLogic, Plain: true}
-			if l.format != catalog.CSV {
+			if l.Format != catalog.CSV {
 				t = pipeline.Type{MayBeObjects: true}
 			}
 		}
-		t.NeverNone = l.format == catalog.CSV && t.Logic == pipeline.NaNLogic
+		t.NeverNone = l.Format == catalog.CSV && t.Logic == pipeline.NaNLogic
 		if t.Kind == pipeline.Category {
 			t.Element = pipeline.Unknown
 		}
-		if l.format == catalog.SQLite {
+		if l.Format == catalog.SQLite {
 			l.read.NoFiltering = "it converts its columns"
 		}
 		return t
 	}
 	if e.Form != pipeline.Collection {
 		l.retype(func(pipeline.Name, pipeline.Type) pipeline.Type { return typeOf(e) })
-		if e.Form == pipeline.Variable && l.format == catalog.SQLite {
+		if e.Form == pipeline.Variable && l.Format == catalog.SQLite {
 			l.keepsAll("its dtype argument may name any column")
 		}
 		return true
 	}
 	for pair := range slices.Chunk(e.Args, 2) {
-		name, ok := label(pair[0])
+		name, ok := Label(pair[0])
 		if !ok || len(pair) < 2 || !name.IsText() && !l.schema.Has(name) {
 			return false
 		}
 		if !name.IsText() {
 			l.keepsColumns("its dtype argument counts columns")
 		}
-		if l.setType(name, typeOf(pair[1])); l.format == catalog.SQLite {
+		if l.setType(name, typeOf(pair[1])); l.Format == catalog.SQLite {
 			l.read.Keeps = append(l.read.Keeps, name)
 		}
 	}
@@ -357,7 +292,7 @@ func (l *loader) converters(e *pipeline.Expr) bool {
 		return false
 	}
 	for pair := range slices.Chunk(e.Args, 2) {
-		name, ok := label(pair[0])
+		name, ok := Label(pair[0])
 		if !ok || !name.IsText() {
 			return false
 		}
@@ -384,7 +319,7 @@ func (l *loader) dates(e *pipeline.Expr) bool {
 	l.read.NoFiltering = "the format of its dates is guessed from the first row"
 	for _, name := range names {
 		t := parsedTime
-		if l.given("dtype_backend") || l.given("dtype") && l.args["dtype"].Form != pipeline.Collection {
+		if l.Given("dtype_backend") || l.Given("dtype") && l.Args["dtype"].Form != pipeline.Collection {
 			t = pipeline.Type{}
 		}
 		l.setType(name, t)
@@ -417,7 +352,7 @@ func (l *loader) index(e *pipeline.Expr) bool {
 		if strings.HasPrefix(string(name), "Unnamed: ") {
 			level.Name = ""
 		}
-		if l.given("parse_dates") && l.args["parse_dates"].Equal(pipeline.True) {
+		if l.Given("parse_dates") && l.Args["parse_dates"].Equal(pipeline.True) {
 			level.Type = pipeline.Type{}
 		}
 		if l.read.Stored[name].Drifts || l.read.SQL() {
@@ -428,76 +363,4 @@ func (l *loader) index(e *pipeline.Expr) bool {
 	l.schema, l.read.IndexColumns = l.schema.Without(names...), names
 	l.read.Keeps = slices.DeleteFunc(l.read.Keeps, func(name pipeline.Name) bool { return slices.Contains(names, name) })
 	return true
-}
-
-// alternatives reads filters= as a list of lists of tuples.
-func alternatives(e *pipeline.Expr) ([][]*pipeline.Expr, bool) {
-	isTest := func(e *pipeline.Expr) bool {
-		return e.Form == pipeline.Collection && len(e.Args) == 3 && e.Args[0].PyTypes == pyText && e.Args[0].Form == pipeline.Constant
-	}
-	if e.Form != pipeline.Collection || e.Name != "list" || len(e.Args) == 0 {
-		return nil, false
-	}
-	lists := e.Args
-	if isTest(e.Args[0]) {
-		lists = []*pipeline.Expr{e}
-	}
-	var all [][]*pipeline.Expr
-	for _, tests := range lists {
-		if tests.Form != pipeline.Collection || slices.ContainsFunc(tests.Args, func(test *pipeline.Expr) bool { return !isTest(test) }) {
-			return nil, false
-		}
-		all = append(all, tests.Args)
-	}
-	return all, true
-}
-
-func (l *loader) filters(e *pipeline.Expr) bool {
-	lists, ok := alternatives(e)
-	if !ok {
-		l.read.NoFiltering = "magicpush cannot add to its filters argument"
-		return true
-	}
-	var masks []*pipeline.Expr
-	for _, tests := range lists {
-		mask := pipeline.True
-		for _, test := range tests {
-			mask = pipeline.And(mask, l.maskOf(test.Args[0], test.Args[1], test.Args[2]))
-		}
-		masks = append(masks, mask)
-	}
-	l.read.Applies = pipeline.Or(masks...)
-	return true
-}
-
-// maskOf is a mask that all rows pass which one of the reader's tests keeps.
-func (l *loader) maskOf(column, operator, value *pipeline.Expr) *pipeline.Expr {
-	name, _ := label(column)
-	text, _ := operator.Text()
-	stored := l.read.Stored[name]
-	if !stored.Filterable && !value.Equal(pipeline.ListOf(none)) || !value.Fixed() {
-		return pipeline.True
-	}
-	value = value.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
-		if part.IsPy(".encode") && len(part.Args) == 1 && stored.Compared == pipeline.Text {
-			return part.Args[0]
-		}
-		return part
-	})
-	if zone := value.Keyword("tz"); value.Name == "pandas.Timestamp" && zone != nil && zone.Value == l.schema.Type(name).Zone && len(value.Args) == 2 {
-		value = value.Args[0]
-	}
-	switch text = strings.Replace(text, "=", "==", map[bool]int{true: 1}[text == "="]); {
-	case text == "in" && value.Equal(pipeline.ListOf(none)):
-		return pipeline.Fn("isna", pipeline.Col(name))
-	case text == "in":
-		return pipeline.Fn("isin", pipeline.Col(name), value)
-	case text == "not in" && value.Form == pipeline.Collection && len(value.Args) == 1 && l.schema.Type(name).Logic == pipeline.NaNLogic:
-		return pipeline.Fn("!=", pipeline.Col(name), value.Args[0])
-	case text == "not in":
-		return pipeline.Not(pipeline.Fn("isin", pipeline.Col(name), value))
-	case text == "==" || text == "!=" || pipeline.Mirrored[text] != "" && l.schema.Type(name).Kind != pipeline.Category:
-		return pipeline.Fn(text, pipeline.Col(name), value)
-	}
-	return pipeline.True
 }

@@ -1,0 +1,28 @@
+// Package words holds sets of names, written as lists with spaces between.
+package words
+
+import (
+	"strings"
+)
+
+// Set holds names.
+type Set map[string]bool
+
+// Of is the set of the words in a text.
+func Of(text string) Set {
+	members := Set{}
+	for word := range strings.FieldsSeq(text) {
+		members[word] = true
+	}
+	return members
+}
+
+// In reports whether a list has a word.
+func In(word, list string) bool {
+	for member := range strings.FieldsSeq(list) {
+		if member == word {
+			return true
+		}
+	}
+	return false
+}
