@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"magicpush/frontend/catalog"
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/python"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
@@ -70,7 +71,20 @@ type Analysis struct {
 	// Refusal is set, and Plan is empty, when the script as a whole cannot be followed.
 	Refusal *Note
 
-	in *interpreter
+	script *edit.Script
+}
+
+// Accepts reports whether the source of one step can be edited to give its form in a rewrite of a.Plan.
+func (a *Analysis) Accepts(rewritten *pipeline.Plan, before, after *pipeline.Node) bool {
+	return a.script != nil && a.script.Accepts(rewritten, before, after)
+}
+
+// Edits writes a rewrite of a.Plan as edits of the script, or lists the steps for which it cannot.
+func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, refused []*pipeline.Node) {
+	if a.script == nil {
+		return nil, nil
+	}
+	return a.script.Edits(rewritten)
 }
 
 // refusal ends the analysis.
@@ -96,7 +110,8 @@ type interpreter struct {
 	lent []value
 	// executed lists each run of a piece of source that could be edited.
 	executed []python.Node
-	runs     map[python.Node]int
+	// atEnd fills in what a site says of the rest of the run.
+	atEnd []func()
 	// unseen are the pieces of source that may also run in ways that are not followed.
 	unseen []python.Span
 
@@ -143,7 +158,7 @@ type scriptFacts struct {
 	// sliced marks the steps from whose result rows or columns were picked that the script then changed in place.
 	sliced map[*pipeline.Node]bool
 	// mergeHelper is the one that the script defines at its top level, or nil.
-	mergeHelper *mergeHelper
+	mergeHelper *edit.MergeHelper
 	// settings gives the ID of each setting, and today the outcome of each test of settings, by its key.
 	settings map[settingKey]int
 	today    map[uint64]bool
@@ -188,7 +203,7 @@ func Analyze(doc *python.Document, options Options) *Analysis {
 	if refused := in.follow(func() { in.noteInteractivity(); in.noteLineNumbers(doc); in.block(doc.Module.Body); in.finish() }); refused != nil {
 		return &Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{{Pos: refused.Pos, Why: refused.Text}}}, Refusal: refused}
 	}
-	return &Analysis{Plan: in.plan, Notes: in.notes, in: in}
+	return &Analysis{Plan: in.plan, Notes: in.notes, script: in.forEditor()}
 }
 
 // finish adds the outputs that the end of the script brings, and runs the functions that others may call.
@@ -212,8 +227,29 @@ func (in *interpreter) finish() {
 	}
 	in.plan.Gaps = in.plan.Gaps[:gaps]
 	in.dropUnusedPlaces()
-	in.freezeSharedSites()
 	in.markChangingKeys()
+}
+
+// forEditor completes the sites, and gathers what else the editor needs.
+func (in *interpreter) forEditor() *edit.Script {
+	for _, complete := range in.atEnd {
+		complete()
+	}
+	prefersAttributes := in.facts.byAttribute > in.facts.bySubscript
+	script := &edit.Script{
+		Doc: in.doc, Plan: in.plan, Runs: map[python.Node]int{}, Unseen: in.unseen, TopLevel: in.here(),
+		MergeHelper: in.facts.mergeHelper, SettingNames: in.facts.settingNames, LowestPandas: in.LowestPandas,
+		Imported: in.Imported, ListsNames: in.facts.listsNames, HandsOverFrames: in.facts.handedOver,
+		SingleQuotes: in.facts.singleQuotes > in.facts.doubleQuotes,
+		AsAttribute: func(name string) bool {
+			return prefersAttributes && python.IsIdentifier(name) && python.IsASCII(name) && !isAttribute(name)
+		},
+	}
+	for _, node := range in.executed {
+		script.Runs[node]++
+	}
+	script.Freeze()
+	return script
 }
 
 // dropUnusedPlaces removes the slots and joins of branches that nothing reads, so that a table

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/scalar"
 	"magicpush/frontend/words"
@@ -335,8 +336,8 @@ func (f *function) topLevel() bool {
 }
 
 func (in *interpreter) define(s *python.FunctionDef) {
-	if helper := asMergeHelper(in.frame.scope.doc, s); helper != nil && slices.Contains(helper.doc.Module.Body, python.Stmt(s)) {
-		if in.bindName(s.Name, helper); helper.doc == in.doc {
+	if helper := edit.MatchMergeHelper(in.frame.scope.doc, s); helper != nil && slices.Contains(helper.Doc.Module.Body, python.Stmt(s)) {
+		if in.bindName(s.Name, &mergeFunction{helper}); helper.Doc == in.doc {
 			in.facts.mergeHelper = helper
 		}
 		return

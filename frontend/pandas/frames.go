@@ -3,6 +3,7 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/scalar"
 	"magicpush/frontend/words"
@@ -20,7 +21,7 @@ type tableCall struct {
 	receiver python.Expr
 	inPlace  bool
 	// helper is set for a merge that goes through one.
-	helper *mergeHelper
+	helper *edit.MergeHelper
 }
 
 // tableMethods gives the result of each modelled method, or nil where its arguments are not modelled.
@@ -108,7 +109,7 @@ func (in *interpreter) helperMethod(t *table, m *method, c *call) value {
 	v := in.cachedView(t)
 	switch name := m.name; {
 	case name == "pipe" && len(c.positional) > 0 && !isContainer(c.positional[0].value):
-		if helper, ok := c.positional[0].value.(*mergeHelper); ok && len(c.spread) == 0 {
+		if helper, ok := c.positional[0].value.(*mergeFunction); ok && len(c.spread) == 0 {
 			_, rest := c.firstArgument("")
 			return helper.merge(in, t, m.site, rest)
 		}
@@ -214,7 +215,7 @@ func (tc *tableCall) assignColumns() *table {
 	defer tc.hold(result)()
 	// Values that are not functions were computed before any column was set.
 	early := make([]*pipeline.Expr, len(tc.keywords))
-	var sites []*keywordSite
+	var sites []*edit.Keyword
 	for i, arg := range tc.keywords {
 		_, isTable := arg.value.(*table)
 		_, isUnknown := arg.value.(*unknown)
@@ -228,14 +229,14 @@ func (tc *tableCall) assignColumns() *table {
 		n = tc.add(&ops.Compute{Name: pipeline.Name(tc.keywords[i].name), Expr: early[i]}, n)
 		tc.set(result.state, viewOf(n))
 		if tc.node != nil && tc.receiver != nil && len(tc.node.Keywords) == len(tc.keywords) && tc.node.Keywords[i].Name != "" {
-			at := &keywordSite{place: tc.here(), call: tc.node, index: i, receiver: tc.receiver, removal: tc.removal(tc.t, result)}
+			at := &edit.Keyword{At: tc.here(), Call: tc.node, Index: i, Receiver: tc.receiver, Removal: tc.removal(tc.t, result)}
 			n.Origin, sites = at, append(sites, at)
-			at.node = n
+			at.Node = n
 		}
 	}
 	for _, at := range sites {
-		at.siblings = sites
-		at.node.Frozen = at.node.Frozen || !tc.quiet()
+		at.Siblings = sites
+		at.Node.Frozen = at.Node.Frozen || !tc.quiet()
 	}
 	return result
 }
@@ -259,7 +260,7 @@ func (tc *tableCall) drop() *table {
 	}
 	n := tc.add(&ops.Drop{Names: names, Lenient: lenient, Named: isNamedList(o.value(which))}, tc.input())
 	if tc.node != nil && !o.given("errors") {
-		n.Origin = &dropSite{tc.node}
+		n.Origin = &edit.Drop{Call: tc.node}
 	}
 	return tc.newTable(viewOf(n))
 }
@@ -388,13 +389,6 @@ func (tc *tableCall) dropNulls() *table {
 		tc.removable(n, result)
 	}
 	return result
-}
-
-// removable lets a rewrite remove a call that only filters.
-func (tc *tableCall) removable(filter *pipeline.Node, result *table) {
-	if tc.node != nil && tc.receiver != nil && !tc.inPlace && tc.quiet() && !tc.readsHelperParameter(filter.Op.(*ops.Filter).Mask()) {
-		filter.Origin = &filterSite{whole: tc.node, receiver: tc.receiver, removal: tc.removal(tc.t, result)}
-	}
 }
 
 // renumbered applies ignore_index.

@@ -1,6 +1,7 @@
 package pandas
 
 import (
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
@@ -49,9 +50,9 @@ func (in *interpreter) tableSubscript(t *table, index argument, site *python.Sub
 	switch {
 	case v.kind > seriesView:
 	case in.isMask(index.value):
-		var at *filterSite
+		var at *edit.Filter
 		if site != nil {
-			at = &filterSite{whole: site, receiver: site.Value, mask: written}
+			at = &edit.Filter{Whole: site, Receiver: site.Value, Mask: written}
 		}
 		result := in.filter(t, index, at)
 		if n := in.cachedView(result).node; v.kind == frameView {
@@ -78,7 +79,7 @@ func (in *interpreter) tableSubscript(t *table, index argument, site *python.Sub
 }
 
 // filter keeps the rows of t that pass a mask. at is nil where the code must not be edited.
-func (in *interpreter) filter(t *table, mask argument, at *filterSite) *table {
+func (in *interpreter) filter(t *table, mask argument, at *edit.Filter) *table {
 	v := in.consumeView(t)
 	e := in.aligned(mask, v.node)
 	if v.expr != nil && v.expr.Form != pipeline.ColumnRef {
@@ -108,7 +109,7 @@ func (in *interpreter) filter(t *table, mask argument, at *filterSite) *table {
 	v.node = in.add(filter, v.node)
 	result := in.newTable(v)
 	if at != nil && in.quiet() && !in.readsHelperParameter(e) {
-		at.tests, at.joined, at.removal = codes, mask.node, in.removal(t, result)
+		at.Tests, at.Joined, at.Removal = codes, mask.node, in.removal(t, result)
 		v.node.Origin = at
 	}
 	return result
@@ -197,9 +198,9 @@ func (x *indexer) subscript(in *interpreter, index argument, site *python.Subscr
 	switch {
 	case v.kind > seriesView || !allColumns && (!byLabel || !isList):
 	case x.kind == "loc" && in.isMask(rows.value):
-		var at *filterSite
+		var at *edit.Filter
 		if site != nil && x.site != nil && site.Contains(x.site.Range()) && written != nil {
-			at = &filterSite{whole: site, receiver: x.site, mask: written, selects: !allColumns}
+			at = &edit.Filter{Whole: site, Receiver: x.site, Mask: written, Selects: !allColumns}
 		}
 		picked = in.filter(t, rows, at)
 	case isWholeSlice(rows.value) && isLabel:

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"magicpush/frontend/pycode"
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
 )
@@ -33,49 +33,89 @@ func (p place) variables(visit func(name string, v value) bool) bool {
 }
 
 func (p place) knows(e *pipeline.Expr) bool {
-	_, ok := p.spell(e, nil)
+	_, ok := p.Name(e)
 	return ok
 }
 
-// spell writes a value as the script does. Of the steps of a rewritten plan, only the IDs count.
-func (p place) spell(e *pipeline.Expr, printer *pycode.Printer) (pycode.Code, bool) {
+// Name finds code for a value. Of the steps of a rewritten plan, only the IDs count.
+func (p place) Name(e *pipeline.Expr) (edit.Name, bool) {
 	if e.Form == pipeline.Members {
-		return p.spellMembers(e, printer)
+		return p.nameOfMembers(e)
 	}
-	spelling, _ := e.Origin.(*written)
-	for ; spelling != nil; spelling = spelling.before {
-		_, isLiteral := spelling.node.(*python.Constant)
-		byName := !e.Literal() || len(spelling.reads) > 0 && (python.IsDotted(spelling.node) || e.Any((*pipeline.Expr).IsNamed))
-		if spelling.node != nil && !isLiteral && byName && p.holds(spelling) && p.serves(spelling.setting, settingOf(e)) {
-			return codeOf(spelling), true
-		}
-		if spelling.passedTo != nil && p.frame.within(spelling.passedTo) && printer != nil {
-			return printer.Fail("the name of a parameter"), true
-		}
-	}
-	if code, ok := p.spellSetting(e, printer != nil); ok {
-		return pycode.Code{Text: code, Binds: pycode.Atom}, true
-	}
-	var code pycode.Code
-	switch e.Form {
-	case pipeline.Symbol:
-		code = pycode.Code{Text: p.library(e.Name), Binds: pycode.Atom}
-		return code, code.Text != ""
-	case pipeline.Variable, pipeline.Result, pipeline.Python:
-		return code, p.variables(func(name string, v value) bool {
-			code = pycode.Code{Text: name, Binds: pycode.Atom}
-			return sameValue(v, e)
-		}) && code.Text != ""
-	}
-	return code, false
+	found, ok := p.spell(e)
+	return edit.Name{Code: found.code, Import: found.from, HidesParameter: found.hidesParameter}, ok
 }
 
-func codeOf(spelling *written) pycode.Code {
+// Sees reports whether code here can read a variable that is set at another place.
+func (p place) Sees(other edit.Place) bool { return p.scope.within(other.(place).scope) }
+
+// Labels lists the settings that name columns anywhere in the script.
+func (p place) Labels() (settings []edit.LabelSetting) {
+	for _, use := range p.in.facts.namedLabels {
+		settings = append(settings, edit.LabelSetting{
+			Value: use.value, Labels: use.labels, IsParameter: p.isOverridable(use.calls), IsVariable: use.isVariable(),
+			IsImported: use.imported,
+		})
+	}
+	return settings
+}
+
+// isOverridable reports whether one of some calls is running here, and could have other arguments from outside.
+func (p place) isOverridable(calls []*activation) bool {
+	return slices.ContainsFunc(calls, func(call *activation) bool { return p.frame.within(call) && !call.isHelper })
+}
+
+// reference is code that gives a value at some place.
+type reference struct {
+	// code needs no parentheses.
+	code string
+	// from is the statement that must import code too, or nil.
+	from *python.ImportFrom
+	// hidesParameter is set when a running helper was given the value, and so should name its parameter.
+	hidesParameter bool
+}
+
+// spell writes a value as the script does.
+func (p place) spell(e *pipeline.Expr) (ref reference, found bool) {
+	spelling, _ := e.Origin.(*written)
+	for ; spelling != nil; spelling = spelling.before {
+		if spelling.isByName(e) && p.holds(spelling) && p.serves(spelling.setting, settingOf(e)) {
+			ref.code = spelling.operand()
+			return ref, true
+		}
+		ref.hidesParameter = ref.hidesParameter || spelling.passedTo != nil && p.frame.within(spelling.passedTo)
+	}
+	if ref.code, ref.from, found = p.spellSetting(e); found {
+		return ref, true
+	}
+	switch e.Form {
+	case pipeline.Symbol:
+		ref.code = p.Library(e.Name)
+		found = ref.code != ""
+	case pipeline.Variable, pipeline.Result, pipeline.Python:
+		found = p.variables(func(name string, v value) bool {
+			ref.code = name
+			return sameValue(v, e)
+		})
+	}
+	return ref, found
+}
+
+// isByName reports whether the code says more than printing its value e would.
+func (spelling *written) isByName(e *pipeline.Expr) bool {
+	if _, isLiteral := spelling.node.(*python.Constant); isLiteral || spelling.node == nil {
+		return false
+	}
+	return !e.Literal() || len(spelling.reads) > 0 && (python.IsDotted(spelling.node) || e.Any((*pipeline.Expr).IsNamed))
+}
+
+// operand is the code in a form that any operator can follow.
+func (spelling *written) operand() string {
 	switch spelling.node.(type) {
 	case *python.Name, *python.Attribute, *python.Call, *python.Subscript, *python.List, *python.Set, *python.Dict, *python.JoinedStr:
-		return pycode.Code{Text: spelling.text, Binds: pycode.Atom}
+		return spelling.text
 	}
-	return pycode.Code{Text: "(" + spelling.text + ")", Binds: pycode.Atom}
+	return "(" + spelling.text + ")"
 }
 
 // holds reports whether a spelling would read here all that it read where it stands.
@@ -96,7 +136,8 @@ func (p place) holds(spelling *written) bool {
 	})
 }
 
-func (p place) spellMembers(e *pipeline.Expr, printer *pycode.Printer) (code pycode.Code, found bool) {
+// nameOfMembers finds the variable whose table has the values that isin is given.
+func (p place) nameOfMembers(e *pipeline.Expr) (code edit.Name, found bool) {
 	name := pipeline.Name(e.Name)
 	holders, written := e.Origin.([]*pipeline.Node)
 	if !written {
@@ -114,17 +155,17 @@ func (p place) spellMembers(e *pipeline.Expr, printer *pycode.Printer) (code pyc
 		if !ok || !slices.ContainsFunc(holders, func(n *pipeline.Node) bool { return n.ID == content.node.ID }) {
 			return false
 		}
-		code = pycode.Code{Text: variable, Binds: pycode.Atom}
-		if content.kind == frameView && printer != nil {
-			code.Text += "[" + printer.Label(name) + "]"
+		code = edit.Name{Code: variable}
+		if content.kind == frameView {
+			code.Column = &name
 		}
 		return content.kind == frameView || content.kind == seriesView && content.expr.Equal(pipeline.Col(name))
 	})
 	return code, found
 }
 
-// library writes a dotted name through the script's own imports, or returns "".
-func (p place) library(dotted string) string {
+// Library writes a dotted name through the script's own imports, or returns "".
+func (p place) Library(dotted string) string {
 	if name, ok := strings.CutPrefix(dotted, "builtins."); ok {
 		root, _, _ := strings.Cut(name, ".")
 		shadowed := p.scope.module().shadowed
@@ -144,34 +185,15 @@ func (p place) library(dotted string) string {
 	return best
 }
 
-// printer writes expressions over the table that frame gives, in the script's own style.
-func (p place) printer(frame string, schema *pipeline.Schema) *pycode.Printer {
-	printer := &pycode.Printer{Frame: frame, Schema: schema, Quote: p.in.quote, Library: p.library}
-	printer.Spell = func(e *pipeline.Expr) (pycode.Code, bool) {
-		if !e.Fixed() {
-			return pycode.Code{}, false
-		}
-		return p.spell(e, printer)
-	}
-	printer.SpellLabels = func(names []pipeline.Name, asList bool) (string, bool) { return p.spellLabels(printer, names, asList) }
-	printer.AsAttribute = func(name pipeline.Name) bool {
-		text := string(name)
-		return p.in.facts.byAttribute > p.in.facts.bySubscript && schema.Has(name) && python.IsIdentifier(text) && python.IsASCII(text) && !isAttribute(text)
-	}
-	return printer
-}
-
 func isAttribute(name string) bool {
 	return frameAPI[name] || addedAPI[name] || strings.HasPrefix(name, "_")
 }
 
-func (in *interpreter) quote(text string) string {
-	mark := byte('"')
-	if in.facts.singleQuotes > in.facts.doubleQuotes {
-		mark = '\''
+func (s *scope) within(outer *scope) bool {
+	for ; s != nil; s = s.parent {
+		if s == outer {
+			return true
+		}
 	}
-	if !in.doc.CanEncode(text) {
-		return python.QuoteASCII(text, mark)
-	}
-	return python.Quote(text, mark)
+	return false
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/catalog"
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/pandas/reader"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/scalar"
@@ -54,12 +55,12 @@ func (in *interpreter) read(function string, c *call) value {
 		in.gap("only the running script knows an argument of " + function)
 	}
 	in.facts.unordered = in.facts.unordered || !read.Loads.Open && read.Described == nil
-	at := &readerSite{place: in.here(), call: c.node, reader: r, written: map[string]python.Expr{}, quiet: quiet}
+	at := &edit.Reader{At: in.here(), Call: c.node, Reader: r, Written: map[string]python.Expr{}, Quiet: quiet}
 	for i, arg := range slices.Concat(c.positional, c.keywords) {
 		if arg.name == "" {
 			arg.name = r.Ordered[i]
 		}
-		at.written[arg.name] = arg.node
+		at.Written[arg.name] = arg.node
 	}
 	n := in.add(read)
 	if c.node != nil && len(c.node.Args)+len(c.node.Keywords) >= 1 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/edit"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -20,7 +21,7 @@ func (tc *tableCall) melt() *table {
 	}
 	n := tc.add(melt, tc.slot())
 	if tc.node != nil && tc.quiet() {
-		n.Origin = &meltSite{place: tc.here(), call: tc.node, ids: o.arguments["id_vars"].node, values: o.arguments["value_vars"].node}
+		n.Origin = &edit.Melt{At: tc.here(), Call: tc.node, IDs: o.arguments["id_vars"].node, Values: o.arguments["value_vars"].node}
 	}
 	return tc.newTable(viewOf(n))
 }

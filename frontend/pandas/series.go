@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/scalar"
 	"magicpush/frontend/words"
@@ -11,17 +12,11 @@ import (
 	"magicpush/pipeline/ops"
 )
 
-// callSite is where a call that a repair may edit was written.
-type callSite struct {
-	node  *python.Call
-	scope *scope
-}
-
 func (in *interpreter) callSite(c *call) any {
 	if c.node == nil || !in.editable() {
 		return nil
 	}
-	return &callSite{c.node, in.frame.scope}
+	return &edit.Call{Node: c.node, At: in.here()}
 }
 
 // rowCall writes a call of one of pipeline.Functions, or returns nil if an argument is not modelled.

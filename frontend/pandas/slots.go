@@ -1,6 +1,7 @@
 package pandas
 
 import (
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -25,7 +26,9 @@ func (in *interpreter) statementSlots(stmt python.Stmt, after bool) {
 		c := s.cell(name.ID)
 		if t, ok := c.surelyAt(in.now()).(*table); ok && !c.exposed && !c.volatile && in.wantsSlot(t, stmt, after) {
 			slot := in.addSlot(in.cachedView(t).node, false)
-			slot.Origin = &statementSlot{place: in.here(), stmt: stmt, after: after, name: in.doc.Slice(name.Range()), table: t}
+			site, time := &edit.StatementSlot{At: in.here(), Stmt: stmt, After: after, Name: in.doc.Slice(name.Range())}, in.now()
+			slot.Origin = site
+			in.atEnd = append(in.atEnd, func() { site.ChangedLater = t.changedAt > time })
 			in.set(t.state, viewOf(slot))
 		}
 		return true
@@ -54,7 +57,7 @@ func (in *interpreter) wantsSlot(t *table, stmt python.Stmt, after bool) bool {
 	if since < in.region || after && since < in.statement.start {
 		return false // a slot must not count as a change in a branch or loop
 	}
-	if slot, ok := v.node.Origin.(*statementSlot); ok && slot.scope == in.frame.scope && (slot.stmt == stmt || slot.after && slot.stmt == in.statement.before) {
+	if slot, ok := v.node.Origin.(*edit.StatementSlot); ok && slot.At.(place).scope == in.frame.scope && (slot.Stmt == stmt || slot.After && slot.Stmt == in.statement.before) {
 		return false
 	}
 	return in.holders(t) == 1
@@ -70,7 +73,7 @@ func (in *interpreter) slotted(input *pipeline.Node, operand python.Expr, consum
 		return input
 	}
 	slot := in.addSlot(input, true)
-	slot.Origin = &inlineSlot{place: in.here(), operand: operand, consumer: consumer, stmt: in.statement.node}
+	slot.Origin = &edit.InlineSlot{At: in.here(), Operand: operand, Consumer: consumer, Stmt: in.statement.node}
 	// What its arguments have changed since was not yet so where the operand stands.
 	slot.Frozen = slot.Frozen || !in.quiet()
 	return slot

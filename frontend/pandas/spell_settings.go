@@ -2,7 +2,6 @@ package pandas
 
 import (
 	"slices"
-	"strings"
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
@@ -26,8 +25,8 @@ func (p place) isParameterHolding(r read) bool {
 	return (isObject || isDict) && len(c.calls) > 0 && len(r.cell.calls) > 0 && c.surelyAt(p.time) == r.value
 }
 
-// spellSetting finds another name for a setting or a named list. With imports set, it may have the script import one.
-func (p place) spellSetting(e *pipeline.Expr, imports bool) (code string, found bool) {
+// spellSetting finds another name for a setting or a named list. It may be one that a statement must import first.
+func (p place) spellSetting(e *pipeline.Expr) (code string, from *python.ImportFrom, found bool) {
 	spelling, _ := e.Origin.(*written)
 	var home *variable
 	var calls []*activation
@@ -41,7 +40,7 @@ func (p place) spellSetting(e *pipeline.Expr, imports bool) (code string, found 
 		home, calls = l.home, l.calls
 		holds = func(v value) bool { return v == value(l) && len(l.content.history) == 1 }
 	default:
-		return "", false
+		return "", nil, false
 	}
 	if p.variables(func(name string, v value) bool {
 		held := p.scope.cell(name).calls
@@ -51,15 +50,15 @@ func (p place) spellSetting(e *pipeline.Expr, imports bool) (code string, found 
 		code = name
 		return holds(v) && p.coversCalls(held, calls) && p.isOwnName(name, e)
 	}) {
-		return code, true
+		return code, nil, true
 	}
 	if home == nil || !p.coversCalls(nil, calls) {
-		return "", false
+		return "", nil, false
 	}
 	if c := home.scope.cell(home.name); c.volatile || len(c.history) > 1 || !holds(c.surelyAt(p.time)) {
-		return "", false
+		return "", nil, false
 	}
-	return p.spellImported(home, imports)
+	return p.spellImported(home)
 }
 
 // isOwnName rules out a variable that only copies a setting, which may be edited by itself.
@@ -69,26 +68,23 @@ func (p place) isOwnName(name string, e *pipeline.Expr) bool {
 }
 
 // spellImported names a variable of another file.
-func (p place) spellImported(home *variable, imports bool) (code string, found bool) {
+func (p place) spellImported(home *variable) (code string, from *python.ImportFrom, found bool) {
 	if p.variables(func(name string, v value) bool {
 		m, ok := v.(*module)
 		code = name + "." + home.name
 		return ok && m.scope == home.scope
 	}) {
-		return code, true
+		return code, nil, true
 	}
 	i := slices.IndexFunc(p.in.facts.imports, func(statement *fromImport) bool { return statement.scope == home.scope && statement.time <= p.time })
 	if i < 0 || p.in.facts.listsNames || builtins[home.name] || p.in.main.shadowed != nil || p.in.doc.Mentions(home.name) {
-		return "", false
+		return "", nil, false
 	}
 	// Two modules may have a constant of one name.
 	if slices.ContainsFunc(p.in.facts.imports, func(other *fromImport) bool { return other.scope != home.scope && other.scope.cells[home.name] != nil }) {
-		return "", false
+		return "", nil, false
 	}
-	if statement := p.in.facts.imports[i]; imports && !slices.Contains(statement.added, home.name) {
-		statement.added = append(statement.added, home.name)
-	}
-	return home.name, true
+	return home.name, p.in.facts.imports[i].stmt, true
 }
 
 // fromImport is a statement that imports names from one of the user's modules.
@@ -96,19 +92,4 @@ type fromImport struct {
 	stmt  *python.ImportFrom
 	scope *scope
 	time  int
-	// added are the names that the edits need too.
-	added []string
-}
-
-// edits puts the names first, where sorted imports have their constants.
-func (s *fromImport) edits(w *writer) []python.Edit {
-	if s.added == nil {
-		return nil
-	}
-	start := s.stmt.Names[0].Range().Start
-	separator := ", "
-	if line := w.doc.Line(start); strings.TrimSpace(w.doc.Text[line.Start:start]) == "" {
-		separator = "," + w.doc.Newline(start) + w.doc.Indent(start)
-	}
-	return []python.Edit{insertion(start, strings.Join(slices.Sorted(slices.Values(s.added)), separator)+separator)}
 }

@@ -3,6 +3,7 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -52,12 +53,12 @@ func (in *interpreter) setColumn(t *table, name pipeline.Name, arg argument, sit
 	n := in.add(compute, input)
 	if stmt, ok := in.statement.node.(*python.Assign); ok && site != nil && len(stmt.Targets) == 1 && stmt.Targets[0] == python.Expr(site) &&
 		in.editable() && in.quiet() && in.doc.StandsAlone(stmt) {
-		at := &columnSite{place: in.here(), stmt: stmt, target: site, block: in.statement.block}
+		at := &edit.Column{At: in.here(), Stmt: stmt, Target: site, Block: in.statement.block}
 		n.Origin = at
 		// A notebook's cell may be there to show how such a column is made.
 		n.Frozen = n.Frozen || in.doc.Notebook && compute.Cost() < pipeline.CostText || silencesSlice(n)
-		if slot, ok := input.Origin.(*statementSlot); ok && python.IsName(site.Value) && slot.name == in.doc.Slice(site.Value.Range()) &&
-			slot.scope == in.frame.scope && (slot.stmt == stmt || slot.after && slot.stmt == in.statement.before) && in.plan.Size == input.ID+2 {
+		if slot, ok := input.Origin.(*edit.StatementSlot); ok && python.IsName(site.Value) && slot.Name == in.doc.Slice(site.Value.Range()) &&
+			slot.At.(place).scope == in.frame.scope && (slot.Stmt == stmt || slot.After && slot.Stmt == in.statement.before) && in.plan.Size == input.ID+2 {
 			in.statement.sets = n
 			if input.Inputs[0] == in.statement.previous {
 				compute.Follows = in.statement.previous

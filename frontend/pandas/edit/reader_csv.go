@@ -1,4 +1,4 @@
-package pandas
+package edit
 
 import (
 	"regexp"
@@ -11,28 +11,28 @@ import (
 )
 
 // dropColumns writes the call that follows a reader which loads all columns.
-func (s *readerSite) dropColumns(w *writer, printer *pycode.Printer, read *ops.Read) ([]python.Edit, bool) {
-	start := w.doc.Line(s.call.End).Start
+func (s *Reader) dropColumns(w *writer, printer *pycode.Printer, read *ops.Read) ([]python.Edit, bool) {
+	start := w.Doc.Line(s.Call.End).Start
 	method, argument, ok := ".filter(", "", false
 	if read.Except || !read.Loads.Open {
-		argument, ok = s.unusedList(printer, read)
+		argument, ok = s.unusedList(w, printer, read)
 		method, argument = ".drop(columns=", argument+", errors="+w.quote("ignore")
 	} else {
-		argument, ok = s.keptList(printer, read, read.Columns)
+		argument, ok = s.keptList(w, printer, read, read.Columns)
 	}
-	if s.call.End-start+len(method+argument) > maxLine {
-		newline := w.doc.Newline(start) + w.doc.Indent(start)
+	if s.Call.End-start+len(method+argument) > maxLine {
+		newline := w.Doc.Newline(start) + w.Doc.Indent(start)
 		inner := newline + w.step(start)
 		method, argument = strings.Replace(method, "(", "("+inner, 1), argument+newline
 	}
-	return []python.Edit{insertion(s.call.End, method+argument+")")}, ok && printer.Err == nil
+	return []python.Edit{insertion(s.Call.End, method+argument+")")}, ok && printer.Err == nil
 }
 
 const skipComment = "# Read one byte of these and drop them. usecols would hide a line with too many fields."
 
 // skipColumns has a reader cut the cells of unused columns to a byte, and drops those.
-func (s *readerSite) skipColumns(w *writer, printer *pycode.Printer, read *ops.Read) (edits []python.Edit, ok bool) {
-	unused, ok := s.unusedList(printer, read)
+func (s *Reader) skipColumns(w *writer, printer *pycode.Printer, read *ops.Read) (edits []python.Edit, ok bool) {
+	unused, ok := s.unusedList(w, printer, read)
 	if len(read.Skipped) > 0 {
 		list := s.skipList(w)
 		if list == nil {
@@ -41,22 +41,22 @@ func (s *readerSite) skipColumns(w *writer, printer *pycode.Printer, read *ops.R
 		return []python.Edit{{Span: list.Outer(), Text: w.wrappedAt(list.Range().Start, unused)}}, ok && printer.Err == nil
 	}
 	// One list serves both places, so that a column taken off it is loaded in full.
-	if stmt := w.statementAround(s.call); stmt != nil && !w.facts.listsNames {
-		name := w.variableFor(s.call, unusedVariable(stmt))
+	if stmt := w.statementAround(s.Call); stmt != nil && !w.ListsNames {
+		name := w.variableFor(s.Call, unusedVariable(stmt))
 		lines := []string{skipComment, w.wrappedAt(stmt.Range().Start, name+" = "+unused)}
 		edits, unused = append(edits, w.linesAt(stmt, false, lines)), name
 	}
 	fromKeys := printer.Name("builtins.dict.fromkeys")
 	dtypes := fromKeys + "(" + unused + ", " + w.quote(ops.SkipDtype) + ")"
 	drop := ".drop(columns=" + unused + ", errors=" + w.quote("ignore") + ")"
-	written, given := s.written["dtype"]
+	written, given := s.Written["dtype"]
 	switch display, isDisplay := written.(*python.Dict); {
 	case !given:
 		more, appended := s.append(w, []string{"dtype=" + dtypes}, len(drop))
 		edits, ok = append(edits, more...), ok && appended
 	case written == nil:
 		return nil, false
-	case !s.reader.Given("dtype"):
+	case !s.Reader.Given("dtype"):
 		edits = append(edits, python.Edit{Span: written.Outer(), Text: dtypes})
 	case isDisplay && len(display.Values) > 0:
 		edits = append(edits, insertion(display.Values[len(display.Values)-1].Outer().End, ", **"+dtypes))
@@ -70,7 +70,7 @@ func (s *readerSite) skipColumns(w *writer, printer *pycode.Printer, read *ops.R
 		}
 		edits = append(edits, insertion(written.Outer().Start, before), insertion(written.Outer().End, after))
 	}
-	return append(edits, insertion(s.call.End, drop)), ok && printer.Err == nil
+	return append(edits, insertion(s.Call.End, drop)), ok && printer.Err == nil
 }
 
 // unusedVariable names the list after the variable that gets the table, if there is one.
@@ -86,17 +86,17 @@ func unusedVariable(stmt python.Stmt) string {
 var skipsByName = regexp.MustCompile(`dict\.fromkeys\(\s*(\w+),\s*["']` + ops.SkipDtype)
 
 // skipList finds the list that an earlier rewrite has made for the call, or returns nil.
-func (s *readerSite) skipList(w *writer) (list python.Expr) {
-	match := skipsByName.FindStringSubmatch(w.doc.Slice(s.call.Span))
+func (s *Reader) skipList(w *writer) (list python.Expr) {
+	match := skipsByName.FindStringSubmatch(w.Doc.Slice(s.Call.Span))
 	if match == nil {
 		return nil
 	}
-	drops := regexp.MustCompile(`^\s*\.drop\(\s*columns=` + match[1] + `\b`).MatchString(w.doc.Text[s.call.End:])
+	drops := regexp.MustCompile(`^\s*\.drop\(\s*columns=` + match[1] + `\b`).MatchString(w.Doc.Text[s.Call.End:])
 	mentions := 0
-	python.Walk(w.doc.Module, func(n python.Node) bool {
+	python.Walk(w.Doc.Module, func(n python.Node) bool {
 		if name, ok := n.(*python.Name); ok && name.ID == match[1] {
 			mentions++
-		} else if assign, ok := n.(*python.Assign); ok && w.doc.Slice(assign.Targets[0].Range()) == match[1] {
+		} else if assign, ok := n.(*python.Assign); ok && w.Doc.Slice(assign.Targets[0].Range()) == match[1] {
 			list = assign.Value
 		}
 		return true

@@ -1,0 +1,135 @@
+package edit
+
+import (
+	"slices"
+	"strings"
+
+	"magicpush/frontend/pandas/reader"
+	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+)
+
+// Reader is a call of a reader.
+type Reader struct {
+	At     Place
+	Call   *python.Call
+	Reader *reader.Call
+	// Written holds the code of each argument, which is nil for one that comes from * or **.
+	Written map[string]python.Expr
+	// Quiet is set when computing the arguments has no effect, so that one can be replaced.
+	Quiet bool
+}
+
+func (s *Reader) key() siteKey { return siteKey{s.Call, "reader"} }
+
+func (s *Reader) reconcile(w *writer, steps []*pipeline.Node) []*pipeline.Node {
+	w.uniteColumns(steps)
+	return steps
+}
+
+// uniteColumns has a call that loads several files keep every column that any of them needs.
+func (w *writer) uniteColumns(steps []*pipeline.Node) {
+	var names, unused []pipeline.Name
+	same := true
+	for _, n := range steps {
+		read := w.rewritten[n.ID].Op.(*ops.Read)
+		if reader := n.Origin.(*Reader).Reader; read.Columns == nil || read.Except || read.SQL() || reader.Given(reader.Columns) {
+			return
+		}
+		same = same && (names == nil || slices.Equal(names, read.Columns))
+		names, unused = withNames(names, read.Columns), withNames(unused, read.Unused())
+	}
+	unused = slices.DeleteFunc(unused, func(name pipeline.Name) bool { return slices.Contains(names, name) })
+	if slices.ContainsFunc(steps, func(n *pipeline.Node) bool {
+		read := n.Op.(*ops.Read)
+		return !read.Lenient && slices.ContainsFunc(names, func(name pipeline.Name) bool { return !read.Loads.Has(name) })
+	}) {
+		return
+	}
+	for _, n := range steps {
+		step, united := *w.rewritten[n.ID], *w.rewritten[n.ID].Op.(*ops.Read)
+		switch {
+		case united.Pruning() != ops.Listing && !united.Loads.Open && !united.OneDtype && len(unused) > 0:
+			united.Columns, united.Except = unused, true
+		case !same:
+			united.Columns, united.MayLack = names, true
+		}
+		step.Op, w.rewritten[n.ID] = &united, &step
+	}
+}
+
+// withNames appends the names that a list lacks.
+func withNames(list, names []pipeline.Name) []pipeline.Name {
+	return append(list, slices.DeleteFunc(slices.Clone(names), func(name pipeline.Name) bool { return slices.Contains(list, name) })...)
+}
+
+func (s *Reader) edits(w *writer, _, after *pipeline.Node) (edits []python.Edit, ok bool) {
+	read := after.Op.(*ops.Read)
+	if read.Columns == nil && read.Filter == nil {
+		return nil, true
+	}
+	if read.SQL() {
+		return s.wrapQuery(w, read)
+	}
+	printer := w.printer(s.At, "", read.Loads)
+	switch read.Pruning() {
+	case ops.Skipping:
+		return s.skipColumns(w, printer, read)
+	case ops.Dropping:
+		return s.dropColumns(w, printer, read)
+	}
+	var added []string
+	set := func(parameter, code string) {
+		if written, given := s.Written[parameter]; !given {
+			added = append(added, parameter+"="+code)
+		} else if written != nil && s.Quiet && python.Repeatable(written) && !w.holdsComment(written.Range()) {
+			edits = append(edits, python.Edit{Span: written.Outer(), Text: w.wrappedAt(written.Range().Start, code)})
+		} else {
+			ok = false
+		}
+	}
+	ok = true
+	if read.Columns != nil {
+		code, written := s.columns(w, printer, read)
+		set(s.Reader.Columns, code)
+		ok = ok && written
+	}
+	if read.Filter != nil {
+		code, written := s.filters(w, printer, read)
+		set("filters", code)
+		if !scalar.Is(s.Reader.Args["engine"], "pyarrow") {
+			set("engine", w.quote("pyarrow")) // the filters of fastparquet only skip row groups
+		}
+		edits, ok = append(edits, s.explainFilters(w, read)...), ok && written
+	}
+	if added != nil {
+		more, written := s.append(w, added, 0)
+		edits, ok = append(edits, more...), ok && written
+	}
+	return edits, ok && printer.Err == nil
+}
+
+// append adds arguments, and gives each argument its own line if the call gets long with what follows it.
+func (s *Reader) append(w *writer, added []string, following int) ([]python.Edit, bool) {
+	edit, ok := w.addArguments(s.Call, added...)
+	line := w.Doc.Line(s.Call.Start)
+	if last := w.Doc.Line(edit.Span.Start); ok && last != line && (edit.Span.Start-last.Start+len(edit.Text) > maxLine || strings.ContainsAny(edit.Text, "\r\n")) {
+		newline := w.Doc.Newline(last.Start) + w.Doc.Indent(last.Start)
+		for i, argument := range added {
+			added[i] = wrapped(argument, newline, w.step(last.Start))
+		}
+		return []python.Edit{insertion(edit.Span.Start, ","+newline+strings.Join(added, ","+newline))}, true
+	}
+	opening := s.Call.Func.Outer().End + 1
+	if !ok || line.End < s.Call.End || line.End-line.Start+len(edit.Text)+following <= maxLine || edit.Span.Start != s.Call.End-1 || w.Doc.Text[opening-1] != '(' {
+		return []python.Edit{edit}, ok
+	}
+	outer := w.Doc.Newline(line.Start) + w.Doc.Indent(line.Start)
+	inner := outer + w.step(line.Start)
+	for i, argument := range added {
+		added[i] = wrapped(argument, inner, w.step(line.Start))
+	}
+	return []python.Edit{insertion(opening, inner), insertion(edit.Span.Start, ","+inner+strings.Join(added, ","+inner)+","+outer)}, true
+}

@@ -1,0 +1,190 @@
+package edit
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"magicpush/frontend/python"
+	"magicpush/pipeline"
+)
+
+// chainBreak starts a new line where the next call of a chain does.
+func (w *writer) chainBreak(end int) string {
+	line := w.Doc.Line(end)
+	if line.End != end || end == len(w.Doc.Text) {
+		return ""
+	}
+	next := end + len(w.Doc.Newline(end))
+	if indent := w.Doc.Indent(next); strings.HasPrefix(w.Doc.Text[next+len(indent):], ".") {
+		return w.Doc.Newline(end) + indent
+	}
+	return ""
+}
+
+// holdsComment reports whether removing a span would remove a comment.
+func (w *writer) holdsComment(span python.Span) bool {
+	return slices.ContainsFunc(w.Doc.Comments, span.Contains)
+}
+
+// writer turns one rewritten plan into edits.
+type writer struct {
+	*Script
+	// rewritten finds a step of that plan by ID.
+	rewritten []*pipeline.Node
+	// removed are the statements that go.
+	removed map[python.Stmt]bool
+	names   map[string]string
+	// served holds the source that each such variable serves, if it serves only one.
+	served map[string]python.Node
+	// blocksSeen is set when a sum, perhaps in unknown code, may depend on how columns are stored.
+	blocksSeen bool
+	preamble   preamble
+}
+
+// unusedName is a name for a new variable, which nothing in the script mentions.
+func (w *writer) unusedName(wish string) string {
+	if name, ok := w.names[wish]; ok {
+		return name
+	}
+	stem := wish
+	if w.Imported && len(wish) > 1 {
+		stem = "_" + wish // so that a star import leaves it out
+	}
+	name := stem
+	for i := 2; w.Doc.Mentions(name); i++ {
+		name = stem + strconv.Itoa(i)
+	}
+	w.names[wish] = name
+	return name
+}
+
+func insertion(at int, text string) python.Edit {
+	return python.Edit{Span: python.Span{Start: at, End: at}, Text: text}
+}
+
+func deletion(start, end int) python.Edit {
+	return python.Edit{Span: python.Span{Start: start, End: end}}
+}
+
+// step is one more level of indentation, in the style of the line that holds an offset.
+func (w *writer) step(offset int) string {
+	if strings.Contains(w.Doc.Indent(offset), "\t") || strings.Contains(w.Doc.Text, "\n\t") && !strings.Contains(w.Doc.Text, "\n  ") {
+		return "\t"
+	}
+	return "    "
+}
+
+// linesAt inserts lines before a statement and the comments that lead up to it, or after it.
+func (w *writer) linesAt(stmt python.Stmt, after bool, lines []string) python.Edit {
+	span := stmt.Range()
+	indent, newline := w.Doc.Indent(span.Start), w.Doc.Newline(span.Start)
+	text := indent + strings.Join(lines, newline+indent)
+	if after {
+		return insertion(w.Doc.Line(span.End).End, newline+text)
+	}
+	start := w.Doc.Line(span.Start).Start
+	for start > 0 && (w.Doc.CellAt(start) == nil || w.Doc.CellAt(start).Start < start) {
+		above := w.Doc.Line(start - len(w.Doc.Newline(start-1)))
+		_, isComment := slices.BinarySearchFunc(w.Doc.Comments, above.Start+len(indent), func(comment python.Span, at int) int { return comment.Start - at })
+		if !isComment || !strings.HasPrefix(w.Doc.Slice(above), indent+"#") || w.Doc.Position(above.Start).Line <= 2 && !w.Doc.Notebook || above.Start >= start {
+			break
+		}
+		start = above.Start
+	}
+	return insertion(start, text+newline)
+}
+
+// removeStatement deletes a statement that stands alone, and leaves its block one.
+func (w *writer) removeStatement(stmt python.Stmt, block []python.Stmt) python.Edit {
+	w.removed[stmt] = true
+	span, i := stmt.Range(), slices.Index(block, stmt)
+	first, last := w.Doc.Line(span.Start), w.Doc.Line(span.End)
+	cell := w.Doc.CellAt(span.Start)
+	// In a notebook, the expression before it would become the last of its cell, and so be shown.
+	endsCell := cell != nil && (i == len(block)-1 || block[i+1].Range().Start > cell.End)
+	switch comment := strings.TrimSpace(w.Doc.Text[span.End:last.End]); {
+	case endsCell || !slices.ContainsFunc(block, func(other python.Stmt) bool { return !w.removed[other] }):
+		return python.Edit{Span: span, Text: "pass"}
+	case comment != "":
+		return deletion(span.Start, last.End-len(strings.TrimLeft(w.Doc.Text[span.End:last.End], " \t")))
+	case last.End == len(w.Doc.Text):
+		return deletion(first.Start, last.End)
+	}
+	return deletion(first.Start, last.End+len(w.Doc.Newline(last.Start)))
+}
+
+// addArguments appends arguments to a call, each on a line of its own if the others are.
+func (w *writer) addArguments(c *python.Call, texts ...string) (python.Edit, bool) {
+	var last python.Span
+	for _, arg := range c.Args {
+		if generator, ok := arg.(*python.Comprehension); ok && generator.End == c.End {
+			return python.Edit{}, false // it shares the call's parentheses
+		}
+		last = arg.Outer()
+	}
+	for _, keyword := range c.Keywords {
+		if slices.ContainsFunc(texts, func(text string) bool { return strings.HasPrefix(text, keyword.Name+"=") }) {
+			return python.Edit{}, false // it is given as None
+		}
+		if keyword.End > last.End {
+			last = keyword.Span
+		}
+	}
+	if last.End == 0 {
+		return insertion(c.End-1, strings.Join(texts, ", ")), true
+	}
+	separator := w.separatorAt(last.Start)
+	return insertion(last.End, separator+strings.Join(texts, separator)), true
+}
+
+// prependArgument puts an argument before the others, on a line of its own if the first has one.
+func (w *writer) prependArgument(c *python.Call, text string) python.Edit {
+	start := c.End
+	if len(c.Args) > 0 {
+		start = c.Args[0].Outer().Start
+	}
+	if len(c.Keywords) > 0 {
+		start = min(start, c.Keywords[0].Start)
+	}
+	return insertion(start, text+w.separatorAt(start))
+}
+
+// separatorAt is what parts the items of a list, by whether the one at an offset starts its line.
+func (w *writer) separatorAt(item int) string {
+	if strings.TrimSpace(w.Doc.Text[w.Doc.Line(item).Start:item]) == "" {
+		return "," + w.Doc.Newline(item) + w.Doc.Indent(item)
+	}
+	return ", "
+}
+
+// statementAround returns the innermost statement that holds a node, if a new variable can be set just before it.
+func (w *writer) statementAround(node python.Node) python.Stmt {
+	var inner, outer python.Stmt
+	python.Walk(w.Doc.Module, func(n python.Node) bool {
+		if stmt, ok := n.(python.Stmt); ok && n.Range().Contains(node.Range()) {
+			inner, outer = stmt, inner
+		}
+		_, isExpr := n.(python.Expr)
+		return !isExpr
+	})
+	_, inClass := outer.(*python.ClassDef)
+	switch inner.(type) {
+	case *python.FunctionDef, *python.ClassDef:
+		return nil
+	}
+	if inClass || !w.Doc.StartsLine(inner) || strings.HasPrefix(w.Doc.Slice(inner.Range()), "elif") || w.Doc.ContinuesLine(inner) {
+		return nil
+	}
+	return inner
+}
+
+// variableFor names a new variable that serves one piece of source alone.
+func (w *writer) variableFor(served python.Node, wish string) string {
+	name := w.unusedName(wish)
+	for i := 2; w.served[name] != nil && w.served[name] != served; i++ {
+		name = w.unusedName(wish + "_" + strconv.Itoa(i))
+	}
+	w.served[name] = served
+	return name
+}
