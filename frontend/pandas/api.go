@@ -1,6 +1,8 @@
 package pandas
 
 import (
+	"strings"
+
 	"magicpush/frontend/words"
 )
 
@@ -34,3 +36,7 @@ var seriesAPI = words.Of(sharedAPI + `
 // addedAPI holds the accessors that well-known libraries add to frames.
 var addedAPI = words.Of(`swifter ta hvplot iplot progress_apply parallel_apply progress_map geometry crs pint
 	plot_bokeh profile_report stb dx bio spatial sgeo vbt ww lux itables janitor cx gdf`)
+
+func isAttribute(name string) bool {
+	return frameAPI[name] || addedAPI[name] || strings.HasPrefix(name, "_")
+}

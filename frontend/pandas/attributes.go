@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
@@ -15,192 +17,197 @@ import (
 var properties = words.Of(`T values array axes attrs flags dtypes dtype ndim size nbytes style sparse name names hasnans is_unique
 	is_monotonic_increasing is_monotonic_decreasing list struct index columns shape empty loc iloc at iat str dt cat`)
 
-func (in *interpreter) tableAttribute(t *table, name string, site python.Expr) value {
-	if t.rolled != nil && (name == "reset_index" || name == "droplevel") {
-		return &method{receiver: t, name: name, site: site}
+func (an *analyzer) tableAttribute(t *tables.Table, name string, site python.Expr) interp.Value {
+	if t.Pending != nil && (name == "reset_index" || name == "droplevel") {
+		return &interp.Method{Receiver: t, Name: name, Site: site}
 	}
-	v := in.refreshView(t)
+	v := an.RefreshView(t)
 	switch {
 	case name == "loc" || name == "iloc" || name == "at" || name == "iat":
 		return &indexer{of: t, kind: name, site: site}
-	case v.kind == otherView:
-		return in.otherAttribute(t, name, site)
+	case v.Kind == tables.Other:
+		return an.otherAttribute(t, name, site)
 	case name == "shape":
-		return &shape{of: &table{state: in.newCell(in.consumeView(t)), epoch: in.epoch}}
+		return &shape{of: &tables.Table{State: an.Py.NewCell(an.ConsumeView(t)), Epoch: an.Py.Epoch()}}
 	case name == "empty":
-		return in.isEmpty(t)
-	case v.kind == arrayView:
-		if name == "str" && v.expr.Form == pipeline.ColumnRef {
-			return in.opaqueResult("@str", in.nodeOf(t), everything(), &call{})
+		return an.isEmpty(t)
+	case v.Kind == tables.Array:
+		if name == "str" && v.Expr.Form == pipeline.ColumnRef {
+			return an.OpaqueResult("@str", an.NodeOf(t), tables.Everything(), &interp.Call{})
 		}
-		return in.otherAttribute(t, name, site)
+		return an.otherAttribute(t, name, site)
 	case name == "index":
-		return in.indexOf(t)
+		return an.indexOf(t)
 	case name == "plot":
 		return &plotter{of: t}
-	case v.kind == seriesView && (name == "str" || name == "dt" || name == "cat"):
+	case v.Kind == tables.Series && (name == "str" || name == "dt" || name == "cat"):
 		return &accessor{of: t, name: name}
-	case v.kind == seriesView && !seriesAPI[name] && name != "progress_apply":
-		in.escape(t, "an attribute that pandas does not have")
-		return &unknown{name: name}
-	case v.kind == frameView && name == "columns":
-		return in.headerOf(t)
-	case v.kind == frameView && !frameAPI[name] && name != "progress_apply":
-		return in.columnByAttribute(t, name)
+	case v.Kind == tables.Series && !seriesAPI[name] && name != "progress_apply":
+		an.Py.Escape(t, "an attribute that pandas does not have")
+		return &interp.Unknown{Name: name}
+	case v.Kind == tables.Frame && name == "columns":
+		return an.headerOf(t)
+	case v.Kind == tables.Frame && !frameAPI[name] && name != "progress_apply":
+		return an.columnByAttribute(t, name)
 	case properties[name]:
-		return in.property(t, name)
+		return an.property(t, name)
 	}
-	return &method{receiver: t, name: name, site: site}
+	return &interp.Method{Receiver: t, Name: name, Site: site}
 }
 
-func (in *interpreter) property(t *table, name string) *table {
-	result := in.opaqueResult("@"+name, in.nodeOf(t), everything(), &call{})
-	if viewing[name] || in.cachedView(t).kind == otherView {
-		result.base = t
+func (an *analyzer) property(t *tables.Table, name string) *tables.Table {
+	result := an.OpaqueResult("@"+name, an.NodeOf(t), tables.Everything(), &interp.Call{})
+	if viewing[name] || an.CachedView(t).Kind == tables.Other {
+		result.Base = t
 	}
 	return result
 }
 
 // otherAttribute cannot tell a method from a property, so its result can serve as both.
-func (in *interpreter) otherAttribute(t *table, name string, site python.Expr) value {
+func (an *analyzer) otherAttribute(t *tables.Table, name string, site python.Expr) interp.Value {
 	if !properties[name] && name != "plot" && (frameAPI[name] || seriesAPI[name] || changing[name]) {
-		return &method{receiver: t, name: name, site: site}
+		return &interp.Method{Receiver: t, Name: name, Site: site}
 	}
-	result := in.property(t, name)
-	result.sharing(t).attribute = name
+	result := an.property(t, name)
+	result.Sharing(t).Attribute = name
 	return result
 }
 
 // callOther calls what otherAttribute gave.
-func (in *interpreter) callOther(callee *table, c *call) value {
-	if callee.attribute == "plot" || drawing[callee.attribute] || !frameAPI[callee.attribute] && !pureAttributes[callee.attribute] {
-		in.effects++
+func (an *analyzer) callOther(callee *tables.Table, c *interp.Call) interp.Value {
+	if callee.Attribute == "plot" || drawing[callee.Attribute] || !frameAPI[callee.Attribute] && !pureAttributes[callee.Attribute] {
+		an.Py.NoteEffect()
 	}
-	return in.unmodelledMethod(callee, "__call__", c)
+	return an.unmodelledMethod(callee, "__call__", c)
 }
 
 var pureAttributes = words.Of("reshape flatten ravel astype item lower upper strip split get_level_values")
 
-func (in *interpreter) columnByAttribute(t *table, name string) value {
-	schema := in.cachedView(t).node.Schema
+func (an *analyzer) columnByAttribute(t *tables.Table, name string) interp.Value {
+	schema := an.CachedView(t).Node.Schema
 	switch {
-	case name == "name" && in.udf != nil && in.udf.group != nil && in.cachedView(t).node == in.udf.group:
+	case name == "name" && an.Py.InGroupCallback() && an.CachedView(t).Node == an.groupParam:
 		// It is the group's key, or else a column.
-		in.reveal(t, "the name of a group")
-		return &data{born: in.now()}
+		an.Py.Reveal(t, "the name of a group")
+		return &interp.Data{Born: an.Py.Now()}
 	case !schema.MayHave(pipeline.Name(name)) && schema.Columns != nil, isAttribute(name) && !schema.Has(pipeline.Name(name)),
 		strings.HasPrefix(name, "__"), removedAPI[name]:
-		in.escape(t, "an attribute that pandas does not have")
-		return &unknown{name: name}
+		an.Py.Escape(t, "an attribute that pandas does not have")
+		return &interp.Unknown{Name: name}
 	}
-	in.facts.byAttribute++
-	column := in.columnOf(t, pipeline.Name(name))
-	column.byAttribute = true
+	an.byAttribute++
+	column := an.ColumnOf(t, pipeline.Name(name))
+	column.ByAttribute = true
 	return column
 }
 
 var removedAPI = words.Of("append ix as_matrix iteritems")
 
-func (in *interpreter) indexOf(t *table) *table {
-	v := in.consumeView(t)
-	if v.expr != nil && !v.whole() {
-		in.add(&ops.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
+func (an *analyzer) indexOf(t *tables.Table) *tables.Table {
+	v := an.ConsumeView(t)
+	if v.Expr != nil && !v.Whole() {
+		an.Add(&ops.Touch{Values: []*pipeline.Expr{v.Expr}}, v.Node)
 	}
-	if index := v.node.Schema.Index; len(index) == 1 {
-		labels := in.newTable(view{kind: arrayView, node: v.node, expr: pipeline.Col(pipeline.Level(0)), name: &index[0].Name})
-		labels.labelsOf = t
+	if index := v.Node.Schema.Index; len(index) == 1 {
+		labels := an.NewTable(tables.View{Kind: tables.Array, Node: v.Node, Expr: pipeline.Col(pipeline.Level(0)), Name: &index[0].Name})
+		labels.LabelsOf = t
 		return labels
 	}
-	labels := in.opaqueResult("@index", v.node, reading(pipeline.Level(0)), &call{})
-	labels.labelsOf = t
+	labels := an.OpaqueResult("@index", v.Node, tables.Reading(pipeline.Level(0)), &interp.Call{})
+	labels.LabelsOf = t
 	return labels
 }
 
 // length is len(t).
-func (in *interpreter) length(t *table) *pipeline.Expr {
-	v := in.consumeView(t)
-	if v.kind == otherView {
-		return resultOf(in.method(ops.Method{Name: "__len__", Reads: []pipeline.Required{everything()}}, v.node, &call{}), pipeline.PyInt)
+func (an *analyzer) length(t *tables.Table) *pipeline.Expr {
+	v := an.ConsumeView(t)
+	if v.Kind == tables.Other {
+		return tables.ResultOf(an.AddMethod(ops.Method{Name: "__len__", Reads: []pipeline.Required{tables.Everything()}}, v.Node, &interp.Call{}), pipeline.PyInt)
 	}
-	if v.expr != nil && !v.whole() {
-		in.add(&ops.Touch{Values: []*pipeline.Expr{v.expr}}, v.node)
+	if v.Expr != nil && !v.Whole() {
+		an.Add(&ops.Touch{Values: []*pipeline.Expr{v.Expr}}, v.Node)
 	}
-	return resultOf(in.add(&ops.Reduce{Function: "len"}, v.node), pipeline.PyInt)
+	return tables.ResultOf(an.Add(&ops.Reduce{Function: "len"}, v.Node), pipeline.PyInt)
 }
 
 // keepColumn keeps a frame from losing all its columns. It returns the place of the one that stays, or -1 if all must.
-func (in *interpreter) keepColumn(n *pipeline.Node) int {
+func (an *analyzer) keepColumn(n *pipeline.Node) int {
 	i := slices.IndexFunc(n.Schema.Columns, func(c *pipeline.Column) bool { return !c.Unsure })
-	in.add(&ops.Touch{Present: n.Schema.Names()[max(i, 0) : i+1], Header: i < 0}, n)
+	an.Add(&ops.Touch{Present: n.Schema.Names()[max(i, 0) : i+1], Header: i < 0}, n)
 	return i
 }
 
 // isEmpty also holds for a frame with rows and no columns, so one column must stay.
-func (in *interpreter) isEmpty(t *table) value {
-	if v := in.refreshView(t); v.kind == frameView {
-		if in.keepColumn(v.node) < 0 {
+func (an *analyzer) isEmpty(t *tables.Table) interp.Value {
+	if v := an.RefreshView(t); v.Kind == tables.Frame {
+		if an.keepColumn(v.Node) < 0 {
 			reads := pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UsePresence}}
-			return resultOf(in.method(ops.Method{Name: "@empty", Reads: []pipeline.Required{reads}}, v.node, &call{}), pipeline.PyBool)
+			return tables.ResultOf(an.AddMethod(ops.Method{Name: "@empty", Reads: []pipeline.Required{reads}}, v.Node, &interp.Call{}), pipeline.PyBool)
 		}
 	}
-	return pipeline.Py("==", pipeline.PyBool, in.length(t), pipeline.Const(int64(0)))
+	return pipeline.Py("==", pipeline.PyBool, an.length(t), pipeline.Const(int64(0)))
 }
 
-func (in *interpreter) readShape(s *shape) value {
-	if v := in.cachedView(s.of); v.kind != frameView {
-		return in.newList("tuple", in.length(s.of))
+func (an *analyzer) readShape(s *shape) interp.Value {
+	if v := an.CachedView(s.of); v.Kind != tables.Frame {
+		return an.Py.NewList("tuple", an.length(s.of))
 	}
-	return in.newList("tuple", in.length(s.of), in.width(s.of))
+	return an.Py.NewList("tuple", an.length(s.of), an.width(s.of))
 }
 
-func (in *interpreter) width(t *table) *pipeline.Expr {
-	in.readHeader(in.headerOf(t))
-	return in.fresh(pipeline.PyInt)
+func (an *analyzer) width(t *tables.Table) *pipeline.Expr {
+	an.readHeader(an.headerOf(t))
+	return an.Py.Fresh(pipeline.PyInt)
 }
 
-func (s *shape) subscript(in *interpreter, index argument, _ *python.Subscript) value {
+func (s *shape) subscript(an *analyzer, index interp.Argument, _ *python.Subscript) interp.Value {
 	switch {
-	case scalar.Is(index.value, int64(0)):
-		return in.length(s.of)
-	case scalar.Is(index.value, int64(1)) && in.cachedView(s.of).kind == frameView:
-		return in.width(s.of)
+	case scalar.Is(index.Value, int64(0)):
+		return an.length(s.of)
+	case scalar.Is(index.Value, int64(1)) && an.CachedView(s.of).Kind == tables.Frame:
+		return an.width(s.of)
 	}
-	return in.subscript(in.readShape(s), index, nil)
+	return an.Py.Subscript(an.readShape(s), index, nil)
 }
 
 // readsColumn reports whether a value was computed from a column of a frame, which therefore exists.
-func (in *interpreter) readsColumn(v value, name pipeline.Name, frame *pipeline.Node) bool {
-	t, ok := v.(*table)
+func (an *analyzer) readsColumn(v interp.Value, name pipeline.Name, frame *pipeline.Node) bool {
+	t, ok := v.(*tables.Table)
 	if !ok {
 		return false
 	}
-	series := in.refreshView(t)
+	series := an.RefreshView(t)
 	mayNotRead := func(part *pipeline.Expr) bool { return part.OfRows() }
-	return series.expr != nil && series.node == frame && !series.expr.Any(mayNotRead) && slices.Contains(series.expr.Columns(), name)
+	return series.Expr != nil && series.Node == frame && !series.Expr.Any(mayNotRead) && slices.Contains(series.Expr.Columns(), name)
 }
 
-func (in *interpreter) setTableAttribute(t *table, name string, arg argument) {
-	v := in.refreshView(t)
+func (an *analyzer) setTableAttribute(t *tables.Table, name string, arg interp.Argument) {
+	v := an.RefreshView(t)
 	switch {
-	case t.labelsOf != nil:
-		in.forgetContent(t.labelsOf)
-	case v.kind == frameView && name == "columns":
-		in.setHeader(t, arg)
+	case t.LabelsOf != nil:
+		an.ForgetContent(t.LabelsOf)
+	case v.Kind == tables.Frame && name == "columns":
+		an.setHeader(t, arg)
 		return
-	case v.kind == frameView && !isAttribute(name) && (v.node.Schema.Has(pipeline.Name(name)) || in.readsColumn(arg.value, pipeline.Name(name), v.node)):
-		in.setColumn(t, pipeline.Name(name), arg, nil)
-		in.add(&ops.Touch{Present: []pipeline.Name{pipeline.Name(name)}}, v.node)
+	case v.Kind == tables.Frame && !isAttribute(name) && (v.Node.Schema.Has(pipeline.Name(name)) || an.readsColumn(arg.Value, pipeline.Name(name), v.Node)):
+		an.setColumn(t, pipeline.Name(name), arg, nil)
+		an.Add(&ops.Touch{Present: []pipeline.Name{pipeline.Name(name)}}, v.Node)
 		return
-	case v.kind == frameView && name == "index":
-		result := v.node.Schema.Clone()
+	case v.Kind == tables.Frame && name == "index":
+		result := v.Node.Schema.Clone()
 		result.Index, result.UniqueLabels, result.SortedBy = nil, false, nil
-		step := ops.Method{Name: "set_axis", Reads: []pipeline.Required{reading()}, Passes: true, Result: result}
-		in.change(t, viewOf(in.method(step, v.node, callWith(arg.value))), false)
+		step := ops.Method{Name: "set_axis", Reads: []pipeline.Required{tables.Reading()}, Passes: true, Result: result}
+		an.Change(t, tables.ViewOf(an.AddMethod(step, v.Node, interp.CallWith(arg.Value))), false)
 		return
 	case !properties[name]:
-		in.escape(arg.value, "an attribute of a table")
-		in.escape(t, "an attribute that pandas does not have")
+		an.Py.Escape(arg.Value, "an attribute of a table")
+		an.Py.Escape(t, "an attribute that pandas does not have")
 	}
-	in.reveal(arg.value, "an assignment to ."+name)
-	in.forgetContent(t)
+	an.Py.Reveal(arg.Value, "an assignment to ."+name)
+	an.ForgetContent(t)
 }
+
+// shape is a table's shape, of which only the part that is taken counts as read.
+type shape struct{ of *tables.Table }
+
+func (s *shape) Parts() []interp.Value { return []interp.Value{s.of} }

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
@@ -15,29 +17,31 @@ var drawing = words.Of("plot hist boxplot")
 
 // plotter is table.plot, or one of its kinds.
 type plotter struct {
-	of   *table
+	of   *tables.Table
 	kind string
 }
 
-func (p *plotter) held() []value { return []value{p.of} }
+func (p *plotter) Parts() []interp.Value { return []interp.Value{p.of} }
 
-func (p *plotter) attribute(_ *interpreter, name string) value { return &plotter{p.of, "." + name} }
+func (p *plotter) attribute(_ *analyzer, name string) interp.Value { return &plotter{p.of, "." + name} }
 
-func (p *plotter) call(in *interpreter, c *call) value { return in.draw(p.of, "plot"+p.kind, c) }
+func (p *plotter) call(an *analyzer, c *interp.Call) interp.Value {
+	return an.draw(p.of, "plot"+p.kind, c)
+}
 
 // naming is what a drawing reads whose arguments name all its columns. It fails if one of them is not constant.
-func (in *interpreter) naming(library string, schema *pipeline.Schema, args []argument) (pipeline.Required, bool) {
-	reads := reading(pipeline.Level(0))
+func (an *analyzer) naming(library string, schema *pipeline.Schema, args []interp.Argument) (pipeline.Required, bool) {
+	reads := tables.Reading(pipeline.Level(0))
 	for _, arg := range args {
-		if !columnArguments[library][arg.name] {
+		if !columnArguments[library][arg.Name] {
 			continue
 		}
-		e := in.toExpr(arg.value)
-		if e == nil || !e.Literal() || e.Any(func(part *pipeline.Expr) bool { return part.PyTypes == pipeline.PyInt && positionArguments[arg.name] }) {
+		e := an.Py.ToExpr(arg.Value)
+		if e == nil || !e.Literal() || e.Any(func(part *pipeline.Expr) bool { return part.PyTypes == pipeline.PyInt && positionArguments[arg.Name] }) {
 			return reads, false
 		}
 		e.Each(func(part *pipeline.Expr) {
-			if name, ok := label(part); ok && (name.IsText() && schema.MayHave(name) || schema.Find(name) != nil) {
+			if name, ok := tables.Label(part); ok && (name.IsText() && schema.MayHave(name) || schema.Find(name) != nil) {
 				reads.Add(name, pipeline.Seen{Use: pipeline.UseAll})
 			}
 		})
@@ -57,18 +61,18 @@ var (
 )
 
 // draw is plot, hist or boxplot.
-func (in *interpreter) draw(t *table, name string, c *call) value {
-	n, reads := in.nodeOf(t), everything()
-	chosen := c.keyword("y")
+func (an *analyzer) draw(t *tables.Table, name string, c *interp.Call) interp.Value {
+	n, reads := an.NodeOf(t), tables.Everything()
+	chosen := c.Keyword("y")
 	if !strings.HasPrefix(name, "plot") {
-		chosen = c.keyword("column")
+		chosen = c.Keyword("column")
 	}
-	if named, ok := in.naming("pandas", n.Schema, c.keywords); ok && !n.Schema.Series && chosen != nil && !scalar.Is(chosen, nil) && len(c.positional)+len(c.spread) == 0 &&
-		c.keyword("table") == nil && c.keyword("backend") == nil {
+	if named, ok := an.naming("pandas", n.Schema, c.Keywords); ok && !n.Schema.Series && chosen != nil && !scalar.Is(chosen, nil) && len(c.Positional)+len(c.Spread) == 0 &&
+		c.Keyword("table") == nil && c.Keyword("backend") == nil {
 		reads = named
 	}
-	in.output(name, n, reads, c)
-	return &unknown{tame: true}
+	an.output(name, n, reads, c)
+	return &interp.Unknown{Tame: true}
 }
 
 // longFormDrawings read only the columns that their arguments name, once x or y is given.
@@ -79,26 +83,30 @@ var longFormDrawings = words.Of(`seaborn.scatterplot seaborn.lineplot seaborn.ba
 var gridDrawings = words.Of("seaborn.lmplot seaborn.catplot seaborn.displot seaborn.relplot seaborn.jointplot")
 
 // drawsColumns runs a drawing of the named columns of a frame, and reports whether the call is one.
-func (in *interpreter) drawsColumns(name string, c *call) bool {
+func (an *analyzer) drawsColumns(name string, c *interp.Call) bool {
+	// A grid holds the whole frame, and its methods may draw other columns.
+	statement, _ := an.Py.Statement().Node.(*python.ExprStmt)
+	discarded := statement != nil && c.Node != nil && statement.Value == python.Expr(c.Node)
+	if !longFormDrawings[name] && (!gridDrawings[name] || !discarded) {
+		return false
+	}
 	parameter := "data"
 	if strings.HasPrefix(name, "plotly.") {
 		parameter = "data_frame"
 	}
-	source, rest := c.firstArgument(parameter)
-	n := in.frameOf(source.value)
-	// A grid holds the whole frame, and its methods may draw other columns.
-	statement, _ := in.statement.node.(*python.ExprStmt)
-	discarded := statement != nil && c.node != nil && statement.Value == python.Expr(c.node)
-	if !longFormDrawings[name] && (!gridDrawings[name] || !discarded) || n == nil || len(rest.positional)+len(rest.spread) > 0 || slices.ContainsFunc(rest.values(), isTable) ||
-		optionalText(rest.keyword("x"))+optionalText(rest.keyword("y")) == "" || slices.ContainsFunc(rest.values(), isCallable) {
+	source, rest := c.FirstArgument(parameter)
+	n := an.frameOf(source.Value)
+	namesAxis := interp.OptionalText(rest.Keyword("x"))+interp.OptionalText(rest.Keyword("y")) != ""
+	plainKeywords := len(rest.Positional)+len(rest.Spread) == 0 && !slices.ContainsFunc(rest.Values(), interp.IsTable) && !slices.ContainsFunc(rest.Values(), interp.IsCallable)
+	if n == nil || !namesAxis || !plainKeywords {
 		return false
 	}
 	library, _, _ := strings.Cut(name, ".")
-	reads, ok := in.naming(library, n.Schema, rest.keywords)
+	reads, ok := an.naming(library, n.Schema, rest.Keywords)
 	if !ok {
 		return false
 	}
-	in.add(&ops.Output{Name: name, Reads: []pipeline.Required{reads}}, n)
-	in.callTame(name, rest, false)
+	an.Add(&ops.Output{Name: name, Reads: []pipeline.Required{reads}}, n)
+	an.Py.CallTame(name, rest, false)
 	return true
 }

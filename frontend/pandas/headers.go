@@ -3,7 +3,9 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -11,7 +13,7 @@ import (
 
 // header is frame.columns, or a list of its names. It reads only the names that the script asks for.
 type header struct {
-	of   *table
+	of   *tables.Table
 	node *pipeline.Node
 	// names holds what the script has made of each known name, or is nil for the names themselves.
 	names []pipeline.Name
@@ -19,45 +21,47 @@ type header struct {
 	stale bool
 }
 
-func (in *interpreter) headerOf(t *table) *header {
-	return &header{of: t, node: in.refreshView(t).node}
+func (*header) Parts() []interp.Value { return nil }
+
+func (an *analyzer) headerOf(t *tables.Table) *header {
+	return &header{of: t, node: an.RefreshView(t).Node}
 }
 
-func (in *interpreter) readHeader(h *header) {
-	in.gap("the names of the columns are not part of a plan")
+func (an *analyzer) readHeader(h *header) {
+	an.Py.Gap("the names of the columns are not part of a plan")
 	h.stale = true
-	in.add(&ops.Touch{Header: true}, h.node)
+	an.Add(&ops.Touch{Header: true}, h.node)
 }
 
-func (in *interpreter) hasColumn(h *header, item value) *pipeline.Expr {
-	name, ok := label(item)
+func (an *analyzer) hasColumn(h *header, item interp.Value) *pipeline.Expr {
+	name, ok := tables.Label(item)
 	if !ok || h.names != nil || h.stale {
-		in.consume(item)
-		in.readHeader(h)
-		return in.fresh(pipeline.PyBool)
+		an.Py.Consume(item)
+		an.readHeader(h)
+		return an.Py.Fresh(pipeline.PyBool)
 	}
-	in.noteLabels(item, name)
-	in.add(&ops.Touch{Present: []pipeline.Name{name}}, h.node)
+	an.NoteLabels(item, name)
+	an.Add(&ops.Touch{Present: []pipeline.Name{name}}, h.node)
 	if h.node.Schema.Has(name) {
 		return pipeline.True
 	}
-	return in.fresh(pipeline.PyBool)
+	return an.Py.Fresh(pipeline.PyBool)
 }
 
 // asksFor records a question that only concerns whether the names in a set are there, and reports whether it is one.
-func (in *interpreter) asksFor(h *header, wanted value) bool {
-	values, ok := in.known(wanted)
-	names, named := in.labels(in.newList("list", values...))
-	if !ok || !named || wanted.(*list).kind != "set" || h.names != nil || h.stale {
+func (an *analyzer) asksFor(h *header, wanted interp.Value) bool {
+	values, ok := an.Py.KnownItems(wanted)
+	names, named := an.Labels(an.Py.NewList("list", values...))
+	if !ok || !named || wanted.(*interp.List).Kind != "set" || h.names != nil || h.stale {
 		return false
 	}
-	in.gap("the names of the columns are not part of a plan")
-	in.add(&ops.Touch{Present: names}, h.node)
+	an.Py.Gap("the names of the columns are not part of a plan")
+	an.Add(&ops.Touch{Present: names}, h.node)
 	return true
 }
 
 // mapped is the header after a function of each name alone, or nil if that gives no constant.
-func (h *header) mapped(in *interpreter, change func(name *pipeline.Expr) value) *header {
+func (h *header) mapped(an *analyzer, change func(name *pipeline.Expr) interp.Value) *header {
 	schema := h.node.Schema
 	if h.stale || schema.Open || len(schema.Columns) > scalar.MaxLength/16 {
 		return nil
@@ -66,14 +70,13 @@ func (h *header) mapped(in *interpreter, change func(name *pipeline.Expr) value)
 	if names == nil {
 		names = schema.Names()
 	}
-	in.listing++
-	defer func() { in.listing-- }()
-	trial, effects := in.checkpoint(), in.effects
+	defer an.Py.TrustSettings()()
+	trial, effects := an.Py.Checkpoint(), an.Py.Effects()
 	result := &header{of: h.of, node: h.node, names: []pipeline.Name{}}
 	for _, name := range names {
-		changed, ok := label(change(name.Label()))
-		if !ok || slices.Contains(result.names, changed) || in.effects != effects || in.changedSince(trial.time) {
-			in.restore(trial)
+		changed, ok := tables.Label(change(name.Label()))
+		if !ok || slices.Contains(result.names, changed) || an.Py.Effects() != effects || an.Py.ChangedSince(trial.Time) {
+			an.Py.Restore(trial)
 			return nil
 		}
 		result.names = append(result.names, changed)
@@ -81,18 +84,13 @@ func (h *header) mapped(in *interpreter, change func(name *pipeline.Expr) value)
 	return result
 }
 
-// changedSince reports whether anything that existed at a time has changed.
-func (in *interpreter) changedSince(time int) bool {
-	return slices.ContainsFunc(in.log[time:], func(c *cell) bool { return c.born < time })
-}
-
 // mapHeader reads [f(name) for name in frame.columns], or returns nil.
-func (in *interpreter) mapHeader(h *header, e *python.Comprehension) value {
+func (an *analyzer) mapHeader(h *header, e *python.Comprehension) interp.Value {
 	if e.Kind != python.ListComp || e.Unpacks() || len(e.Clauses) > 1 || len(e.Clauses[0].Ifs) > 0 {
 		return nil
 	}
-	result := h.mapped(in, func(name *pipeline.Expr) (changed value) {
-		in.runClauses(e, &sequence{values: []value{name}, known: true}, func() { changed = in.eval(e.Elt) })
+	result := h.mapped(an, func(name *pipeline.Expr) (changed interp.Value) {
+		an.Py.RunClauses(e, &interp.Sequence{Values: []interp.Value{name}, Known: true}, func() { changed = an.Py.Eval(e.Elt) })
 		return changed
 	})
 	if result == nil {
@@ -107,31 +105,31 @@ type headerText struct {
 	method string
 }
 
-func (h *header) attribute(in *interpreter, name string) value {
+func (h *header) attribute(an *analyzer, name string) interp.Value {
 	switch {
 	case name == "str":
 		return &headerText{of: h}
 	case properties[name]:
-		in.readHeader(h)
-		return &unknown{tame: true}
+		an.readHeader(h)
+		return &interp.Unknown{Tame: true}
 	}
-	return &method{receiver: h, name: name}
+	return &interp.Method{Receiver: h, Name: name}
 }
 
-func (h *header) subscript(in *interpreter, index argument, _ *python.Subscript) value {
-	in.consume(index.value)
-	in.readHeader(h)
-	return in.newData("", 0)
+func (h *header) subscript(an *analyzer, index interp.Argument, _ *python.Subscript) interp.Value {
+	an.Py.Consume(index.Value)
+	an.readHeader(h)
+	return an.Py.NewData("", 0)
 }
 
-func (t *headerText) held() []value { return []value{t.of} }
+func (t *headerText) Parts() []interp.Value { return []interp.Value{t.of} }
 
-func (t *headerText) attribute(_ *interpreter, name string) value { return &headerText{t.of, name} }
+func (t *headerText) attribute(_ *analyzer, name string) interp.Value { return &headerText{t.of, name} }
 
-func (t *headerText) call(in *interpreter, c *call) value {
+func (t *headerText) call(an *analyzer, c *interp.Call) interp.Value {
 	if name := "str." + t.method; pipeline.Functions[name] != nil {
-		result := t.of.mapped(in, func(text *pipeline.Expr) value {
-			if e := in.rowCall(name, text, nil, c); e != nil {
+		result := t.of.mapped(an, func(text *pipeline.Expr) interp.Value {
+			if e := an.rowCall(name, text, nil, c); e != nil {
 				if changed := pipeline.Evaluate(e.Today()); changed != nil {
 					return changed
 				}
@@ -142,59 +140,59 @@ func (t *headerText) call(in *interpreter, c *call) value {
 			return result
 		}
 	}
-	return in.callHeader(t.of, "str."+t.method, c)
+	return an.callHeader(t.of, "str."+t.method, c)
 }
 
-func (in *interpreter) callHeader(h *header, name string, c *call) value {
-	if (name == "tolist" || name == "to_list") && len(c.values()) == 0 {
+func (an *analyzer) callHeader(h *header, name string, c *interp.Call) interp.Value {
+	if (name == "tolist" || name == "to_list") && len(c.Values()) == 0 {
 		copied := *h
 		return &copied
 	}
-	in.readHeader(h)
-	if c.keyword("inplace") != nil {
-		in.forgetContent(h.of)
+	an.readHeader(h)
+	if c.Keyword("inplace") != nil {
+		an.ForgetContent(h.of)
 	}
-	return in.callTame("."+name, c, false)
+	return an.Py.CallTame("."+name, c, false)
 }
 
 // setHeader is frame.columns = names.
-func (in *interpreter) setHeader(t *table, arg argument) {
-	n := in.refreshView(t).node
-	if h, ok := arg.value.(*header); ok && !h.stale && h.names != nil && h.node.Source() == n.Source() {
-		in.change(t, viewOf(in.renamed(n, h.names)), false)
+func (an *analyzer) setHeader(t *tables.Table, arg interp.Argument) {
+	n := an.RefreshView(t).Node
+	if h, ok := arg.Value.(*header); ok && !h.stale && h.names != nil && h.node.Source() == n.Source() {
+		an.Change(t, tables.ViewOf(an.renamed(n, h.names)), false)
 		return
 	}
-	names, ok := in.labels(arg.value)
+	names, ok := an.Labels(arg.Value)
 	switch {
 	case !ok:
-		in.reveal(arg.value, "the names of the columns")
-		in.show(t, "names that magicpush cannot follow")
-		lost := in.opaqueView(in.cachedView(t))
-		if _, isHeader := arg.value.(*header); !isHeader && in.asData(arg.value) == nil {
-			lost.kind = otherView // the columns may have several levels
+		an.Py.Reveal(arg.Value, "the names of the columns")
+		an.Show(t, "names that magicpush cannot follow")
+		lost := an.OpaqueView(an.CachedView(t))
+		if _, isHeader := arg.Value.(*header); !isHeader && an.Py.AsData(arg.Value) == nil {
+			lost.Kind = tables.Other // the columns may have several levels
 		}
-		in.change(t, lost, false)
-	case n.Schema.Open || len(names) != len(n.Schema.Columns) || in.facts.unordered:
+		an.Change(t, lost, false)
+	case n.Schema.Open || len(names) != len(n.Schema.Columns) || an.unordered:
 		result := &pipeline.Schema{Index: n.Schema.Index}
 		for _, name := range names {
 			result.Columns = append(result.Columns, &pipeline.Column{Name: name})
 		}
-		c := callWith(arg.value)
-		c.keywords = []argument{{name: "axis", value: pipeline.Const(int64(1))}}
-		in.change(t, viewOf(in.method(ops.Method{Name: "set_axis", Result: result}, n, c)), false)
+		c := interp.CallWith(arg.Value)
+		c.Keywords = []interp.Argument{{Name: "axis", Value: pipeline.Const(int64(1))}}
+		an.Change(t, tables.ViewOf(an.AddMethod(ops.Method{Name: "set_axis", Result: result}, n, c)), false)
 	default:
-		in.add(&ops.Touch{Header: true}, n) // the names bind by position
-		in.change(t, viewOf(in.renamed(n, names)), false)
+		an.Add(&ops.Touch{Header: true}, n) // the names bind by position
+		an.Change(t, tables.ViewOf(an.renamed(n, names)), false)
 	}
 }
 
 // renamed gives the known columns the names, in order.
-func (in *interpreter) renamed(n *pipeline.Node, names []pipeline.Name) *pipeline.Node {
+func (an *analyzer) renamed(n *pipeline.Node, names []pipeline.Name) *pipeline.Node {
 	to := map[pipeline.Name]pipeline.Name{}
 	for i, column := range n.Schema.Columns {
 		if column.Name != names[i] {
 			to[column.Name] = names[i]
 		}
 	}
-	return in.add(&ops.Rename{To: to}, n)
+	return an.Add(&ops.Rename{To: to}, n)
 }

@@ -2,7 +2,9 @@ package pandas
 
 import (
 	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -10,89 +12,89 @@ import (
 
 // indexer is table.loc, .iloc, .at or .iat.
 type indexer struct {
-	of   *table
+	of   *tables.Table
 	kind string
 	// site is the code of the table.
 	site python.Expr
 }
 
-func (x *indexer) held() []value { return []value{x.of} }
+func (x *indexer) Parts() []interp.Value { return []interp.Value{x.of} }
 
 // resolved calls a function that stands for a key or a value.
-func (in *interpreter) resolved(arg argument, t *table) argument {
-	if !isCallable(arg.value) {
+func (an *analyzer) resolved(arg interp.Argument, t *tables.Table) interp.Argument {
+	if !interp.IsCallable(arg.Value) {
 		return arg
 	}
-	result := argument{value: in.invoke(arg.value, callWith(t))}
-	if lambda, ok := arg.node.(*python.Lambda); ok {
-		result.node = lambda.Body
+	result := interp.Argument{Value: an.Py.Invoke(arg.Value, interp.CallWith(t))}
+	if lambda, ok := arg.Node.(*python.Lambda); ok {
+		result.Node = lambda.Body
 	}
 	return result
 }
 
 // isMask reports whether a value is sure to select rows.
-func (in *interpreter) isMask(v value) bool {
-	t, ok := v.(*table)
-	if !ok || in.refreshView(t).expr == nil {
+func (an *analyzer) isMask(v interp.Value) bool {
+	t, ok := v.(*tables.Table)
+	if !ok || an.RefreshView(t).Expr == nil {
 		return false
 	}
-	e := in.cachedView(t).expr
-	return in.cachedView(t).columnType().Kind == pipeline.Bool || e.Is("&") || e.Is("|") || e.Is("~")
+	e := an.CachedView(t).Expr
+	return an.CachedView(t).ColumnType().Kind == pipeline.Bool || e.Is("&") || e.Is("|") || e.Is("~")
 }
 
-func (in *interpreter) tableSubscript(t *table, index argument, site *python.Subscript) value {
-	written := index.node
-	index = in.resolved(index, t)
-	v := in.refreshView(t)
-	name, isLabel := label(index.value)
-	names, isList := in.labels(index.value)
-	part, isSlice := index.value.(*sliceValue)
+func (an *analyzer) tableSubscript(t *tables.Table, index interp.Argument, site *python.Subscript) interp.Value {
+	written := index.Node
+	index = an.resolved(index, t)
+	v := an.RefreshView(t)
+	name, isLabel := tables.Label(index.Value)
+	names, isList := an.Labels(index.Value)
+	part, isSlice := index.Value.(*interp.SliceValue)
 	switch {
-	case v.kind > seriesView:
-	case in.isMask(index.value):
+	case v.Kind > tables.Series:
+	case an.isMask(index.Value):
 		var at *edit.Filter
 		if site != nil {
 			at = &edit.Filter{Whole: site, Receiver: site.Value, Mask: written}
 		}
-		result := in.filter(t, index, at)
-		if n := in.cachedView(result).node; v.kind == frameView {
+		result := an.filter(t, index, at)
+		if n := an.CachedView(result).Node; v.Kind == tables.Frame {
 			filter := n.Op.(*ops.Filter)
 			filter.Brackets = ops.MayPickColumns(filter.Mask(), n.Inputs[0])
 		}
 		return result
-	case isSlice && in.consume(part):
-		return in.someRows("__getitem__", in.nodeOf(t), reading(pipeline.Level(0)), callWith(part)).sharing(t)
-	case v.kind == seriesView:
+	case isSlice && an.Py.Consume(part):
+		return an.SomeRows("__getitem__", an.NodeOf(t), tables.Reading(pipeline.Level(0)), interp.CallWith(part)).Sharing(t)
+	case v.Kind == tables.Series:
 	case isLabel:
-		in.facts.bySubscript++
-		return in.columnNamed(t, name, index.value)
+		an.bySubscript++
+		return an.ColumnNamed(t, name, index.Value)
 	case isList:
-		return in.tableOf(selection(names, index.value), v.node)
+		return an.TableOf(tables.Selection(names, index.Value), v.Node)
 	default:
-		if repeated, ok := in.known(index.value); ok && index.value.(*list).kind == "list" {
-			if names, ok := in.labels(in.newList("list", distinctValues(repeated)...)); ok {
-				return in.opaqueResult("__getitem__", v.node, reading(append(names, pipeline.Level(0))...), callWith(index.value))
+		if repeated, ok := an.Py.KnownItems(index.Value); ok && index.Value.(*interp.List).Kind == "list" {
+			if names, ok := an.Labels(an.Py.NewList("list", interp.DistinctValues(repeated)...)); ok {
+				return an.OpaqueResult("__getitem__", v.Node, tables.Reading(append(names, pipeline.Level(0))...), interp.CallWith(index.Value))
 			}
 		}
 	}
-	return in.unmodelledMethod(t, "__getitem__", callWith(index.value))
+	return an.unmodelledMethod(t, "__getitem__", interp.CallWith(index.Value))
 }
 
 // filter keeps the rows of t that pass a mask. at is nil where the code must not be edited.
-func (in *interpreter) filter(t *table, mask argument, at *edit.Filter) *table {
-	v := in.consumeView(t)
-	e := in.aligned(mask, v.node)
-	if v.expr != nil && v.expr.Form != pipeline.ColumnRef {
-		e = onValues(e, v.expr)
-		v = viewOf(in.materialize(v))
-		mask.node = nil
+func (an *analyzer) filter(t *tables.Table, mask interp.Argument, at *edit.Filter) *tables.Table {
+	v := an.ConsumeView(t)
+	e := an.Aligned(mask, v.Node)
+	if v.Expr != nil && v.Expr.Form != pipeline.ColumnRef {
+		e = onValues(e, v.Expr)
+		v = tables.ViewOf(an.Materialize(v))
+		mask.Node = nil
 	}
 	if e != nil && e.Size() > 2*scalar.MaxLength {
-		in.reveal(mask.value, "a mask too large to follow")
-		e = in.opaqueColumn()
+		an.Py.Reveal(mask.Value, "a mask too large to follow")
+		e = an.OpaqueColumn()
 	} else if e == nil {
-		in.reveal(mask.value, "a mask from another table")
-		e = in.opaqueColumn()
+		an.Py.Reveal(mask.Value, "a mask from another table")
+		e = an.OpaqueColumn()
 	}
 	filter := &ops.Filter{}
 	var codes []python.Expr
@@ -105,12 +107,12 @@ func (in *interpreter) filter(t *table, mask argument, at *edit.Filter) *table {
 		}
 		filter.Tests, codes = append(filter.Tests, e), append(codes, code)
 	}
-	split(e, mask.node)
-	v.node = in.add(filter, v.node)
-	result := in.newTable(v)
-	if at != nil && in.quiet() && !in.readsHelperParameter(e) {
-		at.Tests, at.Joined, at.Removal = codes, mask.node, in.removal(t, result)
-		v.node.Origin = at
+	split(e, mask.Node)
+	v.Node = an.Add(filter, v.Node)
+	result := an.NewTable(v)
+	if at != nil && an.Py.IsQuiet() && !an.Py.ReadsHelperParameter(e) {
+		at.Tests, at.Joined, at.Removal = codes, mask.Node, an.Removal(t, result)
+		v.Node.Origin = at
 	}
 	return result
 }
@@ -125,7 +127,7 @@ func onValues(mask, series *pipeline.Expr) *pipeline.Expr {
 		name, isColumn := e.Column()
 		switch {
 		case e.Equal(series):
-			return valuesColumn
+			return tables.ValuesColumn
 		case isColumn && !name.IsLevel(), e.Form == pipeline.Window, e.OfRows(), e.Size() > pipeline.MaxExprSize:
 			return nil
 		}
@@ -141,113 +143,108 @@ func onValues(mask, series *pipeline.Expr) *pipeline.Expr {
 }
 
 // parts splits loc's key into its rows and its columns, which are nil when left out.
-func (x *indexer) parts(in *interpreter, index argument) (rows, columns argument) {
-	values, ok := in.known(index.value)
-	if !ok || index.value.(*list).kind != "tuple" || index.value.(*list).lazy || len(values) != 2 || in.refreshView(x.of).kind != frameView {
-		return index, argument{}
+func (x *indexer) parts(an *analyzer, index interp.Argument) (rows, columns interp.Argument) {
+	values, ok := an.Py.KnownItems(index.Value)
+	if !ok || index.Value.(*interp.List).Kind != "tuple" || index.Value.(*interp.List).Lazy || len(values) != 2 || an.RefreshView(x.of).Kind != tables.Frame {
+		return index, interp.Argument{}
 	}
-	rows, columns = argument{value: in.decided(values[0])}, argument{value: in.decided(values[1])}
-	if pair, ok := index.node.(*python.Tuple); ok && len(pair.Elts) == 2 {
-		rows.node = pair.Elts[0]
+	rows, columns = interp.Argument{Value: an.Py.Resolve(values[0])}, interp.Argument{Value: an.Py.Resolve(values[1])}
+	if pair, ok := index.Node.(*python.Tuple); ok && len(pair.Elts) == 2 {
+		rows.Node = pair.Elts[0]
 	}
 	return rows, columns
 }
 
 // listsRows reports whether a key is sure to pick rows, and not one row or a column too.
-func (in *interpreter) listsRows(key value) bool {
+func (an *analyzer) listsRows(key interp.Value) bool {
 	switch key := key.(type) {
-	case *table:
-		return in.refreshView(key).expr != nil || key.labelsOf != nil || key.listsLabels
-	case *list:
-		return key.kind == "list" && in.asData(key) != nil
-	case *data:
-		return key.kind == "list" && key.expr != nil && key.expr.Form == pipeline.Result
+	case *tables.Table:
+		return an.RefreshView(key).Expr != nil || key.LabelsOf != nil || key.ListsLabels
+	case *interp.List:
+		return key.Kind == "list" && an.Py.AsData(key) != nil
+	case *interp.Data:
+		return key.Kind == "list" && key.Expr != nil && key.Expr.Form == pipeline.Result
 	}
 	return false
 }
 
-func (in *interpreter) isPosition(key value) bool {
+func (an *analyzer) isPosition(key interp.Value) bool {
 	e, ok := key.(*pipeline.Expr)
 	return ok && e.PyTypes == pipeline.PyInt
 }
 
-func isTuple(v value) bool {
-	l, ok := v.(*list)
-	return ok && l.kind == "tuple" && !l.lazy
+func isWholeSlice(v interp.Value) bool {
+	part, ok := v.(*interp.SliceValue)
+	return ok && part.Whole()
 }
 
-func isWholeSlice(v value) bool {
-	part, ok := v.(*sliceValue)
-	return ok && part.whole()
-}
-
-func (x *indexer) subscript(in *interpreter, index argument, site *python.Subscript) value {
+func (x *indexer) subscript(an *analyzer, index interp.Argument, site *python.Subscript) interp.Value {
 	t := x.of
-	rows, columns := x.parts(in, index)
-	written := rows.node
-	rows = in.resolved(rows, t)
-	v := in.refreshView(t)
-	allColumns := columns.value == nil || isWholeSlice(columns.value)
-	name, isLabel := label(columns.value)
-	names, isList := in.labels(columns.value)
+	rows, columns := x.parts(an, index)
+	written := rows.Node
+	rows = an.resolved(rows, t)
+	v := an.RefreshView(t)
+	allColumns := columns.Value == nil || isWholeSlice(columns.Value)
+	name, isLabel := tables.Label(columns.Value)
+	names, isList := an.Labels(columns.Value)
 	byLabel := x.kind == "loc" || x.kind == "at"
-	_, isSlice := rows.value.(*sliceValue)
-	_, isPosition := scalar.Int(rows.value)
-	reads := everything()
-	var picked *table
+	_, isSlice := rows.Value.(*interp.SliceValue)
+	_, isPosition := scalar.Int(rows.Value)
+	reads := tables.Everything()
+	var picked *tables.Table
 	switch {
-	case v.kind > seriesView || !allColumns && (!byLabel || !isList):
-	case x.kind == "loc" && in.isMask(rows.value):
+	case v.Kind > tables.Series || !allColumns && (!byLabel || !isList):
+	case x.kind == "loc" && an.isMask(rows.Value):
 		var at *edit.Filter
 		if site != nil && x.site != nil && site.Contains(x.site.Range()) && written != nil {
 			at = &edit.Filter{Whole: site, Receiver: x.site, Mask: written, Selects: !allColumns}
 		}
-		picked = in.filter(t, rows, at)
-	case isWholeSlice(rows.value) && isLabel:
-		return in.columnOf(t, name)
-	case isWholeSlice(rows.value):
-		picked = in.tableOf(&ops.Copy{}, in.nodeOf(t)).sharing(t)
-	case isSlice && in.consume(rows.value), in.listsRows(rows.value) && (x.kind == "loc" || x.kind == "iloc"):
-		reads = reading()
+		picked = an.filter(t, rows, at)
+	case isWholeSlice(rows.Value) && isLabel:
+		return an.ColumnOf(t, name)
+	case isWholeSlice(rows.Value):
+		picked = an.TableOf(&ops.Copy{}, an.NodeOf(t)).Sharing(t)
+	case isSlice && an.Py.Consume(rows.Value), an.listsRows(rows.Value) && (x.kind == "loc" || x.kind == "iloc"):
+		reads = tables.Reading()
 		if byLabel || !isSlice {
-			reads = reading(pipeline.Level(0))
+			reads = tables.Reading(pipeline.Level(0))
 		}
-		picked = in.someRows(x.kind+".__getitem__", in.nodeOf(t), reads, callWith(rows.value)).sharing(t)
-	case v.kind == seriesView && !byLabel && isPosition && v.columnType().Plain && v.columnType().Kind != pipeline.List:
-		step := ops.Method{Name: x.kind + ".__getitem__", Reads: []pipeline.Required{reading(pipeline.Values)}}
-		return resultOf(in.method(step, in.nodeOf(t), callWith(rows.value)), pipeline.PyTypesOf(v.columnType()))
-	case v.kind == frameView && x.kind == "iloc" && columns.value == nil && in.isPosition(rows.value):
-		one := in.newRow(t, true)
-		in.readRows(one)
+		picked = an.SomeRows(x.kind+".__getitem__", an.NodeOf(t), reads, interp.CallWith(rows.Value)).Sharing(t)
+	case v.Kind == tables.Series && !byLabel && isPosition && v.ColumnType().Plain && v.ColumnType().Kind != pipeline.List:
+		step := ops.Method{Name: x.kind + ".__getitem__", Reads: []pipeline.Required{tables.Reading(pipeline.Values)}}
+		return tables.ResultOf(an.AddMethod(step, an.NodeOf(t), interp.CallWith(rows.Value)), pipeline.PyTypesOf(v.ColumnType()))
+	case v.Kind == tables.Frame && x.kind == "iloc" && columns.Value == nil && an.isPosition(rows.Value):
+		one := an.newRow(t, true)
+		an.readRows(one)
 		return one
-	case !allColumns && (len(v.node.Schema.Index) == 1 || x.kind == "loc" && isTuple(rows.value)):
+	case !allColumns && (len(v.Node.Schema.Index) == 1 || x.kind == "loc" && interp.IsTuple(rows.Value)):
 		// Under several levels, any other pair of keys may be one row's labels.
-		reads = reading(append(names, pipeline.Level(0))...)
+		reads = tables.Reading(append(names, pipeline.Level(0))...)
 		// pandas may take the row first, whose other cells then decide the type.
-		pipeline.ObserveRow(false, names, v.node.Schema, &reads)
+		pipeline.ObserveRow(false, names, v.Node.Schema, &reads)
 	}
 	switch {
 	case picked == nil:
-		if columns.value != nil {
-			rows.value = in.newList("tuple", rows.value, columns.value)
+		if columns.Value != nil {
+			rows.Value = an.Py.NewList("tuple", rows.Value, columns.Value)
 		}
-		if in.mayRun(columns.value, 0) {
-			reads = everything()
+		if an.Py.MayRun(columns.Value, 0) {
+			reads = tables.Everything()
 		}
-		return in.opaqueResult(x.kind+".__getitem__", in.nodeOf(t), reads, callWith(rows.value)).sharing(t)
+		return an.OpaqueResult(x.kind+".__getitem__", an.NodeOf(t), reads, interp.CallWith(rows.Value)).Sharing(t)
 	case allColumns:
 		return picked
 	case isLabel:
-		column := in.columnOf(picked, name)
-		in.inherit(picked, column)
+		column := an.ColumnOf(picked, name)
+		an.inherit(picked, column)
 		return column
 	}
-	selected := in.tableOf(selection(names, columns.value), in.nodeOf(picked))
-	in.inherit(picked, selected)
+	selected := an.TableOf(tables.Selection(names, columns.Value), an.NodeOf(picked))
+	an.inherit(picked, selected)
 	return selected
 }
 
 // inherit makes a change of result count as one of the filtered table that it was cut from.
-func (in *interpreter) inherit(filtered, result *table) {
-	result.takenFrom = append(result.takenFrom, filtered)
+func (an *analyzer) inherit(filtered, result *tables.Table) {
+	result.TakenFrom = append(result.TakenFrom, filtered)
 }

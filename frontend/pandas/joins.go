@@ -3,43 +3,29 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
 
 // frameOf is the node of a value that pandas takes as a frame, or nil.
-func (in *interpreter) frameOf(v value) *pipeline.Node {
-	if t, ok := v.(*table); ok && in.refreshView(t).kind == frameView {
-		return in.cachedView(t).node
+func (an *analyzer) frameOf(v interp.Value) *pipeline.Node {
+	if t, ok := v.(*tables.Table); ok && an.RefreshView(t).Kind == tables.Frame {
+		return an.CachedView(t).Node
 	}
 	return nil
 }
 
-func (o *options) suffixes(in *interpreter) [2]string {
-	suffixes := [2]string{"_x", "_y"}
-	if !o.given("suffixes") {
-		return suffixes
-	}
-	values, ok := in.known(o.value("suffixes"))
-	if o.ok = o.ok && ok && len(values) == 2 && o.value("suffixes").(*list).kind != "set"; !o.ok {
-		return suffixes
-	}
-	for i, v := range values {
-		text, isText := constantText(v)
-		suffixes[i], o.ok = text, o.ok && (isText || scalar.Is(v, nil))
-	}
-	return suffixes
-}
-
 const mergeParameters = "right how on left_on right_on left_index right_index sort suffixes"
 
-func (tc *tableCall) merge() *table {
+func (tc *tableCall) merge() *tables.Table {
 	o := tc.options(mergeParameters + " * indicator validate")
 	right := tc.frameOf(o.value("right"))
-	_, isUnknown := o.value("right").(*unknown)
-	if !o.ok || right == nil && !isUnknown && !isTable(o.value("right")) || !tc.isFrame() {
+	_, isUnknown := o.value("right").(*interp.Unknown)
+	if !o.ok || right == nil && !isUnknown && !interp.IsTable(o.value("right")) || !tc.isFrame() {
 		return nil
 	}
 	left, other := tc.schema(), keyedByColumns()
@@ -48,9 +34,9 @@ func (tc *tableCall) merge() *table {
 	if !blind {
 		other = right.Schema
 	}
-	j := &ops.Join{Pairing: pipeline.Pairing{How: o.choice("how", "inner left right outer cross"), Sort: o.flag("sort", false), Suffixes: o.suffixes(tc.interpreter)}}
+	j := &ops.Join{Pairing: pipeline.Pairing{How: o.choice("how", "inner left right outer cross"), Sort: o.flag("sort", false), Suffixes: o.suffixes(tc.analyzer)}}
 	onIndex := [2]bool{o.flag("left_index", false), o.flag("right_index", false)}
-	if o.given("validate") {
+	if o.Given("validate") {
 		j.Validate = o.choice("validate", "one_to_one one_to_many many_to_one many_to_many 1:1 1:m m:1 m:m")
 	}
 	if scalar.Is(o.value("indicator"), true) {
@@ -59,14 +45,14 @@ func (tc *tableCall) merge() *table {
 		j.Indicator = o.label("indicator", "")
 	}
 	switch {
-	case onIndex[pipeline.Right] && !o.given("on") && !o.given("right_on") && onIndex[pipeline.Left] != o.given("left_on") && !j.Sort && j.Indicator == "":
+	case onIndex[pipeline.Right] && !o.Given("on") && !o.Given("right_on") && onIndex[pipeline.Left] != o.Given("left_on") && !j.Sort && j.Indicator == "":
 		return tc.withIndex(j, o, "left_on", "right")
 	case onIndex[pipeline.Left] || onIndex[pipeline.Right]:
 		o.ok = false
-	case o.given("on"):
-		j.Keys = [2][]pipeline.Name{o.keys(tc.interpreter, "on", left), o.keys(tc.interpreter, "on", other)}
-	case o.given("left_on") || o.given("right_on"):
-		j.Keys = [2][]pipeline.Name{o.keys(tc.interpreter, "left_on", left), o.keys(tc.interpreter, "right_on", other)}
+	case o.Given("on"):
+		j.Keys = [2][]pipeline.Name{o.keys(tc.analyzer, "on", left), o.keys(tc.analyzer, "on", other)}
+	case o.Given("left_on") || o.Given("right_on"):
+		j.Keys = [2][]pipeline.Name{o.keys(tc.analyzer, "left_on", left), o.keys(tc.analyzer, "right_on", other)}
 	case j.How != "cross":
 		common := slices.DeleteFunc(left.Names(), func(name pipeline.Name) bool { return !other.Has(name) })
 		j.Keys, j.Natural, o.ok = [2][]pipeline.Name{common, common}, true, o.ok && !left.Open && !other.Open
@@ -75,15 +61,15 @@ func (tc *tableCall) merge() *table {
 		return nil
 	}
 	if blind {
-		right = tc.method(ops.Method{Name: "pandas.DataFrame", Result: other}, nil, callWith(o.value("right")))
-		return tc.tableOf(j, tc.slot(), right)
+		right = tc.AddMethod(ops.Method{Name: "pandas.DataFrame", Result: other}, nil, interp.CallWith(o.value("right")))
+		return tc.TableOf(j, tc.slot(), right)
 	}
 	if h := tc.helper; h != nil && (h.Natural || !j.Natural) {
 		j.Avoids = h.Avoids
 	}
-	n := tc.add(j, tc.slot(), tc.slotted(right, o.arguments["right"].node, tc.node))
+	n := tc.Add(j, tc.slot(), tc.Slotted(right, o.Arguments["right"].Node, tc.Node))
 	n.Origin = tc.mergeSite()
-	return tc.newTable(viewOf(n))
+	return tc.NewTable(tables.ViewOf(n))
 }
 
 func keyedByColumns() *pipeline.Schema {
@@ -104,12 +90,12 @@ func joinable(j *ops.Join, left, right *pipeline.Schema) bool {
 }
 
 // joinOnIndex is frame.join.
-func (tc *tableCall) joinOnIndex() *table {
+func (tc *tableCall) joinOnIndex() *tables.Table {
 	o := tc.options("other on how lsuffix rsuffix")
 	j := &ops.Join{Pairing: pipeline.Pairing{How: o.choice("how", "left inner")}}
 	for side, name := range []string{"lsuffix", "rsuffix"} {
-		text, isText := constantText(o.value(name))
-		j.Suffixes[side], o.ok = text, o.ok && (isText || !o.given(name))
+		text, isText := interp.ConstantText(o.value(name))
+		j.Suffixes[side], o.ok = text, o.ok && (isText || !o.Given(name))
 	}
 	if joined := tc.withIndex(j, o, "on", "other"); joined != nil {
 		return joined
@@ -118,67 +104,67 @@ func (tc *tableCall) joinOnIndex() *table {
 }
 
 // joinKeepingColumns is any other join without suffixes. No name can clash, so the left columns pass by themselves.
-func (tc *tableCall) joinKeepingColumns() *table {
+func (tc *tableCall) joinKeepingColumns() *tables.Table {
 	o := tc.options("other on how")
 	o.choice("how", "left right inner outer")
-	keys, named := tc.labels(o.value("on"))
-	if !o.ok || !tc.isFrame() || tc.frameOf(o.value("other")) == nil || o.given("on") && !named {
+	keys, named := tc.Labels(o.value("on"))
+	if !o.ok || !tc.isFrame() || tc.frameOf(o.value("other")) == nil || o.Given("on") && !named {
 		return nil
 	}
-	reads := []pipeline.Required{readingKeys(tc.schema(), keys...)}
+	reads := []pipeline.Required{tables.ReadingKeys(tc.schema(), keys...)}
 	step := ops.Method{Name: "join", Reads: reads, Passes: true, Result: pipeline.Unmodelled()}
-	return tc.newTable(viewOf(tc.method(step, tc.nodeOf(tc.t), tc.call)))
+	return tc.NewTable(tables.ViewOf(tc.AddMethod(step, tc.NodeOf(tc.t), tc.Call)))
 }
 
 // withIndex joins a column, which the argument on names, or else the labels with the labels of another frame.
-func (tc *tableCall) withIndex(j *ops.Join, o *options, on, other string) *table {
+func (tc *tableCall) withIndex(j *ops.Join, o *options, on, other string) *tables.Table {
 	right := tc.frameOf(o.value(other))
 	if !o.ok || right == nil || !tc.isFrame() || len(right.Schema.Index) != 1 || j.How != "left" && j.How != "inner" {
 		return nil
 	}
 	level, index := []pipeline.Name{pipeline.Level(0)}, tc.schema().Index
 	j.KeepsLabels, j.Keys = true, [2][]pipeline.Name{level, level}
-	if o.given(on) {
-		j.Keys[pipeline.Left] = o.keys(tc.interpreter, on, tc.schema())
+	if o.Given(on) {
+		j.Keys[pipeline.Left] = o.keys(tc.analyzer, on, tc.schema())
 	} else if len(index) != 1 || j.How != "left" || index[0].Name != right.Schema.Index[0].Name {
 		return nil // the order and the name of the labels would depend on the rows
 	}
-	if !o.ok || !joinable(j, tc.schema(), right.Schema) || o.given(on) && j.Keys[pipeline.Left][0].IsLevel() {
+	if !o.ok || !joinable(j, tc.schema(), right.Schema) || o.Given(on) && j.Keys[pipeline.Left][0].IsLevel() {
 		return nil
 	}
-	return tc.tableOf(j, tc.slot(), tc.slotted(right, o.arguments[other].node, tc.node))
+	return tc.TableOf(j, tc.slot(), tc.Slotted(right, o.Arguments[other].Node, tc.Node))
 }
 
 // concat is pandas.concat along the rows, or nil.
-func (in *interpreter) concat(c *call) value {
-	o := c.options("objs * axis join ignore_index sort")
-	parts, isList := o.value("objs").(*list)
+func (an *analyzer) concat(c *interp.Call) interp.Value {
+	o := readOptions(c, "objs * axis join ignore_index sort")
+	parts, isList := o.value("objs").(*interp.List)
 	renumber := o.flag("ignore_index", false)
-	if o.choice("join", "outer"); o.flag("sort", false) || o.onColumns() || !o.ok || !isList || parts.growing > 0 || parts.kind == "set" {
+	if o.choice("join", "outer"); o.flag("sort", false) || o.onColumns() || !o.ok || !isList || parts.Growing > 0 || parts.Kind == "set" {
 		return nil
 	}
-	content := in.items(parts)
-	if len(content.values) == 0 || slices.ContainsFunc(content.values, func(v value) bool { return in.frameOf(v) == nil || v.(*table).optional }) {
+	content := an.Py.Items(parts)
+	if len(content.Values) == 0 || slices.ContainsFunc(content.Values, func(v interp.Value) bool { return an.frameOf(v) == nil || v.(*tables.Table).Optional }) {
 		return nil
 	}
 	var codes []python.Expr
-	switch display := o.arguments["objs"].node.(type) {
+	switch display := o.Arguments["objs"].Node.(type) {
 	case *python.List:
 		codes = display.Elts
 	case *python.Tuple:
 		codes = display.Elts
 	}
-	if len(codes) != len(content.values) || slices.ContainsFunc(codes, python.IsStarred) {
-		codes = make([]python.Expr, len(content.values))
+	if len(codes) != len(content.Values) || slices.ContainsFunc(codes, python.IsStarred) {
+		codes = make([]python.Expr, len(content.Values))
 	}
 	var inputs []*pipeline.Node
-	for i, part := range content.values {
-		inputs = append(inputs, in.slotted(in.frameOf(part), codes[i], c.node))
+	for i, part := range content.Values {
+		inputs = append(inputs, an.Slotted(an.frameOf(part), codes[i], c.Node))
 	}
-	if content.open {
+	if content.Open {
 		// Any of them may be absent, or there several times.
-		in.gap("only the running script knows what this concat joins")
-		in.facts.unordered = true
+		an.Py.Gap("only the running script knows what this concat joins")
+		an.unordered = true
 	}
-	return in.renumbered(in.add(&ops.Concat{Repeats: content.open}, inputs...), renumber)
+	return an.renumbered(an.Add(&ops.Concat{Repeats: content.Open}, inputs...), renumber)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -156,12 +157,12 @@ func operatorsDoc(t *testing.T) string {
 			doc.WriteString("`" + strings.Join(line, "` `") + "`\n")
 		}
 	}
-	functions := slices.DeleteFunc(sortedKeys(pipeline.Functions), func(name string) bool { return name == "cast" || name == "store" || name == "neg" })
+	functions := slices.DeleteFunc(slices.Sorted(maps.Keys(pipeline.Functions)), func(name string) bool { return name == "cast" || name == "store" || name == "neg" })
 	list("Column functions", "These treat each row by itself. So do `between`, `numpy.select` and `df.loc[mask, column] = value`.", functions)
 	list("Aggregates", "In `groupby`, `agg` and `transform`. A filter on their result moves only where a fold proof succeeds.", pipeline.OfGroups.Names())
 	list("Windows", "Within groups, these let a filter on the keys pass.", pipeline.Windows)
 	list("Calls that need every row but not every column", "These stop filters. Readers above them are still pruned, as they are above `len`, loops over rows,\n"+
-		"any method of a Series, and any use of groups that names its columns.", slices.Concat(sortedKeys(columnwise), sortedKeys(drawing), sortedKeys(longFormDrawings)))
+		"any method of a Series, and any use of groups that names its columns.", slices.Concat(slices.Sorted(maps.Keys(columnwise)), slices.Sorted(maps.Keys(drawing)), slices.Sorted(maps.Keys(longFormDrawings))))
 	return doc.String()
 }
 

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/interp"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
@@ -22,8 +24,8 @@ var (
 	queryToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`" + `|@\s*|[&|]`)
 )
 
-// queryVariables lists the variables that a text would read if it were a query.
-func queryVariables(text string) (names []string) {
+// VariablesIn lists the variables that a text would read if it were a query.
+func (*analyzer) VariablesIn(text string) (names []string) {
 	if !strings.Contains(text, "@") {
 		return nil
 	}
@@ -74,131 +76,209 @@ func parseQuery(text string) python.Expr {
 	return e
 }
 
-func (in *interpreter) queryName(name string) value {
+// query is the dialect of query and eval, in which a name is a column of a frame.
+type query struct {
+	*analyzer
+	of *tables.Table
+}
+
+func (query) Variable(name string) string {
 	if local, ok := strings.CutPrefix(name, localPrefix); ok {
-		return in.lookup(local)
+		return local
+	}
+	return ""
+}
+
+func (q query) Eval(e python.Expr) interp.Value {
+	switch e := e.(type) {
+	case *python.Name:
+		return q.queryName(e.ID)
+	case *python.BoolOp:
+		operator, result := "&", q.Py.Eval(e.Values[0])
+		if e.Op == "or" {
+			operator = "|"
+		}
+		for _, operand := range e.Values[1:] {
+			result = q.Py.Binary(operator, interp.Argument{Value: result}, q.Py.Argument(operand))
+		}
+		return result
+	case *python.UnaryOp:
+		operand := q.Py.Eval(e.Operand)
+		if e.Op == "not" && interp.IsTable(operand) {
+			return q.Py.Unary("~", operand)
+		}
+		return q.Py.Unary(e.Op, operand)
+	case *python.Compare:
+		return q.chain(q.Py.Argument(e.Left), e.Ops, e.Comparators)
+	}
+	return nil
+}
+
+// chain is a < b < c, of which all parts are computed.
+func (q query) chain(left interp.Argument, operators []string, operands []python.Expr) interp.Value {
+	release := q.Py.KeepAlive(left.Value)
+	right := q.Py.Argument(operands[0])
+	release()
+	result := q.test(operators[0], left, right)
+	if len(operators) == 1 {
+		return result
+	}
+	return q.Py.Binary("&", interp.Argument{Value: result}, interp.Argument{Value: q.chain(right, operators[1:], operands[1:])})
+}
+
+func (q query) test(operator string, left, right interp.Argument) interp.Value {
+	switch operator {
+	case "is", "is not":
+	case "in", "not in":
+		if t, ok := left.Value.(*tables.Table); ok {
+			return q.queryMembership(operator == "not in", t, right)
+		}
+	default:
+		if result, ok := q.queryTime(left, right); ok {
+			return result
+		}
+		if result, ok := q.queryEquality(operator, left, right); ok {
+			return result
+		}
+	}
+	return q.Py.Compare(operator, left, right)
+}
+
+// queryMembership is `t in values`, which a query turns into isin.
+func (an *analyzer) queryMembership(negated bool, t *tables.Table, values interp.Argument) (found interp.Value) {
+	if c := (&interp.Call{Positional: []interp.Argument{values}}); an.RefreshView(t).Expr == nil {
+		found = an.unmodelledMethod(t, "isin", c)
+	} else {
+		found = an.seriesCall(t, "isin", c)
+	}
+	if negated {
+		return an.Py.Unary("~", found)
+	}
+	return found
+}
+
+func (q query) queryName(name string) interp.Value {
+	if local := q.Variable(name); local != "" {
+		return q.Py.Lookup(local)
 	}
 	if quoted, ok := strings.CutPrefix(name, quotedPrefix); ok {
 		text, _ := hex.DecodeString(quoted)
 		name = string(text)
 	}
-	schema := in.refreshView(in.query).node.Schema
+	schema := q.RefreshView(q.of).Node.Schema
 	special := words.In(name, "index columns ilevel_0 ilevel_1 inf Inf Timestamp datetime list tuple")
 	switch resolved, ok := schema.Resolve(pipeline.Name(name)); {
 	case !ok || special && !schema.Has(resolved):
 		// It may be a level of the index, or one of pandas' own names.
-		in.reveal(in.query, "a query")
-		return in.newTable(view{kind: seriesView, node: in.cachedView(in.query).node, expr: in.opaqueColumn()})
+		q.Py.Reveal(q.of, "a query")
+		return q.NewTable(tables.View{Kind: tables.Series, Node: q.CachedView(q.of).Node, Expr: q.OpaqueColumn()})
 	case resolved.IsLevel():
-		return in.newTable(view{kind: seriesView, node: in.cachedView(in.query).node, expr: pipeline.Col(resolved)})
+		return q.NewTable(tables.View{Kind: tables.Series, Node: q.CachedView(q.of).Node, Expr: pipeline.Col(resolved)})
 	default:
-		return in.columnOf(in.query, resolved)
+		return q.ColumnOf(q.of, resolved)
 	}
 }
 
 // queryTime covers a comparison with a value that a query, unlike a mask, turns into a Timestamp beside a column of times.
-func (in *interpreter) queryTime(left, right argument) (value, bool) {
-	if !isTable(left.value) {
+func (an *analyzer) queryTime(left, right interp.Argument) (interp.Value, bool) {
+	if !interp.IsTable(left.Value) {
 		left, right = right, left
 	}
-	t, ok := left.value.(*table)
-	single, isScalar := right.value.(*pipeline.Expr)
-	if !ok || !isScalar || in.refreshView(t).expr == nil || single.PyTypes.Within(pipeline.PyText|pipeline.PyBool|pipeline.PyTime) {
+	t, ok := left.Value.(*tables.Table)
+	single, isScalar := right.Value.(*pipeline.Expr)
+	if !ok || !isScalar || an.RefreshView(t).Expr == nil || single.PyTypes.Within(pipeline.PyText|pipeline.PyBool|pipeline.PyTime) {
 		return nil, false
 	}
 	number, isNumber := single.Number()
-	column := in.cachedView(t).columnType()
+	column := an.CachedView(t).ColumnType()
 	// No number under 1000 reads as a date.
 	if column.Kind != pipeline.Time && (column.Kind != pipeline.Unknown || column.Guessed || isNumber && number < 1000) {
 		return nil, false
 	}
-	return in.sameLabels(t, "between", callWith(single)), true
+	return an.sameLabels(t, "between", interp.CallWith(single)), true
 }
 
 // queryEquality covers == and != with a list or a text, which a query turns into isin.
-func (in *interpreter) queryEquality(operator string, left, right argument) (value, bool) {
-	if !isTable(left.value) {
+func (an *analyzer) queryEquality(operator string, left, right interp.Argument) (interp.Value, bool) {
+	if !interp.IsTable(left.Value) {
 		left, right = right, left
 	}
-	t, ok := left.value.(*table)
-	if !ok || operator != "==" && operator != "!=" || isTable(right.value) || in.refreshView(t).expr == nil {
+	t, ok := left.Value.(*tables.Table)
+	if !ok || operator != "==" && operator != "!=" || interp.IsTable(right.Value) || an.RefreshView(t).Expr == nil {
 		return nil, false
 	}
-	column := in.cachedView(t).columnType()
-	if single, ok := right.value.(*pipeline.Expr); ok {
+	column := an.CachedView(t).ColumnType()
+	if single, ok := right.Value.(*pipeline.Expr); ok {
 		sameAsMask := column.Logic == pipeline.NaNLogic && (column.Kind == pipeline.Text || column.Guessed && column.Kind != pipeline.Time)
 		if sameAsMask || single.PyTypes.Within(pipeline.PyNumeric|pipeline.PyBool|pipeline.PyTime) {
 			return nil, false
 		}
 		if single.PyTypes != pipeline.PyText {
-			return in.sameLabels(t, "isin", callWith(single)), true
+			return an.sameLabels(t, "isin", interp.CallWith(single)), true
 		}
-		right = argument{value: in.newList("list", single)}
-	} else if l, isList := right.value.(*list); !isList || l.kind != "list" {
-		return in.sameLabels(t, "isin", callWith(right.value)), true
+		right = interp.Argument{Value: an.Py.NewList("list", single)}
+	} else if l, isList := right.Value.(*interp.List); !isList || l.Kind != "list" {
+		return an.sameLabels(t, "isin", interp.CallWith(right.Value)), true
 	}
-	return in.membership(operator == "!=", left, right), true
+	return an.queryMembership(operator == "!=", t, right), true
 }
 
 // evaluated is the value of the text that query or eval is given, or nil.
-func (tc *tableCall) evaluated() value {
+func (tc *tableCall) evaluated() interp.Value {
 	o := tc.options("expr * engine")
 	o.choice("engine", "python numexpr")
-	text, isText := constantText(o.value("expr"))
+	text, isText := interp.ConstantText(o.value("expr"))
 	if e := parseQuery(text); o.ok && isText && e != nil && tc.isFrame() {
-		outer := tc.query
-		tc.query = tc.t
-		defer func() { tc.query = outer }()
-		return tc.withQuerySettings(tc.eval(e), o.arguments["expr"])
+		return tc.withQuerySettings(tc.Py.EvalIn(query{tc.analyzer, tc.t}, e), o.Arguments["expr"])
 	}
 	// It can read any variable that it names or, if it is not known, any at all.
-	names := queryVariables(text)
-	if !isText || len(tc.keywords) > 0 {
-		tc.here().variables(func(name string, _ value) bool { names = append(names, name); return false })
+	names := tc.VariablesIn(text)
+	if !isText || len(tc.Keywords) > 0 {
+		tc.Here().Variables(func(name string, _ interp.Value) bool { names = append(names, name); return false })
 	}
 	for _, name := range names {
-		if v := tc.frame.scope.cell(name).value; isText || !isCallable(v) {
-			tc.reveal(v, "a query")
+		if v := tc.Py.Variable(name); isText || !interp.IsCallable(v) {
+			tc.Py.Reveal(v, "a query")
 		}
 	}
 	return nil
 }
 
-func (tc *tableCall) queryRows() *table {
+func (tc *tableCall) queryRows() *tables.Table {
 	mask := tc.evaluated()
 	if mask == nil || !tc.isMask(mask) {
-		tc.reveal(mask, "a query")
+		tc.Py.Reveal(mask, "a query")
 		return nil
 	}
-	result := tc.filter(tc.t, argument{value: mask}, nil)
-	tc.removable(tc.cachedView(result).node, result)
+	result := tc.filter(tc.t, interp.Argument{Value: mask}, nil)
+	tc.removable(tc.CachedView(result).Node, result)
 	return result
 }
 
-func (tc *tableCall) evalColumn() *table {
+func (tc *tableCall) evalColumn() *tables.Table {
 	result := tc.evaluated()
-	if t, ok := result.(*table); ok && !tc.inPlace && tc.refreshView(t).kind == seriesView {
-		v := tc.consumeView(t)
-		v.name = nil
-		return tc.newTable(v).sharing(t.base)
+	if t, ok := result.(*tables.Table); ok && !tc.inPlace && tc.RefreshView(t).Kind == tables.Series {
+		v := tc.ConsumeView(t)
+		v.Name = nil
+		return tc.NewTable(v).Sharing(t.Base)
 	}
-	tc.reveal(result, "eval")
+	tc.Py.Reveal(result, "eval")
 	return nil
 }
 
 // withQuerySettings marks the constants that a query's text has from settings, as in f"amount > {limit}".
 // If a setting is more of the text than one constant, no part of the query can be written elsewhere.
-func (in *interpreter) withQuerySettings(result value, text argument) value {
-	s := settingOf(text.value)
-	t, isTable := result.(*table)
-	if s == nil || !isTable || in.refreshView(t).expr == nil {
+func (an *analyzer) withQuerySettings(result interp.Value, text interp.Argument) interp.Value {
+	s := interp.SettingOf(text.Value)
+	t, isTable := result.(*tables.Table)
+	if s == nil || !isTable || an.RefreshView(t).Expr == nil {
 		return result
 	}
-	e, whole := in.cachedView(t).expr, s.parts == nil
+	e, whole := an.CachedView(t).Expr, s.Parts == nil
 	spells := func(part, constant *pipeline.Expr) bool {
 		return part != nil && constant.Form == pipeline.Constant && constant.Equal(part.Today())
 	}
-	for _, part := range s.parts {
+	for _, part := range s.Parts {
 		count := 0
 		e.Rewrite(func(constant *pipeline.Expr) *pipeline.Expr {
 			if spells(part, constant) {
@@ -209,21 +289,21 @@ func (in *interpreter) withQuerySettings(result value, text argument) value {
 		whole = whole || count != 1
 	}
 	unspelt := func(constant *pipeline.Expr) *pipeline.Expr {
-		return named(constant, in.settingID(text.value.(*pipeline.Expr).ID, constant.Key()), setting{calls: s.calls})
+		return interp.NewSetting(constant, an.Py.SettingID(text.Value.(*pipeline.Expr).ID, constant.Key()), interp.Setting{Calls: s.Calls})
 	}
 	e = e.Rewrite(func(constant *pipeline.Expr) *pipeline.Expr {
 		switch name, isColumn := constant.Column(); {
 		case whole && isColumn && name.IsLabel():
-			return in.namedColumn(name, unspelt(name.Label()))
+			return an.NamedColumn(name, unspelt(name.Label()))
 		case constant.Form != pipeline.Constant || constant.IsNamed():
 		case whole:
 			return unspelt(constant)
 		default:
-			if i := slices.IndexFunc(s.parts, func(part *pipeline.Expr) bool { return spells(part, constant) }); i >= 0 {
-				return withSetting(s.parts[i], func(part *setting) { part.calls = withCalls(part.calls, s.calls) })
+			if i := slices.IndexFunc(s.Parts, func(part *pipeline.Expr) bool { return spells(part, constant) }); i >= 0 {
+				return interp.WithSetting(s.Parts[i], func(part *interp.Setting) { part.Calls = interp.WithCalls(part.Calls, s.Calls) })
 			}
 		}
 		return constant
 	})
-	return in.newTable(in.consumeView(t).with(e))
+	return an.NewTable(an.ConsumeView(t).With(e))
 }

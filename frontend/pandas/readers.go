@@ -10,7 +10,9 @@ import (
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/pandas/reader"
+	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
@@ -20,122 +22,124 @@ import (
 // flatReaders give one frame with plain columns, of which nothing else is known.
 var flatReaders = words.Of("read_json read_fwf read_stata read_spss read_sas read_xml read_orc read_sql_table read_clipboard")
 
-func (in *interpreter) read(function string, c *call) value {
-	whole, quiet := true, in.quiet()
+func (an *analyzer) read(function string, c *interp.Call) interp.Value {
+	whole, quiet := true, an.Py.IsQuiet()
 	var args []pipeline.Parameter
-	for _, arg := range slices.Concat(c.positional, c.keywords) {
-		e := in.readerArgument(arg.name, arg.value)
-		args, whole = append(args, pipeline.Parameter{Name: arg.name, Value: e}), whole && !e.Has(pipeline.Variable, pipeline.Opaque)
+	for _, arg := range slices.Concat(c.Positional, c.Keywords) {
+		e := an.readerArgument(arg.Name, arg.Value)
+		args, whole = append(args, pipeline.Parameter{Name: arg.Name, Value: e}), whole && !e.Has(pipeline.Variable, pipeline.Opaque)
 	}
-	if in.udf != nil {
-		in.effects++ // the file may change between two calls
+	if an.Py.Callback() != nil {
+		an.Py.NoteEffect() // the file may change between two calls
 	}
-	if strings.HasPrefix(function, "read_sql") && !slices.ContainsFunc(c.values(), func(v value) bool { _, ok := v.(*connection); return ok }) {
-		in.exposeNamed(c.values(), function)
+	if strings.HasPrefix(function, "read_sql") && !slices.ContainsFunc(c.Values(), func(v interp.Value) bool { _, ok := v.(*interp.Connection); return ok }) {
+		an.Py.ExposeNamed(c.Values(), function)
 	}
 	r, err := reader.NewCall(function, args)
-	if err != nil || len(c.spread) > 0 {
+	if err != nil || len(c.Spread) > 0 {
 		if err != nil && r != nil {
-			in.note(function + " keeps all its columns: " + err.Error())
+			an.note(function + " keeps all its columns: " + err.Error())
 		}
-		if flatReaders[function] && len(c.spread) == 0 && !slices.ContainsFunc(c.keywords, func(arg argument) bool {
-			return words.In(arg.name, "chunksize iterator typ header orient") && !scalar.Is(arg.value, "records")
+		if flatReaders[function] && len(c.Spread) == 0 && !slices.ContainsFunc(c.Keywords, func(arg interp.Argument) bool {
+			return words.In(arg.Name, "chunksize iterator typ header orient") && !scalar.Is(arg.Value, "records")
 		}) {
-			return in.newTable(viewOf(in.method(ops.Method{Name: "pandas." + function}, nil, c)))
+			return an.NewTable(tables.ViewOf(an.AddMethod(ops.Method{Name: "pandas." + function}, nil, c)))
 		}
-		return in.callTame(function, c, false)
+		return an.Py.CallTame(function, c, false)
 	}
-	if choose := c.keyword("usecols"); isCallable(choose) {
-		r.Keeps = func(name pipeline.Name) (bool, bool) { return in.keepsColumn(choose, name) }
+	if choose := c.Keyword("usecols"); interp.IsCallable(choose) {
+		r.Keeps = func(name pipeline.Name) (bool, bool) { return an.keepsColumn(choose, name) }
 	}
-	read := r.Step(in.described(r))
-	if read.Knows = in.here().knows; whole {
+	read := r.Step(an.described(r))
+	if read.Knows = an.Here().Knows; whole {
 		read.Args = args
 	} else {
-		in.gap("only the running script knows an argument of " + function)
+		an.Py.Gap("only the running script knows an argument of " + function)
 	}
-	in.facts.unordered = in.facts.unordered || !read.Loads.Open && read.Described == nil
-	at := &edit.Reader{At: in.here(), Call: c.node, Reader: r, Written: map[string]python.Expr{}, Quiet: quiet}
-	for i, arg := range slices.Concat(c.positional, c.keywords) {
-		if arg.name == "" {
-			arg.name = r.Ordered[i]
+	an.unordered = an.unordered || !read.Loads.Open && read.Described == nil
+	at := &edit.Reader{At: an.Here(), Call: c.Node, Reader: r, Written: map[string]python.Expr{}, Quiet: quiet}
+	for i, arg := range slices.Concat(c.Positional, c.Keywords) {
+		if arg.Name == "" {
+			arg.Name = r.Ordered[i]
 		}
-		at.Written[arg.name] = arg.node
+		at.Written[arg.Name] = arg.Node
 	}
-	n := in.add(read)
-	if c.node != nil && len(c.node.Args)+len(c.node.Keywords) >= 1 {
+	n := an.Add(read)
+	if c.Node != nil && len(c.Node.Args)+len(c.Node.Keywords) >= 1 {
 		n.Origin = at
 	}
-	return in.newTable(viewOf(n))
+	return an.NewTable(tables.ViewOf(n))
 }
 
 // readerArgument writes an argument, with a Variable for each part that only the running script knows.
-func (in *interpreter) readerArgument(name string, v value) *pipeline.Expr {
-	if e := in.toExpr(v); e != nil {
+func (an *analyzer) readerArgument(name string, v interp.Value) *pipeline.Expr {
+	if e := an.Py.ToExpr(v); e != nil {
 		return e
 	}
 	collection := pipeline.Expr{Form: pipeline.Collection, PyTypes: pipeline.PyOther}
-	var parts []value
+	var parts []interp.Value
 	switch v := v.(type) {
-	case *connection, workingPath:
-		return (&planner{interpreter: in}).value(v, 0)
-	case *table:
+	case *interp.Connection, interp.WorkingPath:
+		return (&tables.ArgumentWriter{Tracker: an.Tracker}).Value(v, 0)
+	case *tables.Table:
 		if name == "filters" {
-			return in.members(argument{value: v})
+			return an.Members(interp.Argument{Value: v})
 		}
-	case *list:
-		if values, ok := in.known(v); ok && !slices.Contains(values, value(v)) {
-			collection.Name, parts = v.kind, values
+	case *interp.List:
+		if values, ok := an.Py.KnownItems(v); ok && !slices.Contains(values, interp.Value(v)) {
+			collection.Name, parts = v.Kind, values
 		}
-	case *dict:
-		if content := in.entries(v); !content.open && !slices.Contains(content.values, value(v)) {
+	case *interp.Dict:
+		if content := an.Py.Entries(v); !content.Open && !slices.Contains(content.Values, interp.Value(v)) {
 			collection.Name = "dict"
-			for i, key := range content.keys {
-				parts = append(parts, key, content.values[i])
+			for i, key := range content.Keys {
+				parts = append(parts, key, content.Values[i])
 			}
 		}
 	}
 	for _, part := range parts {
-		in.tick()
-		collection.Args = append(collection.Args, in.readerArgument(name, part))
+		an.Py.Tick()
+		collection.Args = append(collection.Args, an.readerArgument(name, part))
 	}
 	if collection.Name != "" {
 		return pipeline.New(collection)
 	}
-	if _, isUnknown := v.(*unknown); isCallable(v) && name == "usecols" {
-		in.cellFunction(v, &call{}, pipeline.TypeOf(pipeline.Text))
-	} else if in.reveal(v, "a reader"); isCallable(v) || isUnknown {
-		in.effects++
-		in.epoch++
+	if _, isUnknown := v.(*interp.Unknown); interp.IsCallable(v) && name == "usecols" {
+		an.cellFunction(v, &interp.Call{}, pipeline.TypeOf(pipeline.Text))
+	} else if an.Py.Reveal(v, "a reader"); interp.IsCallable(v) || isUnknown {
+		an.Py.NoteUnknownCode()
 	}
-	return pipeline.New(pipeline.Expr{Form: pipeline.Variable, ID: in.nextID(), PyTypes: pipeline.PyOther})
+	return pipeline.New(pipeline.Expr{Form: pipeline.Variable, ID: an.Py.NextID(), PyTypes: pipeline.PyOther})
 }
 
-func (in *interpreter) keepsColumn(choose value, name pipeline.Name) (kept, known bool) {
-	trial := in.checkpoint()
-	in.listing++
-	defer func() { in.listing--; in.restore(trial) }()
-	kept, known = in.truth(in.invoke(choose, callWith(name.Label()))).Value.(bool)
+func (an *analyzer) keepsColumn(choose interp.Value, name pipeline.Name) (kept, known bool) {
+	trial := an.Py.Checkpoint()
+	defer an.Py.Restore(trial)
+	defer an.Py.TrustSettings()()
+	kept, known = an.Py.Truth(an.Py.Invoke(choose, interp.CallWith(name.Label()))).Value.(bool)
 	return kept, known
 }
 
 // described looks at the data, unless the script itself may have written or moved it.
-func (in *interpreter) described(r *reader.Call) *catalog.Table {
+func (an *analyzer) described(r *reader.Call) *catalog.Table {
 	source, ok := r.Source()
-	if ok && (r.Format == catalog.Parquet || r.Format == catalog.Feather) && in.mayHaveWritten(source.Path) {
+	if ok && (r.Format == catalog.Parquet || r.Format == catalog.Feather) && an.Py.MayHaveWritten(source.Path) {
 		r.Unreadable = "the script writes this file, perhaps with two levels of column names"
 	}
-	if !ok || source.Path == "" || in.mayBeUnpacked(source.Path) || in.mayHaveWritten(source.Path) || in.facts.movedAway && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
+	if !ok || source.Path == "" || an.Py.MayBeUnpacked(source.Path) || an.Py.MayHaveWritten(source.Path) {
 		return nil
 	}
-	described, err := in.Surroundings.Describe(source)
+	if an.Py.MayHaveMoved() && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
+		return nil
+	}
+	described, err := an.Surroundings.Describe(source)
 	switch {
 	case err != nil && !errors.Is(err, catalog.ErrMissing):
-		in.note(fmt.Sprintf("the columns of %s are unknown: %v", source.Path, err))
+		an.note(fmt.Sprintf("the columns of %s are unknown: %v", source.Path, err))
 		r.Unreadable = err.Error()
 		return nil
 	case described != nil && described.Irregular != "":
-		in.note(fmt.Sprintf("%s keeps all its columns: %s", source.Path, described.Irregular))
+		an.note(fmt.Sprintf("%s keeps all its columns: %s", source.Path, described.Irregular))
 	}
 	return described
 }

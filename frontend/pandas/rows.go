@@ -3,7 +3,9 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -14,8 +16,9 @@ type rowCells struct{ exprs []*pipeline.Expr }
 
 // row is one row of a table, as apply, iterrows and itertuples give it or as a loop over a Series reads it.
 type row struct {
-	table *table
-	node  *pipeline.Node
+	analyzer *analyzer
+	table    *tables.Table
+	node     *pipeline.Node
 	// cells is set while the row's values are Argument leaves.
 	cells *rowCells
 	read  []*pipeline.Expr
@@ -25,14 +28,14 @@ type row struct {
 	boxed bool
 	// unlabelled is set for a tuple that may not start with the row's label.
 	unlabelled bool
-	// in is the function that it was made for.
-	in *udfRun
+	// callback is the function that it was made for.
+	callback *interp.Callback
 	// step records what a loop has read.
 	step *ops.Method
 }
 
 // cell is the value of a column in the row.
-func (r *row) cell(in *interpreter, column *pipeline.Expr) value {
+func (r *row) cell(an *analyzer, column *pipeline.Expr) interp.Value {
 	t := column.TypeIn(r.node.Schema)
 	pyTypes := pipeline.PyTypesOf(t)
 	holdsText := slices.ContainsFunc(r.node.Schema.Columns, func(c *pipeline.Column) bool { return c.Type.Kind == pipeline.Text && !c.Unsure })
@@ -46,29 +49,33 @@ func (r *row) cell(in *interpreter, column *pipeline.Expr) value {
 		r.read = append(r.read, column)
 		r.update()
 	}
-	if r.cells == nil || r.in != in.udf || r.dirty {
-		if r.in != in.udf && r.cells != nil {
-			r.setWhole() // an inner function cannot name the cells of an outer one
+	if r.cells == nil || r.callback != an.Py.Callback() || r.dirty {
+		if r.callback != an.Py.Callback() && r.cells != nil {
+			r.ReadAll() // an inner function cannot name the cells of an outer one
 		}
-		return in.cellValue(in.fresh(pyTypes), t)
+		return an.cellValue(an.Py.Fresh(pyTypes), t)
 	}
 	i := slices.IndexFunc(r.cells.exprs, column.Equal)
 	if i < 0 {
 		i, r.cells.exprs = len(r.cells.exprs), append(r.cells.exprs, column)
 	}
-	return in.cellValue(argumentLeaf(i, pyTypes), t)
+	return an.cellValue(argumentLeaf(i, pyTypes), t)
 }
 
-func (r *row) setWhole() {
+func (*row) Parts() []interp.Value { return nil }
+func (r *row) Table() interp.Table { return r.table }
+func (r *row) EndLoop()            { r.analyzer.readRows(r) }
+
+func (r *row) ReadAll() {
 	r.whole = true
 	r.update()
 }
 
 // mayChange allows for a change of a row, which may be a view of its table.
-func (r *row) mayChange(in *interpreter) {
+func (r *row) mayChange(an *analyzer) {
 	if r.boxed && !r.dirty {
 		if r.dirty = true; r.step != nil && r.table != nil {
-			in.forgetContent(r.table)
+			an.ForgetContent(r.table)
 		}
 	}
 }
@@ -112,112 +119,114 @@ func (r *row) infersDtype() bool {
 }
 
 // readRows adds the step of a loop that is no fold.
-func (in *interpreter) readRows(r *row) {
+func (an *analyzer) readRows(r *row) {
 	if r.step != nil {
 		return
 	}
 	r.step = &ops.Method{Name: "a look at single rows", Result: pipeline.Unmodelled()}
 	r.update()
-	in.add(r.step, r.node)
-	in.gap("a row by itself is not part of a plan")
-	if r.table != nil && (r.dirty || in.cachedView(r.table).node != nil && in.cachedView(r.table).expr == nil && in.cachedView(r.table).node.Source() != r.node.Source()) {
+	an.Add(r.step, r.node)
+	an.Py.Gap("a row by itself is not part of a plan")
+	if r.table != nil && (r.dirty || an.CachedView(r.table).Node != nil && an.CachedView(r.table).Expr == nil && an.CachedView(r.table).Node.Source() != r.node.Source()) {
 		// The table has changed under the loop.
-		in.forgetContent(r.table)
+		an.ForgetContent(r.table)
 	}
 }
 
-func (r *row) label(in *interpreter) value {
+func (r *row) label(an *analyzer) interp.Value {
 	if len(r.node.Schema.Index) == 1 {
-		return r.cell(in, pipeline.Col(pipeline.Level(0)))
+		return r.cell(an, pipeline.Col(pipeline.Level(0)))
 	}
-	r.cell(in, pipeline.Col(pipeline.Level(0)))
-	return in.newData("", 0)
+	r.cell(an, pipeline.Col(pipeline.Level(0)))
+	return an.Py.NewData("", 0)
 }
 
 // anything is a part of the row that is not followed.
-func (r *row) anything(in *interpreter) value {
-	r.setWhole()
-	return &data{born: -1}
+func (r *row) anything(an *analyzer) interp.Value {
+	r.ReadAll()
+	return &interp.Data{Born: -1}
 }
 
-func (r *row) attribute(in *interpreter, name string) value {
+func (r *row) attribute(an *analyzer, name string) interp.Value {
 	switch {
 	case r.boxed && name == "name", !r.boxed && name == "Index" && !r.unlabelled:
-		return r.label(in)
+		return r.label(an)
 	case r.boxed && properties[name], !r.boxed && (name[0] == '_' || name == "index" || name == "count"):
-		return r.anything(in)
+		return r.anything(an)
 	case r.boxed && seriesAPI[name]:
-		return &method{receiver: r, name: name}
+		return &interp.Method{Receiver: r, Name: name}
 	}
-	return r.cell(in, pipeline.Col(pipeline.Name(name)))
+	return r.cell(an, pipeline.Col(pipeline.Name(name)))
 }
 
-func (r *row) subscript(in *interpreter, index argument, _ *python.Subscript) value {
-	if name, ok := label(index.value); ok && r.boxed && (name.IsText() || r.node.Schema.Has(name)) {
-		return r.cell(in, in.namedColumn(name, index.value))
+func (r *row) subscript(an *analyzer, index interp.Argument, _ *python.Subscript) interp.Value {
+	if name, ok := tables.Label(index.Value); ok && r.boxed && (name.IsText() || r.node.Schema.Has(name)) {
+		return r.cell(an, an.NamedColumn(name, index.Value))
 	}
-	in.consume(index.value)
-	return r.anything(in)
+	an.Py.Consume(index.Value)
+	return r.anything(an)
 }
 
-func (in *interpreter) callRow(r *row, name string, c *call) value {
-	if column, ok := label(append(c.values(), nil)[0]); ok && name == "get" && r.node.Schema.Has(column) {
-		return r.cell(in, pipeline.Col(column))
+func (an *analyzer) callRow(r *row, name string, c *interp.Call) interp.Value {
+	if column, ok := tables.Label(c.First()); ok && name == "get" && r.node.Schema.Has(column) {
+		return r.cell(an, pipeline.Col(column))
 	}
-	for _, v := range c.values() {
-		in.consume(v)
+	for _, v := range c.Values() {
+		an.Py.Consume(v)
 	}
-	if changing[name] || c.keyword("inplace") != nil {
-		r.mayChange(in)
+	if changing[name] || c.Keyword("inplace") != nil {
+		r.mayChange(an)
 	}
-	if isWriter(name) && name != "to_dict" && name != "to_list" || in.runsCode(c) {
-		in.runUnknown("." + name)
+	if isWriter(name) && name != "to_dict" && name != "to_list" || an.Py.RunsCode(c) {
+		an.Py.RunUnknown("." + name)
 	}
-	return r.anything(in)
+	return r.anything(an)
 }
 
-func (in *interpreter) newRow(t *table, boxed bool) *row {
-	return &row{table: t, node: in.consumeView(t).node, boxed: boxed, in: in.udf}
+func (an *analyzer) newRow(t *tables.Table, boxed bool) *row {
+	return &row{analyzer: an, table: t, node: an.ConsumeView(t).Node, boxed: boxed, callback: an.Py.Callback()}
 }
 
 // iterateRows is iterrows or itertuples, or nil.
-func (in *interpreter) iterateRows(t *table, method string, c *call) value {
-	if o := c.options("index"); !o.ok || method == "iterrows" && len(c.values()) > 0 {
+func (an *analyzer) iterateRows(t *tables.Table, method string, c *interp.Call) interp.Value {
+	if o := readOptions(c, "index"); !o.ok || method == "iterrows" && len(c.Values()) > 0 {
 		return nil
 	}
-	r := in.newRow(t, method == "iterrows")
-	if len(c.values()) > 0 {
-		r.unlabelled, r.whole = true, !scalar.Is(c.values()[0], false)
-		in.keepColumn(r.node) // without the labels, a frame with no columns gives no tuples
+	r := an.newRow(t, method == "iterrows")
+	if len(c.Values()) > 0 {
+		r.unlabelled, r.whole = true, !scalar.Is(c.Values()[0], false)
+		an.keepColumn(r.node) // without the labels, a frame with no columns gives no tuples
 	}
-	return &sequence{rows: []*row{r}, next: func() value {
+	return &interp.Sequence{Rows: []interp.Row{r}, Next: func() interp.Value {
 		if r.boxed {
-			return in.newList("tuple", &lazyLabel{r}, r)
+			return an.Py.NewList("tuple", r.lazyLabel(), r)
 		}
 		return r
 	}}
 }
 
 // lazyLabel is the label of a row, which is read only if its variable is.
-type lazyLabel struct{ of *row }
-
-func (in *interpreter) iterateItems(t *table) *sequence {
-	r, e := in.newRow(t, false), in.cachedView(t).expr
-	return &sequence{rows: []*row{r}, next: func() value { return in.newList("tuple", &lazyLabel{r}, r.cell(in, e)) }}
+func (r *row) lazyLabel() *interp.Lazy {
+	return &interp.Lazy{Force: func() interp.Value { return r.label(r.analyzer) }}
 }
 
-func (in *interpreter) iterateTable(t *table) *sequence {
-	switch v := in.refreshView(t); v.kind {
-	case frameView:
-		return in.iterate(in.headerOf(t))
-	case otherView:
-		in.reveal(t, "a loop")
-		return &sequence{next: func() value {
-			return in.opaqueResult("an item", in.nodeOf(t), everything(), &call{spread: []value{scalar.None}}).sharing(t)
+func (an *analyzer) iterateItems(t *tables.Table) *interp.Sequence {
+	r, e := an.newRow(t, false), an.CachedView(t).Expr
+	return &interp.Sequence{Rows: []interp.Row{r}, Next: func() interp.Value { return an.Py.NewList("tuple", r.lazyLabel(), r.cell(an, e)) }}
+}
+
+func (an *analyzer) iterateTable(t *tables.Table) *interp.Sequence {
+	switch v := an.RefreshView(t); v.Kind {
+	case tables.Frame:
+		return an.Py.Iterate(an.headerOf(t))
+	case tables.Other:
+		an.Py.Reveal(t, "a loop")
+		return &interp.Sequence{Next: func() interp.Value {
+			return an.OpaqueResult("an item", an.NodeOf(t), tables.Everything(), &interp.Call{Spread: []interp.Value{scalar.None}}).Sharing(t)
 		}}
 	default:
-		r := in.newRow(t, false)
-		r.read = []*pipeline.Expr{v.expr}
-		return &sequence{rows: []*row{r}, next: func() value { return r.cell(in, v.expr) }}
+		r := an.newRow(t, false)
+		r.read = []*pipeline.Expr{v.Expr}
+		return &interp.Sequence{Rows: []interp.Row{r}, Next: func() interp.Value { return r.cell(an, v.Expr) }}
 	}
 }

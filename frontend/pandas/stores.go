@@ -4,108 +4,111 @@ import (
 	"slices"
 
 	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/interp"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
 
 // storeColumns is table[key] = value.
-func (in *interpreter) storeColumns(t *table, key, arg argument, site *python.Subscript) {
-	if in.refreshView(t).kind == frameView {
-		if name, ok := label(key.value); ok {
-			in.facts.bySubscript++
-			pin(key.value)
-			in.setColumn(t, name, arg, site)
+func (an *analyzer) storeColumns(t *tables.Table, key, arg interp.Argument, site *python.Subscript) {
+	if an.RefreshView(t).Kind == tables.Frame {
+		if name, ok := tables.Label(key.Value); ok {
+			an.bySubscript++
+			interp.Pin(key.Value)
+			an.setColumn(t, name, arg, site)
 			return
 		}
-		if names, ok := in.labels(key.value); ok {
-			in.setColumns(t, names, arg)
+		if names, ok := an.Labels(key.Value); ok {
+			an.setColumns(t, names, arg)
 			return
 		}
 	}
-	in.storeUnknown(t, key.value, arg.value)
+	an.storeUnknown(t, key.Value, arg.Value)
 }
 
-func (in *interpreter) storeUnknown(t *table, values ...value) {
+func (an *analyzer) storeUnknown(t *tables.Table, values ...interp.Value) {
 	for _, v := range values {
-		if isCallable(v) {
-			in.runUnknown("an assignment")
+		if interp.IsCallable(v) {
+			an.Py.RunUnknown("an assignment")
 		}
-		in.reveal(v, "an assignment that magicpush cannot follow")
+		an.Py.Reveal(v, "an assignment that magicpush cannot follow")
 	}
-	in.forgetContent(t)
+	an.ForgetContent(t)
 }
 
 // stored writes a value as a new column of a node.
-func (in *interpreter) stored(arg argument, n *pipeline.Node) *pipeline.Expr {
-	if t, ok := arg.value.(*table); ok && t.rolled != nil {
-		if e := t.rolled.alignedWith(in, n); e != nil {
-			t.used = true
+func (an *analyzer) stored(arg interp.Argument, n *pipeline.Node) *pipeline.Expr {
+	if t, ok := arg.Value.(*tables.Table); ok && t.Pending != nil {
+		if e := t.Pending.(*rolled).alignedWith(an, n); e != nil {
+			t.Used = true
 			return e
 		}
 	}
-	return in.operand(arg, n)
+	return an.Operand(arg, n)
 }
 
-func (in *interpreter) setColumn(t *table, name pipeline.Name, arg argument, site *python.Subscript) {
-	input := in.refreshView(t).node
-	compute := &ops.Compute{Name: name, Expr: in.stored(arg, input)}
-	n := in.add(compute, input)
-	if stmt, ok := in.statement.node.(*python.Assign); ok && site != nil && len(stmt.Targets) == 1 && stmt.Targets[0] == python.Expr(site) &&
-		in.editable() && in.quiet() && in.doc.StandsAlone(stmt) {
-		at := &edit.Column{At: in.here(), Stmt: stmt, Target: site, Block: in.statement.block}
+func (an *analyzer) setColumn(t *tables.Table, name pipeline.Name, arg interp.Argument, site *python.Subscript) {
+	input := an.RefreshView(t).Node
+	compute := &ops.Compute{Name: name, Expr: an.stored(arg, input)}
+	n := an.Add(compute, input)
+	if stmt, ok := an.Py.Statement().Node.(*python.Assign); ok && site != nil && len(stmt.Targets) == 1 && stmt.Targets[0] == python.Expr(site) &&
+		an.Py.Editable() && an.Py.IsQuiet() && an.Doc.StandsAlone(stmt) {
+		at := &edit.Column{At: an.Here(), Stmt: stmt, Target: site, Block: an.Py.Statement().Block}
 		n.Origin = at
 		// A notebook's cell may be there to show how such a column is made.
-		n.Frozen = n.Frozen || in.doc.Notebook && compute.Cost() < pipeline.CostText || silencesSlice(n)
-		if slot, ok := input.Origin.(*edit.StatementSlot); ok && python.IsName(site.Value) && slot.Name == in.doc.Slice(site.Value.Range()) &&
-			slot.At.(place).scope == in.frame.scope && (slot.Stmt == stmt || slot.After && slot.Stmt == in.statement.before) && in.plan.Size == input.ID+2 {
-			in.statement.sets = n
-			if input.Inputs[0] == in.statement.previous {
-				compute.Follows = in.statement.previous
+		n.Frozen = n.Frozen || an.Doc.Notebook && compute.Cost() < pipeline.CostText || tables.SilencesSlice(n)
+		if slot, ok := input.Origin.(*edit.StatementSlot); ok && python.IsName(site.Value) && slot.Name == an.Doc.Slice(site.Value.Range()) &&
+			an.IsJustAbove(slot, stmt) && an.Plan.Size == input.ID+2 {
+			an.columnSetBy[an.Py.Statement()] = n
+			if previous := an.columnSetBy[an.Py.Statement().Before]; input.Inputs[0] == previous {
+				compute.Follows = previous
 			}
 		}
 	}
-	in.change(t, viewOf(n), false)
+	an.Change(t, tables.ViewOf(n), false)
 }
 
 // setColumns is frame[[a, b]] = value, which pairs columns by position.
-func (in *interpreter) setColumns(t *table, names []pipeline.Name, arg argument) {
-	n := in.refreshView(t).node
-	values := in.columnsOf(arg, n, len(names))
+func (an *analyzer) setColumns(t *tables.Table, names []pipeline.Name, arg interp.Argument) {
+	n := an.RefreshView(t).Node
+	values := an.columnsOf(arg, n, len(names))
 	for i, e := range values {
-		if overlap(names[:i], e.Columns()) {
+		if tables.Overlap(names[:i], e.Columns()) {
 			values = nil
 		}
 	}
 	if values == nil {
-		in.reveal(arg.value, "an assignment to several columns")
+		an.Py.Reveal(arg.Value, "an assignment to several columns")
 		for range names {
-			values = append(values, in.opaqueColumn())
+			values = append(values, an.OpaqueColumn())
 		}
 	}
 	for i, name := range names {
-		n = in.add(&ops.Compute{Name: name, Expr: values[i]}, n)
+		n = an.Add(&ops.Compute{Name: name, Expr: values[i]}, n)
 	}
-	in.change(t, viewOf(n), false)
+	an.Change(t, tables.ViewOf(n), false)
 }
 
 // columnsOf writes each column of a value over the rows of a node, or returns nil.
-func (in *interpreter) columnsOf(arg argument, onto *pipeline.Node, count int) []*pipeline.Expr {
-	if e := in.single(arg); e != nil {
+func (an *analyzer) columnsOf(arg interp.Argument, onto *pipeline.Node, count int) []*pipeline.Expr {
+	if e := an.Single(arg); e != nil {
 		return slices.Repeat([]*pipeline.Expr{e}, count)
 	}
-	t, ok := arg.value.(*table)
-	if !ok || in.refreshView(t).kind != frameView {
+	t, ok := arg.Value.(*tables.Table)
+	if !ok || an.RefreshView(t).Kind != tables.Frame {
 		return nil
 	}
-	source := in.cachedView(t).node
-	if source.Schema.Open || len(source.Schema.Columns) != count || in.facts.unordered {
+	source := an.CachedView(t).Node
+	if source.Schema.Open || len(source.Schema.Columns) != count || an.unordered {
 		return nil
 	}
 	cells := pipeline.ListOf(pipeline.Cols(source.Schema.Names())...)
 	for n := source; ; n = n.Inputs[0] {
-		if _, ok := in.rebase(view{node: n, expr: cells}, onto); ok && n != source {
-			in.add(&ops.Touch{Header: true}, source)
+		if _, ok := an.Rebase(tables.View{Node: n, Expr: cells}, onto); ok && n != source {
+			an.Add(&ops.Touch{Header: true}, source)
 			return cells.Args
 		}
 		switch n.Op.(type) {
@@ -124,58 +127,58 @@ func (in *interpreter) columnsOf(arg argument, onto *pipeline.Node, count int) [
 }
 
 // storeCells is table.loc[rows, columns] = value, and its like.
-func (in *interpreter) storeCells(x *indexer, index, arg argument) {
+func (an *analyzer) storeCells(x *indexer, index, arg interp.Argument) {
 	t := x.of
-	rows, columns := x.parts(in, index)
-	rows = in.resolved(rows, t)
-	v := in.refreshView(t)
-	names, named := in.labels(columns.value)
-	if v.kind != frameView || !named || x.kind != "loc" && x.kind != "at" || isCallable(arg.value) {
-		in.storeUnknown(t, rows.value, columns.value, arg.value)
+	rows, columns := x.parts(an, index)
+	rows = an.resolved(rows, t)
+	v := an.RefreshView(t)
+	names, named := an.Labels(columns.Value)
+	if v.Kind != tables.Frame || !named || x.kind != "loc" && x.kind != "at" || interp.IsCallable(arg.Value) {
+		an.storeUnknown(t, rows.Value, columns.Value, arg.Value)
 		return
 	}
-	n := v.node
-	in.keepTwoDtypes(t, names)
+	n := v.Node
+	an.KeepTwoDtypes(t, names)
 	var mask, put *pipeline.Expr
-	if in.isMask(rows.value) && len(names) == 1 {
-		mask = in.aligned(rows, n)
+	if an.isMask(rows.Value) && len(names) == 1 {
+		mask = an.Aligned(rows, n)
 	}
 	if mask != nil {
-		put = in.storedWhere(arg, mask, n)
+		put = an.storedWhere(arg, mask, n)
 	}
 	switch {
 	case put != nil && n.Schema.Has(names[0]):
-		n = in.add(&ops.Compute{Name: names[0], Expr: pipeline.Fn("store", mask, put, pipeline.Col(names[0]))}, n)
+		n = an.Add(&ops.Compute{Name: names[0], Expr: pipeline.Fn("store", mask, put, pipeline.Col(names[0]))}, n)
 	case put != nil && !n.Schema.MayHave(names[0]):
-		n = in.add(&ops.Compute{Name: names[0], Expr: pipeline.Fn("store", mask, put, pipeline.Missing)}, n)
+		n = an.Add(&ops.Compute{Name: names[0], Expr: pipeline.Fn("store", mask, put, pipeline.Missing)}, n)
 	default:
-		n = in.storeUnmodelled(n, names, rows.value, arg.value)
+		n = an.storeUnmodelled(n, names, rows.Value, arg.Value)
 	}
-	in.change(t, viewOf(n), false)
+	an.Change(t, tables.ViewOf(n), false)
 	for _, name := range names {
-		in.disturbSharers(t, name)
+		an.DisturbSharers(t, name)
 	}
-	if t.base != nil || overlap(names, t.leaked) {
-		in.change(t, viewOf(n), true)
+	if t.Base != nil || tables.Overlap(names, t.Leaked) {
+		an.Change(t, tables.ViewOf(n), true)
 	}
 }
 
 // storedWhere writes the value of a masked store, or returns nil.
-func (in *interpreter) storedWhere(arg argument, mask *pipeline.Expr, n *pipeline.Node) *pipeline.Expr {
-	if t, ok := arg.value.(*table); ok && (in.refreshView(t).kind != seriesView || !n.Schema.UniqueLabels) {
+func (an *analyzer) storedWhere(arg interp.Argument, mask *pipeline.Expr, n *pipeline.Node) *pipeline.Expr {
+	if t, ok := arg.Value.(*tables.Table); ok && (an.RefreshView(t).Kind != tables.Series || !n.Schema.UniqueLabels) {
 		return nil
 	}
 	if mask.Has(pipeline.Whole) {
 		return nil
 	}
-	return in.aligned(arg, n)
+	return an.Aligned(arg, n)
 }
 
 // storeUnmodelled sets some cells of the named columns, and may add rows.
-func (in *interpreter) storeUnmodelled(n *pipeline.Node, names []pipeline.Name, rows, v value) *pipeline.Node {
-	reads := reading(pipeline.Level(0))
+func (an *analyzer) storeUnmodelled(n *pipeline.Node, names []pipeline.Name, rows, v interp.Value) *pipeline.Node {
+	reads := tables.Reading(pipeline.Level(0))
 	result := n.Schema.Clone()
-	if !in.isMask(rows) && !isWholeSlice(rows) {
+	if !an.isMask(rows) && !isWholeSlice(rows) {
 		result.Index, result.UniqueLabels, result.Columns, result.Rest = nil, false, nil, pipeline.Type{}
 		for _, column := range n.Schema.Columns {
 			result.Columns = append(result.Columns, &pipeline.Column{Name: column.Name, Type: column.Type.Padded(), Unsure: column.Unsure})
@@ -187,29 +190,40 @@ func (in *interpreter) storeUnmodelled(n *pipeline.Node, names []pipeline.Name, 
 		result = result.With(name, pipeline.Type{})
 	}
 	step := ops.Method{Name: "an assignment through loc", Reads: []pipeline.Required{reads}, Passes: true, Result: result}
-	stored := in.method(step, n, callWith(rows, v))
+	stored := an.AddMethod(step, n, interp.CallWith(rows, v))
 	stored.Op.(*ops.Method).Callable = false
-	in.gap("this assignment is not part of a plan")
+	an.Py.Gap("this assignment is not part of a plan")
 	return stored
 }
 
 // movesColumnLast runs frame[c] = frame.pop(c), and reports whether the statement is that.
-func (in *interpreter) movesColumnLast(target, source python.Expr) bool {
+func (an *analyzer) movesColumnLast(target, source python.Expr) bool {
 	place, isSubscript := target.(*python.Subscript)
 	popping, isCall := source.(*python.Call)
 	if !isSubscript || !isCall || len(popping.Args) != 1 || len(popping.Keywords) > 0 || !python.IsName(place.Value) {
 		return false
 	}
-	doc := in.frame.scope.doc
+	doc := an.Py.File()
 	key, isLiteral := place.Index.(*python.Constant)
 	if !isLiteral || doc.Slice(popping.Func.Range()) != doc.Slice(place.Value.Range())+".pop" || doc.Slice(popping.Args[0].Range()) != doc.Slice(key.Range()) {
 		return false
 	}
-	t, isTable := in.eval(place.Value).(*table)
-	name, ok := label(in.eval(key))
-	if !isTable || !ok || in.refreshView(t).kind != frameView {
+	t, isTable := an.Py.Eval(place.Value).(*tables.Table)
+	name, ok := tables.Label(an.Py.Eval(key))
+	if !isTable || !ok || an.RefreshView(t).Kind != tables.Frame {
 		return false
 	}
-	in.change(t, viewOf(in.add(&ops.Compute{Name: name, Expr: pipeline.Col(name), Last: true}, in.cachedView(t).node)), false)
+	an.Change(t, tables.ViewOf(an.Add(&ops.Compute{Name: name, Expr: pipeline.Col(name), Last: true}, an.CachedView(t).Node)), false)
 	return true
+}
+
+// deleteColumn is del frame[name], or nil.
+func (an *analyzer) deleteColumn(frame, index interp.Value) interp.Value {
+	t, isTable := frame.(*tables.Table)
+	name, ok := tables.Label(index)
+	if !ok || !isTable || an.RefreshView(t).Kind != tables.Frame {
+		return nil
+	}
+	an.Change(t, tables.ViewOf(an.Add(&ops.Drop{Names: []pipeline.Name{name}}, an.RefreshView(t).Node)), false)
+	return scalar.None
 }

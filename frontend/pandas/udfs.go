@@ -3,78 +3,47 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/pandas/tables"
+	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
 
-// udfRun is one symbolic run of a function that pandas calls for each cell, row or group.
-type udfRun struct {
-	born int
-	// steps are the values that a function of a group computes.
-	steps []*pipeline.Expr
-	// group stands for the group, if it is given one.
-	group  *pipeline.Node
-	caller *activation
-	// folding is set while the body of a fold runs.
-	folding bool
-}
-
 // run calls a function with what given makes, as pandas would any number of times.
-func (in *interpreter) run(function value, extra *call, given func(*udfRun) value) (*pipeline.Func, value) {
-	f := &pipeline.Func{ID: in.nextID(), Name: nameOf(function)}
-	f.Source, f.Support = in.sourceOf(function, extra)
-	outer, query, effects, gaps, branch, raises := in.udf, in.query, in.effects, len(in.plan.Gaps), in.branch, in.raises
-	run := &udfRun{born: in.now(), caller: in.frame}
-	in.udf, in.query = run, nil
-	var result value
+func (an *analyzer) run(function interp.Value, extra *interp.Call, ofGroup bool, given func() interp.Value) (*pipeline.Func, interp.Value) {
+	f := &pipeline.Func{ID: an.Py.NextID(), Name: interp.NameOf(function)}
+	f.Source, f.Support = an.sourceOf(function, extra)
+	outer := an.groupParam
+	var result interp.Value
 	var nodes int
-	in.repeat(func() bool {
-		nodes, run.steps = len(in.plan.Nodes), nil
-		c := &call{positional: append([]argument{{value: given(run)}}, extra.positional...), keywords: extra.keywords, spread: extra.spread}
-		result = in.invoke(function, c)
-		if t, ok := result.(*table); ok && run.group != nil && in.refreshView(t).kind <= seriesView {
-			f.Table = in.nodeOf(t)
+	f.Pure, f.Steps = an.Py.RunCallback(ofGroup, func() {
+		nodes, an.groupParam = len(an.Plan.Nodes), nil
+		c := &interp.Call{Positional: append([]interp.Argument{{Value: given()}}, extra.Positional...), Keywords: extra.Keywords, Spread: extra.Spread}
+		result = an.Py.Invoke(function, c)
+		if t, ok := result.(*tables.Table); ok && ofGroup && an.RefreshView(t).Kind <= tables.Series {
+			f.Table = an.NodeOf(t)
 		} else if _, isRecord := result.(*record); !isRecord {
-			in.consume(result)
+			an.Py.Consume(result)
 		}
-		return true
 	})
-	in.udf, in.query, in.branch, in.raises = outer, query, branch, raises
-	f.Pure, f.Param, f.Steps = in.effects == effects && !in.changedSince(run.born), run.group, run.steps
-	if f.Pure {
-		f.Body, in.plan.Nodes = slices.Clone(in.plan.Nodes[nodes:]), in.plan.Nodes[:nodes]
-		in.plan.Gaps = in.plan.Gaps[:gaps]
+	if f.Param, an.groupParam = an.groupParam, outer; f.Pure {
+		f.Body, an.Plan.Nodes = slices.Clone(an.Plan.Nodes[nodes:]), an.Plan.Nodes[:nodes]
 	} else {
 		f.Table = nil
-		in.effects++
-		in.gap(f.Name + " may have effects, so it is not part of a plan")
+		an.Py.Gap(f.Name + " may have effects, so it is not part of a plan")
 	}
 	if f.Source == "" || f.Param == nil && len(f.Body) > 0 {
-		in.gap(f.Name + " uses values that only the running script knows")
+		an.Py.Gap(f.Name + " uses values that only the running script knows")
 	}
-	in.describeResult(f, result)
+	an.describeResult(f, result)
 	return f, result
 }
 
-func nameOf(v value) string {
-	switch v := v.(type) {
-	case *function:
-		return v.name
-	case *boundFunction:
-		return nameOf(v.function)
-	case library:
-		return string(v)
-	case *unknown:
-		return v.title()
-	}
-	return "a function"
-}
-
-func (in *interpreter) describeResult(f *pipeline.Func, result value) {
+func (an *analyzer) describeResult(f *pipeline.Func, result interp.Value) {
 	opaque := func(pyTypes pipeline.PyTypes) *pipeline.Expr {
-		return pipeline.New(pipeline.Expr{Form: pipeline.Opaque, ID: in.nextID(), PyTypes: pyTypes})
+		return pipeline.New(pipeline.Expr{Form: pipeline.Opaque, ID: an.Py.NextID(), PyTypes: pyTypes})
 	}
 	varies := f.Param != nil && ops.DtypesVary(f, pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UseDigits}})
 	own := func(e *pipeline.Expr) *pipeline.Expr {
@@ -84,7 +53,7 @@ func (in *interpreter) describeResult(f *pipeline.Func, result value) {
 			e = pipeline.New(mixed)
 		}
 		// Within another function, its values could be taken for that one's.
-		if in.udf != nil {
+		if an.Py.Callback() != nil {
 			return opaque(e.PyTypes)
 		}
 		return e
@@ -96,10 +65,10 @@ func (in *interpreter) describeResult(f *pipeline.Func, result value) {
 		for _, field := range v.fields {
 			f.Fields = append(f.Fields, pipeline.Field{Name: field.Name, Value: own(field.Value)})
 		}
-	case *list, *data:
-		if d := in.asData(v); d != nil && d.kind == "list" && f.Param == nil {
+	case *interp.List, *interp.Data:
+		if d := an.Py.AsData(v); d != nil && d.Kind == "list" && f.Param == nil {
 			f.Result = opaque(pipeline.PyList)
-			if d.item == pipeline.PyText && d.inner == nil {
+			if d.Item == pipeline.PyText && d.Inner == nil {
 				f.Items = pipeline.Text
 			}
 		}
@@ -107,11 +76,11 @@ func (in *interpreter) describeResult(f *pipeline.Func, result value) {
 }
 
 // keepBodies puts back the steps of functions that no operator will hold.
-func (in *interpreter) keepBodies(funcs ...*pipeline.Func) {
+func (an *analyzer) keepBodies(funcs ...*pipeline.Func) {
 	for _, f := range funcs {
-		in.plan.Nodes = append(in.plan.Nodes, f.Body...)
+		an.Plan.Nodes = append(an.Plan.Nodes, f.Body...)
 		if f.Table != nil {
-			in.showView(viewOf(f.Table), f.Name)
+			an.ShowView(tables.ViewOf(f.Table), f.Name)
 		}
 	}
 }
@@ -121,32 +90,32 @@ func argumentLeaf(i int, pyTypes pipeline.PyTypes) *pipeline.Expr {
 }
 
 // cellValue is what Python finds in a cell. A cell that may hold a container is one that a function could change.
-func (in *interpreter) cellValue(leaf *pipeline.Expr, t pipeline.Type) value {
+func (an *analyzer) cellValue(leaf *pipeline.Expr, t pipeline.Type) interp.Value {
 	if t.Kind == pipeline.List {
-		cell := &data{born: -1}
+		cell := &interp.Data{Born: -1}
 		if t.Element == pipeline.Text && t.NotNull {
-			cell.kind, cell.item = "list", pipeline.PyText
+			cell.Kind, cell.Item = "list", pipeline.PyText
 		}
 		return cell
 	}
 	return leaf
 }
 
-func (in *interpreter) cellFunction(function value, extra *call, t pipeline.Type) (*pipeline.Func, value) {
-	return in.run(function, extra, func(*udfRun) value { return in.cellValue(argumentLeaf(0, pipeline.PyTypesOf(t)), t) })
+func (an *analyzer) cellFunction(function interp.Value, extra *interp.Call, t pipeline.Type) (*pipeline.Func, interp.Value) {
+	return an.run(function, extra, false, func() interp.Value { return an.cellValue(argumentLeaf(0, pipeline.PyTypesOf(t)), t) })
 }
 
 // extraArguments are those that apply hands on to its function, or nil.
-func (in *interpreter) extraArguments(c *call, own ...string) *call {
-	extra := &call{keywords: c.keywords}
+func (an *analyzer) extraArguments(c *interp.Call, own ...string) *interp.Call {
+	extra := &interp.Call{Keywords: c.Keywords}
 	for _, name := range append(own, "args", "func") {
-		extra = extra.without(name)
+		extra = extra.Without(name)
 	}
-	if args := c.keyword("args"); args != nil {
-		in.spreadItems(extra, args)
+	if args := c.Keyword("args"); args != nil {
+		an.Py.SpreadItems(extra, args)
 	}
-	if slices.ContainsFunc(extra.keywords, func(arg argument) bool {
-		return words.In(arg.name, "convert_dtype by_row raw result_type engine na_action")
+	if slices.ContainsFunc(extra.Keywords, func(arg interp.Argument) bool {
+		return words.In(arg.Name, "convert_dtype by_row raw result_type engine na_action")
 	}) {
 		return nil
 	}
@@ -154,45 +123,45 @@ func (in *interpreter) extraArguments(c *call, own ...string) *call {
 }
 
 // applyToCells is Series.apply or map with a function, or nil.
-func (in *interpreter) applyToCells(t *table, name string, c *call) value {
-	given, rest := c.firstArgument("func")
-	extra := in.extraArguments(rest)
-	if extra == nil || len(rest.positional) > 0 || name == "map" && len(extra.values()) > 0 {
+func (an *analyzer) applyToCells(t *tables.Table, name string, c *interp.Call) interp.Value {
+	given, rest := c.FirstArgument("func")
+	extra := an.extraArguments(rest)
+	if extra == nil || len(rest.Positional) > 0 || name == "map" && len(extra.Values()) > 0 {
 		return nil
 	}
-	switch f := given.value.(type) {
-	case library:
+	switch f := given.Value.(type) {
+	case interp.Library:
 		if root := string(f)[:min(len(f), len("numpy."))]; root == "numpy." || f == "pandas.Series" {
 			return nil // apply hands a ufunc the whole Series
 		}
-	case *unknown:
-		if _, declared := in.Pure[f.name]; !declared {
-			in.escape(t, f.title()) // it may change the objects in the cells
+	case *interp.Unknown:
+		if _, declared := an.Pure[f.Name]; !declared {
+			an.Py.Escape(t, f.Title()) // it may change the objects in the cells
 			return nil
 		}
-	case *function, *boundFunction, *method:
+	case *interp.Function, *interp.BoundFunction, *interp.Method:
 	default:
 		return nil
 	}
-	v := in.consumeView(t)
-	f, result := in.cellFunction(given.value, extra, v.columnType())
-	if !staysInCell(in, result) {
-		in.keepBodies(f)
-		return in.newTable(view{kind: otherView, node: in.opaqueStep(name, in.materialize(v))})
+	v := an.ConsumeView(t)
+	f, result := an.cellFunction(given.Value, extra, v.ColumnType())
+	if !staysInCell(an, result) {
+		an.keepBodies(f)
+		return an.NewTable(tables.View{Kind: tables.Other, Node: an.OpaqueStep(name, an.Materialize(v))})
 	}
-	return in.newTable(v.with(pipeline.New(pipeline.Expr{Form: pipeline.Apply, Func: f, Args: []*pipeline.Expr{v.expr}, Origin: in.callSite(c)})))
+	return an.NewTable(v.With(pipeline.New(pipeline.Expr{Form: pipeline.Apply, Func: f, Args: []*pipeline.Expr{v.Expr}, Origin: an.callSite(c)})))
 }
 
 // staysInCell rules out a result that pandas may spread over several columns.
-func staysInCell(in *interpreter, result value) bool {
+func staysInCell(an *analyzer, result interp.Value) bool {
 	_, isScalar := result.(*pipeline.Expr)
-	return isScalar || in.asData(result) != nil
+	return isScalar || an.Py.AsData(result) != nil
 }
 
-func (in *interpreter) rowFunction(function value, extra *call, frame *pipeline.Node) (*pipeline.Func, *row, value) {
+func (an *analyzer) rowFunction(function interp.Value, extra *interp.Call, frame *pipeline.Node) (*pipeline.Func, *row, interp.Value) {
 	var given *row
-	f, result := in.run(function, extra, func(run *udfRun) value {
-		given = &row{node: frame, in: run, boxed: true, cells: &rowCells{}}
+	f, result := an.run(function, extra, false, func() interp.Value {
+		given = &row{analyzer: an, node: frame, callback: an.Py.Callback(), boxed: true, cells: &rowCells{}}
 		return given
 	})
 	f.WholeRow = given.whole || !f.Pure // it may keep the row for later
@@ -203,40 +172,40 @@ func (in *interpreter) rowFunction(function value, extra *call, frame *pipeline.
 }
 
 // applyToRows is frame.apply(f, axis=1).
-func (tc *tableCall) applyToRows() *table {
-	function, rest := tc.firstArgument("func")
-	o := &options{arguments{"axis": {value: tc.keyword("axis")}}, true}
-	flat := scalar.Is(tc.keyword("result_type"), "reduce")
+func (tc *tableCall) applyToRows() *tables.Table {
+	function, rest := tc.FirstArgument("func")
+	o := &options{interp.Arguments{"axis": {Value: tc.Keyword("axis")}}, true}
+	flat := scalar.Is(tc.Keyword("result_type"), "reduce")
 	if flat {
-		rest = rest.without("result_type")
+		rest = rest.Without("result_type")
 	}
 	extra := tc.extraArguments(rest, "axis")
-	if !tc.isFrame() || tc.keyword("axis") == nil || !o.onColumns() || extra == nil || len(rest.positional) > 0 || !isCallable(function.value) {
+	if !tc.isFrame() || tc.Keyword("axis") == nil || !o.onColumns() || extra == nil || len(rest.Positional) > 0 || !interp.IsCallable(function.Value) {
 		return nil
 	}
 	n := tc.input()
-	f, given, result := tc.rowFunction(function.value, extra, n)
+	f, given, result := tc.rowFunction(function.Value, extra, n)
 	f.Flatten = flat
-	if !staysInCell(tc.interpreter, result) || given.dirty {
+	if !staysInCell(tc.analyzer, result) || given.dirty {
 		tc.keepBodies(f)
-		reads := everything()
+		reads := tables.Everything()
 		if !f.WholeRow {
-			reads = reading(pipeline.Level(0))
+			reads = tables.Reading(pipeline.Level(0))
 			pipeline.ObserveRow(false, pipeline.ListOf(given.cells.exprs...).Columns(), n.Schema, &reads)
 			reads.AddAll(pipeline.Seen{Use: pipeline.UsePresence}) // with no rows, the result is the frame
 		}
-		other := tc.opaqueResult("apply", n, reads, &call{spread: []value{scalar.None}})
+		other := tc.OpaqueResult("apply", n, reads, &interp.Call{Spread: []interp.Value{scalar.None}})
 		if given.dirty {
-			tc.forgetContent(tc.t)
+			tc.ForgetContent(tc.t)
 		}
 		return other
 	}
-	e := pipeline.New(pipeline.Expr{Form: pipeline.Apply, Name: pipeline.Rows, Func: f, Args: given.cells.exprs, Origin: tc.callSite(tc.call)})
-	return tc.newTable(view{kind: seriesView, node: n, expr: e, name: new(pipeline.Name)})
+	e := pipeline.New(pipeline.Expr{Form: pipeline.Apply, Name: pipeline.Rows, Func: f, Args: given.cells.exprs, Origin: tc.callSite(tc.Call)})
+	return tc.NewTable(tables.View{Kind: tables.Series, Node: n, Expr: e, Name: new(pipeline.Name)})
 }
 
 // groupFunction runs a function on a group with the given columns, or all. With series set, it gets the one column.
-func (in *interpreter) groupFunction(function value, extra *call, input *pipeline.Schema, given []pipeline.Name, series bool) *pipeline.Func {
+func (an *analyzer) groupFunction(function interp.Value, extra *interp.Call, input *pipeline.Schema, given []pipeline.Name, series bool) *pipeline.Func {
 	schema := input.Clone()
 	switch {
 	case series:
@@ -244,9 +213,9 @@ func (in *interpreter) groupFunction(function value, extra *call, input *pipelin
 	case given != nil:
 		schema = (&ops.Select{Names: given}).Derive([]*pipeline.Schema{input})
 	}
-	f, _ := in.run(function, extra, func(run *udfRun) value {
-		run.group = in.add(&ops.Param{Name: "the group", Schema: schema})
-		return in.newTable(viewOf(run.group))
+	f, _ := an.run(function, extra, true, func() interp.Value {
+		an.groupParam = an.Add(&ops.Param{Name: "the group", Schema: schema})
+		return an.NewTable(tables.ViewOf(an.groupParam))
 	})
 	f.Given = given
 	return f
@@ -255,15 +224,17 @@ func (in *interpreter) groupFunction(function value, extra *call, input *pipelin
 // record is pandas.Series({...}) of single values, in a function of a group.
 type record struct{ fields []pipeline.Field }
 
-func (in *interpreter) record(c *call) value {
-	mapping, ok := append(c.values(), nil)[0].(*dict)
-	if !ok || len(c.values()) > 1 || in.udf == nil || in.udf.group == nil || in.entries(mapping).open || len(in.entries(mapping).keys) == 0 {
+func (*record) Parts() []interp.Value { return nil }
+
+func (an *analyzer) record(c *interp.Call) interp.Value {
+	mapping, ok := c.First().(*interp.Dict)
+	if !ok || len(c.Values()) > 1 || !an.Py.InGroupCallback() || an.Py.Entries(mapping).Open || len(an.Py.Entries(mapping).Keys) == 0 {
 		return nil
 	}
 	r := &record{}
-	for i, key := range in.entries(mapping).keys {
-		name, isLabel := label(key)
-		field, isScalar := in.entries(mapping).values[i].(*pipeline.Expr)
+	for i, key := range an.Py.Entries(mapping).Keys {
+		name, isLabel := tables.Label(key)
+		field, isScalar := an.Py.Entries(mapping).Values[i].(*pipeline.Expr)
 		if !isLabel || !isScalar {
 			return nil
 		}
@@ -272,16 +243,30 @@ func (in *interpreter) record(c *call) value {
 	return r
 }
 
+func (an *analyzer) Join(paths []interp.Path) interp.Value {
+	var results []interp.Value
+	for _, path := range paths {
+		results = pipeline.Union(results, path.Result)
+	}
+	switch {
+	case interp.All[tables.View](results):
+		return an.JoinedViews(results)
+	case interp.All[*record](results):
+		return an.joinedRecords(paths)
+	}
+	return an.JoinedTables(paths)
+}
+
 // joinedRecords is the record of whichever path is taken, or nil.
-func (j *joiner) joinedRecords(paths []outcome) value {
-	joined := &record{fields: slices.Clone(paths[len(paths)-1].result.(*record).fields)}
+func (an *analyzer) joinedRecords(paths []interp.Path) interp.Value {
+	joined := &record{fields: slices.Clone(paths[len(paths)-1].Result.(*record).fields)}
 	for _, path := range slices.Backward(paths[:len(paths)-1]) {
-		fields := path.result.(*record).fields
+		fields := path.Result.(*record).fields
 		if !slices.EqualFunc(fields, joined.fields, func(a, b pipeline.Field) bool { return a.Name == b.Name }) {
 			return nil
 		}
 		for i, field := range fields {
-			joined.fields[i].Value = pipeline.If(path.condition, field.Value, joined.fields[i].Value)
+			joined.fields[i].Value = pipeline.If(path.Condition, field.Value, joined.fields[i].Value)
 		}
 	}
 	return joined

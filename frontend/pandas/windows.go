@@ -3,13 +3,15 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/pandas/tables"
+	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 )
 
 // windowed is a Series with one value for each row of the grouped table.
-func (g *groups) windowed(in *interpreter, name string, c *call) *pipeline.Expr {
-	if g.KeepsNulls || g.Flat || g.node.Schema.Series || c.keyword("freq") != nil || !in.scalarArguments(c) {
+func (g *groups) windowed(an *analyzer, name string, c *interp.Call) *pipeline.Expr {
+	if g.KeepsNulls || g.Flat || g.node.Schema.Series || c.Keyword("freq") != nil || !an.scalarArguments(c) {
 		return nil
 	}
 	column := g.Keys[0]
@@ -18,7 +20,7 @@ func (g *groups) windowed(in *interpreter, name string, c *call) *pipeline.Expr 
 	} else if name != "cumcount" {
 		return nil
 	}
-	e := in.application(pipeline.Window, name, 0, pipeline.Col(column), c)
+	e := an.Py.Application(pipeline.Window, name, 0, pipeline.Col(column), c)
 	if e == nil || !pipeline.ListOf(e.Args[1:]...).Literal() {
 		return nil
 	}
@@ -27,97 +29,98 @@ func (g *groups) windowed(in *interpreter, name string, c *call) *pipeline.Expr 
 }
 
 // window is transform, or a method such as cumsum. It returns nil if that is not modelled.
-func (g *groups) window(in *interpreter, name string, c *call) value {
+func (g *groups) window(an *analyzer, name string, c *interp.Call) interp.Value {
 	var e *pipeline.Expr
-	function, isText := constantText(asOption(append(c.values(), nil)[0]))
+	function, isText := interp.ConstantText(interp.AsOption(c.First()))
 	switch {
 	case name != "transform":
-		e = g.windowed(in, name, c)
-	case isText && len(c.values()) == 1 && (pipeline.OfGroups.Takes(function) || slices.Contains(pipeline.Windows, function)):
-		e = g.windowed(in, "transform."+function, &call{})
-	case g.single && len(c.keywords) == 0:
-		if e = g.windowed(in, name, &call{}); e == nil {
+		e = g.windowed(an, name, c)
+	case isText && len(c.Values()) == 1 && (pipeline.OfGroups.Takes(function) || slices.Contains(pipeline.Windows, function)):
+		e = g.windowed(an, "transform."+function, &interp.Call{})
+	case g.single && len(c.Keywords) == 0:
+		if e = g.windowed(an, name, &interp.Call{}); e == nil {
 			return nil
 		}
-		if e.Func = g.functionOf(in, c); e.Func == nil {
+		if e.Func = g.functionOf(an, c); e.Func == nil {
 			return nil
 		}
 		if !e.Func.Pure || e.Func.Result == nil && (e.Func.Table == nil || !e.Func.Table.Schema.Series) {
-			in.keepBodies(e.Func)
-			return g.unmodelled(in, name, g.reads(), &call{})
+			an.keepBodies(e.Func)
+			return g.unmodelled(an, name, g.reads(), &interp.Call{})
 		}
 		e = pipeline.New(*e)
 	}
 	if e == nil {
 		return nil
 	}
-	result := view{kind: seriesView, node: g.node, expr: e, name: new(pipeline.Name)}
+	result := tables.View{Kind: tables.Series, Node: g.node, Expr: e, Name: new(pipeline.Name)}
 	if name != "cumcount" {
-		result.name = g.seriesName()
+		result.Name = g.seriesName()
 	}
-	return in.newTable(result)
+	return an.NewTable(result)
 }
 
 // window is the result of rolling, expanding or ewm on a Series, or of rolling on grouped Series.
 type window struct {
-	of     *table
+	of     *tables.Table
 	groups *groups
 	kind   string
-	call   *call
+	call   *interp.Call
 }
 
-func (w *window) held() []value {
+func (w *window) Parts() []interp.Value {
 	if w.groups != nil {
-		return []value{w.groups}
+		return []interp.Value{w.groups}
 	}
-	return []value{w.of}
+	return []interp.Value{w.of}
 }
 
-func (in *interpreter) windowOver(t *table, kind string, c *call) value {
-	if !in.scalarArguments(c) {
+func (an *analyzer) windowOver(t *tables.Table, kind string, c *interp.Call) interp.Value {
+	if !an.scalarArguments(c) {
 		return nil
 	}
 	return &window{of: t, kind: kind, call: c}
 }
 
-func (in *interpreter) callWindow(w *window, name string, c *call) value {
-	_, counts := scalar.Int(append(w.call.values(), pipeline.Const(int64(1)))[0])
-	plain := pipeline.OfRolling.Takes(name) && len(c.values()) == 0 && (counts || w.kind == "ewm" && w.call.keyword("times") == nil)
+func (an *analyzer) callWindow(w *window, name string, c *interp.Call) interp.Value {
+	_, counts := scalar.Int(append(w.call.Values(), pipeline.Const(int64(1)))[0])
+	plain := pipeline.OfRolling.Takes(name) && len(c.Values()) == 0 && (counts || w.kind == "ewm" && w.call.Keyword("times") == nil)
 	if g := w.groups; g != nil {
-		if e := g.windowed(in, "rolling."+name, w.call); e != nil && plain && g.current(in) {
-			result := &table{state: in.newCell(view{kind: otherView, node: g.node}), rolled: &rolled{groups: g, expr: e}}
-			in.statement.series = append(in.statement.series, result)
+		if e := g.windowed(an, "rolling."+name, w.call); e != nil && plain && g.current(an) {
+			result := &tables.Table{State: an.Py.NewCell(tables.View{Kind: tables.Other, Node: g.node}), Pending: &rolled{analyzer: an, groups: g, expr: e}}
+			an.Py.AddTemporary(result)
 			return result
 		}
-		return g.unmodelled(in, name, everything(), c)
+		return g.unmodelled(an, name, tables.Everything(), c)
 	}
-	v := in.refreshView(w.of)
-	if plain && v.kind == seriesView {
-		spans := in.application(pipeline.Whole, w.kind, 0, in.consumeView(w.of).expr, w.call)
-		return in.newTable(v.with(pipeline.New(pipeline.Expr{Form: pipeline.Whole, Name: name, Args: []*pipeline.Expr{spans}})))
+	v := an.RefreshView(w.of)
+	if plain && v.Kind == tables.Series {
+		spans := an.Py.Application(pipeline.Whole, w.kind, 0, an.ConsumeView(w.of).Expr, w.call)
+		return an.NewTable(v.With(pipeline.New(pipeline.Expr{Form: pipeline.Whole, Name: name, Args: []*pipeline.Expr{spans}})))
 	}
-	in.gap("this window is not part of a plan")
-	return in.opaqueResult(name, in.nodeOf(w.of), everything(), c)
+	an.Py.Gap("this window is not part of a plan")
+	return an.OpaqueResult(name, an.NodeOf(w.of), tables.Everything(), c)
 }
 
 // rolled is a grouped rolling result. It is in the order of the groups and, until dropped, has their keys
 // in its labels, so it is a column of its table only once it is assigned to that.
 type rolled struct {
-	groups  *groups
-	expr    *pipeline.Expr
-	dropped bool
+	analyzer *analyzer
+	groups   *groups
+	expr     *pipeline.Expr
+	dropped  bool
 }
 
-func (r *rolled) unmodelled(in *interpreter) view {
-	return in.cachedView(r.groups.unmodelled(in, "rolling", r.groups.reads(), &call{}))
+func (r *rolled) Unmodelled() tables.View {
+	return r.analyzer.CachedView(r.groups.unmodelled(r.analyzer, "rolling", r.groups.reads(), &interp.Call{}))
 }
 
 // dropKeys is reset_index(level=0, drop=True) or droplevel(0), or nil.
-func (r *rolled) dropKeys(in *interpreter, method string, c *call) *table {
-	o := c.options("level * drop")
-	levels, isList := in.known(o.value("level"))
+func (r *rolled) dropKeys(an *analyzer, method string, c *interp.Call) *tables.Table {
+	o := readOptions(c, "level * drop")
+	levels, isList := an.Py.KnownItems(o.value("level"))
 	if !isList {
-		levels = []value{o.value("level")}
+		levels = []interp.Value{o.value("level")}
 	}
 	if o.flag("drop", false) != (method == "reset_index") || !o.ok || r.dropped || len(levels) != len(r.groups.Keys) {
 		return nil
@@ -127,15 +130,15 @@ func (r *rolled) dropKeys(in *interpreter, method string, c *call) *table {
 			return nil
 		}
 	}
-	result := &table{state: in.newCell(view{kind: otherView, node: r.groups.node}), rolled: &rolled{r.groups, r.expr, true}}
-	in.statement.series = append(in.statement.series, result)
+	result := &tables.Table{State: an.Py.NewCell(tables.View{Kind: tables.Other, Node: r.groups.node}), Pending: &rolled{an, r.groups, r.expr, true}}
+	an.Py.AddTemporary(result)
 	return result
 }
 
-func (r *rolled) alignedWith(in *interpreter, n *pipeline.Node) *pipeline.Expr {
+func (r *rolled) alignedWith(an *analyzer, n *pipeline.Node) *pipeline.Expr {
 	if !r.dropped || !n.Schema.UniqueLabels {
 		return nil
 	}
-	e, _ := in.rebase(view{kind: seriesView, node: r.groups.node, expr: r.expr}, n)
+	e, _ := an.Rebase(tables.View{Kind: tables.Series, Node: r.groups.node, Expr: r.expr}, n)
 	return e
 }

@@ -26,3 +26,14 @@ func In(word, list string) bool {
 	}
 	return false
 }
+
+// Table maps each word of the lists to the key of its list.
+func Table[T comparable](lists map[T]string) map[string]T {
+	table := map[string]T{}
+	for key, list := range lists {
+		for word := range strings.FieldsSeq(list) {
+			table[word] = key
+		}
+	}
+	return table
+}

@@ -9,31 +9,19 @@ import (
 )
 
 // AttributeTypes are those of dates, times and durations. NaT gives NaN for each.
-var AttributeTypes = func() map[string]pipeline.PyTypes {
-	attributes := map[string]pipeline.PyTypes{}
-	for name := range words.Of("year month day hour minute second microsecond dayofweek dayofyear quarter week days seconds") {
-		attributes[name] = pipeline.PyInt
-	}
-	return attributes
-}()
+var AttributeTypes = words.Table(map[pipeline.PyTypes]string{
+	pipeline.PyInt: "year month day hour minute second microsecond dayofweek dayofyear quarter week days seconds",
+})
 
 // MethodTypes gives the result of the pure methods of text, numbers and times.
-var MethodTypes = func() map[string]pipeline.PyTypes {
-	methods := map[string]pipeline.PyTypes{}
-	for pyTypes, names := range map[pipeline.PyTypes]string{
-		pipeline.PyText: `lower upper title capitalize casefold swapcase strip lstrip rstrip zfill center ljust rjust removeprefix removesuffix
+var MethodTypes = words.Table(map[pipeline.PyTypes]string{
+	pipeline.PyText: `lower upper title capitalize casefold swapcase strip lstrip rstrip zfill center ljust rjust removeprefix removesuffix
 			format join translate expandtabs strftime isoformat day_name month_name decode hexdigest sub`,
-		pipeline.PyBool:  "startswith endswith isdigit isalpha isalnum isnumeric isdecimal isupper islower isspace istitle isascii is_integer",
-		pipeline.PyInt:   "find rfind index rindex count weekday isoweekday toordinal bit_length start end",
-		pipeline.PyFloat: "total_seconds timestamp",
-		pipeline.PyOther: "replace encode item date time normalize floor ceil round to_pydatetime to_period isocalendar tz_localize tz_convert astimezone",
-	} {
-		for name := range words.Of(names) {
-			methods[name] = pyTypes
-		}
-	}
-	return methods
-}()
+	pipeline.PyBool:  "startswith endswith isdigit isalpha isalnum isnumeric isdecimal isupper islower isspace istitle isascii is_integer",
+	pipeline.PyInt:   "find rfind index rindex count weekday isoweekday toordinal bit_length start end",
+	pipeline.PyFloat: "total_seconds timestamp",
+	pipeline.PyOther: "replace encode item date time normalize floor ceil round to_pydatetime to_period isocalendar tz_localize tz_convert astimezone",
+})
 
 var optionalGroup = regexp.MustCompile(`\)[?*{]|\(\?[^:P]|\(.*\(`)
 

@@ -1,0 +1,206 @@
+package pandas
+
+import (
+	"slices"
+	"strings"
+
+	"magicpush/frontend/pandas/tables"
+	"magicpush/frontend/python/interp"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
+	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+)
+
+// methodForms are the functions of pandas that do what a method of their first argument does.
+var methodForms = map[string]string{"merge": "left", "melt": "frame", "pivot": "data", "pivot_table": "data", "get_dummies": "data"}
+
+// callPandas calls a function of pandas, or returns nil.
+func (an *analyzer) callPandas(name string, c *interp.Call) interp.Value {
+	switch {
+	case strings.HasPrefix(name, "read_") && !strings.Contains(name, "."):
+		return an.read(name, c)
+	case name == "set_option":
+		an.checkOptions(c)
+		return an.callSetter("pandas."+name, c)
+	case name == "option_context":
+		an.checkOptions(c)
+	case name == "concat":
+		if result := an.concat(c); result != nil {
+			return result
+		}
+	case name == "NamedAgg":
+		if args, ok := c.Bind("column aggfunc"); ok && len(args) == 2 {
+			return an.Py.NewList("tuple", args["column"].Value, args["aggfunc"].Value)
+		}
+	case name == "Grouper":
+		if key, ok := tables.Label(c.Keyword("key")); (ok || c.Keyword("key") == nil) && an.scalarArguments(c) && len(c.Positional) == 0 {
+			return &grouper{map[bool]pipeline.Name{true: key, false: pipeline.Level(0)}[ok]}
+		}
+	case name == "Series":
+		if result := an.record(c); result != nil {
+			return result
+		}
+	case name == "eval":
+		an.Py.ExposeVariables("pandas.eval")
+		return nil
+	}
+	first, rest := c.FirstArgument(methodForms[name])
+	t, isTable := first.Value.(*tables.Table)
+	switch {
+	case isTable && methodForms[name] != "" && an.RefreshView(t).Kind == tables.Frame && len(c.Spread) == 0:
+		model := tableMethods[name]
+		if name == "get_dummies" {
+			model = (*tableCall).dummies
+		}
+		if result := model(&tableCall{analyzer: an, Call: rest, t: t, name: name, receiver: first.Node}); result != nil {
+			return result
+		}
+	case words.In(name, "isna isnull notna notnull") && len(c.Values()) == 1:
+		return an.nullTest(first.Value, strings.HasPrefix(name, "not"))
+	case isTable && an.RefreshView(t).Kind == tables.Series && sameLength[name] && c.Keyword("retbins") == nil:
+		return an.columnFunction("pandas."+name, t, rest)
+	}
+	if !constructors[name] && (an.Py.PlainArguments(c) || !tableFunctions[name]) {
+		return nil
+	}
+	return an.unmodelledFunction(name, c)
+}
+
+var sameLength = words.Of("to_datetime to_numeric to_timedelta cut qcut Categorical")
+
+var constructors = words.Of("DataFrame Series DataFrame.from_dict DataFrame.from_records json_normalize")
+
+var tableFunctions = words.Of("concat merge merge_asof merge_ordered melt pivot pivot_table crosstab get_dummies wide_to_long unique factorize to_datetime to_numeric cut qcut")
+
+func (an *analyzer) nullTest(v interp.Value, negated bool) interp.Value {
+	switch v := v.(type) {
+	case *tables.Table:
+		return an.callTable(v, &interp.Method{Name: map[bool]string{true: "notna", false: "isna"}[negated]}, &interp.Call{})
+	case *pipeline.Expr:
+		test := pipeline.Py("isna", pipeline.PyBool, v)
+		if v.Form == pipeline.Constant {
+			test = an.Py.Undecided(pipeline.Const(v.IsNull()), "isna", v)
+		}
+		if negated {
+			return scalar.Not(test)
+		}
+		return test
+	}
+	if an.Py.Consume(v) {
+		return an.Py.NewData("", 0)
+	}
+	return nil
+}
+
+// columnFunction applies a library function that gives one value for each row of a Series.
+func (an *analyzer) columnFunction(name string, t *tables.Table, c *interp.Call) interp.Value {
+	v := an.CachedView(t)
+	var result *tables.Table
+	if e := an.rowCall(name, v.Expr, v.Node, c); e != nil {
+		result = an.NewTable(an.ConsumeView(t).With(e))
+	} else {
+		result = an.sameLabels(t, name, c)
+	}
+	if name == "pandas.Categorical" {
+		v = an.CachedView(result)
+		v.Kind = tables.Array
+		an.Py.Set(result.State, v)
+	}
+	return result
+}
+
+func (an *analyzer) unmodelledFunction(name string, c *interp.Call) interp.Value {
+	result := an.OpaqueResult("pandas."+name, nil, pipeline.Required{}, c)
+	n := an.CachedView(result).Node
+	source := c.First()
+	if len(c.Positional) == 0 {
+		source = c.Keyword("data")
+	}
+	switch {
+	case name == "DataFrame" && an.plainColumns(source, c), name == "json_normalize", name == "merge_asof":
+		an.Py.Set(result.State, tables.ViewOf(n))
+	case name == "Series":
+		n.Op.(*ops.Method).Result = pipeline.SeriesOf(pipeline.Type{})
+		n.Derive()
+		an.Py.Set(result.State, tables.ViewOf(n))
+	}
+	if t, ok := source.(*tables.Table); ok && constructors[name] {
+		result.Base = t
+	} else if u, ok := source.(*interp.Unknown); ok && constructors[name] && len(u.Holds) > 0 {
+		an.Py.Escape(u, name)
+	}
+	return result
+}
+
+// plainColumns reports whether pandas.DataFrame(source, ...) is sure to have columns of one level.
+func (an *analyzer) plainColumns(source interp.Value, c *interp.Call) bool {
+	if columns := c.Keyword("columns"); columns != nil {
+		_, ok := an.Labels(columns)
+		return ok
+	}
+	switch source := source.(type) {
+	case *interp.Dict:
+		return !an.Py.Entries(source).Open
+	case *interp.List:
+		return len(c.Positional) <= 1 && !slices.ContainsFunc(an.Py.Parts(source), interp.IsTable)
+	}
+	return source == nil && len(c.Spread) == 0
+}
+
+// callNumpy calls a function of numpy on columns, or returns nil.
+func (an *analyzer) callNumpy(name string, c *interp.Call) interp.Value {
+	if len(c.Positional) == 0 || len(c.Spread) > 0 {
+		return nil
+	}
+	first, rest := c.FirstArgument("")
+	t, isTable := first.Value.(*tables.Table)
+	switch {
+	case name == "where" && len(c.Values()) == 3 && len(c.Keywords) == 0:
+		return an.chooseByMasks([]interp.Value{first.Value}, []interp.Value{c.Positional[1].Value}, c.Positional[2].Value)
+	case name == "select":
+		args, ok := c.Bind("condlist choicelist default")
+		masks, masksKnown := an.Py.KnownItems(args["condlist"].Value)
+		choices, choicesKnown := an.Py.KnownItems(args["choicelist"].Value)
+		if ok && masksKnown && choicesKnown && len(masks) == len(choices) && len(masks) > 0 && args.Given("default") {
+			return an.chooseByMasks(masks, choices, args["default"].Value)
+		}
+	case !isTable || an.RefreshView(t).Kind != tables.Series || c.Keyword("out") != nil:
+	case pipeline.Functions["numpy."+name] != nil:
+		return an.columnFunction("numpy."+name, t, rest)
+	case name == "isnan" && an.CachedView(t).ColumnType().Kind.Numeric() && an.CachedView(t).ColumnType().Logic == pipeline.NaNLogic && len(rest.Values()) == 0:
+		return an.seriesCall(t, "isna", rest)
+	case words.In(name, "sum mean min max") && len(rest.Values()) == 0:
+		return an.seriesCall(t, name, rest)
+	}
+	return nil
+}
+
+// chooseByMasks is numpy.where or numpy.select, or nil.
+func (an *analyzer) chooseByMasks(masks, choices []interp.Value, fallback interp.Value) interp.Value {
+	var over *pipeline.Node
+	operands := slices.Concat(masks, choices, []interp.Value{fallback})
+	for i, v := range operands {
+		t, isTable := v.(*tables.Table)
+		switch _, isScalar := v.(*pipeline.Expr); {
+		case isTable && an.RefreshView(t).Expr != nil && (i >= len(masks) || an.isMask(t)):
+			if over == nil || an.CachedView(t).Node.ID > over.ID {
+				over = an.CachedView(t).Node
+			}
+		case !isScalar || i < len(masks):
+			return nil
+		}
+	}
+	for _, v := range operands {
+		if t, ok := v.(*tables.Table); ok {
+			if _, aligned := an.Rebase(an.CachedView(t), over); !aligned {
+				return nil
+			}
+		}
+	}
+	e := an.Aligned(interp.Argument{Value: fallback}, over)
+	for i, mask := range slices.Backward(masks) {
+		e = pipeline.Fn("numpy.where", an.Aligned(interp.Argument{Value: mask}, over), an.Aligned(interp.Argument{Value: choices[i]}, over), e)
+	}
+	return an.NewTable(tables.View{Kind: tables.Array, Node: over, Expr: e})
+}

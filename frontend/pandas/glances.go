@@ -1,0 +1,86 @@
+package pandas
+
+import (
+	"slices"
+
+	"magicpush/frontend/pandas/tables"
+	"magicpush/frontend/python"
+	"magicpush/frontend/words"
+	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+)
+
+// glances are the attributes by which people look at a table, and at what they have so far.
+var (
+	glances        = words.Of("head tail info shape dtypes columns index size isna isnull notna notnull count nunique memory_usage")
+	furtherGlances = words.Of("sum mean any tolist to_list to_string T values round transpose value_counts")
+)
+
+func (an *analyzer) Glance(e python.Expr) bool { return an.LooseDisplays && an.looksAt(e) }
+
+// looksAt runs an expression that only takes a look at a table, and reports whether it is one.
+func (an *analyzer) looksAt(e python.Expr) bool {
+	constants := func(args ...python.Expr) bool {
+		return !slices.ContainsFunc(args, func(arg python.Expr) bool { _, ok := arg.(*python.Constant); return !ok })
+	}
+	switch e := e.(type) {
+	case *python.Call:
+		if name, _ := an.Py.LibraryName(e.Func); len(e.Args) == 1 && len(e.Keywords) == 0 && words.In(name, "builtins.len builtins.list builtins.str") {
+			table, isName := e.Args[0].(*python.Name)
+			return isName && name == "builtins.len" && an.glance(table) || an.looksAt(e.Args[0])
+		}
+		if method, ok := e.Func.(*python.Attribute); ok && method.Attr == "describe" {
+			return an.describes(method.Value, e)
+		}
+		return constants(e.Args...) && !slices.ContainsFunc(e.Keywords, func(k *python.Keyword) bool { return !constants(k.Value) }) && an.looksAt(e.Func)
+	case *python.Subscript:
+		if part, ok := e.Index.(*python.Slice); ok && python.IsName(e.Value) {
+			return part.Lower == nil && part.Step == nil && part.Upper != nil && constants(part.Upper) && an.glance(e.Value.(*python.Name))
+		}
+		attribute, ok := e.Value.(*python.Attribute)
+		return ok && attribute.Attr == "shape" && constants(e.Index) && an.looksAt(e.Value)
+	case *python.Attribute:
+		if name, ok := e.Value.(*python.Name); ok {
+			return glances[e.Attr] && an.glance(name)
+		}
+		return furtherGlances[e.Attr] && an.looksAt(e.Value)
+	}
+	return false
+}
+
+// describes is glance for describe, which raises once no column of the kind that it is asked for is left.
+func (an *analyzer) describes(frame python.Expr, call *python.Call) bool {
+	name, ok := frame.(*python.Name)
+	if !ok || len(call.Args)+len(call.Keywords) > 0 {
+		return false
+	}
+	t, ok := an.Py.Variable(name.ID).(*tables.Table)
+	if ok && an.RefreshView(t).Kind == tables.Frame && !isLoaded(an.CachedView(t).Node) {
+		an.keepColumn(an.CachedView(t).Node)
+	}
+	return an.glance(name)
+}
+
+// isLoaded reports whether a frame has all the columns of its reader, which always loads one.
+func isLoaded(n *pipeline.Node) bool {
+	for ; len(n.Inputs) > 0; n = n.Inputs[0] {
+		switch n.Op.(type) {
+		case *ops.Slot, *ops.Compute, *ops.Filter, *ops.Copy, *ops.Rename, *ops.Join, *ops.Sort, *ops.Select:
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// glance records a look at the table in a variable, whose outcome the user lets change.
+func (an *analyzer) glance(name *python.Name) bool {
+	t, ok := an.Py.Variable(name.ID).(*tables.Table)
+	if !ok || an.RefreshView(t).Kind != tables.Frame {
+		return false
+	}
+	an.Py.NoteEffect()
+	an.Py.Gap("a display is not part of a plan")
+	an.Add(&ops.Touch{Display: true}, an.CachedView(t).Node)
+	return true
+}

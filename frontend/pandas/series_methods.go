@@ -1,0 +1,211 @@
+package pandas
+
+import (
+	"slices"
+	"strings"
+
+	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pandas/tables"
+	"magicpush/frontend/python/interp"
+	"magicpush/frontend/words"
+	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+)
+
+func (an *analyzer) callSite(c *interp.Call) any {
+	if c.Node == nil || !an.Py.Editable() {
+		return nil
+	}
+	return &edit.Call{Node: c.Node, At: an.Here()}
+}
+
+// rowCall writes a call of one of pipeline.Functions, or returns nil if an argument is not modelled.
+func (an *analyzer) rowCall(name string, first *pipeline.Expr, over *pipeline.Node, c *interp.Call) *pipeline.Expr {
+	function := pipeline.Functions[name]
+	if function == nil {
+		return nil
+	}
+	if _, ok := c.Bind(strings.Join(function.Params, " ")); !ok {
+		return nil
+	}
+	e := pipeline.Expr{Form: pipeline.Call, Name: name, Args: []*pipeline.Expr{first}, Origin: an.callSite(c)}
+	var taken []*tables.Table
+	for _, arg := range slices.Concat(c.Positional, c.Keywords) {
+		var written *pipeline.Expr
+		t, isTable := arg.Value.(*tables.Table)
+		switch {
+		case isTable && over != nil && function.ColumnArgs && an.RefreshView(t).Kind == tables.Series:
+			written, _ = an.Rebase(an.CachedView(t), over)
+			taken = append(taken, t)
+		case function.ColumnArgs || name == "clip" || name == "round":
+			written = an.Single(arg)
+		default:
+			written = an.OutsideRows(an.Py.Spelt(arg))
+		}
+		if written == nil {
+			return nil
+		}
+		if e.Args = append(e.Args, written); arg.Name != "" && !function.ColumnArgs {
+			e.Keywords = append(e.Keywords, arg.Name)
+		} else if arg.Name != "" && function.Params[len(e.Args)-2] != arg.Name {
+			return nil
+		}
+	}
+	if name == "where" || name == "mask" {
+		if len(e.Args) == 2 {
+			e.Args = append(e.Args, pipeline.Missing)
+		}
+	}
+	if !complete(pipeline.New(e), function) {
+		return nil
+	}
+	for _, t := range taken {
+		t.Used = true
+	}
+	return pipeline.New(e)
+}
+
+// complete reports whether a call has the arguments that its model reads.
+func complete(e *pipeline.Expr, function *pipeline.Function) bool {
+	switch {
+	case function.ColumnArgs:
+		return len(e.Args) == len(function.Params)+1 && (e.Name != "fillna" || !e.Args[1].IsNull())
+	case e.Name == "astype":
+		return pipeline.DtypeOf(e.Arg("dtype")) != ""
+	case e.Name == "map":
+		return len(e.Args) == 2 && e.Args[1].Form == pipeline.Collection && e.Args[1].Name == "dict"
+	case e.Name == "replace":
+		return e.Arg("to_replace") != nil && (e.Arg("value") != nil || e.Arg("to_replace").Name == "dict")
+	case e.Name == "str.get":
+		return e.Arg("i") != nil
+	case e.IsTextTest():
+		return e.Arg("pat") != nil
+	}
+	return true
+}
+
+var methodAliases = map[string]string{
+	"isnull": "isna", "notnull": "notna", "eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "add": "+", "sub": "-", "subtract": "-",
+	"mul": "*", "multiply": "*", "div": "/", "divide": "/", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**",
+}
+
+// inPlaceOrder lists the methods of a Series that read other rows, keep the labels and do not look at them.
+var inPlaceOrder = words.Of("cumsum cumprod cummin cummax rank shift diff pct_change ffill bfill duplicated")
+
+// keepingLabels lists the other methods of a Series that keep its labels.
+var keepingLabels = words.Of("abs astype between clip convert_dtypes fillna infer_objects interpolate isin map mask replace round where case_when pad backfill")
+
+// seriesCall calls a method of a Series that no frame has in the same form, or returns nil.
+func (an *analyzer) seriesCall(t *tables.Table, name string, c *interp.Call) interp.Value {
+	v := an.RefreshView(t)
+	if alias, ok := methodAliases[name]; ok {
+		name = alias
+	}
+	if e := an.seriesExpr(t, name, c); e != nil {
+		v = an.ConsumeView(t).With(e)
+		if function := pipeline.Functions[name]; function != nil && function.ColumnArgs && operatorMethods[name] != "" && !e.Args[1].Fixed() {
+			v.Name = nil
+		}
+		return an.NewTable(v)
+	}
+	if v.Kind != tables.Series {
+		return nil
+	}
+	switch {
+	case name == "apply" || name == "map":
+		if result := an.applyToCells(t, name, c); result != nil {
+			return result
+		}
+	case pipeline.OfSeries.Takes(name) && len(c.Values()) == 0:
+		return tables.ResultOf(an.Add(&ops.Reduce{Function: name, Expr: an.ConsumeView(t).Expr}, v.Node), reducedTypes(name, v.ColumnType()))
+	case (pipeline.OfSeries.Takes(name) || name == "quantile") && !slices.ContainsFunc(c.Values(), func(v interp.Value) bool { return an.Single(interp.Argument{Value: v}) == nil }):
+		step := ops.Method{Name: name, Reads: []pipeline.Required{tables.Reading(pipeline.Values)}}
+		return tables.ResultOf(an.AddMethod(step, an.NodeOf(t), c), pipeline.PyOther)
+	case name == "unique" && len(c.Values()) == 0:
+		values := an.Py.NewData("", 0)
+		values.Expr = tables.ResultOf(an.AddMethod(ops.Method{Name: name, Reads: []pipeline.Required{tables.Reading(pipeline.Values)}}, an.NodeOf(t), c), pipeline.PyOther)
+		return values
+	case name == "to_numpy" || name == "describe" || name == "mode" || name == "value_counts" && len(c.Values()) > 0:
+		result := an.OpaqueResult(name, an.NodeOf(t), tables.Reading(pipeline.Values), c)
+		if name == "to_numpy" {
+			result.Base = t
+		}
+		return result
+	case name == "value_counts":
+		return an.TableOf(&ops.ValueCounts{}, an.NodeOf(t))
+	case name == "rolling" || name == "expanding" || name == "ewm":
+		return an.windowOver(t, name, c)
+	case name == "items" && len(c.Values()) == 0:
+		return an.iterateItems(t)
+	}
+	if keepingLabels[name] && (name != "map" || !an.Py.RunsCode(c)) {
+		return an.sameLabels(t, name, c)
+	}
+	return nil
+}
+
+// seriesExpr writes a method that keeps the rows of a Series as a column, or returns nil.
+func (an *analyzer) seriesExpr(t *tables.Table, name string, c *interp.Call) *pipeline.Expr {
+	v := an.CachedView(t)
+	switch {
+	case name == "isin":
+		if args, ok := c.Bind("values"); ok && len(args) == 1 && (v.Kind == tables.Series || v.Expr.Form == pipeline.ColumnRef) {
+			return pipeline.Fn("isin", v.Expr, an.Members(args["values"]))
+		}
+		return nil
+	case v.Kind == tables.Array && (v.Expr.Form != pipeline.ColumnRef || name != "isna" && name != "notna"):
+		return nil
+	case name == "between":
+		o := readOptions(c, "left right inclusive")
+		inclusive := o.choice("inclusive", "both neither left right")
+		if !o.ok || !o.Given("left") || !o.Given("right") {
+			return nil
+		}
+		above, below := ">", "<"
+		if inclusive == "both" || inclusive == "left" {
+			above = ">="
+		}
+		if inclusive == "both" || inclusive == "right" {
+			below = "<="
+		}
+		return pipeline.Fn("&", pipeline.Fn(above, v.Expr, an.Operand(o.Arguments["left"], v.Node)), pipeline.Fn(below, v.Expr, an.Operand(o.Arguments["right"], v.Node)))
+	case name == "copy" && len(c.Values()) == 0:
+		return v.Expr
+	case inPlaceOrder[name] && len(c.Positional) <= 1 && c.Keyword("freq") == nil && !interp.IsContainer(c.First()):
+		return an.Py.Application(pipeline.Whole, name, 0, v.Expr, c)
+	case !seriesAPI[name] && operatorMethods[name] == "":
+		return nil
+	}
+	return an.rowCall(name, v.Expr, v.Node, c)
+}
+
+// sameLabels is a method that is not modelled, and whose result lines up with its Series.
+func (an *analyzer) sameLabels(t *tables.Table, name string, c *interp.Call) *tables.Table {
+	v := an.ConsumeView(t)
+	for _, arg := range c.Values() {
+		an.Py.Reveal(arg, name)
+	}
+	if an.Py.RunsCode(c) {
+		an.Py.RunUnknown(name)
+	}
+	e := an.OpaqueAlignedColumn(v.Expr)
+	if name == "isin" || name == "between" {
+		e = pipeline.Fn("==", e, pipeline.True)
+	}
+	return an.NewTable(v.With(e))
+}
+
+func reducedTypes(function string, input pipeline.Type) pipeline.PyTypes {
+	t, _ := pipeline.AggregateType(function, input)
+	switch {
+	case pipeline.Aggregates[function].Counts:
+		return pipeline.PyInt
+	case function == "any" || function == "all":
+		return pipeline.PyBool
+	case !t.Plain:
+		return pipeline.PyOther
+	case (function == "min" || function == "max") && t.Kind != pipeline.Float:
+		return pipeline.PyTypesOf(t) | pipeline.PyNaN // of no rows
+	}
+	return pipeline.PyTypesOf(t)
+}

@@ -1,0 +1,86 @@
+package interp
+
+import (
+	"slices"
+
+	"magicpush/frontend/python/scalar"
+	"magicpush/pipeline"
+)
+
+// MayFail records a value that a function of a group computes, whether or not it is used.
+func (in *Interpreter) MayFail(e *pipeline.Expr) {
+	if run := in.callback; in.InGroupCallback() {
+		condition := pipeline.True
+		for frame := in.frame; frame != nil && frame != run.caller; frame = frame.caller {
+			condition = scalar.And(condition, frame.condition())
+			for _, earlier := range frame.returns {
+				condition = scalar.And(condition, scalar.Not(earlier.Condition))
+			}
+		}
+		run.steps = append(run.steps, pipeline.If(condition, e, scalar.None))
+	}
+}
+
+// MayRun reports whether a library could call a value, or a part of it.
+func (in *Interpreter) MayRun(v Value, depth int) bool {
+	switch v.(type) {
+	case *Function, *BoundFunction, *Method, *Unknown, *Instance, *class, *Either:
+		return true
+	}
+	return depth > MaxCallDepth || slices.ContainsFunc(in.Parts(v), func(part Value) bool { return in.MayRun(part, depth+1) })
+}
+
+func (in *Interpreter) RunsCode(c *Call) bool {
+	return slices.ContainsFunc(c.Values(), func(v Value) bool { return in.MayRun(v, 0) })
+}
+
+// Callback is one symbolic run of a function that a library calls for each cell, row or group.
+type Callback struct {
+	Born int
+	// ofGroup is set for a function of groups, and steps are the values that it computes.
+	ofGroup bool
+	steps   []*pipeline.Expr
+	caller  *Frame
+	// folding is set while the body of a fold runs.
+	folding bool
+}
+
+// RunCallback runs a call that a library makes any number of times. It reports whether that has no effects and,
+// for a function of groups, lists the values that it computes.
+func (in *Interpreter) RunCallback(ofGroup bool, call func()) (pure bool, steps []*pipeline.Expr) {
+	outer, dialect, effects, gaps, branch, raises := in.callback, in.dialect, in.effects, len(in.gaps), in.branch, in.raises
+	run := &Callback{Born: in.Now(), ofGroup: ofGroup, caller: in.frame}
+	in.callback, in.dialect = run, nil
+	in.repeat(func() bool {
+		run.steps = nil
+		call()
+		return true
+	})
+	in.callback, in.dialect, in.branch, in.raises = outer, dialect, branch, raises
+	if pure = in.effects == effects && !in.ChangedSince(run.Born); pure {
+		in.gaps = in.gaps[:gaps]
+	} else {
+		in.effects++
+	}
+	return pure, run.steps
+}
+
+// Callback is the innermost function that a library is calling, or nil.
+func (in *Interpreter) Callback() *Callback { return in.callback }
+
+// InGroupCallback reports whether that is a function of groups.
+func (in *Interpreter) InGroupCallback() bool { return in.callback != nil && in.callback.ofGroup }
+
+func NameOf(v Value) string {
+	switch v := v.(type) {
+	case *Function:
+		return v.Name
+	case *BoundFunction:
+		return NameOf(v.Function)
+	case Library:
+		return string(v)
+	case *Unknown:
+		return v.Title()
+	}
+	return "a function"
+}

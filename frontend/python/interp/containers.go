@@ -1,0 +1,480 @@
+package interp
+
+import (
+	"slices"
+
+	"magicpush/frontend/python/scalar"
+	"magicpush/pipeline"
+)
+
+// AsData describes a value that holds only plain values, or returns nil.
+func (in *Interpreter) AsData(v Value) *Data { return in.describe(v, 0) }
+
+func (in *Interpreter) describe(v Value, depth int) *Data {
+	d := &Data{Born: in.Now()}
+	switch v := v.(type) {
+	case *Data:
+		return v
+	case *List:
+		if d.Kind, v.readEarly = "list", v.readEarly || v.Growing > 0; v.escaped && v.Kind != "tuple" {
+			return nil
+		}
+	case *Dict:
+		if d.Kind = "dict"; v.escaped {
+			return nil
+		}
+	default:
+		return nil
+	}
+	mixed := false
+	for _, part := range in.Parts(v) {
+		if e, ok := part.(*pipeline.Expr); ok {
+			d.Item |= e.PyTypes.Union(e.PyTypes)
+			continue
+		}
+		if _, isPath := part.(FilePath); isPath {
+			d.Item |= pipeline.PyOther
+			continue
+		}
+		if depth > MaxCallDepth {
+			return nil
+		}
+		inner := in.describe(part, depth+1)
+		if inner == nil {
+			return nil
+		}
+		mixed = mixed || d.Inner != nil && (d.Inner.Kind != inner.Kind || d.Inner.Item != inner.Item || inner.Inner != nil)
+		d.Inner, d.Born = inner, min(d.Born, inner.Born, in.Lend(part))
+	}
+	if mixed || d.Inner != nil && d.Item != 0 {
+		d.Inner, d.Item = &Data{}, 0
+	}
+	if d.Item&pipeline.PyNumber != 0 && len(in.Parts(v)) > 1 {
+		d.Item |= pipeline.PyInt | pipeline.PyFloat
+	}
+	return d
+}
+
+// ItemOf is an arbitrary item of a plain container.
+func (in *Interpreter) ItemOf(d *Data) Value {
+	switch {
+	case d.Kind == "match":
+		return in.Fresh(pipeline.PyText | pipeline.PyNone)
+	case d.Inner != nil:
+		return &Data{Kind: d.Inner.Kind, Item: d.Inner.Item, Inner: d.Inner.Inner, Born: d.Born, Whole: d}
+	case d.Item != 0:
+		return in.Fresh(d.Item)
+	}
+	return &Data{Born: d.Born, Whole: d}
+}
+
+// Lend records that plain data may come to refer to v, and returns when v was made if it can change.
+// What a tuple holds is lent when the tuple is described.
+func (in *Interpreter) Lend(v Value) (born int) {
+	if !IsContainer(v) || IsTuple(v) {
+		return in.Now()
+	}
+	if !slices.Contains(in.lent, v) {
+		in.steps += len(in.lent) / MaxUnrolled
+		in.lent = append(in.lent, v)
+	}
+	if l, ok := v.(*List); ok {
+		return l.Content.Born
+	}
+	return v.(*Dict).content.Born
+}
+
+// CopyBorn is when a shallow copy of plain data counts as made. It shares the containers that it holds.
+func (in *Interpreter) CopyBorn(d *Data) int {
+	if d.Item != 0 {
+		return in.Now()
+	}
+	return d.Born
+}
+
+// ChangeData records that a plain container changes, and perhaps takes in a value.
+func (in *Interpreter) ChangeData(d *Data, added Value) {
+	single, isScalar := added.(*pipeline.Expr)
+	if !isScalar && in.AsData(added) == nil {
+		in.Escape(added, "a container")
+	}
+	if d.Whole != nil || d.Item == 0 {
+		lent := in.lent
+		in.lent = nil
+		for _, v := range lent {
+			in.Escape(v, "a change of a container")
+		}
+	}
+	born := in.Lend(added)
+	for part := d; part != nil; part = part.Whole {
+		part.Born = min(part.Born, born)
+	}
+	if in.callback == nil || d.Born < in.callback.Born {
+		in.RunUnknown("a change of a container")
+	}
+	for part := d; part != nil; part = part.Whole {
+		part.changedAt = in.Now() + 1
+	}
+	if isScalar && d.Item != 0 && d.Whole == nil {
+		d.Item, d.Expr = d.Item.Union(single.PyTypes), nil
+		return
+	}
+	for ; d != nil; d = d.Whole {
+		d.Item, d.Inner, d.Expr = 0, nil, nil
+	}
+}
+
+// Consume records that a value is read by code that is pure, and returns whether it holds plain values only.
+func (in *Interpreter) Consume(v Value) bool {
+	switch v := v.(type) {
+	case *pipeline.Expr, FilePath, WorkingPath, *Data, Library, *maybeTuple:
+		return true
+	case Row:
+		v.ReadAll()
+		return true
+	case *SliceValue:
+		return !slices.ContainsFunc(in.Parts(v), func(part Value) bool { return !in.Consume(part) })
+	case *List, *Dict:
+		if in.AsData(v) != nil {
+			return true
+		}
+	}
+	in.Reveal(v, "a function that reads it")
+	if !IsTable(v) {
+		in.effects++
+	}
+	in.Gap("this use of a table is not part of a plan")
+	return false
+}
+
+func (in *Interpreter) append(l *List, v Value) {
+	if l.escaped || l.readEarly {
+		in.Escape(v, "a list that other code holds")
+	}
+	content := in.Items(l)
+	values := content.Values
+	if content != l.appended {
+		values = slices.Clip(values)
+	}
+	values = append(values, v)
+	if l.Kind == "set" {
+		values = DistinctValues(values)
+	}
+	if len(values) > scalar.MaxLength {
+		in.Refuse("a list has more than %d items", scalar.MaxLength)
+	}
+	_, isConstant := v.(*pipeline.Expr)
+	l.appended = &items{Values: values, Open: content.Open || l.Kind == "set" && (!isConstant || v.(*pipeline.Expr).Form != pipeline.Constant)}
+	in.Set(l.Content, l.appended)
+}
+
+func (in *Interpreter) extend(l *List, v Value) {
+	if other, ok := v.(*List); ok && other.Growing == 0 {
+		content, more := in.Items(l), in.Items(other)
+		if l.escaped || l.readEarly {
+			in.Escape(v, "a list that other code holds")
+		}
+		values, open := slices.Concat(content.Values, more.Values), content.Open || more.Open || other.Kind == "set" && l.Kind != "set"
+		if len(values) > scalar.MaxLength {
+			values, open = unitedItems([]Value{&items{Values: values[:MaxUnrolled]}}).(*items).Values, true
+			in.Escape(v, "a very long list")
+			in.Escape(l, "a very long list")
+		}
+		if l.Kind == "set" {
+			values = DistinctValues(values)
+		}
+		in.Set(l.Content, &items{Values: values, Open: open})
+		return
+	}
+	in.loop(in.Iterate(v), func(item Value) bool { in.append(l, item); return true }, func() bool { return true })
+}
+
+// ListFrom is list(v) and its like.
+func (in *Interpreter) ListFrom(kind string, v Value) *List {
+	l := in.NewList(kind)
+	in.extend(l, v)
+	return l
+}
+
+func (in *Interpreter) listItem(l *List, index Value) Value {
+	if l.Growing > 0 && in.AsData(l) == nil {
+		in.Escape(l, "a loop")
+	}
+	content := in.Items(l)
+	if i, ok := scalar.Int(index); ok && !content.Open && i >= -len(content.Values) && i < len(content.Values) {
+		return in.Resolve(content.Values[(i+len(content.Values))%len(content.Values)])
+	}
+	in.Consume(index)
+	part, isSlice := index.(*SliceValue)
+	switch {
+	case !isSlice && l.Growing > 0:
+		return &Data{Born: l.Content.Born}
+	case !isSlice:
+		return in.anyOf(content.Values)
+	}
+	if from, to, ok := part.bounds(len(content.Values)); ok && !content.Open {
+		return in.NewList(l.Kind, content.Values[from:to]...)
+	}
+	return in.openList(l.Kind, content.Values...)
+}
+
+// bounds resolves a slice with constant ends and no step.
+func (s *SliceValue) bounds(length int) (from, to int, ok bool) {
+	end := func(v Value, fallback int) (int, bool) {
+		n, ok := scalar.Int(v)
+		if scalar.Is(v, nil) {
+			return fallback, true
+		}
+		if n < 0 {
+			n += length
+		}
+		return min(max(n, 0), length), ok
+	}
+	from, fromOK := end(s.Lower, 0)
+	to, toOK := end(s.Upper, length)
+	return from, max(from, to), fromOK && toOK && scalar.Is(s.Step, nil)
+}
+
+func (s *SliceValue) Whole() bool {
+	return scalar.Is(s.Lower, nil) && scalar.Is(s.Upper, nil) && scalar.Is(s.Step, nil)
+}
+
+func (in *Interpreter) listMethod(l *List, name string, c *Call) Value {
+	if len(c.Keywords)+len(c.Spread) > 0 && name != "sort" {
+		return nil
+	}
+	content, args := in.Items(l), c.Values()
+	switch {
+	case (name == "append" || name == "add") && len(args) == 1:
+		in.append(l, args[0])
+	case (name == "extend" || name == "update") && len(args) == 1:
+		in.extend(l, args[0])
+	case name == "copy":
+		return in.ListFrom(l.Kind, l)
+	case name == "remove" && len(args) == 1 && in.LiteralList(l) && in.LiteralList(in.NewList("tuple", args[0])):
+		if i := slices.IndexFunc(content.Values, func(v Value) bool { return equalToday(v, args[0]) }); i >= 0 {
+			in.Set(l.Content, &items{Values: slices.Delete(slices.Clone(content.Values), i, i+1)})
+			break
+		}
+		return nil
+	case in.AsData(l) == nil || slices.ContainsFunc(args, func(v Value) bool { return !in.ConsumeKey(v, l) }):
+		return nil
+	case name == "index" || name == "count":
+		return in.Fresh(pipeline.PyInt)
+	case Mutators[name]:
+		in.Set(l.Content, &items{Values: slices.Concat(content.Values, slices.DeleteFunc(args, IsCallable)), Open: true})
+		if name == "pop" {
+			return in.anyOf(content.Values)
+		}
+	default:
+		return in.NewData("", 0)
+	}
+	return scalar.None
+}
+
+// ConsumeKey is consume for an argument that may also be a function to call on the items of a container.
+func (in *Interpreter) ConsumeKey(v, container Value) bool {
+	if !IsCallable(v) {
+		return in.Consume(v)
+	}
+	over := in.Iterate(container)
+	in.repeat(func() bool {
+		in.Consume(in.Invoke(v, &Call{Positional: []Argument{{Value: in.AnyItem(over)}}}))
+		return true
+	})
+	over.Finish()
+	return true
+}
+
+func (in *Interpreter) LiteralList(l *List) bool {
+	e := in.ToExpr(l)
+	return e != nil && e.Literal()
+}
+
+// ListsDistinct reports whether a set has one item for each that it lists. 1, 1.0 and True are one.
+func (in *Interpreter) ListsDistinct(l *List) bool {
+	d := in.AsData(l)
+	return in.LiteralList(l) && d != nil && (d.Item == pipeline.PyText || d.Item == pipeline.PyInt) && len(in.Items(l).Values) <= MaxUnrolled
+}
+
+func (in *Interpreter) WithEntry(content *Entries, key, v Value) *Entries {
+	changed := &Entries{Keys: slices.Clip(content.Keys), Values: slices.Clip(content.Values), Open: content.Open}
+	constant, ok := key.(*pipeline.Expr)
+	if !ok || constant.Form != pipeline.Constant || len(content.Keys) > scalar.MaxLength/16 {
+		in.Consume(key)
+		constant, changed.Open = in.Fresh(pipeline.PyOther), true
+	}
+	if i := content.find(constant); i >= 0 && !changed.Open {
+		changed.Values = slices.Clone(changed.Values)
+		changed.Values[i] = v
+		return changed
+	}
+	// 1, 1.0 and True are one key.
+	changed.Open = changed.Open || constant.PyTypes != pipeline.PyText && slices.ContainsFunc(content.Keys, func(other *pipeline.Expr) bool {
+		equal := pipeline.CompareConstants("==", other.Today(), constant.Today())
+		return equal == nil || equal.Equal(pipeline.True)
+	})
+	changed.Keys, changed.Values = append(changed.Keys, constant), append(changed.Values, v)
+	return changed
+}
+
+// maxChosen is the largest dict whose lookup is written out as branches.
+const maxChosen = 64
+
+// dictItem is d[key] or, with a fallback, d.get(key, fallback).
+func (in *Interpreter) dictItem(d *Dict, key, fallback Value) Value {
+	content := in.Entries(d)
+	in.Consume(key)
+	single, isScalar := key.(*pipeline.Expr)
+	if isScalar && !content.Open && single.Form == pipeline.Constant {
+		if i := content.find(single); i >= 0 {
+			return in.Resolve(content.Values[i])
+		}
+		if fallback != nil && single.PyTypes == pipeline.PyText {
+			return fallback
+		}
+	}
+	values, keys := in.SettingsIn(d, content.Values), in.keysOf(d)
+	if fallback != nil {
+		values = append(slices.Clip(values), fallback)
+	}
+	if !isScalar || in.callback == nil || content.Open || len(values) == 0 || len(values) > maxChosen || !All[*pipeline.Expr](values) || slices.ContainsFunc(content.Keys, (*pipeline.Expr).IsNull) {
+		return in.anyOf(values)
+	}
+	if fallback == nil {
+		in.mayRaise()
+	}
+	result := values[len(values)-1].(*pipeline.Expr)
+	for i := len(values) - 2; i >= 0; i-- {
+		result = pipeline.If(pipeline.Py("==", pipeline.PyBool, single, keys[i].(*pipeline.Expr)), values[i].(*pipeline.Expr), result)
+	}
+	return result
+}
+
+func (in *Interpreter) keysOf(d *Dict) []Value { return in.SettingsIn(d, AsValues(in.Entries(d).Keys)) }
+
+func (in *Interpreter) dictMethod(d *Dict, name string, c *Call) Value {
+	content, args := in.Entries(d), c.Values()
+	sequenceOf := func(values []Value) Value {
+		view := in.listOf("list", &items{Values: values, Open: content.Open})
+		view.shows = d
+		return view
+	}
+	keys := in.keysOf(d)
+	if content.Open {
+		keys = slices.Repeat([]Value{in.Fresh(pipeline.PyOther)}, len(keys))
+	}
+	switch {
+	case len(c.Keywords)+len(c.Spread) > 0:
+	case name == "get" && len(args) > 0:
+		return in.dictItem(d, args[0], append(args, scalar.None)[1])
+	case name == "keys":
+		return sequenceOf(keys)
+	case name == "values":
+		return sequenceOf(in.SettingsIn(d, content.Values))
+	case name == "items":
+		pairs := make([]Value, len(keys))
+		for i, key := range keys {
+			pairs[i] = in.NewList("tuple", key, in.SettingsIn(d, content.Values[i:i+1])[0])
+		}
+		return sequenceOf(pairs)
+	case name == "copy":
+		return in.NewDict(content)
+	case name == "update" && len(args) == 1 && !d.escaped:
+		if other, ok := args[0].(*Dict); ok && !in.Entries(other).Open {
+			for i, key := range in.Entries(other).Keys {
+				content = in.WithEntry(content, key, in.Entries(other).Values[i])
+			}
+			in.Set(d.content, content)
+			return scalar.None
+		}
+	case name == "setdefault" && len(args) == 2 && !d.escaped:
+		changed := in.WithEntry(&Entries{Keys: content.Keys, Values: content.Values, Open: true}, args[0], args[1])
+		in.Set(d.content, changed)
+		return in.anyOf(changed.Values)
+	}
+	return nil
+}
+
+// ToExpr writes a value as an expression that is the same for every row, or returns nil.
+func (in *Interpreter) ToExpr(v Value) *pipeline.Expr { return in.expression(v, 0) }
+
+func (in *Interpreter) expression(v Value, depth int) *pipeline.Expr {
+	var kind string
+	var parts []Value
+	switch v := v.(type) {
+	case *pipeline.Expr:
+		return v
+	case FilePath:
+		return pipeline.Const(string(v))
+	case Library:
+		if !in.libraryIs(string(v), Constant) && v != "sys.stdout" && v != "sys.stderr" {
+			return nil // other code may change it
+		}
+		return pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: string(v), PyTypes: pipeline.PyOther})
+	case *Data:
+		return v.Expr
+	case *List:
+		if kind, parts = v.Kind, in.Items(v).Values; in.Items(v).Open {
+			return nil
+		}
+	case *Dict:
+		content := in.Entries(v)
+		for i, key := range content.Keys {
+			parts = append(parts, key, content.Values[i])
+		}
+		if kind = "dict"; content.Open {
+			return nil
+		}
+	}
+	if kind == "" || depth > MaxCallDepth {
+		return nil
+	}
+	args := make([]*pipeline.Expr, len(parts))
+	for i, part := range in.SettingsIn(v, parts) {
+		in.Lend(part) // map puts it into cells
+		if args[i] = in.expression(part, depth+1); args[i] == nil {
+			return nil
+		}
+	}
+	pyTypes := pipeline.PyOther
+	if kind == "list" {
+		pyTypes = pipeline.PyList
+	}
+	return pipeline.New(pipeline.Expr{Form: pipeline.Collection, Name: kind, Args: args, PyTypes: pyTypes})
+}
+
+// Spelt is toExpr that also notes how the script wrote the value.
+func (in *Interpreter) Spelt(arg Argument) *pipeline.Expr {
+	reads := len(in.reads)
+	e := in.ToExpr(arg.Value)
+	l, _ := arg.Value.(*List)
+	if e == nil || arg.Spelling == nil && l == nil || e.Origin != nil && e.Form != pipeline.Collection && e == arg.Value {
+		return e
+	}
+	var spelling Spelling
+	if arg.Spelling != nil {
+		spelling = *arg.Spelling
+	}
+	spelling.list = l
+	spelling.reads = slices.Concat(spelling.reads, in.reads[reads:])
+	return e.WithOrigin(&spelling)
+}
+
+// Application is a call as an expression, or nil if an argument cannot be one.
+func (in *Interpreter) Application(form pipeline.Form, name string, pyTypes pipeline.PyTypes, receiver Value, c *Call) *pipeline.Expr {
+	e := pipeline.Expr{Form: form, Name: name, PyTypes: pyTypes}
+	if receiver != nil {
+		e.Args = append(e.Args, in.ToExpr(receiver))
+	}
+	for _, arg := range slices.Concat(c.Positional, c.Keywords) {
+		e.Args = append(e.Args, in.Spelt(arg))
+	}
+	for _, arg := range c.Keywords {
+		e.Keywords = append(e.Keywords, arg.Name)
+	}
+	if slices.Contains(e.Args, nil) || len(c.Spread) > 0 {
+		return nil
+	}
+	return pipeline.New(e)
+}

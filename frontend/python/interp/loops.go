@@ -1,0 +1,387 @@
+package interp
+
+import (
+	"slices"
+
+	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/pipeline"
+)
+
+// Sequence is what a loop runs over.
+type Sequence struct {
+	// Values is the items in order, if they are known.
+	Values []Value
+	Known  bool
+	// Next makes an arbitrary item.
+	Next func() Value
+	// Rows are the rows of tables that the items come from.
+	Rows []Row
+	// Mixed is set when the items also come from something else.
+	Mixed bool
+}
+
+// AnyItem is one of the items of a sequence, not known which.
+func (in *Interpreter) AnyItem(s *Sequence) Value {
+	if !s.Known {
+		return s.Next()
+	}
+	return in.anyOf(s.Values)
+}
+
+// Finish records what was read of the tables.
+func (s *Sequence) Finish() {
+	for _, r := range s.Rows {
+		r.EndLoop()
+	}
+}
+
+// anyOf is one of some values, not known which.
+func (in *Interpreter) anyOf(values []Value) Value {
+	if len(values) == 1 {
+		if _, isScalar := values[0].(*pipeline.Expr); !isScalar && in.AsData(values[0]) == nil {
+			return in.Resolve(values[0])
+		}
+	}
+	if d := in.AsData(&List{Kind: "tuple", Content: &Cell{Value: &items{Values: values}}}); d != nil && !slices.ContainsFunc(values, in.changeable) {
+		return in.ItemOf(d)
+	}
+	return in.Resolve(&Either{Values: values})
+}
+
+// changeable reports whether v holds a list or dict that the interpreter follows.
+func (in *Interpreter) changeable(v Value) bool {
+	l, isList := v.(*List)
+	return IsContainer(v) && (!isList || l.Kind != "tuple" || slices.ContainsFunc(in.Parts(v), in.changeable))
+}
+
+func (in *Interpreter) Iterate(v Value) *Sequence {
+	switch v := v.(type) {
+	case *Sequence:
+		return v
+	case *List:
+		content := in.Items(v)
+		if v.Growing > 0 {
+			in.Escape(v, "a loop")
+			break
+		}
+		if !content.Open && (v.Kind != "set" || len(content.Values) < 2) && len(content.Values) <= MaxUnrolled {
+			return &Sequence{Values: in.SettingsIn(v, content.Values), Known: true}
+		}
+		return &Sequence{Next: func() Value { return in.anyOf(content.Values) }}
+	case *Dict:
+		if content := in.Entries(v); !content.Open {
+			return &Sequence{Values: in.keysOf(v), Known: true}
+		}
+		return &Sequence{Next: func() Value { return in.Fresh(pipeline.PyOther) }}
+	case *Data:
+		return &Sequence{Next: func() Value {
+			if v.Kind == "dict" {
+				return in.Fresh(pipeline.PyOther)
+			}
+			return in.ItemOf(v)
+		}}
+	case *pipeline.Expr:
+		in.Consume(v)
+		return &Sequence{Next: func() Value {
+			if v.PyTypes.Within(pipeline.PyText | pipeline.PyMissing) {
+				return in.Fresh(pipeline.PyText)
+			}
+			return in.NewData("", 0)
+		}}
+	case Object:
+		if over := in.host.Iterate(v); over != nil {
+			return over
+		}
+		in.Escape(v, "a loop")
+	case *Unknown:
+		in.RunUnknown("a loop over " + v.Title())
+		return &Sequence{Next: func() Value { return in.partOf(v, "") }}
+	default:
+		in.Escape(v, "a loop")
+	}
+	in.RunUnknown("a loop")
+	return &Sequence{Next: func() Value { return &Unknown{} }}
+}
+
+func AsValues[T any](typed []T) []Value {
+	values := make([]Value, len(typed))
+	for i, v := range typed {
+		values[i] = v
+	}
+	return values
+}
+
+func (in *Interpreter) forLoop(s *python.For) bool {
+	source := in.Eval(s.Iter)
+	var content Value
+	if l, ok := source.(*List); ok {
+		content = l.Content.Value
+	}
+	continues := in.loop(in.Iterate(source), func(item Value) bool {
+		in.bindItem(s.Target, item)
+		return in.block(s.Body)
+	}, func() bool { return in.block(s.Else) })
+	if l, ok := source.(*List); ok && l.Content.Value != content {
+		in.Refuse("a list changes while a loop runs over it")
+	}
+	return continues
+}
+
+func (in *Interpreter) whileLoop(s *python.While) bool {
+	return in.loop(&Sequence{Next: func() Value { return nil }}, func(Value) bool {
+		in.Truth(in.Eval(s.Test))
+		return in.block(s.Body)
+	}, func() bool { in.Truth(in.Eval(s.Test)); return in.block(s.Else) })
+}
+
+// loop runs body for each item, then afterwards unless it broke off. It reports whether control goes on.
+func (in *Interpreter) loop(over *Sequence, body func(Value) bool, afterwards func() bool) bool {
+	frame, start := in.frame, in.Now()
+	frame.inFlight = append(frame.inFlight, &Sequence{Rows: over.Rows, Values: over.Values})
+	defer func() { frame.inFlight = frame.inFlight[:len(frame.inFlight)-1] }()
+	var paths []Path
+	continues, finished := true, pipeline.True
+	if over.Known {
+		for i := 0; continues && i < len(over.Values); i++ {
+			var broken []Path
+			continues, broken = in.turn(func() bool { return body(in.Resolve(over.Values[i])) })
+			paths = append(paths, broken...)
+			for _, exit := range broken {
+				frame.skipped = append(frame.skipped, exit.Condition)
+			}
+		}
+		defer func(length int) { frame.skipped = frame.skipped[:length] }(len(frame.skipped) - len(paths))
+	} else if stopped := in.fold(over, body); stopped != nil {
+		if !stopped.Equal(pipeline.False) {
+			paths, finished = append(paths, Path{Time: in.Now(), Condition: stopped}), scalar.Not(stopped)
+		}
+	} else if in.repeat(func() bool { return body(over.Next()) }) {
+		paths = append(paths, Path{Time: in.Now(), Condition: in.Fresh(pipeline.PyBool)})
+	}
+	over.Finish()
+	if continues && len(paths) == 0 {
+		return afterwards()
+	}
+	if continues && in.arm(finished, afterwards) {
+		paths = append(paths, in.leave(nil))
+	}
+	if len(paths) > 0 {
+		in.Join(start, paths)
+	}
+	return len(paths) > 0
+}
+
+// turn runs a loop's body once. It reports whether the loop goes on, and the paths that break off.
+func (in *Interpreter) turn(body func() bool) (continues bool, broken []Path) {
+	frame, outer, start, skipped := in.frame, in.frame.loop, in.Now(), len(in.frame.skipped)
+	current := &turn{}
+	frame.loop = current
+	reached := body()
+	frame.loop = outer
+	frame.skipped = frame.skipped[:skipped]
+	var onward []Path
+	for i, exit := range current.exits {
+		if current.breaks[i] {
+			broken = append(broken, exit)
+		} else {
+			onward = append(onward, exit)
+		}
+	}
+	if reached {
+		onward = append(onward, in.leave(nil))
+	}
+	if len(onward) > 0 {
+		in.Join(start, onward)
+	}
+	return len(onward) > 0, broken
+}
+
+// checkpoint is all that a trial run of a loop's body must take back.
+type checkpoint struct {
+	Time, size, gaps, executed, returns, steps, branch int
+	restoreHost                                        func()
+}
+
+func (in *Interpreter) Checkpoint() checkpoint {
+	c := checkpoint{in.Now(), in.host.Steps(), len(in.gaps), len(in.executed), len(in.frame.returns), 0, in.branch, in.host.Checkpoint()}
+	if in.callback != nil {
+		c.steps = len(in.callback.steps)
+	}
+	return c
+}
+
+func (in *Interpreter) Restore(c checkpoint) {
+	in.forget(c.Time)
+	c.restoreHost()
+	in.gaps = in.gaps[:c.gaps]
+	in.executed, in.frame.returns, in.branch = in.executed[:c.executed], in.frame.returns[:c.returns], c.branch
+	if in.callback != nil {
+		in.callback.steps = in.callback.steps[:c.steps]
+	}
+	for name, m := range in.modules {
+		if m != nil && m.loaded > c.Time {
+			delete(in.modules, name)
+		}
+	}
+	in.functions = slices.DeleteFunc(in.functions, func(f *Function) bool { return f.Scope.born >= c.Time && f.Scope.Doc != in.doc })
+}
+
+// repeat runs a body that stands for any number of turns, and reports whether one may break off.
+// Trial runs find the cells that a turn changes, which then start from a value that covers every turn.
+func (in *Interpreter) repeat(body func() bool) (breaks bool) {
+	if in.callback == nil {
+		in.Gap("only the running script decides how often this loop runs")
+	}
+	pending := in.statement.temporaries
+	in.statement.temporaries = nil
+	defer func() { in.statement.temporaries = pending }()
+	entry := in.Now()
+	widened := map[*Cell]Value{}
+	var growing []*List
+	defer func() {
+		for _, l := range growing {
+			l.Growing--
+		}
+	}()
+	for pass := 0; ; pass++ {
+		trial, epoch, escapes := in.Checkpoint(), in.epoch, len(in.escapes)
+		ends := in.oneOfManyTurns(body, &breaks)
+		var unsettled []*Cell
+		for _, c := range in.touched(trial.Time) {
+			if c.Born < entry && slices.ContainsFunc(ends, func(end Path) bool { return !covers(widened[c], c.At(trial.Time), c.At(end.Time)) }) {
+				unsettled = append(unsettled, c)
+			}
+		}
+		// What unknown code got hold of in this turn, it may have changed by the next.
+		handedOver := pass == 0 && in.epoch != epoch || slices.ContainsFunc(in.escapes[escapes:], func(born int) bool { return born < entry })
+		if len(unsettled) == 0 && !handedOver {
+			in.leaveLoop(trial.Time, ends, widened)
+			return breaks
+		}
+		if pass == maxLoopPasses {
+			in.Refuse("the values in this loop do not settle")
+		}
+		pyTypes := make([]pipeline.PyTypes, len(unsettled))
+		for i, c := range unsettled {
+			pyTypes[i] = typesOver(c, append(ends, Path{Time: trial.Time}))
+		}
+		in.Restore(trial)
+		for i, c := range unsettled {
+			widened[c] = in.widen(c, pyTypes[i], pass)
+			in.setMaybe(c, widened[c], c.surelyAt(in.Now()) == nil)
+			if c.list != nil {
+				c.list.Growing++
+				growing = append(growing, c.list)
+			}
+		}
+	}
+}
+
+// oneOfManyTurns runs a body once and returns the paths that reach its end or break off.
+func (in *Interpreter) oneOfManyTurns(body func() bool, breaks *bool) (ends []Path) {
+	in.steps += in.repeated * in.repeated // each level of loops doubles the turns, and lengthens their conditions
+	in.repeated++
+	defer func() { in.repeated-- }()
+	returns := len(in.frame.returns)
+	in.arm(in.Fresh(pipeline.PyBool), func() bool {
+		continues, broken := in.turn(body)
+		if ends, *breaks = broken, len(broken) > 0; continues {
+			ends = append(ends, in.leave(nil))
+		}
+		return len(in.frame.returns) == returns
+	})
+	return ends
+}
+
+// covers reports whether the value that a turn started from also stands for the one that it ended with.
+func covers(widened, start, end Value) bool {
+	if SameValue(start, end) {
+		return true
+	}
+	if single, ok := widened.(*pipeline.Expr); ok {
+		after, isScalar := end.(*pipeline.Expr)
+		return isScalar && single.PyTypes.Union(after.PyTypes)|single.PyTypes == single.PyTypes || isScalar && single.PyTypes&pipeline.PyOther != 0
+	}
+	return widened != nil
+}
+
+// typesOver is the types of a variable that holds a scalar on all paths, or else 0.
+func typesOver(c *Cell, paths []Path) pipeline.PyTypes {
+	var joined *pipeline.Expr
+	for _, path := range paths {
+		switch v := c.At(path.Time).(type) {
+		case nil:
+		case *pipeline.Expr:
+			if joined != nil && !joined.Equal(v) {
+				v = &pipeline.Expr{PyTypes: joined.PyTypes.Union(v.PyTypes)}
+			}
+			joined = v
+		default:
+			return 0
+		}
+	}
+	if joined == nil {
+		return 0
+	}
+	if joined.PyTypes&pipeline.PyNumber != 0 {
+		return joined.PyTypes | pipeline.PyInt | pipeline.PyFloat
+	}
+	return joined.PyTypes.Union(joined.PyTypes)
+}
+
+// widen is a value that stands for what a cell holds at the start of any turn.
+func (in *Interpreter) widen(c *Cell, pyTypes pipeline.PyTypes, pass int) Value {
+	switch v := c.Value.(type) {
+	case Content:
+		in.host.Carry(v)
+		return in.host.Widen(v)
+	case *items:
+		return &items{Values: v.Values, Open: true}
+	case *Entries:
+		for _, held := range v.Values {
+			in.Escape(held, "a loop")
+		}
+		return &Entries{Keys: []*pipeline.Expr{scalar.None}, Values: []Value{&Unknown{}}, Open: true}
+	}
+	if pyTypes == 0 {
+		return &Either{Values: []Value{c.Value}}
+	}
+	if pass > maxLoopPasses/2 {
+		pyTypes = pipeline.PyOther
+	}
+	return in.Fresh(pyTypes)
+}
+
+// leaveLoop hands on to the next turn what this one made, and continues after any number of them.
+func (in *Interpreter) leaveLoop(start int, ends []Path, widened map[*Cell]Value) {
+	for _, end := range ends {
+		in.undo(end.Time)
+		for _, c := range in.touched(start) {
+			switch first := widened[c].(type) {
+			case Content:
+				if last, ok := c.Value.(Content); ok && last != first {
+					in.host.Carry(last)
+				}
+			case *Either:
+				if first.read && c.Value != Value(first) {
+					in.Escape(c.Value, "a loop")
+				}
+			case *Entries:
+				for _, held := range c.Value.(*Entries).Values {
+					in.Escape(held, "a loop")
+				}
+			}
+		}
+	}
+	paths := []Path{{Time: start, Condition: in.Fresh(pipeline.PyBool)}}
+	for _, end := range ends {
+		paths = append(paths, Path{Time: end.Time, Condition: in.Fresh(pipeline.PyBool)})
+	}
+	in.Join(start, paths)
+	for _, c := range in.touched(start) {
+		if v, ok := widened[c].(*pipeline.Expr); ok {
+			in.setMaybe(c, in.Fresh(v.PyTypes), c.surelyAt(in.Now()) == nil)
+		}
+	}
+}

@@ -1,0 +1,256 @@
+package interp
+
+import (
+	"slices"
+
+	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/python/symtable"
+	"magicpush/frontend/words"
+	"magicpush/pipeline"
+)
+
+// Scope holds the variables of a module, a class, or one run of a function or comprehension.
+type Scope struct {
+	Doc    *python.Document
+	parent *Scope
+	// bindings is nil for a module, in which every name is its own.
+	bindings *symtable.Bindings
+	isClass  bool
+	class    *class
+	cells    map[string]*Cell
+	born     int
+	// pkg is the package in which a module's relative imports start.
+	pkg string
+	// Shadowed is set once a star import may have replaced builtins, and open once unknown code may use any name.
+	Shadowed func(name string) bool
+	open     bool
+	// Definitions holds the statement that bound each name last.
+	Definitions map[string]python.Stmt
+}
+
+func (in *Interpreter) moduleScope(doc *python.Document) *Scope {
+	return &Scope{Doc: doc, cells: map[string]*Cell{}, born: in.Now() - 1, Definitions: map[string]python.Stmt{}}
+}
+
+func (in *Interpreter) innerScope(parent *Scope, names *symtable.Bindings) *Scope {
+	for parent.isClass {
+		parent = parent.parent
+	}
+	return &Scope{Doc: parent.Doc, parent: parent, bindings: names, cells: map[string]*Cell{}, born: in.Now()}
+}
+
+func (s *Scope) names() []string { return sortedKeys(s.cells) }
+
+func (s *Scope) Module() *Scope {
+	for s.parent != nil {
+		s = s.parent
+	}
+	return s
+}
+
+// Owner is the scope whose variable a name is.
+func (s *Scope) Owner(name string) *Scope {
+	for ; s.parent != nil; s = s.parent {
+		if s.bindings.Global[name] {
+			return s.Module()
+		}
+		if s.bindings.Local[name] {
+			break
+		}
+	}
+	return s
+}
+
+func (s *Scope) Cell(name string) *Cell {
+	s = s.Owner(name)
+	c, ok := s.cells[name]
+	if !ok {
+		c = &Cell{Born: s.born, exposed: s.open}
+		s.cells[name] = c
+	}
+	return c
+}
+
+// Lookup gives the value of a name.
+func (in *Interpreter) Lookup(name string) Value {
+	s := in.frame.scope
+	c := s.Cell(name)
+	if c.Value == nil && s.isClass {
+		s = s.parent
+		c = s.Cell(name)
+	}
+	in.reads = append(in.reads, read{c, c.Value, name})
+	owner := s.Owner(name)
+	switch {
+	case c.volatile:
+		return &Unknown{Name: name}
+	case c.Value == nil:
+		return in.builtin(name, s.Module())
+	case in.generic && owner.born < in.frame.outermost().scope.born && in.mayHaveChanged(name, c):
+		in.Escape(c.Value, "a function that others call")
+		return &Unknown{Name: name}
+	}
+	return in.Resolve(c.Value)
+}
+
+// Resolve reads a value that may be one of several.
+func (in *Interpreter) Resolve(v Value) Value {
+	if deferred, ok := v.(*Lazy); ok {
+		return deferred.Force()
+	}
+	choice, ok := v.(*Either)
+	if !ok {
+		return v
+	}
+	choice.read = true
+	for _, alternative := range choice.Values {
+		in.Escape(alternative, "a value that depends on the path taken")
+	}
+	return &Unknown{}
+}
+
+// mayHaveChanged reports whether a function that runs at an unknown time could find another value in a variable.
+func (in *Interpreter) mayHaveChanged(name string, c *Cell) bool {
+
+	if slices.ContainsFunc(c.history, func(s stamp) bool { return s.value != nil && !SameValue(s.value, c.Value) }) {
+		return true
+	}
+	if _, isCode := c.Value.(*Function); in.options.Imported && in.isKept(name) && !isCode && !All[Library]([]Value{c.Value}) {
+		return true // the file that imports it may set it
+	}
+	switch v := c.Value.(type) {
+	case Library, *Function, *class, *module, *pipeline.Expr, FilePath, WorkingPath, *Connection, *Data:
+		return in.changedNames()["global "+name]
+	case *List:
+		return in.changedNames()[name] || len(v.Content.history) > 1 || in.AsData(v) == nil
+	case *Dict:
+		return in.changedNames()[name] || len(v.content.history) > 1 || in.AsData(v) == nil
+	}
+	return true
+}
+
+func isIterator(v Value) bool {
+	switch v := v.(type) {
+	case *List:
+		return v.Once
+	case *Data:
+		return v.Once
+	case *Sequence:
+		return true
+	}
+	return false
+}
+
+// BindName sets a variable.
+func (in *Interpreter) BindName(name string, v Value) {
+	s := in.frame.scope
+	c := s.Cell(name)
+	if l, ok := v.(*List); ok && l.shows != nil {
+		// It would follow the changes of its dict.
+		in.Escape(l.shows, "a view of a dict")
+		l.escaped = true
+	}
+	if isIterator(v) {
+		in.Escape(v, "an iterator") // each use moves it on
+		v = &Unknown{Name: name}
+	}
+	in.Set(c, v)
+	if scalar.AsConstant(v) != nil || IsContainer(v) {
+		in.facts.settingNames[name] = true
+	}
+	if owner := s.Owner(name); owner.Definitions != nil && in.statement != nil {
+		owner.Definitions[name] = in.statement.Node
+	}
+	if c.exposed {
+		in.Escape(v, "code that can read "+name)
+	}
+}
+
+// EachReference visits a table once for each place that refers to it.
+func (in *Interpreter) EachReference(found func(Table)) {
+	seen := map[any]bool{}
+	var visitScope func(*Scope)
+	var visit func(Value)
+	visit = func(v Value) {
+		switch v := v.(type) {
+		case nil, *pipeline.Expr, Library, *Data:
+		case Table:
+			found(v)
+		case *Function:
+			visitScope(v.Scope)
+			for _, fallback := range v.defaults {
+				visit(fallback)
+			}
+		case *class:
+			for ; v != nil; v = v.parent {
+				visitScope(v.scope)
+			}
+		case *module:
+			visitScope(v.scope)
+		default:
+			if !seen[v] {
+				seen[v] = true
+				for _, part := range in.Parts(v) {
+					visit(part)
+				}
+			}
+		}
+	}
+	visitScope = func(s *Scope) {
+		for ; s != nil && !seen[s]; s = s.parent {
+			seen[s] = true
+			for _, c := range s.cells {
+				visit(c.Value)
+			}
+		}
+	}
+	for frame := in.frame; frame != nil; frame = frame.caller {
+		visitScope(frame.scope)
+		for _, v := range frame.inFlight {
+			visit(v)
+		}
+	}
+	for _, m := range in.modules {
+		if m != nil {
+			visitScope(m.scope)
+		}
+	}
+}
+
+// Variable is what a name holds, or nil. Unlike lookup, it does not count as a read.
+func (in *Interpreter) Variable(name string) Value { return in.frame.scope.Cell(name).Value }
+
+// PrivateVariable is variable for a name of the running scope that is sure to be set and that no unknown code can use.
+func (in *Interpreter) PrivateVariable(name string) Value {
+	s := in.frame.scope
+	if s.Owner(name) != s {
+		return nil
+	}
+	if c := s.Cell(name); !c.exposed && !c.volatile {
+		return c.surelyAt(in.Now())
+	}
+	return nil
+}
+
+// changedNames are those that some code of the script sets from a function, or changes in place.
+func (in *Interpreter) changedNames() words.Set {
+	if in.facts.changedNames == nil {
+		in.facts.changedNames = symtable.ChangedNames(in.doc.Module, Mutators, in.onlyReads)
+	}
+	return in.facts.changedNames
+}
+
+// onlyReads reports whether a callee is, by its name, one that leaves a list or dict as it is.
+func (in *Interpreter) onlyReads(callee python.Expr) bool {
+	switch callee := callee.(type) {
+	case *python.Name:
+		return Builtins[callee.ID]
+	case *python.Attribute:
+		return in.host.OnlyReads(callee.Attr) || callee.Attr == "format"
+	}
+	return false
+}
+
+// FreeNames lists the names that a piece of code takes from the scopes around it.
+func (in *Interpreter) FreeNames(code python.Node) []string { return in.symbols.Of(code).Free }

@@ -1,0 +1,316 @@
+package interp
+
+import (
+	"slices"
+
+	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
+	"magicpush/pipeline"
+)
+
+// IsTable reports whether v is one of the host's tables.
+func IsTable(v Value) bool {
+	_, ok := v.(Table)
+	return ok
+}
+
+func isObject(v Value) bool {
+	_, ok := v.(Object)
+	return ok
+}
+
+func SameValue(a, b Value) bool {
+	x, xIsScalar := a.(*pipeline.Expr)
+	y, yIsScalar := b.(*pipeline.Expr)
+	return a == b || xIsScalar && yIsScalar && x.Equal(y)
+}
+
+// equalToday is sameValue for the settings as they are.
+func equalToday(a, b Value) bool {
+	x, y := scalar.AsConstant(a), scalar.AsConstant(b)
+	return SameValue(a, b) || x != nil && y != nil && x.Today().Equal(y.Today())
+}
+
+func All[T any](values []Value) bool {
+	return !slices.ContainsFunc(values, func(v Value) bool { _, ok := v.(T); return !ok })
+}
+
+// Value is what an expression may give: a *pipeline.Expr for a single immutable value, or one of the types below.
+type Value any
+
+// Library is a dotted name in a module that is not the user's.
+type Library string
+
+// FilePath is a pathlib path that is known.
+type FilePath string
+
+// WorkingPath is a path under the working directory. It can be opened, but its text is not known.
+type WorkingPath string
+
+// Connection is an open SQLite database.
+type Connection struct{ Path string }
+
+// Unknown is an object that nothing is known of.
+type Unknown struct {
+	// Tame is set for what comes from a library that does not change its arguments.
+	Tame bool
+	// Holds are the objects that it may refer to.
+	Holds []Value
+	Name  string
+}
+
+// Either is one of several values of different types. They escape only if it is read.
+type Either struct {
+	Values []Value
+	read   bool
+}
+
+// Lazy is a value that counts as read only if its variable is.
+type Lazy struct{ Force func() Value }
+
+// List is a list, tuple or set. Its cell holds items.
+type List struct {
+	// appended is the content that the last append made, whose spare room the next may use.
+	appended *items
+	Kind     string
+	Content  *Cell
+	escaped  bool
+	// Growing counts the run-time loops that change it, and peeked is set once one of them has read it.
+	Growing   int
+	readEarly bool
+	// Lazy is set for a range or a zip, which only behaves as a tuple in a loop, and once for one that a loop uses up.
+	Lazy, Once bool
+	// shows is the dict of which it is the keys, values or items.
+	shows *Dict
+	// Named is set once it has been read through a name, which makes settings of its constants.
+	// Calls and home are as in setting, and spelling is how it was last read.
+	Named    bool
+	Calls    []*Frame
+	Home     *variable
+	Spelling *Spelling
+}
+
+// items is the content of a list. When open, it holds any number of each of the values, in any order.
+type items struct {
+	Values []Value
+	Open   bool
+}
+
+// Dict has constant keys. Its cell holds entries, or nil once they are unknown.
+type Dict struct {
+	content *Cell
+	escaped bool
+	// Named is as in list.
+	Named bool
+}
+
+type Entries struct {
+	Keys   []*pipeline.Expr
+	Values []Value
+	// Open is set when there may be other entries, and these may have changed.
+	Open bool
+}
+
+func (e *Entries) find(key *pipeline.Expr) int {
+	key = key.Today()
+	return slices.IndexFunc(e.Keys, func(other *pipeline.Expr) bool { return other.Today().Equal(key) })
+}
+
+// Data is a plain container or other object of the standard library, whose content is unknown and holds no table.
+type Data struct {
+	// Kind is "list", "set", "dict", "pattern", "match", "url" or, for any plain value, "".
+	Kind string
+	// Item describes what it holds: a scalar's types, or a container.
+	Item  pipeline.PyTypes
+	Inner *Data
+	// Born is when it was made. Changing it is an effect for any function that began later.
+	Born int
+	// changedAt is when it last changed. 0 is never.
+	changedAt int
+	// Once is set for an iterator.
+	Once bool
+	// Whole is the container that it is a part of.
+	Whole *Data
+	// Expr computes it, while it is unchanged.
+	Expr *pipeline.Expr
+}
+
+// Instance is the result of argparse, or an instance of one of the script's classes.
+type Instance struct {
+	class   *class
+	Fields  map[string]*Cell
+	Born    int
+	escaped bool
+}
+
+type class struct {
+	scope  *Scope
+	parent *class
+	// fields are those of a dataclass, in order.
+	fields []string
+	// defaults are the fields' values as the class was defined.
+	defaults map[string]Value
+}
+
+// module is a file beside the script.
+type module struct {
+	scope *Scope
+	// loaded is when it finished running.
+	loaded int
+}
+
+// Function is one of the user's functions.
+type Function struct {
+	Node     python.Node
+	Name     string
+	params   []*python.Param
+	defaults []Value
+	Body     []python.Stmt
+	result   python.Expr
+	Scope    *Scope
+	// decorator is "staticmethod", "classmethod", "property" or "".
+	decorator string
+	// opaque is set for generators and coroutines, whose bodies do not run when called.
+	opaque                                             bool
+	called, Decorated, exposed, deferred, ranForOthers bool
+	running                                            int
+}
+
+// Method is an attribute of an object, waiting to be called.
+type Method struct {
+	Receiver Value
+	Name     string
+	// Site is the code of the receiver.
+	Site python.Expr
+}
+
+// BoundFunction is a function with its first arguments given.
+type BoundFunction struct {
+	Function Value
+	Args     []Argument
+	Keywords []Argument
+}
+
+type SliceValue struct{ Lower, Upper, Step Value }
+
+// read is one look at a cell.
+type read struct {
+	cell  *Cell
+	value Value
+	// name is set for a variable.
+	name string
+}
+
+func ConstantText(v Value) (string, bool) {
+	if path, ok := v.(FilePath); ok {
+		return string(path), true
+	}
+	e, _ := v.(*pipeline.Expr)
+	return e.Text()
+}
+
+// KnownItems returns the items of a list whose content is certain.
+func (in *Interpreter) KnownItems(v Value) ([]Value, bool) {
+	l, ok := v.(*List)
+	if !ok {
+		return nil, false
+	}
+	content := in.Items(l)
+	return content.Values, !content.Open
+}
+
+func (in *Interpreter) Items(l *List) *items {
+	content, _ := in.Get(l.Content).(*items)
+	if content == nil || l.escaped && l.Kind != "tuple" {
+		return &items{Values: []Value{&Unknown{}}, Open: true}
+	}
+	return content
+}
+
+func (in *Interpreter) Entries(d *Dict) *Entries {
+	content, _ := in.Get(d.content).(*Entries)
+	if content == nil || d.escaped {
+		return &Entries{Values: []Value{&Unknown{}}, Keys: []*pipeline.Expr{scalar.None}, Open: true}
+	}
+	return content
+}
+
+func (in *Interpreter) NewList(kind string, values ...Value) *List {
+	return in.listOf(kind, &items{Values: values})
+}
+
+func (in *Interpreter) openList(kind string, values ...Value) *List {
+	return in.listOf(kind, &items{Values: values, Open: true})
+}
+
+func (in *Interpreter) listOf(kind string, content *items) *List {
+	in.steps += len(content.Values)
+	l := &List{Kind: kind, Content: in.NewCell(content)}
+	l.Content.list = l
+	return l
+}
+
+func (in *Interpreter) NewDict(content *Entries) *Dict { return &Dict{content: in.NewCell(content)} }
+
+// Fresh is a single value that is not known.
+func (in *Interpreter) Fresh(pyTypes pipeline.PyTypes) *pipeline.Expr {
+	form := pipeline.Variable
+	if in.callback != nil {
+		form = pipeline.Opaque
+	}
+	return pipeline.New(pipeline.Expr{Form: form, ID: in.NextID(), PyTypes: pyTypes})
+}
+
+func (in *Interpreter) NewData(kind string, item pipeline.PyTypes) *Data {
+	return &Data{Kind: kind, Item: item, Born: in.Now()}
+}
+
+// Parts lists the objects that v refers to.
+func (in *Interpreter) Parts(v Value) []Value {
+	switch v := v.(type) {
+	case *List:
+		if content, ok := v.Content.Value.(*items); ok {
+			return content.Values
+		}
+	case *Dict:
+		if content, ok := v.content.Value.(*Entries); ok {
+			return content.Values
+		}
+	case *Instance:
+		var values []Value
+		for _, name := range sortedKeys(v.Fields) {
+			values = append(values, v.Fields[name].Value)
+		}
+		return values
+	case *Either:
+		return v.Values
+	case *Unknown:
+		return v.Holds
+	case *Method:
+		return []Value{v.Receiver}
+	case *BoundFunction:
+		values := []Value{v.Function}
+		for _, arg := range slices.Concat(v.Args, v.Keywords) {
+			values = append(values, arg.Value)
+		}
+		return values
+	case *SliceValue:
+		return []Value{v.Lower, v.Upper, v.Step}
+	case *parentView:
+		return []Value{v.self}
+	case *Sequence:
+		values := slices.Clone(v.Values)
+		for _, r := range v.Rows {
+			values = append(values, r.Table())
+		}
+		return values
+	case Object:
+		return v.Parts()
+	}
+	return nil
+}
+
+func OptionalText(v Value) string {
+	text, _ := ConstantText(v)
+	return text
+}

@@ -1,0 +1,266 @@
+package stdlib
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"magicpush/frontend/python/interp"
+	"magicpush/frontend/python/scalar"
+	"magicpush/pipeline"
+)
+
+func callBuiltin(in *interp.Interpreter, name string, c *interp.Call) interp.Value {
+	args := c.Values()
+	switch {
+	case name == "open":
+		if len(args) > 1 && strings.ContainsAny(interp.OptionalText(args[1]), "wax+") {
+			in.NoteWritten(args[0])
+		}
+		return nil
+	case name == "dict" && len(c.Positional)+len(c.Spread) == 0:
+		content := &interp.Entries{}
+		for _, arg := range c.Keywords {
+			content = in.WithEntry(content, pipeline.Const(arg.Name), arg.Value)
+		}
+		return in.NewDict(content)
+	case len(c.Spread) > 0:
+		return nil
+	case name == "dict.fromkeys" && len(c.Positional) == 2:
+		keys, known := in.KnownItems(args[0])
+		if !known || args[0].(*interp.List).Kind == "set" {
+			return nil
+		}
+		content := &interp.Entries{}
+		for _, key := range keys {
+			content = in.WithEntry(content, key, args[1])
+		}
+		return in.NewDict(content)
+	case len(args) == 0:
+		if name == "list" || name == "set" || name == "tuple" {
+			return in.NewList(name)
+		}
+		return nil
+	case strings.HasPrefix(name, "str."):
+		return plainMethodOf(in, args[0], name[len("str."):], &interp.Call{Positional: c.Positional[1:], Keywords: c.Keywords})
+	}
+	if result := sequenceBuiltin(in, name, c); result != nil {
+		return result
+	}
+	if name == "str" || name == "repr" {
+		if len(args) == 1 {
+			return in.Text(args[0], name)
+		}
+		return nil
+	}
+	if !in.PlainArguments(c) || len(c.Keywords) > 0 || (name == "min" || name == "max") && len(args) > 1 && slices.ContainsFunc(args, interp.IsContainer) {
+		return nil
+	}
+	return scalarBuiltin(in, name, args)
+}
+
+func plainMethodOf(in *interp.Interpreter, receiver interp.Value, name string, c *interp.Call) interp.Value {
+	switch receiver.(type) {
+	case *pipeline.Expr, *interp.Data:
+		return plainMethod(in, receiver, name, c)
+	}
+	return nil
+}
+
+func scalarBuiltin(in *interp.Interpreter, name string, args []interp.Value) interp.Value {
+	pyTypes, ok := map[string]pipeline.PyTypes{"float": pipeline.PyFloat, "int": pipeline.PyInt, "len": pipeline.PyInt, "isinstance": pipeline.PyBool, "bool": pipeline.PyBool, "abs": 0, "round": 0, "min": 0, "max": 0}[name]
+	if !ok {
+		return nil
+	}
+	if name == "bool" {
+		return in.Truth(args[0])
+	}
+	exprs := make([]*pipeline.Expr, len(args))
+	for i, arg := range args {
+		if exprs[i] = in.ToExpr(arg); exprs[i] == nil && name == "int" {
+			exprs[i] = in.Unmodelled(pipeline.PyOther)
+		} else if exprs[i] == nil {
+			return in.Unmodelled(pyTypes.Union(pyTypes))
+		}
+	}
+	first := exprs[0]
+	number, isNumber := first.Number()
+	special, isSpecial := map[any]float64{"inf": math.Inf(1), "-inf": math.Inf(-1), "nan": math.NaN(), "NaN": math.NaN()}[first.Value]
+	switch present := first.PyTypes &^ pipeline.PyNone; {
+	case name == "float" && isSpecial:
+		return pipeline.Const(special)
+	case name == "float" && isNumber:
+		return pipeline.Const(number)
+	case name == "int" && first.Form == pipeline.Constant && first.PyTypes == pipeline.PyInt:
+		return first
+	case name == "round" && len(args) == 1:
+		pyTypes = pipeline.PyInt
+	case name == "abs" || name == "round":
+		if pyTypes = pipeline.PyOther; present.Within(pipeline.PyNumeric) {
+			pyTypes = present
+		}
+	case name == "min" || name == "max":
+		for _, other := range exprs[1:] {
+			first = in.Compute(name, pipeline.EitherPyTypes(first, other)&^pipeline.PyNone, first, other)
+		}
+		return first
+	}
+	return in.Compute(name, pyTypes, exprs...)
+}
+
+// sequenceBuiltin covers the builtins that take or give sequences, or returns nil.
+func sequenceBuiltin(in *interp.Interpreter, name string, c *interp.Call) interp.Value {
+	args := c.Values()
+	first := args[0]
+	switch name {
+	case "zip", "enumerate":
+		return zip(in, name, c)
+	case "range":
+		return rangeOf(in, args)
+	case "list", "set", "tuple", "frozenset":
+		if interp.IsTable(first) {
+			return nil
+		}
+		if d, ok := first.(*interp.Data); ok {
+			copied := &interp.Data{Kind: "list", Item: d.Item, Inner: d.Inner, Born: in.CopyBorn(d)}
+			if d.Kind == "dict" {
+				copied.Item, copied.Inner = 0, nil
+			} else if d.Expr != nil {
+				copied.Expr = pipeline.Py(name, pipeline.PyOther, d.Expr)
+			}
+			return copied
+		}
+		return in.ListFrom(strings.TrimPrefix(name, "frozen"), first)
+	case "len":
+		if values, ok := in.KnownItems(first); ok && (first.(*interp.List).Kind != "set" || in.ListsDistinct(first.(*interp.List))) {
+			return pipeline.Const(int64(len(values)))
+		}
+		if interp.IsContainer(first) {
+			if in.Callback() == nil {
+				in.Gap("only the running script knows this length")
+			}
+			return in.Fresh(pipeline.PyInt)
+		}
+		if _, ok := first.(*interp.Data); ok && in.Callback() != nil {
+			return in.Compute("len", pipeline.PyInt, in.Fresh(pipeline.PyOther))
+		}
+	case "sorted", "reversed", "sum", "any", "all", "min", "max", "next", "map", "filter":
+		return summarize(in, name, c)
+	}
+	return nil
+}
+
+// summarize covers builtins that read all items of a plain container, or returns nil.
+func summarize(in *interp.Interpreter, name string, c *interp.Call) interp.Value {
+	args := c.Values()
+	source := args[0]
+	if name == "map" || name == "filter" {
+		return nil // they run later, whenever their result is read
+	}
+	d := in.AsData(source)
+	if d == nil || (name == "min" || name == "max") && len(c.Positional) > 1 {
+		return nil
+	}
+	if slices.ContainsFunc(args[1:], func(v interp.Value) bool { return !in.ConsumeKey(v, source) }) {
+		return nil
+	}
+	if l, ok := source.(*interp.List); ok && name == "sorted" && len(args) == 1 && in.LiteralList(l) && d.Item == pipeline.PyText {
+		values := slices.Clone(in.Items(l).Values)
+		slices.SortFunc(values, func(a, b interp.Value) int { return strings.Compare(interp.OptionalText(a), interp.OptionalText(b)) })
+		return in.NewList("list", values...)
+	}
+	if l, isList := source.(*interp.List); in.Callback() != nil && name == "next" && (d.Born < in.Callback().Born || isList && l.Content.Born < in.Callback().Born) {
+		in.NoteEffect() // it moves an iterator on
+	}
+	if d.Kind == "dict" {
+		d = &interp.Data{Born: in.Now()} // its keys cannot change
+	}
+	born := in.CopyBorn(d)
+	for _, v := range args[1:] {
+		born = min(born, in.Lend(v))
+	}
+	var expr *pipeline.Expr
+	if e := in.ToExpr(source); e != nil && len(args) == 1 {
+		expr = pipeline.Py(name, pipeline.PyOther, e)
+	}
+	in.MayFail(in.Fresh(pipeline.PyOther))
+	switch {
+	case name == "sorted" || name == "reversed":
+		return &interp.Data{Kind: "list", Item: d.Item, Inner: d.Inner, Born: in.CopyBorn(d), Expr: expr, Once: name == "reversed"}
+	case name == "any" || name == "all":
+		return in.Fresh(pipeline.PyBool)
+	case name == "sum" && d.Item.Within(pipeline.PyInt|pipeline.PyBool) && len(args) == 1:
+		return in.Fresh(pipeline.PyInt)
+	case name == "sum" && d.Item.Within(pipeline.PyNumeric):
+		return in.Fresh(pipeline.PyInt | pipeline.PyFloat)
+	case name == "sum" || len(args) > 1 && c.Keyword("key") == nil || len(args) > 2:
+		return &interp.Data{Born: born}
+	}
+	return in.ItemOf(d)
+}
+
+func rangeOf(in *interp.Interpreter, args []interp.Value) interp.Value {
+	bounds := []int{0, 0, 1}
+	for i, arg := range args[:min(len(args), 3)] {
+		n, ok := scalar.Int(arg)
+		if !ok || n > 1<<31 || n < -1<<31 {
+			in.Consume(in.NewList("tuple", args...))
+			return in.NewData("list", pipeline.PyInt)
+		}
+		bounds[i] = n
+	}
+	if len(args) == 1 {
+		bounds[0], bounds[1] = 0, bounds[0]
+	}
+	if bounds[2] <= 0 || (bounds[1]-bounds[0])/bounds[2] > interp.MaxUnrolled {
+		return in.NewData("list", pipeline.PyInt)
+	}
+	var values []interp.Value
+	for n := bounds[0]; n < bounds[1]; n += bounds[2] {
+		values = append(values, pipeline.Const(int64(n)))
+	}
+	return lazyList(in, values)
+}
+
+func lazyList(in *interp.Interpreter, values []interp.Value) *interp.List {
+	l := in.NewList("tuple", values...)
+	l.Lazy = true
+	return l
+}
+
+func zip(in *interp.Interpreter, name string, c *interp.Call) interp.Value {
+	if name == "enumerate" && len(c.Values()) > 1 || len(c.Keywords) > 0 && c.Keyword("strict") == nil {
+		return nil
+	}
+	var parts []*interp.Sequence
+	zipped := &interp.Sequence{Known: true}
+	length := interp.MaxUnrolled
+	for _, arg := range c.Positional {
+		part := in.Iterate(arg.Value)
+		parts, zipped.Rows = append(parts, part), append(zipped.Rows, part.Rows...)
+		zipped.Known, length = zipped.Known && part.Known, min(length, len(part.Values))
+		zipped.Mixed = zipped.Mixed || part.Mixed || part.Rows == nil || name == "enumerate"
+	}
+	tuple := func(position interp.Value, item func(*interp.Sequence) interp.Value) interp.Value {
+		var values []interp.Value
+		if name == "enumerate" {
+			values = append(values, position)
+		}
+		for _, part := range parts {
+			values = append(values, item(part))
+		}
+		return in.NewList("tuple", values...)
+	}
+	for i := 0; zipped.Known && i < length; i++ {
+		zipped.Values = append(zipped.Values, tuple(pipeline.Const(int64(i)), func(part *interp.Sequence) interp.Value { return part.Values[i] }))
+	}
+	if zipped.Known {
+		pairs := lazyList(in, zipped.Values)
+		pairs.Once = true
+		return pairs
+	}
+	zipped.Next = func() interp.Value {
+		return tuple(in.Fresh(pipeline.PyInt), func(part *interp.Sequence) interp.Value { return in.AnyItem(part) })
+	}
+	return zipped
+}
