@@ -1,8 +1,8 @@
 // Package pandas reads a script into a pipeline by abstract interpretation, and turns a
 // rewritten pipeline into edits of that script. It knows nothing of the solver.
 //
-// Names bind to objects, so aliases and changes in place are seen. Calls to the script's own
-// functions are followed, and both arms of a branch that only the running script decides are joined.
+// Package interp runs the Python, and asks this package, in host.go, what each use of pandas means. The answers are
+// steps of the plan, which package tables adds, and records of their source, from which package edit writes.
 // Whatever is not modelled demands all of the tables that it can touch, and only those.
 // The hazards that it answers for are aliases, mutation, alignment, views, escapes and caught errors.
 package pandas

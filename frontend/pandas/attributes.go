@@ -23,7 +23,7 @@ func (an *analyzer) tableAttribute(t *tables.Table, name string, site python.Exp
 	}
 	v := an.RefreshView(t)
 	switch {
-	case name == "loc" || name == "iloc" || name == "at" || name == "iat":
+	case words.In(name, "loc iloc at iat"):
 		return &indexer{of: t, kind: name, site: site}
 	case v.Kind == tables.Other:
 		return an.otherAttribute(t, name, site)
@@ -40,7 +40,7 @@ func (an *analyzer) tableAttribute(t *tables.Table, name string, site python.Exp
 		return an.indexOf(t)
 	case name == "plot":
 		return &plotter{of: t}
-	case v.Kind == tables.Series && (name == "str" || name == "dt" || name == "cat"):
+	case v.Kind == tables.Series && words.In(name, "str dt cat"):
 		return &accessor{of: t, name: name}
 	case v.Kind == tables.Series && !seriesAPI[name] && name != "progress_apply":
 		an.Py.Escape(t, "an attribute that pandas does not have")

@@ -129,7 +129,7 @@ func (tc *tableCall) rename() *tables.Table {
 		to[from] = name
 	}
 	rename := &ops.Rename{To: to}
-	if names := rename.Derive([]*pipeline.Schema{tc.schema()}).Names(); len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
+	if names := rename.Derive([]*pipeline.Schema{tc.schema()}).Names(); hasRepeats(names) {
 		return nil // two columns of one name
 	}
 	return tc.TableOf(rename, tc.input())
@@ -209,4 +209,8 @@ func (tc *tableCall) reindex() *tables.Table {
 		return tc.EachColumn("reindex", tc.input(), tc.Call)
 	}
 	return nil
+}
+
+func hasRepeats(names []pipeline.Name) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names)
 }

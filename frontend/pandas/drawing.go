@@ -67,8 +67,9 @@ func (an *analyzer) draw(t *tables.Table, name string, c *interp.Call) interp.Va
 	if !strings.HasPrefix(name, "plot") {
 		chosen = c.Keyword("column")
 	}
-	if named, ok := an.naming("pandas", n.Schema, c.Keywords); ok && !n.Schema.Series && chosen != nil && !scalar.Is(chosen, nil) && len(c.Positional)+len(c.Spread) == 0 &&
-		c.Keyword("table") == nil && c.Keyword("backend") == nil {
+	choosesColumns := !n.Schema.Series && chosen != nil && !scalar.Is(chosen, nil)
+	plainDrawing := len(c.Positional)+len(c.Spread) == 0 && c.Keyword("table") == nil && c.Keyword("backend") == nil
+	if named, ok := an.naming("pandas", n.Schema, c.Keywords); ok && choosesColumns && plainDrawing {
 		reads = named
 	}
 	an.output(name, n, reads, c)

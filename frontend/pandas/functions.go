@@ -34,8 +34,12 @@ func (an *analyzer) callPandas(name string, c *interp.Call) interp.Value {
 			return an.Py.NewList("tuple", args["column"].Value, args["aggfunc"].Value)
 		}
 	case name == "Grouper":
-		if key, ok := tables.Label(c.Keyword("key")); (ok || c.Keyword("key") == nil) && an.scalarArguments(c) && len(c.Positional) == 0 {
-			return &grouper{map[bool]pipeline.Name{true: key, false: pipeline.Level(0)}[ok]}
+		key, ok := tables.Label(c.Keyword("key"))
+		if c.Keyword("key") == nil {
+			key, ok = pipeline.Level(0), true
+		}
+		if ok && an.scalarArguments(c) && len(c.Positional) == 0 {
+			return &grouper{key}
 		}
 	case name == "Series":
 		if result := an.record(c); result != nil {
@@ -76,7 +80,11 @@ var tableFunctions = words.Of("concat merge merge_asof merge_ordered melt pivot 
 func (an *analyzer) nullTest(v interp.Value, negated bool) interp.Value {
 	switch v := v.(type) {
 	case *tables.Table:
-		return an.callTable(v, &interp.Method{Name: map[bool]string{true: "notna", false: "isna"}[negated]}, &interp.Call{})
+		method := &interp.Method{Name: "isna"}
+		if negated {
+			method.Name = "notna"
+		}
+		return an.callTable(v, method, &interp.Call{})
 	case *pipeline.Expr:
 		test := pipeline.Py("isna", pipeline.PyBool, v)
 		if v.Form == pipeline.Constant {
@@ -162,7 +170,8 @@ func (an *analyzer) callNumpy(name string, c *interp.Call) interp.Value {
 		args, ok := c.Bind("condlist choicelist default")
 		masks, masksKnown := an.Py.KnownItems(args["condlist"].Value)
 		choices, choicesKnown := an.Py.KnownItems(args["choicelist"].Value)
-		if ok && masksKnown && choicesKnown && len(masks) == len(choices) && len(masks) > 0 && args.Given("default") {
+		paired := masksKnown && choicesKnown && len(masks) == len(choices)
+		if ok && paired && len(masks) > 0 && args.Given("default") {
 			return an.chooseByMasks(masks, choices, args["default"].Value)
 		}
 	case !isTable || an.RefreshView(t).Kind != tables.Series || c.Keyword("out") != nil:

@@ -72,8 +72,9 @@ func (an *analyzer) group(t *tables.Table, m *interp.Method, c *interp.Call) int
 	} else if o.Given("level") {
 		o.ok = false
 	}
-	g.modelled = o.ok && m.Name == "groupby" && len(g.Keys) > 0 && len(slices.Compact(slices.Sorted(slices.Values(g.Keys)))) == len(g.Keys) &&
-		(!isList || o.value("by").(*interp.List).Kind == "list") && (!g.Flat || !slices.ContainsFunc(g.Keys, pipeline.Name.IsLevel))
+	plainKeys := len(g.Keys) > 0 && !hasRepeats(g.Keys) && (!isList || o.value("by").(*interp.List).Kind == "list")
+	dropsLevel := g.Flat && slices.ContainsFunc(g.Keys, pipeline.Name.IsLevel)
+	g.modelled = o.ok && m.Name == "groupby" && plainKeys && !dropsLevel
 	if !g.modelled {
 		for name, arg := range o.Arguments {
 			if name != "by" && arg.Value != nil {
@@ -138,9 +139,9 @@ func (g *groups) subscript(an *analyzer, index interp.Argument, _ *python.Subscr
 		if g.selected == nil {
 			an.Show(g.of, "a selection of grouped columns")
 		}
-		blurred := *g
-		blurred.modelled = false
-		return &blurred
+		further := *g
+		further.modelled = false
+		return &further
 	}
 	selection := *g
 	selection.selected, selection.single = names, !interp.IsContainer(index.Value)
@@ -216,7 +217,7 @@ func (an *analyzer) callGroups(g *groups, name string, c *interp.Call) interp.Va
 		reads = g.keys
 	case name == "rolling" && g.single && g.modelled:
 		return &window{groups: g, kind: name, call: c}
-	case (name == "rolling" || name == "resample" || name == "expanding" || name == "ewm") && c.Keyword("on") == nil && an.scalarArguments(c):
+	case words.In(name, "rolling resample expanding ewm") && c.Keyword("on") == nil && an.scalarArguments(c):
 		further := *g
 		further.modelled = false
 		return &further
@@ -238,7 +239,9 @@ func (an *analyzer) callGroups(g *groups, name string, c *interp.Call) interp.Va
 	if name == "resample" || name == "rolling" {
 		reads = tables.Everything()
 	}
-	if pipeline.OfGroups.Takes(name) && name != "size" && !pipeline.Rounds(name, pipeline.Type{}) && g.selected == nil && g.current(an) && len(c.Positional) == 0 && an.scalarArguments(c) && c.Keyword("method") == nil {
+	byColumn := pipeline.OfGroups.Takes(name) && name != "size" && !pipeline.Rounds(name, pipeline.Type{})
+	plainOptions := len(c.Positional) == 0 && an.scalarArguments(c) && c.Keyword("method") == nil
+	if byColumn && g.selected == nil && g.current(an) && plainOptions {
 		return g.eachColumn(an, name, c)
 	}
 	return g.unmodelled(an, name, reads, c)

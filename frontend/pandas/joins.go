@@ -7,6 +7,7 @@ import (
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -44,8 +45,9 @@ func (tc *tableCall) merge() *tables.Table {
 	} else if !scalar.Is(o.value("indicator"), false) {
 		j.Indicator = o.label("indicator", "")
 	}
+	onRightIndex := onIndex[pipeline.Right] && !o.Given("on") && !o.Given("right_on")
 	switch {
-	case onIndex[pipeline.Right] && !o.Given("on") && !o.Given("right_on") && onIndex[pipeline.Left] != o.Given("left_on") && !j.Sort && j.Indicator == "":
+	case onRightIndex && onIndex[pipeline.Left] != o.Given("left_on") && !j.Sort && j.Indicator == "":
 		return tc.withIndex(j, o, "left_on", "right")
 	case onIndex[pipeline.Left] || onIndex[pipeline.Right]:
 		o.ok = false
@@ -85,8 +87,7 @@ func joinable(j *ops.Join, left, right *pipeline.Schema) bool {
 	if slices.ContainsFunc(left.Columns, func(c *pipeline.Column) bool { return !c.Name.IsText() && !j.Shared(c.Name) && right.MayHave(c.Name) }) {
 		return false
 	}
-	names := j.Derive([]*pipeline.Schema{left, right}).Names()
-	return len(slices.Compact(slices.Sorted(slices.Values(names)))) == len(names)
+	return !hasRepeats(j.Derive([]*pipeline.Schema{left, right}).Names())
 }
 
 // joinOnIndex is frame.join.
@@ -119,7 +120,8 @@ func (tc *tableCall) joinKeepingColumns() *tables.Table {
 // withIndex joins a column, which the argument on names, or else the labels with the labels of another frame.
 func (tc *tableCall) withIndex(j *ops.Join, o *options, on, other string) *tables.Table {
 	right := tc.frameOf(o.value(other))
-	if !o.ok || right == nil || !tc.isFrame() || len(right.Schema.Index) != 1 || j.How != "left" && j.How != "inner" {
+	hasOneLevel := right != nil && len(right.Schema.Index) == 1
+	if !o.ok || !hasOneLevel || !tc.isFrame() || !words.In(j.How, "left inner") {
 		return nil
 	}
 	level, index := []pipeline.Name{pipeline.Level(0)}, tc.schema().Index
@@ -140,7 +142,8 @@ func (an *analyzer) concat(c *interp.Call) interp.Value {
 	o := readOptions(c, "objs * axis join ignore_index sort")
 	parts, isList := o.value("objs").(*interp.List)
 	renumber := o.flag("ignore_index", false)
-	if o.choice("join", "outer"); o.flag("sort", false) || o.onColumns() || !o.ok || !isList || parts.Growing > 0 || parts.Kind == "set" {
+	ordered := isList && parts.Growing == 0 && parts.Kind != "set"
+	if o.choice("join", "outer"); o.flag("sort", false) || o.onColumns() || !o.ok || !ordered {
 		return nil
 	}
 	content := an.Py.Items(parts)

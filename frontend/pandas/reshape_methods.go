@@ -17,8 +17,12 @@ func (tc *tableCall) melt() *tables.Table {
 		IDs: o.labels(tc.analyzer, "id_vars"), Values: o.labels(tc.analyzer, "value_vars"),
 		Variable: o.label("var_name", "variable"), ValueLabel: o.label("value_name", "value"),
 	}
-	if !o.ok || !tc.isFrame() || melt.Values != nil && len(melt.Values) == 0 || tables.Overlap(melt.IDs, melt.Values) || melt.Variable == melt.ValueLabel ||
-		tables.Overlap(melt.IDs, []pipeline.Name{melt.Variable, melt.ValueLabel}) || !o.Given("var_name") && !plainHeader(tc.CachedView(tc.t).Node) {
+	meltsNothing := melt.Values != nil && len(melt.Values) == 0
+	namesClash := melt.Variable == melt.ValueLabel || tables.Overlap(melt.IDs, append([]pipeline.Name{melt.Variable, melt.ValueLabel}, melt.Values...))
+	if !o.ok || !tc.isFrame() || meltsNothing || namesClash {
+		return nil
+	}
+	if !o.Given("var_name") && !plainHeader(tc.CachedView(tc.t).Node) {
 		return nil
 	}
 	n := tc.Add(melt, tc.slot())
@@ -34,8 +38,10 @@ func plainHeader(n *pipeline.Node) bool {
 		switch op := n.Op.(type) {
 		case *ops.Read, *ops.Melt:
 			return true
-		case *ops.Pivot, *ops.Unstack, *ops.Param, *ops.Choice, *ops.Concat, *ops.GroupApply:
-			return false
+		case *ops.Aggregate, *ops.Compute, *ops.Copy, *ops.Dedupe, *ops.Drop, *ops.DropNulls, *ops.Dummies, *ops.Each, *ops.Explode,
+			*ops.Filter, *ops.GroupFilter, *ops.Head, *ops.Reindex, *ops.Rename, *ops.RenameAxis, *ops.ResetIndex, *ops.Select,
+			*ops.SetIndex, *ops.Slot, *ops.Sort, *ops.Stack, *ops.ToSeries, *ops.TopK, *ops.ValueCounts:
+		// These give the columns no name that their input's do not have.
 		case *ops.Method:
 			if !op.Passes {
 				return false
@@ -44,6 +50,8 @@ func plainHeader(n *pipeline.Node) bool {
 			if !plainHeader(n.Inputs[pipeline.Right]) {
 				return false
 			}
+		default:
+			return false
 		}
 		n = n.Inputs[0]
 	}
@@ -64,7 +72,8 @@ func (tc *tableCall) explode() *tables.Table {
 
 func (tc *tableCall) stack() *tables.Table {
 	schema := tc.schema()
-	if len(tc.Values()) > 0 || !tc.isFrame() || schema.Open || schema.Index == nil || len(schema.Columns) == 0 || !plainHeader(tc.CachedView(tc.t).Node) {
+	known := !schema.Open && schema.Index != nil && len(schema.Columns) > 0
+	if len(tc.Values()) > 0 || !tc.isFrame() || !known || !plainHeader(tc.CachedView(tc.t).Node) {
 		return nil
 	}
 	return tc.TableOf(&ops.Stack{}, tc.slot())
@@ -92,12 +101,12 @@ func (tc *tableCall) pivot() *tables.Table {
 	if tc.name == "pivot_table" {
 		pivot.Function = o.choice("aggfunc", "mean "+strings.Join(pipeline.OfPivot.Names(), " "))
 	}
-	if !o.ok || len(index) == 0 || len(columns) != 1 || interp.IsContainer(o.value("values")) || o.Given("margins") || o.Given("dropna") || o.Given("sort") || o.Given("observed") ||
-		len(slices.Compact(slices.Sorted(slices.Values(named)))) < len(named) ||
-		slices.ContainsFunc(named, func(name pipeline.Name) bool {
-			resolved, ok := tc.schema().Resolve(name)
-			return !ok || resolved != name
-		}) {
+	oneTable := len(index) > 0 && len(columns) == 1 && !interp.IsContainer(o.value("values"))
+	plainNames := !hasRepeats(named) && !slices.ContainsFunc(named, func(name pipeline.Name) bool {
+		resolved, ok := tc.schema().Resolve(name)
+		return !ok || resolved != name
+	})
+	if !o.ok || !oneTable || slices.ContainsFunc([]string{"margins", "dropna", "sort", "observed"}, o.Given) || !plainNames {
 		return tc.OpaqueResult(tc.name, tc.input(), tables.ReadingKeys(tc.schema(), named...), tc.Call)
 	}
 	pivot.Columns, pivot.Values = columns[0], values[0]

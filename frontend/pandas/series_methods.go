@@ -133,7 +133,7 @@ func (an *analyzer) seriesCall(t *tables.Table, name string, c *interp.Call) int
 		return result
 	case name == "value_counts":
 		return an.TableOf(&ops.ValueCounts{}, an.NodeOf(t))
-	case name == "rolling" || name == "expanding" || name == "ewm":
+	case words.In(name, "rolling expanding ewm"):
 		return an.windowOver(t, name, c)
 	case name == "items" && len(c.Values()) == 0:
 		return an.iterateItems(t)

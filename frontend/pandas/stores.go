@@ -54,8 +54,9 @@ func (an *analyzer) setColumn(t *tables.Table, name pipeline.Name, arg interp.Ar
 	input := an.RefreshView(t).Node
 	compute := &ops.Compute{Name: name, Expr: an.stored(arg, input)}
 	n := an.Add(compute, input)
-	if stmt, ok := an.Py.Statement().Node.(*python.Assign); ok && site != nil && len(stmt.Targets) == 1 && stmt.Targets[0] == python.Expr(site) &&
-		an.Py.Editable() && an.Py.IsQuiet() && an.Doc.StandsAlone(stmt) {
+	stmt, isAssign := an.Py.Statement().Node.(*python.Assign)
+	isOnlyTarget := isAssign && len(stmt.Targets) == 1 && stmt.Targets[0] == python.Expr(site)
+	if isOnlyTarget && an.Py.Editable() && an.Py.IsQuiet() && an.Doc.StandsAlone(stmt) {
 		at := &edit.Column{At: an.Here(), Stmt: stmt, Target: site, Block: an.Py.Statement().Block}
 		n.Origin = at
 		// A notebook's cell may be there to show how such a column is made.

@@ -87,7 +87,7 @@ func (an *analyzer) callTable(t *tables.Table, m *interp.Method, c *interp.Call)
 			result = modelled
 		}
 	}
-	if result == nil && v.Kind == tables.Frame && columnwise[name] && len(rest.Positional) <= map[bool]int{true: 1}[takesPeriods[name]] && rest.Keyword("axis") == nil && an.scalarArguments(rest) {
+	if result == nil && v.Kind == tables.Frame && an.isColumnwise(name, rest) {
 		result = an.EachColumn(name, an.NodeOf(t), rest)
 	}
 	if changed, ok := result.(*tables.Table); ok {
@@ -100,6 +100,12 @@ func (an *analyzer) callTable(t *tables.Table, m *interp.Method, c *interp.Call)
 		return an.unmodelledMethod(t, name, c)
 	}
 	return result
+}
+
+// isColumnwise reports whether a call of a frame's method is sure to treat each column by itself.
+func (an *analyzer) isColumnwise(name string, c *interp.Call) bool {
+	mayGiveAxis := c.Keyword("axis") != nil || len(c.Positional) > 1 || len(c.Positional) == 1 && !takesPeriods[name]
+	return columnwise[name] && !mayGiveAxis && an.scalarArguments(c)
 }
 
 func (an *analyzer) scalarArguments(c *interp.Call) bool {
@@ -120,7 +126,7 @@ func (an *analyzer) helperMethod(t *tables.Table, m *interp.Method, c *interp.Ca
 	case (name == "tolist" || name == "to_list") && v.Expr != nil && len(c.Values()) == 0:
 		return an.valuesOf(t, "list")
 	case v.Kind > tables.Series:
-	case name == "groupby" || name == "resample" || v.Kind == tables.Frame && (name == "rolling" || name == "expanding" || name == "ewm"):
+	case name == "groupby" || name == "resample" || v.Kind == tables.Frame && words.In(name, "rolling expanding ewm"):
 		return an.group(t, m, c)
 	case v.Kind != tables.Frame:
 	case name == "iterrows" || name == "itertuples":

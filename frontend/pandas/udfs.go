@@ -180,7 +180,8 @@ func (tc *tableCall) applyToRows() *tables.Table {
 		rest = rest.Without("result_type")
 	}
 	extra := tc.extraArguments(rest, "axis")
-	if !tc.isFrame() || tc.Keyword("axis") == nil || !o.onColumns() || extra == nil || len(rest.Positional) > 0 || !interp.IsCallable(function.Value) {
+	plainCall := extra != nil && len(rest.Positional) == 0 && interp.IsCallable(function.Value)
+	if !tc.isFrame() || !o.onColumns() || !plainCall {
 		return nil
 	}
 	n := tc.input()

@@ -45,7 +45,8 @@ func (an *analyzer) unmodelledMethod(t *tables.Table, name string, c *interp.Cal
 	if name == "sample" || v.Kind == tables.Other && (drawing[name] || isWriter(name)) {
 		an.Py.NoteEffect()
 	}
-	if v.Kind == tables.Other || viewing[name] && (!sameShape[name] && name != "rename" || name == "head" || name == "tail" || c.Keyword("copy") != nil || name == "copy") {
+	copies := (sameShape[name] || name == "rename") && !words.In(name, "head tail copy") && c.Keyword("copy") == nil
+	if v.Kind == tables.Other || viewing[name] && !copies {
 		result.Base = t
 	}
 	if scalar.Is(c.Keyword("inplace"), true) && writingValues[name] {

@@ -31,7 +31,11 @@ func outline(doc *Document) string {
 		case *Magic:
 			parts = append(parts, fmt.Sprintf("%s|%s|%s|%d<%s>", n.Prefix, n.Name, n.Args, len(n.Targets), doc.Slice(n.Span)))
 		case *ExprStmt:
-			parts = append(parts, map[bool]string{true: "shown", false: "quiet"}[n.Displayed])
+			if n.Displayed {
+				parts = append(parts, "shown")
+			} else {
+				parts = append(parts, "quiet")
+			}
 		case Stmt:
 			parts = append(parts, strings.TrimPrefix(fmt.Sprintf("%T", n), "*python."))
 		}

@@ -1,3 +1,8 @@
+// Package edit writes a rewritten plan as edits of the script that it came from. It runs no code of the script:
+// it sees the [Script]'s facts, and the site that the front end has left as the Origin of each step.
+//
+// Source that runs several times is edited only if every run asks for the same text. A step that cannot be written
+// is refused, never approximated. A new kind of edit is one file, with a record that implements site.
 package edit
 
 import (

@@ -13,7 +13,7 @@ type Filter struct {
 	Removal  *Removal
 	Whole    python.Node
 	Receiver python.Expr
-	// Mask is the code between the brackets, joined the part of it that joins the tests, and tests the code of each.
+	// Mask is the code between the brackets, Joined the part of it that joins the tests, and Tests the code of each.
 	Mask, Joined python.Expr
 	Tests        []python.Expr
 	// Selects is set for loc[mask, columns].

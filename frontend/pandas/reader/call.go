@@ -18,7 +18,7 @@ import (
 // Kind is one of pandas' readers.
 type Kind struct {
 	Format catalog.Format
-	// Ordered are the parameters that may be given by position, and columns is the one that selects columns.
+	// Ordered are the parameters that may be given by position, and Columns is the one that selects columns.
 	Ordered []string
 	Columns string
 }
@@ -78,6 +78,12 @@ func NewCall(function string, args []pipeline.Parameter) (*Call, error) {
 func (r *Call) Given(name string) bool {
 	e := r.Args[name]
 	return e != nil && !scalar.Is(e, nil) && !e.Equal(pipeline.False)
+}
+
+// usesEngine reports whether the call leaves the engine to pandas, or names one of a list.
+func (r *Call) usesEngine(list string) bool {
+	engine, _ := r.Args["engine"].Text()
+	return !r.Given("engine") || words.In(engine, list)
 }
 
 // Headerless reports whether the call says that the file has no row of names.
@@ -168,8 +174,7 @@ func (r *Call) Step(described *catalog.Table) *ops.Read {
 		l.keepsAll("only the queries of a SQLite file that is here are edited")
 	case read.SQL() && strings.HasPrefix(query, catalog.SQLMark):
 		l.keepsAll("its query is wrapped already")
-	case r.Given("engine") && (r.Format == catalog.Parquet && !scalar.Is(r.Args["engine"], "pyarrow") && !scalar.Is(r.Args["engine"], "auto") ||
-		r.Format == catalog.CSV && !scalar.Is(r.Args["engine"], "c") && !scalar.Is(r.Args["engine"], "python") && described == nil):
+	case r.Format == catalog.Parquet && !r.usesEngine("pyarrow auto"), r.Format == catalog.CSV && !r.usesEngine("c python") && described == nil:
 		l.keepsAll("magicpush does not know how this engine selects")
 	}
 	read.Lenient = r.Format == catalog.Excel || r.Format == catalog.CSV && !scalar.Is(r.Args["engine"], "pyarrow")

@@ -61,7 +61,7 @@ func (l *loader) usesCEngine() bool {
 		text, _ := l.Args[parameter].Text()
 		return l.Args[parameter] == nil || len(text) == 1 || text == `\s+`
 	}
-	return (!l.Given("engine") || scalar.Is(l.Args["engine"], "c")) &&
-		(!l.Given("skipfooter") || scalar.Is(l.Args["skipfooter"], int64(0))) &&
-		oneByte("sep") && oneByte("delimiter") && oneByte("quotechar") && !l.Given("dialect")
+	skipsFooter := l.Given("skipfooter") && !scalar.Is(l.Args["skipfooter"], int64(0))
+	plainMarks := oneByte("sep") && oneByte("delimiter") && oneByte("quotechar")
+	return l.usesEngine("c") && !skipsFooter && plainMarks && !l.Given("dialect")
 }

@@ -195,7 +195,8 @@ func (l *loader) backend(e *pipeline.Expr) bool {
 			}
 		}
 		t.Dtype, t.NeverNone, t.Logic = "", false, pipeline.NALogic
-		if !scalar.Is(e, "pyarrow") && !t.Kind.Numeric() && t.Kind != pipeline.Text && t.Kind != pipeline.Bool || t.Kind == pipeline.Category || t.Guessed {
+		hasMaskedDtype := t.Kind.Numeric() || t.Kind == pipeline.Text || t.Kind == pipeline.Bool
+		if !scalar.Is(e, "pyarrow") && !hasMaskedDtype || t.Kind == pipeline.Category || t.Guessed {
 			t.Logic = pipeline.EitherLogic
 		}
 		return t

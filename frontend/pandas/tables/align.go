@@ -42,6 +42,7 @@ func sameRows(n *pipeline.Node, columns []pipeline.Name, wholeRow bool) []*pipel
 
 func isUnaligned(e *pipeline.Expr) bool { return e.Form == pipeline.Whole && e.Name == "" && e.ID > 0 }
 
+// Overlap reports whether two lists have a name in common.
 func Overlap(a, b []pipeline.Name) bool {
 	return slices.ContainsFunc(a, func(name pipeline.Name) bool { return slices.Contains(b, name) })
 }
@@ -96,7 +97,7 @@ func (tr *Tracker) Aligned(arg interp.Argument, onto *pipeline.Node) *pipeline.E
 	return e
 }
 
-// Operand is aligned for a place that takes any value.
+// Operand is Aligned for a place that takes any value.
 func (tr *Tracker) Operand(arg interp.Argument, onto *pipeline.Node) *pipeline.Expr {
 	if e := tr.Aligned(arg, onto); e != nil {
 		return e

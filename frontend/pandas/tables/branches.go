@@ -9,12 +9,15 @@ import (
 	"magicpush/pipeline/ops"
 )
 
+// Carry hands all of a table to the next turn of a loop.
 func (tr *Tracker) Carry(content interp.Content) {
 	tr.Add(&ops.Output{Name: "a loop", Reads: []pipeline.Required{Everything()}}, tr.Materialize(content.(View)))
 }
 
+// Widen stands for a table's content in any turn of a loop.
 func (tr *Tracker) Widen(content interp.Content) interp.Content { return tr.OpaqueView(content.(View)) }
 
+// JoinedViews is the content of a table after a branch, given that of each path.
 func (tr *Tracker) JoinedViews(values []interp.Value) interp.Value {
 	kind := values[0].(View).Kind
 	var nodes []*pipeline.Node

@@ -9,6 +9,7 @@ import (
 	"magicpush/pipeline/ops"
 )
 
+// ExposeTable lets other code see all of a table, and with changes also keep and change it.
 func (tr *Tracker) ExposeTable(t *Table, by string, changes bool) {
 	if t.State.Value == nil {
 		return
@@ -78,7 +79,8 @@ func (tr *Tracker) ForgetContent(t *Table) {
 // DisturbSharers allows for a write into one column of t, or into any, showing in its views, as in pandas 2.
 func (tr *Tracker) DisturbSharers(t *Table, column pipeline.Name) {
 	tr.disturb(t, func(other *Table) bool {
-		return other != t && other.shares(t) && (column == "" || other.Base != t || other.Column == "" || other.Column == column)
+		isOtherColumn := column != "" && other.Base == t && other.Column != "" && other.Column != column
+		return other != t && other.shares(t) && !isOtherColumn
 	})
 }
 
@@ -131,6 +133,7 @@ func (tr *Tracker) Show(t *Table, by string) {
 	tr.ShowView(tr.ConsumeView(t), by)
 }
 
+// ShowView is Show for some content.
 func (tr *Tracker) ShowView(v View, by string) {
 	if v.Kind == Array {
 		tr.KeepIndexType(v.Node)

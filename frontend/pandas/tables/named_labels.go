@@ -58,6 +58,7 @@ func Selection(names []pipeline.Name, by interp.Value) *ops.Select {
 	return &ops.Select{Names: names, Named: IsNamedList(by)}
 }
 
+// IsNamedList reports whether v is a list that the script has read through a name.
 func IsNamedList(v interp.Value) bool {
 	l, ok := v.(*interp.List)
 	return ok && l.Named

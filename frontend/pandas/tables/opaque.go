@@ -89,7 +89,7 @@ func (tr *Tracker) OpaqueColumn(reads ...*pipeline.Expr) *pipeline.Expr {
 	return pipeline.New(pipeline.Expr{Form: pipeline.Whole, ID: tr.Py.NextID(), Args: append(slices.Clip(reads), pipeline.Col(pipeline.Level(0)))})
 }
 
-// OpaqueAlignedColumn is foreign for a column that has the labels of its table.
+// OpaqueAlignedColumn is OpaqueColumn for a column that has the labels of its table.
 func (tr *Tracker) OpaqueAlignedColumn(reads ...*pipeline.Expr) *pipeline.Expr {
 	e := *tr.OpaqueColumn(reads...)
 	e.ID = -e.ID

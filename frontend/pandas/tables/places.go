@@ -14,8 +14,10 @@ type place struct {
 	tracker *Tracker
 }
 
+// Here is the place of the running code.
 func (tr *Tracker) Here() place { return place{tr.Py.Here(), tr} }
 
+// Knows reports whether a value can be written here.
 func (p place) Knows(e *pipeline.Expr) bool {
 	_, ok := p.Name(e)
 	return ok

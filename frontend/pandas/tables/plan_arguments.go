@@ -18,6 +18,7 @@ type ArgumentWriter struct {
 	Whole, runsCode bool
 }
 
+// Arguments writes those of a call, or returns nil if a plan cannot hold them.
 func (p *ArgumentWriter) Arguments(c *interp.Call) []pipeline.Parameter {
 	var args []pipeline.Parameter
 	for _, arg := range slices.Concat(c.Positional, c.Keywords) {
@@ -37,6 +38,7 @@ func (p *ArgumentWriter) Arguments(c *interp.Call) []pipeline.Parameter {
 	return args
 }
 
+// Value writes one argument, or a part of one at some depth.
 func (p *ArgumentWriter) Value(v interp.Value, depth int) *pipeline.Expr {
 	if e := p.Py.ToExpr(v); e != nil {
 		p.Whole = p.Whole && !e.Has(pipeline.Variable)

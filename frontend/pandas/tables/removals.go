@@ -40,6 +40,7 @@ func (r removal) hasChangedSlice() bool {
 
 // needsCopy reports whether anything could tell the result from its source.
 func (r removal) needsCopy() bool {
-	return r.source.changedAt >= r.time || r.result.changedAt >= r.time || r.source.Escaped || r.source.Base != nil || r.result.Escaped ||
-		r.outlives && r.hasChangedSlice()
+	changed := max(r.source.changedAt, r.result.changedAt) >= r.time
+	shared := r.source.Escaped || r.result.Escaped || r.source.Base != nil
+	return changed || shared || r.outlives && r.hasChangedSlice()
 }

@@ -49,7 +49,9 @@ func takesNeighbours(stmt python.Stmt, after bool) bool {
 // wantsSlot reports whether giving the one name of a table a filtered copy would go unnoticed.
 func (tr *Tracker) wantsSlot(t *Table, stmt python.Stmt, after bool) bool {
 	v := tr.CachedView(t)
-	if v.Node == nil || v.Kind != Frame && !v.Whole() || t.Escaped || t.Optional || t.Base != nil || t.Pending != nil || len(t.Twins)+len(t.Leaked) > 0 {
+	isStep := v.Node != nil && t.Pending == nil && (v.Kind == Frame || v.Whole())
+	shared := t.Escaped || t.Base != nil || len(t.Twins)+len(t.Leaked) > 0
+	if !isStep || shared || t.Optional {
 		return false
 	}
 	since := t.State.LastSet()
@@ -68,7 +70,8 @@ func (tr *Tracker) addSlot(input *pipeline.Node, inline bool) *pipeline.Node {
 
 // Slotted offers a filter on an operand of the call that is being made.
 func (tr *Tracker) Slotted(input *pipeline.Node, operand python.Expr, consumer *python.Call) *pipeline.Node {
-	if operand == nil || consumer == nil || !tr.Py.Editable() || tr.Py.InClassBody() || tr.Py.InDialect() || !consumer.Contains(operand.Range()) {
+	inCall := operand != nil && consumer != nil && consumer.Contains(operand.Range())
+	if editable := tr.Py.Editable() && !tr.Py.InClassBody() && !tr.Py.InDialect(); !inCall || !editable {
 		return input
 	}
 	slot := tr.addSlot(input, true)

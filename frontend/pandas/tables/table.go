@@ -22,6 +22,7 @@ func (t *Table) shares(other *Table) bool {
 	return false
 }
 
+// MarkChanged records a change in place, also for the tables that t may be.
 func (t *Table) MarkChanged(time int) {
 	if t.changedAt != time {
 		t.changedAt = time
@@ -42,10 +43,10 @@ func (t *Table) mayBe(other *Table, seen map[*Table]bool) bool {
 // Table is a DataFrame, a Series or an array. Its cell holds a view.
 type Table struct {
 	State *interp.Cell
-	// Escaped is set once unknown code may hold it, and epoch is when its content was last known.
+	// Escaped is set once unknown code may hold it, and Epoch is when its content was last known.
 	Escaped bool
 	Epoch   int
-	// Base is the table whose memory it may share, and column the one that it shows.
+	// Base is the table whose memory it may share, and Column the one that it shows.
 	Base   *Table
 	Column pipeline.Name
 	// TakenAt is what base was when the column was taken.
@@ -78,12 +79,16 @@ type Table struct {
 	ListsLabels bool
 }
 
+// Parts is empty, since a table holds no other object.
 func (*Table) Parts() []interp.Value { return nil }
 
+// MayBeNone implements interp.Table.
 func (t *Table) MayBeNone() bool { return t.Optional }
 
+// IsColumn implements interp.Table.
 func (t *Table) IsColumn() bool { return t.Base != nil && t.Column != "" }
 
+// IsUnread implements interp.Table.
 func (t *Table) IsUnread() bool {
 	v, _ := t.State.Value.(View)
 	return !t.Used && v.Expr != nil && !v.Whole()

@@ -1,3 +1,6 @@
+// Package tables follows a script's frames, Series and arrays as objects: their content, their aliases, the memory
+// that they share and their changes in place. It adds the steps that those call for to the plan, and the slots
+// where a filter could stand. It models none of pandas' methods.
 package tables
 
 import (
@@ -17,7 +20,7 @@ const (
 
 // Tracker follows the tables of one script, and builds its plan.
 type Tracker struct {
-	// Py runs the script, whose own file is doc.
+	// Py runs the script, whose own file is Doc.
 	Py   *interp.Interpreter
 	Doc  *python.Document
 	Plan *pipeline.Plan
@@ -99,8 +102,10 @@ func (tr *Tracker) Add(op pipeline.Op, inputs ...*pipeline.Node) *pipeline.Node 
 // Everything is all that can be seen of a table, for a step that does not exist yet.
 func Everything() pipeline.Required { return pipeline.Everything(ops.Ordered) }
 
+// Steps counts those of the plan.
 func (tr *Tracker) Steps() int { return tr.Plan.Size }
 
+// Checkpoint returns a function that takes back all later steps.
 func (tr *Tracker) Checkpoint() (restore func()) {
 	nodes, size := len(tr.Plan.Nodes), tr.Plan.Size
 	return func() { tr.Plan.Nodes, tr.Plan.Size = tr.Plan.Nodes[:nodes], size }
@@ -143,7 +148,7 @@ func Reading(names ...pipeline.Name) pipeline.Required {
 	return required
 }
 
-// ReadingKeys is reading for names that may also be index levels, of a step that reads the labels.
+// ReadingKeys is Reading for names that may also be index levels, of a step that reads the labels.
 func ReadingKeys(schema *pipeline.Schema, names ...pipeline.Name) pipeline.Required {
 	required := Reading(pipeline.Level(0))
 	for _, name := range names {

@@ -6,8 +6,10 @@ import (
 	"magicpush/pipeline/ops"
 )
 
+// ValuesColumn is the one column of a Series.
 var ValuesColumn = pipeline.Col(pipeline.Values)
 
+// ViewOf is the result of a step.
 func ViewOf(n *pipeline.Node) View {
 	if n.Schema.Series {
 		return View{Kind: Series, Node: n, Expr: ValuesColumn, Name: n.Schema.SeriesName}
@@ -20,6 +22,7 @@ func (v View) Whole() bool {
 	return v.Kind == Series && v.Node.Schema.Series && v.Expr.Equal(ValuesColumn) && SameName(v.Name, v.Node.Schema.SeriesName)
 }
 
+// SameName reports whether two Series have one name, or both an unknown one.
 func SameName(a, b *pipeline.Name) bool { return a == b || a != nil && b != nil && *a == *b }
 
 // With is another Series or array over the same rows.
@@ -28,8 +31,10 @@ func (v View) With(e *pipeline.Expr) View {
 	return v
 }
 
+// ColumnType is the type of a Series or an array.
 func (v View) ColumnType() pipeline.Type { return v.Expr.TypeIn(v.Node.Schema) }
 
+// NewTable makes an object with the given content.
 func (tr *Tracker) NewTable(v View) *Table {
 	t := &Table{State: tr.Py.NewCell(v)}
 	if v.Expr != nil {
@@ -50,7 +55,7 @@ func (tr *Tracker) ColumnOf(frame *Table, name pipeline.Name) *Table {
 	return column
 }
 
-// ColumnNamed is columnOf for a label that the script has computed.
+// ColumnNamed is ColumnOf for a label that the script has computed.
 func (tr *Tracker) ColumnNamed(frame *Table, name pipeline.Name, by interp.Value) *Table {
 	column := tr.ColumnOf(frame, name)
 	column.State.Amend(tr.CachedView(column).With(tr.NamedColumn(name, by)))
@@ -82,7 +87,7 @@ func (tr *Tracker) RefreshView(t *Table) View {
 	return tr.Py.Get(t.State).(View)
 }
 
-// ConsumeView is look for code that goes on to use the content.
+// ConsumeView is RefreshView for code that goes on to use the content.
 func (tr *Tracker) ConsumeView(t *Table) View {
 	t.Used = true
 	return tr.RefreshView(t)
@@ -99,15 +104,18 @@ func (tr *Tracker) Materialize(v View) *pipeline.Node {
 	return tr.Add(&ops.ToSeries{Expr: v.Expr, Name: v.Name}, v.Node)
 }
 
+// NodeOf is the step whose result t is, for code that goes on to use it.
 func (tr *Tracker) NodeOf(t *Table) *pipeline.Node { return tr.Materialize(tr.ConsumeView(t)) }
 
+// ResultOf is the result of a step as a single value.
 func ResultOf(n *pipeline.Node, pyTypes pipeline.PyTypes) *pipeline.Expr {
 	return pipeline.New(pipeline.Expr{Form: pipeline.Result, Node: n, PyTypes: pyTypes})
 }
 
-// shapes of a table object.
+// Kind says which of pandas' classes a table is.
 type Kind uint8
 
+// The kinds of tables.
 const (
 	Frame Kind = iota
 	Series
@@ -126,4 +134,5 @@ type View struct {
 	Name *pipeline.Name
 }
 
+// IsContent implements interp.Content.
 func (View) IsContent() {}

@@ -1,8 +1,11 @@
 package interp
 
 import (
+	"strings"
+
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
@@ -77,10 +80,15 @@ func (a *accumulator) result(fallback *pipeline.Expr) Value {
 
 // foldComprehension runs sum, any, all, max, min or len of a comprehension in a function of a group.
 func (in *Interpreter) foldComprehension(callee string, e *python.Call) (Value, bool) {
-	name := map[string]string{"builtins.sum": "sum", "builtins.any": "any", "builtins.all": "all", "builtins.max": "max", "builtins.min": "min", "builtins.len": "len"}[callee]
+	name, isBuiltin := strings.CutPrefix(callee, "builtins.")
 	items, ok := e.Args[0].(*python.Comprehension)
-	if !ok || name == "" || len(e.Args) > 1 || !in.InGroupCallback() || items.Kind != python.GeneratorExp && items.Kind != python.ListComp ||
-		items.Unpacks() || len(e.Keywords) > 0 && e.Keywords[0].Name != "default" || items.Kind == python.ListComp && (name == "any" || name == "all") {
+	if !ok || !in.InGroupCallback() || !isBuiltin || !words.In(name, "sum any all max min len") {
+		return nil, false
+	}
+	// A list is made in full, even for any and all.
+	oneByOne := items.Kind == python.GeneratorExp || items.Kind == python.ListComp && !words.In(name, "any all")
+	otherArguments := len(e.Args) > 1 || len(e.Keywords) > 0 && e.Keywords[0].Name != "default"
+	if !oneByOne || items.Unpacks() || otherArguments {
 		return nil, false
 	}
 	var fallback *pipeline.Expr

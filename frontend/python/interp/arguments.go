@@ -18,6 +18,7 @@ type Call struct {
 	Spread []Value
 }
 
+// Values lists all arguments: the spread ones, then the positional ones, then the keywords.
 func (c *Call) Values() []Value {
 	values := slices.Clone(c.Spread)
 	for _, arg := range slices.Concat(c.Positional, c.Keywords) {
@@ -26,6 +27,7 @@ func (c *Call) Values() []Value {
 	return values
 }
 
+// Keyword is the argument of that name, or nil.
 func (c *Call) Keyword(name string) Value {
 	for _, arg := range c.Keywords {
 		if arg.Name == name {
@@ -76,6 +78,7 @@ func (c *Call) Without(name string) *Call {
 	return &rest
 }
 
+// CallWith is a call with positional arguments that have no source.
 func CallWith(values ...Value) *Call {
 	c := &Call{}
 	for _, v := range values {

@@ -30,6 +30,7 @@ func (in *Interpreter) MayRun(v Value, depth int) bool {
 	return depth > MaxCallDepth || slices.ContainsFunc(in.Parts(v), func(part Value) bool { return in.MayRun(part, depth+1) })
 }
 
+// RunsCode reports whether a library could call any of the arguments.
 func (in *Interpreter) RunsCode(c *Call) bool {
 	return slices.ContainsFunc(c.Values(), func(v Value) bool { return in.MayRun(v, 0) })
 }
@@ -71,6 +72,7 @@ func (in *Interpreter) Callback() *Callback { return in.callback }
 // InGroupCallback reports whether that is a function of groups.
 func (in *Interpreter) InGroupCallback() bool { return in.callback != nil && in.callback.ofGroup }
 
+// NameOf names a function in a sentence.
 func NameOf(v Value) string {
 	switch v := v.(type) {
 	case *Function:

@@ -78,6 +78,7 @@ func (in *Interpreter) evalCall(e *python.Call) Value {
 	return in.Invoke(callee, c)
 }
 
+// SpreadItems adds *v to a call.
 func (in *Interpreter) SpreadItems(c *Call, v Value) {
 	values, ok := in.KnownItems(v)
 	if !ok || v.(*List).Kind == "set" {
@@ -101,6 +102,7 @@ func (in *Interpreter) spreadEntries(c *Call, v Value) {
 	}
 }
 
+// Invoke calls any value.
 func (in *Interpreter) Invoke(callee Value, c *Call) Value {
 	switch callee := callee.(type) {
 	case *Function:
@@ -197,7 +199,7 @@ func (in *Interpreter) define(s *python.FunctionDef) {
 	var v Value = f
 	for _, node := range slices.Backward(s.Decorators) {
 		switch name, _ := in.LibraryName(node); {
-		case v == Value(f) && (name == "builtins.staticmethod" || name == "builtins.classmethod" || name == "builtins.property"):
+		case v == Value(f) && words.In(name, "builtins.staticmethod builtins.classmethod builtins.property"):
 			f.decorator = strings.TrimPrefix(name, "builtins.")
 		default:
 			f.Decorated = true
@@ -258,7 +260,8 @@ func (in *Interpreter) runBody(f *Function, values []Value) Value {
 		frame.scope.Cell(param.Name).calls = []*Frame{frame}
 		// A caller may pass another function.
 		_, isLibrary := values[i].(Library)
-		frame.pinned = frame.pinned || !frame.IsHelper && in.callback == nil && !in.options.CopiesConstants && (isLibrary || IsCallable(values[i]))
+		overridable := !frame.IsHelper && in.callback == nil && !in.options.CopiesConstants
+		frame.pinned = frame.pinned || overridable && (isLibrary || IsCallable(values[i]))
 	}
 	if f.result != nil {
 		result := in.Eval(f.result)

@@ -111,6 +111,7 @@ func (in *Interpreter) instantiate(of *class, c *Call) Value {
 	return object
 }
 
+// Cell is the place of a field.
 func (i *Instance) Cell(name string) *Cell {
 	if i.Fields[name] == nil {
 		i.Fields[name] = &Cell{Born: i.Born}

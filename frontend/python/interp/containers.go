@@ -235,6 +235,7 @@ func (s *SliceValue) bounds(length int) (from, to int, ok bool) {
 	return from, max(from, to), fromOK && toOK && scalar.Is(s.Step, nil)
 }
 
+// Whole reports whether the slice is [:].
 func (s *SliceValue) Whole() bool {
 	return scalar.Is(s.Lower, nil) && scalar.Is(s.Upper, nil) && scalar.Is(s.Step, nil)
 }
@@ -272,7 +273,7 @@ func (in *Interpreter) listMethod(l *List, name string, c *Call) Value {
 	return scalar.None
 }
 
-// ConsumeKey is consume for an argument that may also be a function to call on the items of a container.
+// ConsumeKey is Consume for an argument that may also be a function to call on the items of a container.
 func (in *Interpreter) ConsumeKey(v, container Value) bool {
 	if !IsCallable(v) {
 		return in.Consume(v)
@@ -286,6 +287,7 @@ func (in *Interpreter) ConsumeKey(v, container Value) bool {
 	return true
 }
 
+// LiteralList reports whether a list holds constants only.
 func (in *Interpreter) LiteralList(l *List) bool {
 	e := in.ToExpr(l)
 	return e != nil && e.Literal()
@@ -297,6 +299,7 @@ func (in *Interpreter) ListsDistinct(l *List) bool {
 	return in.LiteralList(l) && d != nil && (d.Item == pipeline.PyText || d.Item == pipeline.PyInt) && len(in.Items(l).Values) <= MaxUnrolled
 }
 
+// WithEntry is the content of a dict after d[key] = v.
 func (in *Interpreter) WithEntry(content *Entries, key, v Value) *Entries {
 	changed := &Entries{Keys: slices.Clip(content.Keys), Values: slices.Clip(content.Values), Open: content.Open}
 	constant, ok := key.(*pipeline.Expr)
@@ -338,7 +341,9 @@ func (in *Interpreter) dictItem(d *Dict, key, fallback Value) Value {
 	if fallback != nil {
 		values = append(slices.Clip(values), fallback)
 	}
-	if !isScalar || in.callback == nil || content.Open || len(values) == 0 || len(values) > maxChosen || !All[*pipeline.Expr](values) || slices.ContainsFunc(content.Keys, (*pipeline.Expr).IsNull) {
+	fewScalars := len(values) > 0 && len(values) <= maxChosen && All[*pipeline.Expr](values)
+	plainKeys := !content.Open && !slices.ContainsFunc(content.Keys, (*pipeline.Expr).IsNull)
+	if !isScalar || in.callback == nil || !fewScalars || !plainKeys {
 		return in.anyOf(values)
 	}
 	if fallback == nil {
@@ -444,12 +449,15 @@ func (in *Interpreter) expression(v Value, depth int) *pipeline.Expr {
 	return pipeline.New(pipeline.Expr{Form: pipeline.Collection, Name: kind, Args: args, PyTypes: pyTypes})
 }
 
-// Spelt is toExpr that also notes how the script wrote the value.
+// Spelt is ToExpr that also notes how the script wrote the value.
 func (in *Interpreter) Spelt(arg Argument) *pipeline.Expr {
 	reads := len(in.reads)
 	e := in.ToExpr(arg.Value)
 	l, _ := arg.Value.(*List)
-	if e == nil || arg.Spelling == nil && l == nil || e.Origin != nil && e.Form != pipeline.Collection && e == arg.Value {
+	if e == nil || arg.Spelling == nil && l == nil {
+		return e
+	}
+	if speltAlready := e.Origin != nil && e.Form != pipeline.Collection && e == arg.Value; speltAlready {
 		return e
 	}
 	var spelling Spelling

@@ -144,6 +144,7 @@ func (in *Interpreter) exposeFunction(f *Function) {
 	}
 }
 
+// IsContainer reports whether v is a list, tuple, set or dict whose content is followed.
 func IsContainer(v Value) bool {
 	switch v.(type) {
 	case *List, *Dict:
@@ -225,6 +226,7 @@ func (in *Interpreter) partOf(u *Unknown, name string) Value {
 	return &Unknown{Tame: u.Tame, Holds: u.Holds, Name: name}
 }
 
+// Title names the object in a sentence.
 func (u *Unknown) Title() string {
 	if u.Name == "" {
 		return "code that magicpush cannot follow"
@@ -245,6 +247,7 @@ func (in *Interpreter) callObject(u *Unknown, c *Call) Value {
 	return in.CallTame(u.Title(), c, len(u.Holds) > 0 || !plotting[u.Name])
 }
 
+// IsCallable reports whether v is one of the user's functions, or a partial call.
 func IsCallable(v Value) bool {
 	switch v.(type) {
 	case *Function, *BoundFunction:

@@ -43,7 +43,8 @@ func (in *Interpreter) swallows(handler *python.Handler) bool {
 		if call, ok := last.Value.(*python.Call); ok && len(call.Args) == 1 && !in.exits(handler.Body[:len(handler.Body)-1]) {
 			status, _ := call.Args[0].(*python.Constant)
 			name, _ := in.LibraryName(call.Func)
-			return leaves || !exitCalls[name] || status == nil || status.Kind != python.TextConstant && (status.Int == nil || status.Int.Sign() == 0)
+			fails := status != nil && (status.Kind == python.TextConstant || status.Int != nil && status.Int.Sign() != 0)
+			return leaves || !exitCalls[name] || !fails
 		}
 	}
 	return true

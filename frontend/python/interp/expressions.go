@@ -45,6 +45,7 @@ func inBrackets(e python.Expr) bool {
 	return isAttribute && e.Outer() != e.Range()
 }
 
+// Eval evaluates an expression.
 func (in *Interpreter) Eval(e python.Expr) Value {
 	in.Tick()
 	reads := len(in.reads)
@@ -201,7 +202,8 @@ func (in *Interpreter) either(condition *pipeline.Expr, then, otherwise func() V
 	}
 	nodes, time := in.host.Steps(), in.Now()
 	_, result := in.choose(condition, run(then), run(otherwise))
-	if len(arms) == 2 && !slices.Contains(arms, nil) && in.callback == nil && in.host.Steps() == nodes && in.Now() == time && len(in.gaps) <= gaps+1 {
+	onlyComputed := in.host.Steps() == nodes && in.Now() == time && len(in.gaps) <= gaps+1
+	if scalars := len(arms) == 2 && !slices.Contains(arms, nil); scalars && onlyComputed && in.callback == nil {
 		in.gaps = in.gaps[:gaps]
 		if SettingOf(result) != nil {
 			return result
@@ -299,6 +301,7 @@ func (in *Interpreter) sequenceDisplay(kind string, elements []python.Expr) Valu
 	return l
 }
 
+// DistinctValues drops the repeats of a short list.
 func DistinctValues(values []Value) []Value {
 	if len(values) > MaxUnrolled {
 		return values

@@ -37,19 +37,23 @@ type memory struct {
 	reads []read
 }
 
+// Now is the time, which each change of a cell moves on.
 func (m *memory) Now() int { return len(m.log) }
 
+// NewCell makes a cell that holds v.
 func (m *memory) NewCell(v Value) *Cell {
 	c := &Cell{Born: m.Now()}
 	m.Set(c, v)
 	return c
 }
 
+// Get reads a cell, and records that.
 func (m *memory) Get(c *Cell) Value {
 	m.reads = append(m.reads, read{cell: c, value: c.Value})
 	return c.Value
 }
 
+// Set changes a cell.
 func (m *memory) Set(c *Cell, v Value) { m.setMaybe(c, v, false) }
 
 func (m *memory) setMaybe(c *Cell, v Value, doubtful bool) {

@@ -52,6 +52,7 @@ func (in *Interpreter) load(name string) Value {
 	return m
 }
 
+// SplitDotted cuts a dotted name at its last dot.
 func SplitDotted(name string) (outer, last string) {
 	dot := strings.LastIndexByte(name, '.')
 	return name[:max(dot, 0)], name[dot+1:]

@@ -1,3 +1,10 @@
+// Package interp runs a Python script abstractly. It knows nothing of pandas: each library, and each object that
+// one makes, is reached through a [Host], which records what the script does with them.
+//
+// Names bind to objects, so aliases and changes in place are seen. Calls to the script's own functions are
+// followed, loops over constants are unrolled, and both arms of a branch that only the running script decides
+// are joined. Whatever is not followed escapes: it may be read or changed whenever unknown code runs.
+// A single value is a pipeline.Expr, and each one remembers how the script spelt it.
 package interp
 
 import (
@@ -64,7 +71,7 @@ type Interpreter struct {
 	steps, ids int
 	// effects counts what a pure function must not do, and epoch the calls of unknown code.
 	effects, epoch int
-	// branch, stretch, guarded and repeated are as in stepContext. raises counts the places where the script may end.
+	// branch, stretch, guarded and repeated are as in Context. raises counts the places where the script may end.
 	branch, stretch, guarded, repeated, raises int
 	// region is when the innermost run-time branch or loop began.
 	region int
@@ -160,13 +167,13 @@ func (in *Interpreter) isKept(name string) bool {
 type Summary struct {
 	// Gaps are the parts of the script that the host's steps do not hold.
 	Gaps []pipeline.Gap
-	// Runs counts the runs of each statement, call and subscript, and unseen is the code that may also run in
+	// Runs counts the runs of each statement, call and subscript, and Unseen is the code that may also run in
 	// ways that were not followed.
 	Runs   map[python.Node]int
 	Unseen []python.Span
 	// SettingNames are the variables that have held a constant or a list.
 	SettingNames words.Set
-	// ListsNames is set when the script may list its variables, and singleQuotes when it mostly uses those.
+	// ListsNames is set when the script may list its variables, and SingleQuotes when it mostly uses those.
 	ListsNames, SingleQuotes bool
 }
 
@@ -240,10 +247,12 @@ func (in *Interpreter) Follow(code func()) (refused *pipeline.Gap) {
 	return nil
 }
 
+// Position is that of the running code, or of the script's own code that has led to it.
 func (in *Interpreter) Position() pipeline.Position {
 	return pipeline.Position(in.doc.Position(in.at.Range().Start))
 }
 
+// Refuse ends the run, so that the script is left as it is.
 func (in *Interpreter) Refuse(format string, args ...any) {
 	panic(refusal{Pos: in.Position(), Why: fmt.Sprintf(format, args...)})
 }
@@ -255,11 +264,13 @@ func (in *Interpreter) Gap(why string) {
 	}
 }
 
+// NextID is a number that no expression has yet.
 func (in *Interpreter) NextID() int {
 	in.ids++
 	return in.ids
 }
 
+// Tick counts one step towards MaxSteps.
 func (in *Interpreter) Tick() {
 	if in.steps++; in.steps > MaxSteps {
 		in.Refuse("following the script takes more than %d steps", MaxSteps)

@@ -8,6 +8,7 @@ import (
 	"magicpush/pipeline"
 )
 
+// Builtins lists those of Python's names that are known.
 var Builtins = words.Of(`abs all any ascii bin bool breakpoint bytes callable chr classmethod complex dict dir divmod enumerate eval exec
 	exit filter float format frozenset getattr globals hasattr hash hex id input int isinstance issubclass iter len list locals map max
 	min next object oct open ord pow print property quit range repr reversed round set setattr slice sorted staticmethod str sum
@@ -83,6 +84,7 @@ func (in *Interpreter) callLibrary(name string, c *Call) Value {
 
 var tameBuiltins = words.Of("open type id hash hasattr getattr sum min max any all sorted abs round int float bool len divmod isinstance repr")
 
+// PlainArguments reports whether no argument holds a table, a function or an unknown object.
 func (in *Interpreter) PlainArguments(c *Call) bool {
 	return !slices.ContainsFunc(c.Values(), func(v Value) bool {
 		switch v.(type) {

@@ -55,6 +55,7 @@ func (in *Interpreter) changeable(v Value) bool {
 	return IsContainer(v) && (!isList || l.Kind != "tuple" || slices.ContainsFunc(in.Parts(v), in.changeable))
 }
 
+// Iterate is iter(v).
 func (in *Interpreter) Iterate(v Value) *Sequence {
 	switch v := v.(type) {
 	case *Sequence:
@@ -104,6 +105,7 @@ func (in *Interpreter) Iterate(v Value) *Sequence {
 	return &Sequence{Next: func() Value { return &Unknown{} }}
 }
 
+// AsValues converts a list of one type.
 func AsValues[T any](typed []T) []Value {
 	values := make([]Value, len(typed))
 	for i, v := range typed {
@@ -203,6 +205,7 @@ type checkpoint struct {
 	restoreHost                                        func()
 }
 
+// Checkpoint marks the state that Restore goes back to.
 func (in *Interpreter) Checkpoint() checkpoint {
 	c := checkpoint{in.Now(), in.host.Steps(), len(in.gaps), len(in.executed), len(in.frame.returns), 0, in.branch, in.host.Checkpoint()}
 	if in.callback != nil {
@@ -211,6 +214,7 @@ func (in *Interpreter) Checkpoint() checkpoint {
 	return c
 }
 
+// Restore takes back all that has happened since a checkpoint, but for escapes and effects.
 func (in *Interpreter) Restore(c checkpoint) {
 	in.forget(c.Time)
 	c.restoreHost()

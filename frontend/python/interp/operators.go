@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
@@ -30,6 +31,7 @@ func (in *Interpreter) objectOperator(operator string, operands ...Argument) Val
 	return in.host.Operator(operator, operands...)
 }
 
+// Binary applies an arithmetic or bitwise operator.
 func (in *Interpreter) Binary(operator string, left, right Argument) Value {
 	if result := in.objectOperator(operator, left, right); result != nil {
 		return result
@@ -65,14 +67,13 @@ func (in *Interpreter) Binary(operator string, left, right Argument) Value {
 	if _, isPath := left.Value.(FilePath); isPath {
 		return in.Fresh(pipeline.PyOther)
 	}
-	if operator == "/" && (aIsScalar || bIsScalar) || aIsScalar && a.PyTypes == pipeline.PyFloat || bIsScalar && b.PyTypes == pipeline.PyFloat {
-		if in.callback != nil {
-			return in.Unmodelled(pipeline.PyFloat)
-		}
+	hasFloat := aIsScalar && a.PyTypes == pipeline.PyFloat || bIsScalar && b.PyTypes == pipeline.PyFloat
+	if divides := operator == "/" && (aIsScalar || bIsScalar); in.callback != nil && (divides || hasFloat) {
+		return in.Unmodelled(pipeline.PyFloat)
 	}
 	result := in.NewData("", 0)
 	for _, operand := range []Value{left.Value, right.Value} {
-		if d := in.AsData(operand); d != nil && (operator == "+" || operator == "*" || operator == "|") {
+		if d := in.AsData(operand); d != nil && words.In(operator, "+ * |") {
 			result.Born = min(result.Born, in.CopyBorn(d))
 		}
 	}
@@ -138,6 +139,7 @@ func (in *Interpreter) Text(v Value, function string) *pipeline.Expr {
 	return in.Compute(function, pipeline.PyText, e)
 }
 
+// Unary applies not, ~, - or +.
 func (in *Interpreter) Unary(operator string, v Value) Value {
 	if operator == "not" {
 		return scalar.Not(in.Truth(v))
@@ -165,6 +167,7 @@ func (in *Interpreter) Unary(operator string, v Value) Value {
 	return in.Compute("neg", e.PyTypes, e)
 }
 
+// Compare applies one comparison, is and in among them.
 func (in *Interpreter) Compare(operator string, left, right Argument) Value {
 	switch operator {
 	case "is not":

@@ -9,6 +9,7 @@ import (
 	"magicpush/pipeline"
 )
 
+// JoinPath is folder / name.
 func JoinPath(folder, name string) FilePath {
 	if path.IsAbs(name) || folder == "." || folder == "" {
 		return FilePath(name)

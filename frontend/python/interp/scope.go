@@ -42,6 +42,7 @@ func (in *Interpreter) innerScope(parent *Scope, names *symtable.Bindings) *Scop
 
 func (s *Scope) names() []string { return sortedKeys(s.cells) }
 
+// Module is the outermost scope around s.
 func (s *Scope) Module() *Scope {
 	for s.parent != nil {
 		s = s.parent
@@ -62,6 +63,7 @@ func (s *Scope) Owner(name string) *Scope {
 	return s
 }
 
+// Cell is the variable that a name means in s.
 func (s *Scope) Cell(name string) *Cell {
 	s = s.Owner(name)
 	c, ok := s.cells[name]
@@ -218,10 +220,10 @@ func (in *Interpreter) EachReference(found func(Table)) {
 	}
 }
 
-// Variable is what a name holds, or nil. Unlike lookup, it does not count as a read.
+// Variable is what a name holds, or nil. Unlike Lookup, it does not count as a read.
 func (in *Interpreter) Variable(name string) Value { return in.frame.scope.Cell(name).Value }
 
-// PrivateVariable is variable for a name of the running scope that is sure to be set and that no unknown code can use.
+// PrivateVariable is Variable for a name of the running scope that is sure to be set and that no unknown code can use.
 func (in *Interpreter) PrivateVariable(name string) Value {
 	s := in.frame.scope
 	if s.Owner(name) != s {

@@ -9,7 +9,7 @@ import (
 	"magicpush/pipeline"
 )
 
-// A setting is a constant that the script reads through a name: a variable, a parameter, a field or an item of those.
+// Setting is a constant that the script reads through a name: a variable, a parameter, a field or an item of those.
 // The user may edit it and a caller may pass another, so no proof rests on its value and no edit copies it.
 // Its value still finds files and columns.
 type Setting struct {
@@ -36,6 +36,7 @@ type variable struct {
 	name  string
 }
 
+// SettingOf returns the setting that v is, or nil.
 func SettingOf(v Value) *Setting {
 	if e, ok := v.(*pipeline.Expr); ok && e != nil && e.IsNamed() {
 		if spelling, ok := e.Origin.(*Spelling); ok {
@@ -51,6 +52,7 @@ type settingKey struct {
 	part   any
 }
 
+// SettingID numbers a setting that is made of the one with the ID before, and one more part.
 func (in *Interpreter) SettingID(before int, part any) int {
 	key := settingKey{before, part}
 	if in.facts.settings[key] == 0 {
@@ -183,6 +185,7 @@ func (in *Interpreter) holdsSettings(v Value) bool {
 	return false
 }
 
+// WithCalls unites two lists of runs.
 func WithCalls(calls, more []*Frame) []*Frame {
 	if len(calls) == 0 {
 		return more

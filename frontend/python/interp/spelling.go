@@ -13,7 +13,7 @@ type Place struct {
 	in    *Interpreter
 	scope *Scope
 	frame *Frame
-	// Time is on the clock of the heap, and branch is as in Context.
+	// Time is on the clock of the heap, and Branch is as in Context.
 	Time, Branch int
 }
 

@@ -87,6 +87,7 @@ func (t *maybeTuple) present(in *Interpreter) *List {
 	return in.NewList("tuple", AsValues(t.items)...)
 }
 
+// IsTuple reports whether v is a real tuple.
 func IsTuple(v Value) bool {
 	l, ok := v.(*List)
 	return ok && l.Kind == "tuple" && !l.Lazy

@@ -19,18 +19,20 @@ func isObject(v Value) bool {
 	return ok
 }
 
+// SameValue reports whether two values are one object, or equal scalars.
 func SameValue(a, b Value) bool {
 	x, xIsScalar := a.(*pipeline.Expr)
 	y, yIsScalar := b.(*pipeline.Expr)
 	return a == b || xIsScalar && yIsScalar && x.Equal(y)
 }
 
-// equalToday is sameValue for the settings as they are.
+// equalToday is SameValue for the settings as they are.
 func equalToday(a, b Value) bool {
 	x, y := scalar.AsConstant(a), scalar.AsConstant(b)
 	return SameValue(a, b) || x != nil && y != nil && x.Today().Equal(y.Today())
 }
 
+// All reports whether each value has the type T.
 func All[T any](values []Value) bool {
 	return !slices.ContainsFunc(values, func(v Value) bool { _, ok := v.(T); return !ok })
 }
@@ -75,15 +77,15 @@ type List struct {
 	Kind     string
 	Content  *Cell
 	escaped  bool
-	// Growing counts the run-time loops that change it, and peeked is set once one of them has read it.
+	// Growing counts the run-time loops that change it, and readEarly is set once one of them has read it.
 	Growing   int
 	readEarly bool
-	// Lazy is set for a range or a zip, which only behaves as a tuple in a loop, and once for one that a loop uses up.
+	// Lazy is set for a range or a zip, which only behaves as a tuple in a loop, and Once for one that a loop uses up.
 	Lazy, Once bool
 	// shows is the dict of which it is the keys, values or items.
 	shows *Dict
 	// Named is set once it has been read through a name, which makes settings of its constants.
-	// Calls and home are as in setting, and spelling is how it was last read.
+	// Calls and Home are as in Setting, and Spelling is how it was last read.
 	Named    bool
 	Calls    []*Frame
 	Home     *variable
@@ -100,10 +102,11 @@ type items struct {
 type Dict struct {
 	content *Cell
 	escaped bool
-	// Named is as in list.
+	// Named is as in List.
 	Named bool
 }
 
+// Entries is the content of a dict.
 type Entries struct {
 	Keys   []*pipeline.Expr
 	Values []Value
@@ -191,6 +194,7 @@ type BoundFunction struct {
 	Keywords []Argument
 }
 
+// SliceValue is lower:upper:step.
 type SliceValue struct{ Lower, Upper, Step Value }
 
 // read is one look at a cell.
@@ -201,6 +205,7 @@ type read struct {
 	name string
 }
 
+// ConstantText returns the text of a constant or of a known path.
 func ConstantText(v Value) (string, bool) {
 	if path, ok := v.(FilePath); ok {
 		return string(path), true
@@ -219,6 +224,7 @@ func (in *Interpreter) KnownItems(v Value) ([]Value, bool) {
 	return content.Values, !content.Open
 }
 
+// Items reads the content of a list.
 func (in *Interpreter) Items(l *List) *items {
 	content, _ := in.Get(l.Content).(*items)
 	if content == nil || l.escaped && l.Kind != "tuple" {
@@ -227,6 +233,7 @@ func (in *Interpreter) Items(l *List) *items {
 	return content
 }
 
+// Entries reads the content of a dict.
 func (in *Interpreter) Entries(d *Dict) *Entries {
 	content, _ := in.Get(d.content).(*Entries)
 	if content == nil || d.escaped {
@@ -235,6 +242,7 @@ func (in *Interpreter) Entries(d *Dict) *Entries {
 	return content
 }
 
+// NewList makes a "list", "tuple" or "set".
 func (in *Interpreter) NewList(kind string, values ...Value) *List {
 	return in.listOf(kind, &items{Values: values})
 }
@@ -250,6 +258,7 @@ func (in *Interpreter) listOf(kind string, content *items) *List {
 	return l
 }
 
+// NewDict makes a dict.
 func (in *Interpreter) NewDict(content *Entries) *Dict { return &Dict{content: in.NewCell(content)} }
 
 // Fresh is a single value that is not known.
@@ -261,6 +270,7 @@ func (in *Interpreter) Fresh(pyTypes pipeline.PyTypes) *pipeline.Expr {
 	return pipeline.New(pipeline.Expr{Form: form, ID: in.NextID(), PyTypes: pyTypes})
 }
 
+// NewData makes plain data of a kind, whose items have the given types.
 func (in *Interpreter) NewData(kind string, item pipeline.PyTypes) *Data {
 	return &Data{Kind: kind, Item: item, Born: in.Now()}
 }
@@ -310,6 +320,7 @@ func (in *Interpreter) Parts(v Value) []Value {
 	return nil
 }
 
+// OptionalText is ConstantText, or "".
 func OptionalText(v Value) string {
 	text, _ := ConstantText(v)
 	return text

@@ -32,7 +32,8 @@ func Fold(operator string, a, b *pipeline.Expr) *pipeline.Expr {
 	}
 	p, pOK := a.Number()
 	q, qOK := b.Number()
-	if !pOK || !qOK || xIsInt && math.Abs(p) >= pipeline.ExactLimit || yIsInt && math.Abs(q) >= pipeline.ExactLimit {
+	inexact := xIsInt && math.Abs(p) >= pipeline.ExactLimit || yIsInt && math.Abs(q) >= pipeline.ExactLimit
+	if !pOK || !qOK || inexact {
 		return nil
 	}
 	switch {

@@ -74,7 +74,8 @@ func OperatorTypes(operator string, left, right *pipeline.Expr) pipeline.PyTypes
 			}
 			return a
 		}
-		if base, ok := left.Number(); ok && base > 0 && (b == pipeline.PyFloat || left.PyTypes == pipeline.PyFloat) || left.IsPy("abs") && b == pipeline.PyFloat {
+		base, _ := left.Number()
+		if hasFloat := b == pipeline.PyFloat || left.PyTypes == pipeline.PyFloat; base > 0 && hasFloat || left.IsPy("abs") && b == pipeline.PyFloat {
 			return pipeline.PyFloat
 		}
 		return pipeline.PyOther // a negative base may give a complex number

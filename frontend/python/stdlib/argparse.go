@@ -76,9 +76,10 @@ func (p *parser) call(in *interp.Interpreter, method string, c *interp.Call) int
 func (p *parser) add(c *interp.Call) {
 	kind, _ := c.Keyword("type").(interp.Library)
 	action, _ := interp.ConstantText(c.Keyword("action"))
-	single := c.Keyword("nargs") == nil && len(c.Spread) == 0 && isSingle(c.Keyword("default")) && isSingle(c.Keyword("const")) &&
-		(c.Keyword("action") == nil || strings.HasPrefix(action, "store")) &&
-		(c.Keyword("type") == nil || words.In(string(kind), "builtins.int builtins.float builtins.str pathlib.Path"))
+	storesOne := c.Keyword("nargs") == nil && (c.Keyword("action") == nil || strings.HasPrefix(action, "store"))
+	plainType := c.Keyword("type") == nil || words.In(string(kind), "builtins.int builtins.float builtins.str pathlib.Path")
+	plainDefaults := len(c.Spread) == 0 && isSingle(c.Keyword("default")) && isSingle(c.Keyword("const"))
+	single := storesOne && plainType && plainDefaults
 	names := (&interp.Call{Positional: c.Positional}).Values()
 	if dest := c.Keyword("dest"); dest != nil {
 		names = []interp.Value{dest}

@@ -7,6 +7,7 @@ import (
 
 	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
@@ -53,7 +54,8 @@ func callBuiltin(in *interp.Interpreter, name string, c *interp.Call) interp.Val
 		}
 		return nil
 	}
-	if !in.PlainArguments(c) || len(c.Keywords) > 0 || (name == "min" || name == "max") && len(args) > 1 && slices.ContainsFunc(args, interp.IsContainer) {
+	picksContainer := words.In(name, "min max") && len(args) > 1 && slices.ContainsFunc(args, interp.IsContainer)
+	if !in.PlainArguments(c) || len(c.Keywords) > 0 || picksContainer {
 		return nil
 	}
 	return scalarBuiltin(in, name, args)

@@ -28,7 +28,8 @@ func plainMethod(in *interp.Interpreter, receiver interp.Value, name string, c *
 		in.ChangeData(d, nil)
 		return in.ItemOf(d)
 	}
-	if !isKnown && !containerMethods[name] || isScalar && single.PyTypes&pipeline.PyOther != 0 && in.Callback() == nil && !isKnown && name != "split" {
+	mayBeAnything := isScalar && single.PyTypes&pipeline.PyOther != 0 && in.Callback() == nil
+	if !isKnown && (!containerMethods[name] || mayBeAnything && name != "split") {
 		c.Positional = append(c.Positional, interp.Argument{Value: receiver})
 		return in.CallUnknown("."+name, c)
 	}
@@ -83,7 +84,8 @@ func containerMethod(in *interp.Interpreter, receiver interp.Value, d *interp.Da
 		}
 		return in.NewData("list", 0)
 	case "group":
-		if d.Kind == "match" && len(c.Positional) == 0 || d.Kind == "match" && len(c.Positional) == 1 && (scalar.Is(c.Positional[0].Value, int64(0)) || d.Item&^pipeline.PyOther == pipeline.PyText) {
+		takesPart := len(c.Positional) == 1 && (scalar.Is(c.Positional[0].Value, int64(0)) || d.Item&^pipeline.PyOther == pipeline.PyText)
+		if d.Kind == "match" && (len(c.Positional) == 0 || takesPart) {
 			return in.Fresh(pipeline.PyText)
 		}
 		if len(c.Positional) == 1 {

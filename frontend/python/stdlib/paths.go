@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"magicpush/frontend/python/interp"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
 func pathFunction(in *interp.Interpreter, name string, c *interp.Call) interp.Value {
 	var texts []string
-	working := name == "pathlib.Path.cwd" || name == "os.getcwd" || name == "os.path.abspath" || name == "os.path.realpath"
+	working := words.In(name, "pathlib.Path.cwd os.getcwd os.path.abspath os.path.realpath")
 	for i, v := range c.Values() {
 		text, ok := interp.ConstantText(v)
 		if folder, isWorking := v.(interp.WorkingPath); isWorking && i == 0 {
@@ -73,7 +74,7 @@ func pathMethod(in *interp.Interpreter, p interp.FilePath, name string, c *inter
 		return interp.JoinPath(path.Dir(string(p)), text)
 	case name == "with_suffix" && isText:
 		return interp.FilePath(strings.TrimSuffix(string(p), path.Ext(string(p))) + text)
-	case name == "glob" || name == "rglob" || name == "iterdir":
+	case words.In(name, "glob rglob iterdir"):
 		in.RunUnknown("." + name)
 		return in.NewData("list", pipeline.PyOther)
 	case strings.HasPrefix(name, "write") || name == "open":

@@ -1,3 +1,5 @@
+// Package stdlib models Python's builtins and standard library for an interp.Host, which asks it about each call
+// that its own libraries do not answer. It returns nil for what it does not know.
 package stdlib
 
 import (

@@ -1,3 +1,4 @@
+// Package symtable finds which names a piece of code binds, takes from outside or changes, without running it.
 package symtable
 
 import (
@@ -133,6 +134,7 @@ func (b *Bindings) declare(n python.Node) {
 	}
 }
 
+// ImportedName is the variable that an import sets.
 func ImportedName(alias *python.Alias) string {
 	if alias.As != "" {
 		return alias.As
