@@ -21,8 +21,10 @@ type Call struct {
 // Values lists all arguments: the spread ones, then the positional ones, then the keywords.
 func (c *Call) Values() []Value {
 	values := slices.Clone(c.Spread)
-	for _, arg := range slices.Concat(c.Positional, c.Keywords) {
-		values = append(values, arg.Value)
+	for _, args := range [][]Argument{c.Positional, c.Keywords} {
+		for _, arg := range args {
+			values = append(values, arg.Value)
+		}
 	}
 	return values
 }

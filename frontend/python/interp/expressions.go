@@ -291,7 +291,7 @@ func (in *Interpreter) sequenceDisplay(kind string, elements []python.Expr) Valu
 			content.Values, content.Open = append(content.Values, over.Next()), true
 			over.Finish()
 		}
-		l.Content.Value = content
+		l.Content.Value, l.mark = content, mark{}
 	}
 	l.Kind = kind
 	l.Content.Amend(content)

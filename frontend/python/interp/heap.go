@@ -22,6 +22,8 @@ type Cell struct {
 	calls []*Frame
 	// exposed is set for a variable that unknown code may read, and volatile for one that it may set.
 	exposed, volatile bool
+	// watched is a value that may be relied on until the generation of the heap moves on.
+	watched Value
 }
 
 type stamp struct {
@@ -35,6 +37,21 @@ type stamp struct {
 type memory struct {
 	log   []*Cell
 	reads []read
+	// generation counts the changes of watched cells.
+	generation int
+}
+
+// watch has any other value of the cell start a new generation. It fails on a cell that is not set.
+func (c *Cell) watch() bool {
+	c.watched = c.Value
+	return c.Value != nil
+}
+
+func (m *memory) store(c *Cell, v Value) {
+	if c.Value = v; c.watched != nil && v != nil && v != c.watched {
+		c.watched = nil
+		m.generation++
+	}
 }
 
 // Now is the time, which each change of a cell moves on.
@@ -49,15 +66,24 @@ func (m *memory) NewCell(v Value) *Cell {
 
 // Get reads a cell, and records that.
 func (m *memory) Get(c *Cell) Value {
-	m.reads = append(m.reads, read{cell: c, value: c.Value})
+	m.noteRead(c, "")
 	return c.Value
+}
+
+// noteRead doubles the room, since spellings keep each outgrown list of reads alive.
+func (m *memory) noteRead(c *Cell, name string) {
+	if len(m.reads) == cap(m.reads) {
+		m.reads = slices.Grow(m.reads, len(m.reads))
+	}
+	m.reads = append(m.reads, read{c, c.Value, name})
 }
 
 // Set changes a cell.
 func (m *memory) Set(c *Cell, v Value) { m.setMaybe(c, v, false) }
 
 func (m *memory) setMaybe(c *Cell, v Value, doubtful bool) {
-	c.Value, c.history = v, append(c.history, stamp{m.Now(), v, doubtful})
+	m.store(c, v)
+	c.history = append(c.history, stamp{m.Now(), v, doubtful})
 	m.log = append(m.log, c)
 }
 
@@ -84,7 +110,7 @@ func (c *Cell) stampAt(time int) stamp {
 func (m *memory) forget(time int) {
 	for _, c := range slices.Backward(m.log[time:]) {
 		c.history = c.history[:len(c.history)-1]
-		c.Value = c.At(time)
+		m.store(c, c.At(time))
 	}
 	m.log = m.log[:time]
 }

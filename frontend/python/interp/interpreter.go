@@ -68,13 +68,15 @@ type Interpreter struct {
 	// unseen are the pieces of source that may also run in ways that are not followed.
 	unseen []python.Span
 
-	steps, ids int
+	steps, ids, walks int
 	// effects counts what a pure function must not do, and epoch the calls of unknown code.
 	effects, epoch int
 	// branch, stretch, guarded and repeated are as in Context. raises counts the places where the script may end.
 	branch, stretch, guarded, repeated, raises int
 	// region is when the innermost run-time branch or loop began.
 	region int
+	// nestTurns is the product of the known lengths of the running for loops, up to just past MaxUnrolled.
+	nestTurns int
 	// frozen counts the enclosing pieces of code that must not be edited.
 	frozen int
 	// callee is the name of the method or library function that is being called.
@@ -107,6 +109,8 @@ type scriptFacts struct {
 	// settings gives the ID of each setting, and today the outcome of each test of settings, by its key.
 	settings map[settingKey]int
 	today    map[uint64]bool
+	// texts holds the code that has given a setting, without its layout.
+	texts map[python.Expr]string
 	// assignments counts those of each name in a file.
 	assignments map[*python.Document]map[string]int
 	// settingNames are the variables that have held a constant or a list.
@@ -119,7 +123,7 @@ type scriptFacts struct {
 func New(doc *python.Document, host Host, options Options) *Interpreter {
 	in := &Interpreter{options: options, host: host, doc: doc, modules: map[string]*module{}, at: doc.Module, ids: options.LastID}
 	in.facts = scriptFacts{
-		written: words.Set{}, settings: map[settingKey]int{},
+		written: words.Set{}, settings: map[settingKey]int{}, texts: map[python.Expr]string{},
 		today: map[uint64]bool{}, assignments: map[*python.Document]map[string]int{}, settingNames: words.Set{},
 	}
 	in.main, in.symbols = in.moduleScope(doc), symtable.NewCache(host.VariablesIn)

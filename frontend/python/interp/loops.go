@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/python/symtable"
 	"magicpush/pipeline"
 )
 
@@ -120,7 +121,13 @@ func (in *Interpreter) forLoop(s *python.For) bool {
 	if l, ok := source.(*List); ok {
 		content = l.Content.Value
 	}
-	continues := in.loop(in.Iterate(source), func(item Value) bool {
+	over := in.Iterate(source)
+	defer func(outer int) { in.nestTurns = outer }(in.nestTurns)
+	in.nestTurns = min(max(in.nestTurns, 1)*max(len(over.Values), 1), MaxUnrolled+1)
+	if values := over.Values; over.Known && !in.isWorthUnrolling(s, len(values)) {
+		over = &Sequence{Next: func() Value { return in.anyOf(values) }}
+	}
+	continues := in.loop(over, func(item Value) bool {
 		in.bindItem(s.Target, item)
 		return in.block(s.Body)
 	}, func() bool { return in.block(s.Else) })
@@ -128,6 +135,46 @@ func (in *Interpreter) forLoop(s *python.For) bool {
 		in.Refuse("a list changes while a loop runs over it")
 	}
 	return continues
+}
+
+// isWorthUnrolling is false for a loop in a nest of more than MaxUnrolled turns whose items name no column or file.
+// A plan that stands by itself needs every turn, and so does the result of a function that a library calls.
+func (in *Interpreter) isWorthUnrolling(s *python.For, turns int) bool {
+	const trialRuns = 2 // what a loop that is not unrolled takes at least
+	if turns <= trialRuns || in.options.CopiesConstants || in.callback != nil {
+		return true
+	}
+	return in.nestTurns*in.turnsWithin(s) <= MaxUnrolled || !symtable.OnlyTested(s)
+}
+
+// turnsWithin estimates how often the innermost loop runs in one turn of s. It stops counting at MaxUnrolled.
+func (in *Interpreter) turnsWithin(s *python.For) int {
+	most := 1
+	python.Walk(s, func(n python.Node) bool {
+		inner, isLoop := n.(*python.For)
+		if !isLoop || inner == s {
+			_, isExpr := n.(python.Expr)
+			return !isExpr
+		}
+		turns := 1
+		switch items := inner.Iter.(type) {
+		case *python.List:
+			turns = len(items.Elts)
+		case *python.Tuple:
+			turns = len(items.Elts)
+		case *python.Name:
+			turns = len(in.Parts(in.Variable(items.ID)))
+		case *python.Call:
+			if name, _ := in.LibraryName(items.Func); name == "builtins.range" && len(items.Args) == 1 {
+				if count, ok := items.Args[0].(*python.Constant); ok && count.Int != nil {
+					turns = int(min(count.Int.Uint64(), MaxUnrolled))
+				}
+			}
+		}
+		most = max(most, min(turns*in.turnsWithin(inner), MaxUnrolled))
+		return false
+	})
+	return most
 }
 
 func (in *Interpreter) whileLoop(s *python.While) bool {

@@ -82,7 +82,7 @@ func (in *Interpreter) Lookup(name string) Value {
 		s = s.parent
 		c = s.Cell(name)
 	}
-	in.reads = append(in.reads, read{c, c.Value, name})
+	in.noteRead(c, name)
 	owner := s.Owner(name)
 	switch {
 	case c.volatile:
@@ -166,57 +166,6 @@ func (in *Interpreter) BindName(name string, v Value) {
 	}
 	if c.exposed {
 		in.Escape(v, "code that can read "+name)
-	}
-}
-
-// EachReference visits a table once for each place that refers to it.
-func (in *Interpreter) EachReference(found func(Table)) {
-	seen := map[any]bool{}
-	var visitScope func(*Scope)
-	var visit func(Value)
-	visit = func(v Value) {
-		switch v := v.(type) {
-		case nil, *pipeline.Expr, Library, *Data:
-		case Table:
-			found(v)
-		case *Function:
-			visitScope(v.Scope)
-			for _, fallback := range v.defaults {
-				visit(fallback)
-			}
-		case *class:
-			for ; v != nil; v = v.parent {
-				visitScope(v.scope)
-			}
-		case *module:
-			visitScope(v.scope)
-		default:
-			if !seen[v] {
-				seen[v] = true
-				for _, part := range in.Parts(v) {
-					visit(part)
-				}
-			}
-		}
-	}
-	visitScope = func(s *Scope) {
-		for ; s != nil && !seen[s]; s = s.parent {
-			seen[s] = true
-			for _, c := range s.cells {
-				visit(c.Value)
-			}
-		}
-	}
-	for frame := in.frame; frame != nil; frame = frame.caller {
-		visitScope(frame.scope)
-		for _, v := range frame.inFlight {
-			visit(v)
-		}
-	}
-	for _, m := range in.modules {
-		if m != nil {
-			visitScope(m.scope)
-		}
 	}
 }
 

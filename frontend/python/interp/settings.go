@@ -169,7 +169,10 @@ func (in *Interpreter) textOf(code python.Expr) string {
 	if in.dialect != nil {
 		return ""
 	}
-	return python.WithoutLayout(in.frame.scope.Doc.Slice(code.Range()))
+	if in.facts.texts[code] == "" {
+		in.facts.texts[code] = python.WithoutLayout(in.File().Slice(code.Range()))
+	}
+	return in.facts.texts[code]
 }
 
 // holdsSettings reports whether the constants in a value are settings once it has a name.

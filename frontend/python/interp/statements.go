@@ -47,8 +47,8 @@ func (in *Interpreter) block(body []python.Stmt) bool {
 		run = &Statement{Node: stmt, Block: body, Before: run}
 		in.statement = run
 		in.locate(stmt)
-		if outer == nil {
-			in.reads = nil
+		if in.frame.caller == nil {
+			in.reads = in.reads[len(in.reads):] // no expression is running
 		}
 		in.executed = append(in.executed, stmt)
 		in.host.Before(stmt)

@@ -59,12 +59,14 @@ type Unknown struct {
 	// Holds are the objects that it may refer to.
 	Holds []Value
 	Name  string
+	mark
 }
 
 // Either is one of several values of different types. They escape only if it is read.
 type Either struct {
 	Values []Value
 	read   bool
+	mark
 }
 
 // Lazy is a value that counts as read only if its variable is.
@@ -90,6 +92,7 @@ type List struct {
 	Calls    []*Frame
 	Home     *variable
 	Spelling *Spelling
+	mark
 }
 
 // items is the content of a list. When open, it holds any number of each of the values, in any order.
@@ -104,6 +107,7 @@ type Dict struct {
 	escaped bool
 	// Named is as in List.
 	Named bool
+	mark
 }
 
 // Entries is the content of a dict.

@@ -254,3 +254,33 @@ func Assignments(module *python.Module) map[string]int {
 	})
 	return counts
 }
+
+// OnlyTested reports whether a loop does nothing with its one variable but compare it, print it or put it in a record.
+func OnlyTested(loop *python.For) bool {
+	variable, only := loop.Target.(*python.Name)
+	harmless := []python.Expr{variable}
+	python.Walk(loop, func(n python.Node) bool {
+		switch n := n.(type) {
+		case *python.Compare:
+			if !slices.Contains(n.Ops, "in") && !slices.Contains(n.Ops, "not in") {
+				harmless = append(append(harmless, n.Left), n.Comparators...)
+			}
+		case *python.Dict:
+			harmless = append(harmless, n.Values...)
+		case *python.Call:
+			if callee, ok := n.Func.(*python.Name); ok && callee.ID == "print" {
+				harmless = append(harmless, n.Args...)
+			}
+		case *python.JoinedStr:
+			for _, part := range n.Values {
+				if field, ok := part.(*python.FormattedValue); ok && slices.Contains(harmless, python.Expr(n)) {
+					harmless = append(harmless, field.Value)
+				}
+			}
+		case *python.Name:
+			only = only && (n.ID != variable.ID || slices.Contains(harmless, python.Expr(n)))
+		}
+		return only
+	})
+	return only
+}
