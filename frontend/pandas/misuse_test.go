@@ -18,11 +18,16 @@ import (
 	"magicpush/smt"
 )
 
-// knownNames lists the words in the model's lists and keys, which include each call that it treats specially.
+// knownNames lists the words in the lists and keys of the model, which include each call that it treats specially.
 func knownNames(t *testing.T) []string {
-	paths, _ := filepath.Glob("*.go") // the pattern is well formed
+	paths := []string{"../../pipeline/functions.go", "../../pipeline/accessors.go", "../../pipeline/conversions.go",
+		"../../pipeline/aggregates.go", "../../pipeline/windows.go"}
+	for _, pattern := range []string{"*.go", "*/*.go", "../python/*/*.go"} {
+		more, _ := filepath.Glob(pattern) // the pattern is well formed
+		paths = append(paths, more...)
+	}
 	word, names := regexp.MustCompile(`[A-Za-z_]\w+`), map[string]bool{}
-	for _, path := range append(paths, "../../pipeline/functions.go", "../../pipeline/accessors.go", "../../pipeline/conversions.go") {
+	for _, path := range paths {
 		source, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -30,18 +35,24 @@ func knownNames(t *testing.T) []string {
 		var s scanner.Scanner
 		s.Init(token.NewFileSet().AddFile(path, -1, len(source)), source, nil, 0)
 		for _, kind, text := s.Scan(); kind != token.EOF; _, kind, text = s.Scan() {
-			if kind == token.STRING && !strings.Contains(text, " ") && !strings.HasSuffix(path, "_test.go") {
+			if kind == token.STRING && !strings.HasSuffix(path, "_test.go") {
 				for _, name := range word.FindAllString(text, -1) {
-					names[name] = python.IsIdentifier(name)
+					names[name] = true
 				}
 			}
+		}
+	}
+	// Each of these stands in a list of several words only.
+	for _, name := range []string{"wide_to_long", "hexdigest", "most_common", "cummax"} {
+		if !names[name] {
+			t.Fatalf("the list that holds %s is not read", name)
 		}
 	}
 	return slices.Sorted(maps.Keys(names))
 }
 
 // place finds the lines of the product in a stack trace.
-var place = regexp.MustCompile(`(pandas|pipeline|search|symexec|pycode)/[a-z]+(_[^t]\w+)?\.go:\d+`)
+var place = regexp.MustCompile(`(frontend|pipeline|search|symexec)/([a-z]+/)*[a-z]+(_[^t]\w+)?\.go:\d+`)
 
 // misuses gives every known call too few arguments, too many and the wrong kinds, and every operator each sort of operand.
 func misuses(t *testing.T) (expressions []string) {
