@@ -15,7 +15,7 @@ func (e *Expr) IsTextTest() bool {
 func init() {
 	text := func(result func(*Expr, []Type) Type, drift func(*Expr, []Type, Seen) []Hazard, names string, params ...string) {
 		define(Function{
-			Params: params, Strict: true, Needs: UseClass | UseKind, Cost: CostText,
+			Params: params, ObjectArgs: true, Strict: true, Needs: UseClass | UseKind, Cost: CostText,
 			Result: result, Safety: safeOn(Text), Drift: drift,
 		}, names)
 	}
@@ -30,6 +30,7 @@ func init() {
 	text(textType, nil, "str.normalize", "form")
 	text(partType, partDrift, "str.slice", "start", "stop", "step")
 	text(partType, partDrift, "str.get", "i")
+	Functions["str.get"].Accepts = given("i")
 	// str.extract is one group of the pattern: Series.str.extract(pat)[group].
 	text(extractedType, nil, "str.extract", "pat", "group")
 	text(piecesType, piecesDrift, "str.split str.rsplit", "pat", "n", "regex")
@@ -46,7 +47,7 @@ func init() {
 		Functions[name] = &total
 	}
 
-	test := Function{Needs: UseClass | UseKind, Cost: CostLight, Result: testType, Safety: safeOn(Text), Drift: testDrift}
+	test := Function{ObjectArgs: true, Accepts: given("pat"), Needs: UseClass | UseKind, Cost: CostLight, Result: testType, Safety: safeOn(Text), Drift: testDrift}
 	test.Params = []string{"pat", "case", "flags", "na", "regex"}
 	define(test, "str.contains")
 	test.Params = []string{"pat", "case", "flags", "na"}
@@ -61,7 +62,7 @@ func init() {
 	define(part, "dt.days dt.seconds")
 	part.Result, part.Safety, part.Drift = gives(TypeOf(Date)), nil, dateDrift
 	define(part, "dt.date")
-	method := Function{Strict: true, Total: true, Needs: UseClass | UseKind, Cost: CostText, Result: textType, Safety: onTimes}
+	method := Function{ObjectArgs: true, Strict: true, Total: true, Needs: UseClass | UseKind, Cost: CostText, Result: textType, Safety: onTimes}
 	define(method, "dt.day_name dt.month_name")
 	method.Params, method.Safety = []string{"date_format"}, nil
 	define(method, "dt.strftime")

@@ -23,9 +23,13 @@ const (
 type Function struct {
 	// Params are the arguments that may follow the first, in order. Any other is not modelled.
 	Params []string
-	// ColumnArgs is set when those may be columns too.
-	ColumnArgs bool
-	Property   bool
+	// They are single values. With ColumnArgs they may be columns too, and none may be left out but the last,
+	// if that has a Default. With ObjectArgs they may be lists, dicts and names from libraries too.
+	ColumnArgs, ObjectArgs bool
+	Default                *Expr
+	// Accepts is nil unless it is modelled only for some arguments.
+	Accepts  func(e *Expr) bool
+	Property bool
 	// Strict is set when a null first argument gives null, and Total when nothing else does.
 	Strict, Total bool
 	// Needs is what it sees of each argument. With Passes, it also sees what is seen of its result.
@@ -39,6 +43,11 @@ type Function struct {
 	Safety func(e *Expr, args []Type) Safety
 	// Drift lists what other rows decide about the result.
 	Drift func(e *Expr, args []Type, seen Seen) []Hazard
+}
+
+// Covers reports whether a call has the arguments that the model of its function reads.
+func (f *Function) Covers(e *Expr) bool {
+	return (!f.ColumnArgs || len(e.Args) == len(f.Params)+1) && (f.Accepts == nil || f.Accepts(e))
 }
 
 // Arg returns the argument of a Call for one of its function's Params, or nil.

@@ -9,6 +9,13 @@ import (
 // Functions holds every row-local pandas operation that is modelled, by name.
 var Functions = map[string]*Function{}
 
+// Aliases gives the name in Functions of each method that has another there.
+var Aliases = map[string]string{
+	"isnull": "isna", "notnull": "notna", "eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=",
+	"add": "+", "sub": "-", "subtract": "-", "mul": "*", "multiply": "*", "div": "/", "divide": "/", "truediv": "/",
+	"floordiv": "//", "mod": "%", "pow": "**",
+}
+
 func define(function Function, names string) {
 	for name := range strings.FieldsSeq(names) {
 		Functions[name] = &function
@@ -20,6 +27,20 @@ func always(safety Safety) func(*Expr, []Type) Safety {
 }
 
 func gives(t Type) func(*Expr, []Type) Type { return func(*Expr, []Type) Type { return t } }
+
+// given accepts the calls that have an argument for a parameter.
+func given(param string) func(*Expr) bool { return func(e *Expr) bool { return e.Arg(param) != nil } }
+
+func fillsValue(e *Expr) bool { return !e.Args[1].IsNull() }
+func namesDtype(e *Expr) bool { return DtypeOf(e.Arg("dtype")) != "" }
+
+func looksUp(e *Expr) bool {
+	return len(e.Args) == 2 && e.Args[1].Form == Collection && e.Args[1].Name == "dict"
+}
+
+func namesReplacement(e *Expr) bool {
+	return e.Arg("to_replace") != nil && (e.Arg("value") != nil || e.Arg("to_replace").Name == "dict")
+}
 
 func firstType(_ *Expr, args []Type) Type { return args[0] }
 
@@ -49,7 +70,7 @@ func init() {
 	define(Function{Params: other, ColumnArgs: true, Needs: UseClass, Result: maskType, Safety: orderSafety, Drift: sizeDrift}, "< <= > >=")
 	define(Function{Params: other, ColumnArgs: true, Result: logicType, Safety: logicSafety}, "& | ~")
 	define(Function{Result: gives(TypeOf(Bool)), Safety: always(Safe)}, "isna notna")
-	define(Function{Params: []string{"values"}, Result: membershipType, Safety: always(Safe)}, "isin")
+	define(Function{Params: []string{"values"}, ObjectArgs: true, Result: membershipType, Safety: always(Safe)}, "isin")
 	arithmetic := Function{Params: other, ColumnArgs: true, Needs: UseTyped | UseWidth, Passes: true, Result: arithmeticType, Safety: arithmeticSafety, Drift: sizeDrift}
 	define(arithmetic, "- * / **")
 	arithmetic.Drift = additionDrift
@@ -65,21 +86,21 @@ func init() {
 	// cast is the change of dtype that concat, melt and merge make without being asked.
 	define(Function{Strict: true, Total: true, Passes: true, Result: firstType, Safety: always(Safe)}, "cast")
 
-	define(Function{Params: []string{"value"}, ColumnArgs: true, Needs: UseTyped, Passes: true, Cost: CostLight, Result: fillType, Safety: fillSafety, Drift: fillDrift}, "fillna")
-	choice := Function{Params: []string{"cond", "other"}, ColumnArgs: true, Needs: UseTyped, Passes: true, Result: choiceType, Drift: choiceDrift}
+	define(Function{Params: []string{"value"}, ColumnArgs: true, Accepts: fillsValue, Needs: UseTyped, Passes: true, Cost: CostLight, Result: fillType, Safety: fillSafety, Drift: fillDrift}, "fillna")
+	choice := Function{Params: []string{"cond", "other"}, ColumnArgs: true, Default: Missing, Needs: UseTyped, Passes: true, Result: choiceType, Drift: choiceDrift}
 	define(choice, "where mask")
 	// store is df.loc[mask, column] = value, as store(mask, value, what the column held).
-	choice.Params = []string{"value", "old"}
+	choice.Params, choice.Default = []string{"value", "old"}, nil
 	define(choice, "store")
 	define(Function{Params: []string{"x", "y"}, ColumnArgs: true, Needs: UseTyped | UseWidth, Passes: true, Result: choiceType, Safety: arrayChoiceSafety, Drift: arrayChoiceDrift}, "numpy.where")
 
-	define(Function{Params: []string{"dtype"}, Needs: UseShown, Passes: true, Cost: CostLight, Result: castType, Safety: castSafety, Drift: castDrift}, "astype")
-	define(Function{Params: []string{"arg"}, Needs: UseShown, Passes: true, Cost: CostLight, Result: lookupType, Safety: lookupSafety, Drift: lookupDrift}, "map")
-	define(Function{Params: []string{"to_replace", "value", "regex"}, Needs: UseTyped, Passes: true, Cost: CostText, Result: replaceType, Drift: replaceDrift}, "replace")
-	define(Function{Params: []string{"errors"}, Strict: true, Needs: UseShown, Converts: true, Cost: CostText, Result: numberType, Drift: numberDrift}, "pandas.to_numeric")
-	define(Function{Params: []string{"errors", "dayfirst", "yearfirst", "utc", "format"}, Strict: true, Needs: UseTyped, Converts: true, Cost: CostText, Result: parsedTimeType, Drift: parsedTimeDrift}, "pandas.to_datetime")
-	define(Function{Params: []string{"categories", "ordered"}, Strict: true, Needs: UseShown, Converts: true, Result: categoryType, Drift: categoryDrift}, "pandas.Categorical")
-	define(Function{Params: []string{"bins", "right", "labels", "include_lowest"}, Strict: true, Needs: UseTyped, Converts: true, Cost: CostLight, Result: binType, Safety: binSafety, Drift: binDrift}, "pandas.cut")
+	define(Function{Params: []string{"dtype"}, ObjectArgs: true, Accepts: namesDtype, Needs: UseShown, Passes: true, Cost: CostLight, Result: castType, Safety: castSafety, Drift: castDrift}, "astype")
+	define(Function{Params: []string{"arg"}, ObjectArgs: true, Accepts: looksUp, Needs: UseShown, Passes: true, Cost: CostLight, Result: lookupType, Safety: lookupSafety, Drift: lookupDrift}, "map")
+	define(Function{Params: []string{"to_replace", "value", "regex"}, ObjectArgs: true, Accepts: namesReplacement, Needs: UseTyped, Passes: true, Cost: CostText, Result: replaceType, Drift: replaceDrift}, "replace")
+	define(Function{Params: []string{"errors"}, ObjectArgs: true, Strict: true, Needs: UseShown, Converts: true, Cost: CostText, Result: numberType, Drift: numberDrift}, "pandas.to_numeric")
+	define(Function{Params: []string{"errors", "dayfirst", "yearfirst", "utc", "format"}, ObjectArgs: true, Strict: true, Needs: UseTyped, Converts: true, Cost: CostText, Result: parsedTimeType, Drift: parsedTimeDrift}, "pandas.to_datetime")
+	define(Function{Params: []string{"categories", "ordered"}, ObjectArgs: true, Strict: true, Needs: UseShown, Converts: true, Result: categoryType, Drift: categoryDrift}, "pandas.Categorical")
+	define(Function{Params: []string{"bins", "right", "labels", "include_lowest"}, ObjectArgs: true, Strict: true, Needs: UseTyped, Converts: true, Cost: CostLight, Result: binType, Safety: binSafety, Drift: binDrift}, "pandas.cut")
 }
 
 func maskType(_ *Expr, args []Type) Type {

@@ -63,7 +63,7 @@ func (an *analyzer) callAccessor(a *accessor, name string, c *interp.Call) inter
 		if result := an.extract(a.of, c); result != nil {
 			return result
 		}
-	case framing[name] || c.Keyword("expand") != nil || len(c.Spread) > 0:
+	case framing[name] && pipeline.Functions[qualified] == nil || c.Keyword("expand") != nil || len(c.Spread) > 0:
 	default:
 		if e := an.rowCall(qualified, v.Expr, v.Node, c); e != nil {
 			return an.NewTable(an.ConsumeView(a.of).With(e))

@@ -62,7 +62,7 @@ func (an *analyzer) callPandas(name string, c *interp.Call) interp.Value {
 		}
 	case words.In(name, "isna isnull notna notnull") && len(c.Values()) == 1:
 		return an.nullTest(first.Value, strings.HasPrefix(name, "not"))
-	case isTable && an.RefreshView(t).Kind == tables.Series && sameLength[name] && c.Keyword("retbins") == nil:
+	case isTable && an.RefreshView(t).Kind == tables.Series && isOfEachRow(name) && c.Keyword("retbins") == nil:
 		return an.columnFunction("pandas."+name, t, rest)
 	}
 	if !constructors[name] && (an.Py.PlainArguments(c) || !tableFunctions[name]) {
@@ -71,7 +71,10 @@ func (an *analyzer) callPandas(name string, c *interp.Call) interp.Value {
 	return an.unmodelledFunction(name, c)
 }
 
-var sameLength = words.Of("to_datetime to_numeric to_timedelta cut qcut Categorical")
+// isOfEachRow reports whether a function of pandas gives one value for each row of a Series.
+func isOfEachRow(name string) bool {
+	return pipeline.Functions["pandas."+name] != nil || words.In(name, "to_timedelta qcut")
+}
 
 var constructors = words.Of("DataFrame Series DataFrame.from_dict DataFrame.from_records json_normalize")
 

@@ -90,7 +90,7 @@ func (sampleFile) Describe(catalog.Source) (*catalog.Table, error) {
 
 func lastStep(t *testing.T, code string) *pipeline.Node {
 	t.Helper()
-	doc, err := python.Parse("sample.py", []byte("import pandas as pd\ndf = pd.read_csv('d.csv')\nresult = "+code+"\n"))
+	doc, err := python.Parse("sample.py", []byte("import pandas as pd, numpy as np\ndf = pd.read_csv('d.csv')\nresult = "+code+"\n"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -37,10 +37,10 @@ func (an *analyzer) rowCall(name string, first *pipeline.Expr, over *pipeline.No
 		case isTable && over != nil && function.ColumnArgs && an.RefreshView(t).Kind == tables.Series:
 			written, _ = an.Rebase(an.CachedView(t), over)
 			taken = append(taken, t)
-		case function.ColumnArgs || name == "clip" || name == "round":
-			written = an.Single(arg)
-		default:
+		case function.ObjectArgs:
 			written = an.OutsideRows(an.Py.Spelt(arg))
+		default:
+			written = an.Single(arg)
 		}
 		if written == nil {
 			return nil
@@ -51,42 +51,16 @@ func (an *analyzer) rowCall(name string, first *pipeline.Expr, over *pipeline.No
 			return nil
 		}
 	}
-	if name == "where" || name == "mask" {
-		if len(e.Args) == 2 {
-			e.Args = append(e.Args, pipeline.Missing)
-		}
+	if function.Default != nil && len(e.Args) == len(function.Params) {
+		e.Args = append(e.Args, function.Default)
 	}
-	if !complete(pipeline.New(e), function) {
+	if !function.Covers(pipeline.New(e)) {
 		return nil
 	}
 	for _, t := range taken {
 		t.Used = true
 	}
 	return pipeline.New(e)
-}
-
-// complete reports whether a call has the arguments that its model reads.
-func complete(e *pipeline.Expr, function *pipeline.Function) bool {
-	switch {
-	case function.ColumnArgs:
-		return len(e.Args) == len(function.Params)+1 && (e.Name != "fillna" || !e.Args[1].IsNull())
-	case e.Name == "astype":
-		return pipeline.DtypeOf(e.Arg("dtype")) != ""
-	case e.Name == "map":
-		return len(e.Args) == 2 && e.Args[1].Form == pipeline.Collection && e.Args[1].Name == "dict"
-	case e.Name == "replace":
-		return e.Arg("to_replace") != nil && (e.Arg("value") != nil || e.Arg("to_replace").Name == "dict")
-	case e.Name == "str.get":
-		return e.Arg("i") != nil
-	case e.IsTextTest():
-		return e.Arg("pat") != nil
-	}
-	return true
-}
-
-var methodAliases = map[string]string{
-	"isnull": "isna", "notnull": "notna", "eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "add": "+", "sub": "-", "subtract": "-",
-	"mul": "*", "multiply": "*", "div": "/", "divide": "/", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**",
 }
 
 // inPlaceOrder lists the methods of a Series that read other rows, keep the labels and do not look at them.
@@ -98,7 +72,7 @@ var keepingLabels = words.Of("abs astype between clip convert_dtypes fillna infe
 // seriesCall calls a method of a Series that no frame has in the same form, or returns nil.
 func (an *analyzer) seriesCall(t *tables.Table, name string, c *interp.Call) interp.Value {
 	v := an.RefreshView(t)
-	if alias, ok := methodAliases[name]; ok {
+	if alias, ok := pipeline.Aliases[name]; ok {
 		name = alias
 	}
 	if e := an.seriesExpr(t, name, c); e != nil {
