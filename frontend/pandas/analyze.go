@@ -116,7 +116,6 @@ func Analyze(doc *python.Document, options Options) *Analysis {
 
 // forEditor gathers what the editor needs beside the sites.
 func (an *analyzer) forEditor() *edit.Script {
-
 	run, prefersAttributes := an.Py.Summary(), an.byAttribute > an.bySubscript
 	script := &edit.Script{
 		Doc: an.Doc, Plan: an.Plan, Runs: run.Runs, Unseen: run.Unseen, TopLevel: an.Here(),

@@ -3,6 +3,8 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/python"
+	"magicpush/frontend/python/fold"
 	"magicpush/frontend/python/interp"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -16,7 +18,15 @@ type rowFold struct {
 	cells *rowCells
 }
 
-func (an *analyzer) Fold(rows []interp.Row) interp.Folding {
+func (an *analyzer) Fold(over *interp.Sequence, body func(interp.Value) bool) *pipeline.Expr {
+	return fold.Loop(an.Py, an.beginFold, over, body)
+}
+
+func (an *analyzer) FoldCall(callee string, e *python.Call) interp.Value {
+	return fold.Comprehension(an.Py, an.beginFold, callee, e)
+}
+
+func (an *analyzer) beginFold(rows []interp.Row) fold.Source {
 	f := &rowFold{analyzer: an}
 	for _, each := range rows {
 		r := each.(*row)
@@ -39,7 +49,7 @@ func (f *rowFold) Try(pass func()) bool {
 	return !slices.ContainsFunc(f.rows, func(r *row) bool { return r.whole })
 }
 
-func (f *rowFold) Record(fold *pipeline.Fold) (nonEmpty bool) {
+func (f *rowFold) Record(folded *pipeline.Fold) (nonEmpty bool) {
 	source, read := f.rows[0].node, f.cells.exprs
 	for _, r := range f.rows {
 		r.step = &ops.Method{}
@@ -48,6 +58,6 @@ func (f *rowFold) Record(fold *pipeline.Fold) (nonEmpty bool) {
 			f.Add(&ops.Touch{Header: true}, source) // all columns decide the dtype of a row
 		}
 	}
-	f.Add(&ops.Reduce{Function: "loop", Expr: pipeline.ListOf(read...), Fold: fold}, source)
+	f.Add(&ops.Reduce{Function: "loop", Expr: pipeline.ListOf(read...), Fold: folded}, source)
 	return source == f.groupParam
 }

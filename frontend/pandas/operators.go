@@ -6,6 +6,7 @@ import (
 
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/fold"
 	"magicpush/frontend/python/interp"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
@@ -184,7 +185,7 @@ func (an *analyzer) builtinOfTable(name string, t *tables.Table, c *interp.Call)
 	case v.Expr != nil && alone && words.In(name, "list set tuple frozenset sorted"):
 		return an.valuesOf(t, name)
 	case v.Expr != nil && alone && words.In(name, "sum min max any all"):
-		if result := an.Py.FoldValues(name, t); result != nil {
+		if result := fold.Values(an.Py, name, t); result != nil {
 			return result
 		}
 		values := an.valuesOf(t, "list")

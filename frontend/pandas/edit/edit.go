@@ -9,12 +9,38 @@ import (
 	"cmp"
 	"slices"
 
-	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
+
+// Script is all that the editor knows of a script beside its sites.
+type Script struct {
+	Doc  *python.Document
+	Plan *pipeline.Plan
+	// Runs counts the runs of each statement, call and subscript, and Unseen is the code that may also run in
+	// ways that were not followed.
+	Runs   map[python.Node]int
+	Unseen []python.Span
+	// TopLevel is a place in the module's own scope.
+	TopLevel Place
+	// MergeHelper is the one that the script defines at its top level, or nil.
+	MergeHelper *MergeHelper
+	// SettingNames are the variables that have held a constant or a list.
+	SettingNames words.Set
+	// LowestPandas is the oldest release under which the edits must be right.
+	LowestPandas pipeline.Version
+	// Imported is set when other files import the script, and ListsNames when it may list its variables.
+	// Either would see a new one.
+	Imported, ListsNames bool
+	// HandsOverFrames is set when unknown code that may change a frame is given one.
+	HandsOverFrames bool
+	// SingleQuotes is set when the script mostly uses those.
+	SingleQuotes bool
+	// AsAttribute reports whether the script would write a column as frame.name.
+	AsAttribute func(name string) bool
+}
 
 // site is a piece of source that a step comes from, and that a rewrite may edit.
 type site interface {
@@ -22,6 +48,12 @@ type site interface {
 	key() siteKey
 	// edits writes the difference between a step and its rewrite, or fails.
 	edits(w *writer, before, after *pipeline.Node) ([]python.Edit, bool)
+}
+
+// sharedSite is a site whose runs may ask for different edits, of which it can make one that serves all.
+type sharedSite interface {
+	// reconcile adjusts the rewritten steps, and returns the runs whose edits must then agree.
+	reconcile(w *writer, steps []*pipeline.Node) []*pipeline.Node
 }
 
 // siteKey tells the sites apart. Each run of node makes one step for the site.
@@ -61,15 +93,6 @@ func (s *Script) Freeze() {
 				n.Frozen = true
 			}
 		}
-	}
-}
-
-func (s *Script) newWriter(rewritten *pipeline.Plan) *writer {
-	return &writer{
-		Script: s, rewritten: rewritten.ByID(), removed: map[python.Stmt]bool{}, names: map[string]string{}, served: map[string]python.Node{},
-		preamble: preamble{
-			merges: map[*MergeHelper]pycode.MergeHelper{}, imports: map[*python.ImportFrom][]string{}, firstUse: len(s.Doc.Text),
-		},
 	}
 }
 
@@ -154,37 +177,4 @@ func withoutNested(edits []python.Edit) (kept []python.Edit, clash int) {
 		}
 	}
 	return kept, -1
-}
-
-// Script is all that the editor knows of a script beside its sites.
-type Script struct {
-	Doc  *python.Document
-	Plan *pipeline.Plan
-	// Runs counts the runs of each statement, call and subscript, and Unseen is the code that may also run in
-	// ways that were not followed.
-	Runs   map[python.Node]int
-	Unseen []python.Span
-	// TopLevel is a place in the module's own scope.
-	TopLevel Place
-	// MergeHelper is the one that the script defines at its top level, or nil.
-	MergeHelper *MergeHelper
-	// SettingNames are the variables that have held a constant or a list.
-	SettingNames words.Set
-	// LowestPandas is the oldest release under which the edits must be right.
-	LowestPandas pipeline.Version
-	// Imported is set when other files import the script, and ListsNames when it may list its variables.
-	// Either would see a new one.
-	Imported, ListsNames bool
-	// HandsOverFrames is set when unknown code that may change a frame is given one.
-	HandsOverFrames bool
-	// SingleQuotes is set when the script mostly uses those.
-	SingleQuotes bool
-	// AsAttribute reports whether the script would write a column as frame.name.
-	AsAttribute func(name string) bool
-}
-
-// sharedSite is a site whose runs may ask for different edits, of which it can make one that serves all.
-type sharedSite interface {
-	// reconcile adjusts the rewritten steps, and returns the runs whose edits must then agree.
-	reconcile(w *writer, steps []*pipeline.Node) []*pipeline.Node
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
 )
@@ -187,4 +188,13 @@ func (w *writer) variableFor(served python.Node, wish string) string {
 	}
 	w.served[name] = served
 	return name
+}
+
+func (s *Script) newWriter(rewritten *pipeline.Plan) *writer {
+	return &writer{
+		Script: s, rewritten: rewritten.ByID(), removed: map[python.Stmt]bool{}, names: map[string]string{}, served: map[string]python.Node{},
+		preamble: preamble{
+			merges: map[*MergeHelper]pycode.MergeHelper{}, imports: map[*python.ImportFrom][]string{}, firstUse: len(s.Doc.Text),
+		},
+	}
 }

@@ -162,3 +162,19 @@ func (in *Interpreter) match(subject Value, cases []*python.MatchCase) bool {
 	}
 	return in.branches(test, func() bool { return in.block(first.Body) }, func() bool { return in.match(subject, cases[1:]) })
 }
+
+// Returns lists the paths that have left the running function so far.
+func (in *Interpreter) Returns() []Path { return in.frame.returns }
+
+// ReturnIf is `if condition: return result`.
+func (in *Interpreter) ReturnIf(condition *pipeline.Expr, result Value) {
+	in.branches(condition, func() bool {
+		in.frame.returns = append(in.frame.returns, in.leave(result))
+		return false
+	}, func() bool { return true })
+}
+
+// ContinueIf notes that the rest of the running turn is skipped under a condition.
+func (in *Interpreter) ContinueIf(condition *pipeline.Expr) {
+	in.frame.skipped = append(in.frame.skipped, condition)
+}

@@ -17,7 +17,7 @@ func (in *Interpreter) MayFail(e *pipeline.Expr) {
 				condition = scalar.And(condition, scalar.Not(earlier.Condition))
 			}
 		}
-		run.steps = append(run.steps, pipeline.If(condition, e, scalar.None))
+		run.Steps = append(run.Steps, pipeline.If(condition, e, scalar.None))
 	}
 }
 
@@ -38,12 +38,12 @@ func (in *Interpreter) RunsCode(c *Call) bool {
 // Callback is one symbolic run of a function that a library calls for each cell, row or group.
 type Callback struct {
 	Born int
-	// ofGroup is set for a function of groups, and steps are the values that it computes.
+	// ofGroup is set for a function of groups, and Steps are the values that it computes.
 	ofGroup bool
-	steps   []*pipeline.Expr
+	Steps   []*pipeline.Expr
 	caller  *Frame
-	// folding is set while the body of a fold runs.
-	folding bool
+	// Folding is set while the body of a fold runs.
+	Folding bool
 }
 
 // RunCallback runs a call that a library makes any number of times. It reports whether that has no effects and,
@@ -53,7 +53,7 @@ func (in *Interpreter) RunCallback(ofGroup bool, call func()) (pure bool, steps 
 	run := &Callback{Born: in.Now(), ofGroup: ofGroup, caller: in.frame}
 	in.callback, in.dialect = run, nil
 	in.repeat(func() bool {
-		run.steps = nil
+		run.Steps = nil
 		call()
 		return true
 	})
@@ -63,7 +63,7 @@ func (in *Interpreter) RunCallback(ofGroup bool, call func()) (pure bool, steps 
 	} else {
 		in.effects++
 	}
-	return pure, run.steps
+	return pure, run.Steps
 }
 
 // Callback is the innermost function that a library is calling, or nil.
@@ -85,4 +85,17 @@ func NameOf(v Value) string {
 		return v.Title()
 	}
 	return "a function"
+}
+
+// RunsOncePerGroup reports whether the running code lies in a function of groups, and in no branch, loop or fold of it.
+func (in *Interpreter) RunsOncePerGroup() bool {
+	if !in.InGroupCallback() || in.callback.Folding {
+		return false
+	}
+	for frame := in.frame; frame != in.callback.caller; frame = frame.caller {
+		if len(frame.path)+len(frame.skipped)+len(frame.returns) > 0 || frame.loop != nil {
+			return false
+		}
+	}
+	return true
 }

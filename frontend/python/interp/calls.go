@@ -28,7 +28,7 @@ func (in *Interpreter) evalCall(e *python.Call) Value {
 	}
 	_, last := SplitDotted(string(name))
 	if isLibrary && len(e.Args) > 0 && len(e.Keywords) <= 1 {
-		if result, ok := in.foldComprehension(string(name), e); ok {
+		if result := in.host.FoldCall(string(name), e); result != nil {
 			return result
 		}
 	}

@@ -32,7 +32,7 @@ func isGenerator(e python.Expr) bool {
 func (in *Interpreter) partlyRun(e python.Expr) (arg Argument) {
 	start := in.Now()
 	in.arm(in.Fresh(pipeline.PyBool), func() bool { arg = in.Argument(e); return true })
-	if slices.ContainsFunc(in.touched(start), func(c *Cell) bool { return c.Born < start }) {
+	if slices.ContainsFunc(in.Touched(start), func(c *Cell) bool { return c.Born < start }) {
 		in.Gap("only the running script decides how far this generator runs")
 		in.interrupted(start)
 	}
@@ -79,7 +79,7 @@ func (in *Interpreter) RunClauses(e *python.Comprehension, first *Sequence, emit
 	proceed := func() bool { return true }
 	var run func(clauses []*python.Clause, over *Sequence)
 	run = func(clauses []*python.Clause, over *Sequence) {
-		in.loop(over, func(item Value) bool {
+		in.Loop(over, func(item Value) bool {
 			in.bindItem(clauses[0].Target, item)
 			var test func(conditions []python.Expr) bool
 			test = func(conditions []python.Expr) bool {

@@ -186,7 +186,7 @@ func (in *Interpreter) extend(l *List, v Value) {
 		in.Set(l.Content, &items{Values: values, Open: open})
 		return
 	}
-	in.loop(in.Iterate(v), func(item Value) bool { in.append(l, item); return true }, func() bool { return true })
+	in.Loop(in.Iterate(v), func(item Value) bool { in.append(l, item); return true }, func() bool { return true })
 }
 
 // ListFrom is list(v) and its like.

@@ -147,7 +147,7 @@ func (in *Interpreter) attempt(body, afterwards func() bool, handlers []func() b
 
 // interrupted gives every cell any of the values that it has had since a time.
 func (in *Interpreter) interrupted(start int) {
-	cells := in.touched(start)
+	cells := in.Touched(start)
 	values := make([]Value, len(cells))
 	j := &joiner{Interpreter: in}
 	for i, c := range cells {

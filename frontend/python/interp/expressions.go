@@ -355,7 +355,7 @@ func (in *Interpreter) formatted(e *python.JoinedStr) Value {
 		if result.Equal(pipeline.Const("")) {
 			result = piece
 		} else {
-			result = in.arithmetic("+", result, piece)
+			result = in.Arithmetic("+", result, piece)
 		}
 	}
 	return result

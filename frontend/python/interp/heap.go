@@ -115,8 +115,8 @@ func (m *memory) forget(time int) {
 	m.log = m.log[:time]
 }
 
-// touched lists the cells that were set since a time, in order.
-func (m *memory) touched(time int) []*Cell {
+// Touched lists the cells that were set since a time, in order.
+func (m *memory) Touched(time int) []*Cell {
 	var cells []*Cell
 	seen := map[*Cell]bool{}
 	for _, c := range m.log[time:] {
@@ -129,7 +129,7 @@ func (m *memory) touched(time int) []*Cell {
 
 // undo gives every cell the value that it had at a time.
 func (m *memory) undo(time int) {
-	for _, c := range m.touched(time) {
+	for _, c := range m.Touched(time) {
 		if before := c.stampAt(time); before.value != c.Value || before.doubtful != c.stampAt(m.Now()).doubtful {
 			m.setMaybe(c, before.value, before.doubtful)
 		}

@@ -67,8 +67,10 @@ type Flow interface {
 	Carry(Content)
 	// Widen is content that stands for that of any turn.
 	Widen(Content) Content
-	// Fold starts to read a loop in a function of groups as a fold, or returns nil.
-	Fold(rows []Row) Folding
+	// Fold runs a loop over unknown items as a fold. It gives the condition under which that breaks off, or nil if it is none.
+	Fold(over *Sequence, body func(item Value) bool) *pipeline.Expr
+	// FoldCall runs a call such as sum(x for x in rows) as a fold, before any argument is evaluated, or returns nil.
+	FoldCall(callee string, e *python.Call) Value
 	// Steps counts the steps so far.
 	Steps() int
 	// Checkpoint returns a function that takes back all later steps.
@@ -121,14 +123,6 @@ type Row interface {
 	ReadAll()
 	// EndLoop records what a loop has read of it.
 	EndLoop()
-}
-
-// Folding is the host's side of a loop that is read as a fold.
-type Folding interface {
-	// Try runs one pass over symbolic rows, and reports whether that read single cells only.
-	Try(pass func()) bool
-	// Record adds the step of the last pass, and reports whether there is sure to be a row.
-	Record(*pipeline.Fold) (nonEmpty bool)
 }
 
 // Dialect is a language that a library runs from a text, and in which some of Python's forms mean something else.

@@ -21,7 +21,7 @@ func (in *Interpreter) Join(start int, paths []Path) Value {
 		return paths[0].Result
 	}
 	j := &joiner{Interpreter: in, paths: paths}
-	cells := in.touched(start)
+	cells := in.Touched(start)
 	values := make([]Value, len(cells))
 	for i, c := range cells {
 		values[i] = j.values(func(path Path) Value { return c.At(path.Time) })

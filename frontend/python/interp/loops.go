@@ -127,7 +127,7 @@ func (in *Interpreter) forLoop(s *python.For) bool {
 	if values := over.Values; over.Known && !in.isWorthUnrolling(s, len(values)) {
 		over = &Sequence{Next: func() Value { return in.anyOf(values) }}
 	}
-	continues := in.loop(over, func(item Value) bool {
+	continues := in.Loop(over, func(item Value) bool {
 		in.bindItem(s.Target, item)
 		return in.block(s.Body)
 	}, func() bool { return in.block(s.Else) })
@@ -178,14 +178,14 @@ func (in *Interpreter) turnsWithin(s *python.For) int {
 }
 
 func (in *Interpreter) whileLoop(s *python.While) bool {
-	return in.loop(&Sequence{Next: func() Value { return nil }}, func(Value) bool {
+	return in.Loop(&Sequence{Next: func() Value { return nil }}, func(Value) bool {
 		in.Truth(in.Eval(s.Test))
 		return in.block(s.Body)
 	}, func() bool { in.Truth(in.Eval(s.Test)); return in.block(s.Else) })
 }
 
-// loop runs body for each item, then afterwards unless it broke off. It reports whether control goes on.
-func (in *Interpreter) loop(over *Sequence, body func(Value) bool, afterwards func() bool) bool {
+// Loop runs body for each item, then afterwards unless it broke off. It reports whether control goes on.
+func (in *Interpreter) Loop(over *Sequence, body func(Value) bool, afterwards func() bool) bool {
 	frame, start := in.frame, in.Now()
 	frame.inFlight = append(frame.inFlight, &Sequence{Rows: over.Rows, Values: over.Values})
 	defer func() { frame.inFlight = frame.inFlight[:len(frame.inFlight)-1] }()
@@ -194,14 +194,14 @@ func (in *Interpreter) loop(over *Sequence, body func(Value) bool, afterwards fu
 	if over.Known {
 		for i := 0; continues && i < len(over.Values); i++ {
 			var broken []Path
-			continues, broken = in.turn(func() bool { return body(in.Resolve(over.Values[i])) })
+			continues, broken = in.Turn(func() bool { return body(in.Resolve(over.Values[i])) })
 			paths = append(paths, broken...)
 			for _, exit := range broken {
 				frame.skipped = append(frame.skipped, exit.Condition)
 			}
 		}
 		defer func(length int) { frame.skipped = frame.skipped[:length] }(len(frame.skipped) - len(paths))
-	} else if stopped := in.fold(over, body); stopped != nil {
+	} else if stopped := in.host.Fold(over, body); stopped != nil {
 		if !stopped.Equal(pipeline.False) {
 			paths, finished = append(paths, Path{Time: in.Now(), Condition: stopped}), scalar.Not(stopped)
 		}
@@ -221,8 +221,8 @@ func (in *Interpreter) loop(over *Sequence, body func(Value) bool, afterwards fu
 	return len(paths) > 0
 }
 
-// turn runs a loop's body once. It reports whether the loop goes on, and the paths that break off.
-func (in *Interpreter) turn(body func() bool) (continues bool, broken []Path) {
+// Turn runs a loop's body once. It reports whether the loop goes on, and the paths that break off.
+func (in *Interpreter) Turn(body func() bool) (continues bool, broken []Path) {
 	frame, outer, start, skipped := in.frame, in.frame.loop, in.Now(), len(in.frame.skipped)
 	current := &turn{}
 	frame.loop = current
@@ -256,10 +256,13 @@ type checkpoint struct {
 func (in *Interpreter) Checkpoint() checkpoint {
 	c := checkpoint{in.Now(), in.host.Steps(), len(in.gaps), len(in.executed), len(in.frame.returns), 0, in.branch, in.host.Checkpoint()}
 	if in.callback != nil {
-		c.steps = len(in.callback.steps)
+		c.steps = len(in.callback.Steps)
 	}
 	return c
 }
+
+// AddedSteps reports whether the host has made a step since a checkpoint.
+func (in *Interpreter) AddedSteps(since checkpoint) bool { return in.host.Steps() != since.size }
 
 // Restore takes back all that has happened since a checkpoint, but for escapes and effects.
 func (in *Interpreter) Restore(c checkpoint) {
@@ -268,7 +271,7 @@ func (in *Interpreter) Restore(c checkpoint) {
 	in.gaps = in.gaps[:c.gaps]
 	in.executed, in.frame.returns, in.branch = in.executed[:c.executed], in.frame.returns[:c.returns], c.branch
 	if in.callback != nil {
-		in.callback.steps = in.callback.steps[:c.steps]
+		in.callback.Steps = in.callback.Steps[:c.steps]
 	}
 	for name, m := range in.modules {
 		if m != nil && m.loaded > c.Time {
@@ -284,9 +287,8 @@ func (in *Interpreter) repeat(body func() bool) (breaks bool) {
 	if in.callback == nil {
 		in.Gap("only the running script decides how often this loop runs")
 	}
-	pending := in.statement.temporaries
+	defer in.KeepTemporaries()()
 	in.statement.temporaries = nil
-	defer func() { in.statement.temporaries = pending }()
 	entry := in.Now()
 	widened := map[*Cell]Value{}
 	var growing []*List
@@ -299,7 +301,7 @@ func (in *Interpreter) repeat(body func() bool) (breaks bool) {
 		trial, epoch, escapes := in.Checkpoint(), in.epoch, len(in.escapes)
 		ends := in.oneOfManyTurns(body, &breaks)
 		var unsettled []*Cell
-		for _, c := range in.touched(trial.Time) {
+		for _, c := range in.Touched(trial.Time) {
 			if c.Born < entry && slices.ContainsFunc(ends, func(end Path) bool { return !covers(widened[c], c.At(trial.Time), c.At(end.Time)) }) {
 				unsettled = append(unsettled, c)
 			}
@@ -336,7 +338,7 @@ func (in *Interpreter) oneOfManyTurns(body func() bool, breaks *bool) (ends []Pa
 	defer func() { in.repeated-- }()
 	returns := len(in.frame.returns)
 	in.arm(in.Fresh(pipeline.PyBool), func() bool {
-		continues, broken := in.turn(body)
+		continues, broken := in.Turn(body)
 		if ends, *breaks = broken, len(broken) > 0; continues {
 			ends = append(ends, in.leave(nil))
 		}
@@ -408,7 +410,7 @@ func (in *Interpreter) widen(c *Cell, pyTypes pipeline.PyTypes, pass int) Value 
 func (in *Interpreter) leaveLoop(start int, ends []Path, widened map[*Cell]Value) {
 	for _, end := range ends {
 		in.undo(end.Time)
-		for _, c := range in.touched(start) {
+		for _, c := range in.Touched(start) {
 			switch first := widened[c].(type) {
 			case Content:
 				if last, ok := c.Value.(Content); ok && last != first {
@@ -430,7 +432,7 @@ func (in *Interpreter) leaveLoop(start int, ends []Path, widened map[*Cell]Value
 		paths = append(paths, Path{Time: end.Time, Condition: in.Fresh(pipeline.PyBool)})
 	}
 	in.Join(start, paths)
-	for _, c := range in.touched(start) {
+	for _, c := range in.Touched(start) {
 		if v, ok := widened[c].(*pipeline.Expr); ok {
 			in.setMaybe(c, in.Fresh(v.PyTypes), c.surelyAt(in.Now()) == nil)
 		}

@@ -39,7 +39,7 @@ func (in *Interpreter) Binary(operator string, left, right Argument) Value {
 	a, aIsScalar := left.Value.(*pipeline.Expr)
 	b, bIsScalar := right.Value.(*pipeline.Expr)
 	if aIsScalar && bIsScalar {
-		return in.arithmetic(operator, a, b)
+		return in.Arithmetic(operator, a, b)
 	}
 	if folder, ok := left.Value.(FilePath); ok && operator == "/" {
 		if name, ok := ConstantText(right.Value); ok {
@@ -98,13 +98,14 @@ func (in *Interpreter) unknownResult(what string, operands ...Value) Value {
 
 func (in *Interpreter) percentFormat(format *pipeline.Expr, v Value) Value {
 	if e := in.ToExpr(v); e != nil {
-		return in.arithmetic("%", format, e)
+		return in.Arithmetic("%", format, e)
 	}
 	in.Text(v, "str")
 	return in.Unmodelled(pipeline.PyText)
 }
 
-func (in *Interpreter) arithmetic(operator string, a, b *pipeline.Expr) *pipeline.Expr {
+// Arithmetic is Binary for two single values.
+func (in *Interpreter) Arithmetic(operator string, a, b *pipeline.Expr) *pipeline.Expr {
 	if folded := scalar.Fold(operator, a, b); folded != nil {
 		return folded
 	}

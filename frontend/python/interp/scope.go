@@ -205,3 +205,15 @@ func (in *Interpreter) onlyReads(callee python.Expr) bool {
 
 // FreeNames lists the names that a piece of code takes from the scopes around it.
 func (in *Interpreter) FreeNames(code python.Node) []string { return in.symbols.Of(code).Free }
+
+// NameOfCell is the name of a variable in reach, or "".
+func (in *Interpreter) NameOfCell(c *Cell) string {
+	for s := in.frame.scope; s != nil; s = s.parent {
+		for _, name := range s.names() {
+			if s.cells[name] == c {
+				return name
+			}
+		}
+	}
+	return ""
+}

@@ -32,6 +32,12 @@ func (in *Interpreter) AddTemporary(t Table) {
 	}
 }
 
+// KeepTemporaries returns a function that drops those which the running statement has made since.
+func (in *Interpreter) KeepTemporaries() (drop func()) {
+	pending := in.statement.temporaries
+	return func() { in.statement.temporaries = pending }
+}
+
 func (in *Interpreter) settle(run *Statement) {
 	in.host.Settle(run.temporaries)
 	run.temporaries = nil

@@ -13,8 +13,8 @@ type maybeTuple struct {
 	items  []*pipeline.Expr
 }
 
-// flattened gives the single values of a variable, and whether they are a tuple's. A tuple starts with whether it is None.
-func (in *Interpreter) flattened(v Value) (parts []*pipeline.Expr, tuple bool) {
+// Flattened gives the single values of a variable, and whether they are a tuple's. A tuple starts with whether it is None.
+func (in *Interpreter) Flattened(v Value) (parts []*pipeline.Expr, tuple bool) {
 	switch v := v.(type) {
 	case *pipeline.Expr:
 		return []*pipeline.Expr{v}, false
@@ -34,8 +34,8 @@ func (in *Interpreter) flattened(v Value) (parts []*pipeline.Expr, tuple bool) {
 	return nil, false
 }
 
-// asTuple is flattened for a value that is a tuple of a given length, or None.
-func (in *Interpreter) asTuple(v Value, like []*pipeline.Expr) []*pipeline.Expr {
+// AsTuple is flattened for a value that is a tuple of a given length, or None.
+func (in *Interpreter) AsTuple(v Value, like []*pipeline.Expr) []*pipeline.Expr {
 	if scalar.Is(v, nil) {
 		parts := []*pipeline.Expr{pipeline.True}
 		for _, item := range like[1:] {
@@ -43,7 +43,7 @@ func (in *Interpreter) asTuple(v Value, like []*pipeline.Expr) []*pipeline.Expr 
 		}
 		return parts
 	}
-	if parts, tuple := in.flattened(v); tuple && len(parts) == len(like) {
+	if parts, tuple := in.Flattened(v); tuple && len(parts) == len(like) {
 		return parts
 	}
 	return nil
@@ -53,7 +53,7 @@ func (in *Interpreter) asTuple(v Value, like []*pipeline.Expr) []*pipeline.Expr 
 func (j *joiner) joinedTuples(paths []Path) Value {
 	var like []*pipeline.Expr
 	for _, path := range paths {
-		if parts, tuple := j.flattened(path.Result); tuple {
+		if parts, tuple := j.Flattened(path.Result); tuple {
 			like = parts
 		}
 	}
@@ -62,7 +62,7 @@ func (j *joiner) joinedTuples(paths []Path) Value {
 	}
 	var joined []*pipeline.Expr
 	for _, path := range slices.Backward(paths) {
-		parts := j.asTuple(path.Result, like)
+		parts := j.AsTuple(path.Result, like)
 		if parts == nil {
 			return nil
 		}
@@ -71,10 +71,11 @@ func (j *joiner) joinedTuples(paths []Path) Value {
 		}
 		joined = parts
 	}
-	return j.tupleOf(joined)
+	return j.TupleOf(joined)
 }
 
-func (in *Interpreter) tupleOf(parts []*pipeline.Expr) Value {
+// TupleOf is the tuple, or perhaps None, whose Flattened parts are given.
+func (in *Interpreter) TupleOf(parts []*pipeline.Expr) Value {
 	if parts[0].Equal(pipeline.False) {
 		return in.NewList("tuple", AsValues(parts[1:])...)
 	}

@@ -136,7 +136,7 @@ func callStandard(in *interp.Interpreter, name string, c *interp.Call) interp.Va
 			return &interp.BoundFunction{Function: args[0], Args: c.Positional[1:], Keywords: c.Keywords}
 		}
 	case "functools.reduce":
-		return in.Reduce(c)
+		return reduce(in, c)
 	case "tqdm.tqdm", "tqdm.auto.tqdm", "tqdm.notebook.tqdm":
 		if len(args) > 0 && interp.IsContainer(args[0]) {
 			in.RunUnknown(name)
@@ -176,4 +176,28 @@ func callStandard(in *interp.Interpreter, name string, c *interp.Call) interp.Va
 		return IsNaN(in, c)
 	}
 	return nil
+}
+
+// reduce is functools.reduce, or nil.
+func reduce(in *interp.Interpreter, c *interp.Call) interp.Value {
+	args := c.Values()
+	if len(c.Positional) != len(args) || len(args) < 2 || len(args) > 3 {
+		return nil
+	}
+	over := in.Iterate(args[1])
+	var total *interp.Cell
+	switch {
+	case len(args) == 3:
+		total = in.NewCell(args[2])
+	case over.Known && len(over.Values) > 0:
+		total, over = in.NewCell(over.Values[0]), &interp.Sequence{Values: over.Values[1:], Known: true}
+	default:
+		over.Finish()
+		return nil
+	}
+	in.Loop(over, func(item interp.Value) bool {
+		in.Set(total, in.Invoke(args[0], interp.CallWith(in.Resolve(in.Get(total)), item)))
+		return true
+	}, func() bool { return true })
+	return in.Resolve(total.Value)
 }

@@ -1,9 +1,10 @@
-package interp
+package fold
 
 import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
@@ -11,38 +12,38 @@ import (
 
 // accumulator is sum, any, all, max, min or len, taking in one value at a time.
 type accumulator struct {
-	*Interpreter
+	*interp.Interpreter
 	name  string
-	total *Cell
+	total *interp.Cell
 }
 
-func (in *Interpreter) newAccumulator(name string, over *Sequence) *accumulator {
+func newAccumulator(in *interp.Interpreter, name string, over *interp.Sequence) *accumulator {
 	start := map[string]*pipeline.Expr{"sum": pipeline.Const(int64(0)), "len": pipeline.Const(int64(0)), "any": pipeline.False, "all": pipeline.True}[name]
 	if start == nil {
 		start = scalar.None
 	}
 	a := &accumulator{in, name, in.NewCell(start)}
 	if next := over.Next; name == "any" || name == "all" {
-		over.Next = func() Value {
+		over.Next = func() interp.Value {
 			// Once the answer is known, no further item is computed.
 			decided := a.total.Value.(*pipeline.Expr)
 			if name == "all" {
 				decided = scalar.Not(decided)
 			}
-			in.frame.skipped = append(in.frame.skipped, decided)
+			in.ContinueIf(decided)
 			return next()
 		}
 	}
 	return a
 }
 
-func (a *accumulator) add(v Value) {
+func (a *accumulator) add(v interp.Value) {
 	total := a.Get(a.total).(*pipeline.Expr)
 	item, isScalar := v.(*pipeline.Expr)
 	switch {
 	case a.name == "len":
 		a.Consume(v)
-		total = a.arithmetic("+", total, pipeline.Const(int64(1)))
+		total = a.Arithmetic("+", total, pipeline.Const(int64(1)))
 	case a.name == "any":
 		total = pipeline.If(total, pipeline.True, a.Truth(v))
 	case a.name == "all":
@@ -51,20 +52,20 @@ func (a *accumulator) add(v Value) {
 		a.Consume(v)
 		total = a.Unmodelled(pipeline.PyOther)
 	case a.name == "sum" && item.PyTypes.Within(pipeline.PyInt|pipeline.PyBool):
-		total = a.arithmetic("+", total, item)
+		total = a.Arithmetic("+", total, item)
 	case a.name == "sum":
 		// Python rounds a sum of floats by all its terms, so the state stands for their list.
 		total = pipeline.Py("append", item.PyTypes|pipeline.PyInt, total, item)
 	default:
 		best := a.Compute(a.name, item.PyTypes, total, item)
-		a.callback.steps = a.callback.steps[:len(a.callback.steps)-1]
+		a.Callback().Steps = a.Callback().Steps[:len(a.Callback().Steps)-1]
 		total = pipeline.If(pipeline.Py("is None", pipeline.PyBool, total), item, best)
 	}
 	a.Set(a.total, total)
 }
 
 // result is the value after the last item. fallback is the default of max and min, or nil.
-func (a *accumulator) result(fallback *pipeline.Expr) Value {
+func (a *accumulator) result(fallback *pipeline.Expr) interp.Value {
 	total := a.total.Value.(*pipeline.Expr)
 	if a.name != "max" && a.name != "min" {
 		return total
@@ -78,18 +79,18 @@ func (a *accumulator) result(fallback *pipeline.Expr) Value {
 	return found
 }
 
-// foldComprehension runs sum, any, all, max, min or len of a comprehension in a function of a group.
-func (in *Interpreter) foldComprehension(callee string, e *python.Call) (Value, bool) {
+// Comprehension runs sum, any, all, max, min or len of a comprehension in a function of a group, or returns nil.
+func Comprehension(in *interp.Interpreter, begin Begin, callee string, e *python.Call) interp.Value {
 	name, isBuiltin := strings.CutPrefix(callee, "builtins.")
 	items, ok := e.Args[0].(*python.Comprehension)
 	if !ok || !in.InGroupCallback() || !isBuiltin || !words.In(name, "sum any all max min len") {
-		return nil, false
+		return nil
 	}
 	// A list is made in full, even for any and all.
 	oneByOne := items.Kind == python.GeneratorExp || items.Kind == python.ListComp && !words.In(name, "any all")
 	otherArguments := len(e.Args) > 1 || len(e.Keywords) > 0 && e.Keywords[0].Name != "default"
 	if !oneByOne || items.Unpacks() || otherArguments {
-		return nil, false
+		return nil
 	}
 	var fallback *pipeline.Expr
 	trial := in.Checkpoint()
@@ -97,46 +98,22 @@ func (in *Interpreter) foldComprehension(callee string, e *python.Call) (Value, 
 	if len(e.Keywords) > 0 {
 		fallback, _ = in.Eval(e.Keywords[0].Value).(*pipeline.Expr)
 	}
-	if in.foldable(over) == nil || len(e.Keywords) > 0 && fallback == nil {
+	if foldable(in, begin, over) == nil || len(e.Keywords) > 0 && fallback == nil {
 		in.Restore(trial)
-		return nil, false
+		return nil
 	}
-	a := in.newAccumulator(name, over)
+	a := newAccumulator(in, name, over)
 	in.RunClauses(items, over, func() { a.add(in.Eval(items.Elt)) })
-	return a.result(fallback), true
+	return a.result(fallback)
 }
 
-// FoldValues is sum, any, all, max or min of a table's values in a function of a group, or nil.
-func (in *Interpreter) FoldValues(name string, t Table) Value {
+// Values is sum, any, all, max or min of a table's values in a function of a group, or nil.
+func Values(in *interp.Interpreter, name string, t interp.Table) interp.Value {
 	if !in.InGroupCallback() {
 		return nil
 	}
 	over := in.Iterate(t)
-	a := in.newAccumulator(name, over)
-	in.loop(over, func(item Value) bool { a.add(item); return true }, func() bool { return true })
+	a := newAccumulator(in, name, over)
+	in.Loop(over, func(item interp.Value) bool { a.add(item); return true }, func() bool { return true })
 	return a.result(nil)
-}
-
-// Reduce is functools.reduce, or nil.
-func (in *Interpreter) Reduce(c *Call) Value {
-	args := c.Values()
-	if len(c.Positional) != len(args) || len(args) < 2 || len(args) > 3 {
-		return nil
-	}
-	over := in.Iterate(args[1])
-	var total *Cell
-	switch {
-	case len(args) == 3:
-		total = in.NewCell(args[2])
-	case over.Known && len(over.Values) > 0:
-		total, over = in.NewCell(over.Values[0]), &Sequence{Values: over.Values[1:], Known: true}
-	default:
-		over.Finish()
-		return nil
-	}
-	in.loop(over, func(item Value) bool {
-		in.Set(total, in.Invoke(args[0], CallWith(in.Resolve(in.Get(total)), item)))
-		return true
-	}, func() bool { return true })
-	return in.Resolve(total.Value)
 }

@@ -1,16 +1,20 @@
-package interp
+// Package fold reads a loop over the rows of a group as a pipeline.Fold: initial values and one step. It runs the
+// body on symbolic state until the types of that state settle. Any other loop is left to the interpreter.
+package fold
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
+	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 )
 
 // carried is one place whose value a fold hands from row to row.
 type carried struct {
-	cell *Cell
+	cell *interp.Cell
 	name string
 	// init holds one value, or the items of a tuple. optional is set for a tuple that may be None.
 	init            []*pipeline.Expr
@@ -18,24 +22,24 @@ type carried struct {
 	tuple, optional bool
 }
 
+// Begin gives the host's side of a fold over some rows, or nil if they cannot be folded together.
+type Begin func(rows []interp.Row) Source
+
 // foldable starts a fold if a loop over rows runs once for each group, or returns nil.
-func (in *Interpreter) foldable(over *Sequence) Folding {
-	run := in.callback
-	if !in.InGroupCallback() || run.folding || over.Mixed || len(over.Rows) == 0 {
+func foldable(in *interp.Interpreter, begin Begin, over *interp.Sequence) Source {
+	if over.Mixed || len(over.Rows) == 0 || !in.RunsOncePerGroup() {
 		return nil
 	}
-	for frame := in.frame; frame != run.caller; frame = frame.caller {
-		if len(frame.path)+len(frame.skipped)+len(frame.returns) > 0 || frame.loop != nil {
-			return nil
-		}
-	}
-	return in.host.Fold(over.Rows)
+	return begin(over.Rows)
 }
+
+// maxPasses bounds the trial runs in which the types of the state must settle.
+const maxPasses = 12
 
 // folder reads one loop as a fold.
 type folder struct {
-	*Interpreter
-	over      *Sequence
+	*interp.Interpreter
+	over      *interp.Sequence
 	entry     int
 	variables []*carried
 	// returned and stopped are set once a return or a break is known to end the loop early.
@@ -43,27 +47,28 @@ type folder struct {
 	returns           pipeline.PyTypes
 }
 
-// fold runs a loop over the rows of a group as a fold. It returns the condition under which
+// Loop runs a loop over the rows of a group as a fold. It returns the condition under which
 // that breaks off, or nil if the loop is no fold.
-func (in *Interpreter) fold(over *Sequence, body func(Value) bool) *pipeline.Expr {
-	source := in.foldable(over)
+func Loop(in *interp.Interpreter, begin Begin, over *interp.Sequence, body func(interp.Value) bool) *pipeline.Expr {
+	source := foldable(in, begin, over)
 	if source == nil {
 		return nil
 	}
 	f := &folder{Interpreter: in, over: over, entry: in.Now()}
-	pending, effects := in.statement.temporaries, in.effects
-	in.callback.folding = true
-	defer func() { in.callback.folding, in.statement.temporaries = false, pending }()
-	for range 2 * maxLoopPasses {
+	effects := in.Effects()
+	in.Callback().Folding = true
+	defer func() { in.Callback().Folding = false }()
+	defer in.KeepTemporaries()()
+	for range maxPasses {
 		var fold *pipeline.Fold
 		var settled bool
 		trial := in.Checkpoint()
 		byCells := source.Try(func() { fold, settled = f.pass(body) })
-		if pure := in.effects == effects && in.host.Steps() == trial.size; fold == nil || !pure || !byCells {
+		if pure := in.Effects() == effects && !in.AddedSteps(trial); fold == nil || !pure || !byCells {
 			in.Restore(trial)
 			return nil
 		}
-		temporaries := in.touched(trial.Time)
+		temporaries := in.Touched(trial.Time)
 		in.Restore(trial)
 		if settled {
 			return f.finish(fold, source, temporaries)
@@ -89,7 +94,7 @@ func (f *folder) leaves(form pipeline.Form, fold *pipeline.Fold) (returned, resu
 			}
 		}
 		if v.tuple {
-			f.Set(v.cell, f.tupleOf(parts))
+			f.Set(v.cell, f.TupleOf(parts))
 		} else {
 			f.Set(v.cell, parts[0])
 		}
@@ -105,17 +110,17 @@ func (f *folder) leaves(form pipeline.Form, fold *pipeline.Fold) (returned, resu
 }
 
 // pass runs the body once on symbolic state. settled is set when that state covers all that it made.
-func (f *folder) pass(body func(Value) bool) (fold *pipeline.Fold, settled bool) {
+func (f *folder) pass(body func(interp.Value) bool) (fold *pipeline.Fold, settled bool) {
 	fold = &pipeline.Fold{ID: f.NextID()}
 	returned, result, stopped := f.leaves(pipeline.State, fold)
-	start, steps, frame := f.Now(), len(f.callback.steps), f.frame
-	continues, broken := f.turn(func() bool { return body(f.over.Next()) })
-	returns := frame.returns
+	start, steps := f.Now(), len(f.Callback().Steps)
+	continues, broken := f.Turn(func() bool { return body(f.over.Next()) })
+	returns := f.Returns()
 	ends := slices.Concat(returns, broken)
 	if continues {
-		ends = append(ends, Path{Time: f.Now(), Condition: pipeline.True})
+		ends = append(ends, interp.Path{Time: f.Now(), Condition: pipeline.True})
 	}
-	if len(ends) == 0 || !All[*pipeline.Expr](resultsOf(returns)) {
+	if len(ends) == 0 || !interp.All[*pipeline.Expr](resultsOf(returns)) {
 		return nil, false
 	}
 	settled = f.returned == (len(returns) > 0) && f.stopped == (len(broken) > 0)
@@ -126,7 +131,7 @@ func (f *folder) pass(body func(Value) bool) (fold *pipeline.Fold, settled bool)
 		return fold, false
 	}
 	done := pipeline.If(returned, pipeline.True, stopped)
-	add := func(name string, init, state *pipeline.Expr, at func(i int, end Path) *pipeline.Expr) pipeline.PyTypes {
+	add := func(name string, init, state *pipeline.Expr, at func(i int, end interp.Path) *pipeline.Expr) pipeline.PyTypes {
 		next := at(len(ends)-1, ends[len(ends)-1])
 		for i, end := range slices.Backward(ends[:len(ends)-1]) {
 			next = pipeline.If(end.Condition, at(i, end), next)
@@ -139,20 +144,20 @@ func (f *folder) pass(body func(Value) bool) (fold *pipeline.Fold, settled bool)
 			if v.tuple && !v.optional && part == 0 {
 				continue
 			}
-			pyTypes := add(v.partName(part), init, f.partsOf(v, start)[part], func(_ int, end Path) *pipeline.Expr { return f.partsOf(v, end.Time)[part] })
+			pyTypes := add(v.partName(part), init, f.partsOf(v, start)[part], func(_ int, end interp.Path) *pipeline.Expr { return f.partsOf(v, end.Time)[part] })
 			if widened := v.pyTypes[part].Union(pyTypes); widened != v.pyTypes[part] {
 				v.pyTypes[part], settled = widened, false
 			}
 		}
 	}
 	if f.returned {
-		add("it has returned", pipeline.False, returned, func(i int, _ Path) *pipeline.Expr { return pipeline.Const(i < len(returns)) })
+		add("it has returned", pipeline.False, returned, func(i int, _ interp.Path) *pipeline.Expr { return pipeline.Const(i < len(returns)) })
 		pyTypes := pipeline.PyTypes(0)
 		for _, exit := range returns {
 			pyTypes |= exit.Result.(*pipeline.Expr).PyTypes.Union(exit.Result.(*pipeline.Expr).PyTypes)
 		}
 		settled, f.returns = settled && pyTypes == f.returns, pyTypes
-		add("its result", scalar.Placeholder(pyTypes), result, func(i int, end Path) *pipeline.Expr {
+		add("its result", scalar.Placeholder(pyTypes), result, func(i int, end interp.Path) *pipeline.Expr {
 			if i < len(returns) {
 				return end.Result.(*pipeline.Expr)
 			}
@@ -160,17 +165,17 @@ func (f *folder) pass(body func(Value) bool) (fold *pipeline.Fold, settled bool)
 		})
 	}
 	if f.stopped {
-		add("it has stopped", pipeline.False, stopped, func(i int, _ Path) *pipeline.Expr {
+		add("it has stopped", pipeline.False, stopped, func(i int, _ interp.Path) *pipeline.Expr {
 			return pipeline.Const(i >= len(returns) && i < len(returns)+len(broken))
 		})
 	}
-	for _, step := range f.callback.steps[steps:] {
+	for _, step := range f.Callback().Steps[steps:] {
 		fold.Steps = append(fold.Steps, pipeline.If(done, scalar.None, step))
 	}
 	return fold, settled
 }
 
-func resultsOf(paths []Path) (results []Value) {
+func resultsOf(paths []interp.Path) (results []interp.Value) {
 	for _, path := range paths {
 		results = append(results, path.Result)
 	}
@@ -189,7 +194,7 @@ func (v *carried) partName(part int) string {
 
 func (f *folder) partsOf(v *carried, time int) []*pipeline.Expr {
 	if v.tuple {
-		return f.asTuple(v.cell.At(time), v.init)
+		return f.AsTuple(v.cell.At(time), v.init)
 	}
 	if e, ok := v.cell.At(time).(*pipeline.Expr); ok {
 		return []*pipeline.Expr{e}
@@ -198,26 +203,26 @@ func (f *folder) partsOf(v *carried, time int) []*pipeline.Expr {
 }
 
 // discover finds the variables that the body changes. It fails if one holds what a fold cannot carry.
-func (f *folder) discover(start int, ends []Path) (grew, ok bool) {
-	for _, c := range f.touched(start) {
+func (f *folder) discover(start int, ends []interp.Path) (grew, ok bool) {
+	for _, c := range f.Touched(start) {
 		before := c.At(f.entry)
-		if _, undecided := before.(*Either); c.Born >= f.entry || before == nil || undecided {
+		if _, undecided := before.(*interp.Either); c.Born >= f.entry || before == nil || undecided {
 			continue
 		}
 		i := slices.IndexFunc(f.variables, func(v *carried) bool { return v.cell == c })
 		if i < 0 {
 			i, grew = len(f.variables), true
-			v := &carried{cell: c, name: f.nameOfCell(c)}
-			v.init, v.tuple = f.flattened(before)
+			v := &carried{cell: c, name: cmp.Or(f.NameOfCell(c), "the result so far")}
+			v.init, v.tuple = f.Flattened(before)
 			f.variables = append(f.variables, v)
 		}
 		v := f.variables[i]
 		for _, end := range ends {
-			if parts, tuple := f.flattened(c.At(end.Time)); tuple && (!v.tuple || !v.optional && !parts[0].Equal(pipeline.False)) {
-				v.init, v.pyTypes, v.tuple, v.optional, grew = f.asTuple(before, parts), nil, true, true, true
+			if parts, tuple := f.Flattened(c.At(end.Time)); tuple && (!v.tuple || !v.optional && !parts[0].Equal(pipeline.False)) {
+				v.init, v.pyTypes, v.tuple, v.optional, grew = f.AsTuple(before, parts), nil, true, true, true
 			}
 		}
-		if v.init == nil || c.Born < f.callback.Born || slices.ContainsFunc(ends, func(end Path) bool { return f.partsOf(v, end.Time) == nil }) {
+		if v.init == nil || c.Born < f.Callback().Born || slices.ContainsFunc(ends, func(end interp.Path) bool { return f.partsOf(v, end.Time) == nil }) {
 			return false, false
 		}
 		for _, init := range v.init[len(v.pyTypes):] {
@@ -225,17 +230,6 @@ func (f *folder) discover(start int, ends []Path) (grew, ok bool) {
 		}
 	}
 	return grew, true
-}
-
-func (f *folder) nameOfCell(c *Cell) string {
-	for s := f.frame.scope; s != nil; s = s.parent {
-		for _, name := range s.names() {
-			if s.cells[name] == c {
-				return name
-			}
-		}
-	}
-	return "the result so far"
 }
 
 // afterFirstRow drops None from the types of a variable that the first row is sure to set, and no later one unsets.
@@ -281,19 +275,24 @@ func (f *folder) afterFirstRow(fold *pipeline.Fold) {
 }
 
 // finish continues after the last row.
-func (f *folder) finish(fold *pipeline.Fold, source Folding, temporaries []*Cell) *pipeline.Expr {
+func (f *folder) finish(fold *pipeline.Fold, source Source, temporaries []*interp.Cell) *pipeline.Expr {
 	for _, c := range temporaries {
 		if c.Born < f.entry {
-			f.Set(c, &Either{})
+			f.Set(c, &interp.Either{})
 		}
 	}
 	if source.Record(fold) {
 		f.afterFirstRow(fold)
 	}
 	returned, result, stopped := f.leaves(pipeline.Folded, fold)
-	f.branches(returned, func() bool {
-		f.frame.returns = append(f.frame.returns, f.leave(result))
-		return false
-	}, func() bool { return true })
+	f.ReturnIf(returned, result)
 	return stopped
+}
+
+// Source is the host's side of a loop that is read as a fold.
+type Source interface {
+	// Try runs one pass over symbolic rows, and reports whether that read single cells only.
+	Try(pass func()) bool
+	// Record adds the step of the last pass, and reports whether there is sure to be a row.
+	Record(*pipeline.Fold) (nonEmpty bool)
 }
