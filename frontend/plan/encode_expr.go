@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"magicpush/frontend/pycode"
+	"magicpush/frontend/python"
 	"magicpush/pipeline"
 )
 
@@ -68,7 +68,7 @@ func constantJSON(value any) any {
 			return object{{"int", strconv.FormatInt(value, 10)}}
 		}
 	case float64:
-		text := pycode.FormatFloat(value)
+		text := python.FormatFloat(value)
 		switch {
 		case math.IsNaN(value) || math.IsInf(value, 0):
 			return object{{"float", text}}

@@ -199,7 +199,7 @@ func (p *Printer) constant(value any) Code {
 	case string:
 		return atom(p.Text(value))
 	case float64:
-		text = FormatFloat(value)
+		text = python.FormatFloat(value)
 		if math.IsNaN(value) || math.IsInf(value, 0) {
 			return atom(p.Name("builtins.float") + "(" + p.Text(text) + ")")
 		}
@@ -208,23 +208,6 @@ func (p *Printer) constant(value any) Code {
 		return Code{text, Unary}
 	}
 	return atom(text)
-}
-
-// FormatFloat is Python's repr of a float.
-func FormatFloat(value float64) string {
-	switch size := math.Abs(value); {
-	case math.IsNaN(value):
-		return "nan"
-	case math.IsInf(value, 0):
-		return strings.TrimPrefix(strings.ToLower(fmt.Sprint(value)), "+")
-	case size != 0 && (size < 1e-4 || size >= 1e16):
-		return strconv.FormatFloat(value, 'e', -1, 64)
-	}
-	text := strconv.FormatFloat(value, 'f', -1, 64)
-	if !strings.Contains(text, ".") {
-		text += ".0"
-	}
-	return text
 }
 
 func (p *Printer) column(name pipeline.Name) Code {

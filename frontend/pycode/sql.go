@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/catalog"
+	"magicpush/frontend/python"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -76,14 +77,14 @@ func sqlValue(e *pipeline.Expr) string {
 	case float64:
 		// SQLite's own reading of a decimal may be off by one bit, and a quotient of two exact numbers is not.
 		if scaled := value * 1024; scaled == math.Trunc(scaled) {
-			return FormatFloat(value)
+			return python.FormatFloat(value)
 		}
 		for scale := 10.0; scale <= 1e15; scale *= 10 {
 			if digits := math.Round(value * scale); digits/scale == value && math.Abs(digits) < pipeline.ExactLimit {
 				return fmt.Sprintf("(%.0f / %.1f)", digits, scale)
 			}
 		}
-		return FormatFloat(value)
+		return python.FormatFloat(value)
 	}
 	return fmt.Sprint(e.Value)
 }

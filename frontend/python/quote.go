@@ -2,6 +2,8 @@ package python
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -40,4 +42,21 @@ func quoteUpTo(text string, preferred byte, highest rune) string {
 	}
 	out.WriteRune(quote)
 	return out.String()
+}
+
+// FormatFloat is Python's repr of a float.
+func FormatFloat(value float64) string {
+	switch size := math.Abs(value); {
+	case math.IsNaN(value):
+		return "nan"
+	case math.IsInf(value, 0):
+		return strings.TrimPrefix(strings.ToLower(fmt.Sprint(value)), "+")
+	case size != 0 && (size < 1e-4 || size >= 1e16):
+		return strconv.FormatFloat(value, 'e', -1, 64)
+	}
+	text := strconv.FormatFloat(value, 'f', -1, 64)
+	if !strings.Contains(text, ".") {
+		text += ".0"
+	}
+	return text
 }

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"magicpush/frontend/pycode"
+	"magicpush/frontend/python"
 	"magicpush/pipeline"
 )
 
@@ -81,7 +81,7 @@ func Str(e *pipeline.Expr) (string, bool) {
 	case int64:
 		return fmt.Sprint(value), true
 	case float64:
-		return pycode.FormatFloat(value), true
+		return python.FormatFloat(value), true
 	}
 	return "", false
 }
