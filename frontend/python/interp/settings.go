@@ -133,12 +133,16 @@ func (in *Interpreter) throughNames(code python.Expr, v Value, since int) Value 
 		return v
 	}
 	id, derived, reads := 0, Setting{steady: true}, in.reads[since:]
-	if len(reads) > maxSettingReads {
+	long := len(reads) > maxSettingReads
+	if long {
 		id, derived, reads = in.SettingID(0, new(int)), Setting{Parts: []*pipeline.Expr{nil}}, reads[:maxSettingReads]
 	}
 	for _, r := range reads {
 		derived.Calls = WithCalls(derived.Calls, r.cell.calls)
 		switch s := SettingOf(r.value); {
+		case long && s != nil:
+			derived.Calls = WithCalls(derived.Calls, s.Calls)
+		case long:
 		case s != nil:
 			part := r.value.(*pipeline.Expr)
 			id, derived.Parts = in.SettingID(id, part.ID), append(derived.Parts, part)
