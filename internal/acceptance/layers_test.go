@@ -16,12 +16,13 @@ import (
 // layers lists the packages from the bottom up. One may import those of a lower layer, and its own subpackages
 // where they are not listed by themselves.
 var layers = []string{
-	"smt pipeline frontend/codec internal/atomicfile internal/console internal/gitignore internal/testenv",
+	"smt pipeline frontend/codec frontend/words internal/atomicfile internal/console internal/gitignore internal/testenv",
 	"pipeline/ops frontend/python",
 	"symexec frontend/catalog frontend/python/interp",
-	"search/cost search/demand frontend/pycode",
-	"search/rules",
-	"search frontend/pandas",
+	"search/cost search/demand frontend/pycode frontend/python/stdlib frontend/python/fold frontend/pandas/reader",
+	"search/rules frontend/pandas/edit",
+	"search frontend/pandas/tables",
+	"frontend/pandas",
 	"frontend/plan internal/config internal/counterexample internal/emit internal/plantest",
 	"internal/session",
 	"internal/engine internal/fileset internal/report internal/schemas internal/verify",
@@ -36,6 +37,11 @@ var forbidden = map[string][]string{
 	"search/rules":           {"frontend/", "internal/"},
 	"search/demand":          {"frontend/", "internal/", "pipeline/ops"},
 	"frontend/python/interp": {"pipeline/ops"},
+	"frontend/python/stdlib": {"pipeline/ops", "frontend/catalog"},
+	"frontend/python/fold":   {"pipeline/ops", "frontend/catalog"},
+	"frontend/pandas/edit":   {"frontend/python/interp", "search"},
+	"frontend/pandas/tables": {"search"},
+	"frontend/pandas":        {"search"},
 	"frontend/":              {"internal/"},
 }
 
