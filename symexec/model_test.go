@@ -251,7 +251,7 @@ func TestModelAllowsWhatPandasGives(t *testing.T) {
 
 func TestEachFunctionIsInTheModelTest(t *testing.T) {
 	// These have no spelling of their own.
-	tested := map[string]bool{"cast": true, "store": true, "str.extract": true}
+	tested := map[string]bool{"cast": true, "store": true, "str.extract": true, pipeline.OnRows: true}
 	for _, s := range samples() {
 		for _, source := range s.Exprs {
 			plantest.Expr(plantest.Schema(s.Columns), source).Each(func(part *pipeline.Expr) {

@@ -13,6 +13,7 @@ import (
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/pandas/tables"
+	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
 	"magicpush/pipeline"
@@ -93,10 +94,15 @@ type analyzer struct {
 	unordered bool
 	// mergeHelper is the one that the script defines at its top level, or nil.
 	mergeHelper *edit.MergeHelper
+	// helpers are the others that it defines there.
+	helpers map[*pycode.Helper]*python.FunctionDef
 }
 
 func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *analyzer {
-	return &analyzer{Options: options, Tracker: tables.NewTracker(doc, plan), columnSetBy: map[*interp.Statement]*pipeline.Node{}}
+	return &analyzer{
+		Options: options, Tracker: tables.NewTracker(doc, plan),
+		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
+	}
 }
 
 // Analyze interprets a script.
@@ -119,7 +125,8 @@ func (an *analyzer) forEditor() *edit.Script {
 	run, prefersAttributes := an.Py.Summary(), an.byAttribute > an.bySubscript
 	script := &edit.Script{
 		Doc: an.Doc, Plan: an.Plan, Runs: run.Runs, Unseen: run.Unseen, TopLevel: an.Here(),
-		MergeHelper: an.mergeHelper, SettingNames: run.SettingNames, LowestPandas: an.LowestPandas,
+		MergeHelper: an.mergeHelper, Helpers: an.helpers, PdFrom: func() int { return pdFrom(an.Doc) },
+		SettingNames: run.SettingNames, LowestPandas: an.LowestPandas,
 		Imported: an.Imported, ListsNames: run.ListsNames, HandsOverFrames: an.HandedOver,
 		SingleQuotes: run.SingleQuotes,
 		AsAttribute: func(name string) bool {

@@ -217,7 +217,7 @@ func (an *analyzer) Idiom(stmt python.Stmt) bool {
 	case *python.Assign:
 		return len(s.Targets) == 1 && an.movesColumnLast(s.Targets[0], s.Value)
 	case *python.FunctionDef:
-		return an.definesMergeHelper(s)
+		return an.definesMergeHelper(s) || an.definesHelper(s)
 	}
 	return false
 }

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"slices"
 
+	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
@@ -27,6 +28,10 @@ type Script struct {
 	TopLevel Place
 	// MergeHelper is the one that the script defines at its top level, or nil.
 	MergeHelper *MergeHelper
+	// Helpers are the others that it defines there.
+	Helpers map[*pycode.Helper]*python.FunctionDef
+	// PdFrom finds the offset from which pd means pandas for good, or 0.
+	PdFrom func() int
 	// SettingNames are the variables that have held a constant or a list.
 	SettingNames words.Set
 	// LowestPandas is the oldest release under which the edits must be right.

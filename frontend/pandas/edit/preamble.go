@@ -12,6 +12,8 @@ import (
 type preamble struct {
 	// merges holds the helpers that must be written anew, by the one that they replace or by nil.
 	merges map[*MergeHelper]pycode.MergeHelper
+	// helpers are the others that must be defined.
+	helpers []*pycode.Helper
 	// imports holds the names that each statement must import too.
 	imports map[*python.ImportFrom][]string
 	// firstUse is the offset of the first code that needs any of it.
@@ -31,11 +33,19 @@ func (w *writer) preambleEdits() (edits []python.Edit, ok bool) {
 			edits = append(edits, python.Edit{Span: span, Text: w.definition(helper.Lines(used.Definition.Name), span.Start)})
 		}
 	}
+	var lines []string
 	if helper, needed := w.preamble.merges[nil]; needed {
-		edit, ok := w.defineAtTop(helper.Lines(w.unusedName(pycode.MergeHelperName)))
-		return append(edits, edit), ok
+		lines = append([]string{"", ""}, helper.Lines(w.unusedName(pycode.MergeHelperName))...)
 	}
-	return edits, true
+	for _, helper := range w.preamble.helpers {
+		from := w.PdFrom()
+		lines = slices.Concat(lines, []string{"", ""}, helper.Lines(w.unusedName(helper.Name), 0 < from && from <= w.preamble.firstUse))
+	}
+	if lines == nil {
+		return edits, true
+	}
+	edit, ok := w.defineAtTop(lines[2:])
+	return append(edits, edit), ok
 }
 
 // definition writes lines that are indented by tabs in the style of the file.

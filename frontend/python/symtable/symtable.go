@@ -284,3 +284,17 @@ func OnlyTested(loop *python.For) bool {
 	})
 	return only
 }
+
+// BindingsOf counts the statements and parameters that bind a name, in any scope of a module.
+func BindingsOf(module *python.Module, name string) (count int) {
+	b := &Bindings{Local: words.Set{}, Global: words.Set{}, nonlocal: words.Set{}}
+	python.Walk(module, func(n python.Node) bool {
+		b.declare(n)
+		if b.absorb(n, true); b.Local[name] {
+			count++
+			delete(b.Local, name)
+		}
+		return true
+	})
+	return count
+}

@@ -1,0 +1,29 @@
+package pycode
+
+import (
+	"slices"
+	"strings"
+)
+
+// Helper is a short function that a rewrite defines once in a file, so that the file does not depend on us.
+type Helper struct {
+	// Name is the wished name, and Parameters is what stands between the parentheses.
+	Name, Parameters string
+	// Doc is one line. Body is indented by tabs, uses double quotes, and calls pandas pd.
+	Doc, Body string
+	// Builtins lists those that the body uses, since a script may have hidden one.
+	Builtins string
+}
+
+// Lines defines the helper under a name. It imports pandas itself unless the file has it as pd.
+func (h *Helper) Lines(name string, hasPd bool) []string {
+	body := strings.Split(strings.Trim(h.Body, "\n"), "\n")
+	if !hasPd && strings.Contains(h.Body, "pd.") {
+		body = slices.Insert(body, 0, "import pandas as pd", "")
+	}
+	lines := []string{"def " + name + "(" + h.Parameters + "):", "\t\"\"\"" + h.Doc + "\"\"\""}
+	for _, line := range body {
+		lines = append(lines, strings.TrimRight("\t"+line, "\t"))
+	}
+	return lines
+}
