@@ -86,6 +86,9 @@ type analyzer struct {
 	notes []Note
 	// groupParam stands for the group of the innermost function of groups.
 	groupParam *pipeline.Node
+	// lastGroupFunc is the function of groups that has run last.
+	lastGroupFunc *pipeline.Func
+	ofEveryColumn *wholeAggregate
 	// columnSetBy holds the column that a statement has set, if it did only that.
 	columnSetBy map[*interp.Statement]*pipeline.Node
 	// byAttribute and bySubscript count the two ways to write a column.

@@ -32,6 +32,8 @@ type groups struct {
 	single   bool
 	// labelled is cleared by group_keys=False.
 	labelled bool
+	// direct is set for groupby itself, as against a window or resample on it, and keyList when it lists its keys.
+	direct, keyList bool
 	// receiver is the code of the table, in the run that frame is.
 	receiver python.Expr
 	frame    *interp.Frame
@@ -60,6 +62,7 @@ func (an *analyzer) group(t *tables.Table, m *interp.Method, c *interp.Call) int
 		g.Observed = new(o.flag("observed", false))
 	}
 	keys, isList := an.Py.KnownItems(o.value("by"))
+	g.direct, g.keyList = m.Name == "groupby", isList
 	keys = an.Py.SettingsIn(o.value("by"), keys)
 	if !isList && o.value("by") != nil && o.Given("by") {
 		keys = []interp.Value{o.value("by")}
@@ -140,7 +143,7 @@ func (g *groups) subscript(an *analyzer, index interp.Argument, _ *python.Subscr
 			an.Show(g.of, "a selection of grouped columns")
 		}
 		further := *g
-		further.modelled = false
+		further.modelled, further.direct = false, false
 		return &further
 	}
 	selection := *g
@@ -205,6 +208,21 @@ func (g *groups) slot(an *analyzer, c *interp.Call) *pipeline.Node {
 }
 
 func (an *analyzer) callGroups(g *groups, name string, c *interp.Call) interp.Value {
+	if name == "pipe" && g.current(an) && len(c.Spread) == 0 {
+		if result := g.pipe(an, c); result != nil {
+			return result
+		}
+	}
+	current := g.current(an)
+	an.lastGroupFunc = nil
+	result := an.groupMethod(g, name, c)
+	if current {
+		g.describeCall(an, name, c, result)
+	}
+	return result
+}
+
+func (an *analyzer) groupMethod(g *groups, name string, c *interp.Call) interp.Value {
 	var result interp.Value
 	reads := g.reads()
 	switch {
@@ -219,7 +237,7 @@ func (an *analyzer) callGroups(g *groups, name string, c *interp.Call) interp.Va
 		return &window{groups: g, kind: name, call: c}
 	case words.In(name, "rolling resample expanding ewm") && c.Keyword("on") == nil && an.scalarArguments(c):
 		further := *g
-		further.modelled = false
+		further.modelled, further.direct = false, false
 		return &further
 	case !g.modelled:
 	case pipeline.OfGroups.Takes(name) && len(c.Values()) == 0:

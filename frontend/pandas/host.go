@@ -64,6 +64,7 @@ func (an *analyzer) SetAttribute(of interp.Value, name string, arg interp.Argume
 func (an *analyzer) Item(of interp.Value, index interp.Argument, code *python.Subscript) interp.Value {
 	switch of := of.(type) {
 	case *tables.Table:
+		an.describeSelection(of, index, code)
 		return an.tableSubscript(of, index, code)
 	case indexed:
 		return of.subscript(an, index, code)

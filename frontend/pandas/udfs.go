@@ -218,7 +218,7 @@ func (an *analyzer) groupFunction(function interp.Value, extra *interp.Call, inp
 		an.groupParam = an.Add(&ops.Param{Name: "the group", Schema: schema})
 		return an.NewTable(tables.ViewOf(an.groupParam))
 	})
-	f.Given = given
+	f.Given, an.lastGroupFunc = given, f
 	return f
 }
 

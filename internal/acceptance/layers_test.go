@@ -20,6 +20,7 @@ var layers = []string{
 	"pipeline/ops frontend/python",
 	"symexec frontend/catalog frontend/python/interp",
 	"search/cost search/demand frontend/pycode frontend/python/stdlib frontend/python/fold frontend/pandas/reader",
+	"frontend/pandas/grouped",
 	"search/rules frontend/pandas/edit",
 	"search frontend/pandas/tables",
 	"frontend/pandas",

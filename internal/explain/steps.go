@@ -52,7 +52,7 @@ func stepsOf(plan, original *pipeline.Plan) []Step {
 	steps, shownAs := []Step{}, map[int]int{}
 	for _, n := range plan.Nodes {
 		slot, isSlot := n.Op.(*ops.Slot)
-		if _, touches := n.Op.(*ops.Touch); touches || isSlot && slot.Filter == nil {
+		if _, touches := n.Op.(*ops.Touch); touches || ops.GroupCallOf(n) != nil || isSlot && slot.Filter == nil {
 			shownAs[n.ID] = shownAs[n.Inputs[0].ID]
 			continue
 		}

@@ -9,4 +9,8 @@ var All = []Rule{
 	unreadRows,
 	unusedColumns,
 	lenientDrops,
+	groupBuiltins,
+	groupParts,
+	selectFirst,
+	slowGroupFunctions,
 }

@@ -87,3 +87,8 @@ func (tr *Tracker) IsJustAbove(slot *edit.StatementSlot, stmt python.Stmt) bool 
 	followsPrevious := slot.After && before != nil && slot.Stmt == before.Node
 	return slot.At.(place).SameScope(tr.Py.Here()) && (slot.Stmt == stmt || followsPrevious)
 }
+
+// WhenChangesAreKnown reports at the end of the run whether a new table may have been changed in place.
+func (tr *Tracker) WhenChangesAreKnown(t *Table, report func(changed bool)) {
+	tr.atEnd = append(tr.atEnd, func() { report(t.changedAt > 0 || t.Escaped) })
+}
