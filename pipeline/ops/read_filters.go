@@ -48,7 +48,7 @@ func (r *Read) Test(literal *pipeline.Expr) *pipeline.Expr {
 		return test
 	case test.Is("isin") && (excludes || !negated) && readerSet(r, stored, t, test.Args[1]):
 		return literal
-	case test.Is("!=") && t.Logic == pipeline.NALogic && !t.NotNull && !strings.Contains(t.Dtype, "[pyarrow]") && !r.SQL():
+	case test.Is("!=") && t.Logic == pipeline.NALogic && !t.NotNull && !r.loadsAsArrow(t) && !r.SQL():
 		return pipeline.True // a column without values may load as objects, whose nulls pass
 	case test.Is("!=") && test.Args[1].Overridable: // it becomes a list, whose type must be the column's
 		return pipeline.True
@@ -111,5 +111,13 @@ func readerSet(r *Read, stored Stored, t pipeline.Type, set *pipeline.Expr) bool
 		number, isNumber := item.Number()
 		// A caller may pass an empty list, on which the reader raises.
 		return item.Form != pipeline.Constant || item.Overridable || !readerValue(r, stored, t, item) || stored.Compared == pipeline.Float && isNumber && number == 0
+	})
+}
+
+// loadsAsArrow reports whether a column of this type has an Arrow dtype, whatever it holds.
+func (r *Read) loadsAsArrow(t pipeline.Type) bool {
+	return strings.Contains(t.Dtype, "[pyarrow]") || slices.ContainsFunc(r.Args, func(arg pipeline.Parameter) bool {
+		backend, _ := arg.Value.Text()
+		return arg.Name == "dtype_backend" && backend == "pyarrow"
 	})
 }

@@ -123,6 +123,9 @@ func (in *Interpreter) passed(v Value, isDefault bool) Value {
 	return NewSetting(e, in.SettingID(0, new(int)), Setting{})
 }
 
+// stepsOfASetting is its weight towards MaxSteps, which so bounds memory too: a setting keeps its parts alive.
+const stepsOfASetting = 2
+
 // maxSettingReads bounds the work for a value that a long computation gave. It counts as a setting of its own.
 const maxSettingReads = 40
 
@@ -132,6 +135,7 @@ func (in *Interpreter) throughNames(code python.Expr, v Value, since int) Value 
 	if in.options.CopiesConstants || since >= len(in.reads) || e == nil && !IsContainer(v) || python.IsDisplay(code) {
 		return v
 	}
+	in.steps += stepsOfASetting
 	id, derived, reads := 0, Setting{steady: true}, in.reads[since:]
 	long := len(reads) > maxSettingReads
 	if long {
@@ -160,7 +164,9 @@ func (in *Interpreter) throughNames(code python.Expr, v Value, since int) Value 
 		container.Named = container.Named || id != 0
 	default:
 		_, calls := code.(*python.Call)
-		if e.IsNamed() {
+		if own := SettingOf(e); own != nil && includesCalls(own.Calls, derived.Calls) {
+			return e
+		} else if e.IsNamed() {
 			return WithSetting(e, func(s *Setting) { s.Calls = WithCalls(s.Calls, derived.Calls) })
 		} else if id != 0 && (in.callback == nil || !calls) {
 			return NewSetting(e, in.SettingID(id, in.textOf(code)), derived)
@@ -192,20 +198,35 @@ func (in *Interpreter) holdsSettings(v Value) bool {
 	return false
 }
 
-// WithCalls unites two lists of runs.
+// WithCalls unites two lists of runs. It returns one of them where it can, since every value holds such a list.
 func WithCalls(calls, more []*Frame) []*Frame {
-	if len(calls) == 0 {
+	switch {
+	case len(calls) == 0:
+		return more
+	case includesCalls(calls, more):
+		return calls
+	case includesCalls(more, calls):
 		return more
 	}
-	calls = slices.Clip(calls)
+	united := slices.Clone(calls)
 	for _, call := range more {
-		// Of the runs that have ended, it only matters whether there is one that was no helper's.
-		needless := call.ended && (call.IsHelper || slices.ContainsFunc(calls, func(other *Frame) bool { return !other.IsHelper }))
-		if !needless && !slices.Contains(calls, call) {
-			calls = append(calls, call)
+		if !includesCall(united, call) {
+			united = append(united, call)
 		}
 	}
-	return calls
+	return united
+}
+
+func includesCalls(calls, others []*Frame) bool {
+	return !slices.ContainsFunc(others, func(call *Frame) bool { return !includesCall(calls, call) })
+}
+
+// includesCall asks of a run that has ended only whether there is one that was no helper's.
+func includesCall(calls []*Frame, call *Frame) bool {
+	if call.ended {
+		return call.IsHelper || slices.ContainsFunc(calls, func(other *Frame) bool { return !other.IsHelper })
+	}
+	return slices.Contains(calls, call)
 }
 
 // SettingsIn marks the constants among the parts of a named list or dict.
