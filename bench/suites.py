@@ -62,6 +62,8 @@ class Suite:
     @classmethod
     def lay_out(cls, name: str, data: Path, out: Path, only: list[str] | None) -> "Suite":
         folder = emptied(out / "work" / name)
+        # A repository of their own, or the ports in ours would count as importers of the scripts.
+        subprocess.run(["git", "init", "--quiet", folder], check=True)
         for file in data.iterdir():
             if file.name != "out.csv" and file.suffix != ".py":
                 (folder / file.name).symlink_to(file)
