@@ -10,6 +10,7 @@ import (
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
 	"magicpush/frontend/words"
+	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
 
@@ -23,8 +24,7 @@ func (g *groups) describeCall(an *analyzer, name string, c *interp.Call, result 
 		return
 	}
 	site := &edit.GroupCall{Call: c.Node, Narrowed: g.selected != nil && !g.single, KeyList: g.keyList}
-	site.Method, site.ListsUnobserved = name, !g.modelled || ops.MayListUnobserved(&g.Grouping, g.node.Schema)
-	if name == "aggregate" {
+	if site.Method = name; name == "aggregate" {
 		site.Method = "agg"
 	}
 	made := an.CachedView(t)
@@ -33,8 +33,9 @@ func (g *groups) describeCall(an *analyzer, name string, c *interp.Call, result 
 	}
 	call := grouped.Call{
 		Py: an.Py, Code: c.Node, Grouping: g.Grouping, Modelled: g.modelled, Labelled: g.labelled, Schema: g.node.Schema,
-		Selected: g.selected, Single: g.single, IsAttribute: isAttribute,
+		Selected: g.selected, Single: g.single, IsAttribute: isAttribute, NamesKeys: g.namesKeys, NamesColumn: g.namesColumn,
 	}
+	site.ListsUnobserved = call.MayListUnobserved()
 	switch site.Method {
 	case "agg":
 		for i, output := range g.wantedBy(an, c) {
@@ -80,7 +81,10 @@ func (an *analyzer) describeSelection(t *tables.Table, index interp.Argument, co
 	}
 	_, isLiteral := code.Index.(*python.Constant)
 	if g := whole.groups; (isLiteral || python.IsDotted(code.Index)) && !slices.Contains(g.keys.Names(), name) {
-		whole.site.Selection, whole.site.Selected = code, new(g.node.Schema.Type(name))
+		whole.site.Selection, whole.site.Selected = code, &pipeline.Type{}
+		if isLiteral {
+			*whole.site.Selected = g.node.Schema.Type(name)
+		}
 		an.Add(&ops.Touch{}, g.node).Origin = whole.site
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/grouped"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
@@ -34,6 +35,8 @@ type groups struct {
 	labelled bool
 	// direct is set for groupby itself, as against a window or resample on it, and keyList when it lists its keys.
 	direct, keyList bool
+	// namesKeys and namesColumn are set when a variable gives those, and so may come to give others.
+	namesKeys, namesColumn bool
 	// receiver is the code of the table, in the run that frame is.
 	receiver python.Expr
 	frame    *interp.Frame
@@ -63,6 +66,7 @@ func (an *analyzer) group(t *tables.Table, m *interp.Method, c *interp.Call) int
 	}
 	keys, isList := an.Py.KnownItems(o.value("by"))
 	g.direct, g.keyList = m.Name == "groupby", isList
+	g.namesKeys = !grouped.IsLiteral(o.Arguments["by"].Node)
 	keys = an.Py.SettingsIn(o.value("by"), keys)
 	if !isList && o.value("by") != nil && o.Given("by") {
 		keys = []interp.Value{o.value("by")}
@@ -148,6 +152,7 @@ func (g *groups) subscript(an *analyzer, index interp.Argument, _ *python.Subscr
 	}
 	selection := *g
 	selection.selected, selection.single = names, !interp.IsContainer(index.Value)
+	selection.namesColumn = index.Node != nil && !grouped.IsLiteral(index.Node)
 	an.Add(&ops.Touch{Present: names}, g.node)
 	return &selection
 }

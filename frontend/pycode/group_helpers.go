@@ -6,9 +6,14 @@ var BuiltinIfExact = &Helper{
 	Name: "builtin_if_exact", Parameters: "groups, how", Builtins: "len getattr",
 	Doc: "The name of a built-in if it gives just what the Series' method would, else that method.",
 	Body: `
-dtypes = ["int64", "bool"] if how == "sum" else ["int64"] + ["float64"] * (how != "cumsum")
-dtypes += ["object", "str"] * (how in ("count", "nunique", "size"))
-if groups.obj.dtype.name in dtypes and 0 < len(groups.size()) == groups.ngroup().nunique():
+s = groups.obj
+if how in ("count", "nunique", "size"):
+	exact = s.dtype.name in ("int64", "float64", "object", "str")
+elif s.dtype == "int64":
+	exact = s.abs().max() < 2**53
+else:
+	exact = s.dtype == ("bool" if how == "sum" else "float64") and how != "cumsum"
+if exact and 0 < len(groups.size()) == groups.ngroup().nunique():
 	return how
 return len if how == "size" else lambda s: getattr(s, how)()
 `,
@@ -33,8 +38,8 @@ def each(s, how):
 	if how in ("size", "count", "nunique"):
 		counts = by.agg(how).reindex(range(len(keys)), fill_value=0).astype("int64")
 		return counts.array if how == "count" else counts.tolist()
-	plain = s.dtype.name.split("[")[0] in ("int64", "float64", "datetime64", "timedelta64")
-	plain = plain and "pyarrow" not in s.dtype.name
+	plain = s.dtype == "float64" or s.dtype.name.startswith(("datetime64", "timedelta64"))
+	plain = plain or s.dtype == "int64" and s.abs().max() < 2**53
 	if how == "sort_values":
 		return s.sort_values() if plain else pd.concat(part.sort_values() for _, part in by)
 	if how in ("diff", "shift"):

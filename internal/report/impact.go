@@ -12,7 +12,7 @@ import (
 // filters in a reader, or drops at least half of a reader's columns.
 func ImpactOf(d *rules.Decision) Impact {
 	if d.Kind == rules.ReaderFilter || d.Total > 0 && 2*d.Dropped >= d.Total || slices.ContainsFunc(d.Spares, heavy) ||
-		slices.ContainsFunc(d.Places, rules.IsReader) {
+		slices.ContainsFunc(d.Places, rules.IsReader) || ops.GroupCallOf(d.Node) != nil {
 		return High
 	}
 	return Low

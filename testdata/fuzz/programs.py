@@ -18,7 +18,7 @@ from stages import COSTLY_STEPS
 FOCUSES = (
     *COSTLY_STEPS,
     *"keys columns readers flow structures edits figures notebooks modules".split(),
-    *"settings types uneven order labels options".split(),
+    *"group-functions settings types uneven order labels options".split(),
 )
 DRIVER = "driver.py"
 LATER_CHANGES = ("constant", "setting", "argument", "column-list", "query-text")

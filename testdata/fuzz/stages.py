@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import frame_steps as frames
+import group_functions
 import group_steps as grouped
 import row_steps as rows
 import table_steps as tables
@@ -52,6 +53,12 @@ COSTLY_STEPS: dict[str, Weights] = {
         grouped.by_period: 0.5,
         uneven.dtype_by_group: 1.5,
         uneven.columns_by_group: 0.5,
+    },
+    "group-functions": {
+        group_functions.builtin_lambda: 3,
+        group_functions.filter_lambda: 1,
+        group_functions.several_values: 3,
+        group_functions.select_afterwards: 1,
     },
     "folds": {grouped.fold: 6},
     "sorts": {tables.sort: 4, tables.top_rows: 2, tables.drop_duplicates: 2.5},

@@ -25,6 +25,8 @@ type Call struct {
 	// Selected is nil for all columns. With Single set, its one column is a Series.
 	Selected []pipeline.Name
 	Single   bool
+	// NamesKeys and NamesColumn are set when a variable gives those, and so may come to give others.
+	NamesKeys, NamesColumn bool
 	Given    []Given
 	// IsAttribute reports whether frames have an attribute that hides a column of that name.
 	IsAttribute func(name string) bool
@@ -66,7 +68,9 @@ func (c *Call) Describe(method string) (d Description) {
 		if c.Single {
 			given.Input = c.Selected[0]
 		}
-		f.Input = c.Schema.Type(given.Input)
+		if column := args[i].Column; !c.NamesColumn && (column == nil || IsLiteral(column)) {
+			f.Input = c.Schema.Type(given.Input)
+		}
 		c.describe(&d, &f, method, given, args[i].Function)
 		// Those that a helper makes are respelled already.
 		_, isOwn := given.Function.(*interp.Function)
@@ -107,7 +111,7 @@ func (c *Call) describe(d *Description, f *ops.GroupFunction, method string, giv
 	switch {
 	case given.Func == nil || !given.Func.Pure:
 		f.Stays = f.Name + " may have effects, or cannot be followed"
-	case !simple || !c.Labelled || ops.MayListUnobserved(&c.Grouping, c.Schema):
+	case !simple || !c.Labelled || c.MayListUnobserved():
 		f.Stays = "these options of groupby decide which groups there are, or how the result is labelled"
 	case function.Scope.Doc != c.Py.File() || function.Decorated || isLambda != (function.Node == python.Node(code)) ||
 		!isLambda && !isNamed(code, function.Name):
@@ -119,6 +123,24 @@ func (c *Call) describe(d *Description, f *ops.GroupFunction, method string, giv
 	}
 }
 
+// MayListUnobserved reports whether a group may have no row.
+func (c *Call) MayListUnobserved() bool {
+	grouping := c.Grouping
+	if c.NamesKeys {
+		grouping.Keys = slices.Concat(c.Keys, c.Schema.Names())
+	}
+	return !c.Modelled || ops.MayListUnobserved(&grouping, c.Schema)
+}
+
+// IsLiteral reports whether code is a constant or a list of constants.
+func IsLiteral(code python.Expr) bool {
+	if list, ok := code.(*python.List); ok {
+		return !slices.ContainsFunc(list.Elts, func(item python.Expr) bool { return !IsLiteral(item) })
+	}
+	_, ok := code.(*python.Constant)
+	return ok
+}
+
 // masksRows completes the test of a filter, and reports whether transform gives each row its group's exact value.
 func (c *Call) masksRows(test *Test) bool {
 	if test.Column == nil {
@@ -128,8 +150,9 @@ func (c *Call) masksRows(test *Test) bool {
 		return key.IsLevel() || c.Schema.Type(key).MayBeCategory()
 	})
 	// A row without a group makes floats of ints.
-	exact := pipeline.Aggregates[test.Builtin].Counts || test.Input.Kind == pipeline.Float || len(c.Grouped(c.Schema)) == 0
-	return plainKeys && exact
+	exact := pipeline.Aggregates[test.Builtin].Counts || test.Input.Kind == pipeline.Float ||
+		len(c.Grouped(c.Schema)) == 0 && !c.NamesKeys
+	return plainKeys && exact && !c.MayListUnobserved()
 }
 
 // OfEveryColumn names the aggregate that the call takes of each column by itself, "agg" for a lambda, or "".
@@ -140,7 +163,7 @@ func (c *Call) OfEveryColumn(method string) string {
 	case method != "agg" && len(args) == 0 && pipeline.OfGroups.Takes(method):
 		return method
 	case method != "agg" || len(args) != 1:
-	case c.group(nil).OnlyReads(args[0]) && !ops.MayListUnobserved(&c.Grouping, c.Schema):
+	case c.group(nil).OnlyReads(args[0]) && !c.MayListUnobserved():
 		return method
 	default:
 		if text, ok := args[0].(*python.Constant); ok && pipeline.OfGroups.Takes(text.Text) {
@@ -156,7 +179,9 @@ func (c *Call) group(function *interp.Function) *Group {
 	g := &Group{Doc: c.Py.File(), Selected: c.Selected != nil}
 	g.Len, g.NewSeries = cmp.Or(here.Library("builtins.len"), " "), here.Library("pandas.Series")
 	if c.Single {
-		g.Series = new(c.Schema.Type(c.Selected[0]))
+		if g.Series = new(c.Schema.Type(c.Selected[0])); c.NamesColumn {
+			g.Series = &pipeline.Type{}
+		}
 	}
 	outer := func(name string) *pipeline.Expr {
 		if function == nil {
