@@ -90,6 +90,8 @@ type analyzer struct {
 	columnSetBy map[*interp.Statement]*pipeline.Node
 	// byAttribute and bySubscript count the two ways to write a column.
 	byAttribute, bySubscript int
+	// receivers holds the tables on which each call that may loop over rows was made.
+	receivers map[*python.Call][]tables.View
 	// unordered is set once a reader gives columns whose order is not known.
 	unordered bool
 	// mergeHelper is the one that the script defines at its top level, or nil.
@@ -100,7 +102,7 @@ type analyzer struct {
 
 func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *analyzer {
 	return &analyzer{
-		Options: options, Tracker: tables.NewTracker(doc, plan),
+		Options: options, Tracker: tables.NewTracker(doc, plan), receivers: map[*python.Call][]tables.View{},
 		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
 	}
 }
@@ -117,6 +119,9 @@ func Analyze(doc *python.Document, options Options) *Analysis {
 	}
 	an.Plan.Gaps = an.Py.Summary().Gaps
 	an.Finish()
+	if !options.CopiesConstants {
+		an.addRowLoops()
+	}
 	return &Analysis{Plan: an.Plan, Notes: an.notes, script: an.forEditor()}
 }
 

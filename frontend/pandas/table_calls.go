@@ -59,6 +59,7 @@ func (an *analyzer) callTable(t *tables.Table, m *interp.Method, c *interp.Call)
 		}
 	}
 	v, name := an.RefreshView(t), m.Name
+	an.noteReceiver(v, name, c)
 	if name == "progress_apply" {
 		an.Py.NoteEffect()
 		return an.unmodelledMethod(t, "apply", c)

@@ -51,6 +51,10 @@ func stepsOf(plan, original *pipeline.Plan) []Step {
 	}
 	steps, shownAs := []Step{}, map[int]int{}
 	for _, n := range plan.Nodes {
+		switch n.Op.(type) {
+		case *ops.RowLoop, *ops.LightLoop:
+			continue // other steps show what it computes
+		}
 		slot, isSlot := n.Op.(*ops.Slot)
 		if _, touches := n.Op.(*ops.Touch); touches || isSlot && slot.Filter == nil {
 			shownAs[n.ID] = shownAs[n.Inputs[0].ID]

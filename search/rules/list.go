@@ -9,4 +9,8 @@ var All = []Rule{
 	unreadRows,
 	unusedColumns,
 	lenientDrops,
+	rowApply, // these take what the others leave
+	iterrows,
+	indexLoop,
+	seriesOfCell,
 }

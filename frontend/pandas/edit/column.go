@@ -22,11 +22,8 @@ func (s *Column) applied(w *writer) python.Expr {
 	if !ok || !python.IsName(s.Target.Value) {
 		return nil
 	}
-	method, ok := call.Func.(*python.Attribute)
-	if !ok {
-		return nil
-	}
-	frame := method.Value
+	applied := w.receiverOf(call)
+	frame := applied
 	switch column := frame.(type) {
 	case *python.Subscript:
 		frame = column.Value
@@ -36,7 +33,7 @@ func (s *Column) applied(w *writer) python.Expr {
 	if !python.IsName(frame) || w.Doc.Slice(frame.Range()) != w.Doc.Slice(s.Target.Value.Range()) {
 		return nil
 	}
-	return method.Value
+	return applied
 }
 
 func (s *Column) appliesDirectly(w *writer, e *pipeline.Expr) bool {

@@ -91,6 +91,9 @@ func (s *Script) Freeze() {
 	}
 	keys, steps := s.sites()
 	for _, key := range keys {
+		if _, ok := steps[key][0].Origin.(interface{ everyRun() }); ok {
+			continue
+		}
 		runsUnseen := slices.ContainsFunc(s.Unseen, func(span python.Span) bool { return span.Contains(key.node.Range()) })
 		anyFrozen := slices.ContainsFunc(steps[key], func(n *pipeline.Node) bool { return n.Frozen })
 		if len(steps[key]) != s.Runs[key.node] || runsUnseen || anyFrozen {
