@@ -21,7 +21,7 @@ var layers = []string{
 	"symexec frontend/catalog frontend/python/interp",
 	"search/cost search/demand frontend/pycode frontend/python/stdlib frontend/python/fold frontend/pandas/reader",
 	"frontend/pandas/grouped",
-	"search/rules frontend/pandas/edit",
+	"search/rules frontend/pandas/rowloops frontend/pandas/edit",
 	"search frontend/pandas/tables",
 	"frontend/pandas",
 	"frontend/plan internal/config internal/counterexample internal/emit internal/plantest",

@@ -22,7 +22,7 @@ var groupBuiltins = Rule{Propose: nameBuiltins, Reports: []*Info{{
 }}}
 
 // worthAHelper is the share of the time from which a function of groups justifies a helper, or advice.
-const worthAHelper = 0.1
+const worthAHelper = 0.05
 
 // groupCalls visits the calls on groups that are still as they were written.
 func groupCalls(a *Analysis, visit func(*pipeline.Node, *ops.GroupCall)) {

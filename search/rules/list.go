@@ -13,4 +13,8 @@ var All = []Rule{
 	groupParts,
 	selectFirst,
 	slowGroupFunctions,
+	rowApply, // these take what the others leave
+	iterrows,
+	indexLoop,
+	seriesOfCell,
 }

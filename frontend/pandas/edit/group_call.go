@@ -73,9 +73,7 @@ func (s *GroupCall) asBuiltins(w *writer, spellings []ops.Spelling) (edits []pyt
 	receiver, method := s.parts()
 	groups := w.Doc.Slice(receiver.Range())
 	if slices.Contains(spellings, ops.AsGuardedBuiltin) && !python.IsName(receiver) {
-		groups = w.unusedName("g")
-		edits = append(edits, python.Edit{Span: method, Text: "pipe(lambda " + groups + ": " + groups + "." + w.Doc.Slice(method)})
-		edits = append(edits, insertion(s.Call.End, ")"))
+		groups = w.unusedName("groups")
 	}
 	for i, spelling := range spellings {
 		if spelling == ops.AsWritten {
@@ -102,7 +100,27 @@ func (s *GroupCall) asBuiltins(w *writer, spellings []ops.Spelling) (edits []pyt
 		}
 		edits = append(edits, edit)
 	}
-	return edits, true
+	if groups == w.Doc.Slice(receiver.Range()) {
+		if slices.Contains(spellings, ops.AsGuardedBuiltin) && w.overflows(s.Call.End, edits, 0) {
+			edits = append(w.oneToALine(s.Call, 1), edits...)
+		}
+		return edits, true
+	}
+	return s.piped(w, groups, edits), true
+}
+
+// piped gives the groups a name within the call, which has some other edits.
+func (s *GroupCall) piped(w *writer, groups string, edits []python.Edit) []python.Edit {
+	_, method := s.parts()
+	opening, closing := "lambda "+groups+": "+groups+"."+w.Doc.Slice(method), ")"
+	if w.onOneLine(s.Call) && w.overflows(s.Call.End, edits, len("pipe("+opening)) {
+		indent := w.lineBreak(s.Call.End, 1)
+		if len(indent+opening)+s.Call.End-method.End+growth(edits) > maxLine {
+			edits = append(w.oneToALine(s.Call, 2), edits...)
+		}
+		opening, closing = indent+opening, w.lineBreak(s.Call.End, 0)+closing
+	}
+	return append(edits, python.Edit{Span: method, Text: "pipe(" + opening}, insertion(s.Call.End, closing))
 }
 
 // isLabel reports whether code is a literal or a name, which can be written twice.
@@ -125,19 +143,22 @@ func (s *GroupCall) asMask(w *writer) ([]python.Edit, bool) {
 		return nil, false
 	}
 	table := w.Doc.Slice(attribute.Value.Range())
-	opening := "loc[" + table + "."
+	opening := table + "."
 	if !python.IsName(attribute.Value) || s.Slot != nil && w.differs(s.Slot) {
 		table = w.unusedName("d")
-		opening = "loc[lambda " + table + ": " + table + "."
+		opening = "lambda " + table + ": " + table + "."
 	}
 	mask := column + ".transform(" + w.quote(s.Test.Builtin) + ") " + s.Test.Operator + " " +
-		w.Doc.Slice(s.Test.Bound.Outer()) + "]"
-	if s.Changed && !w.LowestPandas.AtLeast(3, 0) {
+		w.Doc.Slice(s.Test.Bound.Outer())
+	tail := python.Span{Start: groupby.End, End: s.Call.End}
+	start := attribute.End - len(attribute.Attr)
+	if w.Doc.Line(start).End >= tail.End && w.overflows(start, []python.Edit{{Span: tail, Text: mask}}, len(opening)) {
+		opening, mask = w.lineBreak(start, 1)+opening, mask+w.lineBreak(start, 0)
+	}
+	if mask += "]"; s.Changed && !w.LowestPandas.AtLeast(3, 0) {
 		mask += ".copy(deep=False)" // or pandas 2 warns of a change to a slice
 	}
-	tail := python.Span{Start: groupby.End, End: s.Call.End}
-	return []python.Edit{insertion(attribute.End-len(attribute.Attr), opening), {Span: tail, Text: mask}},
-		!w.holdsComment(tail)
+	return []python.Edit{insertion(start, "loc["+opening), {Span: tail, Text: mask}}, !w.holdsComment(tail)
 }
 
 // testedColumn selects the column of the test from the groups, or for their size the first key. It is "" if it cannot.

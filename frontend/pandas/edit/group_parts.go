@@ -16,6 +16,11 @@ func (s *GroupCall) inParts(w *writer) ([]python.Edit, bool) {
 	_, method := s.parts()
 	edits := []python.Edit{{Span: method, Text: "pipe"}, w.prependArgument(s.Call, helper)}
 	split := &splitWriter{writer: w, Split: s.Split}
+	_, isLambda := s.Split.Function.(*python.Lambda)
+	if !isLambda && w.onOneLine(s.Call) && w.overflows(s.Call.End, edits, 0) {
+		edits[1].Text = w.lineBreak(s.Call.End, 1) + edits[1].Text
+		edits = append(edits, insertion(s.Call.End-1, w.lineBreak(s.Call.End, 0)))
+	}
 	if !ok || !split.prepare() {
 		return nil, false
 	}
@@ -120,8 +125,7 @@ func (w *splitWriter) arguments() (names string, values []string) {
 
 // tuple writes items one to a line, for code on the line of an offset.
 func (w *splitWriter) tuple(offset int, items []string) string {
-	newline := w.Doc.Newline(offset) + w.Doc.Indent(offset)
-	inner := newline + w.step(offset)
+	newline, inner := w.lineBreak(offset, 0), w.lineBreak(offset, 1)
 	return "(" + inner + strings.Join(items, ","+inner) + "," + newline + ")"
 }
 
@@ -153,17 +157,36 @@ func (w *splitWriter) dedentRecords() {
 	}
 }
 
+// breakRecord gives each entry of a dict a line, if all of them do not fit on one behind some other code.
+func (w *splitWriter) breakRecord(record *python.Call, behind int) {
+	mapping := record.Args[0].(*python.Dict)
+	if code := w.edited(mapping.Span, w.second); behind+len(code) > maxLine && !strings.Contains(code, "\n") {
+		var entries []python.Span
+		for i, key := range mapping.Keys {
+			entries = append(entries, python.Span{Start: key.Outer().Start, End: mapping.Values[i].Outer().End})
+		}
+		w.second = append(w.second, w.itemsToLines(mapping.Start+1, entries, mapping.End-1, 1)...)
+	}
+}
+
 func (w *splitWriter) lambda(lambda *python.Lambda) python.Edit {
 	w.dedentRecords()
 	names, values := w.arguments()
 	body := lambda.Body.Outer()
-	finish := "lambda " + names + ": " + w.indented(w.edited(body, w.second), body.Start)
+	finish := "lambda " + names + ": "
+	if len(w.Records) == 1 && w.Records[0] == lambda.Body {
+		w.breakRecord(w.Records[0], len(w.lineBreak(body.Start, 1)+finish))
+	}
+	finish += w.indented(w.edited(body, w.second), body.Start)
 	return python.Edit{Span: body, Text: w.tuple(body.Start, slices.Insert(values, 0, finish))}
 }
 
 // definition rewrites the statements of a function, each with the comments that lead up to it.
 func (w *splitWriter) definition(definition *python.FunctionDef) (python.Edit, bool) {
 	w.dedentRecords()
+	for _, record := range w.Records {
+		w.breakRecord(record, len(w.lineBreak(record.Start, 1)+"return "))
+	}
 	body := definition.Body
 	if grouped.IsDocstring(body[0]) {
 		body = body[1:]

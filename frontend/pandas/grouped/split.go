@@ -269,7 +269,7 @@ func (s *splitter) aggregate(code python.Expr, always bool) bool {
 		return false
 	}
 	// What ran for some groups only must not raise or warn on the others.
-	exists := python.IsName(operand) || isNamed(container(operand), s.Param.Name) && of.numbers
+	exists := python.IsName(operand) || python.IsName(container(operand)) && of.numbers
 	harmless := how == "size" || how == "count" || of.numbers && words.In(how, "sum min max mean nunique")
 	if !always && (!exists || !harmless) {
 		return false
