@@ -19,47 +19,56 @@ return len if how == "size" else lambda s: getattr(s, how)()
 `,
 }
 
-// ApplyInParts runs a function that has been split. Its each gives, for every group, the very value that the method
-// of a Series gives: numpy adds up a group as Series.sum has it do, which the built-in sum of groups does not.
-// Rows of numbers are stacked as apply stacks them, and any other results are left to apply itself.
+// ApplyInParts runs a function that has been split. It lays the groups end to end, so that each is a slice of any
+// column. numpy then gives the very value that the method of a Series gives, which the built-in sum and diff of groups
+// do not. Rows of numbers are stacked as apply stacks them, and any other results are left to apply itself.
 var ApplyInParts = &Helper{
 	Name: "apply_in_parts", Parameters: "groups, f, **options",
-	Builtins: "len range getattr list map isinstance dict type iter next",
+	Builtins: "len range getattr list set map zip isinstance dict type iter next",
 	Doc:      "groups.apply, where f(table, each) gives a function and its arguments for all groups.",
 	Body: `
-keys, ids = groups.size().index, groups.ngroup().to_numpy()
-if keys.empty:
+sizes, ids = groups.size(), groups.ngroup().to_numpy()
+if sizes.empty:
 	return groups.apply(f, **options)
 
 def each(s, how):
 	if how == "group":
 		return [group for _, group in groups]
-	by = s.groupby(ids[s.index])
-	if how in ("size", "count", "nunique"):
-		counts = by.agg(how).reindex(range(len(keys)), fill_value=0).astype("int64")
-		return counts.array if how == "count" else counts.tolist()
-	plain = s.dtype == "float64" or s.dtype.name.startswith(("datetime64", "timedelta64"))
-	plain = plain or s.dtype == "int64" and s.abs().max() < 2**53
-	if how == "sort_values":
-		return s.sort_values() if plain else pd.concat(part.sort_values() for _, part in by)
-	if how in ("diff", "shift"):
-		return by.transform(how if plain else lambda part: getattr(part, how)())
-	if how in ("min", "max") and plain and by.ngroups == len(keys):
-		return by.agg(how).array
-	places = [by.indices.get(i, []) for i in range(len(keys))]
-	if how == "sum" and s.dtype.name in ("bool", "int64", "float64"):
-		values = s.fillna(0).to_numpy()  # the built-in would add floats in another order
-		return [values[at].sum() for at in places]
-	return [getattr(s.iloc[at], how)() for at in places]
+	plain = how != "size" and s.dtype.name in ("bool", "int64", "float64")
+	if how in ("count", "nunique") or plain and how in ("min", "max"):
+		s = s.dropna()
+	own = ids[s.index]
+	ends = own.searchsorted(range(len(sizes) + 1)).tolist()
+	spans = list(zip(ends, ends[1:]))
+	if how in ("size", "count"):
+		counts = [end - start for start, end in spans]
+		return counts if how == "size" else pd.Series(counts).array
+	if how == "nunique":
+		codes = s.factorize()[0].tolist()
+		return [len(set(codes[start:end])) for start, end in spans]
+	if how in ("sort_values", "diff", "shift"):
+		if s.dtype.name.split("[")[0] not in ("datetime64", "timedelta64") and not plain:
+			return pd.concat(getattr(s.iloc[start:end], how)() for start, end in spans)
+		if how != "sort_values":
+			return getattr(s, how)().mask(~pd.Index(own).duplicated())
+		order = s.values.argsort()
+		return s.iloc[order[own[order].argsort(kind="stable")]]
+	if not plain or how not in ("min", "max", "sum"):
+		return [getattr(s.iloc[start:end], how)() for start, end in spans]
+	values = s.where(s.notna(), 0).to_numpy() if s.hasnans else s.to_numpy()
+	parts = [values[start:end] for start, end in spans]
+	return [getattr(part if len(part) else s.iloc[:0], how)() for part in parts]
 
-finish, *parts = f(groups.obj.reset_index(drop=True)[ids >= 0], each)
+order = ids.argsort(kind="stable")[: sizes.sum()]  # rows without a group come last
+finish, *parts = f(groups.obj.reset_index(drop=True).take(order), each)
 rows = list(map(finish, *parts))
-if isinstance(rows[0], dict):
-	types = {type(value).__name__ for row in rows for value in row.values()}
-	if types <= {"int", "int64", "float", "float64"}:
-		return pd.DataFrame(pd.DataFrame(rows).to_numpy().copy(), keys, list(rows[0]))
-	rows = map(pd.Series, rows)
-results = iter(rows)
-return groups.apply(lambda _: next(results), **options)
+are_dicts = isinstance(rows[0], dict)
+cells = [cell for row in rows for cell in row.values()] if are_dicts else rows
+if not {type(cell).__name__ for cell in cells} <= {"int", "int64", "float", "float64"}:
+	results = map(pd.Series, rows) if are_dicts else iter(rows)
+	return groups.apply(lambda _: next(results), **options)
+if are_dicts:
+	return pd.DataFrame(pd.DataFrame(rows).to_numpy().copy(), sizes.index, list(rows[0]))
+return pd.Series(rows, sizes.index, name=sizes.name)
 `,
 }

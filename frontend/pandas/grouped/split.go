@@ -78,7 +78,7 @@ func (g *Group) Split(function python.Node, scalar bool) (split *Split, why stri
 		}
 	}
 	if !slices.ContainsFunc(s.Parts, func(p *Part) bool { return words.In(p.How, "size count nunique min max sum") }) {
-		return nil, "no built-in gives any of its values to the last digit"
+		return nil, "none of its aggregates can be computed faster to the last digit"
 	}
 	s.Each, s.Finish = s.freeName("each"), s.freeName("finish")
 	return &s.Split, ""
