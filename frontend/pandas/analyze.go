@@ -90,8 +90,8 @@ type analyzer struct {
 	columnSetBy map[*interp.Statement]*pipeline.Node
 	// byAttribute and bySubscript count the two ways to write a column.
 	byAttribute, bySubscript int
-	// receivers holds the tables on which each call that may loop over rows was made.
-	receivers map[*python.Call][]tables.View
+	// receivers holds the tables that each call of a method, and each subscript, was made on.
+	receivers map[python.Node][]tables.View
 	// unordered is set once a reader gives columns whose order is not known.
 	unordered bool
 	// mergeHelper is the one that the script defines at its top level, or nil.
@@ -102,7 +102,7 @@ type analyzer struct {
 
 func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *analyzer {
 	return &analyzer{
-		Options: options, Tracker: tables.NewTracker(doc, plan), receivers: map[*python.Call][]tables.View{},
+		Options: options, Tracker: tables.NewTracker(doc, plan), receivers: map[python.Node][]tables.View{},
 		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
 	}
 }

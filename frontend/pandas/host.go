@@ -62,6 +62,9 @@ func (an *analyzer) SetAttribute(of interp.Value, name string, arg interp.Argume
 }
 
 func (an *analyzer) Item(of interp.Value, index interp.Argument, code *python.Subscript) interp.Value {
+	if code != nil {
+		an.noteReceiver(code, of)
+	}
 	switch of := of.(type) {
 	case *tables.Table:
 		return an.tableSubscript(of, index, code)

@@ -59,7 +59,9 @@ func (an *analyzer) callTable(t *tables.Table, m *interp.Method, c *interp.Call)
 		}
 	}
 	v, name := an.RefreshView(t), m.Name
-	an.noteReceiver(v, name, c)
+	if c.Node != nil {
+		an.noteReceiver(c.Node, t)
+	}
 	if name == "progress_apply" {
 		an.Py.NoteEffect()
 		return an.unmodelledMethod(t, "apply", c)

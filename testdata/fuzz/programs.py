@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import aimed
+import row_loops
 import settings
 import shapes
 import structures
@@ -17,6 +18,7 @@ from stages import COSTLY_STEPS
 
 FOCUSES = (
     *COSTLY_STEPS,
+    "rows",
     *"keys columns readers flow structures edits figures notebooks modules".split(),
     *"settings types uneven order labels options".split(),
 )
@@ -104,6 +106,7 @@ FLOW_SHAPES: Shapes = {
 ANY_SHAPE: Shapes = (
     FLOW_SHAPES
     | STRUCTURES
+    | row_loops.SHAPES
     | AIMED_SHAPES
     | {
         shapes.straight: 64,
@@ -132,6 +135,7 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
         aimed.reader_filter: 4,
     },
     "flow": FLOW_SHAPES,
+    "rows": row_loops.SHAPES,
     "structures": STRUCTURES,
     "edits": AIMED_SHAPES,
     "settings": {shapes.straight: 3, aimed.reader_filter: 3, aimed.tested_type: 1, shapes.grouped_series: 1},

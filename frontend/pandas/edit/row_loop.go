@@ -53,8 +53,7 @@ func (s *HelpedMethod) edits(w *writer, _, _ *pipeline.Node) (edits []python.Edi
 	if len(arguments) > 0 {
 		rest, separator = arguments[0].Start, w.separatorAt(arguments[0].Start)
 	}
-	// An f-string may print the text of its field.
-	ok = ok && method.Outer() == method.Span && !strings.HasPrefix(strings.TrimSpace(w.Doc.Text[s.Call.End:]), "=")
+	ok = ok && method.Outer() == method.Span && !w.isShownAsText(s.Call)
 	attribute := python.Span{Start: method.End - len(method.Attr), End: method.End}
 	opening := python.Span{Start: receiver.End, End: rest}
 	switch {

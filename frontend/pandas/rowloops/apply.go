@@ -24,13 +24,13 @@ func (f *finder) apply(call *python.Call) *Loop {
 		function = call.Args[0]
 	}
 	if len(call.Args) == 2 {
-		axis, loop.Axis = call.Args[1], call.Args[1].Outer()
+		axis, loop.Implied = call.Args[1], call.Args[1].Outer()
 	}
 	check := &rowCheck{finder: f}
 	for i, keyword := range call.Keywords {
 		switch name := keyword.Name; {
 		case name == "axis":
-			axis, loop.Axis = keyword.Value, keyword
+			axis, loop.Implied = keyword.Value, keyword
 		case name == "func" && i == 0:
 			function = keyword.Value
 		case name == "result_type" && isText(keyword.Value, "reduce") && methodName(call) == "apply":
@@ -61,7 +61,7 @@ func (f *finder) apply(call *python.Call) *Loop {
 			}
 		}
 	}
-	loop.Use, loop.Why = check.use, check.why
+	loop.Use, loop.Why = uint8(check.use), check.why
 	return loop
 }
 
@@ -130,8 +130,13 @@ func (f *file) isPlain(e python.Expr) bool {
 
 func isFresh(e python.Expr) bool {
 	switch e := e.(type) {
-	case *python.Constant, *python.JoinedStr, *python.Dict, *python.List, *python.Set, *python.Comprehension, *python.BinOp:
+	case *python.Constant, *python.JoinedStr, *python.Dict, *python.List, *python.Set, *python.Comprehension:
 		return true
+	case *python.UnaryOp:
+		return isFresh(e.Operand)
+	case *python.BinOp:
+		_, isList := e.Left.(*python.List)
+		return isList || isFresh(e.Left) && isFresh(e.Right)
 	case *python.Call:
 		return plainMakers[calleeName(e)]
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline/ops"
 )
@@ -19,20 +18,23 @@ type Loop struct {
 	Node python.Node
 	// Why says what needs pandas' own objects, or is empty.
 	Why string
-	// Use is what the code does with a row.
-	Use pycode.RowUse
-	// Axis is the argument of apply that gives it.
-	Axis python.Node
+	// Use is the pycode.RowUse or, for an index loop, the pycode.CellUse that its helper must allow for.
+	Use uint8
+	// Implied is the argument of the method that its helper does not take, or nil.
+	Implied python.Node
+	// Frames is the frame's variable in each look-up of an index loop, and LookUps the first subscript of each.
+	Frames  []*python.Name
+	LookUps []python.Node
 }
 
 // Facts is what the run of a script adds to its syntax.
 type Facts struct {
-	// IsSeriesAttribute reports whether row.name is something other than a cell.
-	IsSeriesAttribute func(name string) bool
+	// These report whether an attribute of a row or a frame is something other than a cell or a column.
+	IsSeriesAttribute, IsFrameAttribute func(name string) bool
 	// IsKept reports whether code outside the file can use a top-level name.
 	IsKept func(name string) bool
-	// IsFrame reports whether a method is known to be called on a frame.
-	IsFrame func(*python.Call) bool
+	// IsFrame reports whether a call of a method, or a subscript, is known to be one of a frame.
+	IsFrame func(python.Node) bool
 	// Imported finds the user's function that a dotted name from an import means, or gives nil.
 	Imported func(python.Expr) (*python.Document, python.Node)
 	// Library gives the dotted name that code means at the top level, or "".
@@ -45,11 +47,13 @@ type finder struct {
 	Facts
 	main  *file
 	files map[*python.Document]*file
+	// claimed holds the look-ups that an outer loop takes care of.
+	claimed map[*python.Name]bool
 }
 
 // Find lists the loops of a script in the order of its text.
 func Find(doc *python.Document, facts Facts) (loops []*Loop) {
-	f := &finder{Facts: facts, main: &file{Document: doc}}
+	f := &finder{Facts: facts, main: &file{Document: doc}, claimed: map[*python.Name]bool{}}
 	f.files = map[*python.Document]*file{doc: f.main}
 	python.Walk(doc.Module, func(n python.Node) bool {
 		var loop *Loop
@@ -58,6 +62,10 @@ func Find(doc *python.Document, facts Facts) (loops []*Loop) {
 			return !slices.Contains(f.Skipped, python.Node(n))
 		case *python.Call:
 			loop = f.ofCall(n)
+		case *python.For:
+			loop = f.index(n, n.Iter)
+		case *python.Comprehension:
+			loop = f.index(n, n.Clauses[0].Iter)
 		}
 		if loop != nil {
 			loops = append(loops, loop)
@@ -71,10 +79,17 @@ func (f *finder) ofCall(call *python.Call) *Loop {
 	switch name := methodName(call); {
 	case name == "iterrows" && len(call.Args)+len(call.Keywords) == 0:
 		return f.iterrows(call)
+	case name == "apply" && len(call.Args) == 1 && len(call.Keywords) == 0:
+		return f.spread(call)
 	case name == "apply", (name == "agg" || name == "aggregate") && f.IsFrame(call):
 		return f.apply(call)
 	}
 	return nil
+}
+
+// isKept reports whether code outside the file can use a variable.
+func (f *finder) isKept(name *python.Name) bool {
+	return f.main.owner(name.ID, name) == python.Node(f.main.Module) && f.IsKept(name.ID)
 }
 
 func methodName(call *python.Call) string {

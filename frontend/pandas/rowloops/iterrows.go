@@ -21,7 +21,7 @@ func (f *finder) iterrows(call *python.Call) *Loop {
 		return loop
 	}
 	scope := in.owner(row.ID, row)
-	if _, inClass := scope.(*python.ClassDef); inClass || scope == python.Node(in.Module) && f.IsKept(row.ID) {
+	if _, inClass := scope.(*python.ClassDef); inClass || f.isKept(row) {
 		loop.Why = "other code can use " + row.ID + " after the loop"
 		return loop
 	}
@@ -31,7 +31,7 @@ func (f *finder) iterrows(call *python.Call) *Loop {
 	}
 	check := &rowCheck{finder: f}
 	check.variable(in, row.ID, scope, reads)
-	loop.Use, loop.Why = check.use&^pycode.RowLabel, check.why
+	loop.Use, loop.Why = uint8(check.use&^pycode.RowLabel), check.why
 	return loop
 }
 

@@ -7,7 +7,11 @@ import (
 
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
+	"magicpush/frontend/words"
 )
+
+// reflective lists the builtins that can reach any variable.
+var reflective = words.Of("eval exec locals globals vars breakpoint")
 
 // rowCheck follows a row through the code that is given it.
 type rowCheck struct {
@@ -62,7 +66,7 @@ func (c *rowCheck) variable(in *file, name string, scope python.Node, reads []*p
 		reaches := false
 		switch n := n.(type) {
 		case *python.Name:
-			reaches = slices.Contains([]string{"eval", "exec", "locals", "globals", "vars", "breakpoint"}, n.ID)
+			reaches = reflective[n.ID]
 		case *python.Constant:
 			reaches = strings.Contains(n.Text, "@") && inText.MatchString(n.Text)
 		case *python.Magic:
@@ -74,16 +78,16 @@ func (c *rowCheck) variable(in *file, name string, scope python.Node, reads []*p
 		return reaches
 	})
 	for _, read := range reads {
-		if in.outlives(read, scope) {
+		if scope != python.Node(in.Module) && in.outlives(read, scope) {
 			c.refuse(in, read, "may keep the row")
 		}
 		c.read(in, read)
 	}
 }
 
-// outlives reports whether code in a function may run after the function has returned.
-func (f *file) outlives(code, function python.Node) bool {
-	for scope := f.scopeOf(code); scope != function && function != python.Node(f.Module); scope = f.scopeOf(scope) {
+// outlives reports whether code may run after the statement that holds it in an outer scope has ended.
+func (f *file) outlives(code, outer python.Node) bool {
+	for scope := f.scopeOf(code); scope != outer; scope = f.scopeOf(scope) {
 		comprehension, ok := scope.(*python.Comprehension)
 		if ok && comprehension.Kind != python.GeneratorExp {
 			continue
