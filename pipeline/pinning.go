@@ -50,3 +50,8 @@ func (e *Expr) Repaired(repairs []*Repair) *Expr {
 		return part
 	})
 }
+
+// AsFloats casts a column to float64.
+func AsFloats(column *Expr) *Expr {
+	return Fn("astype", column, New(Expr{Form: Symbol, Name: "builtins.float", PyTypes: PyOther}))
+}

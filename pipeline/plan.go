@@ -104,6 +104,9 @@ type Plan struct {
 	Size int
 	// Gaps is empty when the plan is the whole script.
 	Gaps []Gap
+	// Spots are pieces of source that work value by value, each as one node without inputs. A rewrite of one keeps
+	// its result, so the steps that hold that result stay as they are. Only a plan of a script has any.
+	Spots []*Node
 }
 
 // Add appends a step and derives its schema.
@@ -127,7 +130,7 @@ func (n *Node) Derive() {
 // ByID finds the steps by their ID. Those in function bodies are nil.
 func (p *Plan) ByID() []*Node {
 	nodes := make([]*Node, p.Size)
-	for _, n := range p.Nodes {
+	for _, n := range slices.Concat(p.Nodes, p.Spots) {
 		nodes[n.ID] = n
 	}
 	return nodes
@@ -163,6 +166,9 @@ func (p *Plan) Clone() *Plan {
 			copied.Inputs[j] = byID[input.ID]
 		}
 		clone.Nodes[i], byID[n.ID] = &copied, &copied
+	}
+	for _, n := range p.Spots {
+		clone.Spots = append(clone.Spots, new(*n))
 	}
 	return clone
 }

@@ -4,6 +4,7 @@ package search
 
 import (
 	"errors"
+	"slices"
 
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -41,7 +42,7 @@ func OptimizeFor(target Target, plan *pipeline.Plan, solver *smt.Solver, options
 	frozen := map[int]bool{}
 	for {
 		copied := plan.Clone()
-		for _, n := range copied.Nodes {
+		for _, n := range slices.Concat(copied.Nodes, copied.Spots) {
 			n.Frozen = n.Frozen || frozen[n.ID]
 		}
 		prover := &symexec.Prover{Solver: solver, Minimize: options.Explain}

@@ -12,6 +12,7 @@ import (
 
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pandas/spots"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
@@ -96,6 +97,8 @@ type analyzer struct {
 	mergeHelper *edit.MergeHelper
 	// helpers are the others that it defines there.
 	helpers map[*pycode.Helper]*python.FunctionDef
+	// spots finds the code that works value by value.
+	spots spots.Finder
 }
 
 func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *analyzer {
@@ -110,13 +113,14 @@ func Analyze(doc *python.Document, options Options) *Analysis {
 	an := newAnalyzer(doc, options, &pipeline.Plan{})
 	an.Py = interp.New(doc, an, interp.Options{
 		Module: options.Surroundings.Module, Path: options.Path, Pure: options.Pure, CopiesConstants: options.CopiesConstants,
-		Keep: options.Keep, Imported: options.Imported, KeepAll: options.KeepAll,
+		Keep: options.Keep, Imported: options.Imported, KeepAll: options.KeepAll, Watch: an.watchSpots(),
 	})
 	if refused := an.Py.Follow(an.Py.RunScript); refused != nil {
 		return &Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{*refused}}, Refusal: &Note{refused.Pos, refused.Why}}
 	}
 	an.Plan.Gaps = an.Py.Summary().Gaps
 	an.Finish()
+	an.spots.Finish()
 	return &Analysis{Plan: an.Plan, Notes: an.notes, script: an.forEditor()}
 }
 

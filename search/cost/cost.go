@@ -43,6 +43,7 @@ func Of(plan *pipeline.Plan, size func(source *pipeline.Node) float64) *Estimate
 		}
 		e.Total += e.seconds[n.ID]
 	}
+	e.addSpots(plan)
 	return e
 }
 

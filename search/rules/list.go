@@ -9,4 +9,6 @@ var All = []Rule{
 	unreadRows,
 	unusedColumns,
 	lenientDrops,
+	columnExpressions,
+	distinctValues,
 }

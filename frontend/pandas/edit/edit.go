@@ -128,6 +128,9 @@ func (s *Script) Edits(rewritten *pipeline.Plan) (edits []python.Edit, refused [
 		owners = append(owners, slices.Repeat([]siteKey{key}, len(own))...)
 	}
 	edits, clash := withoutNested(edits)
+	if refused == nil && clash < 0 {
+		edits, refused = w.withSpots(edits)
+	}
 	top, written := w.preambleEdits()
 	switch {
 	case refused != nil:

@@ -75,6 +75,9 @@ func (in *Interpreter) evalCall(e *python.Call) Value {
 	frame.inFlight = frame.inFlight[:held]
 	defer func(outer string) { in.callee = outer }(in.callee)
 	in.callee = last
+	if in.options.Watch != nil {
+		return in.options.Watch(e, callee, c, func() Value { return in.Invoke(callee, c) })
+	}
 	return in.Invoke(callee, c)
 }
 

@@ -42,6 +42,8 @@ type Options struct {
 	ReadOnly bool
 	// LastID is the highest ID that expressions from elsewhere may have.
 	LastID int
+	// Watch, if set, is given each call that the source spells out. It must make the call, once, by invoke.
+	Watch func(code *python.Call, callee Value, c *Call, invoke func() Value) Value
 }
 
 // Interpreter is the state of one run of a script.

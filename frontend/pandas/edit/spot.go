@@ -1,0 +1,138 @@
+package edit
+
+import (
+	"slices"
+	"strings"
+
+	"magicpush/frontend/pycode"
+	"magicpush/frontend/python"
+	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+)
+
+// Spot is the source of an ops.Spot. Whole starts with Source, unless it is a function that is called on Source.
+type Spot struct {
+	Whole, Source python.Expr
+	// Call is the first call, and At its place in each run.
+	Call *python.Call
+	At   []Place
+	// InPlace is set when the function is a lambda that may be written anew, and ByCall when it is a named one
+	// that does the same to a column as to a float.
+	InPlace, ByCall bool
+}
+
+func (s *Spot) key() siteKey { return siteKey{s.Whole, "spot"} }
+
+func (s *Spot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, bool) {
+	var text string
+	ok := !w.ListsNames
+	switch op := after.Op.(type) {
+	case *ops.PerDistinct:
+		if ok {
+			text, ok = s.perDistinct(w, op)
+		}
+	case *ops.OnColumns:
+		text, ok = s.onColumns(w, op)
+	}
+	return []python.Edit{{Span: s.Whole.Range(), Text: text}}, ok
+}
+
+// withSpots adds the edits of the spots. One that touches another edit is refused, and so waits for the next round.
+func (w *writer) withSpots(edits []python.Edit) (all []python.Edit, refused []*pipeline.Node) {
+	for _, n := range w.Plan.Spots {
+		if after := w.rewritten[n.ID]; after != nil && after.Op != n.Op {
+			own, ok := n.Origin.(*Spot).edits(w, n, after)
+			if !ok || slices.ContainsFunc(edits, func(other python.Edit) bool { return touches(other, own[0].Span) }) {
+				refused = append(refused, n)
+			}
+			edits = append(edits, own...)
+		}
+	}
+	return edits, refused
+}
+
+// touches reports whether an edit changes some code or adds to it. Lines that go before or after it do neither.
+func touches(edit python.Edit, code python.Span) bool {
+	if edit.Span.Start == edit.Span.End && (strings.HasSuffix(edit.Text, "\n") || strings.IndexAny(edit.Text, "\r\n") == 0) {
+		return code.Start < edit.Span.Start && edit.Span.Start < code.End
+	}
+	return edit.Span.Start <= code.End && code.Start <= edit.Span.End
+}
+
+// perDistinct hands the source and a lambda of the rest to a helper.
+func (s *Spot) perDistinct(w *writer, op *ops.PerDistinct) (string, bool) {
+	whole, source := s.Whole.Range(), s.Source.Outer()
+	helper, parameter, args := pycode.PerDistinct, "s", []string{w.Doc.Slice(source)}
+	if op.OfRows {
+		columns, ok := s.columnsRead(w, op.Spot)
+		if !ok {
+			return "", false
+		}
+		helper, parameter, args = pycode.PerDistinctRow, "d", append(args, columns)
+	}
+	names, movable := s.namesInStep()
+	for slices.Contains(names, parameter) {
+		parameter += "_"
+	}
+	step := w.Doc.Text[whole.Start:source.Start] + parameter + w.Doc.Text[source.End:whole.End]
+	name, ok := w.useHelper(helper, s.Whole)
+	return w.callAt(whole, name, append(args, "lambda "+parameter+": "+step)), ok && movable
+}
+
+// namesInStep lists the names in the code that goes into a lambda, and reports whether it means the same there.
+func (s *Spot) namesInStep() (names []string, movable bool) {
+	movable = true
+	python.Walk(s.Whole, func(n python.Node) bool {
+		switch n := n.(type) {
+		case *python.Name:
+			names = append(names, n.ID)
+			movable = movable && !slices.Contains([]string{"super", "locals", "vars", "eval"}, n.ID)
+		case *python.NamedExpr, *python.Await, *python.Yield:
+			movable = false
+		}
+		return n != python.Node(s.Source)
+	})
+	return names, movable
+}
+
+// columnsRead lists the columns that a function of rows reads, as the script would name them.
+func (s *Spot) columnsRead(w *writer, spot *ops.Spot) (list string, ok bool) {
+	for i, run := range spot.Runs {
+		printer := w.printer(s.At[i], "", run.Over.Schema)
+		var labels []string
+		for _, column := range run.Call.Args {
+			if label, isNamed := column.Origin.(*pipeline.Expr); isNamed {
+				labels = append(labels, printer.Print(label).Text)
+			} else {
+				labels = append(labels, printer.Label(pipeline.Name(column.Name)))
+			}
+		}
+		own := "[" + strings.Join(labels, ", ") + "]"
+		if printer.Err != nil || i > 0 && own != list {
+			return "", false
+		}
+		list = own
+	}
+	return list, true
+}
+
+// callAt writes a call in place of some code, with its arguments on lines of their own if the line gets too long.
+func (w *writer) callAt(span python.Span, callee string, args []string) string {
+	joined := strings.Join(args, ", ")
+	if w.fitsAt(span, callee+"("+joined+")") {
+		return callee + "(" + joined + ")"
+	}
+	outer := w.Doc.Newline(span.Start) + w.Doc.Indent(span.Start)
+	inner := outer + w.step(span.Start)
+	if len(inner+joined) > maxLine || strings.ContainsAny(joined, "\r\n") {
+		joined = strings.Join(args, ","+inner) + ","
+	}
+	return callee + "(" + inner + joined + outer + ")"
+}
+
+// fitsAt reports whether the first and the last line stay short enough with some text in place of some code.
+func (w *writer) fitsAt(span python.Span, text string) bool {
+	changed := w.Doc.Text[w.Doc.Line(span.Start).Start:span.Start] + text + w.Doc.Text[span.End:w.Doc.Line(span.End).End]
+	lines := strings.Split(changed, "\n")
+	return len(lines[0]) <= maxLine && len(lines[len(lines)-1]) <= maxLine
+}

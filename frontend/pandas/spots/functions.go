@@ -1,0 +1,140 @@
+package spots
+
+import (
+	"strings"
+
+	"magicpush/frontend/pandas/tables"
+	"magicpush/frontend/python"
+	"magicpush/frontend/python/interp"
+	"magicpush/frontend/words"
+	"magicpush/pipeline"
+)
+
+const (
+	hasEffects = "its function may print, draw random numbers, change something or call code that magicpush cannot follow"
+	isUnknown  = "magicpush cannot see its function"
+	spreads    = "its function may return a Series or another object that is not a plain value"
+)
+
+// applying is the link of apply or map with a function, or nil. receiver is nil if it is not known.
+func (f *Finder) applying(l *link, receiver interp.Value, method string, c *interp.Call) *link {
+	given, rest := c.FirstArgument("func")
+	l.step, l.function = "apply", given.Value
+	t, _ := receiver.(*tables.Table)
+	if t != nil && f.CachedView(t).Kind == tables.Frame && method == "apply" {
+		l.ofRows = true
+		return l
+	}
+	if !f.mayBeColumn(receiver, l.source) || c.Keyword("axis") != nil {
+		return nil
+	}
+	f.noteInput(l, receiver)
+	switch function := given.Value.(type) {
+	case *interp.Function, *interp.BoundFunction, *interp.Method:
+	case interp.Library:
+		// Builtins cost less than finding the distinct values does, and a ufunc is given the whole column.
+		if root, _, _ := strings.Cut(string(function), "."); words.In(root, "builtins numpy") || function == "pandas.Series" {
+			return nil
+		}
+	case *interp.Unknown:
+		if method == "map" {
+			return nil // it may be a dict
+		}
+		if l.run.Input == nil {
+			l.obstacle = isUnknown
+		}
+		return l
+	default:
+		return nil
+	}
+	if l.run.Input != nil && c.Keyword("na_action") == nil {
+		return l // the model of apply runs the function
+	}
+	function, result := f.Probe(given.Value, rest)
+	if function == nil {
+		return nil
+	}
+	l.run.Funcs = []*pipeline.Func{function}
+	_, isScalar := result.(*pipeline.Expr)
+	switch l.containers = !isScalar; {
+	case !function.Pure || len(function.Body) > 0:
+		l.obstacle = hasEffects
+	case !isScalar && f.Py.AsData(result) == nil:
+		l.obstacle = spreads
+	}
+	return l
+}
+
+// takeFunction completes the link of an apply that the model has run, and reports whether it is worth keeping.
+func (l *link) takeFunction() bool {
+	if l.run.Call == nil || l.run.Call.Form != pipeline.Apply {
+		if l.obstacle = spreads; !interp.IsCallable(l.function) {
+			l.obstacle = isUnknown
+		}
+		return !l.ofRows
+	}
+	function := l.run.Call.Func
+	l.run.Funcs = []*pipeline.Func{function}
+	l.containers = function.Result == nil || function.Result.PyTypes&pipeline.PyList != 0
+	if !function.Pure {
+		l.obstacle = hasEffects
+	}
+	return true
+}
+
+// arithmetic describes how the source of a link's function can work on columns.
+func (l *link) arithmetic() (inPlace, byCall bool) {
+	function, ok := l.function.(*interp.Function)
+	if !ok || len(l.code.Args) != 1 {
+		return false, false
+	}
+	if lambda, ok := l.code.Args[0].(*python.Lambda); ok {
+		return len(lambda.Params) == 1 && lambda.Params[0].Default == nil && onlyComputes(lambda.Body, true), false
+	}
+	if l.ofRows || function.Decorated || len(l.code.Keywords) > 0 || !python.IsDotted(l.code.Args[0]) {
+		return false, false
+	}
+	if lambda, ok := function.Node.(*python.Lambda); ok {
+		return false, onlyComputes(lambda.Body, false)
+	}
+	for _, stmt := range function.Body {
+		switch stmt := stmt.(type) {
+		case *python.ExprStmt:
+			_, ok = stmt.Value.(*python.Constant)
+		case *python.Assign:
+			ok = len(stmt.Targets) == 1 && python.IsName(stmt.Targets[0]) && onlyComputes(stmt.Value, false)
+		case *python.Return:
+			ok = stmt.Value != nil && onlyComputes(stmt.Value, false)
+		default:
+			ok = false
+		}
+		if !ok {
+			return false, false
+		}
+	}
+	return false, true
+}
+
+// onlyComputes reports whether code does nothing but arithmetic, which means the same for a column as for a float.
+// If it is to be written anew, it may also choose, test and look up, but it must hide no named function.
+func onlyComputes(code python.Expr, anew bool) bool {
+	ok := true
+	python.Walk(code, func(n python.Node) bool {
+		switch n := n.(type) {
+		case *python.Name, *python.Constant:
+		case *python.BinOp:
+			ok = ok && words.In(n.Op, "+ - * /")
+		case *python.UnaryOp:
+			ok = ok && (n.Op == "-" || anew && n.Op == "not")
+		case *python.Call:
+			name, isName := n.Func.(*python.Name)
+			ok = ok && isName && name.ID == "abs"
+		case *python.IfExp, *python.Compare, *python.BoolOp, *python.Subscript, *python.Attribute:
+			ok = ok && anew
+		default:
+			ok = false
+		}
+		return ok
+	})
+	return ok
+}

@@ -1,0 +1,128 @@
+package rules
+
+import (
+	"slices"
+
+	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+	"magicpush/search/cost"
+)
+
+// RepeatedValues is a slow step that works value by value, and runs again for each repeat of a value.
+const RepeatedValues Kind = "repeated-values"
+
+// distinctValues has such a step run once for each distinct value. Its helper gives up where few values repeat.
+var distinctValues = Rule{Propose: oncePerValue, Reports: []*Info{{
+	Kind: RepeatedValues, Short: "A slow step runs again for each repeat of a value",
+	Full:    "This step makes each result from one value. It can run once for each distinct value, and the rows can share the results.",
+	Summary: [3]string{"limited", "step", " to distinct values"},
+	Finding: func(d *Decision) string {
+		return "this " + d.Node.Op.Title() + " runs once for each row, even where values repeat"
+	},
+	Outcome: always("now runs once for each distinct value, if most values repeat"),
+}}}
+
+const (
+	// distinctShare is the least part of a script's time that is worth a helper, and adviceShare a remark.
+	distinctShare = 0.02
+	adviceShare   = 0.05
+	// slowText is the least time for one row, in nanoseconds, at which steps that Arrow may run can gain.
+	slowText = 300
+	// maxKeyColumns bounds the columns of a row function whose combinations are likely to repeat.
+	maxKeyColumns = 3
+)
+
+func oncePerValue(a *Analysis) {
+	for _, n := range a.Plan.Spots {
+		spot, ok := n.Op.(*ops.Spot)
+		if !ok || !a.stillRuns(spot) {
+			continue
+		}
+		applies := spot.Steps[0] == "apply"
+		if !applies && cost.OfSpot(spot, spot.Runs[0]) < slowText ||
+			spot.OfRows && slices.ContainsFunc(spot.Runs, func(run ops.SpotRun) bool { return !readsFewTexts(run) }) ||
+			slices.ContainsFunc(spot.Runs, startsFromFewValues) {
+			continue
+		}
+		if why := a.sharingObstacle(spot); why != "" {
+			if applies && !spot.OfRows && a.Cost().Share(n) >= adviceShare {
+				a.Advise(RepeatedValues, n, why)
+			}
+			continue
+		}
+		changed := a.Offer(Change{
+			Decisions: []*Decision{{Kind: RepeatedValues, Node: n, Spares: []*pipeline.Node{n}}},
+			Replace:   []Replacement{{n, &ops.PerDistinct{Spot: spot}}},
+			// A function raises for the same value as before, but the error of to_datetime names a position.
+			Disturbs: Effects{At: n, Errors: spot.Steps[0] == "pandas.to_datetime"},
+			MinShare: distinctShare,
+		})
+		if changed {
+			a.reserve(spot)
+		}
+	}
+}
+
+// stillRuns reports whether no earlier rule has removed the spot.
+func (a *Analysis) stillRuns(spot *ops.Spot) bool {
+	return slices.ContainsFunc(spot.Runs, func(run ops.SpotRun) bool {
+		holders, known := run.Holders(a.Plan)
+		return !known || len(holders) > 0
+	})
+}
+
+// reserve keeps later rules from rewriting the same call of a row function in this round.
+func (a *Analysis) reserve(spot *ops.Spot) {
+	for _, run := range spot.Runs {
+		holders, _ := run.Holders(a.Plan)
+		for _, holder := range holders {
+			holder.Frozen = holder.Frozen || spot.OfRows
+		}
+	}
+}
+
+// readsFewTexts reports whether a function of rows reads only a few columns, of text or bools.
+func readsFewTexts(run ops.SpotRun) bool {
+	cells := run.Call.Args
+	return !run.Call.Func.WholeRow && len(cells) > 0 && len(cells) <= maxKeyColumns &&
+		!slices.ContainsFunc(cells, func(cell *pipeline.Expr) bool {
+			name, isColumn := cell.Column()
+			kind := cell.TypeIn(run.Over.Schema).Kind
+			return !isColumn || name.IsLevel() || kind != pipeline.Text && kind != pipeline.Bool
+		})
+}
+
+// startsFromFewValues reports whether the helper would leave a column alone: pandas already works on the
+// categories of a categorical, and lists cannot be hashed.
+func startsFromFewValues(run ops.SpotRun) bool {
+	if run.Input == nil {
+		return false
+	}
+	return slices.Contains([]pipeline.Kind{pipeline.Category, pipeline.List, pipeline.Bool, pipeline.Date, pipeline.Duration},
+		run.Input.TypeIn(run.Over.Schema).Kind)
+}
+
+// sharingObstacle says why equal rows cannot share one result, or is "".
+func (a *Analysis) sharingObstacle(spot *ops.Spot) string {
+	if spot.Obstacle != "" {
+		return spot.Obstacle
+	}
+	for _, run := range spot.Runs {
+		holders, known := run.Holders(a.Plan)
+		if (spot.Measured || slices.ContainsFunc(holders, a.context.Fixed)) && mayGiveText(spot, run) {
+			return "the script shows how many bytes its result takes, which would change"
+		}
+		changes := func(holder *pipeline.Node) bool { return !a.keepsListsIntact(holder, run) }
+		if spot.Containers && (!known || slices.ContainsFunc(holders, changes)) {
+			return "equal rows would share one list or other container, which the script may go on to change"
+		}
+	}
+	return ""
+}
+
+func mayGiveText(spot *ops.Spot, run ops.SpotRun) bool {
+	if len(run.Funcs) > 0 && run.Funcs[0].Result != nil {
+		return !run.Funcs[0].Result.PyTypes.Within(^(pipeline.PyText | pipeline.PyOther))
+	}
+	return spot.Steps[0] != "pandas.to_datetime"
+}
