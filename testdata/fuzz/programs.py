@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import aimed
+import by_value
 import settings
 import shapes
 import structures
@@ -19,6 +20,7 @@ FOCUSES = (
     *COSTLY_STEPS,
     *"keys columns readers flow structures edits figures notebooks modules".split(),
     *"settings types uneven order labels options".split(),
+    *"repeats arithmetic".split(),
 )
 DRIVER = "driver.py"
 LATER_CHANGES = ("constant", "setting", "argument", "column-list", "query-text")
@@ -118,6 +120,8 @@ ANY_SHAPE: Shapes = (
         aimed.inner_merge: 7,
         aimed.other_labels: 2.5,
         aimed.changed_option: 3,
+        by_value.repeated_values: 5,
+        by_value.column_arithmetic: 6,
     }
 )
 FOCUSED_SHAPES: dict[str, Shapes] = {
@@ -140,6 +144,8 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
     "order": {aimed.inner_merge: 1},
     "labels": {aimed.other_labels: 1},
     "options": {aimed.changed_option: 1},
+    "repeats": {by_value.repeated_values: 1},
+    "arithmetic": {by_value.column_arithmetic: 1},
 }
 
 
