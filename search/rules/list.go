@@ -11,4 +11,8 @@ var All = []Rule{
 	lenientDrops,
 	columnExpressions,
 	distinctValues,
+	rowApply, // these take what the others leave
+	iterrows,
+	indexLoop,
+	seriesOfCell,
 }

@@ -42,7 +42,7 @@ func (w *writer) withSpots(edits []python.Edit) (all []python.Edit, refused []*p
 	for _, n := range w.Plan.Spots {
 		if after := w.rewritten[n.ID]; after != nil && after.Op != n.Op {
 			own, ok := n.Origin.(*Spot).edits(w, n, after)
-			if !ok || slices.ContainsFunc(edits, func(other python.Edit) bool { return touches(other, own[0].Span) }) {
+			if !ok || slices.ContainsFunc(edits, func(other python.Edit) bool { return altersCode(other, own[0].Span) }) {
 				refused = append(refused, n)
 			}
 			edits = append(edits, own...)
@@ -51,8 +51,8 @@ func (w *writer) withSpots(edits []python.Edit) (all []python.Edit, refused []*p
 	return edits, refused
 }
 
-// touches reports whether an edit changes some code or adds to it. Lines that go before or after it do neither.
-func touches(edit python.Edit, code python.Span) bool {
+// altersCode reports whether an edit changes some code or adds to it. Lines that go before or after it do neither.
+func altersCode(edit python.Edit, code python.Span) bool {
 	if edit.Span.Start == edit.Span.End && (strings.HasSuffix(edit.Text, "\n") || strings.IndexAny(edit.Text, "\r\n") == 0) {
 		return code.Start < edit.Span.Start && edit.Span.Start < code.End
 	}
