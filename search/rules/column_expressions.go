@@ -48,7 +48,7 @@ func useColumns(a *Analysis) {
 			change.Proofs = append(change.Proofs, func(p *symexec.Prover) smt.Verdict { return p.SameCells(run.Over, n, run.Call, twin.Expr) })
 		}
 		if len(op.Twins) == len(spot.Runs) && a.Offer(change) {
-			a.reserve(spot)
+			a.reserve(n)
 		}
 	}
 }

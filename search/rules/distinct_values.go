@@ -58,7 +58,7 @@ func oncePerValue(a *Analysis) {
 			MinShare: distinctShare,
 		})
 		if changed {
-			a.reserve(spot)
+			a.reserve(n)
 		}
 	}
 }
@@ -72,11 +72,10 @@ func (a *Analysis) stillRuns(spot *ops.Spot) bool {
 }
 
 // reserve keeps later rules from rewriting the same call of a row function in this round.
-func (a *Analysis) reserve(spot *ops.Spot) {
-	for _, run := range spot.Runs {
-		holders, _ := run.Holders(a.Plan)
-		for _, holder := range holders {
-			holder.Frozen = holder.Frozen || spot.OfRows
+func (a *Analysis) reserve(spot *pipeline.Node) {
+	for _, n := range a.Plan.Nodes {
+		if _, isLoop := n.Op.(*ops.RowLoop); isLoop && n.Pos == spot.Pos {
+			n.Frozen = true
 		}
 	}
 }

@@ -42,6 +42,11 @@ func (w *writer) withSpots(edits []python.Edit) (all []python.Edit, refused []*p
 	for _, n := range w.Plan.Spots {
 		if after := w.rewritten[n.ID]; after != nil && after.Op != n.Op {
 			own, ok := n.Origin.(*Spot).edits(w, n, after)
+			if _, replaced := after.Op.(*ops.OnColumns); replaced && ok {
+				edits = slices.DeleteFunc(edits, func(other python.Edit) bool {
+					return own[0].Span.Contains(other.Span) && strings.HasSuffix(other.Text, "result_type="+w.quote("reduce"))
+				})
+			}
 			if !ok || slices.ContainsFunc(edits, func(other python.Edit) bool { return altersCode(other, own[0].Span) }) {
 				refused = append(refused, n)
 			}
