@@ -71,6 +71,10 @@ const (
 	distinctShare = 0.5
 )
 
+// summaries are the methods, among those that are not modelled, that give far fewer rows than they take.
+var summaries = map[string]bool{"describe": true, "value_counts": true, "unique": true, "nunique": true, "corr": true, "sum": true,
+	"mean": true, "median": true, "count": true, "size": true, "min": true, "max": true, "agg": true, "head": true, "tail": true}
+
 // rowsOf is the size of a step's result, given the rows that it handles.
 func (e *Estimate) rowsOf(n *pipeline.Node, handled float64) float64 {
 	switch op := n.Op.(type) {
@@ -95,6 +99,13 @@ func (e *Estimate) rowsOf(n *pipeline.Node, handled float64) float64 {
 		return min(handled, rowsOfAHead)
 	case *ops.TopK:
 		return min(handled, rowsOfAHead)
+	case *ops.Method:
+		if summaries[op.Name] {
+			return handled / rowsPerGroup
+		}
+		if len(n.Inputs) > 1 && op.Name != "pandas.concat" {
+			return e.rows[n.Inputs[0].ID] // the others are keys, masks or values for its rows
+		}
 	}
 	switch class := n.Op.Class(n).(type) {
 	case pipeline.PerGroup:

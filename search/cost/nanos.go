@@ -3,6 +3,7 @@ package cost
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -74,7 +75,8 @@ func nanosPerRow(n *pipeline.Node) float64 {
 }
 
 func ofCall(n *pipeline.Node, name string) float64 {
-	if len(n.Inputs) == 0 {
+	// A description in place of a name stands for what other code may see or change, which is no work by itself.
+	if len(n.Inputs) == 0 || strings.Contains(name, " ") {
 		return 0
 	}
 	return cmp.Or(rowLoops[name], writers[name]*width(n.In()), copyCell*width(n.In()))

@@ -22,6 +22,9 @@ func OfSpot(spot *ops.Spot, run ops.SpotRun) (nanos float64) {
 			nanos += cmp.Or(slow, textStep)
 		}
 	}
+	if spot.Steps[0] == "apply" && run.Funcs == nil {
+		nanos += call + libraryCall
+	}
 	for _, f := range run.Funcs {
 		nanos += ofFunction(f)
 	}
@@ -56,3 +59,6 @@ func (e *Estimate) addSpots(plan *pipeline.Plan) {
 
 // IsWriter reports whether a method writes its table out.
 func IsWriter(method string) bool { return writers[method] > 0 }
+
+// CallsLibrary reports whether a function of a cell or a row costs at least as much as one call of a library.
+func CallsLibrary(f *pipeline.Func) bool { return ofFunction(f) >= call+libraryCall }

@@ -23,8 +23,10 @@ var distinctValues = Rule{Propose: oncePerValue, Reports: []*Info{{
 }}}
 
 const (
-	// distinctShare is the least part of a script's time that is worth a helper, and adviceShare a remark.
+	// The helper is worth reading if its steps take distinctShare of the time together. One step is worth a line of
+	// the diff from spotShare on, and a remark from adviceShare on.
 	distinctShare = 0.02
+	spotShare     = 0.005
 	adviceShare   = 0.05
 	// slowText is the least time for one row, in nanoseconds, at which steps that Arrow may run can gain.
 	slowText = 300
@@ -33,34 +35,44 @@ const (
 )
 
 func oncePerValue(a *Analysis) {
+	var chosen []*pipeline.Node
+	together := 0.0
 	for _, n := range a.Plan.Spots {
 		spot, ok := n.Op.(*ops.Spot)
-		if !ok || !a.stillRuns(spot) {
+		if !ok || !a.stillRuns(spot) || slices.ContainsFunc(spot.Runs, func(run ops.SpotRun) bool { return !mayGain(spot, run) }) {
 			continue
 		}
-		applies := spot.Steps[0] == "apply"
-		if !applies && cost.OfSpot(spot, spot.Runs[0]) < slowText ||
-			spot.OfRows && slices.ContainsFunc(spot.Runs, func(run ops.SpotRun) bool { return !readsFewTexts(run) }) ||
-			slices.ContainsFunc(spot.Runs, startsFromFewValues) {
-			continue
+		switch why, share := a.sharingObstacle(spot), a.Cost().Share(n); {
+		case why == "" && share >= spotShare:
+			chosen, together = append(chosen, n), together+share
+		case why != "" && share >= adviceShare && spot.Steps[0] == "apply" && !spot.OfRows:
+			a.Advise(RepeatedValues, n, why)
 		}
-		if why := a.sharingObstacle(spot); why != "" {
-			if applies && !spot.OfRows && a.Cost().Share(n) >= adviceShare {
-				a.Advise(RepeatedValues, n, why)
-			}
-			continue
-		}
+	}
+	if together < distinctShare {
+		return
+	}
+	for _, n := range chosen {
+		spot := n.Op.(*ops.Spot)
 		changed := a.Offer(Change{
 			Decisions: []*Decision{{Kind: RepeatedValues, Node: n, Spares: []*pipeline.Node{n}}},
 			Replace:   []Replacement{{n, &ops.PerDistinct{Spot: spot}}},
 			// A function raises for the same value as before, but the error of to_datetime names a position.
 			Disturbs: Effects{At: n, Errors: spot.Steps[0] == "pandas.to_datetime"},
-			MinShare: distinctShare,
+			MinShare: spotShare,
 		})
 		if changed {
 			a.reserve(n)
 		}
 	}
+}
+
+// mayGain reports whether a run is slow enough, and works on values that the helper would share.
+func mayGain(spot *ops.Spot, run ops.SpotRun) bool {
+	if spot.OfRows {
+		return readsFewTexts(run) && cost.CallsLibrary(run.Call.Func) // a cheaper one gains as much from a light row
+	}
+	return (spot.Steps[0] == "apply" || cost.OfSpot(spot, run) >= slowText) && !startsFromFewValues(run)
 }
 
 // stillRuns reports whether no earlier rule has removed the spot.
