@@ -40,7 +40,7 @@ func init() {
 	text(countType, countDrift, "str.find str.rfind", "sub")
 	// These give false for a missing text in pandas 3.
 	define(Function{Needs: UseClass | UseKind, Cost: CostText, Result: gives(Type{}), Safety: safeOn(Text), Drift: testDrift},
-		"str.isdigit str.isnumeric str.isalpha str.isalnum str.isupper str.islower str.isspace")
+		"str.isdigit str.isnumeric str.isalpha str.isalnum str.isupper str.islower str.isspace str.istitle")
 	for name := range strings.FieldsSeq("str.lower str.upper str.title str.capitalize str.casefold str.swapcase str.strip str.lstrip str.rstrip str.replace str.zfill str.len") {
 		total := *Functions[name]
 		total.Total = true

@@ -98,7 +98,7 @@ var families = []family{
 	{allTexts + "; category+category", list("a.str.upper(); a.str.title(); a.str.capitalize(); a.str.casefold(); a.str.swapcase(); a.str.lstrip(); a.str.rstrip('a'); " +
 		"a.str.replace('a', ''); a.str.removeprefix('a'); a.str.removesuffix('a'); a.str.zfill(3); a.str.ljust(3); a.str.rjust(3); a.str.center(3); a.str.pad(3); " +
 		"a.str.normalize('NFKD'); a.str.slice(1); a.str.get(1); a.str.split('a'); a.str.rsplit('a'); a.str.findall('a'); a.str.count('a'); a.str.find('a'); a.str.rfind('a'); " +
-		"a.str.isdigit(); a.str.isnumeric(); a.str.isalpha(); a.str.isalnum(); a.str.isupper(); a.str.islower(); a.str.isspace(); a.str.match('a') == True; a.str.fullmatch('a', na=True); " +
+		"a.str.isdigit(); a.str.isnumeric(); a.str.isalpha(); a.str.isalnum(); a.str.isupper(); a.str.islower(); a.str.isspace(); a.str.istitle(); a.str.match('a') == True; a.str.fullmatch('a', na=True); " +
 		"pd.to_numeric(a, errors='coerce'); pd.to_datetime(a, errors='coerce', format='%d'); pd.Categorical(a)"), false},
 	{"time+time", list("a.dt.month; a.dt.hour; a.dt.minute; a.dt.second; a.dt.quarter; a.dt.dayofweek; a.dt.weekday; a.dt.day_of_week; a.dt.dayofyear; a.dt.day_of_year; " +
 		"a.dt.days_in_month; a.dt.date; a.dt.day_name(); a.dt.month_name(); a.dt.strftime('%Y'); a.dt.to_period('M'); a.dt.floor('D'); a.dt.ceil('D'); a.dt.normalize(); a - b"), false},

@@ -70,7 +70,7 @@ TEXT_COUNTS = (
     'split(";").str.len()',
 )
 TEXT_TESTS = (
-    *(f"is{word}()" for word in "digit numeric alpha alnum upper lower space".split()),
+    *(f"is{word}()" for word in "digit numeric alpha alnum upper lower space title".split()),
     *(f'{method}("[a-o1]")' for method in ("contains", "match")),
     'startswith(("a", "e"))',
     'endswith(pat="h", na=False)',
