@@ -67,7 +67,7 @@ var Aggregates = map[string]Aggregate{
 	"std":      {Calls: ofAll, Result: statisticType},
 	"var":      {Calls: ofAll, Result: statisticType},
 	"sem":      {Calls: OfGroups | OfSeries, Result: statisticType},
-	"skew":     {Calls: OfSeries, Result: statisticType},
+	"skew":     {Calls: OfGroups | OfSeries, Result: statisticType},
 	"quantile": {Result: statisticType},
 
 	"cumcount":   {Result: tallyType},

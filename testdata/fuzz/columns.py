@@ -9,7 +9,7 @@ from families import DAYS, NUMBER, TEXT, Column
 # The source of a Series, and what it holds.
 Derived = tuple[str, Column]
 
-AGGREGATES = "all any count first last max mean median min nunique prod sem size std sum var".split()
+AGGREGATES = "all any count first last max mean median min nunique prod sem size skew std sum var".split()
 WINDOWS = (
     *"cumsum() cumprod() cummin() cummax() rank() shift() diff() pct_change() ffill() bfill()".split(),
     *"shift(-1) shift(periods=2) diff(2) diff(-1) ffill(limit=1) rank(pct=True) cumsum(skipna=False)".split(),
