@@ -9,4 +9,10 @@ var All = []Rule{
 	unreadRows,
 	unusedColumns,
 	lenientDrops,
+	columnExpressions,
+	distinctValues,
+	rowApply, // these take what the others leave
+	iterrows,
+	indexLoop,
+	seriesOfCell,
 }

@@ -91,6 +91,9 @@ func (s *Script) Freeze() {
 	}
 	keys, steps := s.sites()
 	for _, key := range keys {
+		if _, ok := steps[key][0].Origin.(interface{ everyRun() }); ok {
+			continue
+		}
 		runsUnseen := slices.ContainsFunc(s.Unseen, func(span python.Span) bool { return span.Contains(key.node.Range()) })
 		anyFrozen := slices.ContainsFunc(steps[key], func(n *pipeline.Node) bool { return n.Frozen })
 		if len(steps[key]) != s.Runs[key.node] || runsUnseen || anyFrozen {
@@ -128,6 +131,9 @@ func (s *Script) Edits(rewritten *pipeline.Plan) (edits []python.Edit, refused [
 		owners = append(owners, slices.Repeat([]siteKey{key}, len(own))...)
 	}
 	edits, clash := withoutNested(edits)
+	if refused == nil && clash < 0 {
+		edits, refused = w.withSpots(edits)
+	}
 	top, written := w.preambleEdits()
 	switch {
 	case refused != nil:
