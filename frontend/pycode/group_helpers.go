@@ -47,7 +47,7 @@ def each(s, how):
 		codes = s.factorize()[0].tolist()
 		return [len(set(codes[start:end])) for start, end in spans]
 	if how in ("sort_values", "diff", "shift"):
-		if s.dtype.name.split("[")[0] not in ("datetime64", "timedelta64") and not plain:
+		if s.dtype.name.split("[")[0] not in ("int64", "float64", "datetime64", "timedelta64"):
 			return pd.concat(getattr(s.iloc[start:end], how)() for start, end in spans)
 		if how != "sort_values":
 			return getattr(s, how)().mask(~pd.Index(own).duplicated())

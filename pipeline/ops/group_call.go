@@ -36,6 +36,9 @@ type GroupFunction struct {
 
 // GroupCallOf finds the call that a step stands for, or nil.
 func GroupCallOf(n *pipeline.Node) *GroupCall {
+	if n == nil {
+		return nil
+	}
 	if site, ok := n.Origin.(interface{ Described() *GroupCall }); ok {
 		return site.Described()
 	}

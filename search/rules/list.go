@@ -13,6 +13,8 @@ var All = []Rule{
 	groupParts,
 	selectFirst,
 	slowGroupFunctions,
+	columnExpressions,
+	distinctValues,
 	rowApply, // these take what the others leave
 	iterrows,
 	indexLoop,

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import aimed
+import by_value
+import row_loops
 import settings
 import shapes
 import structures
@@ -17,8 +19,11 @@ from stages import COSTLY_STEPS
 
 FOCUSES = (
     *COSTLY_STEPS,
+    "rows",
     *"keys columns readers flow structures edits figures notebooks modules".split(),
-    *"group-functions settings types uneven order labels options".split(),
+    "group-functions",
+    *"settings types uneven order labels options".split(),
+    *"repeats arithmetic".split(),
 )
 DRIVER = "driver.py"
 LATER_CHANGES = ("constant", "setting", "argument", "column-list", "query-text")
@@ -104,6 +109,7 @@ FLOW_SHAPES: Shapes = {
 ANY_SHAPE: Shapes = (
     FLOW_SHAPES
     | STRUCTURES
+    | row_loops.SHAPES
     | AIMED_SHAPES
     | {
         shapes.straight: 64,
@@ -118,6 +124,8 @@ ANY_SHAPE: Shapes = (
         aimed.inner_merge: 7,
         aimed.other_labels: 2.5,
         aimed.changed_option: 3,
+        by_value.repeated_values: 5,
+        by_value.column_arithmetic: 6,
     }
 )
 FOCUSED_SHAPES: dict[str, Shapes] = {
@@ -132,6 +140,7 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
         aimed.reader_filter: 4,
     },
     "flow": FLOW_SHAPES,
+    "rows": row_loops.SHAPES,
     "structures": STRUCTURES,
     "edits": AIMED_SHAPES,
     "settings": {shapes.straight: 3, aimed.reader_filter: 3, aimed.tested_type: 1, shapes.grouped_series: 1},
@@ -140,6 +149,8 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
     "order": {aimed.inner_merge: 1},
     "labels": {aimed.other_labels: 1},
     "options": {aimed.changed_option: 1},
+    "repeats": {by_value.repeated_values: 1},
+    "arithmetic": {by_value.column_arithmetic: 1},
 }
 
 
