@@ -21,7 +21,6 @@ FOCUSES = (
     *COSTLY_STEPS,
     "rows",
     *"keys columns readers flow structures edits figures notebooks modules".split(),
-    "group-functions",
     *"settings types uneven order labels options".split(),
     *"repeats arithmetic".split(),
 )
