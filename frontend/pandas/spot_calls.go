@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	for _, helper := range []*pycode.Helper{pycode.PerDistinct, pycode.PerDistinctRow} {
+	for _, helper := range []*pycode.Helper{pycode.PerDistinct, pycode.PerDistinctRow, pycode.PerPeriod} {
 		helperCalls[helper] = func(an *analyzer, c *interp.Call) interp.Value { return an.spots.CallHelper(helper, c) }
 	}
 }

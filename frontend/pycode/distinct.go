@@ -53,3 +53,18 @@ firsts = part.iloc[pd.Series(codes).drop_duplicates().index].astype(object)
 return step(firsts).take(codes).set_axis(df.index)
 `,
 }
+
+// PerPeriod is PerDistinct for a step that reads only the date, or also the hour, of times that may all differ.
+// It needs no sample: finding the periods costs a small part of making a Timestamp for each row.
+var PerPeriod = &Helper{
+	Name: "per_period", Parameters: "s, unit, step", Builtins: "type len",
+	Doc: "step(s), computed once for each day (D) or hour (h). The step must read nothing finer.",
+	Body: `
+if type(s) is not pd.Series or len(s) < 1000 or type(s.array) is not pd.arrays.DatetimeArray:
+	return step(s)
+periods = s.dt.tz_localize(None).to_numpy().astype(f"datetime64[{unit}]")
+codes = pd.factorize(periods.view("int64"))[0]
+firsts = s.iloc[pd.Series(codes).drop_duplicates().index]
+return step(firsts).take(codes).set_axis(s.index)
+`,
+}

@@ -2,7 +2,6 @@ package pycode_test
 
 import (
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 
@@ -11,7 +10,10 @@ import (
 )
 
 func TestDistinctHelpersGiveWhatTheirStepsDo(t *testing.T) {
-	source := slices.Concat(pycode.PerDistinct.Lines("per_distinct", false), pycode.PerDistinctRow.Lines("per_distinct_row", false))
+	var source []string
+	for _, helper := range []*pycode.Helper{pycode.PerDistinct, pycode.PerDistinctRow, pycode.PerPeriod} {
+		source = append(source, helper.Lines(helper.Name, false)...)
+	}
 	for name, python := range map[string]func(testing.TB) string{"2.3": testenv.Python2, "3.0": testenv.Python30, "newest": testenv.Python3} {
 		t.Run(name, func(t *testing.T) {
 			run := exec.CommandContext(t.Context(), python(t), "-B", "testdata/distinct_helpers.py")

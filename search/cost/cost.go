@@ -69,6 +69,8 @@ const (
 	rowsOfAHead   = 10
 	unknownWidth  = 12
 	distinctShare = 0.5
+	// builtShare is the size of a frame that the script builds from Python values, beside one that it reads.
+	builtShare = 0.1
 )
 
 // summaries are the methods, among those that are not modelled, that give far fewer rows than they take.
@@ -100,6 +102,9 @@ func (e *Estimate) rowsOf(n *pipeline.Node, handled float64) float64 {
 	case *ops.TopK:
 		return min(handled, rowsOfAHead)
 	case *ops.Method:
+		if op.Name == "pandas.DataFrame" && len(n.Inputs) == 0 {
+			return handled * builtShare
+		}
 		if summaries[op.Name] {
 			return handled / rowsPerGroup
 		}

@@ -156,6 +156,9 @@ func sortOfScalar(e *pipeline.Expr) sort {
 	case e.Any(func(part *pipeline.Expr) bool { return part.Overridable }):
 		return other
 	case e.PyTypes.Within(pipeline.PyFloat | pipeline.PyNaN):
+		if e.Any((*pipeline.Expr).IsNamed) {
+			return number // 2.0 is easily edited to 2
+		}
 		return float
 	case e.PyTypes.Within(pipeline.PyNumeric) && (isNumber && math.Abs(value) < pipeline.ExactLimit || e.Form == pipeline.Result):
 		return number
@@ -172,7 +175,7 @@ func (t *translator) choice(e *pipeline.Expr) (*pipeline.Expr, sort) {
 	a, s := t.value(e.Args[1])
 	b, same := t.value(e.Args[2])
 	isInt := func(arm *pipeline.Expr) bool {
-		return arm.Is("numpy.where") || arm.Form == pipeline.Constant && arm.PyTypes == pipeline.PyInt
+		return arm.Is("numpy.where") || arm.Form == pipeline.Constant && arm.PyTypes == pipeline.PyInt && !arm.IsNamed()
 	}
 	switch {
 	case mask == nil || s == other || s != same || s == truth || s == number && (!isInt(a) || !isInt(b)):

@@ -36,6 +36,17 @@ TEXT_LINKS = (
     ".str.zfill(6)",
 )
 TEXT_ENDS = ("", "", "", ".str.len()", ".str.contains('a')", ".str.findall('[a-e]')", ".str.partition('a')[2]")
+DATE_ENDS = (
+    "",
+    ".astype(str)",
+    ".dt.strftime('%b %Y')",
+    ".dt.strftime('%d %I%p')",
+    ".dt.strftime('%d %H:%M')",
+    ".apply(lambda t: str(t)[:15])",
+    ".apply(lambda t: t.weekday() >= 5)",
+    ".map(lambda t: t.day if t.hour < 12 else t.year)",
+    ".apply(lambda t: t.day + t.minute)",
+)
 
 
 def text_function(draft: Draft, frame: Frame) -> Step:
@@ -58,8 +69,9 @@ def text_chain(draft: Draft, frame: Frame) -> Step:
 def date_step(draft: Draft, frame: Frame) -> Step:
     options = draft.maybe(0.8, ", errors='coerce'")
     parsed = f"pd.to_datetime({draft.column(draft.pick(frame.names('date')))}{options})"
-    then = draft.pick(["", ".dt.strftime('%b %Y')", ".astype(str)", ".apply(lambda day: str(day)[:7])"])
-    return rows.store(draft, frame, parsed + then, computed("other"))
+    if draft.chance(0.5):
+        parsed = f"({parsed} + pd.to_timedelta(np.arange(len({DF})) * 17, unit='min'))"
+    return rows.store(draft, frame, parsed + draft.pick(DATE_ENDS), computed("other"))
 
 
 def row_of_texts(draft: Draft, frame: Frame) -> Step:

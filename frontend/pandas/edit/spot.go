@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ type Spot struct {
 	// Call is the first call, and At its place in each run.
 	Call *python.Call
 	At   []Place
+	// Period is "D" or "h" if that call treats all times of one day or hour alike.
+	Period string
 	// InPlace is set when the function is a lambda that may be written anew, and ByCall when it is a named one
 	// that does the same to a column as to a float.
 	InPlace, ByCall bool
@@ -74,12 +77,17 @@ func (s *Spot) perDistinct(w *writer, op *ops.PerDistinct) (string, bool) {
 			return "", false
 		}
 		helper, parameter, args = pycode.PerDistinctRow, "d", append(args, columns)
+	} else if s.Period != "" {
+		helper, args = pycode.PerPeriod, append(args, w.quote(s.Period))
 	}
 	names, movable := s.namesInStep()
+	if slices.Contains(names, parameter) {
+		parameter = "part"
+	}
 	for slices.Contains(names, parameter) {
 		parameter += "_"
 	}
-	step := w.Doc.Text[whole.Start:source.Start] + parameter + w.Doc.Text[source.End:whole.End]
+	step := w.Doc.Text[whole.Start:source.Start] + parameter + strings.TrimLeft(w.Doc.Text[source.End:whole.End], " \t\r\n")
 	name, ok := w.useHelper(helper, s.Whole)
 	return w.callAt(whole, name, append(args, "lambda "+parameter+": "+step)), ok && movable
 }
@@ -121,23 +129,30 @@ func (s *Spot) columnsRead(w *writer, spot *ops.Spot) (list string, ok bool) {
 	return list, true
 }
 
+// mayContinueText matches code in which a text may span lines, and so must keep its indentation.
+var mayContinueText = regexp.MustCompile(`"""|'''|\\\r?\n`)
+
 // callAt writes a call in place of some code, with its arguments on lines of their own if the line gets too long.
 func (w *writer) callAt(span python.Span, callee string, args []string) string {
 	joined := strings.Join(args, ", ")
-	if w.fitsAt(span, callee+"("+joined+")") {
+	spansLines := strings.ContainsAny(joined, "\r\n")
+	if !spansLines && w.fitsAt(span, callee+"("+joined+")") {
 		return callee + "(" + joined + ")"
 	}
 	outer := w.Doc.Newline(span.Start) + w.Doc.Indent(span.Start)
 	inner := outer + w.step(span.Start)
-	if len(inner+joined) > maxLine || strings.ContainsAny(joined, "\r\n") {
+	if len(inner+joined) > maxLine || spansLines {
+		for i, arg := range args {
+			if !mayContinueText.MatchString(arg) {
+				args[i] = strings.ReplaceAll(arg, "\n", "\n"+w.step(span.Start))
+			}
+		}
 		joined = strings.Join(args, ","+inner) + ","
 	}
 	return callee + "(" + inner + joined + outer + ")"
 }
 
-// fitsAt reports whether the first and the last line stay short enough with some text in place of some code.
+// fitsAt reports whether a line stays short enough with some text in place of some code.
 func (w *writer) fitsAt(span python.Span, text string) bool {
-	changed := w.Doc.Text[w.Doc.Line(span.Start).Start:span.Start] + text + w.Doc.Text[span.End:w.Doc.Line(span.End).End]
-	lines := strings.Split(changed, "\n")
-	return len(lines[0]) <= maxLine && len(lines[len(lines)-1]) <= maxLine
+	return span.Start-w.Doc.Line(span.Start).Start+len(text)+w.Doc.Line(span.End).End-span.End <= maxLine
 }

@@ -131,6 +131,7 @@ func (s *survey) add(chain []*part) {
 		return
 	}
 	site := &edit.Spot{Whole: chain[len(chain)-1].code, Source: chain[0].source, Call: first[0].code, InPlace: true, ByCall: true}
+	site.Period = period(site.Call, chain[0].step)
 	n := &pipeline.Node{ID: s.Plan.Size, Op: spot, Pos: first[0].pos, Origin: site}
 	for i, l := range last {
 		run := first[i].run

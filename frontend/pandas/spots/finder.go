@@ -7,6 +7,7 @@ package spots
 
 import (
 	"slices"
+	"strings"
 
 	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/pandas/tables"
@@ -185,16 +186,13 @@ func (f *Finder) mayBeColumn(v interp.Value, code python.Expr) bool {
 
 // CallHelper follows a call of a helper as the step that it is given, or returns nil.
 func (f *Finder) CallHelper(helper *pycode.Helper, c *interp.Call) interp.Value {
-	count := 2
-	if helper == pycode.PerDistinctRow {
-		count = 3
-	}
+	count := strings.Count(helper.Parameters, ",") + 1
 	if len(c.Positional) != count || len(c.Keywords) > 0 {
 		return nil
 	}
 	f.wrapped++
 	defer func() { f.wrapped-- }()
-	if t, ok := c.First().(*tables.Table); ok && count == 3 {
+	if t, ok := c.First().(*tables.Table); ok && helper == pycode.PerDistinctRow {
 		names, known := f.Labels(c.Positional[1].Value)
 		if !known || f.RefreshView(t).Kind != tables.Frame {
 			return nil

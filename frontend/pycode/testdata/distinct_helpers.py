@@ -106,3 +106,10 @@ distinct = pd.Series([f"text {i}" for i in range(20_000)])
 for column in distinct, distinct.mask(distinct.index < 15_000, "same"):
     if compare(column, STEPS[0], helpers["per_distinct"]):
         sys.exit("the helper does not give up on distinct values")
+
+# These cross the epoch, a day on which Sao Paulo had no midnight, and hours that start at half past in UTC.
+for start, zone in ("1969-12-29", None), ("2018-11-01", "America/Sao_Paulo"), ("2024-10-25", "Asia/Kolkata"):
+    times = pd.Series(pd.date_range(start, periods=1200, freq="7min", tz=zone), name="at").mask(lambda s: s.index % 9 == 4)
+    by_day: list[Step] = [lambda s: s.dt.strftime("%a %d"), lambda s: s.apply(lambda t: t.day)]
+    for unit, step in [*(("D", step) for step in by_day), ("h", lambda s: s.apply(lambda t: t.hour))]:
+        pd.testing.assert_series_equal(helpers["per_period"](times, unit, step), step(times))
