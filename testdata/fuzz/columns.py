@@ -9,7 +9,7 @@ from families import DAYS, NUMBER, TEXT, Column
 # The source of a Series, and what it holds.
 Derived = tuple[str, Column]
 
-AGGREGATES = "all any count first last max mean median min nunique prod sem size std sum var".split()
+AGGREGATES = "all any count first last max mean median min nunique prod sem size skew std sum var".split()
 WINDOWS = (
     *"cumsum() cumprod() cummin() cummax() rank() shift() diff() pct_change() ffill() bfill()".split(),
     *"shift(-1) shift(periods=2) diff(2) diff(-1) ffill(limit=1) rank(pct=True) cumsum(skipna=False)".split(),
@@ -70,7 +70,7 @@ TEXT_COUNTS = (
     'split(";").str.len()',
 )
 TEXT_TESTS = (
-    *(f"is{word}()" for word in "digit numeric alpha alnum upper lower space".split()),
+    *(f"is{word}()" for word in "digit numeric alpha alnum upper lower space title".split()),
     *(f'{method}("[a-o1]")' for method in ("contains", "match")),
     'startswith(("a", "e"))',
     'endswith(pat="h", na=False)',

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import aimed
 import by_value
+import row_loops
 import settings
 import shapes
 import structures
@@ -18,6 +19,7 @@ from stages import COSTLY_STEPS
 
 FOCUSES = (
     *COSTLY_STEPS,
+    "rows",
     *"keys columns readers flow structures edits figures notebooks modules".split(),
     *"settings types uneven order labels options".split(),
     *"repeats arithmetic".split(),
@@ -106,6 +108,7 @@ FLOW_SHAPES: Shapes = {
 ANY_SHAPE: Shapes = (
     FLOW_SHAPES
     | STRUCTURES
+    | row_loops.SHAPES
     | AIMED_SHAPES
     | {
         shapes.straight: 64,
@@ -136,6 +139,7 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
         aimed.reader_filter: 4,
     },
     "flow": FLOW_SHAPES,
+    "rows": row_loops.SHAPES,
     "structures": STRUCTURES,
     "edits": AIMED_SHAPES,
     "settings": {shapes.straight: 3, aimed.reader_filter: 3, aimed.tested_type: 1, shapes.grouped_series: 1},
