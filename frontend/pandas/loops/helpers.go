@@ -1,0 +1,71 @@
+package loops
+
+import (
+	"strings"
+
+	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pycode"
+	"magicpush/frontend/python"
+)
+
+// RowsWhere stands for table[mask], or with loc for table.loc[mask, loc]. It scans as the script did unless the keys
+// are sure to hash as they compare: == would parse a text as a date, and round a number to float32. Under pandas 2 a
+// mask that keeps every row keeps a RangeIndex, so that is left to the mask too.
+var RowsWhere = &pycode.Helper{
+	Name: "rows_where", Parameters: "table, keys, index, also=None, loc=None",
+	Doc: "The rows whose columns equal the keys. The dict index keeps the places of each value.",
+	Body: `
+infer, wanted, mask = pd.api.types.infer_dtype, tuple(keys.values()), None
+if type(table) is pd.DataFrame and table.index.nlevels == table.columns.nlevels == 1:
+	also = None if also is None else also.to_numpy(bool, na_value=False)
+	if index.get("table") is not table or index["size"] != len(table):
+		index.update(table=table, size=len(table), calls=0, kinds=None)
+	index["calls"] += 1  # an index costs as much as several scans
+	if index["calls"] == (2 if len(table) < 10_000 else 8) and table.columns.is_unique:
+		by = [table[c] for c in keys]
+		kinds = [infer(getattr(c.dtype, "categories", c)).removesuffix("64") for c in by]
+		# Only these hash as they compare. pandas may mix up texts that hold a NUL.
+		if all(
+			c.isin(c.unique()).all() if kind == "string" else
+			kind in ("integer", "datetime", "date") or c.dtype == "float64"
+			for c, kind in zip(by, kinds)
+		):
+			index.update(kinds=kinds, at=table.groupby(by, sort=False, observed=True).indices)
+	if index["kinds"] == [infer([key]) for key in wanted]:
+		rows = index["at"].get(wanted if len(wanted) > 1 else wanted[0], [])
+		rows = rows[also[rows]] if also is not None and len(rows) else rows
+		if len(rows) < len(table):
+			return (table if loc is None else table.loc[:, loc]).iloc[rows]
+for c, key in keys.items():
+	mask = table[c] == key if mask is None else mask & (table[c] == key)
+mask = mask if also is None else mask & also
+return table[mask] if loc is None else table.loc[mask, loc]`,
+	Builtins: "tuple type bool len getattr all zip slice",
+}
+
+// ConcatInTurn stands for a concat in each turn. pandas picks dtypes pair by pair, so it joins at once only the parts
+// that cannot change them.
+var ConcatInTurn = &pycode.Helper{
+	Name: "concat_in_turn", Parameters: "parts, **options",
+	Doc: "What one concat after another gives. Parts that change no dtype are joined at once.",
+	Body: `
+whole, run, settled = parts[0], [], None
+for part in parts[1:]:
+	layout = type(part) is pd.DataFrame and not part.empty and (
+		[(type(axis), axis.dtype, axis.names) for axis in part.axes], list(part.dtypes.items())
+	)
+	if layout and layout == settled:
+		run.append(part)
+		continue
+	whole = pd.concat([whole, *run], **options) if run else whole
+	whole, run, settled = pd.concat([whole, part], **options), [], None
+	if layout and whole.columns.equals(part.columns):
+		if all(old == new or old == "object" for old, new in zip(whole.dtypes, part.dtypes)):
+			settled = layout
+return pd.concat([whole, *run], **options) if run else whole`,
+	Builtins: "type list all zip",
+}
+
+func (f *file) isHelper(def *python.FunctionDef, helper *pycode.Helper) bool {
+	return strings.Contains(def.Name, helper.Name) && edit.MatchHelper(f.doc, def, helper, true)
+}
