@@ -92,6 +92,8 @@ type analyzer struct {
 	byAttribute, bySubscript int
 	// receivers holds the tables on which each call that may loop over rows was made.
 	receivers map[*python.Call][]tables.View
+	// workbooks holds the path of each open one.
+	workbooks map[interp.Value]interp.Value
 	// unordered is set once a reader gives columns whose order is not known.
 	unordered bool
 	// mergeHelper is the one that the script defines at its top level, or nil.
@@ -102,7 +104,7 @@ type analyzer struct {
 
 func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *analyzer {
 	return &analyzer{
-		Options: options, Tracker: tables.NewTracker(doc, plan), receivers: map[*python.Call][]tables.View{},
+		Options: options, Tracker: tables.NewTracker(doc, plan), workbooks: map[interp.Value]interp.Value{}, receivers: map[*python.Call][]tables.View{},
 		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
 	}
 }
@@ -114,6 +116,7 @@ func Analyze(doc *python.Document, options Options) *Analysis {
 		Module: options.Surroundings.Module, Path: options.Path, Pure: options.Pure, CopiesConstants: options.CopiesConstants,
 		Keep: options.Keep, Imported: options.Imported, KeepAll: options.KeepAll,
 	})
+	repeats := an.findRepeats(nil) != nil
 	if refused := an.Py.Follow(an.Py.RunScript); refused != nil {
 		return &Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{*refused}}, Refusal: &Note{refused.Pos, refused.Why}}
 	}
@@ -122,7 +125,11 @@ func Analyze(doc *python.Document, options Options) *Analysis {
 	if !options.CopiesConstants {
 		an.addRowLoops()
 	}
-	return &Analysis{Plan: an.Plan, Notes: an.notes, script: an.forEditor()}
+	script := an.forEditor()
+	if repeats {
+		an.addRepeats(script.Unseen)
+	}
+	return &Analysis{Plan: an.Plan, Notes: an.notes, script: script}
 }
 
 // forEditor gathers what the editor needs beside the sites.

@@ -80,6 +80,8 @@ func (an *analyzer) callByName(name string, c *interp.Call) (result interp.Value
 		return an.filterWarnings(name, c)
 	case an.drawsColumns(name, c):
 		return &interp.Unknown{Tame: true}
+	case name == "pandas.ExcelFile" && !an.CopiesConstants:
+		return an.openWorkbook(c)
 	case root == "pandas":
 		result = an.callPandas(rest, c)
 	case root == "numpy":

@@ -23,6 +23,7 @@ import (
 var flatReaders = words.Of("read_json read_fwf read_stata read_spss read_sas read_xml read_orc read_sql_table read_clipboard")
 
 func (an *analyzer) read(function string, c *interp.Call) interp.Value {
+	an.throughWorkbook(c)
 	whole, quiet := true, an.Py.IsQuiet()
 	var args []pipeline.Parameter
 	for _, arg := range slices.Concat(c.Positional, c.Keywords) {

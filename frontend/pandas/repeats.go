@@ -2,8 +2,11 @@ package pandas
 
 import (
 	"slices"
+	"strings"
 
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/pandas/loops"
+	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
 	"magicpush/pipeline"
@@ -32,7 +35,16 @@ func (an *analyzer) findRepeats(unseen []python.Span) []loops.Finding {
 		return nil // a plan that stands by itself has no source to edit
 	}
 	return loops.Find(an.Doc, loops.Options{
-		Facts: watched{an, unseen}, Imported: an.Imported,
+		Facts:  watched{an, unseen},
+		IsKept: func(name string) bool { return an.KeepAll || slices.Contains(an.Keep, name) },
+		HelperOf: func(def *python.FunctionDef) *pycode.Helper {
+			for helper := range helperCalls {
+				if strings.Contains(def.Name, helper.Name) && edit.MatchHelper(an.Doc, def, helper, true) {
+					return helper
+				}
+			}
+			return nil
+		},
 		IsTame:   func(root string) bool { return an.Traits(root)&interp.Tame != 0 },
 		IsPandas: func(name string) bool { return isAttribute(name) || seriesAPI[name] },
 	})
@@ -73,7 +85,7 @@ func (an *analyzer) rowsWhere(c *interp.Call) interp.Value {
 	if columns.Value == nil {
 		return an.Py.Subscript(table, mask, nil)
 	}
-	if !isWholeSlice(columns.Value) {
+	if all, ok := columns.Node.(*python.Constant); !ok || all.Kind != python.EllipsisConstant {
 		mask.Value = an.Py.NewList("tuple", mask.Value, columns.Value)
 	}
 	return an.Py.Subscript(an.Attribute(table, "loc", nil), mask, nil)

@@ -21,7 +21,7 @@ var layers = []string{
 	"symexec frontend/catalog frontend/python/interp",
 	"search/cost search/demand frontend/pycode frontend/python/stdlib frontend/python/fold frontend/pandas/reader",
 	"search/rules frontend/pandas/rowloops frontend/pandas/edit",
-	"search frontend/pandas/tables",
+	"search frontend/pandas/loops frontend/pandas/tables",
 	"frontend/pandas",
 	"frontend/plan internal/config internal/counterexample internal/emit internal/plantest",
 	"internal/session",

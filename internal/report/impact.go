@@ -22,6 +22,8 @@ func heavy(n *pipeline.Node) bool {
 	switch n.Op.(type) {
 	case *ops.Sort, *ops.TopK:
 		return false
+	case *ops.Once:
+		return true
 	}
 	if n.Is(pipeline.Evaluates) {
 		return len(n.Funcs()) > 0 || pipeline.ListOf(n.Op.Exprs()...).Has(pipeline.Window)

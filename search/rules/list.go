@@ -9,6 +9,10 @@ var All = []Rule{
 	unreadRows,
 	unusedColumns,
 	lenientDrops,
+	filterPerKey,
+	lookupPerRow,
+	concatInLoop,
+	workbookReopened,
 	rowApply, // these take what the others leave
 	iterrows,
 	indexLoop,

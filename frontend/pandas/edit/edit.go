@@ -124,7 +124,7 @@ func (s *Script) Edits(rewritten *pipeline.Plan) (edits []python.Edit, refused [
 		if w.ListsNames && len(w.names) > 0 {
 			agreed, w.names = false, map[string]string{}
 		}
-		if !agreed {
+		if !agreed || givesWay(steps[key][0], own, edits) {
 			refused = append(refused, steps[key]...)
 		}
 		edits = append(edits, own...)

@@ -74,7 +74,7 @@ func (f *file) effectsOf(code python.Node) *effects {
 
 func (f *file) follow(e *effects, code python.Node) {
 	def, isFunction := code.(*python.FunctionDef)
-	if slices.Contains(e.followed, code) || isFunction && (f.isHelper(def, RowsWhere) || f.isHelper(def, ConcatInTurn)) {
+	if slices.Contains(e.followed, code) || isFunction && f.HelperOf(def) != nil {
 		return
 	}
 	e.followed = append(e.followed, code)
@@ -179,6 +179,9 @@ func (f *file) gatherCall(e *effects, call *python.Call) {
 	known := f.isKnown(call.Func)
 	if callers[name] && len(call.Args) > 0 && !f.isKnown(call.Args[0]) && f.originOfValue(call.Args[0], 0) == shared {
 		known = false
+	}
+	if f.callsHelper(call) && f.HelperOf(f.definition(call.Func)) != RowsWhere && len(call.Args) > 1 {
+		known = f.isKnown(call.Args[1]) || f.originOfValue(call.Args[1], 0) != shared // it may be a function to apply
 	}
 	for _, k := range call.Keywords {
 		if words.In(k.Name, "key func aggfunc") && !f.isKnown(k.Value) && f.originOfValue(k.Value, 0) == shared {

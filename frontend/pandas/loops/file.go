@@ -288,6 +288,11 @@ func (f *file) definition(code python.Expr) *python.FunctionDef {
 	return nil
 }
 
+func (f *file) callsHelper(call *python.Call) bool {
+	def := f.definition(call.Func)
+	return def != nil && f.HelperOf(def) != nil
+}
+
 func (f *file) text(n python.Node) string { return f.doc.Slice(n.Range()) }
 
 func (f *file) line(n python.Node) string {

@@ -1,12 +1,6 @@
 package loops
 
-import (
-	"strings"
-
-	"magicpush/frontend/pandas/edit"
-	"magicpush/frontend/pycode"
-	"magicpush/frontend/python"
-)
+import "magicpush/frontend/pycode"
 
 // RowsWhere stands for table[mask], or with loc for table.loc[mask, loc]. It scans as the script did unless the keys
 // are sure to hash as they compare: == would parse a text as a date, and round a number to float32. Under pandas 2 a
@@ -18,18 +12,16 @@ var RowsWhere = &pycode.Helper{
 infer, wanted, mask = pd.api.types.infer_dtype, tuple(keys.values()), None
 if type(table) is pd.DataFrame and table.index.nlevels == table.columns.nlevels == 1:
 	also = None if also is None else also.to_numpy(bool, na_value=False)
-	if index.get("table") is not table or index["size"] != len(table):
-		index.update(table=table, size=len(table), calls=0, kinds=None)
+	if index.get("of") != (id(table), len(table)):
+		index.update(of=(id(table), len(table)), calls=0, kinds=None)
 	index["calls"] += 1  # an index costs as much as several scans
 	if index["calls"] == (2 if len(table) < 10_000 else 8) and table.columns.is_unique:
 		by = [table[c] for c in keys]
 		kinds = [infer(getattr(c.dtype, "categories", c)).removesuffix("64") for c in by]
-		# Only these hash as they compare. pandas may mix up texts that hold a NUL.
-		if all(
-			c.isin(c.unique()).all() if kind == "string" else
-			kind in ("integer", "datetime", "date") or c.dtype == "float64"
-			for c, kind in zip(by, kinds)
-		):
+		# Only these kinds hash as they compare, and pandas may mix up texts that hold a NUL.
+		exact = ("string", "integer", "datetime", "date")
+		plain = all(kind in exact or c.dtype == "float64" for c, kind in zip(by, kinds))
+		if plain and all(c.isin(c.unique()).all() for c in by if c.dtype.kind == "O"):
 			index.update(kinds=kinds, at=table.groupby(by, sort=False, observed=True).indices)
 	if index["kinds"] == [infer([key]) for key in wanted]:
 		rows = index["at"].get(wanted if len(wanted) > 1 else wanted[0], [])
@@ -40,7 +32,7 @@ for c, key in keys.items():
 	mask = table[c] == key if mask is None else mask & (table[c] == key)
 mask = mask if also is None else mask & also
 return table[mask] if loc is None else table.loc[mask, loc]`,
-	Builtins: "tuple type bool len getattr all zip slice",
+	Builtins: "tuple type bool len getattr all zip id",
 }
 
 // ConcatInTurn stands for a concat in each turn. pandas picks dtypes pair by pair, so it joins at once only the parts
@@ -64,8 +56,4 @@ for part in parts[1:]:
 			settled = layout
 return pd.concat([whole, *run], **options) if run else whole`,
 	Builtins: "type list all zip",
-}
-
-func (f *file) isHelper(def *python.FunctionDef, helper *pycode.Helper) bool {
-	return strings.Contains(def.Name, helper.Name) && edit.MatchHelper(f.doc, def, helper, true)
 }

@@ -132,11 +132,14 @@ func (f *file) lifetimeAcrossCalls(s *scan, def *python.FunctionDef) (life lifet
 		life.resets = life.resets || f.functionOf(start) != v.scope
 	}
 	switch {
-	case f.Imported && v.scope == python.Node(f.doc.Module):
+	case f.IsKept(def.Name) && v.scope == python.Node(f.doc.Module):
 		why = "other files may call " + def.Name + " after they have changed the table"
 	case life.resets && !f.takesLineAbove(def):
 		why = noRoom
-	case !all(s.keys, func(k key) bool { _, spelt := k.label(); return spelt || !f.variesIn(k.column.(*python.Subscript).Index, def) }):
+	case !all(s.keys, func(k key) bool {
+		_, spelt := k.label()
+		return spelt || !f.variesIn(k.column.(*python.Subscript).Index, def)
+	}):
 		why = "its key column may differ from call to call"
 	}
 	return life, work, why
@@ -168,6 +171,9 @@ func (f *file) passedTable(table python.Expr, def *python.FunctionDef, call *pyt
 	}
 	at := slices.IndexFunc(def.Params, func(p *python.Param) bool { return p.Name == v.name })
 	if at < 0 || v.scope != python.Node(def) || len(f.bindings[v]) != 1 || !python.IsName(table) {
+		return nil
+	}
+	if applied && f.callsHelper(call) {
 		return nil
 	}
 	args := call.Args

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline/ops"
 )
@@ -29,8 +30,10 @@ type Options struct {
 	IsTame func(root string) bool
 	// IsPandas reports whether a frame or a Series has an attribute of this name.
 	IsPandas func(name string) bool
-	// Imported is set when other files may call the script's functions.
-	Imported bool
+	// IsKept reports whether other files may use a top-level name.
+	IsKept func(name string) bool
+	// HelperOf is the helper that a rewrite has written as a function, or nil. None changes a table.
+	HelperOf func(*python.FunctionDef) *pycode.Helper
 }
 
 // Finding is repeated work. It has a Site if it can be done once, and else its step says why not.

@@ -130,7 +130,7 @@ func (f *file) originOfBound(b binding, depth int) origin {
 
 // originOfReturned is fresh if a function only returns what it has made and has kept to itself.
 func (f *file) originOfReturned(def *python.FunctionDef, depth int) origin {
-	if f.isHelper(def, RowsWhere) {
+	if f.HelperOf(def) == RowsWhere {
 		return fresh
 	}
 	shares := f.symbols.Of(def).Generates || holds(def, func(exit *python.Return) bool {
@@ -176,6 +176,9 @@ func (f *file) handsOn(code python.Expr, v variable) bool {
 	case *python.Call:
 		if outer.Func == code {
 			return !copyingMethods[lastName(code)] && (lastName(code) == "pipe" || f.handsOn(outer, v))
+		}
+		if f.callsHelper(outer) {
+			return f.originOf(outer, 0) != fresh && f.handsOn(outer, v)
 		}
 		return !onlyShow[f.library(outer.Func)] && (!f.isTame(f.library(outer.Func)) || f.handsOn(outer, v))
 	case *python.Assign:

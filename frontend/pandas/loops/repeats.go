@@ -53,6 +53,9 @@ func (f *file) loopsAround(n python.Node) (found []python.Node) {
 // applierOf is the call that runs a function for each row, or nil.
 func (f *file) applierOf(function python.Expr) *python.Call {
 	call, ok := f.parent[function].(*python.Call)
+	if ok && f.callsHelper(call) && len(call.Args) > 1 && call.Args[1] == function {
+		return call
+	}
 	if !ok || len(call.Args) == 0 || call.Args[0] != function || !appliers[lastName(call.Func)] {
 		return nil
 	}
@@ -158,6 +161,8 @@ func rangeLength(args []python.Expr) (count int, known bool) {
 func (f *file) goesByRow(loop python.Node) bool {
 	return is[*python.Call](loop) || slices.ContainsFunc(sourcesOf(loop), func(source python.Expr) bool {
 		return holds(source, func(a *python.Attribute) bool { return words.In(a.Attr, "iterrows itertuples shape") }) ||
-			holds(source, func(c *python.Call) bool { return words.In(f.library(c.Func), "builtins.zip builtins.len") })
+			holds(source, func(c *python.Call) bool {
+				return words.In(f.library(c.Func), "builtins.zip builtins.len") || f.callsHelper(c)
+			})
 	})
 }

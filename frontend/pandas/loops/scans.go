@@ -313,7 +313,7 @@ func (f *file) lookUp(s *scan, names edit.Names) []python.Edit {
 		write(",\x01loc=")
 		keep(s.columns.Outer())
 	} else if s.byLoc {
-		write(",\x01loc=slice(None)")
+		write(",\x01loc=...")
 	}
 	write("\x02)")
 	layout := f.layoutOf(s.code, parts, texts)

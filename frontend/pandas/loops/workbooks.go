@@ -62,9 +62,20 @@ func (f *file) isPath(code python.Expr, depth int) bool {
 		}
 	}
 	// Whatever else it is, it must not be an open workbook.
-	return python.IsDotted(code) && !f.Imported && !holds(f.doc.Module, func(call *python.Call) bool {
+	return python.IsDotted(code) && !f.comesFromOthers(code) && !holds(f.doc.Module, func(call *python.Call) bool {
 		return words.In(lastName(call.Func), "ExcelFile load_workbook open_workbook") && !f.isOpenedApartFrom(call, code)
 	})
+}
+
+// comesFromOthers reports whether another file may have given some code its value, as an argument or by an import.
+func (f *file) comesFromOthers(code python.Expr) bool {
+	outer := f.functionOf(code)
+	for !is[*python.Module](outer) && !is[*python.Module](f.scopeOf(outer)) {
+		outer = f.scopeOf(outer)
+	}
+	def, isFunction := outer.(*python.FunctionDef)
+	class, isClass := outer.(*python.ClassDef)
+	return isFunction && f.IsKept(def.Name) || isClass && f.IsKept(class.Name) || f.library(code) != ""
 }
 
 // isOpenedApartFrom reports whether the workbook that a call opens is not the value of some code.

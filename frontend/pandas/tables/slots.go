@@ -8,10 +8,16 @@ import (
 )
 
 // Before offers `name = name[...]` ahead of a statement, for each table that it mentions.
-func (tr *Tracker) Before(stmt python.Stmt) { tr.statementSlots(stmt, false) }
+func (tr *Tracker) Before(stmt python.Stmt) {
+	tr.statementSlots(stmt, false)
+	tr.beginWatches(stmt)
+}
 
 // After does the same behind a statement, for each table that it has made or changed.
-func (tr *Tracker) After(stmt python.Stmt) { tr.statementSlots(stmt, true) }
+func (tr *Tracker) After(stmt python.Stmt) {
+	tr.endWatches(stmt)
+	tr.statementSlots(stmt, true)
+}
 
 func (tr *Tracker) statementSlots(stmt python.Stmt, after bool) {
 	editable := tr.Py.Editable() && !tr.Py.InClassBody()

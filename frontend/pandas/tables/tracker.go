@@ -34,6 +34,7 @@ type Tracker struct {
 	// sliced marks the steps from whose result rows or columns were picked that the script then changed in place.
 	sliced      map[*pipeline.Node]bool
 	namedLabels []namedLabels
+	watches     map[python.Stmt][]*Watch
 }
 
 // NewTracker starts on a script. Py must be set before it is used.
