@@ -10,6 +10,7 @@ var RowsWhere = &pycode.Helper{
 	Doc: "The rows whose columns equal the keys. The dict index keeps the places of each value.",
 	Body: `
 infer, wanted, mask = pd.api.types.infer_dtype, tuple(keys.values()), None
+loc = slice(None) if loc is ... else loc
 if type(table) is pd.DataFrame and table.index.nlevels == table.columns.nlevels == 1:
 	also = None if also is None else also.to_numpy(bool, na_value=False)
 	if index.get("of") != (id(table), len(table)):
@@ -32,11 +33,11 @@ for c, key in keys.items():
 	mask = table[c] == key if mask is None else mask & (table[c] == key)
 mask = mask if also is None else mask & also
 return table[mask] if loc is None else table.loc[mask, loc]`,
-	Builtins: "tuple type bool len getattr all zip id",
+	Builtins: "tuple type bool len getattr all zip id slice",
 }
 
 // ConcatInTurn stands for a concat in each turn. pandas picks dtypes pair by pair, so it joins at once only the parts
-// that cannot change them.
+// that cannot change them. pandas 2 also makes all the nulls alike in a column of objects that holds nothing else.
 var ConcatInTurn = &pycode.Helper{
 	Name: "concat_in_turn", Parameters: "parts, **options",
 	Doc: "What one concat after another gives. Parts that change no dtype are joined at once.",
@@ -52,7 +53,8 @@ for part in parts[1:]:
 	whole = pd.concat([whole, *run], **options) if run else whole
 	whole, run, settled = pd.concat([whole, part], **options), [], None
 	if layout and whole.columns.equals(part.columns):
-		if all(old == new or old == "object" for old, new in zip(whole.dtypes, part.dtypes)):
+		pairs = zip((column for _, column in whole.items()), part.dtypes)
+		if all(c.count() if c.dtype == "object" else c.dtype == new for c, new in pairs):
 			settled = layout
 return pd.concat([whole, *run], **options) if run else whole`,
 	Builtins: "type list all zip",
