@@ -13,6 +13,8 @@ var All = []Rule{
 	lookupPerRow,
 	concatInLoop,
 	workbookReopened,
+	columnExpressions,
+	distinctValues,
 	rowApply, // these take what the others leave
 	iterrows,
 	indexLoop,

@@ -23,7 +23,10 @@ if type(table) is pd.DataFrame and table.index.nlevels == table.columns.nlevels 
 		exact = ("string", "integer", "datetime", "date")
 		plain = all(kind in exact or c.dtype == "float64" for c, kind in zip(by, kinds))
 		if plain and all(c.isin(c.unique()).all() for c in by if c.dtype.kind == "O"):
-			index.update(kinds=kinds, at=table.groupby(by, sort=False, observed=True).indices)
+			try:
+				index.update(at=table.groupby(by, sort=False, observed=True).indices, kinds=kinds)
+			except UnicodeError:
+				pass  # a lone surrogate
 	if index["kinds"] == [infer([key]) for key in wanted]:
 		rows = index["at"].get(wanted if len(wanted) > 1 else wanted[0], [])
 		rows = rows[also[rows]] if also is not None and len(rows) else rows

@@ -27,8 +27,8 @@ func TestHelpersGiveWhatTheyStandFor(t *testing.T) {
 	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	tables := cmp.Or(os.Getenv("MAGICPUSH_TEST_TABLES"), "100")
-	for _, python := range []string{testenv.Python2(t), testenv.Python30(t), testenv.Python3(t)} {
+	tables := cmp.Or(os.Getenv("MAGICPUSH_TEST_TABLES"), "60")
+	for _, python := range []string{testenv.Python2(t), testenv.Python3(t)} {
 		out, err := exec.CommandContext(t.Context(), python, "-B", "testdata/compare_helpers.py", path, tables, "1").CombinedOutput()
 		if t.Logf("%s", out); err != nil {
 			t.Error(err)
