@@ -69,6 +69,9 @@ func (an *analyzer) rowsWhere(c *interp.Call) interp.Value {
 	if !ok || !isDict || an.frameOf(table) == nil || an.Py.Entries(keys).Open || len(an.Py.Entries(keys).Keys) == 0 {
 		return nil
 	}
+	if index, ok := args["index"].Value.(*interp.Dict); ok {
+		an.Py.Entries(index) // so that no call moves across the line that empties it
+	}
 	var tests []interp.Value
 	for i, label := range an.Py.Entries(keys).Keys {
 		column := interp.Argument{Value: an.Py.Subscript(table, interp.Argument{Value: label}, nil)}

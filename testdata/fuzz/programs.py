@@ -9,6 +9,7 @@ import by_value
 import settings
 import shapes
 import structures
+import table_loops
 from draft import Draft, UnfitError
 from families import Schema
 from labels import spelt_out
@@ -21,6 +22,7 @@ FOCUSES = (
     *"keys columns readers flow structures edits figures notebooks modules".split(),
     *"settings types uneven order labels options".split(),
     *"repeats arithmetic".split(),
+    "table-loops",
 )
 DRIVER = "driver.py"
 LATER_CHANGES = ("constant", "setting", "argument", "column-list", "query-text")
@@ -103,8 +105,15 @@ FLOW_SHAPES: Shapes = {
     shapes.guarded: 2.5,
     shapes.watched: 6,
 }
+TABLE_LOOPS: Shapes = {
+    table_loops.filter_per_key: 5,
+    table_loops.look_up_per_row: 4,
+    table_loops.concat_in_loop: 4,
+    table_loops.workbook_reopened: 1,
+}
 ANY_SHAPE: Shapes = (
     FLOW_SHAPES
+    | TABLE_LOOPS
     | STRUCTURES
     | AIMED_SHAPES
     | {
@@ -138,6 +147,7 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
     "flow": FLOW_SHAPES,
     "structures": STRUCTURES,
     "edits": AIMED_SHAPES,
+    "table-loops": TABLE_LOOPS,
     "settings": {shapes.straight: 3, aimed.reader_filter: 3, aimed.tested_type: 1, shapes.grouped_series: 1},
     "types": {aimed.tested_type: 4, aimed.row_of_numbers: 1},
     "uneven": {aimed.uneven_groups: 1},

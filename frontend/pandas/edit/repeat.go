@@ -15,8 +15,8 @@ type Repeat struct {
 	// Helper and Variable, a wished name, are what the new code needs. Either may be empty.
 	Helper   *pycode.Helper
 	Variable string
-	// Stale is a variable that the new code no longer keeps up to date Within a span.
-	Stale  string
+	// Bound is a name that no other edit may use Within a span, since the new code serves only its present uses.
+	Bound  string
 	Within python.Span
 	// Write gives the code that does the work once.
 	Write func(Names) ([]python.Edit, []Line)
@@ -64,7 +64,7 @@ func (r *Repeat) edits(w *writer, _, _ *pipeline.Node) (edits []python.Edit, ok 
 func givesWay(n *pipeline.Node, own, others []python.Edit) bool {
 	r, ok := n.Origin.(*Repeat)
 	return ok && len(own) > 0 && slices.ContainsFunc(others, func(other python.Edit) bool {
-		return r.Stale != "" && r.Within.Contains(other.Span) && strings.Contains(other.Text, r.Stale) ||
+		return r.Bound != "" && r.Within.Contains(other.Span) && strings.Contains(other.Text, r.Bound) ||
 			slices.ContainsFunc(own, func(edit python.Edit) bool {
 				return edit.Span.Start < other.Span.End && other.Span.Start < edit.Span.End
 			})

@@ -199,7 +199,7 @@ func (f *file) gatherSite(g *growth) *edit.Repeat {
 	name := f.text(g.steps[0].Targets[0])
 	options, _ := f.optionsOf(g.steps[0])
 	return &edit.Repeat{
-		At: g.steps[0].Value, Helper: ConcatInTurn, Variable: strings.TrimLeft(name, "_") + "_parts", Within: g.loop.Range(), Stale: name,
+		At: g.steps[0].Value, Helper: ConcatInTurn, Variable: strings.TrimLeft(name, "_") + "_parts", Within: g.loop.Range(), Bound: name,
 		Write: func(names edit.Names) (edits []python.Edit, lines []edit.Line) {
 			for _, step := range g.steps {
 				edits = append(edits, f.around(step.Span, []python.Span{partsOf(step)[1].Outer()}, []string{names.Variable + ".append(", ")"})...)

@@ -254,7 +254,7 @@ func (f *file) indexName(s *scan) string {
 
 func (f *file) indexSite(g *sharing) *edit.Repeat {
 	s := g.scans[0]
-	return &edit.Repeat{
+	site := &edit.Repeat{
 		At: s.code, Helper: RowsWhere, Variable: strings.TrimLeft(lastName(s.table), "_") + "_index",
 		Write: func(names edit.Names) (edits []python.Edit, lines []edit.Line) {
 			const note = "  # filled on first use; the key columns must not change meanwhile"
@@ -274,6 +274,10 @@ func (f *file) indexSite(g *sharing) *edit.Repeat {
 			return edits, lines
 		},
 	}
+	if g.function != nil {
+		site.Bound, site.Within = g.function.Name, f.doc.Module.Span // a call elsewhere would find no index
+	}
+	return site
 }
 
 // maxWidth is that of a line which an edit makes.
