@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import aimed
 import by_value
+import row_loops
 import settings
 import shapes
 import structures
@@ -19,6 +20,7 @@ from stages import COSTLY_STEPS
 
 FOCUSES = (
     *COSTLY_STEPS,
+    "rows",
     *"keys columns readers flow structures edits figures notebooks modules".split(),
     *"settings types uneven order labels options".split(),
     *"repeats arithmetic".split(),
@@ -115,6 +117,7 @@ ANY_SHAPE: Shapes = (
     FLOW_SHAPES
     | TABLE_LOOPS
     | STRUCTURES
+    | row_loops.SHAPES
     | AIMED_SHAPES
     | {
         shapes.straight: 64,
@@ -145,6 +148,7 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
         aimed.reader_filter: 4,
     },
     "flow": FLOW_SHAPES,
+    "rows": row_loops.SHAPES,
     "structures": STRUCTURES,
     "edits": AIMED_SHAPES,
     "table-loops": TABLE_LOOPS,
