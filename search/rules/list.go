@@ -13,6 +13,10 @@ var All = []Rule{
 	groupParts,
 	selectFirst,
 	slowGroupFunctions,
+	filterPerKey,
+	lookupPerRow,
+	concatInLoop,
+	workbookReopened,
 	columnExpressions,
 	distinctValues,
 	rowApply, // these take what the others leave
