@@ -144,6 +144,8 @@ func (m *Machine) addBuiltin(function, name string, value, mask *pipeline.Expr) 
 		pyTypes = pipeline.PyBool
 	case "count", "len", "size":
 		pyTypes = pipeline.PyInt
+	case "nunique":
+		pyTypes = pipeline.PyInt | pipeline.PyNaN
 	case "sum":
 		if t.Kind == pipeline.Bool {
 			function, pyTypes = "count true", pipeline.PyInt
@@ -180,13 +182,16 @@ func (m *Machine) addBuiltin(function, name string, value, mask *pipeline.Expr) 
 		} else if function != "any" {
 			init, step = zero, pipeline.If(isTrue, more, s)
 		}
-	case "sum", "mean":
-		if mask.Equal(pipeline.True) || !t.Kind.Numeric() {
+	case "sum", "mean", "nunique":
+		if mask.Equal(pipeline.True) || !t.Kind.Numeric() && function != "nunique" {
 			return nil
 		}
 		// The state stands for the whole list of values, since rounding depends on all of it.
 		step = pipeline.Py("append", pipeline.PyInt, s, x)
-		empty := map[string]*pipeline.Expr{"sum": zero, "mean": pipeline.Missing}[function]
+		empty := map[string]*pipeline.Expr{"sum": zero, "mean": pipeline.Missing, "nunique": zero}[function]
+		if function == "nunique" {
+			pyTypes = pipeline.PyInt
+		}
 		result = pipeline.If(missing(result), empty, pipeline.Py("append", pyTypes, result))
 	default:
 		return nil
@@ -280,6 +285,9 @@ func (x *execution) arbitrary(name string) state {
 			}
 			if l.pyTypes(i) == pipeline.PyInt && counted(l.Init[i]) && counted(l.Step[i]) {
 				c.form = known(c.value, pipeline.TypeOf(pipeline.Int)).form
+			}
+			if l.pyTypes(i) == pipeline.PyBool {
+				c = boolCell(smt.Flag("flag " + id))
 			}
 			x.bound(c)
 			s.variables = append(s.variables, c)

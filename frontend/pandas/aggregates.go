@@ -206,6 +206,9 @@ func (g *groups) apply(an *analyzer, c *interp.Call) interp.Value {
 	}
 	var result interp.Value
 	switch {
+	case f.Pure && g.Flat && !g.single && f.Result != nil:
+		step.Outputs = []pipeline.Aggregation{{Func: f, Value: f.Result}}
+		result = g.flatApply(an, step, c)
 	case !f.Pure || g.Flat || name == nil:
 	case f.Result != nil:
 		step.Outputs = []pipeline.Aggregation{{Input: input, Func: f, Value: f.Result}}

@@ -3,6 +3,8 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/pandas/grouped"
+	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/fold"
 	"magicpush/frontend/python/interp"
@@ -23,6 +25,15 @@ func (an *analyzer) Fold(over *interp.Sequence, body func(interp.Value) bool) *p
 }
 
 func (an *analyzer) FoldCall(callee string, e *python.Call) interp.Value {
+	members := grouped.Members{Py: an.Py, Host: an, TypeOf: func(v interp.Value) (pipeline.Type, bool) {
+		if t, ok := v.(*tables.Table); ok && an.RefreshView(t).Kind == tables.Series {
+			return an.CachedView(t).ColumnType(), true
+		}
+		return pipeline.Type{}, false
+	}}
+	if result := members.Call(callee, e); result != nil {
+		return result
+	}
 	return fold.Comprehension(an.Py, an.beginFold, callee, e)
 }
 

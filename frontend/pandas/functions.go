@@ -182,7 +182,7 @@ func (an *analyzer) callNumpy(name string, c *interp.Call) interp.Value {
 		return an.columnFunction("numpy."+name, t, rest)
 	case name == "isnan" && an.CachedView(t).ColumnType().Kind.Numeric() && an.CachedView(t).ColumnType().Logic == pipeline.NaNLogic && len(rest.Values()) == 0:
 		return an.seriesCall(t, "isna", rest)
-	case words.In(name, "sum mean min max") && len(rest.Values()) == 0:
+	case words.In(name, "sum mean min max any all") && len(rest.Values()) == 0:
 		return an.seriesCall(t, name, rest)
 	}
 	return nil

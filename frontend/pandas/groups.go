@@ -249,6 +249,10 @@ func (an *analyzer) groupMethod(g *groups, name string, c *interp.Call) interp.V
 		result = g.builtin(an, name, c)
 	case name == "apply":
 		result = g.apply(an, c)
+	case name == "get_group":
+		result = g.getGroup(an, c)
+	case name == "value_counts" && len(c.Values()) == 0:
+		result = g.valueCounts(an, c)
 	case name == "filter":
 		result = g.filter(an, c)
 	case name == "head" && g.selected == nil && !g.KeepsNulls:

@@ -65,6 +65,9 @@ func (an *analyzer) tableSubscript(t *tables.Table, index interp.Argument, site 
 	case isSlice && an.Py.Consume(part):
 		return an.SomeRows("__getitem__", an.NodeOf(t), tables.Reading(pipeline.Level(0)), interp.CallWith(part)).Sharing(t)
 	case v.Kind == tables.Series:
+		if value := an.firstMode(t, index); value != nil {
+			return value
+		}
 	case isLabel:
 		an.bySubscript++
 		return an.ColumnNamed(t, name, index.Value)

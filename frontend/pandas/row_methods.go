@@ -3,6 +3,7 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/pandas/grouped"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
@@ -170,6 +171,11 @@ func (tc *tableCall) duplicated() *tables.Table {
 func (tc *tableCall) countRows() *tables.Table {
 	o := tc.options("subset normalize sort ascending dropna")
 	if names := o.labels(tc.analyzer, "subset"); o.ok && len(names) > 0 && tc.isFrame() {
+		if len(tc.Values()) == 1 && len(names) > 1 && !hasRepeats(names) && grouped.IsLiteral(o.Arguments["subset"].Node) {
+			if counts := tc.countsOf(names, tc.slot, tc.schema()); counts != nil {
+				return counts.(*tables.Table)
+			}
+		}
 		return tc.OpaqueResult(tc.name, tc.input(), tables.ReadingKeys(tc.schema(), names...), tc.Call)
 	}
 	return nil

@@ -91,7 +91,10 @@ func (an *analyzer) seriesCall(t *tables.Table, name string, c *interp.Call) int
 			return result
 		}
 	case pipeline.OfSeries.Takes(name) && len(c.Values()) == 0:
-		return tables.ResultOf(an.Add(&ops.Reduce{Function: name, Expr: an.ConsumeView(t).Expr}, v.Node), reducedTypes(name, v.ColumnType()))
+		pyTypes := reducedTypes(name, v.ColumnType(), v.Node == an.groupParam)
+		return tables.ResultOf(an.Add(&ops.Reduce{Function: name, Expr: an.ConsumeView(t).Expr}, v.Node), pyTypes)
+	case name == "mode" && len(c.Values()) == 0 && v.ColumnType().Plain && an.Py.InGroupCallback():
+		return an.commonest(t, c)
 	case (pipeline.OfSeries.Takes(name) || name == "quantile") && !slices.ContainsFunc(c.Values(), func(v interp.Value) bool { return an.Single(interp.Argument{Value: v}) == nil }):
 		step := ops.Method{Name: name, Reads: []pipeline.Required{tables.Reading(pipeline.Values)}}
 		return tables.ResultOf(an.AddMethod(step, an.NodeOf(t), c), pipeline.PyOther)
@@ -169,7 +172,7 @@ func (an *analyzer) sameLabels(t *tables.Table, name string, c *interp.Call) *ta
 	return an.NewTable(v.With(e))
 }
 
-func reducedTypes(function string, input pipeline.Type) pipeline.PyTypes {
+func reducedTypes(function string, input pipeline.Type, hasRows bool) pipeline.PyTypes {
 	t, _ := pipeline.AggregateType(function, input)
 	switch {
 	case pipeline.Aggregates[function].Counts:
@@ -178,7 +181,7 @@ func reducedTypes(function string, input pipeline.Type) pipeline.PyTypes {
 		return pipeline.PyBool
 	case !t.Plain:
 		return pipeline.PyOther
-	case (function == "min" || function == "max") && t.Kind != pipeline.Float:
+	case (function == "min" || function == "max") && t.Kind != pipeline.Float && !(hasRows && t.Kind.Numeric()):
 		return pipeline.PyTypesOf(t) | pipeline.PyNaN // of no rows
 	}
 	return pipeline.PyTypesOf(t)

@@ -20,6 +20,8 @@ type carried struct {
 	init            []*pipeline.Expr
 	pyTypes         []pipeline.PyTypes
 	tuple, optional bool
+	// content is the first content of a list or dict that keeps its shape, whose items init then holds.
+	content interp.Value
 }
 
 // Begin gives the host's side of a fold over some rows, or nil if they cannot be folded together.
@@ -93,7 +95,9 @@ func (f *folder) leaves(form pipeline.Form, fold *pipeline.Fold) (returned, resu
 				parts = append(parts, leaf(pyTypes))
 			}
 		}
-		if v.tuple {
+		if v.content != nil {
+			f.Set(v.cell, interp.WithFields(v.content, parts))
+		} else if v.tuple {
 			f.Set(v.cell, f.TupleOf(parts))
 		} else {
 			f.Set(v.cell, parts[0])
@@ -184,6 +188,8 @@ func resultsOf(paths []interp.Path) (results []interp.Value) {
 
 func (v *carried) partName(part int) string {
 	switch {
+	case v.content != nil:
+		return "item " + strconv.Itoa(part) + " of " + v.name
 	case !v.tuple:
 		return v.name
 	case part == 0:
@@ -193,6 +199,9 @@ func (v *carried) partName(part int) string {
 }
 
 func (f *folder) partsOf(v *carried, time int) []*pipeline.Expr {
+	if v.content != nil {
+		return interp.FieldsLike(v.cell.At(time), v.content)
+	}
 	if v.tuple {
 		return f.AsTuple(v.cell.At(time), v.init)
 	}
@@ -213,7 +222,10 @@ func (f *folder) discover(start int, ends []interp.Path) (grew, ok bool) {
 		if i < 0 {
 			i, grew = len(f.variables), true
 			v := &carried{cell: c, name: cmp.Or(f.NameOfCell(c), "the result so far")}
-			v.init, v.tuple = f.Flattened(before)
+			if v.init, v.tuple = f.Flattened(before); v.init == nil {
+				v.init, _ = interp.FieldsOf(before)
+				v.content = before
+			}
 			f.variables = append(f.variables, v)
 		}
 		v := f.variables[i]
@@ -236,7 +248,7 @@ func (f *folder) discover(start int, ends []interp.Path) (grew, ok bool) {
 func (f *folder) afterFirstRow(fold *pipeline.Fold) {
 	for _, v := range f.variables {
 		i := slices.Index(fold.Names, v.name)
-		if v.tuple || i < 0 || !scalar.Is(v.init[0], nil) || slices.Contains(fold.Names[i+1:], v.name) {
+		if v.tuple || v.content != nil || i < 0 || !scalar.Is(v.init[0], nil) || slices.Contains(fold.Names[i+1:], v.name) {
 			continue
 		}
 		// truth is 1 or -1 for a condition that is decided once it is known whether the variable is None.

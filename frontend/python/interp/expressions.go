@@ -101,6 +101,9 @@ func (in *Interpreter) evalForm(e python.Expr) Value {
 	case *python.UnaryOp:
 		return in.Unary(e.Op, in.Eval(e.Operand))
 	case *python.Compare:
+		if found := in.foldedMembership(e); found != nil {
+			return found
+		}
 		return in.comparisons(in.Argument(e.Left), e.Ops, e.Comparators)
 	case *python.BoolOp:
 		return in.shortCircuit(e.Op, in.Eval(e.Values[0]), e.Values[1:])
@@ -229,6 +232,18 @@ func (in *Interpreter) shortCircuit(operator string, first Value, rest []python.
 		return in.either(condition, proceed, keep)
 	}
 	return in.either(condition, keep, proceed)
+}
+
+// foldedMembership lets the host run `x in values` as an aggregate of a group, or returns nil.
+func (in *Interpreter) foldedMembership(e *python.Compare) Value {
+	if len(e.Ops) > 1 || e.Ops[0] != "in" && e.Ops[0] != "not in" || !in.InGroupCallback() {
+		return nil
+	}
+	found := in.host.FoldCall("operator.contains", &python.Call{Args: []python.Expr{e.Comparators[0], e.Left}})
+	if found != nil && e.Ops[0] == "not in" {
+		return scalar.Not(in.Truth(found))
+	}
+	return found
 }
 
 func (in *Interpreter) comparisons(left Argument, operators []string, operands []python.Expr) Value {

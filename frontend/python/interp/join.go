@@ -65,6 +65,9 @@ func (j *joiner) values(of func(Path) Value) Value {
 	if taken := j.takenToday(present); taken != nil {
 		return taken
 	}
+	if joined := j.joinedFields(present); joined != nil {
+		return joined
+	}
 	switch {
 	case All[*items](distinct):
 		return unitedItems(distinct)
