@@ -9,7 +9,7 @@ import (
 	"magicpush/pipeline/ops"
 )
 
-// getGroup is a filter on the keys, or nil. It raises where that leaves no row, which an earlier filter cannot cause.
+// getGroup is a filter on the keys, or nil. It raises where that leaves no row, so no later filter may pass it.
 func (g *groups) getGroup(an *analyzer, c *interp.Call) interp.Value {
 	values := c.Values()
 	if g.keyList && interp.IsTuple(c.First()) {
@@ -28,7 +28,8 @@ func (g *groups) getGroup(an *analyzer, c *interp.Call) interp.Value {
 		tests = append(tests, pipeline.Fn("==", pipeline.Col(key), value))
 	}
 	an.Py.Gap("get_group is not part of a plan")
-	group := an.TableOf(ops.NewFilter(pipeline.And(tests...)), g.node)
+	found := &ops.Method{Name: "get_group", Reads: []pipeline.Required{{}}, Passes: true}
+	group := an.TableOf(found, an.Add(ops.NewFilter(pipeline.And(tests...)), g.node))
 	switch {
 	case g.single:
 		return an.ColumnOf(group, g.selected[0])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import frame_steps as frames
 import group_functions
+import group_spellings
 import group_steps as grouped
 import row_steps as rows
 import table_steps as tables
@@ -59,6 +60,11 @@ COSTLY_STEPS: dict[str, Weights] = {
         group_functions.filter_lambda: 1,
         group_functions.several_values: 3,
         group_functions.select_afterwards: 1,
+    },
+    "group-spellings": {
+        group_spellings.membership: 1,
+        group_spellings.fold_with_other_state: 1,
+        group_spellings.on_groups: 1.5,
     },
     "folds": {grouped.fold: 6},
     "sorts": {tables.sort: 4, tables.top_rows: 2, tables.drop_duplicates: 2.5},

@@ -27,7 +27,7 @@ type Call struct {
 	Single   bool
 	// NamesKeys and NamesColumn are set when a variable gives those, and so may come to give others.
 	NamesKeys, NamesColumn bool
-	Given    []Given
+	Given                  []Given
 	// IsAttribute reports whether frames have an attribute that hides a column of that name.
 	IsAttribute func(name string) bool
 }
