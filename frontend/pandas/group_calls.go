@@ -32,8 +32,9 @@ func (g *groups) describeCall(an *analyzer, name string, c *interp.Call, result 
 		site.Result = made.Node
 	}
 	call := grouped.Call{
-		Py: an.Py, Code: c.Node, Grouping: g.Grouping, Modelled: g.modelled, Labelled: g.labelled, Schema: g.node.Schema,
-		Selected: g.selected, Single: g.single, IsAttribute: isAttribute, NamesKeys: g.namesKeys, NamesColumn: g.namesColumn,
+		Py: an.Py, Code: c.Node, Grouping: g.Grouping, Modelled: g.modelled, Labelled: g.labelled,
+		Schema: g.node.Schema, Selected: g.selected, Single: g.single, IsAttribute: isAttribute,
+		NamesKeys: g.namesKeys, NamesColumn: g.namesColumn,
 	}
 	site.ListsUnobserved = call.MayListUnobserved()
 	switch site.Method {
@@ -137,7 +138,9 @@ func (an *analyzer) builtinIfExact(c *interp.Call) interp.Value {
 	if _, ok := c.First().(*groups); !ok || len(args) != 2 || interp.OptionalText(args[1]) == "" {
 		return nil
 	}
-	return asFunction(func(group []interp.Value) interp.Value { return an.each(group[0], interp.OptionalText(args[1])) })
+	return asFunction(func(group []interp.Value) interp.Value {
+		return an.each(group[0], interp.OptionalText(args[1]))
+	})
 }
 
 // applyInParts is apply with the function that the two stages make up.
@@ -162,7 +165,9 @@ func (an *analyzer) applyInParts(c *interp.Call) interp.Value {
 		}
 		return result
 	}, stages)
-	return an.callGroups(g, "apply", &interp.Call{Node: c.Node, Positional: []interp.Argument{{Value: whole}}, Keywords: c.Keywords})
+	apply := interp.CallWith(whole)
+	apply.Node, apply.Keywords = c.Node, c.Keywords
+	return an.callGroups(g, "apply", apply)
 }
 
 func init() {

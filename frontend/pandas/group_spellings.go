@@ -3,6 +3,7 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/pandas/grouped"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python/interp"
 	"magicpush/pipeline"
@@ -15,14 +16,14 @@ func (g *groups) getGroup(an *analyzer, c *interp.Call) interp.Value {
 	if g.keyList && interp.IsTuple(c.First()) {
 		values, _ = an.Py.KnownItems(c.First())
 	}
-	if len(c.Values()) != 1 || len(values) != len(g.Keys) || g.namesKeys || g.node.Schema.Series || an.Py.Context().Guarded {
+	if len(c.Values()) != 1 || len(values) != len(g.Keys) || g.namesKeys || g.node.Schema.Series ||
+		an.Py.Context().Guarded {
 		return nil
 	}
 	var tests []*pipeline.Expr
 	for i, key := range g.Keys {
 		t, value := g.node.Schema.Type(key), an.Single(interp.Argument{Value: values[i]})
-		if value == nil || key.IsLevel() || !t.Plain ||
-			!(t.Kind == pipeline.Text && value.PyTypes == pipeline.PyText || t.Kind.Numeric() && value.PyTypes == pipeline.PyInt) {
+		if value == nil || key.IsLevel() || !t.Plain || !grouped.ComparesAlike(value, t) {
 			return nil
 		}
 		tests = append(tests, pipeline.Fn("==", pipeline.Col(key), value))
@@ -41,7 +42,8 @@ func (g *groups) getGroup(an *analyzer, c *interp.Call) interp.Value {
 
 // valueCounts is value_counts of one grouped column, or nil.
 func (g *groups) valueCounts(an *analyzer, c *interp.Call) interp.Value {
-	if !g.single || g.Flat || g.KeepsNulls || g.namesColumn || g.node.Schema.Series || slices.Contains(g.Keys, g.selected[0]) {
+	if !g.single || g.Flat || g.KeepsNulls || g.namesColumn || g.node.Schema.Series ||
+		slices.Contains(g.Keys, g.selected[0]) {
 		return nil
 	}
 	return an.countsOf(slices.Concat(g.Keys, g.selected), func() *pipeline.Node { return g.slot(an, c) }, g.node.Schema)
@@ -75,7 +77,8 @@ func (g *groups) flatApply(an *analyzer, step *ops.Aggregate, c *interp.Call) in
 func (an *analyzer) commonest(t *tables.Table, c *interp.Call) *tables.Table {
 	values := an.RefreshView(t).ColumnType()
 	values.NotNull = values.NotNull || values.Kind == pipeline.Text
-	step := ops.Method{Name: "mode", Reads: []pipeline.Required{tables.Reading(pipeline.Values)}, Result: pipeline.SeriesOf(values)}
+	step := ops.Method{Name: "mode", Reads: []pipeline.Required{tables.Reading(pipeline.Values)}}
+	step.Result = pipeline.SeriesOf(values)
 	step.Result.Index, step.Result.UniqueLabels = pipeline.Positions(), true
 	return an.NewTable(tables.ViewOf(an.AddMethod(step, an.NodeOf(t), c)))
 }

@@ -73,11 +73,13 @@ func (w *splitWriter) prepare() (ok bool) {
 		method := step.Func.(*python.Attribute)
 		tail := python.Span{Start: method.Value.Outer().End, End: step.End}
 		dropped = append(dropped, tail)
-		w.first = append(w.first, insertion(step.Start, w.Each+"("), python.Edit{Span: tail, Text: ", " + w.quote(method.Attr) + ")"})
+		closing := python.Edit{Span: tail, Text: ", " + w.quote(method.Attr) + ")"}
+		w.first = append(w.first, insertion(step.Start, w.Each+"("), closing)
 	}
 	for _, part := range w.Parts {
 		for _, use := range part.Uses {
-			dropped, w.second = append(dropped, use.Range()), append(w.second, python.Edit{Span: use.Range(), Text: part.Name})
+			dropped = append(dropped, use.Range())
+			w.second = append(w.second, python.Edit{Span: use.Range(), Text: part.Name})
 		}
 	}
 	for _, record := range w.Records {

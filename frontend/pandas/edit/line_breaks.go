@@ -60,5 +60,6 @@ func (w *writer) itemsToLines(start int, items []python.Span, end, levels int) (
 		edits = append(edits, python.Edit{Span: gap, Text: comma + w.lineBreak(start, levels)})
 		start, comma = item.End, ","
 	}
-	return append(edits, python.Edit{Span: python.Span{Start: start, End: end}, Text: comma + w.lineBreak(start, levels-1)})
+	gap := python.Span{Start: start, End: end}
+	return append(edits, python.Edit{Span: gap, Text: comma + w.lineBreak(start, levels-1)})
 }

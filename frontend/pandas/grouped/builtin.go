@@ -207,7 +207,9 @@ func (g *Group) OnlyReads(function python.Expr) bool {
 }
 
 func changesInPlace(call *python.Call) bool {
-	return slices.ContainsFunc(call.Keywords, func(k *python.Keyword) bool { return words.In(k.Name, "inplace out") || k.Name == "" })
+	return slices.ContainsFunc(call.Keywords, func(k *python.Keyword) bool {
+		return words.In(k.Name, "inplace out") || k.Name == ""
+	})
 }
 
 // Argument is one function that a call is given. Column is nil where the groups have one column.

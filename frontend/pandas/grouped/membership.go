@@ -115,6 +115,10 @@ func (m *Members) method(receiver interp.Value, name string, args ...interp.Argu
 // isOfKind reports whether a value is a constant that Python and pandas compare alike with a column's cells.
 func isOfKind(v interp.Value, t pipeline.Type) bool {
 	e, ok := v.(*pipeline.Expr)
-	return ok && e.Form == pipeline.Constant && !e.IsNull() &&
-		(t.Kind == pipeline.Text && e.PyTypes == pipeline.PyText || t.Kind.Numeric() && e.PyTypes == pipeline.PyInt)
+	return ok && e.Form == pipeline.Constant && ComparesAlike(e, t)
+}
+
+// ComparesAlike reports whether a look-up and == find a value in the same cells of a column.
+func ComparesAlike(e *pipeline.Expr, t pipeline.Type) bool {
+	return t.Kind == pipeline.Text && e.PyTypes == pipeline.PyText || t.Kind.Numeric() && e.PyTypes == pipeline.PyInt
 }

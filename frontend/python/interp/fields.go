@@ -6,7 +6,7 @@ import (
 	"magicpush/pipeline"
 )
 
-// FieldsOf gives the items of the content of a list or dict, if all are known single values, and its keys if it has any.
+// FieldsOf gives the items in the content of a list or dict, if all are known single values, and any keys.
 func FieldsOf(content Value) (fields, keys []*pipeline.Expr) {
 	var values []Value
 	switch content := content.(type) {
@@ -31,7 +31,8 @@ func FieldsOf(content Value) (fields, keys []*pipeline.Expr) {
 // FieldsLike is FieldsOf for content that has the shape of some other, and else nil.
 func FieldsLike(content, like Value) []*pipeline.Expr {
 	fields, keys := FieldsOf(content)
-	if others, otherKeys := FieldsOf(like); len(fields) != len(others) || !slices.EqualFunc(keys, otherKeys, (*pipeline.Expr).Equal) {
+	others, otherKeys := FieldsOf(like)
+	if len(fields) != len(others) || !slices.EqualFunc(keys, otherKeys, (*pipeline.Expr).Equal) {
 		return nil
 	}
 	return fields
