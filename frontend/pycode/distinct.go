@@ -36,8 +36,9 @@ return step(firsts).take(codes).set_axis(s.index)
 // PerDistinctRow is PerDistinct for a function of rows that reads some columns of text. The step is given only those,
 // so a function that is edited to read another one fails, and does not give wrong results.
 var PerDistinctRow = &Helper{
-	Name: "per_distinct_row", Parameters: "df, columns, step", Builtins: "type len set map str bool float object zip any",
-	Doc: "step(df), computed once for each distinct combination of the texts in columns.",
+	Name: "per_distinct_row", Parameters: "df, columns, step",
+	Builtins: "type len set map str bool float object zip any",
+	Doc:      "step(df), computed once for each distinct combination of the texts in columns.",
 	Body: `
 if len(df) < 1000 or df.iloc[0].dtype not in (object, "str") or not df.columns.is_unique:
 	return step(df)

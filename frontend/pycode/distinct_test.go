@@ -14,7 +14,8 @@ func TestDistinctHelpersGiveWhatTheirStepsDo(t *testing.T) {
 	for _, helper := range []*pycode.Helper{pycode.PerDistinct, pycode.PerDistinctRow, pycode.PerPeriod} {
 		source = append(source, helper.Lines(helper.Name, false)...)
 	}
-	for name, python := range map[string]func(testing.TB) string{"2.3": testenv.Python2, "3.0": testenv.Python30, "newest": testenv.Python3} {
+	pythons := map[string]func(testing.TB) string{"2.3": testenv.Python2, "3.0": testenv.Python30, "3": testenv.Python3}
+	for name, python := range pythons {
 		t.Run(name, func(t *testing.T) {
 			run := exec.CommandContext(t.Context(), python(t), "-B", "testdata/distinct_helpers.py")
 			run.Stdin = strings.NewReader(strings.Join(source, "\n"))

@@ -74,8 +74,10 @@ const (
 )
 
 // summaries are the methods, among those that are not modelled, that give far fewer rows than they take.
-var summaries = map[string]bool{"describe": true, "value_counts": true, "unique": true, "nunique": true, "corr": true, "sum": true,
-	"mean": true, "median": true, "count": true, "size": true, "min": true, "max": true, "agg": true, "head": true, "tail": true}
+var summaries = map[string]bool{
+	"describe": true, "value_counts": true, "unique": true, "nunique": true, "corr": true, "sum": true, "mean": true,
+	"median": true, "count": true, "size": true, "min": true, "max": true, "agg": true, "head": true, "tail": true,
+}
 
 // rowsOf is the size of a step's result, given the rows that it handles.
 func (e *Estimate) rowsOf(n *pipeline.Node, handled float64) float64 {

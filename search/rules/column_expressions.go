@@ -16,7 +16,7 @@ const ColumnFunction Kind = "column-expression"
 // columnExpressions replaces such a function by its twin on columns, which needs no helper.
 var columnExpressions = Rule{Propose: useColumns, Reports: []*Info{{
 	Kind: ColumnFunction, Short: "A function runs for each row where columns could do the same",
-	Full:    "This function only does arithmetic on floats, and chooses. The same operations on whole columns give the same bits.",
+	Full:    "This function only computes with floats, and chooses. Whole columns give the same bits.",
 	Summary: [3]string{"turned", "function", " into column arithmetic"},
 	Finding: func(d *Decision) string {
 		return "this " + d.Node.Op.Title() + " runs in Python for each row, though whole columns give the same values"
@@ -45,7 +45,9 @@ func useColumns(a *Analysis) {
 				break
 			}
 			op.Twins = append(op.Twins, twin.Written)
-			change.Proofs = append(change.Proofs, func(p *symexec.Prover) smt.Verdict { return p.SameCells(run.Over, n, run.Call, twin.Expr) })
+			change.Proofs = append(change.Proofs, func(p *symexec.Prover) smt.Verdict {
+				return p.SameCells(run.Over, n, run.Call, twin.Expr)
+			})
 		}
 		if len(op.Twins) == len(spot.Runs) && a.Offer(change) {
 			a.reserve(n)

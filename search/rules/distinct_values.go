@@ -14,7 +14,7 @@ const RepeatedValues Kind = "repeated-values"
 // distinctValues has such a step run once for each distinct value. Its helper gives up where few values repeat.
 var distinctValues = Rule{Propose: oncePerValue, Reports: []*Info{{
 	Kind: RepeatedValues, Short: "A slow step runs again for each repeat of a value",
-	Full:    "This step makes each result from one value. It can run once for each distinct value, and the rows can share the results.",
+	Full:    "This step makes each result from one value. It can run once for each distinct value.",
 	Summary: [3]string{"limited", "step", " to distinct values"},
 	Finding: func(d *Decision) string {
 		return "this " + d.Node.Op.Title() + " runs once for each row, even where values repeat"
@@ -39,7 +39,8 @@ func oncePerValue(a *Analysis) {
 	together := 0.0
 	for _, n := range a.Plan.Spots {
 		spot, ok := n.Op.(*ops.Spot)
-		if !ok || !a.stillRuns(spot) || slices.ContainsFunc(spot.Runs, func(run ops.SpotRun) bool { return !mayGain(spot, run) }) {
+		gainsNothing := func(run ops.SpotRun) bool { return !mayGain(spot, run) }
+		if !ok || !a.stillRuns(spot) || slices.ContainsFunc(spot.Runs, gainsNothing) {
 			continue
 		}
 		switch why, share := a.sharingObstacle(spot), a.Cost().Share(n); {
@@ -109,8 +110,8 @@ func startsFromFewValues(run ops.SpotRun) bool {
 	if run.Input == nil {
 		return false
 	}
-	return slices.Contains([]pipeline.Kind{pipeline.Category, pipeline.List, pipeline.Bool, pipeline.Date, pipeline.Duration},
-		run.Input.TypeIn(run.Over.Schema).Kind)
+	kinds := []pipeline.Kind{pipeline.Category, pipeline.List, pipeline.Bool, pipeline.Date, pipeline.Duration}
+	return slices.Contains(kinds, run.Input.TypeIn(run.Over.Schema).Kind)
 }
 
 // sharingObstacle says why equal rows cannot share one result, or is "".

@@ -75,7 +75,8 @@ func (w *listWalk) onlyReads(n *pipeline.Node, isList func(*pipeline.Expr) bool)
 		case isList(e):
 			return true
 		case e.Form == pipeline.Apply && (e.Func.WholeRow || slices.ContainsFunc(e.Args, leaks)):
-			return !e.Func.Pure || e.Func.Result == nil || !e.Func.Result.PyTypes.Within(^(pipeline.PyList | pipeline.PyOther))
+			return !e.Func.Pure || e.Func.Result == nil ||
+				!e.Func.Result.PyTypes.Within(^(pipeline.PyList | pipeline.PyOther))
 		case e.Is("str.len"), e.Is("isna"), e.Is("notna"), e.Is("str.get") && w.flat:
 			return !isList(e.Args[0]) && leaks(e.Args[0])
 		}

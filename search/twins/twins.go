@@ -160,7 +160,8 @@ func sortOfScalar(e *pipeline.Expr) sort {
 			return number // 2.0 is easily edited to 2
 		}
 		return float
-	case e.PyTypes.Within(pipeline.PyNumeric) && (isNumber && math.Abs(value) < pipeline.ExactLimit || e.Form == pipeline.Result):
+	case e.PyTypes.Within(pipeline.PyNumeric) &&
+		(isNumber && math.Abs(value) < pipeline.ExactLimit || e.Form == pipeline.Result):
 		return number
 	case e.Form == pipeline.Constant && e.PyTypes == pipeline.PyText:
 		return text
@@ -209,7 +210,8 @@ func (t *translator) mask(e *pipeline.Expr) *pipeline.Expr {
 		// In `a and b` and `a or b`, the value of one arm is that of the condition.
 		repeats := func(arm *pipeline.Expr, truth bool) bool {
 			value, isBool := arm.Truth()
-			return isBool && value == truth || arm.Equal(e.Args[0]) || e.Args[0].IsPy("truth") && arm.Equal(e.Args[0].Args[0])
+			return isBool && value == truth || arm.Equal(e.Args[0]) ||
+				e.Args[0].IsPy("truth") && arm.Equal(e.Args[0].Args[0])
 		}
 		if repeats(e.Args[2], false) {
 			return both("&", e.Args[0], e.Args[1])
@@ -219,7 +221,8 @@ func (t *translator) mask(e *pipeline.Expr) *pipeline.Expr {
 	case pipeline.Mirrored[e.Name] != "":
 		a, left := t.value(e.Args[0])
 		b, right := t.value(e.Args[1])
-		if left != float && left != number || right != float && right != number || a.Is("numpy.where") || b.Is("numpy.where") {
+		if left != float && left != number || right != float && right != number ||
+			a.Is("numpy.where") || b.Is("numpy.where") {
 			return nil
 		}
 		if a.Fixed() {

@@ -101,7 +101,8 @@ def choice(draft: Draft, cells: list[str]) -> str:
         left = formula(draft, cells, draft.pick([0, 0, 1]))
         return f"{left} {draft.pick(['<', '<=', '>', '>=', '==', '!='])} {draft.pick([*cells, '0', '2', '2.5'])}"
 
-    condition = draft.pick([test(), test(), f"{test()} and {test()}", f"{test()} or not {test()}", f"1 < {cells[0]} <= 4"])
+    joined = [f"{test()} and {test()}", f"{test()} or not {test()}", f"1 < {cells[0]} <= 4"]
+    condition = draft.pick([test(), test(), *joined])
     floats = [formula(draft, cells, 1), formula(draft, cells, draft.pick([0, 1])), "0.0", "-1.5"]
     arms = draft.pick([floats, floats, floats, ["'low'", "'high'"], ["0", "1"], ["0", floats[0]]])
     first, second = draft.some(arms, 2, 2)
@@ -130,8 +131,10 @@ def finish(draft: Draft, frame: Frame, name: str, steps: list[Step]) -> None:
 def repeated_values(draft: Draft) -> None:
     name, frame = load(draft)
     steps = [Step(f"pd.concat([{DF}] * {COPIES}{draft.maybe(0.7, ', ignore_index=True')})")]
-    makers: Weights = {text_function: 8, number_function: 6, text_chain: 10, date_step: 5, row_of_texts: 4, changed_lists: 2}
-    steps += [next_step(draft, frame, draft.pick([makers, makers, ROW_WISE_WORK])) for _ in range(draft.pick([1, 2, 3]))]
+    makers: Weights = {text_function: 8, number_function: 6, text_chain: 10, date_step: 5}
+    makers |= {row_of_texts: 4, changed_lists: 2}
+    for _ in range(draft.pick([1, 2, 3])):
+        steps.append(next_step(draft, frame, draft.pick([makers, makers, ROW_WISE_WORK])))
     finish(draft, frame, name, steps)
 
 

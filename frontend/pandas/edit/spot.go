@@ -47,10 +47,12 @@ func (w *writer) withSpots(edits []python.Edit) (all []python.Edit, refused []*p
 			own, ok := n.Origin.(*Spot).edits(w, n, after)
 			if _, replaced := after.Op.(*ops.OnColumns); replaced && ok {
 				edits = slices.DeleteFunc(edits, func(other python.Edit) bool {
-					return own[0].Span.Contains(other.Span) && strings.HasSuffix(other.Text, "result_type="+w.quote("reduce"))
+					return own[0].Span.Contains(other.Span) &&
+						strings.HasSuffix(other.Text, "result_type="+w.quote("reduce"))
 				})
 			}
-			if !ok || slices.ContainsFunc(edits, func(other python.Edit) bool { return altersCode(other, own[0].Span) }) {
+			clashes := func(other python.Edit) bool { return altersCode(other, own[0].Span) }
+			if !ok || slices.ContainsFunc(edits, clashes) {
 				refused = append(refused, n)
 			}
 			edits = append(edits, own...)
@@ -61,7 +63,8 @@ func (w *writer) withSpots(edits []python.Edit) (all []python.Edit, refused []*p
 
 // altersCode reports whether an edit changes some code or adds to it. Lines that go before or after it do neither.
 func altersCode(edit python.Edit, code python.Span) bool {
-	if edit.Span.Start == edit.Span.End && (strings.HasSuffix(edit.Text, "\n") || strings.IndexAny(edit.Text, "\r\n") == 0) {
+	addsLines := strings.HasSuffix(edit.Text, "\n") || strings.IndexAny(edit.Text, "\r\n") == 0
+	if edit.Span.Start == edit.Span.End && addsLines {
 		return code.Start < edit.Span.Start && edit.Span.Start < code.End
 	}
 	return edit.Span.Start <= code.End && code.Start <= edit.Span.End
@@ -87,7 +90,8 @@ func (s *Spot) perDistinct(w *writer, op *ops.PerDistinct) (string, bool) {
 	for slices.Contains(names, parameter) {
 		parameter += "_"
 	}
-	step := w.Doc.Text[whole.Start:source.Start] + parameter + strings.TrimLeft(w.Doc.Text[source.End:whole.End], " \t\r\n")
+	rest := strings.TrimLeft(w.Doc.Text[source.End:whole.End], " \t\r\n")
+	step := w.Doc.Text[whole.Start:source.Start] + parameter + rest
 	name, ok := w.useHelper(helper, s.Whole)
 	return w.callAt(whole, name, append(args, "lambda "+parameter+": "+step)), ok && movable
 }

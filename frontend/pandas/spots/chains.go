@@ -130,7 +130,8 @@ func (s *survey) add(chain []*part) {
 	if len(first) != len(last) {
 		return
 	}
-	site := &edit.Spot{Whole: chain[len(chain)-1].code, Source: chain[0].source, Call: first[0].code, InPlace: true, ByCall: true}
+	site := &edit.Spot{Whole: chain[len(chain)-1].code, Source: chain[0].source, Call: first[0].code}
+	site.InPlace, site.ByCall = true, true
 	site.Period = period(site.Call, chain[0].step)
 	n := &pipeline.Node{ID: s.Plan.Size, Op: spot, Pos: first[0].pos, Origin: site}
 	for i, l := range last {

@@ -49,7 +49,9 @@ type link struct {
 }
 
 // Watch makes a call, and notes it if it works value by value.
-func (f *Finder) Watch(code *python.Call, callee interp.Value, c *interp.Call, invoke func() interp.Value) interp.Value {
+func (f *Finder) Watch(
+	code *python.Call, callee interp.Value, c *interp.Call, invoke func() interp.Value,
+) interp.Value {
 	f.noteMeasuring(code)
 	if f.Py.File() != f.Doc || f.Py.Callback() != nil || len(c.Spread) > 0 {
 		return invoke()
@@ -76,7 +78,8 @@ func (f *Finder) Watch(code *python.Call, callee interp.Value, c *interp.Call, i
 
 // noteMeasuring marks the links so far if a call shows the size of a table. Arrow's depends on how a column was made.
 func (f *Finder) noteMeasuring(code *python.Call) {
-	if method, ok := code.Func.(*python.Attribute); ok && (method.Attr == "memory_usage" || method.Attr == "info" && len(code.Args) == 0) {
+	method, ok := code.Func.(*python.Attribute)
+	if ok && (method.Attr == "memory_usage" || method.Attr == "info" && len(code.Args) == 0) {
 		for _, l := range f.links {
 			l.measured = true
 		}
@@ -105,7 +108,8 @@ func (f *Finder) linkOf(code *python.Call, callee interp.Value, c *interp.Call) 
 	switch {
 	case method.Attr == "apply" || method.Attr == "map":
 		return f.applying(l, receiver, method.Attr, c)
-	case method.Attr == "astype" && len(c.Values()) == 1 && (c.First() == interp.Library("builtins.str") || scalar.Is(c.First(), "str")):
+	case method.Attr == "astype" && len(c.Values()) == 1 &&
+		(c.First() == interp.Library("builtins.str") || scalar.Is(c.First(), "str")):
 		if l.step = "astype(str)"; f.noteInput(l, receiver).Kind == pipeline.Time {
 			return l
 		}
@@ -164,7 +168,8 @@ func (f *Finder) parsing(code *python.Call, c *interp.Call) *link {
 	l := &link{step: "pandas.to_datetime", source: code.Args[0]}
 	kind := f.noteInput(l, first.Value).Kind
 	if !known || !f.sameForEveryRow(rest) || !f.mayBeColumn(first.Value, l.source) || kind == pipeline.Time ||
-		kind.Numeric() && c.Keyword("format") == nil || c.Keyword("errors") != nil && !words.In(interp.OptionalText(c.Keyword("errors")), "raise coerce") {
+		kind.Numeric() && c.Keyword("format") == nil ||
+		c.Keyword("errors") != nil && !words.In(interp.OptionalText(c.Keyword("errors")), "raise coerce") {
 		return nil
 	}
 	return l

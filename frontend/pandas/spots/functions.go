@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	hasEffects = "its function may print, draw random numbers, change something or call code that magicpush cannot follow"
+	hasEffects = "its function may print, draw random numbers, change something or call unknown code"
 	isUnknown  = "magicpush cannot see its function"
 	spreads    = "its function may return a Series or another object that is not a plain value"
 )
@@ -33,17 +33,14 @@ func (f *Finder) applying(l *link, receiver interp.Value, method string, c *inte
 	case *interp.Function, *interp.BoundFunction, *interp.Method:
 	case interp.Library:
 		// Builtins cost less than finding the distinct values does, and a ufunc is given the whole column.
-		if root, _, _ := strings.Cut(string(function), "."); words.In(root, "builtins numpy") || function == "pandas.Series" {
+		root, _, _ := strings.Cut(string(function), ".")
+		if words.In(root, "builtins numpy") || function == "pandas.Series" {
 			return nil
 		}
 	case *interp.Unknown:
 		if method == "map" {
 			return nil // it may be a dict
 		}
-		if l.run.Input == nil {
-			l.obstacle = isUnknown
-		}
-		return l
 	default:
 		return nil
 	}

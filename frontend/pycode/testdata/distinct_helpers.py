@@ -12,7 +12,7 @@ import pandas as pd
 
 Step = Callable[[Any], Any]
 helpers: dict[str, Any] = {}
-exec(sys.stdin.read(), helpers)
+exec(sys.stdin.read(), helpers)  # noqa: S102  (the source under test)
 warnings.simplefilter("ignore")
 
 DAYS = pd.to_datetime(["2024-03-01", None, "2023-12-31"])
@@ -24,6 +24,7 @@ PLAIN = [
     pd.Series([*TEXTS, None], dtype="string"),
     pd.Series([*TEXTS, None], dtype="string[pyarrow]"),
     pd.Series(["a", None, np.nan, pd.NA, "b"], dtype=object),
+    pd.Series(["a", None, np.nan], dtype=object),
     pd.Series(["a\0b", "a\0c", "a"]),
     pd.Series(["yes\ud83d", "no\ud83d"], dtype=object),
     pd.Series(["13/02/2020", "01/02/2020", None]),
