@@ -67,6 +67,7 @@ func (an *analyzer) Item(of interp.Value, index interp.Argument, code *python.Su
 	}
 	switch of := of.(type) {
 	case *tables.Table:
+		an.describeSelection(of, index, code)
 		return an.tableSubscript(of, index, code)
 	case indexed:
 		return of.subscript(an, index, code)
