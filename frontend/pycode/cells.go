@@ -61,9 +61,10 @@ def row(i):
 `) + when(use&CellOfColumn != 0, when(!ofRow, "\n")+`
 @cache
 def column(name):
-	cells = Reader(lambda i: array(name)[place(i)], df[name].__getitem__)
-	cells.loc = Reader(cells._fast, df[name].loc.__getitem__)
-	cells.iloc = Reader(lambda i: array(name)[rows[i]], df[name].iloc.__getitem__)
+	series, values = df[name], array(name)
+	cells = Reader(lambda i: values[place(i)], series.__getitem__)
+	cells.loc = Reader(cells._fast, series.loc.__getitem__)
+	cells.iloc = Reader(lambda i: values[rows[i]], series.iloc.__getitem__)
 	return cells
 
 reader = Reader(column, df.__getitem__)`) + when(use&CellOfColumn == 0, `

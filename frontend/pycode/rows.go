@@ -11,7 +11,7 @@ type RowUse uint8
 const (
 	RowKey       RowUse = 1 << iota // row[key], where key may be no text
 	RowAttribute                    // row.c
-	RowGet                          // row.get("c"), or "c" in row
+	RowGet                          // row.get("c"), "c" in row, or row.index
 	RowItems                        // iter(row)
 	RowLabel                        // row.name
 	RowArguments                    // the function takes more than the row
@@ -52,10 +52,14 @@ class Row:
 	def __getattr__(self, name):
 		return self[name] if name in places else getattr(pd.Series(), name)
 `) + when(use&RowGet != 0, `
+	index = df.columns
+
 	def __contains__(self, column):
 		return column in places
 
-	def get(self, column, default=None):
+	def get(self, column, default=None):`+when(use&RowKey != 0, `
+		if not isinstance(column, str):
+			return `+series+`.get(column, default)`)+`
 		return self[column] if column in places else default
 `) + when(use&RowItems != 0, `
 	def __iter__(self):

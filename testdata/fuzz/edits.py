@@ -7,6 +7,7 @@ from notebooks import code_cells
 
 PRUNING_CALLS = ("copy", "drop")
 PRUNING_ARGUMENTS = ("usecols", "columns")
+LOOP_HELPERS = ("apply_rows", "iter_rows", "cell_reader", "spread_items")
 
 
 def is_skipped_dtype(node: ast.AST) -> bool:
@@ -16,6 +17,8 @@ def is_skipped_dtype(node: ast.AST) -> bool:
 
 def operations(node: ast.AST) -> Iterator[str]:
     """The tests and operations under the node, operands first, without those that pruning may add."""
+    if isinstance(node, ast.FunctionDef) and any(name in node.name for name in LOOP_HELPERS):
+        return
     if isinstance(node, ast.keyword) and node.arg in PRUNING_ARGUMENTS:
         return
     if isinstance(node, ast.keyword) and node.arg == "dtype" and any(map(is_skipped_dtype, ast.walk(node))):

@@ -67,7 +67,7 @@ func Find(doc *python.Document, facts Facts) (loops []*Loop) {
 		case *python.Comprehension:
 			loop = f.index(n, n.Clauses[0].Iter)
 		}
-		if loop != nil {
+		if loop != nil && !f.isIdle(loop) {
 			loops = append(loops, loop)
 		}
 		return true

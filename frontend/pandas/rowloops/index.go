@@ -103,7 +103,7 @@ func (f *finder) lookUp(frame *python.Name, loop python.Node) (pycode.CellUse, p
 	in := f.main
 	switch user := in.parent(frame).(type) {
 	case *python.Subscript:
-		if user.Value == python.Expr(frame) && isText(user.Index) && in.readsCellOf(user, loop) {
+		if user.Value == python.Expr(frame) && in.mayNameColumn(user.Index) && in.readsCellOf(user, loop) {
 			return pycode.CellOfColumn, user
 		}
 	case *python.Attribute:
@@ -133,6 +133,11 @@ func (f *finder) lookUp(frame *python.Name, loop python.Node) (pycode.CellUse, p
 		}
 	}
 	return 0, nil
+}
+
+// mayNameColumn reports whether a key is a text, or a variable that is not known to hold anything else.
+func (f *file) mayNameColumn(key python.Expr) bool {
+	return isText(key) || python.IsDotted(key) && !f.namesNoColumn(key)
 }
 
 // subscriptOf is the subscript that reads an item of some code, or nil.

@@ -129,7 +129,7 @@ func (c *rowCheck) read(in *file, row *python.Name) {
 			return
 		}
 	case *python.Compare:
-		if len(user.Ops) == 1 && strings.HasSuffix(user.Ops[0], "in") && isText(user.Left) {
+		if len(user.Ops) == 1 && strings.HasSuffix(user.Ops[0], "in") && user.Comparators[0] == python.Expr(row) {
 			c.use |= pycode.RowGet
 			return
 		}
@@ -198,11 +198,24 @@ func (c *rowCheck) attribute(in *file, e *python.Attribute) {
 		c.refuse(in, e, "changes the row")
 	case e.Attr == "name":
 		c.use |= pycode.RowLabel
-	case e.Attr == "get" && isCalled && len(call.Args) > 0 && isText(call.Args[0]):
+	case e.Attr == "index" && isLookedThrough(in.parent(e)):
 		c.use |= pycode.RowGet
+	case e.Attr == "get" && isCalled && len(call.Args) > 0 && !in.namesNoColumn(call.Args[0]):
+		if c.use |= pycode.RowGet; !isText(call.Args[0]) {
+			c.use |= pycode.RowKey
+		}
 	case isCalled || c.IsSeriesAttribute(e.Attr):
 		c.refuse(in, e, "uses ."+e.Attr+", which only a Series has")
 	default:
 		c.use |= pycode.RowAttribute
 	}
+}
+
+// isLookedThrough reports whether code only loops over its operand or searches it.
+func isLookedThrough(user python.Node) bool {
+	switch user.(type) {
+	case *python.Compare, *python.For, *python.Clause:
+		return true
+	}
+	return false
 }
