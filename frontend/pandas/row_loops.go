@@ -90,7 +90,7 @@ func (an *analyzer) rowFacts() rowloops.Facts {
 // addRowLoops gives the plan a step for each piece of the script's source that loops over rows.
 func (an *analyzer) addRowLoops() {
 	loops, steps := rowloops.Find(an.Doc, an.rowFacts()), an.Plan.ByID()
-	uses := map[ops.LoopForm]uint8{}
+	uses := map[ops.LoopForm]uint16{}
 	for _, loop := range loops {
 		if loop.Why == "" {
 			uses[loop.Form] |= loop.Use
@@ -116,7 +116,7 @@ func (an *analyzer) addRowLoops() {
 }
 
 // variant picks a helper that the script has and that allows for one loop's use, or else that for the use of all.
-func (an *analyzer) variant(variants []*pycode.Helper, own, all uint8) *pycode.Helper {
+func (an *analyzer) variant(variants []*pycode.Helper, own, all uint16) *pycode.Helper {
 	for use, helper := range variants {
 		if an.helpers[helper] != nil && int(own)&^use == 0 {
 			return helper

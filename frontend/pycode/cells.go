@@ -1,7 +1,7 @@
 package pycode
 
 // CellUse is a set of the ways in which a loop looks cells up.
-type CellUse uint8
+type CellUse uint16
 
 // The members of CellUse.
 const (

@@ -5,14 +5,15 @@ import (
 )
 
 // RowUse is a set of the things that code does with a row, beside row["c"].
-type RowUse uint8
+type RowUse uint16
 
 // The members of RowUse.
 const (
 	RowKey       RowUse = 1 << iota // row[key], where key may be no text
 	RowAttribute                    // row.c
-	RowGet                          // row.get("c"), "c" in row, or row.index
+	RowGet                          // row.get("c"), row.loc["c"], "c" in row, or row.index
 	RowItems                        // iter(row)
+	RowAsDict                       // with RowKey, row.to_dict()
 	RowLabel                        // row.name
 	RowArguments                    // the function takes more than the row
 	RowStores                       // the function may store into a frame
@@ -24,7 +25,7 @@ const (
 // in later rows exactly where it did.
 var ApplyRows, IterRows = variants(rowUses, applyRows), variants(RowLabel, iterRows)
 
-func variants[Use ~uint8](count Use, write func(Use) Helper) (helpers []*Helper) {
+func variants[Use ~uint16](count Use, write func(Use) Helper) (helpers []*Helper) {
 	for use := range count {
 		helpers = append(helpers, new(write(use)))
 	}
@@ -53,6 +54,7 @@ class Row:
 		return self[name] if name in places else getattr(pd.Series(), name)
 `) + when(use&RowGet != 0, `
 	index = df.columns
+	loc = at = property(lambda self: self)
 
 	def __contains__(self, column):
 		return column in places
@@ -64,10 +66,16 @@ class Row:
 `) + when(use&RowItems != 0, `
 	def __iter__(self):
 		return iter(self._cells.tolist())
+`) + when(use&RowAsDict != 0, `
+	def to_dict(self):
+		cells = self._cells.tolist()
+		if set(map(type, cells)) <= {str, int, float, bool, pd.Timestamp}:
+			return dict(zip(places, cells))
+		return `+series+`.to_dict()
 `)
 }
 
-const rowBuiltins = "type enumerate isinstance str getattr iter zip"
+const rowBuiltins = "type enumerate isinstance str getattr iter zip property set map int float bool dict"
 
 func applyRows(use RowUse) Helper {
 	call, loop := "f(row)", "row._cells in df.values"
@@ -94,7 +102,7 @@ quiet = pd.option_context("mode.chained_assignment", None)
 with quiet if pd.__version__ < "3" else nullcontext():` + strings.ReplaceAll(run, "\n", "\n\t")
 	}
 	return Helper{
-		Name: "apply_rows", Parameters: "df, f, /, **options", Builtins: rowBuiltins + " range len dict",
+		Name: "apply_rows", Parameters: "df, f, /, **options", Builtins: rowBuiltins + " range len",
 		Doc: "df.apply(f, axis=1) for an f that only reads cells, without the cost of a Series.",
 		Body: `
 usual = type(df) is pd.DataFrame and df.columns.inferred_type == "string" and not df.attrs

@@ -34,7 +34,19 @@ func (d *Document) Mentions(name string) bool {
 	return regexp.MustCompile(`(^|[^\pL\pN_])` + name + `($|[^\pL\pN_])`).MatchString(d.Text)
 }
 
-var layout = regexp.MustCompile(`#.*|[\s"'(),]`)
-
 // WithoutLayout drops from code all that a formatter may change.
-func WithoutLayout(code string) string { return layout.ReplaceAllString(code, "") }
+func WithoutLayout(code string) string {
+	kept, inComment := make([]byte, 0, len(code)), false
+	for _, b := range []byte(code) {
+		switch b {
+		case '#', '\n':
+			inComment = b == '#'
+		case ' ', '\t', '\r', '\f', '"', '\'', '(', ')', ',':
+		default:
+			if !inComment {
+				kept = append(kept, b)
+			}
+		}
+	}
+	return string(kept)
+}

@@ -41,9 +41,10 @@ def cells(draft: Draft, frame: Frame) -> str:
             f"row.get({literal(draft.pick([name, 'absent']))}, 0)": 1,
             f"row[{literal(name)}] is np.nan": 1,
             f"row.get({draft.constant(name, 1, ['absent'])})": 0.5,
+            draft.pick(["row.to_dict()", f"row.loc[{literal(name)}]"]): 1,
             "row.name": 1,
             draft.pick(["[*row]", "tuple(row)", f"{literal(name)} in row", '"x" in row.index']): 1,
-            draft.pick(["row.size", "len(row)", "row.to_dict()", "row.iloc[0]", "str(row)"]): 0.4,
+            draft.pick(["row.size", "len(row)", "row.to_list()", "row.iloc[0]", "str(row)"]): 0.4,
         }
         return draft.weighted(forms)
 

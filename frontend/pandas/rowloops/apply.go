@@ -48,6 +48,10 @@ func (f *finder) apply(call *python.Call) *Loop {
 		slices.ContainsFunc(call.Args, python.IsStarred) || methodName(call) != "apply" && check.use != 0 {
 		return nil
 	}
+	// agg takes these for pandas' own methods, and with more arguments they do not run through the row.
+	if f.main.isBuiltin(function, "sum", "min", "max") && (methodName(call) != "apply" || check.use != 0) {
+		return nil
+	}
 	check.passed(f.main, function, 0, "")
 	receiver := f.main.Slice(call.Func.(*python.Attribute).Value.Range())
 	for _, callee := range f.callees(f.main, function, 0) {
@@ -61,7 +65,7 @@ func (f *finder) apply(call *python.Call) *Loop {
 			}
 		}
 	}
-	loop.Use, loop.Why = uint8(check.use), check.why
+	loop.Use, loop.Why = uint16(check.use), check.why
 	return loop
 }
 
@@ -72,15 +76,19 @@ func isColumnsAxis(e python.Expr) bool {
 
 // leadsToNoFrame reports whether a method is one of a Styler, of groups or of the like.
 func leadsToNoFrame(method python.Expr) bool {
+	var called python.Expr
 	for e, steps := method, 0; ; {
 		switch part := e.(type) {
 		case *python.Attribute:
 			if steps++; part.Attr == "style" || steps == 2 && noFrames[part.Attr] {
 				return true
 			}
+			if call, ok := part.Value.(*python.Call); ok && steps == 2 && part != called && noFrames[methodName(call)] {
+				return true // a column of groups
+			}
 			e = part.Value
 		case *python.Call:
-			e = part.Func
+			e, called = part.Func, part.Func
 		case *python.Subscript:
 			e = part.Value
 		default:

@@ -19,7 +19,7 @@ type Loop struct {
 	// Why says what needs pandas' own objects, or is empty.
 	Why string
 	// Use is the pycode.RowUse or, for an index loop, the pycode.CellUse that its helper must allow for.
-	Use uint8
+	Use uint16
 	// Implied is the argument of the method that its helper does not take, or nil.
 	Implied python.Node
 	// Frames is the frame's variable in each look-up of an index loop, and LookUps the first subscript of each.

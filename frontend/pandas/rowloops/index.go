@@ -26,7 +26,7 @@ func (f *finder) index(node python.Node, over python.Expr) *Loop {
 			continue
 		}
 		if use, first := f.lookUp(read, node); use != 0 {
-			loop.Use, loop.Frames, loop.LookUps = loop.Use|uint8(use), append(loop.Frames, read), append(loop.LookUps, first)
+			loop.Use, loop.Frames, loop.LookUps = loop.Use|uint16(use), append(loop.Frames, read), append(loop.LookUps, first)
 			isFrame = isFrame || f.IsFrame(first)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
+	"magicpush/frontend/words"
 	"magicpush/pipeline/ops"
 )
 
@@ -31,7 +32,7 @@ func (f *finder) iterrows(call *python.Call) *Loop {
 	}
 	check := &rowCheck{finder: f}
 	check.variable(in, row.ID, scope, reads)
-	loop.Use, loop.Why = uint8(check.use&^pycode.RowLabel), check.why
+	loop.Use, loop.Why = uint16(check.use&^pycode.RowLabel), check.why
 	return loop
 }
 
@@ -58,7 +59,7 @@ func (f *finder) rowVariable(rows python.Expr) (*python.Name, python.Node) {
 				path = append(path, part{1, 2})
 			case f.main.isBuiltin(user.Func, "zip"):
 				path = append(path, part{i, len(user.Args)})
-			case i == 0 && (name == "itertools.islice" || strings.HasPrefix(name, "tqdm.") && strings.HasSuffix(name, ".tqdm")):
+			case i == 0 && (name == "itertools.islice" || strings.HasPrefix(name, "tqdm.") && words.In(calleeName(user), "tqdm tqdm_notebook")):
 			case !f.main.isBuiltin(user.Func, "list"):
 				return nil, nil
 			}

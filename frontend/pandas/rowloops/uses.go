@@ -56,7 +56,7 @@ func (c *rowCheck) passed(in *file, function python.Expr, position int, keyword 
 func iterates(in *file, function python.Expr, position int) bool {
 	method, isMethod := function.(*python.Attribute)
 	return position == 0 && (isMethod && method.Attr == "join" && isText(method.Value) ||
-		in.isBuiltin(function, "list", "tuple", "set", "sorted"))
+		in.isBuiltin(function, "list", "tuple", "set", "sorted", "sum", "min", "max", "any", "all"))
 }
 
 // variable checks the reads of a variable of a scope that holds a row.
@@ -116,12 +116,11 @@ func (c *rowCheck) read(in *file, row *python.Name) {
 		return
 	case *python.Call:
 		if i := slices.Index(user.Args, python.Expr(row)); i >= 0 && !slices.ContainsFunc(user.Args[:i], python.IsStarred) {
-			if len(user.Args) == 1 && in.isBuiltin(user.Func, "sum", "min", "max", "any", "all") {
-				c.use |= pycode.RowItems
-			} else {
+			// With more arguments, min and max compare the row itself.
+			if len(user.Args) == 1 || !in.isBuiltin(user.Func, "min", "max") {
 				c.passed(in, user.Func, i, "")
+				return
 			}
-			return
 		}
 	case *python.Keyword:
 		if call, ok := in.parent(user).(*python.Call); ok && user.Name != "" {
@@ -198,6 +197,10 @@ func (c *rowCheck) attribute(in *file, e *python.Attribute) {
 		c.refuse(in, e, "changes the row")
 	case e.Attr == "name":
 		c.use |= pycode.RowLabel
+	case (e.Attr == "loc" || e.Attr == "at") && in.subscriptOf(e) != nil && isText(in.subscriptOf(e).Index):
+		c.use |= pycode.RowGet
+	case e.Attr == "to_dict" && isCalled && len(call.Args)+len(call.Keywords) == 0:
+		c.use |= pycode.RowAsDict | pycode.RowKey
 	case e.Attr == "index" && isLookedThrough(in.parent(e)):
 		c.use |= pycode.RowGet
 	case e.Attr == "get" && isCalled && len(call.Args) > 0 && !in.namesNoColumn(call.Args[0]):
