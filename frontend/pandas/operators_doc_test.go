@@ -97,7 +97,7 @@ func lastStep(t *testing.T, code string) *pipeline.Node {
 	nodes := Analyze(doc, Options{Surroundings: sampleFile{}}).Plan.Nodes
 	for _, n := range slices.Backward(nodes) {
 		switch n.Op.(type) {
-		case *ops.Touch, *ops.Output, *ops.Slot:
+		case *ops.Touch, *ops.Output, *ops.Slot, *ops.RowLoop:
 		default:
 			return n
 		}

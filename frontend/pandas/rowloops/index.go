@@ -27,7 +27,10 @@ func (f *finder) index(node python.Node, over python.Expr) *Loop {
 		}
 		if use, first := f.lookUp(read, node); use != 0 {
 			loop.Use, loop.Frames, loop.LookUps = loop.Use|uint16(use), append(loop.Frames, read), append(loop.LookUps, first)
-			isFrame = isFrame || f.IsFrame(first)
+			// The length of a dict of lists is not that of its lists.
+			column, isSubscript := first.(*python.Subscript)
+			_, measuredWhole := in.parent(frame).(*python.Call)
+			isFrame = isFrame || f.IsFrame(first) || measuredWhole && isSubscript && isText(column.Index)
 		}
 	}
 	if loop.Frames == nil || !isFrame {
