@@ -19,7 +19,7 @@ var layers = []string{
 	"smt pipeline frontend/codec frontend/words internal/atomicfile internal/console internal/gitignore internal/testenv",
 	"pipeline/ops frontend/python",
 	"symexec frontend/catalog frontend/python/interp",
-	"search/cost search/demand search/twins frontend/pycode frontend/python/stdlib frontend/python/fold frontend/pandas/reader",
+	"search/cost search/demand search/twins frontend/pycode frontend/python/stdlib frontend/python/fold frontend/pandas/grouped frontend/pandas/reader",
 	"search/rules frontend/pandas/rowloops frontend/pandas/edit",
 	"search frontend/pandas/loops frontend/pandas/tables",
 	"frontend/pandas/spots",
