@@ -16,12 +16,14 @@ import (
 
 // loopHelpers holds the helpers for each form of loop, by the use that they allow for.
 var loopHelpers = map[ops.LoopForm][]*pycode.Helper{
-	ops.ApplyLoop: pycode.ApplyRows, ops.IterrowsLoop: pycode.IterRows, ops.IndexLoop: pycode.CellReaders, ops.SpreadLoop: {pycode.Spread},
+	ops.ApplyLoop: pycode.ApplyRows, ops.IterrowsLoop: pycode.IterRows, ops.IndexLoop: pycode.CellReaders,
+	ops.SpreadLoop: {pycode.Spread},
 }
 
 func init() {
 	for form, model := range map[ops.LoopForm]func(*analyzer, *interp.Call) interp.Value{
-		ops.ApplyLoop:    asMethod("apply", &interp.Call{Keywords: []interp.Argument{{Name: "axis", Value: pipeline.Const(int64(1))}}}),
+		ops.ApplyLoop: asMethod("apply", &interp.Call{Keywords: []interp.Argument{{Name: "axis",
+			Value: pipeline.Const(int64(1))}}}),
 		ops.IterrowsLoop: asMethod("iterrows", &interp.Call{}),
 		ops.IndexLoop:    readsCells,
 		ops.SpreadLoop:   asMethod("apply", interp.CallWith(interp.Library("pandas.Series"))),
@@ -40,7 +42,8 @@ func asMethod(name string, implied *interp.Call) func(*analyzer, *interp.Call) i
 			return nil
 		}
 		return an.Py.Invoke(an.tableAttribute(t, name, nil), &interp.Call{
-			Node: c.Node, Positional: slices.Concat(c.Positional[1:], implied.Positional), Keywords: slices.Concat(implied.Keywords, c.Keywords),
+			Node: c.Node, Positional: slices.Concat(c.Positional[1:], implied.Positional),
+			Keywords: slices.Concat(implied.Keywords, c.Keywords),
 		})
 	}
 }
@@ -66,12 +69,16 @@ func (an *analyzer) noteReceiver(code python.Node, of interp.Value) {
 
 func (an *analyzer) rowFacts() rowloops.Facts {
 	facts := rowloops.Facts{
-		IsSeriesAttribute: func(name string) bool { return seriesAPI[name] || addedAPI[name] || strings.HasPrefix(name, "_") },
-		IsFrameAttribute:  isAttribute,
-		IsKept:            func(name string) bool { return an.KeepAll || slices.Contains(an.Keep, name) },
+		IsSeriesAttribute: func(name string) bool {
+			return seriesAPI[name] || addedAPI[name] || strings.HasPrefix(name, "_")
+		},
+		IsFrameAttribute: isAttribute,
+		IsKept:           func(name string) bool { return an.KeepAll || slices.Contains(an.Keep, name) },
 		IsFrame: func(code python.Node) bool {
 			views := an.receivers[code]
-			return views != nil && !slices.ContainsFunc(views, func(v tables.View) bool { return v.Kind != tables.Frame })
+			return views != nil && !slices.ContainsFunc(views, func(v tables.View) bool {
+				return v.Kind != tables.Frame
+			})
 		},
 		Library: func(e python.Expr) string {
 			if name, ok := an.Py.LibraryName(e); ok {
@@ -102,7 +109,8 @@ func (an *analyzer) addRowLoops() {
 		at, code := loop.Node.Range().Start, loop.Node
 		if call, ok := loop.Node.(*python.Call); ok {
 			method := call.Func.(*python.Attribute)
-			n.Origin, at = &edit.HelpedMethod{Call: call, Helper: helper, Implied: loop.Implied}, method.End-len(method.Attr)
+			n.Origin, at = &edit.HelpedMethod{Call: call, Helper: helper, Implied: loop.Implied},
+				method.End-len(method.Attr)
 		} else {
 			n.Origin, code = &edit.IndexLoop{Loop: loop.Node, Frames: loop.Frames, Helper: helper}, loop.LookUps[0]
 		}

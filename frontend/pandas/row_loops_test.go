@@ -25,7 +25,8 @@ func TestWhichRowLoopsCanDoWithoutASeries(t *testing.T) {
 		{"df.apply(lambda r: max(r, 0), axis=1)", "as a whole"},
 		{"df.apply(lambda r: df.query('k == @r.k'), axis=1)", "by its name"},
 		{"df.apply(lambda r: (r.k, r.x), axis=1, result_type='expand')", "result_type"},
-		{"class A:\n  def f(self, r): return r.k\n  def g(self): df.apply(self.f, axis=1)\nclass B(A):\n  def f(self, r): return r", "as a whole"},
+		{"class A:\n  def f(self, r): return r.k\n  def g(self): df.apply(self.f, axis=1)\nclass B(A):\n  def f(self,
+		r): return r", "as a whole"},
 		{"df.style.apply(lambda r: [r.k], axis=1)", "none"},
 		{"df.apply(lambda r: r[0], axis=1, raw=True)", "none"},
 

@@ -86,8 +86,9 @@ return reader`,
 // Spread stands for column.apply(pd.Series). That infers a dtype for each item and then for each column, so the
 // constructor is the same only where the first changes no cell.
 var Spread = &Helper{
-	Name: "spread_items", Parameters: "column", Builtins: "type list tuple dict all set map len max str int float bool object",
-	Doc: "column.apply(pd.Series), all at once where that gives the same table.",
+	Name: "spread_items", Parameters: "column",
+	Builtins: "type list tuple dict all set map len max str int float bool object",
+	Doc:      "column.apply(pd.Series), all at once where that gives the same table.",
 	Body: `
 from numpy import nan
 

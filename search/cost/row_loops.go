@@ -7,7 +7,8 @@ import (
 
 // loopNanos is what pandas' own objects cost each form of loop for one row.
 var loopNanos = map[ops.LoopForm]float64{
-	ops.ApplyLoop: rowAsSeries, ops.IterrowsLoop: rowLoops["iterrows"], ops.IndexLoop: 20_000, ops.SpreadLoop: pandasCall,
+	ops.ApplyLoop: rowAsSeries, ops.IterrowsLoop: rowLoops["iterrows"], ops.IndexLoop: 20_000,
+	ops.SpreadLoop: pandasCall,
 }
 
 // fewestKept is the least share of a source that filters are taken to keep. Their guesses multiply, and a test

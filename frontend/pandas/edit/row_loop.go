@@ -63,9 +63,11 @@ func (s *HelpedMethod) edits(w *writer, _, _ *pipeline.Node) (edits []python.Edi
 		return append(edits, python.Edit{Span: python.Span{Start: attribute.Start, End: rest}, Text: "pipe(" + name}),
 			ok && !w.holdsComment(python.Span{Start: attribute.Start, End: rest})
 	case separator != "" && separator != ", ":
-		return append(edits, python.Edit{Span: method.Span, Text: name}, insertion(rest, w.Doc.Slice(receiver)+separator)), ok
+		return append(edits, python.Edit{Span: method.Span, Text: name}, insertion(rest,
+			w.Doc.Slice(receiver)+separator)), ok
 	}
-	return append(edits, insertion(receiver.Start, name+"("), python.Edit{Span: opening, Text: separator}), ok && !w.holdsComment(opening)
+	return append(edits, insertion(receiver.Start, name+"("), python.Edit{Span: opening, Text: separator}), ok &&
+		!w.holdsComment(opening)
 }
 
 // receiverOf is the object whose method is called, by itself or through apply_rows. It is nil for another call.
@@ -95,7 +97,8 @@ func (w *writer) editedByOthers(code python.Span) bool {
 		}
 		edits, _ := at.edits(trial, n, w.rewritten[n.ID])
 		if slices.ContainsFunc(edits, func(edit python.Edit) bool {
-			return touches(edit.Span, code) && !strings.HasPrefix(strings.TrimLeft(edit.Text, ", \t\r\n"), "result_type=")
+			return touches(edit.Span, code) &&
+				!strings.HasPrefix(strings.TrimLeft(edit.Text, ", \t\r\n"), "result_type=")
 		}) {
 			return true
 		}

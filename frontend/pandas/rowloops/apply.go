@@ -121,7 +121,8 @@ func (f *file) stores(code python.Node) (found []python.Expr) {
 }
 
 // plainMakers lists the callees whose result is new, and is no table.
-var plainMakers = words.Of("dict list set defaultdict OrderedDict Counter deque zeros ones empty full int float str len")
+var plainMakers = words.Of(`dict list set defaultdict OrderedDict Counter deque zeros ones empty
+	full int float str len`)
 
 // isPlain reports whether code is a variable that only ever holds a number, a text or a container made for it.
 func (f *file) isPlain(e python.Expr) bool {

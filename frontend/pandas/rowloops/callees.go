@@ -31,7 +31,8 @@ func (f *finder) callees(in *file, e python.Expr, depth int) []callee {
 		}
 		return f.imported(in, e)
 	case *python.Call:
-		if in != f.main || f.library(e.Func) != "functools.partial" || len(e.Args) == 0 || slices.ContainsFunc(e.Args, python.IsStarred) {
+		if in != f.main || f.library(e.Func) != "functools.partial" || len(e.Args) == 0 ||
+			slices.ContainsFunc(e.Args, python.IsStarred) {
 			return nil
 		}
 		found := f.callees(in, e.Args[0], depth+1)
@@ -48,7 +49,9 @@ func (f *finder) named(in *file, name *python.Name, depth int) (found []callee) 
 		var next []callee
 		switch binder := binder.(type) {
 		case *python.FunctionDef:
-			replaced := slices.ContainsFunc(in.binders["*"], func(star python.Node) bool { return star.Range().Start > binder.Start })
+			replaced := slices.ContainsFunc(in.binders["*"], func(star python.Node) bool {
+				return star.Range().Start > binder.Start
+			})
 			if binder.Decorators == nil && !replaced {
 				next = []callee{{in, binder, binder.Params, 0}}
 			}
@@ -125,7 +128,8 @@ func (f *finder) methods(in *file, e *python.Attribute) (found []callee) {
 		switch {
 		case !ok || len(def.Decorators) > 1:
 			return nil
-		case def.Decorators == nil && isInstance, def.Decorators != nil && in.isBuiltin(def.Decorators[0], "classmethod"):
+		case def.Decorators == nil && isInstance, def.Decorators != nil &&
+			in.isBuiltin(def.Decorators[0], "classmethod"):
 			found = append(found, callee{in, def, def.Params, 1})
 		case def.Decorators == nil || in.isBuiltin(def.Decorators[0], "staticmethod"):
 			found = append(found, callee{in, def, def.Params, 0})
@@ -150,7 +154,8 @@ func (f *file) classOf(e python.Expr) (class *python.ClassDef, isInstance bool) 
 	case *python.ClassDef:
 		return binder, false
 	case *python.Param:
-		if def, ok := f.parent(binder).(*python.FunctionDef); ok && def.Params[0] == binder && (name.ID == "self" || name.ID == "cls") {
+		if def, ok := f.parent(binder).(*python.FunctionDef); ok && def.Params[0] == binder && (name.ID == "self" ||
+			name.ID == "cls") {
 			class, _ = f.parent(def).(*python.ClassDef)
 		}
 		return class, name.ID == "self"

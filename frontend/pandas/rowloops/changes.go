@@ -13,7 +13,8 @@ var changers = words.Of("update insert pop isetitem setattr delattr setitem deli
 
 // harmless lists the methods of texts, numbers, containers and files, which cannot reach a frame.
 var harmless = words.Of(`append extend add get items keys values setdefault count index sort copy write writerow
-	format join split rsplit splitlines strip lstrip rstrip lower upper title capitalize replace startswith endswith find
+	format join split rsplit splitlines strip lstrip rstrip lower upper title capitalize replace
+	startswith endswith find
 	isdigit isalpha zfill encode decode group groups strftime date weekday total_seconds item round sum mean min max
 	info debug warning error`)
 
@@ -52,7 +53,10 @@ func (f *finder) whyFrameMayChange(loop python.Node, frame *python.Name) string 
 			return true
 		})
 	}
-	if holds(in.scopeOf(loop), func(n python.Node) bool { name, ok := n.(*python.Name); return ok && reflective[name.ID] }) {
+	if holds(in.scopeOf(loop), func(n python.Node) bool {
+		name, ok := n.(*python.Name)
+		return ok && reflective[name.ID]
+	}) {
 		return "the script may reach its variables by name"
 	}
 	return check.why

@@ -134,7 +134,9 @@ func (f *file) owner(name string, at python.Node) python.Node {
 // bindersOf lists the code that binds the variable which a name means.
 func (f *file) bindersOf(name *python.Name) []python.Node {
 	owner := f.owner(name.ID, name)
-	return slices.DeleteFunc(slices.Clone(f.binders[name.ID]), func(n python.Node) bool { return f.owner(name.ID, n) != owner })
+	return slices.DeleteFunc(slices.Clone(f.binders[name.ID]), func(n python.Node) bool {
+		return f.owner(name.ID, n) != owner
+	})
 }
 
 // isBuiltin reports whether code is a name that the file does not bind, and no star import could.

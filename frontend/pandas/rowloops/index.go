@@ -22,11 +22,13 @@ func (f *finder) index(node python.Node, over python.Expr) *Loop {
 		if attribute, ok := in.parent(read).(*python.Attribute); ok && frameAttributes[attribute.Attr] {
 			isFrame = true
 		}
-		if !node.Range().Contains(read.Span) || over.Range().Contains(read.Span) || f.claimed[read] || in.outlives(read, in.scopeOf(node)) {
+		if !node.Range().Contains(read.Span) || over.Range().Contains(read.Span) || f.claimed[read] ||
+			in.outlives(read, in.scopeOf(node)) {
 			continue
 		}
 		if use, first := f.lookUp(read, node); use != 0 {
-			loop.Use, loop.Frames, loop.LookUps = loop.Use|uint16(use), append(loop.Frames, read), append(loop.LookUps, first)
+			loop.Use, loop.Frames, loop.LookUps = loop.Use|uint16(use), append(loop.Frames, read),
+				append(loop.LookUps, first)
 			// The length of a dict of lists is not that of its lists.
 			column, isSubscript := first.(*python.Subscript)
 			_, measuredWhole := in.parent(frame).(*python.Call)
@@ -126,7 +128,8 @@ func (f *finder) lookUp(frame *python.Name, loop python.Node) (pycode.CellUse, p
 		}
 		if pair, ok := cell.Index.(*python.Tuple); ok && len(pair.Elts) == 2 && in.isRowNumber(pair.Elts[0], loop) {
 			_, isConstant := pair.Elts[1].(*python.Constant)
-			if isConstant || python.IsName(pair.Elts[1]) && use == pycode.CellByPosition || !in.namesNoColumn(pair.Elts[1]) {
+			if isConstant || python.IsName(pair.Elts[1]) && use == pycode.CellByPosition ||
+				!in.namesNoColumn(pair.Elts[1]) {
 				return use, cell
 			}
 		} else if words.In(user.Attr, "loc iloc") && in.isRowNumber(cell.Index, loop) {
@@ -176,9 +179,13 @@ func (f *finder) rowLookUps(row *python.Subscript, loop python.Node) pycode.Cell
 			return 0
 		}
 		scope := in.scopeOf(stmt)
-		reads := slices.DeleteFunc(in.reads(name.ID, scope), func(read *python.Name) bool { return !in.mayReach(stmt, read) })
+		reads := slices.DeleteFunc(in.reads(name.ID, scope), func(read *python.Name) bool {
+			return !in.mayReach(stmt, read)
+		})
 		// Its cells are fetched when asked for, so no code may ask after the loop, or in a later run of it.
-		if slices.ContainsFunc(reads, func(read *python.Name) bool { return !stmt.Contains(read.Span) || !in.hides(name, stmt, read) }) {
+		if slices.ContainsFunc(reads, func(read *python.Name) bool {
+			return !stmt.Contains(read.Span) || !in.hides(name, stmt, read)
+		}) {
 			return 0
 		}
 		check.variable(in, name.ID, scope, reads)

@@ -59,7 +59,8 @@ func (f *finder) rowVariable(rows python.Expr) (*python.Name, python.Node) {
 				path = append(path, part{1, 2})
 			case f.main.isBuiltin(user.Func, "zip"):
 				path = append(path, part{i, len(user.Args)})
-			case i == 0 && (name == "itertools.islice" || strings.HasPrefix(name, "tqdm.") && words.In(calleeName(user), "tqdm tqdm_notebook")):
+			case i == 0 && (name == "itertools.islice" ||
+				strings.HasPrefix(name, "tqdm.") && words.In(calleeName(user), "tqdm tqdm_notebook")):
 			case !f.main.isBuiltin(user.Func, "list"):
 				return nil, nil
 			}
@@ -115,7 +116,9 @@ func (f *file) hides(binder python.Node, loop *python.For, read *python.Name) bo
 	case *python.Assign:
 		for _, block := range blocksOf(f.parent(stmt)) {
 			if i := slices.Index(block, python.Stmt(stmt)); i >= 0 {
-				j := slices.IndexFunc(block, func(other python.Stmt) bool { return other.Range().Contains(read.Range()) })
+				j := slices.IndexFunc(block, func(other python.Stmt) bool {
+					return other.Range().Contains(read.Range())
+				})
 				between.End = block[max(i, j)].Range().End
 				return j > i && !between.Contains(loop.Span)
 			}

@@ -11,7 +11,8 @@ func (f *finder) spread(call *python.Call) *Loop {
 		return nil
 	}
 	function := call.Args[0]
-	if lambda, ok := function.(*python.Lambda); ok && len(lambda.Params) == 1 && lambda.Params[0].Kind <= python.PositionalOrKeyword {
+	if lambda, ok := function.(*python.Lambda); ok && len(lambda.Params) == 1 &&
+		lambda.Params[0].Kind <= python.PositionalOrKeyword {
 		if inner, ok := lambda.Body.(*python.Call); ok && len(inner.Args) == 1 && len(inner.Keywords) == 0 &&
 			f.main.Slice(inner.Args[0].Range()) == lambda.Params[0].Name {
 			function = inner.Func

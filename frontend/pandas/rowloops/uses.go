@@ -115,7 +115,8 @@ func (c *rowCheck) read(in *file, row *python.Name) {
 		c.attribute(in, user)
 		return
 	case *python.Call:
-		if i := slices.Index(user.Args, python.Expr(row)); i >= 0 && !slices.ContainsFunc(user.Args[:i], python.IsStarred) {
+		if i := slices.Index(user.Args, python.Expr(row)); i >= 0 &&
+			!slices.ContainsFunc(user.Args[:i], python.IsStarred) {
 			// With more arguments, min and max compare the row itself.
 			if len(user.Args) == 1 || !in.isBuiltin(user.Func, "min", "max") {
 				c.passed(in, user.Func, i, "")

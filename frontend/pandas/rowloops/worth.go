@@ -10,7 +10,8 @@ import (
 )
 
 // waits lists the callees beside which a Series for each row costs nothing.
-var waits = words.Of(`sleep urlopen urlretrieve geocode input savefig imread imwrite read_csv read_excel read_parquet read_html
+var waits = words.Of(`sleep urlopen urlretrieve geocode input savefig imread imwrite read_csv
+	read_excel read_parquet read_html
 	read_sql to_csv to_excel to_parquet to_sql`)
 
 // isIdle reports whether the syntax shows that a loop has nothing to gain: it has a few rows, or waits in each turn.
@@ -51,7 +52,8 @@ func isSmall(count python.Expr) bool {
 }
 
 func (f *finder) isTypedOut(data python.Expr) bool {
-	if name, ok := data.(*python.Name); ok && len(f.main.bindersOf(name)) == 1 && len(f.main.reads(name.ID, f.main.owner(name.ID, name))) == 1 {
+	if name, ok := data.(*python.Name); ok && len(f.main.bindersOf(name)) == 1 &&
+		len(f.main.reads(name.ID, f.main.owner(name.ID, name))) == 1 {
 		data = f.main.assigned(f.main.bindersOf(name)[0])
 	}
 	if columns, ok := data.(*python.Dict); ok {
