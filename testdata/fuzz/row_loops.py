@@ -40,9 +40,11 @@ def cells(draft: Draft, frame: Frame) -> str:
             f"row[{draft.constant(name, 1, frame.names())}]": 1,
             f"row.get({literal(draft.pick([name, 'absent']))}, 0)": 1,
             f"row[{literal(name)}] is np.nan": 1,
+            f"row.get({draft.constant(name, 1, ['absent'])})": 0.5,
+            draft.pick(["row.to_dict()", f"row.loc[{literal(name)}]"]): 1,
             "row.name": 1,
-            draft.pick(["[*row]", "tuple(row)", f"{literal(name)} in row"]): 1,
-            draft.pick(["row.size", "len(row)", "row.to_dict()", "row.iloc[0]", "str(row)"]): 0.4,
+            draft.pick(["[*row]", "tuple(row)", f"{literal(name)} in row", '"x" in row.index']): 1,
+            draft.pick(["row.size", "len(row)", "row.to_list()", "row.iloc[0]", "str(row)"]): 0.4,
         }
         return draft.weighted(forms)
 
@@ -66,9 +68,15 @@ def apply_to_rows(draft: Draft) -> None:
         body = [f"print(mark, [{read}])"] * draft.chance(0.4) + [f"return {result}"]
         function = draft.define("of_row", "row, mark=0", body)
         options += draft.maybe(0.3, ", args=(1,)", ", mark=2")
-        function = draft.pick([function, function, f"lambda r, *a, **k: {function}(r)", f"functools.partial({function})"])
+        function = draft.pick(
+            [function, function, f"lambda r, *a, **k: {function}(r)", f"functools.partial({function})"]
+        )
     axis = draft.pick(["axis=1", 'axis="columns"', "1"])
-    emit(draft, name, [f"made = {DF}.apply({function}, {axis}{options})", "print(made, made.dtypes, made.values.tolist())"])
+    emit(
+        draft,
+        name,
+        [f"made = {DF}.apply({function}, {axis}{options})", "print(made, made.dtypes, made.values.tolist())"],
+    )
 
 
 def iterate_rows(draft: Draft) -> None:
@@ -114,7 +122,8 @@ def spread_cells(draft: Draft) -> None:
     item = draft.pick(["item", "list(item)", 'dict(zip("xyz", item))'])
     items = f"pd.Series([{item} for item in zip({', '.join(columns)})], {DF}.index, object)"
     if frame.names(*TEXT) and draft.chance(0.4):
-        items = f"{DF}[{literal(draft.pick(frame.names(*TEXT)))}]{draft.maybe(0.6, '.dropna()')}.str.split({draft.maybe(0.7, literal(','))})"
+        texts = f"{DF}[{literal(draft.pick(frame.names(*TEXT)))}]{draft.maybe(0.6, '.dropna()')}"
+        items = f"{texts}.str.split({draft.maybe(0.7, literal(','))})"
     function = draft.pick(["pd.Series", "pd.Series", "lambda item: pd.Series(item)"])
     emit(draft, name, [f"made = {items}.apply({function})", "print(made, made.dtypes, made.values.tolist())"])
 
