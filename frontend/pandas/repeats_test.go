@@ -95,6 +95,15 @@ for k in keys: print(df.query("k == @k"))
 def rate(key): return df[df["k"] == key]["v"].sum()
 other["v"] = other["k"].apply(rate)
 lib.register(rate)
+== may run at any time
+sizes = lambda: [len(df[df.k == k]) for k in keys]
+== may change a part
+last = df.copy()
+for a in keys:
+    for b in keys:
+        df = pd.concat([df, pd.read_csv(b)])
+        last["v"] = b
+    last = df
 == once
 def load(name):
     part = pd.read_csv(name)

@@ -127,8 +127,13 @@ func (f *file) mustGrow(g *growth) string {
 	case !f.takesLineAbove(g.loop) || !f.doc.StandsAlone(g.loop):
 		return noRoom
 	}
-	private := f.originOfAll(starts, 0) <= fresh &&
-		f.keptIn(g.whole, python.Span{Start: starts[0].at.Range().Start, End: span.Start}, nil)
+	before := python.Span{Start: starts[0].at.Range().Start, End: span.Start}
+	for _, outer := range f.loopsAround(g.loop) {
+		if !outer.Range().Contains(before) {
+			before.End = outer.Range().End // its earlier turns come before too
+		}
+	}
+	private := f.originOfAll(starts, 0) <= fresh && f.keptIn(g.whole, before, g.steps)
 	for _, step := range g.steps {
 		if why := f.mayChangePart(g, step, private); why != "" {
 			return why

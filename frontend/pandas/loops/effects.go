@@ -37,7 +37,8 @@ var (
 var plainMethods = words.Of(`append extend remove clear reverse discard setdefault popitem union intersection difference
 	lower upper title capitalize strip lstrip rstrip split rsplit splitlines format startswith endswith contains zfill ljust
 	rjust center encode decode find isdigit isalpha len slice extract match search sub findall group groups get_group
-	strftime isoformat date weekday total_seconds normalize day_name month_name flatten reshape nonzero
+	strftime isoformat date weekday total_seconds normalize day_name month_name flatten reshape nonzero to_series
+	get_level_values get_loc floor ceil astimezone
 	write writelines writerow writerows read flush close exists mkdir glob is_file joinpath with_suffix parse
 	bar barh scatter pie line imshow fill_between errorbar axhline axvline text annotate legend grid set set_title
 	set_xlabel set_ylabel set_xticks set_yticks set_xticklabels set_yticklabels set_xlim set_ylim tick_params

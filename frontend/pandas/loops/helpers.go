@@ -13,8 +13,8 @@ infer, wanted, mask = pd.api.types.infer_dtype, tuple(keys.values()), None
 loc = slice(None) if loc is ... else loc
 if type(table) is pd.DataFrame and table.index.nlevels == table.columns.nlevels == 1:
 	also = None if also is None else also.to_numpy(bool, na_value=False)
-	if index.get("of") != (id(table), len(table)):
-		index.update(of=(id(table), len(table)), calls=0, kinds=None)
+	if index.get("of") != (id(table), len(table), *keys):
+		index.update(of=(id(table), len(table), *keys), calls=0, kinds=[])
 	index["calls"] += 1  # an index costs as much as several scans
 	if index["calls"] == (2 if len(table) < 10_000 else 8) and table.columns.is_unique:
 		by = [table[c] for c in keys]
@@ -27,7 +27,9 @@ if type(table) is pd.DataFrame and table.index.nlevels == table.columns.nlevels 
 				index.update(at=table.groupby(by, sort=False, observed=True).indices, kinds=kinds)
 			except UnicodeError:
 				pass  # a lone surrogate
-	if index["kinds"] == [infer([key]) for key in wanted]:
+	met = [({kind, infer([key])}, key) for kind, key in zip(index["kinds"], wanted)]
+	numbers = {"integer", "floating"}
+	if met and all(len(m) == 1 or m == numbers and -1e15 < key < 1e15 for m, key in met):
 		rows = index["at"].get(wanted if len(wanted) > 1 else wanted[0], [])
 		rows = rows[also[rows]] if also is not None and len(rows) else rows
 		if len(rows) < len(table):

@@ -82,6 +82,8 @@ func (f *file) steadyStatement(code python.Node, table python.Expr, s *scan) (st
 	switch name, isName := table.(*python.Name); {
 	case !f.takesLineAbove(start) || is[*python.FunctionDef](start):
 		return start, noRoom
+	case f.runsOutside(code, start):
+		return start, "it may run at any time, also after the table has changed"
 	case f.variesIn(table, runs):
 		return start, "the table may be replaced between two turns"
 	default:
@@ -119,9 +121,6 @@ func (f *file) lifetimeAcrossCalls(s *scan, def *python.FunctionDef) (life lifet
 		if len(nest) > 0 && f.turnsOf(nest) > fewTurns {
 			start, unsteady = f.steadyLoop(nest, table, s)
 			work = f.workOf(nest)
-		}
-		if f.runsOutside(call, start) {
-			unsteady = def.Name + " is also used on " + f.line(use) + ", and may run at any time"
 		}
 		if unsteady != "" {
 			why = unsteady
