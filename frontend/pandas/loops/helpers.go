@@ -11,22 +11,11 @@ var RowsWhere = &pycode.Helper{
 	Body: `
 infer, wanted, mask = pd.api.types.infer_dtype, tuple(keys.values()), None
 loc = slice(None) if loc is ... else loc
-if type(table) is pd.DataFrame and table.index.nlevels == table.columns.nlevels == 1:
+flat = type(table) is pd.DataFrame and table.index.nlevels == table.columns.nlevels == 1
+if flat:
 	also = None if also is None else also.to_numpy(bool, na_value=False)
-	if index.get("of") != (id(table), len(table), *keys):
-		index.update(of=(id(table), len(table), *keys), calls=0, kinds=[])
-	index["calls"] += 1  # an index costs as much as several scans
-	if index["calls"] == (2 if len(table) < 10_000 else 8) and table.columns.is_unique:
-		by = [table[c] for c in keys]
-		kinds = [infer(getattr(c.dtype, "categories", c)).removesuffix("64") for c in by]
-		# Only these kinds hash as they compare, and pandas may mix up texts that hold a NUL.
-		exact = ("string", "integer", "datetime", "date")
-		plain = all(kind in exact or c.dtype == "float64" for c, kind in zip(by, kinds))
-		if plain and all(c.isin(c.unique()).all() for c in by if c.dtype.kind == "O"):
-			try:
-				index.update(at=table.groupby(by, sort=False, observed=True).indices, kinds=kinds)
-			except UnicodeError:
-				pass  # a lone surrogate
+	if index.get("of") != (of := (id(table), len(table), *keys)):
+		index.update(of=of, wait=min(len(table) // 40, 1000), kinds=[])
 	met = [({kind, infer([key])}, key) for kind, key in zip(index["kinds"], wanted)]
 	numbers = {"integer", "floating"}
 	if met and all(len(m) == 1 or m == numbers and -1e15 < key < 1e15 for m, key in met):
@@ -36,9 +25,23 @@ if type(table) is pd.DataFrame and table.index.nlevels == table.columns.nlevels 
 			return (table if loc is None else table.loc[:, loc]).iloc[rows]
 for c, key in keys.items():
 	mask = table[c] == key if mask is None else mask & (table[c] == key)
+if flat and index["wait"] >= 0 and table.columns.is_unique:
+	index["wait"] -= 1 + int(mask.sum())  # an index of rare values costs as much as many scans
+	if index["wait"] < 0:
+		by = [table[c] for c in keys]
+		kinds = [infer(getattr(c.dtype, "categories", c)).removesuffix("64") for c in by]
+		# Only these kinds hash as they compare, and pandas may mix up texts that hold a NUL.
+		exact = ("string", "integer", "datetime", "date")
+		plain = all(kind in exact or c.dtype == "float64" for c, kind in zip(by, kinds))
+		if plain and all(c.isin(c.unique()).all() for c in by if c.dtype.kind == "O"):
+			try:
+				groups = table.groupby(by, sort=False, observed=True)
+				index.update(at=groups.indices, kinds=kinds)
+			except UnicodeError:
+				pass  # a lone surrogate
 mask = mask if also is None else mask & also
 return table[mask] if loc is None else table.loc[mask, loc]`,
-	Builtins: "tuple type bool len getattr all zip id slice",
+	Builtins: "tuple type bool len getattr all zip id slice min int",
 }
 
 // ConcatInTurn stands for a concat in each turn. pandas picks dtypes pair by pair, so it joins at once only the parts
