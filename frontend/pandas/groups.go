@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/grouped"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
@@ -32,6 +33,10 @@ type groups struct {
 	single   bool
 	// labelled is cleared by group_keys=False.
 	labelled bool
+	// direct is set for groupby itself, as against a window or resample on it, and keyList when it lists its keys.
+	direct, keyList bool
+	// namesKeys and namesColumn are set when a variable gives those, and so may come to give others.
+	namesKeys, namesColumn bool
 	// receiver is the code of the table, in the run that frame is.
 	receiver python.Expr
 	frame    *interp.Frame
@@ -60,6 +65,8 @@ func (an *analyzer) group(t *tables.Table, m *interp.Method, c *interp.Call) int
 		g.Observed = new(o.flag("observed", false))
 	}
 	keys, isList := an.Py.KnownItems(o.value("by"))
+	g.direct, g.keyList = m.Name == "groupby", isList
+	g.namesKeys = !grouped.IsLiteral(o.Arguments["by"].Node)
 	keys = an.Py.SettingsIn(o.value("by"), keys)
 	if !isList && o.value("by") != nil && o.Given("by") {
 		keys = []interp.Value{o.value("by")}
@@ -140,11 +147,12 @@ func (g *groups) subscript(an *analyzer, index interp.Argument, _ *python.Subscr
 			an.Show(g.of, "a selection of grouped columns")
 		}
 		further := *g
-		further.modelled = false
+		further.modelled, further.direct = false, false
 		return &further
 	}
 	selection := *g
 	selection.selected, selection.single = names, !interp.IsContainer(index.Value)
+	selection.namesColumn = index.Node != nil && !grouped.IsLiteral(index.Node)
 	an.Add(&ops.Touch{Present: names}, g.node)
 	return &selection
 }
@@ -205,6 +213,21 @@ func (g *groups) slot(an *analyzer, c *interp.Call) *pipeline.Node {
 }
 
 func (an *analyzer) callGroups(g *groups, name string, c *interp.Call) interp.Value {
+	if name == "pipe" && g.current(an) && len(c.Spread) == 0 {
+		if result := g.pipe(an, c); result != nil {
+			return result
+		}
+	}
+	current := g.current(an)
+	an.lastGroupFunc = nil
+	result := an.groupMethod(g, name, c)
+	if current {
+		g.describeCall(an, name, c, result)
+	}
+	return result
+}
+
+func (an *analyzer) groupMethod(g *groups, name string, c *interp.Call) interp.Value {
 	var result interp.Value
 	reads := g.reads()
 	switch {
@@ -219,7 +242,7 @@ func (an *analyzer) callGroups(g *groups, name string, c *interp.Call) interp.Va
 		return &window{groups: g, kind: name, call: c}
 	case words.In(name, "rolling resample expanding ewm") && c.Keyword("on") == nil && an.scalarArguments(c):
 		further := *g
-		further.modelled = false
+		further.modelled, further.direct = false, false
 		return &further
 	case !g.modelled:
 	case pipeline.OfGroups.Takes(name) && len(c.Values()) == 0:
