@@ -75,7 +75,8 @@ func (an *analyzer) rowsWhere(c *interp.Call) interp.Value {
 	var tests []interp.Value
 	for i, label := range an.Py.Entries(keys).Keys {
 		column := interp.Argument{Value: an.Py.Subscript(table, interp.Argument{Value: label}, nil)}
-		tests = append(tests, an.Py.Compare("==", column, interp.Argument{Value: an.Py.Resolve(an.Py.Entries(keys).Values[i])}))
+		key := interp.Argument{Value: an.Py.Resolve(an.Py.Entries(keys).Values[i])}
+		tests = append(tests, an.Py.Compare("==", column, key))
 	}
 	if also := args["also"].Value; also != nil {
 		tests = append(tests, also)
@@ -97,7 +98,8 @@ func (an *analyzer) rowsWhere(c *interp.Call) interp.Value {
 // concatInTurn runs the concats that a call of that helper stands for.
 func (an *analyzer) concatInTurn(c *interp.Call) interp.Value {
 	concat := func(parts interp.Value) interp.Value {
-		return an.Py.Invoke(interp.Library("pandas.concat"), &interp.Call{Positional: []interp.Argument{{Value: parts}}, Keywords: c.Keywords})
+		return an.Py.Invoke(interp.Library("pandas.concat"),
+			&interp.Call{Positional: []interp.Argument{{Value: parts}}, Keywords: c.Keywords})
 	}
 	if len(c.Positional) != 1 {
 		return nil

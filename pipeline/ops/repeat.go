@@ -41,4 +41,6 @@ type remark struct {
 func (remark) Traits(*pipeline.Node) pipeline.Traits                          { return tame }
 func (remark) Derive([]*pipeline.Schema) *pipeline.Schema                     { return &pipeline.Schema{} }
 func (remark) Requires(*pipeline.Node, pipeline.Required) []pipeline.Required { return nil }
-func (remark) Class(*pipeline.Node) pipeline.Class                            { return pipeline.Barrier{Why: "it has no rows"} }
+func (remark) Class(*pipeline.Node) pipeline.Class {
+	return pipeline.Barrier{Why: "it has no rows"}
+}

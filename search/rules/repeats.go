@@ -23,7 +23,7 @@ var filterPerKey = doOnce(ops.KeyFilters, &Info{
 
 var lookupPerRow = doOnce(ops.LookUps, &Info{
 	Kind: LookupPerRow, Short: "A second table is scanned for each row",
-	Full:    "Each row compares a whole column of another table with its key. An index of that column finds the same rows.",
+	Full:    "Each row compares a whole column of another table with its key. An index finds the same rows.",
 	Summary: [3]string{"indexed", "look-up table", ""},
 	Finding: always("this look-up scans the whole table for each row"),
 	Outcome: always("now finds its rows through an index"),

@@ -119,11 +119,10 @@ def concat_in_loop(draft: Draft) -> None:
     draft.files |= {f"{table}.csv" for table in FACT_TABLES}
     frame = Frame(dict(draft.schemas["sales"]))
     number = literal(draft.pick(frame.names(*NUMBER)))
-    start = draft.pick(
-        ["pd.DataFrame()", "pd.DataFrame()", f"pd.DataFrame(columns={literal(frame.names())})", 'pd.read_csv("sales.csv")']
-    )
+    headed = f"pd.DataFrame(columns={literal(frame.names())})"
+    start = draft.pick(["pd.DataFrame()", "pd.DataFrame()", headed, 'pd.read_csv("sales.csv")'])
     sources = literal([draft.pick(FACT_TABLES) for _ in range(draft.rng.randint(5, 7))])
-    header = draft.pick([f"for turn, source in enumerate({sources}):", f"for turn, source in zip(range(9), {sources}):"])
+    header = f"for turn, source in {draft.pick(['enumerate(', 'zip(range(9), '])}{sources}):"
     made = draft.pick(['pd.read_csv(f"{source}.csv")'] * 3 + ['pd.read_csv(f"{source}.csv", nrows=turn)', "kept"])
     before = draft.pick(
         [

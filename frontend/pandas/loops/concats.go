@@ -45,7 +45,8 @@ func (f *file) concats(steps []*python.Assign) (found []Finding) {
 			continue
 		}
 		if !isName || len(step.Targets) > 1 {
-			found = append(found, advice(ops.Concats, step.Value, "other code may see "+f.text(step.Targets[0])+" while it grows"))
+			found = append(found, advice(ops.Concats, step.Value,
+				"other code may see "+f.text(step.Targets[0])+" while it grows"))
 			continue
 		}
 		var g *growth
@@ -56,7 +57,8 @@ func (f *file) concats(steps []*python.Assign) (found []Finding) {
 			}
 			g = &growth{whole: f.variableOf(name), loop: loop.(python.Stmt)}
 			for _, other := range grown {
-				if loop.Range().Contains(other.Span) && len(other.Targets) == 1 && f.text(other.Targets[0]) == f.text(name) {
+				if loop.Range().Contains(other.Span) && len(other.Targets) == 1 &&
+					f.text(other.Targets[0]) == f.text(name) {
 					g.steps = append(g.steps, other)
 				}
 			}
@@ -86,7 +88,8 @@ func (f *file) optionsOf(step *python.Assign) (code, why string) {
 		}
 		code += ", " + k.Name + "=" + f.text(k.Value)
 	}
-	if parts := partsOf(step); len(call.Args) > 1 || len(parts) != 2 || f.text(parts[0]) != f.text(step.Targets[0]) || python.IsStarred(parts[1]) {
+	if parts := partsOf(step); len(call.Args) > 1 || len(parts) != 2 || f.text(parts[0]) != f.text(step.Targets[0]) ||
+		python.IsStarred(parts[1]) {
 		return "", "it does not add one part at the end, and pandas picks dtypes pair by pair"
 	}
 	return code, ""
@@ -183,7 +186,8 @@ func (f *file) mayChangePart(g *growth, step *python.Assign, private bool) strin
 	if name, isName := part.(*python.Name); isName {
 		held = f.variableOf(name)
 		found, sure := f.reaching(held, name)
-		private = private && sure && all(found, inTurn) && f.originOfAll(found, 0) == fresh && f.keptIn(held, g.loop.Range(), g.steps)
+		private = private && sure && all(found, inTurn) && f.originOfAll(found, 0) == fresh &&
+			f.keptIn(held, g.loop.Range(), g.steps)
 	} else {
 		private = private && f.originOf(part, 0) == fresh
 	}
@@ -204,10 +208,12 @@ func (f *file) gatherSite(g *growth) *edit.Repeat {
 	name := f.text(g.steps[0].Targets[0])
 	options, _ := f.optionsOf(g.steps[0])
 	return &edit.Repeat{
-		At: g.steps[0].Value, Helper: ConcatInTurn, Variable: strings.TrimLeft(name, "_") + "_parts", Within: g.loop.Range(), Bound: name,
+		At: g.steps[0].Value, Helper: ConcatInTurn, Variable: strings.TrimLeft(name, "_") + "_parts",
+		Within: g.loop.Range(), Bound: name,
 		Write: func(names edit.Names) (edits []python.Edit, lines []edit.Line) {
 			for _, step := range g.steps {
-				edits = append(edits, f.around(step.Span, []python.Span{partsOf(step)[1].Outer()}, []string{names.Variable + ".append(", ")"})...)
+				part := []python.Span{partsOf(step)[1].Outer()}
+				edits = append(edits, f.around(step.Span, part, []string{names.Variable + ".append(", ")"})...)
 			}
 			return edits, []edit.Line{
 				{Stmt: g.loop, Text: names.Variable + " = [" + name + "]"},

@@ -28,14 +28,17 @@ type change struct {
 // Libraries beside the tame ones that touch no table, and the builtins that run no code but what they are given.
 var (
 	plainLibraries = words.Of("collections itertools random calendar copy functools hashlib uuid unicodedata dateutil")
-	plainBuiltins  = words.Of(`abs all any bool chr dict display divmod enumerate filter float format frozenset hasattr hash
-		int isinstance iter len list map max min next open ord pow print range repr reversed round set slice sorted str sum
+	plainBuiltins  = words.Of(`abs all any bool chr dict display divmod enumerate filter float format frozenset
+	hasattr hash
+		int isinstance iter len list map max min next open ord pow print range repr reversed round set slice sorted
+	str sum
 		tuple type zip Exception ValueError KeyError TypeError RuntimeError`)
 )
 
 // plainMethods are those of Python's own types, of figures and of loggers that change no table.
 var plainMethods = words.Of(`append extend remove clear reverse discard setdefault popitem union intersection difference
-	lower upper title capitalize strip lstrip rstrip split rsplit splitlines format startswith endswith contains zfill ljust
+	lower upper title capitalize strip lstrip rstrip split rsplit splitlines format startswith endswith contains zfill
+	ljust
 	rjust center encode decode find isdigit isalpha len slice extract match search sub findall group groups get_group
 	strftime isoformat date weekday total_seconds normalize day_name month_name flatten reshape nonzero to_series
 	get_level_values get_loc floor ceil astimezone
@@ -226,11 +229,13 @@ func (f *file) isFromTameLibrary(code python.Expr, depth int) bool {
 		if method, ok := root.Func.(*python.Attribute); ok && library == "" {
 			return f.isFromTameLibrary(method.Value, depth)
 		}
-		return f.isTame(library) && !words.In(strings.Split(library, ".")[0], "builtins collections itertools copy functools")
+		return f.isTame(library) &&
+			!words.In(strings.Split(library, ".")[0], "builtins collections itertools copy functools")
 	case *python.Name:
 		found := f.bindings[f.variableOf(root)]
 		return depth < 3 && len(found) > 0 && all(found, func(b binding) bool {
-			return b.value != nil && f.isFromTameLibrary(b.value, depth+1) || b.source != nil && f.isFromTameLibrary(b.source, depth+1)
+			return b.value != nil && f.isFromTameLibrary(b.value, depth+1) ||
+				b.source != nil && f.isFromTameLibrary(b.source, depth+1)
 		})
 	}
 	return false

@@ -40,8 +40,9 @@ type file struct {
 func newFile(doc *python.Document, options Options) *file {
 	f := &file{
 		Options: options, doc: doc, symbols: symtable.NewCache(func(string) []string { return nil }),
-		parent: map[python.Node]python.Node{}, bindings: map[variable][]binding{}, mentions: map[variable][]*python.Name{},
-		methods: map[string][]*python.FunctionDef{}, effects: map[python.Node]*effects{},
+		parent: map[python.Node]python.Node{}, bindings: map[variable][]binding{},
+		mentions: map[variable][]*python.Name{},
+		methods:  map[string][]*python.FunctionDef{}, effects: map[python.Node]*effects{},
 	}
 	python.Walk(doc.Module, func(n python.Node) bool {
 		python.Walk(n, func(child python.Node) bool {

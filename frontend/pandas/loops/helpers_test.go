@@ -29,7 +29,8 @@ func TestHelpersGiveWhatTheyStandFor(t *testing.T) {
 	}
 	tables := cmp.Or(os.Getenv("MAGICPUSH_TEST_TABLES"), "60")
 	for _, python := range []string{testenv.Python2(t), testenv.Python3(t)} {
-		out, err := exec.CommandContext(t.Context(), python, "-B", "testdata/compare_helpers.py", path, tables, "1").CombinedOutput()
+		out, err := exec.CommandContext(t.Context(), python, "-B", "testdata/compare_helpers.py", path, tables,
+			"1").CombinedOutput()
 		if t.Logf("%s", out); err != nil {
 			t.Error(err)
 		}

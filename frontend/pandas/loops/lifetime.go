@@ -17,7 +17,8 @@ type lifetime struct {
 	resets bool
 }
 
-// lifetimeOf finds when a scan is repeated, and why no index would hold that long. The work is "" if it is not repeated.
+// lifetimeOf finds when a scan is repeated, and why no index would hold that long.
+// The work is "" if it is not repeated.
 func (f *file) lifetimeOf(s *scan) (life lifetime, work ops.Work, why string) {
 	nest := f.sameTableLoops(s.code, s.table, s)
 	if len(nest) > 0 && f.turnsOf(nest) > fewTurns && f.keyVaries(s, nest[len(nest)-1]) {
@@ -248,7 +249,8 @@ func (f *file) isOfOtherColumn(c change, table python.Expr, s *scan) bool {
 		other, ok := k.label()
 		picksKey := func(code python.Expr) bool { return code != nil && strings.Contains(f.text(code), other) }
 		return ok && other != label && (surelyFrame || !picksKey(c.object) && all(found, func(b binding) bool {
-			return b.source != nil && !picksKey(b.source) || b.value != nil && !picksKey(b.value) && !python.IsName(b.value)
+			return b.source != nil && !picksKey(b.source) ||
+				b.value != nil && !picksKey(b.value) && !python.IsName(b.value)
 		}))
 	})
 }

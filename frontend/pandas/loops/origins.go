@@ -33,7 +33,8 @@ var constructors = words.Of(`pandas.DataFrame pandas.Series pandas.DataFrame.fro
 
 // copyingMethods give a new table under every pandas, unless they are told not to.
 var copyingMethods = words.Of(`copy merge join reset_index set_index sort_values sort_index dropna drop drop_duplicates
-	assign fillna rename query astype replace melt pivot pivot_table agg aggregate sum mean median min max count size std
+	assign fillna rename query astype replace melt pivot pivot_table agg aggregate sum mean median min max count size
+	std
 	describe value_counts nlargest nsmallest sample reindex round explode parse`)
 
 // reshapingMethods may give a view of their receiver.

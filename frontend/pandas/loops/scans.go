@@ -221,7 +221,8 @@ func (f *file) scans(filters []*python.Subscript) (found []Finding) {
 			return slices.ContainsFunc(g.scans, func(outer *scan) bool { return outer.code.Contains(code.Span) })
 		})
 		at := slices.IndexFunc(groups, func(g *sharing) bool {
-			return g.function == life.function && slices.Equal(g.starts, life.starts) && f.indexName(g.scans[0]) == f.indexName(s)
+			return g.function == life.function && slices.Equal(g.starts, life.starts) &&
+				f.indexName(g.scans[0]) == f.indexName(s)
 		})
 		switch {
 		case why != "":
@@ -353,13 +354,16 @@ func (f *file) queries(calls []*python.Call) (found []Finding) {
 	for _, call := range calls {
 		method, isMethod := call.Func.(*python.Attribute)
 		nest := f.loopsAround(call)
-		if !isMethod || !python.IsDotted(method.Value) || len(call.Args) == 0 || len(nest) == 0 || f.turnsOf(nest) <= fewTurns {
+		if !isMethod || !python.IsDotted(method.Value) || len(call.Args) == 0 || len(nest) == 0 ||
+			f.turnsOf(nest) <= fewTurns {
 			continue
 		}
 		text := f.text(call.Args[0])
 		varies := strings.Contains(text, "@") || f.variesIn(call.Args[0], nest[0])
-		if varies && strings.Contains(text, "==") && !f.variesIn(method.Value, nest[0]) && f.library(method.Value) == "" {
-			found = append(found, advice(f.workOf(nest), call, "query parses its test from text; write it as a mask instead"))
+		if varies && strings.Contains(text, "==") && !f.variesIn(method.Value, nest[0]) &&
+			f.library(method.Value) == "" {
+			found = append(found, advice(f.workOf(nest), call,
+				"query parses its test from text; write it as a mask instead"))
 		}
 	}
 	return found

@@ -18,10 +18,13 @@ type opening struct {
 
 func (f *file) workbooks(calls []*python.Call) (found []Finding) {
 	calls = slices.DeleteFunc(slices.Clone(calls), func(call *python.Call) bool {
-		return f.library(call.Func) != "pandas.read_excel" || !is[*python.Attribute](call.Func) || len(call.Args) == 0 ||
-			!f.isPath(call.Args[0], 0) || strings.ContainsAny(f.text(call.Args[0]), "\r\n") || f.fieldsAround(call) != nil ||
+		return f.library(call.Func) != "pandas.read_excel" || !is[*python.Attribute](call.Func) ||
+			len(call.Args) == 0 ||
+			!f.isPath(call.Args[0], 0) || strings.ContainsAny(f.text(call.Args[0]), "\r\n") ||
+			f.fieldsAround(call) != nil ||
 			slices.ContainsFunc(call.Keywords, func(k *python.Keyword) bool {
-				return k.Name == "" || words.In(k.Name, "storage_options engine_kwargs") || k.Name == "engine" && !is[*python.Constant](k.Value)
+				return k.Name == "" || words.In(k.Name, "storage_options engine_kwargs") ||
+					k.Name == "engine" && !is[*python.Constant](k.Value)
 			})
 	})
 	for len(calls) > 0 {
@@ -63,7 +66,8 @@ func (f *file) isPath(code python.Expr, depth int) bool {
 	}
 	// Whatever else it is, it must not be an open workbook.
 	return python.IsDotted(code) && !f.comesFromOthers(code) && !holds(f.doc.Module, func(call *python.Call) bool {
-		return words.In(lastName(call.Func), "ExcelFile load_workbook open_workbook") && !f.isOpenedApartFrom(call, code)
+		return words.In(lastName(call.Func), "ExcelFile load_workbook open_workbook") &&
+			!f.isOpenedApartFrom(call, code)
 	})
 }
 
@@ -100,7 +104,9 @@ func (f *file) opensSame(a, b *python.Call) bool {
 		same = path == other
 	}
 	return same && f.engineOf(a) == f.engineOf(b) && f.functionOf(a) == f.functionOf(b) &&
-		!holds(b.Args[0], func(name *python.Name) bool { return f.variableOf(name) != f.resolve(f.statementOf(a), name.ID) })
+		!holds(b.Args[0], func(name *python.Name) bool {
+			return f.variableOf(name) != f.resolve(f.statementOf(a), name.ID)
+		})
 }
 
 // samePathLoops lists the loops in all of whose turns a read has the same path.
@@ -139,7 +145,8 @@ func (f *file) openingFrom(call *python.Call, calls []*python.Call) (o opening, 
 	if len(nest) > 0 {
 		start = f.statementOf(nest[0])
 		o.reads = slices.DeleteFunc(slices.Clone(calls), func(other *python.Call) bool {
-			return other != call && (!start.Range().Contains(other.Span) || !f.opensSame(call, other) || f.runsOutside(other, start))
+			return other != call &&
+				(!start.Range().Contains(other.Span) || !f.opensSame(call, other) || f.runsOutside(other, start))
 		})
 		if why = f.mayReplace(start, path); why == "" && !f.surelyRuns(call, start) {
 			why = "the loop may never read it, and then the file need not exist"
@@ -160,7 +167,8 @@ func (f *file) openingFrom(call *python.Call, calls []*python.Call) (o opening, 
 			break
 		}
 		more := slices.DeleteFunc(slices.Clone(calls), func(other *python.Call) bool {
-			return !stmt.Range().Contains(other.Span) || slices.Contains(o.reads, other) || !f.opensSame(call, other) || f.runsOutside(other, stmt)
+			return !stmt.Range().Contains(other.Span) || slices.Contains(o.reads, other) ||
+				!f.opensSame(call, other) || f.runsOutside(other, stmt)
 		})
 		if len(more) > 0 && f.takesLineBelow(stmt) {
 			o.reads, o.block = append(o.reads, more...), block[:i+1]
@@ -184,12 +192,14 @@ func (f *file) takesLineBelow(stmt python.Stmt) bool {
 
 // surelyRuns reports whether a statement makes a read whenever it runs, where its errors go to the same handlers.
 func (f *file) surelyRuns(call *python.Call, stmt python.Stmt) bool {
-	for inner, outer := python.Node(call), f.parent[call]; inner != python.Node(stmt); inner, outer = outer, f.parent[outer] {
-		switch outer := outer.(type) {
-		case *python.Attribute, *python.Subscript, *python.Call, *python.Keyword, *python.List, *python.Tuple, *python.Dict,
+	for inner := python.Node(call); inner != python.Node(stmt); inner = f.parent[inner] {
+		switch outer := f.parent[inner].(type) {
+		case *python.Attribute, *python.Subscript, *python.Call, *python.Keyword, *python.List, *python.Tuple,
+			*python.Dict,
 			*python.Assign, *python.AnnAssign, *python.ExprStmt:
 		case *python.Comprehension:
-			if len(outer.Clauses) > 1 || len(outer.Clauses[0].Ifs) > 0 || !f.hasItems(outer.Clauses[0].Iter, call) || f.runsOutside(call, stmt) {
+			if len(outer.Clauses) > 1 || len(outer.Clauses[0].Ifs) > 0 || !f.hasItems(outer.Clauses[0].Iter, call) ||
+				f.runsOutside(call, stmt) {
 				return false
 			}
 		case *python.For:
@@ -251,7 +261,8 @@ func (f *file) bookOpenedBy(stmt python.Stmt, read *python.Call, around bool) *p
 	}
 	book, isName := target.(*python.Name)
 	call, isCall := value.(*python.Call)
-	if !isName || !isCall || f.library(call.Func) != "pandas.ExcelFile" || len(call.Args) != 1 || !f.opensSame(call, read) ||
+	if !isName || !isCall || f.library(call.Func) != "pandas.ExcelFile" || len(call.Args) != 1 ||
+		!f.opensSame(call, read) ||
 		!all(call.Keywords, func(k *python.Keyword) bool { return k.Name == "engine" }) {
 		return nil
 	}
@@ -263,7 +274,8 @@ func (f *file) bookOpenedBy(stmt python.Stmt, read *python.Call, around bool) *p
 		reader, isArgument := f.parent[name].(*python.Call)
 		part, isAttribute := f.parent[name].(*python.Attribute)
 		return name == book || name.Start > end && f.functionOf(name) == v.scope ||
-			isAttribute && words.In(part.Attr, "sheet_names parse") || isArgument && f.library(reader.Func) == "pandas.read_excel"
+			isAttribute && words.In(part.Attr, "sheet_names parse") ||
+			isArgument && f.library(reader.Func) == "pandas.read_excel"
 	})
 	if !staysOpen || len(f.bindings[v]) != 1 || f.resolve(read, book.ID) != v || f.variesIn(read.Args[0], stmt) {
 		return nil
@@ -280,13 +292,15 @@ func (f *file) reuseSite(read *python.Call, book *python.Name) *edit.Repeat {
 func (f *file) openSite(o opening) *edit.Repeat {
 	read := o.reads[0]
 	module, _ := strings.CutSuffix(f.text(read.Func), "read_excel")
-	return &edit.Repeat{At: read, Variable: "workbook", Write: func(names edit.Names) (edits []python.Edit, lines []edit.Line) {
+	opens := module + "ExcelFile(" + f.text(read.Args[0]) + f.engineOf(read) + ")"
+	write := func(names edit.Names) (edits []python.Edit, lines []edit.Line) {
 		for _, read := range o.reads {
 			edits = append(edits, python.Edit{Span: read.Args[0].Outer(), Text: names.Variable})
 		}
 		return edits, []edit.Line{
-			{Stmt: o.block[0], Text: names.Variable + " = " + module + "ExcelFile(" + f.text(read.Args[0]) + f.engineOf(read) + ")"},
+			{Stmt: o.block[0], Text: names.Variable + " = " + opens},
 			{Stmt: o.block[len(o.block)-1], After: true, Text: names.Variable + ".close()"},
 		}
-	}}
+	}
+	return &edit.Repeat{At: read, Variable: "workbook", Write: write}
 }

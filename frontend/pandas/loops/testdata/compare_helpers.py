@@ -102,7 +102,7 @@ def outcome(code: Callable[[], Any]) -> tuple[Any, set[type]]:
         warnings.simplefilter("always")
         try:
             result = seen(code())
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001  (any error is an outcome)
             result = error
     return result, {warning.category for warning in caught}
 
