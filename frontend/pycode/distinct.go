@@ -3,7 +3,7 @@ package pycode
 // PerDistinct runs a step that works value by value on the first row of each distinct value. pandas then sees the same
 // values in the same order of first appearance, so it infers the same dtype, columns and date format.
 //
-// The sample spans the column, and counts the values that it holds once: those stand for the rows that would be new.
+// The sample spans the column. The values that it holds once and twice give Chao's estimate of those that it missed.
 // Objects go through a dict, since factorize takes None for NaN and, in pandas 2, ends a text at its first NUL.
 var PerDistinct = &Helper{
 	Name: "per_distinct", Parameters: "s, step", Builtins: "type len set map str float range int",
@@ -11,11 +11,14 @@ var PerDistinct = &Helper{
 	Body: `
 import numpy as np
 
-if type(s) is not pd.Series or len(s) < 1000:
+if type(s) is not pd.Series or len(s) < 300:
 	return step(s)
 sample, kind = s.iloc[::29], pd.api.types.infer_dtype
-is_plain = s.dtype == "float64" or s.dtype.kind in "iuM" or kind(sample) == "string"
-if not is_plain or sample.duplicated(keep=False).mean() < 0.9:
+if not (s.dtype == "float64" or s.dtype.kind in "iuM" or kind(sample) == "string"):
+	return step(s)
+counts = np.bincount(pd.factorize(sample, use_na_sentinel=False)[0])
+missed = (counts == 1).sum() ** 2 / (2 * (counts == 2).sum() + 1)
+if len(counts) + missed > len(s) / 8:
 	return step(s)
 keys = s
 if s.dtype == "float64":  # keep 0.0 and -0.0 apart
