@@ -107,6 +107,7 @@ class Bench:
     def __init__(self, tool: str, pythons: Sequence[str], root: Path) -> None:
         self.tool, self.root = tool, root
         self.runners = [Runner(python) for python in pythons]
+        self.summary = ""  # what the tool said of its latest rewrite
 
     def folder(self, data: DataSet, writer: Runner) -> Folder:
         return Folder(Path(tempfile.mkdtemp(dir=self.root)), data, writer)
@@ -128,6 +129,7 @@ class Bench:
             )
         if b"does not settle" in done.stderr:
             return Fault("the rewrite does not settle", "each round makes room for another")
+        self.summary = done.stderr.decode(errors="replace").rstrip().rpartition("\n")[2].partition(": ")[2]
         return done.stdout.decode(errors="replace")
 
     def second_rewrite_fault(self, program: Program, seen: Folder, rewrite: str) -> Fault | None:

@@ -28,6 +28,8 @@ from runs import CHANGES, LOUD_LIMITS, Run, plan_runs
 from shrink import Failure, as_a_case, cause, shrink, write_case
 
 SEEDS_PER_FAMILY = 400
+# A count in the tool's summary, and the plural after it.
+COUNTED_NOUN = re.compile(r"(?:1 |\d+ ([^,]*?)s\b)")
 SECOND_REWRITE_EVERY = 10
 PROGRESS_EVERY = 1000
 PROJECT = Path(__file__).resolve().parents[2]
@@ -49,6 +51,7 @@ class Campaign:
         self.by_kind: Counter[tuple[str, str]] = Counter()
         self.first_seeds: dict[str, int] = {}
         self.errors: Counter[str] = Counter()
+        self.changes: Counter[str] = Counter()
         self.lock = threading.Lock()
         self.stop = threading.Event()
         self.started = time.monotonic()
@@ -108,6 +111,9 @@ class Campaign:
             return
         self.count("rewritten", is_rewritten)
         self.count("filtered", is_rewritten and filters_rows(program.text, rewrite, program.is_notebook))
+        for change in bench.summary.split(", ") if is_rewritten else []:
+            with self.lock:
+                self.changes[COUNTED_NOUN.sub(r"\1", change)] += 1
         self.count("executed")
         has_run, failed = False, set()
         for run in plan_runs(bench, seed, whole, folders, options.changes, options.drifts):
@@ -182,6 +188,7 @@ class Campaign:
             f"clean runs    {share(tally['runs'] - self.errors.total(), tally['runs'])} of the originals",
             f"failures      {tally['failures']}",
         ]
+        lines += ["", *(f"{times / tally['programs']:6.1%} {change}" for change, times in self.changes.most_common())]
         lines += ["", f"{'kind':14}{'runs':>7}{'clean':>7}{'loud':>6}{'failures':>10}{'first seed':>12}"]
         for kind in sorted({kind for kind, _ in self.by_kind}):
             runs, clean, loud, failures = (self.by_kind[kind, event] for event in ("runs", "clean", "loud", "failures"))
