@@ -14,7 +14,11 @@ import (
 )
 
 // Position is a place in the user's file. Cell is 0 outside notebooks.
-type Position struct{ Cell, Line, Col int }
+type Position struct {
+	Cell, Line, Col int
+	// File is set for a place in another file of the project.
+	File string
+}
 
 func (p Position) String() string {
 	if p.Cell > 0 {
@@ -25,11 +29,15 @@ func (p Position) String() string {
 
 // Compare orders places as they come in a file.
 func (p Position) Compare(other Position) int {
-	return cmp.Or(cmp.Compare(p.Cell, other.Cell), cmp.Compare(p.Line, other.Line), cmp.Compare(p.Col, other.Col))
+	return cmp.Or(cmp.Compare(p.File, other.File), cmp.Compare(p.Cell, other.Cell), cmp.Compare(p.Line, other.Line), cmp.Compare(p.Col, other.Col))
 }
 
 // Where names the line in a sentence.
 func (p Position) Where() string {
+	if file := p.File; file != "" {
+		p.File = ""
+		return p.Where() + " of " + file
+	}
 	if p.Cell > 0 {
 		return fmt.Sprintf("line %d of cell %d", p.Line, p.Cell)
 	}

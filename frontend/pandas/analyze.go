@@ -15,6 +15,7 @@ import (
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/frameworks"
 	"magicpush/frontend/python/interp"
 	"magicpush/pipeline"
 )
@@ -95,25 +96,32 @@ type analyzer struct {
 	// mergeHelper is the one that the script defines at its top level, or nil.
 	mergeHelper *edit.MergeHelper
 	// helpers are the others that it defines there.
-	helpers map[*pycode.Helper]*python.FunctionDef
+	helpers    map[*pycode.Helper]*python.FunctionDef
+	frameworks *frameworks.Model
 }
 
 func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *analyzer {
 	return &analyzer{
-		Options: options, Tracker: tables.NewTracker(doc, plan),
+		Options: options, Tracker: tables.NewTracker(doc, plan), frameworks: frameworks.New(),
 		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
 	}
 }
 
 // Analyze interprets a script.
-func Analyze(doc *python.Document, options Options) *Analysis {
+func Analyze(doc *python.Document, options Options) *Analysis { return analyze(doc, options, frameworks.New()) }
+
+func analyze(doc *python.Document, options Options, model *frameworks.Model) *Analysis {
 	an := newAnalyzer(doc, options, &pipeline.Plan{})
+	an.frameworks = model
 	an.Py = interp.New(doc, an, interp.Options{
 		Module: options.Surroundings.Module, Path: options.Path, Pure: options.Pure, CopiesConstants: options.CopiesConstants,
 		Keep: options.Keep, Imported: options.Imported, KeepAll: options.KeepAll,
 	})
 	if refused := an.Py.Follow(an.Py.RunScript); refused != nil {
 		return &Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{*refused}}, Refusal: &Note{refused.Pos, refused.Why}}
+	}
+	if again := model.Again(); again != nil {
+		return analyze(doc, options, again)
 	}
 	an.Plan.Gaps = an.Py.Summary().Gaps
 	an.Finish()

@@ -98,6 +98,9 @@ func (an *analyzer) Call(callee interp.Value, c *interp.Call) interp.Value {
 	if result := an.callModelled(callee, c); result != nil {
 		return result
 	}
+	if result := an.callFramework(callee, c); result != nil {
+		return result
+	}
 	return stdlib.Call(an.Py, callee, c)
 }
 

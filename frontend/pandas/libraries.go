@@ -6,12 +6,10 @@ import (
 	"strings"
 
 	"magicpush/frontend/pandas/reader"
-	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/stdlib"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
-	"magicpush/pipeline/ops"
 )
 
 // libraries lists the top-level packages that have each trait.
@@ -22,10 +20,10 @@ var libraries = map[interp.Traits]words.Set{
 	interp.Constant:         words.Of("builtins numpy pandas math datetime re string decimal csv statistics json html operator"),
 	interp.FindsByName:      words.Of("duckdb pandasql chdb polars daft fugue dask_sql numexpr patsy formulaic statsmodels"),
 	interp.ShowsExpressions: words.Of("streamlit marimo"),
-	interp.PassesErrors:     words.Of("functools click typer streamlit pytest"),
 }
 
-func (*analyzer) Traits(root string) (traits interp.Traits) {
+func (an *analyzer) Traits(root string) (traits interp.Traits) {
+	an.frameworks.NoteImport(root)
 	for trait, roots := range libraries {
 		if roots[root] {
 			traits |= trait
@@ -36,18 +34,6 @@ func (*analyzer) Traits(root string) (traits interp.Traits) {
 
 func (*analyzer) OnlyReads(name string) bool {
 	return reader.Knows(name) || frameAPI[name] || constructors[name] || tableFunctions[name]
-}
-
-func (an *analyzer) Parameter(function, name, annotation string) interp.Value {
-	schema := pipeline.Unmodelled()
-	if declared, ok := an.Surroundings.Parameter(function, name); ok {
-		schema = reader.DeclaredSchema(declared)
-	} else if annotation != "pandas.DataFrame" {
-		return nil
-	}
-	t := an.NewTable(tables.ViewOf(an.Add(&ops.Param{Name: name, Schema: schema})))
-	t.Escaped, t.Epoch = true, an.Py.Epoch()
-	return t
 }
 
 // libraryValue is the constant that a dotted name of a library holds, or nil.

@@ -63,7 +63,11 @@ func (d *Document) parseScript() error {
 
 // Position is a place as an editor shows it. All fields count from 1, and Col counts characters.
 // Cell is 0 in a script; in a notebook it counts cells of every type, and Line restarts in each.
-type Position struct{ Cell, Line, Col int }
+type Position struct {
+	Cell, Line, Col int
+	// File is empty unless the place is in another file than the one under discussion.
+	File string
+}
 
 func (p Position) String() string {
 	if p.Cell == 0 {

@@ -20,7 +20,7 @@ var layers = []string{
 	"pipeline/ops frontend/python",
 	"symexec frontend/catalog frontend/python/interp",
 	"search/cost search/demand frontend/pycode frontend/python/stdlib frontend/python/fold frontend/pandas/reader",
-	"search/rules frontend/pandas/edit",
+	"search/rules frontend/pandas/edit frontend/python/frameworks",
 	"search frontend/pandas/tables",
 	"frontend/pandas",
 	"frontend/plan internal/config internal/counterexample internal/emit internal/plantest",

@@ -11,6 +11,7 @@ import (
 
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/frameworks"
 )
 
 // Source is a reader call, and what was found for it.
@@ -197,7 +198,7 @@ func (s *surroundings) mayUsePandas(doc *python.Document, seen map[*python.Docum
 		return false
 	}
 	seen[doc] = true
-	found := strings.Contains(doc.Text, "pandas")
+	found := strings.Contains(doc.Text, "pandas") || frameworks.MayFetch(doc)
 	follow := func(name string) {
 		module, _ := s.module(name) // one that cannot be read gives no frame that we follow
 		found = found || s.mayUsePandas(module, seen)

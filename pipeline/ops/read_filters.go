@@ -83,7 +83,7 @@ func readerValue(r *Read, stored Stored, t pipeline.Type, value *pipeline.Expr) 
 	case pipeline.Int:
 		return value.PyTypes == pipeline.PyInt || r.SQL() && isNumber
 	case pipeline.Float:
-		return value.PyTypes == pipeline.PyFloat || isNumber
+		return value.PyTypes&^pipeline.PyInt == pipeline.PyFloat || isNumber
 	case pipeline.Bool:
 		return value.PyTypes == pipeline.PyBool && value.Form == pipeline.Constant
 	case pipeline.Text:

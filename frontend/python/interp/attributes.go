@@ -53,6 +53,9 @@ func (in *Interpreter) attribute(v Value, name string, site python.Expr) Value {
 			return in.Fresh(pyTypes | pipeline.PyNaN)
 		}
 	case *Function, *BoundFunction, *Method:
+		if words.In(name, "__name__ __qualname__ __module__") {
+			return in.Fresh(pipeline.PyText)
+		}
 		in.Escape(v, "an attribute of a function")
 		return &Unknown{Name: name}
 	}
@@ -118,6 +121,9 @@ func (in *Interpreter) Subscript(container Value, index Argument, site *python.S
 	case *Dict:
 		return in.dictItem(v, index.Value, nil)
 	case *Data:
+		if field := v.Field(index.Value); field != nil {
+			return field
+		}
 		in.Consume(index.Value)
 		if _, slices := index.Value.(*SliceValue); slices && v.Kind == "list" {
 			return &Data{Kind: v.Kind, Item: v.Item, Inner: v.Inner, Born: v.Born}

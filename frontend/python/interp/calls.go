@@ -74,7 +74,9 @@ func (in *Interpreter) evalCall(e *python.Call) Value {
 	}
 	frame.inFlight = frame.inFlight[:held]
 	defer func(outer string) { in.callee = outer }(in.callee)
-	in.callee = last
+	if in.callee = last; IsCallable(callee) {
+		in.handOver(e)
+	}
 	return in.Invoke(callee, c)
 }
 
@@ -121,6 +123,9 @@ func (in *Interpreter) Invoke(callee Value, c *Call) Value {
 	case *Method:
 		return in.callMethod(callee, c)
 	case *Unknown:
+		if result := in.host.Call(callee, c); result != nil {
+			return result
+		}
 		return in.callObject(callee, c)
 	case Object:
 		if result := in.host.Call(callee, c); result != nil {
@@ -202,12 +207,8 @@ func (in *Interpreter) define(s *python.FunctionDef) {
 		case v == Value(f) && words.In(name, "builtins.staticmethod builtins.classmethod builtins.property"):
 			f.decorator = strings.TrimPrefix(name, "builtins.")
 		default:
-			f.Decorated = true
-			v = in.Invoke(in.Eval(node), &Call{Positional: []Argument{{Value: v}}})
+			v = in.host.Decorate(f, v, node)
 		}
-	}
-	if u, ok := v.(*Unknown); ok {
-		v = &Unknown{Name: s.Name, Holds: u.Holds}
 	}
 	in.BindName(s.Name, v)
 }
@@ -245,6 +246,9 @@ func (in *Interpreter) callFunction(f *Function, c *Call) Value {
 	}
 	f.called = true
 	in.ids++ // so that the call is never taken for a spelling that can be repeated
+	if f.Wrapper != nil {
+		return f.Wrapper.Call(in, c, func() Value { return in.runBody(f, values) })
+	}
 	return in.runBody(f, values)
 }
 

@@ -114,6 +114,7 @@ func (in *Interpreter) ChangeData(d *Data, added Value) {
 	}
 	for part := d; part != nil; part = part.Whole {
 		part.changedAt = in.Now() + 1
+		part.changeFields(part.changedAt)
 	}
 	if isScalar && d.Item != 0 && d.Whole == nil {
 		d.Item, d.Expr = d.Item.Union(single.PyTypes), nil
@@ -215,7 +216,7 @@ func (in *Interpreter) listItem(l *List, index Value) Value {
 	if from, to, ok := part.bounds(len(content.Values)); ok && !content.Open {
 		return in.NewList(l.Kind, content.Values[from:to]...)
 	}
-	return in.openList(l.Kind, content.Values...)
+	return in.OpenList(l.Kind, content.Values...)
 }
 
 // bounds resolves a slice with constant ends and no step.

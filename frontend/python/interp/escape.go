@@ -109,6 +109,9 @@ func (in *Interpreter) exposeFunction(f *Function) {
 	}
 	f.exposed = true
 	by := "the function " + f.Name
+	if in.Escape(f.Wraps, by); f.Wrapper != nil {
+		f.Wrapper.Expose()
+	}
 	if f.Scope.Doc == in.doc && !f.topLevel() {
 		in.unseen = append(in.unseen, f.Node.Range())
 	}
@@ -223,7 +226,7 @@ var Mutators = words.Of(`append extend insert pop remove clear sort reverse add 
 func (in *Interpreter) partOf(u *Unknown, name string) Value {
 	in.effects++ // even a look may run code, as in a defaultdict
 	in.Reveal(u, u.Title())
-	return &Unknown{Tame: u.Tame, Holds: u.Holds, Name: name}
+	return &Unknown{Tame: u.Tame, Holds: u.Holds, Name: name, Of: u.Name}
 }
 
 // Title names the object in a sentence.

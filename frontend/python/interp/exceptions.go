@@ -182,8 +182,11 @@ func (in *Interpreter) with(s *python.With, items []*python.WithItem) bool {
 	}
 	context := in.Eval(items[0].Context)
 	u, isUnknown := context.(*Unknown)
-	_, isDatabase := context.(*Connection)
-	if !isDatabase && !isUnknown {
+	_, passes := context.(*Connection)
+	if _, isLibrary := context.(Library); isLibrary {
+		passes = !in.host.MayCatch(context)
+	}
+	if !passes && !isUnknown {
 		in.Escape(context, "a with statement")
 		context = &Unknown{}
 	}
@@ -191,7 +194,7 @@ func (in *Interpreter) with(s *python.With, items []*python.WithItem) bool {
 		in.assign(items[0].Target, Argument{Value: context})
 	}
 	rest := func() bool { return in.with(s, items[1:]) }
-	if isDatabase || isUnknown && u.Tame {
+	if passes || isUnknown && u.Tame {
 		return rest()
 	}
 	// It may swallow errors, as contextlib.suppress does.

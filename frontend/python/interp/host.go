@@ -25,8 +25,14 @@ type Libraries interface {
 	// VariablesIn lists the variables that a text would read if a library ran it.
 	VariablesIn(text string) []string
 	// Parameter is what a caller outside the script passes for a parameter, or nil if that is not known.
-	// annotation is the dotted name of the parameter's type, or "".
-	Parameter(function, name, annotation string) Value
+	// fallback is the parameter's default, or nil.
+	Parameter(f *Function, param *python.Param, fallback Value) Value
+	// Recognize is what a variable holds that is set to an unknown object, by the uses that follow.
+	Recognize(name string, u *Unknown) Value
+	// Decorate applies a decorator to v, which is f or what the decorators below have made of it.
+	Decorate(f *Function, v Value, decorator python.Expr) Value
+	// MayCatch reports whether a function's decorators, or a context manager, may swallow errors.
+	MayCatch(v Value) bool
 }
 
 // Objects is Python's data model for the host's objects and for the names in its libraries.
@@ -148,8 +154,6 @@ const (
 	FindsByName
 	// ShowsExpressions runs the script, and shows its bare expressions.
 	ShowsExpressions
-	// PassesErrors has no decorator that retries or swallows errors.
-	PassesErrors
 )
 
 // libraryIs reports whether the library of a dotted name has a trait.

@@ -115,6 +115,8 @@ type scriptFacts struct {
 	assignments map[*python.Document]map[string]int
 	// settingNames are the variables that have held a constant or a list.
 	settingNames words.Set
+	// usual gives the default of each value that has one, by its key.
+	usual map[uint64]string
 	// imports are the top-level statements that import names from the user's modules.
 	imports []*fromImport
 }
@@ -125,6 +127,7 @@ func New(doc *python.Document, host Host, options Options) *Interpreter {
 	in.facts = scriptFacts{
 		written: words.Set{}, settings: map[settingKey]int{}, texts: map[python.Expr]string{},
 		today: map[uint64]bool{}, assignments: map[*python.Document]map[string]int{}, settingNames: words.Set{},
+		usual: map[uint64]string{},
 	}
 	in.main, in.symbols = in.moduleScope(doc), symtable.NewCache(host.VariablesIn)
 	in.frame = &Frame{scope: in.main}

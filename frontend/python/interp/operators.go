@@ -64,7 +64,10 @@ func (in *Interpreter) Binary(operator string, left, right Argument) Value {
 	if leftPlain, rightPlain := in.Consume(left.Value), in.Consume(right.Value); !leftPlain || !rightPlain {
 		return in.unknownResult("an operator", left.Value, right.Value)
 	}
-	if _, isPath := left.Value.(FilePath); isPath {
+	if folder, isPath := left.Value.(FilePath); isPath {
+		if name, ok := in.Usual(right.Value); ok && operator == "/" {
+			return in.NoteUsual(in.Fresh(pipeline.PyOther), string(JoinPath(string(folder), name)))
+		}
 		return in.Fresh(pipeline.PyOther)
 	}
 	hasFloat := aIsScalar && a.PyTypes == pipeline.PyFloat || bIsScalar && b.PyTypes == pipeline.PyFloat

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"magicpush/frontend/python"
-	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
@@ -21,9 +20,11 @@ func (in *Interpreter) runForOthers(f *Function) {
 	start := in.Now()
 	values := make([]Value, len(f.params))
 	for i, param := range f.params {
-		values[i] = in.outsideArgument(f, param)
+		if values[i] = in.host.Parameter(f, param, f.defaults[i]); values[i] == nil {
+			values[i] = &Unknown{Name: param.Name}
+		}
 	}
-	if f.Decorated && in.catchesErrors(f) {
+	if in.host.MayCatch(f) {
 		in.guarded++
 		defer func() { in.guarded-- }()
 	}
@@ -45,25 +46,5 @@ func (in *Interpreter) mentionedByUncalled(f *Function) bool {
 	})
 }
 
-// catchesErrors reports whether a decorator of f may be one that retries or swallows errors.
-func (in *Interpreter) catchesErrors(f *Function) bool {
-	return slices.ContainsFunc(f.Node.(*python.FunctionDef).Decorators, func(decorator python.Expr) bool {
-		if applied, ok := decorator.(*python.Call); ok {
-			decorator = applied.Func
-		}
-		name, _ := in.LibraryName(decorator)
-		return !in.libraryIs(name, PassesErrors)
-	})
-}
-
-// outsideArgument is what is known of an argument from its annotation or declaration.
-func (in *Interpreter) outsideArgument(f *Function, param *python.Param) Value {
-	annotation, _ := in.LibraryName(param.Annotation)
-	if v := in.host.Parameter(f.Name, param.Name, annotation); v != nil {
-		return v
-	}
-	if words.In(annotation, "builtins.int builtins.float builtins.str builtins.bool") {
-		return in.Fresh(pipeline.PyOther) // a single value, though Python does not enforce which
-	}
-	return &Unknown{Name: param.Name}
-}
+// RunsForOthers reports whether the running code has a caller outside the script, which may call it many times.
+func (in *Interpreter) RunsForOthers() bool { return in.generic }

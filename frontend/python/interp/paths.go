@@ -91,7 +91,7 @@ func (in *Interpreter) MayBeUnpacked(file string) bool {
 // NoteWritten records the files that values may name, also as words of a command.
 func (in *Interpreter) NoteWritten(values ...Value) {
 	for _, v := range values {
-		if file, ok := FileName(v); ok {
+		if file, ok := in.Usual(v); ok {
 			for _, name := range append(strings.Fields(file), file) {
 				in.facts.written[path.Clean(name)] = true
 			}

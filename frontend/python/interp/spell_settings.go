@@ -55,7 +55,7 @@ func (p Place) spellSetting(e *pipeline.Expr) (code string, from *python.ImportF
 	if home == nil || !p.coversCalls(nil, calls) {
 		return "", nil, false
 	}
-	if c := home.scope.Cell(home.name); c.volatile || len(c.history) > 1 || !holds(c.surelyAt(p.Time)) {
+	if c := home.scope.Cell(home.name); c.volatile || len(c.history) > 1 || !p.mayRead(c, nil) || !holds(c.surelyAt(p.Time)) {
 		return "", nil, false
 	}
 	return p.spellImported(home)

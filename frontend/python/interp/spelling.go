@@ -39,12 +39,22 @@ func (p Place) Variables(visit func(name string, v Value) bool) bool {
 	for s := p.scope; s != nil; s = s.parent {
 		for _, name := range s.names() {
 			c := s.cells[name]
-			if v := c.surelyAt(p.Time); v != nil && !c.volatile && p.scope.Owner(name) == s && visit(name, v) {
+			if v := c.surelyAt(p.Time); v != nil && !c.volatile && p.scope.Owner(name) == s && p.mayRead(c, v) && visit(name, v) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// mayRead reports whether new code may read a variable, which it must not from within a sealed function.
+func (p Place) mayRead(c *Cell, v Value) bool {
+	for frame := p.frame; frame != nil && !All[Library]([]Value{v}); frame = frame.caller {
+		if frame.function != nil && frame.function.Sealed && c.Born < frame.scope.born {
+			return false
+		}
+	}
+	return true
 }
 
 // IsOverridable reports whether one of some calls is running here, and could have other arguments from outside.
@@ -82,6 +92,9 @@ func (p Place) Spell(e *pipeline.Expr) (ref reference, found bool) {
 	case pipeline.Variable, pipeline.Result, pipeline.Python:
 		found = p.Variables(func(name string, v Value) bool {
 			ref.Code = name
+			if d, ok := v.(*Data); ok && d.Expr != nil && d.changedAt == 0 && (d.Fields != nil || e.Form == pipeline.Variable) {
+				v = d.Expr
+			}
 			return SameValue(v, e)
 		})
 	}
@@ -111,6 +124,9 @@ func (p Place) holds(spelling *Spelling) bool {
 		return false
 	}
 	return !slices.ContainsFunc(spelling.reads, func(r read) bool {
+		if r.name != "" && spelling.scope != p.scope && !p.mayRead(r.cell, r.value) {
+			return true
+		}
 		if r.name != "" && p.isParameterHolding(r) {
 			return false
 		}

@@ -212,6 +212,9 @@ func (in *Interpreter) LibraryName(e python.Expr) (string, bool) {
 func (in *Interpreter) assign(target python.Expr, arg Argument) {
 	switch target := target.(type) {
 	case *python.Name:
+		if u, ok := arg.Value.(*Unknown); ok && arg.Node != nil {
+			arg.Value = in.host.Recognize(target.ID, u)
+		}
 		in.BindName(target.ID, in.assigned(target.ID, arg.Value))
 		if c := in.frame.scope.Cell(target.ID); arg.Spelling != nil {
 			for _, r := range arg.Spelling.reads {
@@ -258,7 +261,7 @@ func (in *Interpreter) unpack(targets []python.Expr, v Value, assign func(python
 	sequence := in.Iterate(v)
 	for _, target := range targets {
 		if star, ok := target.(*python.Starred); ok {
-			assign(star.Value, Argument{Value: in.openList("list", in.AnyItem(sequence))})
+			assign(star.Value, Argument{Value: in.OpenList("list", in.AnyItem(sequence))})
 		} else {
 			assign(target, Argument{Value: in.AnyItem(sequence)})
 		}

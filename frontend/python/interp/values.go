@@ -58,7 +58,8 @@ type Unknown struct {
 	Tame bool
 	// Holds are the objects that it may refer to.
 	Holds []Value
-	Name  string
+	// Of is the name of the object of which it is an attribute, or of the decorator that has made it.
+	Name, Of string
 	mark
 }
 
@@ -140,6 +141,8 @@ type Data struct {
 	Whole *Data
 	// Expr computes it, while it is unchanged.
 	Expr *pipeline.Expr
+	// Fields is not nil for a file of settings or a part of one, and holds the entries that have been read.
+	Fields map[uint64]*Data
 }
 
 // Instance is the result of argparse, or an instance of one of the script's classes.
@@ -178,9 +181,14 @@ type Function struct {
 	// decorator is "staticmethod", "classmethod", "property" or "".
 	decorator string
 	// opaque is set for generators and coroutines, whose bodies do not run when called.
-	opaque                                             bool
-	called, Decorated, exposed, deferred, ranForOthers bool
-	running                                            int
+	opaque                                  bool
+	called, exposed, deferred, ranForOthers bool
+	running                                 int
+	// Wrapper is the decorator through which its calls go, and Wraps the function whose name it has taken.
+	Wrapper Wrapper
+	Wraps   Value
+	// Sealed is set when its result outlives the script's variables, so that no new code in it may read them.
+	Sealed bool
 }
 
 // Method is an attribute of an object, waiting to be called.
@@ -251,7 +259,8 @@ func (in *Interpreter) NewList(kind string, values ...Value) *List {
 	return in.listOf(kind, &items{Values: values})
 }
 
-func (in *Interpreter) openList(kind string, values ...Value) *List {
+// OpenList makes one that holds any number of each of the values.
+func (in *Interpreter) OpenList(kind string, values ...Value) *List {
 	return in.listOf(kind, &items{Values: values, Open: true})
 }
 

@@ -13,6 +13,11 @@ import (
 func plainMethod(in *interp.Interpreter, receiver interp.Value, name string, c *interp.Call) interp.Value {
 	single, isScalar := receiver.(*pipeline.Expr)
 	d, _ := receiver.(*interp.Data)
+	if name == "get" && d != nil && len(c.Keywords) == 0 {
+		if field := d.Field(c.Values()...); field != nil {
+			return field
+		}
+	}
 	if name == "format" || name == "join" {
 		for i, arg := range c.Positional {
 			if interp.IsTable(arg.Value) && name == "format" {

@@ -19,7 +19,7 @@ func pathFunction(in *interp.Interpreter, name string, c *interp.Call) interp.Va
 		}
 		if !ok {
 			if strings.HasPrefix(name, "pathlib.") && strings.HasSuffix(name, "Path") && in.PlainArguments(c) {
-				return in.Fresh(pipeline.PyOther)
+				return usualPath(in, c)
 			}
 			return nil
 		}
@@ -77,8 +77,24 @@ func pathMethod(in *interp.Interpreter, p interp.FilePath, name string, c *inter
 	case words.In(name, "glob rglob iterdir"):
 		in.RunUnknown("." + name)
 		return in.NewData("list", pipeline.PyOther)
+	case name == "read_text":
+		in.CallTame("."+name, c, false)
+		return in.Fresh(pipeline.PyText)
 	case strings.HasPrefix(name, "write") || name == "open":
 		in.NoteWritten(p)
 	}
 	return in.CallTame("."+name, c, false)
+}
+
+// usualPath is a path of which some part is known only to the running script.
+func usualPath(in *interp.Interpreter, c *interp.Call) *pipeline.Expr {
+	result, joined := in.Fresh(pipeline.PyOther), interp.FilePath(".")
+	for _, v := range c.Values() {
+		part, ok := in.Usual(v)
+		if !ok {
+			return result
+		}
+		joined = interp.JoinPath(string(joined), part)
+	}
+	return in.NoteUsual(result, string(joined))
 }

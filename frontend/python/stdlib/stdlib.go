@@ -130,6 +130,9 @@ func callStandard(in *interp.Interpreter, name string, c *interp.Call) interp.Va
 	if result := pathFunction(in, name, c); result != nil {
 		return result
 	}
+	if result := runTimeValue(in, name, c); result != nil {
+		return result
+	}
 	switch name {
 	case "functools.partial":
 		if len(c.Positional) > 0 && len(c.Spread) == 0 {

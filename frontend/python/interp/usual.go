@@ -1,0 +1,57 @@
+package interp
+
+import "magicpush/pipeline"
+
+// NoteUsual records the text that a value has unless the user overrides it. That finds data, and proves nothing.
+func (in *Interpreter) NoteUsual(e *pipeline.Expr, text string) *pipeline.Expr {
+	in.facts.usual[e.Key()] = text
+	return e
+}
+
+// Usual is the text or the path that a value is when no default is overridden.
+func (in *Interpreter) Usual(v Value) (string, bool) {
+	e, isScalar := v.(*pipeline.Expr)
+	if text, ok := FileName(v); ok || !isScalar || e == nil || e.Size() > pipeline.MaxExprSize {
+		return text, ok
+	}
+	if text, ok := in.facts.usual[e.Key()]; ok || len(e.Args) == 0 {
+		return text, ok
+	}
+	first, known := in.Usual(e.Args[0])
+	if len(e.Args) == 1 {
+		return first, known && (e.IsPy("format") || e.IsPy("str"))
+	}
+	second, alsoKnown := in.Usual(e.Args[1])
+	if e.IsPy("+") {
+		return first + second, known && alsoKnown
+	}
+	return string(JoinPath(first, second)), known && alsoKnown && len(e.Args) == 2 && (e.IsPy("/") || e.Name == "os.path.join")
+}
+
+// Field is the entry of a file of settings under a key, with or without a default, or nil if it is no such thing.
+// Each entry is one object, so that a change of it is seen under every name.
+func (d *Data) Field(args ...Value) *Data {
+	if d.Fields == nil || d.Expr == nil || len(args) == 0 || !All[*pipeline.Expr](args) {
+		return nil
+	}
+	parts := []*pipeline.Expr{d.Expr}
+	for _, arg := range args {
+		parts = append(parts, arg.(*pipeline.Expr))
+	}
+	e := pipeline.Py("entry", pipeline.PyOther, parts...)
+	if !e.Fixed() {
+		return nil
+	}
+	if d.Fields[e.Key()] == nil {
+		d.Fields[e.Key()] = &Data{Born: d.Born, Whole: d, Expr: e, Fields: map[uint64]*Data{}}
+	}
+	return d.Fields[e.Key()]
+}
+
+// changeFields allows for a change of any entry.
+func (d *Data) changeFields(time int) {
+	for _, field := range d.Fields {
+		field.Expr, field.changedAt = nil, time
+		field.changeFields(time)
+	}
+}
