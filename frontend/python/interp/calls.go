@@ -207,6 +207,7 @@ func (in *Interpreter) define(s *python.FunctionDef) {
 		case v == Value(f) && words.In(name, "builtins.staticmethod builtins.classmethod builtins.property"):
 			f.decorator = strings.TrimPrefix(name, "builtins.")
 		default:
+			f.Decorated = true
 			v = in.host.Decorate(f, v, node)
 		}
 	}

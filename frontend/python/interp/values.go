@@ -181,9 +181,9 @@ type Function struct {
 	// decorator is "staticmethod", "classmethod", "property" or "".
 	decorator string
 	// opaque is set for generators and coroutines, whose bodies do not run when called.
-	opaque                                  bool
-	called, exposed, deferred, ranForOthers bool
-	running                                 int
+	opaque                                             bool
+	called, Decorated, exposed, deferred, ranForOthers bool
+	running                                            int
 	// Wrapper is the decorator through which its calls go, and Wraps the function whose name it has taken.
 	Wrapper Wrapper
 	Wraps   Value
