@@ -10,6 +10,7 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 )
 
@@ -36,7 +37,7 @@ func (p Position) Compare(other Position) int {
 func (p Position) Where() string {
 	if file := p.File; file != "" {
 		p.File = ""
-		return p.Where() + " of " + file
+		return p.Where() + " of " + filepath.Base(file)
 	}
 	if p.Cell > 0 {
 		return fmt.Sprintf("line %d of cell %d", p.Line, p.Cell)

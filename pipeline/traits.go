@@ -103,6 +103,11 @@ func Nameable(e *Expr, knows func(*Expr) bool) bool {
 	switch e.Form {
 	case Constant, Variable, Result, Members, Python, Symbol:
 		return false
+	case Scalar:
+		// Its library may be imported further down.
+		if knows != nil && !knows(New(Expr{Form: Symbol, Name: e.Name, PyTypes: PyOther})) {
+			return false
+		}
 	}
 	return !slices.ContainsFunc(e.Args, func(arg *Expr) bool { return !Nameable(arg, knows) })
 }

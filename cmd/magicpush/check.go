@@ -49,7 +49,10 @@ func (f *checkFlags) run(paths []string) error {
 		if err != nil {
 			return checked{}, err
 		}
-		findings, err := report.Check(script, solver)
+		findings, err := f.withCallers(script, solver)
+		if findings == nil && err == nil {
+			findings, err = report.Check(script, solver)
+		}
 		return checked{path, findings, script.Notes}, err
 	})
 	if err != nil {
@@ -72,4 +75,22 @@ func (f *checkFlags) run(paths []string) error {
 		return exitFindings
 	}
 	return status
+}
+
+// withCallers lists the findings in a module of a project, as its callers use it.
+func (f *checkFlags) withCallers(script *session.Script, solver *smt.Solver) ([]report.Diagnostic, error) {
+	if !f.Workspace.IsProjectModule(script.Path) {
+		return nil, nil
+	}
+	options := *f.Options
+	options.WithCallers = true
+	module, err := session.Load(script.Path, script.Data, options)
+	if err != nil {
+		return nil, err
+	}
+	findings, err := report.Check(module, solver)
+	if !slices.ContainsFunc(findings, func(d report.Diagnostic) bool { return d.Impact != report.Advice }) {
+		return nil, err
+	}
+	return findings, err
 }

@@ -2,12 +2,15 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"magicpush/frontend/pandas"
+	"magicpush/frontend/python"
 	"magicpush/internal/atomicfile"
 	"magicpush/internal/fileset"
 	"magicpush/internal/session"
@@ -114,38 +117,85 @@ type rewrittenFile struct {
 	before, after []byte
 }
 
+// rewrittenGroup is the files whose edits are written together.
+type rewrittenGroup struct {
+	files    []rewrittenFile
+	failures []error
+}
+
+func (f *rewriteFlags) rewriteGroup(paths []string, data []byte, solver *smt.Solver) (group rewrittenGroup, err error) {
+	outcomes := make([]*session.Outcome, 1)
+	if len(paths) > 1 || f.Workspace.IsProjectModule(paths[0]) {
+		outcomes, group.failures = session.RewriteLinked(paths, solver, *f.Options)
+		group.failures = slices.DeleteFunc(group.failures, func(err error) bool { return err == nil || errors.Is(err, python.ErrNotPython) })
+		err = solver.Err()
+	} else {
+		outcomes[0], err = session.Rewrite(paths[0], data, solver, *f.Options)
+	}
+	for i, outcome := range outcomes {
+		if outcome != nil {
+			file := rewrittenFile{path: paths[i], summary: outcome.Summary(), notes: outcome.Script.Notes}
+			if outcome.Changed() {
+				file.before, file.after, file.diff = outcome.Script.Data, outcome.Output(), f.diffOf(outcome)
+			}
+			group.files = append(group.files, file)
+		}
+	}
+	return group, err
+}
+
+// write replaces all the files of a group that have changed, or none.
+func (g rewrittenGroup) write() error {
+	var changes []atomicfile.Change
+	for _, file := range g.files {
+		if file.after != nil {
+			changes = append(changes, atomicfile.Change{Path: file.path, Old: file.before, New: file.after})
+		}
+	}
+	err := atomicfile.ReplaceAll(changes)
+	failed, ok := errors.AsType[*fs.PathError](err)
+	switch {
+	case !ok:
+		return err
+	case len(changes) == 1:
+		return session.ErrorIn(failed.Path, "write", err)
+	}
+	return fmt.Errorf("%w; the edits of %s rest on each other, so none is made",
+		session.ErrorIn(failed.Path, "write", err), rules.Count(len(changes), "file"))
+}
+
 // rewriteAll writes only once all files are analysed, since one may import another.
 func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
-	files := fileset.Find(f.Workspace, paths, f.notebooks)
-	results, err := runBatch(files, func(path string, data []byte, solver *smt.Solver) (rewrittenFile, error) {
-		outcome, err := session.Rewrite(path, data, solver, *f.Options)
-		if err != nil {
-			return rewrittenFile{}, err
-		}
-		file := rewrittenFile{path: path, summary: outcome.Summary(), notes: outcome.Script.Notes}
-		if outcome.Changed() {
-			file.before, file.after, file.diff = data, outcome.Output(), f.diffOf(outcome)
-		}
-		return file, nil
+	files, groups := fileset.Find(f.Workspace, paths, f.notebooks), map[string][]string{}
+	linked := f.Workspace.Linked(files.Paths)
+	files.Paths = nil
+	for _, group := range linked {
+		files.Paths, groups[group[0]] = append(files.Paths, group[0]), group
+	}
+	results, err := runBatch(files, func(path string, data []byte, solver *smt.Solver) (rewrittenGroup, error) {
+		return f.rewriteGroup(groups[path], data, solver)
 	})
 	if err != nil {
 		return err
 	}
-	changed := 0
-	for _, file := range results.Values {
-		printNotes(file.path, file.notes)
-		if file.after != nil && f.write {
-			if err := atomicfile.Replace(file.path, file.before, file.after); err != nil {
-				results.Errors = append(results.Errors, session.ErrorIn(file.path, "write", err))
-				continue
+	changed, read := 0, 0
+	for _, group := range results.Values {
+		var failure error
+		if f.write {
+			failure = group.write()
+		}
+		if results.Errors = append(results.Errors, group.failures...); failure != nil {
+			results.Errors = append(results.Errors, failure)
+		}
+		for _, file := range group.files {
+			printNotes(file.path, file.notes)
+			if read++; file.after != nil && failure == nil {
+				changed++
+				printDiff(file.diff)
 			}
-		}
-		if file.after != nil {
-			changed++
-			printDiff(file.diff)
-		}
-		if file.after != nil || !several {
-			stderr.Say("%s: %s", file.path, file.summary)
+			if failure == nil && (file.after != nil || !several) {
+				stderr.Say("%s: %s", file.path, file.summary)
+			}
 		}
 	}
 	for _, path := range files.Excluded {
@@ -160,7 +210,7 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 		if f.write {
 			verb = "Rewrote"
 		}
-		stderr.Say("%s %d of %s.", verb, changed, rules.Count(len(results.Values), "file"))
+		stderr.Say("%s %d of %s.", verb, changed, rules.Count(read, "file"))
 	}
 	return status
 }

@@ -36,8 +36,10 @@ type Surroundings interface {
 // Options are what the user and the neighbouring files say about a script.
 type Options struct {
 	Surroundings Surroundings
-	// Path is the value of __file__.
-	Path string
+	// Path is the value of __file__, and Package the one in which relative imports start.
+	Path, Package string
+	// Programs, if set, are all the files that use the script, and itself. They then decide what is an output.
+	Programs []interp.Program
 	// Keep lists the names that are outputs. With Imported, other files import the script; with KeepAll, they may use any name.
 	Keep              []string
 	Imported, KeepAll bool
@@ -63,6 +65,8 @@ type Analysis struct {
 	Notes []Note
 	// Refusal is set, and Plan is empty, when the script as a whole cannot be followed.
 	Refusal *Note
+	// RefusedIn is then the one of the programs that was running.
+	RefusedIn *python.Document
 
 	script *edit.Script
 }
@@ -108,17 +112,24 @@ func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *an
 }
 
 // Analyze interprets a script.
-func Analyze(doc *python.Document, options Options) *Analysis { return analyze(doc, options, frameworks.New()) }
+func Analyze(doc *python.Document, options Options) *Analysis {
+	return analyze(doc, options, frameworks.New())
+}
 
 func analyze(doc *python.Document, options Options, model *frameworks.Model) *Analysis {
 	an := newAnalyzer(doc, options, &pipeline.Plan{})
 	an.frameworks = model
 	an.Py = interp.New(doc, an, interp.Options{
 		Module: options.Surroundings.Module, Path: options.Path, Pure: options.Pure, CopiesConstants: options.CopiesConstants,
-		Keep: options.Keep, Imported: options.Imported, KeepAll: options.KeepAll,
+		Keep: options.Keep, Imported: options.Imported, KeepAll: options.KeepAll, Package: options.Package,
 	})
-	if refused := an.Py.Follow(an.Py.RunScript); refused != nil {
-		return &Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{*refused}}, Refusal: &Note{refused.Pos, refused.Why}}
+	run := an.Py.RunScript
+	if options.Programs != nil {
+		run = func() { an.Py.RunProject(options.Programs) }
+	}
+	if refused := an.Py.Follow(run); refused != nil {
+		plan := &pipeline.Plan{Gaps: []pipeline.Gap{*refused}}
+		return &Analysis{Plan: plan, Refusal: &Note{refused.Pos, refused.Why}, RefusedIn: an.Py.Running()}
 	}
 	if again := model.Again(); again != nil {
 		return analyze(doc, options, again)

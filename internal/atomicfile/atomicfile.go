@@ -22,7 +22,46 @@ var (
 )
 
 // Replace puts new in place of the file's content, provided that it still holds old.
-func Replace(path string, old, new []byte) error {
+func Replace(path string, old, new []byte) error { return ReplaceAll([]Change{{path, old, new}}) }
+
+// Change is new content for a file that holds Old.
+type Change struct {
+	Path     string
+	Old, New []byte
+}
+
+// ReplaceAll makes all the changes or none. No file is replaced until every copy is written and every old content
+// is checked, and if a rename then fails, those before it are taken back. The error names the file at fault.
+func ReplaceAll(changes []Change) error {
+	defer holdInterrupts()()
+	return replace(changes)
+}
+
+func replace(changes []Change) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	var others error
+	done := false
+	err := replaceOne(changes[0], func() error {
+		others = replace(changes[1:])
+		done = others == nil
+		return others
+	})
+	if others != nil {
+		return others
+	}
+	if err != nil && done {
+		for _, change := range changes[1:] {
+			err = errors.Join(err, replace([]Change{{change.Path, change.New, change.Old}}))
+		}
+	}
+	return err
+}
+
+// replaceOne calls first just before the rename.
+func replaceOne(change Change, first func() error) error {
+	path, old, new := change.Path, change.Old, change.New
 	info, err := os.Stat(path)
 	if err != nil {
 		return named(path, err)
@@ -34,8 +73,10 @@ func Replace(path string, old, new []byte) error {
 		now, err := os.ReadFile(path)
 		if err == nil && !bytes.Equal(now, old) {
 			return ErrChanged
+		} else if err != nil {
+			return err
 		}
-		return err
+		return first()
 	}))
 }
 
@@ -50,6 +91,7 @@ func Write(path string, data []byte) error {
 	case !info.Mode().IsRegular() || namesDescriptor(path):
 		return named(path, appendTo(path, data))
 	}
+	defer holdInterrupts()()
 	return named(path, swap(path, info, data, func() error { return nil }))
 }
 
@@ -68,7 +110,7 @@ func appendTo(path string, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// swap renames a finished copy over path. existing is nil for a new file.
+// swap renames a finished copy over path. existing is nil for a new file. Interrupts must be held.
 // lastCheck runs after the slow steps, so that another writer has the least time to slip in.
 func swap(path string, existing fs.FileInfo, data []byte, lastCheck func() error) error {
 	target, err := followLinks(path)
@@ -82,7 +124,6 @@ func swap(path string, existing fs.FileInfo, data []byte, lastCheck func() error
 		}
 		mode = 0o600 // private until it gets the old file's owner and mode
 	}
-	defer holdInterrupts()()
 	dir := filepath.Dir(target)
 	temp, err := os.OpenFile(filepath.Join(dir, ".magicpush-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {

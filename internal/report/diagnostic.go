@@ -94,7 +94,10 @@ func Check(script *session.Script, solver *smt.Solver) (findings []Diagnostic, e
 		for i, group := range groups {
 			decision := Merge(group)
 			finding := Diagnostic{Code: decision.Kind, Impact: ImpactOf(decision), Message: decision.Kind.Info().Finding(decision)}
-			finding.Location, finding.Excerpt = Locate(script.Doc, decision.Node.Pos)
+			finding.Location, finding.Excerpt = Locate(script.Doc, placeOf(decision))
+			if at := decision.Node.Pos; at.File != "" {
+				finding.Message = "for " + at.Where() + ": " + finding.Message
+			}
 			if i < MaxFixes {
 				if finding.Fix, err = fixFor(script, solver, decision, whole); err != nil {
 					return err
@@ -112,9 +115,22 @@ func Check(script *session.Script, solver *smt.Solver) (findings []Diagnostic, e
 	return findings, err
 }
 
+// placeOf is where a finding stands in the file that its fix edits. The filter of a caller goes by its new place.
+func placeOf(d *rules.Decision) pipeline.Position {
+	for _, n := range slices.Concat([]*pipeline.Node{d.Node}, d.Places, d.Spares) {
+		if n.Pos.File == "" {
+			return n.Pos
+		}
+	}
+	return pipeline.Position{Line: 1, Col: 1}
+}
+
 // adviceOf has one entry for each place and code.
 func adviceOf(script *session.Script, result *search.Result) (found []Diagnostic) {
 	for _, advice := range result.Advice {
+		if advice.Node.Pos.File != "" {
+			continue // the check of that file gives it
+		}
 		message := advice.Kind.Info().Finding(&rules.Decision{Kind: advice.Kind, Node: advice.Node}) + "; it cannot be rewritten, since " + advice.Why
 		d := Diagnostic{Code: advice.Kind, Impact: Advice, Message: message}
 		d.Location, d.Excerpt = Locate(script.Doc, advice.Node.Pos)

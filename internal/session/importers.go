@@ -9,10 +9,23 @@ import (
 
 // imports is what other files take from a script.
 type imports struct {
-	imported, all bool
-	names         []string
+	taken
+	imported bool
+	uses     []use
 	// unsearched is a note for the user if a limit ended the search.
 	unsearched string
+}
+
+// use is a reference to a script, with its parts after the script's name.
+type use struct {
+	reference
+	rest []string
+}
+
+// taken is the names that some uses take, or all.
+type taken struct {
+	all   bool
+	names []string
 }
 
 // importsOf searches the script's project. What cannot be searched may use any name.
@@ -92,10 +105,14 @@ func withAliases(aliases []string, ref reference, position int) []string {
 
 // take records a reference to the module, given its parts after the module's name.
 func (found *imports) take(ref reference, rest []string) {
-	found.imported = true
-	switch {
+	found.imported, found.uses = true, append(found.uses, use{ref, rest})
+	found.add(use{ref, rest})
+}
+
+func (found *taken) add(u use) {
+	switch rest := u.rest; {
 	case len(rest) == 0:
-		found.all = found.all || ref.used
+		found.all = found.all || u.used
 	case rest[0] == "*" || rest[0] == "__dict__" || rest[0] == "__getattribute__":
 		found.all = true
 	default:

@@ -18,6 +18,8 @@ type reference struct {
 	used bool
 	// alias is the name after "as".
 	alias string
+	// byText is set unless an import statement or a variable makes it.
+	byText bool
 }
 
 var (
@@ -29,7 +31,7 @@ var (
 
 // referencesIn lists what a file imports or runs, and each attribute that it takes of those.
 func referencesIn(name string, data []byte) []reference {
-	c := &collector{file: name, bound: map[string][]string{}, known: map[[2]string]bool{}}
+	c := &collector{file: name, bound: map[string][]string{}, known: map[referenceKey]bool{}}
 	if slices.Contains(packagingFiles, filepath.Base(name)) {
 		c.packaging(data)
 		return c.references
@@ -62,28 +64,36 @@ type collector struct {
 	starred []string
 	// computesImports is set when a loader's argument is not written out.
 	computesImports bool
-	// known says whether a dotted name is used, by that name and its alias.
-	known      map[[2]string]bool
+	// known says whether a dotted name is used.
+	known      map[referenceKey]bool
 	references []reference
 }
 
-func (c *collector) add(dotted string, used bool) { c.addAs(dotted, "", used) }
+type referenceKey struct {
+	dotted, alias string
+	byText        bool
+}
 
-// addAs copies its text, so that a reference does not keep the whole file in memory.
-func (c *collector) addAs(dotted, alias string, used bool) {
+// add is for a name in a text, and addAs for one in code.
+func (c *collector) add(dotted string, used bool) { c.record(dotted, "", used, true) }
+
+func (c *collector) addAs(dotted, alias string, used bool) { c.record(dotted, alias, used, false) }
+
+// record copies its text, so that a reference does not keep the whole file in memory.
+func (c *collector) record(dotted, alias string, used, byText bool) {
 	// The ipynb package imports notebooks under these prefixes.
 	dotted = strings.TrimPrefix(strings.TrimPrefix(dotted, "ipynb.fs.full."), "ipynb.fs.defs.")
-	if wasUsed, known := c.known[[2]string{dotted, alias}]; !known || used && !wasUsed {
-		c.known[[2]string{dotted, alias}] = used
+	if wasUsed, known := c.known[referenceKey{dotted, alias, byText}]; !known || used && !wasUsed {
+		c.known[referenceKey{dotted, alias, byText}] = used
 		parts := strings.Split(strings.Clone(dotted), ".")
-		c.references = append(c.references, reference{c.file, parts, used, strings.Clone(alias)})
+		c.references = append(c.references, reference{c.file, parts, used, strings.Clone(alias), byText})
 	}
 }
 
 // addFile is for the names of files and folders, which may hold dots.
 func (c *collector) addFile(name string, below ...string) {
 	parts := append([]string{strings.Clone(name)}, below...)
-	c.references = append(c.references, reference{file: c.file, parts: parts, used: true})
+	c.references = append(c.references, reference{file: c.file, parts: parts, used: true, byText: true})
 }
 
 // guess takes every word near an import for a module, in code that we cannot parse but Python may.
@@ -161,7 +171,7 @@ func (c *collector) uses(n python.Node) bool {
 			return true
 		}
 		for _, dotted := range c.meanings(root.ID) {
-			c.add(dotted+attributes, true)
+			c.addAs(dotted+attributes, "", true)
 		}
 		return false
 	case *python.Constant:

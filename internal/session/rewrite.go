@@ -57,11 +57,15 @@ func (s *Script) Rewrite(solver *smt.Solver) (*Outcome, error) {
 	switch {
 	case errors.Is(err, search.ErrUnsettled):
 		s.note(fmt.Sprintf("left as it is: the rewrite does not settle in %d rounds", search.MaxRounds))
-		return &Outcome{Script: s, Rounds: []*Round{s.unchanged()}, output: s.Data}, nil
+		return s.leftAlone(), nil
 	case err != nil:
 		return nil, err
 	}
 	return outcome, nil
+}
+
+func (s *Script) leftAlone() *Outcome {
+	return &Outcome{Script: s, Rounds: []*Round{s.unchanged()}, output: s.Data}
 }
 
 func (o *Outcome) last() *Round { return o.Rounds[len(o.Rounds)-1] }

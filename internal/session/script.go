@@ -39,6 +39,8 @@ type Options struct {
 	AsPlan bool
 	// Explain is as in search.Options.
 	Explain bool
+	// WithCallers reads a module as the programs of its project use it. Its plan is empty if those are not known.
+	WithCallers bool
 	// Workspace shares what is read from disk among the scripts of one run. It may be nil.
 	Workspace *Workspace
 }
@@ -105,8 +107,8 @@ func (s *Script) load() (err error) {
 		return err
 	}
 	s.Allow = slices.Concat(s.options.Allow, s.Config.Allow)
-	around := &surroundings{script: s, space: space, folder: filepath.Dir(absolute), home: filepath.Dir(resolved(absolute))}
-	if !around.mayUsePandas(s.Doc, map[*python.Document]bool{}) {
+	around := &surroundings{script: s, space: space, folder: filepath.Dir(absolute), path: space.importPathOf(absolute)}
+	if !s.options.WithCallers && !around.mayUsePandas() {
 		gap := pipeline.Gap{Pos: pipeline.Position(s.Doc.Position(0)), Why: "the script does not use pandas"}
 		s.Analysis = &pandas.Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{gap}}}
 		return nil
@@ -119,11 +121,16 @@ func (s *Script) load() (err error) {
 	if wanted.unsearched != "" {
 		s.note(wanted.unsearched)
 	}
-	s.Analysis = pandas.Analyze(s.Doc, pandas.Options{
-		Surroundings: around, Path: absolute, Pure: s.Config.Pure,
+	options := pandas.Options{
+		Surroundings: around, Path: absolute, Package: around.path.pkg, Pure: s.Config.Pure,
 		Keep: slices.Concat(s.options.Keep, s.Config.Keep, wanted.names), Imported: wanted.imported, KeepAll: wanted.all,
 		LooseDisplays: slices.Contains(s.Allow, Displays), LowestPandas: s.Config.LowestPandas, CopiesConstants: s.options.AsPlan,
-	})
+	}
+	if !s.options.WithCallers {
+		s.Analysis = pandas.Analyze(s.Doc, options)
+	} else if s.Analysis = s.analyzeWithCallers(absolute, around, options); s.Analysis == nil {
+		s.Analysis = &pandas.Analysis{Plan: &pipeline.Plan{}}
+	}
 	s.Notes = append(s.Notes, s.Analysis.Notes...)
 	if refusal := s.Analysis.Refusal; refusal != nil {
 		s.Notes = append(s.Notes, pandas.Note{Pos: refusal.Pos, Text: "left as it is: " + refusal.Text})
@@ -172,7 +179,14 @@ func (s *Script) SearchOptions() search.Options {
 
 // Ignores reports whether a comment rules out a kind of change for a step.
 func (s *Script) Ignores(kind rules.Kind, n *pipeline.Node) bool {
-	return s.ignores.cover(kind, n.Pos)
+	at := n.Pos
+	if at.File == "" {
+		return s.ignores.cover(kind, at)
+	}
+	doc, _ := s.options.Workspace.module(at.File) // it has been read
+	other, _ := findIgnores(doc)
+	at.File = ""
+	return other.cover(kind, at)
 }
 
 // Optimize finds the changes that can be proved and written. The error is smt.ErrNoZ3 when there is no solver.
@@ -182,7 +196,7 @@ func (s *Script) Optimize(solver *smt.Solver) (*Round, error) { return s.Optimiz
 func (s *Script) OptimizeExcept(solver *smt.Solver, skip func(rules.Kind, *pipeline.Node) bool) (*Round, error) {
 	plan, options := s.Analysis.Plan, s.SearchOptions()
 	round := s.unchanged()
-	if len(plan.Nodes) == 0 {
+	if len(plan.Nodes) == 0 || s.options.WithCallers && !slices.ContainsFunc(plan.Nodes, func(n *pipeline.Node) bool { return !n.Frozen }) {
 		return round, nil
 	}
 	if skip != nil {

@@ -32,8 +32,10 @@ type Source struct {
 type surroundings struct {
 	script *Script
 	space  *Workspace
-	// folder holds the script, and home the file that it links to, where Python looks for modules.
-	folder, home string
+	path   *importPath
+	// folder holds the script, and others the programs that it is read with.
+	folder string
+	others []string
 }
 
 // Describe asks the data first, and magicpush.yaml only where the data says nothing. A missing file is no error.
@@ -153,7 +155,7 @@ func within(folder, path string) string {
 }
 
 func (s *surroundings) workingFolders() []string {
-	folders := []string{s.folder}
+	folders := append([]string{s.folder}, s.others...)
 	if s.script.Config.Path != "" {
 		folders = append(folders, filepath.Dir(s.script.Config.Path))
 	}
@@ -166,25 +168,13 @@ func (s *surroundings) workingFolders() []string {
 	return folders
 }
 
-// Module looks where Python does: in the script's folder, for a package and then for a module.
+// Module looks where Python does: in the script's folder, and then in those of its project.
 func (s *surroundings) Module(name string) *python.Document {
-	doc, err := s.module(name)
+	doc, err := s.path.module(name)
 	if err != nil {
-		s.script.note(fmt.Sprintf("the module %s counts as unknown code: %s", name, strings.TrimPrefix(err.Error(), s.home+string(filepath.Separator))))
+		s.script.note(fmt.Sprintf("the module %s counts as unknown code: %s", name, strings.TrimPrefix(err.Error(), s.path.folders[0]+string(filepath.Separator))))
 	}
 	return doc
-}
-
-func (s *surroundings) module(name string) (*python.Document, error) {
-	parts := strings.Split(name, ".")
-	if slices.ContainsFunc(parts, func(part string) bool { return !python.IsIdentifier(part) }) {
-		return nil, nil
-	}
-	stem := filepath.Join(s.home, filepath.Join(parts...))
-	if doc, err := s.space.module(filepath.Join(stem, "__init__.py")); doc != nil || err != nil {
-		return doc, err
-	}
-	return s.space.module(stem + ".py")
 }
 
 // Parameter looks in magicpush.yaml.
@@ -192,39 +182,24 @@ func (s *surroundings) Parameter(function, name string) (*catalog.Table, bool) {
 	return s.script.Config.Parameter(function, name)
 }
 
-// mayUsePandas is false when no frame that we could follow can arise in doc or in the modules that it imports.
-func (s *surroundings) mayUsePandas(doc *python.Document, seen map[*python.Document]bool) bool {
-	if doc == nil || seen[doc] {
-		return false
-	}
-	seen[doc] = true
-	found := strings.Contains(doc.Text, "pandas") || frameworks.MayFetch(doc)
-	follow := func(name string) {
-		module, _ := s.module(name) // one that cannot be read gives no frame that we follow
-		found = found || s.mayUsePandas(module, seen)
-	}
-	python.Walk(doc.Module, func(n python.Node) bool {
-		switch n := n.(type) {
-		case python.Expr:
-			return false
-		case *python.Import:
-			for _, alias := range n.Names {
-				follow(alias.Name)
+// mayUsePandas is false when no frame that we could follow can arise in the script or in the modules that it imports.
+func (s *surroundings) mayUsePandas() bool {
+	return s.path.reaches(s.script.Doc, func(doc *python.Document) bool {
+		found := mayHoldFrames(doc)
+		python.Walk(doc.Module, func(n python.Node) bool {
+			if f, ok := n.(*python.FunctionDef); ok {
+				found = found || slices.ContainsFunc(f.Params, func(param *python.Param) bool {
+					_, declared := s.Parameter(f.Name, param.Name)
+					return declared
+				})
 			}
-		case *python.ImportFrom:
-			follow(n.Module)
-			for _, alias := range n.Names {
-				if n.Module == "" || exists(filepath.Join(s.home, strings.Split(n.Module, ".")[0])) {
-					follow(strings.TrimPrefix(n.Module+"."+alias.Name, "."))
-				}
-			}
-		case *python.FunctionDef:
-			for _, param := range n.Params {
-				_, declared := s.Parameter(n.Name, param.Name)
-				found = found || declared
-			}
-		}
-		return !found
+			_, isExpr := n.(python.Expr)
+			return !found && !isExpr
+		})
+		return found
 	})
-	return found
+}
+
+func mayHoldFrames(doc *python.Document) bool {
+	return strings.Contains(doc.Text, "pandas") || frameworks.MayFetch(doc)
 }

@@ -21,6 +21,10 @@ type Workspace struct {
 	trees, listings memo[*tree]
 	projects        memo[project]
 	imports         memo[imports]
+	actualPaths     memo[string]
+	usingPandas     memo[bool]
+	// edited holds the new content of the files that a rewrite has changed, by their paths without links.
+	edited sync.Map
 
 	named      []string
 	maxFolders int
@@ -61,6 +65,9 @@ func (w *Workspace) describe(source catalog.Source) (*catalog.Table, error) {
 
 // module returns nil and no error if there is no such file.
 func (w *Workspace) module(path string) (*python.Document, error) {
+	if edit, ok := w.edited.Load(path); ok {
+		return edit.(func() (*python.Document, error))()
+	}
 	return w.modules.get(path, func() (*python.Document, error) {
 		if !isRegular(path) {
 			return nil, nil
@@ -71,6 +78,11 @@ func (w *Workspace) module(path string) (*python.Document, error) {
 		}
 		return python.Parse(path, data)
 	})
+}
+
+// edit has every later import of a file find other content.
+func (w *Workspace) edit(path string, data []byte) {
+	w.edited.Store(path, sync.OnceValues(func() (*python.Document, error) { return python.Parse(path, data) }))
 }
 
 // memo computes the value of each key once, however many goroutines ask for it.

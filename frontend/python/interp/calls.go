@@ -198,7 +198,10 @@ func (f *Function) topLevel() bool {
 func (in *Interpreter) define(s *python.FunctionDef) {
 	f := in.newFunction(s, s.Name, s.Params, s.Body, nil)
 	f.opaque = f.opaque || s.Async
-	if f.topLevel() && f.Scope.Doc == in.doc {
+	if in.project != nil {
+		f.program = in.project.running
+	}
+	if f.topLevel() && (f.Scope.Doc == in.doc || in.project != nil && in.project.files[f.Scope.Doc]) {
 		in.functions = append(in.functions, f)
 	}
 	var v Value = f
@@ -245,7 +248,9 @@ func (in *Interpreter) callFunction(f *Function, c *Call) Value {
 		in.exposeFunction(f)
 		return in.CallUnknown(f.Name, c)
 	}
-	f.called = true
+	if f.called = true; in.project != nil && !in.project.running.IsTest {
+		in.project.called[f.Node] = true
+	}
 	in.ids++ // so that the call is never taken for a spelling that can be repeated
 	if f.Wrapper != nil {
 		return f.Wrapper.Call(in, c, func() Value { return in.runBody(f, values) })

@@ -17,7 +17,9 @@ func (in *Interpreter) importModules(s *python.Import) {
 			name = symtable.ImportedName(alias)
 		}
 		v := in.load(name)
-		if sibling, ok := in.load(alias.Name).(*module); ok && name != alias.Name {
+		_, inPackage := v.(*module)
+		if sibling, ok := in.load(alias.Name).(*module); ok && name != alias.Name && !inPackage {
+			in.mayMissCallers()
 			in.Escape(sibling, "a package")
 			v = &Unknown{}
 		}
@@ -47,6 +49,7 @@ func (in *Interpreter) load(name string) Value {
 		return Library(name)
 	}
 	if m.loaded > in.Now() || m.loaded > 0 && !m.intact() {
+		in.mayMissCallers()
 		return &Unknown{Name: name} // it was loaded on a path that has been left
 	}
 	return m
@@ -78,7 +81,9 @@ func (in *Interpreter) runModule(name string) *module {
 	if m.scope.pkg = name; filepath.Base(doc.Name) != "__init__.py" {
 		m.scope.pkg, _ = SplitDotted(name)
 	}
-	in.modules[name] = m
+	if in.modules[name] = m; in.project != nil {
+		in.project.loaded[doc] = true
+	}
 	caller, udf := in.frame, in.callback
 	in.frame, in.callback = &Frame{scope: m.scope, caller: caller, depth: caller.depth + 1}, nil
 	in.block(doc.Module.Body)
@@ -89,6 +94,7 @@ func (in *Interpreter) runModule(name string) *module {
 
 // loseModules allows for a module of the user's that is not followed, and that may import those that are.
 func (in *Interpreter) loseModules() {
+	in.mayMissCallers()
 	in.facts.importsAnything = true
 	for _, name := range sortedKeys(in.modules) {
 		if m := in.modules[name]; m != nil {

@@ -29,8 +29,8 @@ const (
 type Options struct {
 	// Module returns the file beside the script that an import names, or nil.
 	Module func(name string) *python.Document
-	// Path is the value of __file__.
-	Path string
+	// Path is the value of __file__, and Package the one in which relative imports start.
+	Path, Package string
 	// Keep lists the names that are outputs. With Imported, other files import the script; with KeepAll, they may use any name.
 	Keep              []string
 	Imported, KeepAll bool
@@ -50,7 +50,10 @@ type Interpreter struct {
 	options Options
 	host    Host
 	doc     *python.Document
-	main    *Scope
+	// main is the scope of the file that Python has started from, and own one of the script.
+	main, own *Scope
+	// project is nil when the script runs by itself.
+	project *project
 	symbols *symtable.Cache
 	// at is the innermost piece of the script that is running, and statement the innermost statement.
 	at        python.Node
@@ -97,7 +100,7 @@ type scriptFacts struct {
 	written                    words.Set
 	movedAway                  bool
 	doubleQuotes, singleQuotes int
-	changedNames               words.Set
+	changedNames               map[*python.Document]words.Set
 	// unpacked lists the folders whose files an archive may have replaced.
 	unpacked []string
 	// readsNames is set once a library may find tables by name, and showsAll when every bare expression is shown.
@@ -127,18 +130,23 @@ func New(doc *python.Document, host Host, options Options) *Interpreter {
 	in.facts = scriptFacts{
 		written: words.Set{}, settings: map[settingKey]int{}, texts: map[python.Expr]string{},
 		today: map[uint64]bool{}, assignments: map[*python.Document]map[string]int{}, settingNames: words.Set{},
-		usual: map[uint64]string{},
+		usual: map[uint64]string{}, changedNames: map[*python.Document]words.Set{},
 	}
 	in.main, in.symbols = in.moduleScope(doc), symtable.NewCache(host.VariablesIn)
-	in.frame = &Frame{scope: in.main}
+	in.frame, in.main.pkg = &Frame{scope: in.main}, options.Package
 	return in
 }
 
 // RunScript runs the whole script, and then the functions that others may call.
 func (in *Interpreter) RunScript() {
+	in.runMain()
+	in.runRest()
+}
+
+func (in *Interpreter) runMain() {
 	in.noteInteractivity()
-	in.noteLineNumbers(in.doc)
-	in.block(in.doc.Module.Body)
+	in.noteLineNumbers(in.main.Doc)
+	in.block(in.main.Doc.Module.Body)
 	in.statement = &Statement{}
 	for _, name := range in.main.names() {
 		c := in.main.cells[name]
@@ -149,9 +157,12 @@ func (in *Interpreter) RunScript() {
 			in.Escape(c.Value, "the kept name "+name)
 		}
 	}
+}
+
+func (in *Interpreter) runRest() {
 	gaps := len(in.gaps)
 	in.generic = true
-	for slices.ContainsFunc(in.functions, (*Function).awaitsOthers) {
+	for slices.ContainsFunc(in.functions, in.awaitsOthers) {
 		for _, f := range slices.Backward(in.functions) {
 			in.runForOthers(f)
 		}
@@ -256,6 +267,11 @@ func (in *Interpreter) Follow(code func()) (refused *pipeline.Gap) {
 
 // Position is that of the running code, or of the script's own code that has led to it.
 func (in *Interpreter) Position() pipeline.Position {
+	if other, ok := in.at.(elsewhere); ok {
+		position := pipeline.Position(other.doc.Position(other.Range().Start))
+		position.File = other.doc.Name
+		return position
+	}
 	return pipeline.Position(in.doc.Position(in.at.Range().Start))
 }
 

@@ -17,8 +17,8 @@ func (in *Interpreter) noteImport(name string) {
 
 // noteInteractivity allows for a notebook that has IPython show more than the last expression of a cell.
 func (in *Interpreter) noteInteractivity() {
-	in.facts.showsAll = strings.Contains(in.doc.Text, "ast_node_interactivity")
-	if in.facts.showsAll && strings.Contains(in.doc.Text, "last_expr_or_assign") {
+	in.facts.showsAll = in.facts.showsAll || strings.Contains(in.main.Doc.Text, "ast_node_interactivity")
+	if in.facts.showsAll && strings.Contains(in.main.Doc.Text, "last_expr_or_assign") {
 		in.Refuse("the notebook shows what it assigns")
 	}
 }

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,10 +27,11 @@ func (in *Interpreter) builtin(name string, owner *Scope) Value {
 		return in.Fresh(pipeline.PyText)
 	case name == "__name__":
 		return pipeline.Const("__main__")
-	case name == "__file__" && owner == in.main && !in.doc.Notebook:
+	case name == "__file__" && owner == in.main && !owner.Doc.Notebook:
 		return pipeline.Const(in.options.Path)
 	case name == "__file__" && owner != in.main:
-		return pipeline.Const(owner.Doc.Name)
+		path, _ := filepath.Abs(owner.Doc.Name) // the file has been found
+		return pipeline.Const(path)
 	case reflective[name] || Builtins[name] && (owner.Shadowed == nil || !owner.Shadowed(name)):
 		return Library("builtins." + name)
 	}
@@ -43,6 +45,7 @@ func (in *Interpreter) libraryAttribute(of Library, name string) Value {
 	}
 	switch dotted {
 	case "sys.path", "site.addsitedir", "sys.set_lazy_imports":
+		in.mayMissCallers()
 		in.facts.importsAnything = true
 	case "importlib.import_module", "importlib.reload", "importlib.util", "runpy.run_path", "runpy.run_module":
 		in.loseModules()

@@ -30,7 +30,7 @@ var (
 // executeOrMagic runs a statement. IPython takes a cell of one line for a magic unless its first word is a variable.
 func (in *Interpreter) executeOrMagic(stmt python.Stmt) bool {
 	var magic *python.Magic
-	if cell := in.doc.CellAt(stmt.Range().Start); cell != nil && in.frame.scope == in.main {
+	if cell := in.main.Doc.CellAt(stmt.Range().Start); cell != nil && in.frame.scope == in.main {
 		magic = cell.Automagic
 	}
 	if magic == nil || !magic.Contains(stmt.Range()) || in.main.Cell(magic.Name).surelyAt(in.Now()) != nil {
@@ -38,7 +38,7 @@ func (in *Interpreter) executeOrMagic(stmt python.Stmt) bool {
 	}
 	variable := in.main.Cell(magic.Name)
 	mayBeVariable := variable.Value != nil || variable.volatile || in.main.open || in.main.Shadowed != nil
-	if mayBeVariable && !magic.Standard() && !definesMagics.MatchString(in.doc.Text) {
+	if mayBeVariable && !magic.Standard() && !definesMagics.MatchString(in.main.Doc.Text) {
 		return in.execute(stmt)
 	}
 	// A second line would make Python of the cell, so nothing is written in it.
@@ -93,7 +93,7 @@ func (in *Interpreter) unknownMagic(s *python.Magic) {
 	}
 	in.exposeAll(in.frame.scope, what)
 	in.facts.listsNames = true
-	in.facts.movedAway = in.facts.movedAway || s.Prefix != "!" && changesFolder.MatchString(in.doc.Slice(s.Span))
+	in.facts.movedAway = in.facts.movedAway || s.Prefix != "!" && changesFolder.MatchString(in.File().Slice(s.Span))
 	if s.Name == "run" || s.Name == "pylab" || s.Name == "" && s.Prefix == "%%" {
 		in.main.Shadowed = func(name string) bool { return s.Name != "pylab" || numericNames[name] }
 	}

@@ -8,15 +8,23 @@ import (
 )
 
 // awaitsOthers reports whether callers outside the script may run the function, and that is not yet followed.
-func (f *Function) awaitsOthers() bool { return !f.ranForOthers && (f.exposed || !f.called) }
+func (in *Interpreter) awaitsOthers(f *Function) bool {
+	called := f.called
+	if in.project != nil {
+		called = in.project.called[f.Node]
+	}
+	return !f.ranForOthers && (f.exposed || !called)
+}
 
 // runForOthers follows a function as a caller outside the script would run it.
 func (in *Interpreter) runForOthers(f *Function) {
-	if !f.awaitsOthers() || !f.exposed && in.mentionedByUncalled(f) {
+	if !in.awaitsOthers(f) || !f.exposed && in.mentionedByUncalled(f) {
 		return
 	}
 	f.ranForOthers = true
-	in.statement, in.at = &Statement{Node: f.Node.(python.Stmt)}, f.Node
+	in.enter(f.program)
+	in.statement, in.frame.scope = &Statement{Node: f.Node.(python.Stmt)}, f.Scope.Module()
+	in.locate(f.Node)
 	start := in.Now()
 	values := make([]Value, len(f.params))
 	for i, param := range f.params {
@@ -42,7 +50,7 @@ func (in *Interpreter) mentionedByUncalled(f *Function) bool {
 	}
 	f.deferred = true
 	return slices.ContainsFunc(in.functions, func(other *Function) bool {
-		return other != f && other.awaitsOthers() && slices.Contains(in.symbols.Of(other.Node).Free, f.Name)
+		return other != f && in.awaitsOthers(other) && slices.Contains(in.symbols.Of(other.Node).Free, f.Name)
 	})
 }
 

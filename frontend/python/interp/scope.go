@@ -30,7 +30,11 @@ type Scope struct {
 }
 
 func (in *Interpreter) moduleScope(doc *python.Document) *Scope {
-	return &Scope{Doc: doc, cells: map[string]*Cell{}, born: in.Now() - 1, Definitions: map[string]python.Stmt{}}
+	s := &Scope{Doc: doc, cells: map[string]*Cell{}, born: in.Now() - 1, Definitions: map[string]python.Stmt{}}
+	if doc == in.doc {
+		in.own = s
+	}
+	return s
 }
 
 func (in *Interpreter) innerScope(parent *Scope, names *symtable.Bindings) *Scope {
@@ -121,13 +125,14 @@ func (in *Interpreter) mayHaveChanged(name string, c *Cell) bool {
 	if _, isCode := c.Value.(*Function); in.options.Imported && in.isKept(name) && !isCode && !All[Library]([]Value{c.Value}) {
 		return true // the file that imports it may set it
 	}
+	changed := in.changedNames(in.File())
 	switch v := c.Value.(type) {
 	case Library, *Function, *class, *module, *pipeline.Expr, FilePath, WorkingPath, *Connection, *Data:
-		return in.changedNames()["global "+name]
+		return changed["global "+name]
 	case *List:
-		return in.changedNames()[name] || len(v.Content.history) > 1 || in.AsData(v) == nil
+		return changed[name] || len(v.Content.history) > 1 || in.AsData(v) == nil
 	case *Dict:
-		return in.changedNames()[name] || len(v.content.history) > 1 || in.AsData(v) == nil
+		return changed[name] || len(v.content.history) > 1 || in.AsData(v) == nil
 	}
 	return true
 }
@@ -184,12 +189,12 @@ func (in *Interpreter) PrivateVariable(name string) Value {
 	return nil
 }
 
-// changedNames are those that some code of the script sets from a function, or changes in place.
-func (in *Interpreter) changedNames() words.Set {
-	if in.facts.changedNames == nil {
-		in.facts.changedNames = symtable.ChangedNames(in.doc.Module, Mutators, in.onlyReads)
+// changedNames are those that some code of a file sets from a function, or changes in place.
+func (in *Interpreter) changedNames(doc *python.Document) words.Set {
+	if in.facts.changedNames[doc] == nil {
+		in.facts.changedNames[doc] = symtable.ChangedNames(doc.Module, Mutators, in.onlyReads)
 	}
-	return in.facts.changedNames
+	return in.facts.changedNames[doc]
 }
 
 // onlyReads reports whether a callee is, by its name, one that leaves a list or dict as it is.

@@ -77,7 +77,7 @@ func (p Place) spellImported(home *variable) (code string, from *python.ImportFr
 		return code, nil, true
 	}
 	i := slices.IndexFunc(p.in.facts.imports, func(statement *fromImport) bool { return statement.scope == home.scope && statement.time <= p.Time })
-	if i < 0 || p.in.facts.listsNames || Builtins[home.name] || p.in.main.Shadowed != nil || p.in.doc.Mentions(home.name) {
+	if i < 0 || p.in.facts.listsNames || Builtins[home.name] || p.scope.Module().Shadowed != nil || p.in.doc.Mentions(home.name) {
 		return "", nil, false
 	}
 	// Two modules may have a constant of one name.

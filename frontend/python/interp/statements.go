@@ -73,6 +73,8 @@ func (in *Interpreter) block(body []python.Stmt) bool {
 func (in *Interpreter) locate(n python.Node) {
 	if in.frame.scope.Doc == in.doc && in.dialect == nil {
 		in.at = n
+	} else if in.dialect == nil && in.isElsewhere() {
+		in.at = elsewhere{n, in.File()}
 	}
 }
 
@@ -187,7 +189,7 @@ func (in *Interpreter) expressionStatement(s *python.ExprStmt) bool {
 			return false
 		}
 	}
-	showsAll := in.facts.showsAll && in.callback == nil && in.frame.scope.Doc == in.doc
+	showsAll := in.facts.showsAll && in.callback == nil && in.File() == in.main.Doc
 	in.host.Expression(s.Value, s.Displayed || showsAll)
 	return true
 }

@@ -187,6 +187,8 @@ type Function struct {
 	// Wrapper is the decorator through which its calls go, and Wraps the function whose name it has taken.
 	Wrapper Wrapper
 	Wraps   Value
+	// program is the one of a project in which it was defined.
+	program *Program
 	// Sealed is set when its result outlives the script's variables, so that no new code in it may read them.
 	Sealed bool
 }

@@ -157,7 +157,7 @@ func summarize(in *interp.Interpreter, name string, c *interp.Call) interp.Value
 	args := c.Values()
 	source := args[0]
 	if name == "map" || name == "filter" {
-		return nil // they run later, whenever their result is read
+		return lazily(in, name, c)
 	}
 	d := in.AsData(source)
 	if d == nil || (name == "min" || name == "max") && len(c.Positional) > 1 {
@@ -199,6 +199,24 @@ func summarize(in *interp.Interpreter, name string, c *interp.Call) interp.Value
 		return &interp.Data{Born: born}
 	}
 	return in.ItemOf(d)
+}
+
+// lazily is map or filter. They run whenever their result is read, so only a method of text over a text is known.
+func lazily(in *interp.Interpreter, name string, c *interp.Call) interp.Value {
+	function, _ := c.First().(interp.Library)
+	method, ofText := strings.CutPrefix(string(function), "builtins.str.")
+	if len(c.Positional) != 2 || len(c.Values()) != 2 || !ofText || scalar.MethodTypes[method] == 0 {
+		return nil
+	}
+	if _, isSingle := c.Positional[1].Value.(*pipeline.Expr); !isSingle {
+		return nil
+	}
+	items := in.NewData("list", pipeline.PyText)
+	if items.Once = true; name == "map" {
+		items.Item = scalar.MethodTypes[method]
+	}
+	in.MayFail(in.Fresh(pipeline.PyOther))
+	return items
 }
 
 func rangeOf(in *interp.Interpreter, args []interp.Value) interp.Value {
