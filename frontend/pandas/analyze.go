@@ -95,6 +95,8 @@ type analyzer struct {
 	columnSetBy map[*interp.Statement]*pipeline.Node
 	// byAttribute and bySubscript count the two ways to write a column.
 	byAttribute, bySubscript int
+	// receivers holds the tables on which each call that may loop over rows was made.
+	receivers map[*python.Call][]tables.View
 	// unordered is set once a reader gives columns whose order is not known.
 	unordered bool
 	// mergeHelper is the one that the script defines at its top level, or nil.
@@ -106,8 +108,9 @@ type analyzer struct {
 
 func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *analyzer {
 	return &analyzer{
-		Options: options, Tracker: tables.NewTracker(doc, plan), frameworks: frameworks.New(),
+		Options: options, Tracker: tables.NewTracker(doc, plan), receivers: map[*python.Call][]tables.View{},
 		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
+		frameworks: frameworks.New(),
 	}
 }
 
@@ -136,6 +139,9 @@ func analyze(doc *python.Document, options Options, model *frameworks.Model) *An
 	}
 	an.Plan.Gaps = an.Py.Summary().Gaps
 	an.Finish()
+	if !options.CopiesConstants {
+		an.addRowLoops()
+	}
 	return &Analysis{Plan: an.Plan, Notes: an.notes, script: an.forEditor()}
 }
 

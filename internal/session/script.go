@@ -129,6 +129,7 @@ func (s *Script) load() (err error) {
 	if !s.options.WithCallers {
 		s.Analysis = pandas.Analyze(s.Doc, options)
 	} else if s.Analysis = s.analyzeWithCallers(absolute, around, options); s.Analysis == nil {
+		s.note("no program of its project imports it in a way that magicpush can follow")
 		s.Analysis = &pandas.Analysis{Plan: &pipeline.Plan{}}
 	}
 	s.Notes = append(s.Notes, s.Analysis.Notes...)
