@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,9 +25,11 @@ const (
 
 // Step is one node of a plan as it is drawn. It has the same ID before and after.
 type Step struct {
-	ID     int    `json:"id"`
-	Cell   int    `json:"cell,omitempty"`
-	Line   int    `json:"line"`
+	ID   int `json:"id"`
+	Cell int `json:"cell,omitempty"`
+	Line int `json:"line"`
+	// File is set for a step in a file that uses the script.
+	File   string `json:"file,omitempty"`
 	Title  string `json:"title"`
 	Detail string `json:"detail,omitempty"`
 	Inputs []int  `json:"inputs"`
@@ -35,6 +38,9 @@ type Step struct {
 
 // Where is the step's line, in short.
 func (s Step) Where() string {
+	if s.File != "" {
+		return fmt.Sprintf("%s:%d", filepath.Base(s.File), s.Line)
+	}
 	if s.Cell > 0 {
 		return fmt.Sprintf("cell %d:%d", s.Cell, s.Line)
 	}
@@ -62,6 +68,7 @@ func stepsOf(plan, original *pipeline.Plan) []Step {
 		}
 		shownAs[n.ID] = n.ID
 		step := Step{ID: n.ID, Cell: n.Pos.Cell, Line: n.Pos.Line, Title: n.Op.Title(), Detail: detailOf(n), Inputs: []int{}}
+		step.File = session.Relative(n.Pos.File)
 		for _, input := range n.Inputs {
 			step.Inputs = append(step.Inputs, shownAs[input.ID])
 		}

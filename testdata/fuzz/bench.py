@@ -14,6 +14,7 @@ from typing import Any
 from constants import LostError, edited, edits_of
 from families import DataSet, key_of
 from programs import DRIVER, Program
+from projects import bundled
 from writers import WRITER_IMPORTS, writer_code
 
 SECONDS_PER_REWRITE = 30
@@ -92,12 +93,15 @@ class Folder:
     def holding(self, texts: dict[str, str]) -> Iterator[None]:
         """One program's code, which must be gone before the next: the tool reads a script's neighbours."""
         for name, text in texts.items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (self.path / name).write_bytes(text.encode())
         try:
             yield
         finally:
             for name in texts:
                 (self.path / name).unlink()
+            for folder in {name.split("/")[0] for name in texts if "/" in name}:
+                shutil.rmtree(self.path / folder)
 
     def remove(self) -> None:
         shutil.rmtree(self.path)
@@ -114,12 +118,13 @@ class Bench:
     def rewrite(self, program: Program, seen: Folder, text: str | None = None) -> str | Fault:
         """What the tool makes of the program, or of another text in its place."""
         seen.provide(program.files)
-        command = [self.tool, "rewrite", program.script]
+        command = [self.tool, "rewrite", *(["-w", "."] if program.is_project else [program.script])]
         try:
-            with seen.holding(program.texts() | ({program.script: text} if text else {})):
+            with seen.holding(texts := program.texts(text)):
                 done = subprocess.run(
                     command, cwd=seen.path, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS_PER_REWRITE
                 )
+                written = {name: (seen.path / name).read_text() for name in texts if program.is_project}
         except subprocess.TimeoutExpired:
             return Fault("the tool hangs", f"no answer in {SECONDS_PER_REWRITE} s")
         if done.returncode != 0:
@@ -128,6 +133,8 @@ class Bench:
             )
         if b"does not settle" in done.stderr:
             return Fault("the rewrite does not settle", "each round makes room for another")
+        if program.is_project:
+            return bundled({program.script: written.pop(program.script)} | written)
         return done.stdout.decode(errors="replace")
 
     def second_rewrite_fault(self, program: Program, seen: Folder, rewrite: str) -> Fault | None:
@@ -150,7 +157,7 @@ class Bench:
         edits, driver = edits_of(program), {DRIVER: program.driver} if program.driver else {}
         forms = {"original": edited(program.texts(), edits) | driver}
         if rewrite is not None:
-            texts = program.texts() | {program.script: rewrite}
+            texts = program.texts(rewrite)
             if any(edit.is_reworded_in(texts) for edit in edits):
                 return "Reworded: the rewrite has changed the constant itself", None
             try:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import aimed
+import projects
 import settings
 import shapes
 import structures
@@ -19,6 +20,7 @@ FOCUSES = (
     *COSTLY_STEPS,
     *"keys columns readers flow structures edits figures notebooks modules".split(),
     *"settings types uneven order labels options".split(),
+    *"decorators packages".split(),
 )
 DRIVER = "driver.py"
 LATER_CHANGES = ("constant", "setting", "argument", "column-list", "query-text")
@@ -68,11 +70,16 @@ class Program:
     def text(self) -> str:
         return to_notebook(self.source) if self.is_notebook else self.source
 
-    def texts(self) -> dict[str, str]:
+    @property
+    def is_project(self) -> bool:
+        return bool(projects.FILE_START.search(self.source))
+
+    def texts(self, text: str | None = None) -> dict[str, str]:
         """The files that the tool sees. The script is last, as it may lack the line end that a case needs."""
         config = self.lowest_pandas and f'pandas: ">={self.lowest_pandas}"\n'
         beside = {"magicpush.yaml": config, f"{MODULE}.py": self.module}
-        return {name: text for name, text in beside.items() if text} | {self.script: self.text}
+        own = projects.unbundled(self.script, self.text if text is None else text)
+        return {name: content for name, content in beside.items() if content} | own
 
 
 Shapes = dict[Callable[[Draft], None], float]
@@ -190,6 +197,12 @@ def generate(seed: int, schemas: dict[str, Schema], focus: Sequence[str] = ()) -
     is_notebook = draft.focus == "notebooks" or draft.chance(0.1)
     if draft.chance(0.4 if draft.settings else 0.04):
         with_loader(draft)
+    if not is_notebook and (draft.focus in ("decorators", "packages") or not draft.focus and draft.chance(0.12)):
+        parts = (spelt_out("\n".join(lines)) for lines in (draft.definitions, draft.body))
+        source, driver = projects.laid_out(draft, next(parts), next(parts), with_imports)
+        files, sensitive = tuple(sorted(draft.files)), tuple(draft.sensitive)
+        change = "argument" if driver else ""
+        return Program(source, files, topic=draft.topic, sensitive=sensitive, change=change, driver=driver)
     definitions, text, later = with_settings(draft, is_notebook)
     definitions, text = spelt_out(definitions), spelt_out(text)
     module = ""

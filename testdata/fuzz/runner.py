@@ -11,6 +11,7 @@ import io
 import json
 import os
 import re
+import shutil
 import signal
 import sys
 import warnings
@@ -25,6 +26,7 @@ import pandas as pd
 import pyarrow as pa
 
 from notebooks import code_cells
+from projects import PACKAGE
 
 ADDRESS = re.compile(r"\b0x[0-9a-f]{9,}")
 SECONDS_PER_RUN = 20
@@ -86,7 +88,10 @@ def forget_run(text: str) -> None:
     for name in os.listdir():
         if name.endswith(".py") and (module := sys.modules.pop(name.removesuffix(".py"), None)):
             vars(module).clear()
-    sys.path_importer_cache.pop(os.getcwd(), None)
+    for name in [name for name in sys.modules if name.split(".")[0] == PACKAGE]:
+        vars(sys.modules.pop(name)).clear()
+    for folder in [folder for folder in sys.path_importer_cache if folder.startswith(os.getcwd())]:
+        del sys.path_importer_cache[folder]
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
     if "set_option" in text or "pd.options" in text:
@@ -97,11 +102,12 @@ def run(script: str, texts: dict[str, str]) -> Outcome:
     """Run one of the texts in the current folder, and take away the files that it writes there."""
     beside = texts.keys() - {script}
     for name in beside:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(texts[name].encode())
     inputs = set(os.listdir())
     outcome, printed = Outcome(), io.StringIO()
     scope = {"__name__": "__main__", "__file__": os.path.abspath(script)}
-    sys.argv, sys.path[0] = [script], os.getcwd()
+    sys.argv, sys.path[:2] = [script], [os.getcwd(), os.path.abspath("src")]
     with (
         warnings.catch_warnings(record=True) as caught,
         contextlib.redirect_stdout(printed),
@@ -123,6 +129,8 @@ def run(script: str, texts: dict[str, str]) -> Outcome:
     forget_run("".join(texts.values()))
     for name in beside:
         os.remove(name)
+    for folder in {name.split("/")[0] for name in beside if "/" in name}:
+        shutil.rmtree(folder)
     for name in set(os.listdir()) - inputs:
         outcome.files[name] = Path(name).read_bytes()
         os.remove(name)
@@ -203,6 +211,7 @@ def on_alarm(_signal: int, _frame: FrameType | None) -> None:
 
 def main() -> None:
     sys.dont_write_bytecode = True
+    sys.path.insert(1, "src")  # each run sets the first two
     pa.set_cpu_count(1)
     pa.set_io_thread_count(1)
     signal.signal(signal.SIGALRM, on_alarm)

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -120,7 +121,9 @@ func (in *Interpreter) absoluteName(s *python.ImportFrom) (name string, ok bool)
 
 // intact reports whether the module's variables are still set.
 func (m *module) intact() bool {
-	return len(m.scope.cells) == 0 || slices.ContainsFunc(m.scope.names(), func(name string) bool { return m.scope.cells[name].Value != nil })
+	cells := slices.Collect(maps.Values(m.scope.cells))
+	return !slices.ContainsFunc(cells, func(c *Cell) bool { return len(c.history) > 0 }) ||
+		slices.ContainsFunc(cells, func(c *Cell) bool { return c.Value != nil })
 }
 
 func (in *Interpreter) importNames(s *python.ImportFrom) {
