@@ -40,9 +40,10 @@ Exit status: 0 if no finding reaches --fail-on, 1 if one does, 2 if a file could
 
 func (f *checkFlags) run(paths []string) error {
 	type checked struct {
-		path     string
-		findings []report.Diagnostic
-		notes    []pandas.Note
+		path        string
+		findings    []report.Diagnostic
+		notes       []pandas.Note
+		withCallers bool
 	}
 	results, err := runBatch(fileset.Find(f.Workspace, orHere(paths), true), func(path string, data []byte, solver *smt.Solver) (checked, error) {
 		script, err := session.Load(path, data, *f.Options)
@@ -50,10 +51,11 @@ func (f *checkFlags) run(paths []string) error {
 			return checked{}, err
 		}
 		findings, err := f.withCallers(script, solver)
-		if findings == nil && err == nil {
+		withCallers := findings != nil
+		if !withCallers && err == nil {
 			findings, err = report.Check(script, solver)
 		}
-		return checked{path, findings, script.Notes}, err
+		return checked{path, findings, script.Notes, withCallers}, err
 	})
 	if err != nil {
 		return err
@@ -61,7 +63,7 @@ func (f *checkFlags) run(paths []string) error {
 	all := &report.Report{Tool: version, Files: len(results.Values), FailOn: *f.failOn}
 	for _, file := range results.Values {
 		printNotes(file.path, file.notes)
-		all.Findings = append(all.Findings, file.findings...)
+		all.Findings, all.Project = append(all.Findings, file.findings...), all.Project || file.withCallers
 	}
 	for _, err := range results.Errors {
 		all.Problems = append(all.Problems, report.ProblemOf(err))

@@ -12,6 +12,7 @@ import (
 
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pandas/spots"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
@@ -67,6 +68,9 @@ type Analysis struct {
 	Refusal *Note
 	// RefusedIn is then the one of the programs that was running.
 	RefusedIn *python.Document
+	// Calls are those of the script's functions by the programs, and Runs counts the runs of every call.
+	Calls []interp.CallSite
+	Runs  map[python.Node]int
 
 	script *edit.Script
 }
@@ -102,7 +106,9 @@ type analyzer struct {
 	// mergeHelper is the one that the script defines at its top level, or nil.
 	mergeHelper *edit.MergeHelper
 	// helpers are the others that it defines there.
-	helpers    map[*pycode.Helper]*python.FunctionDef
+	helpers map[*pycode.Helper]*python.FunctionDef
+	// spots finds the code that works value by value.
+	spots      spots.Finder
 	frameworks *frameworks.Model
 }
 
@@ -124,7 +130,8 @@ func analyze(doc *python.Document, options Options, model *frameworks.Model) *An
 	an.frameworks = model
 	an.Py = interp.New(doc, an, interp.Options{
 		Module: options.Surroundings.Module, Path: options.Path, Pure: options.Pure, CopiesConstants: options.CopiesConstants,
-		Keep: options.Keep, Imported: options.Imported, KeepAll: options.KeepAll, Package: options.Package,
+		Keep: options.Keep, Imported: options.Imported, KeepAll: options.KeepAll, Watch: an.watchSpots(),
+		Package: options.Package,
 	})
 	run := an.Py.RunScript
 	if options.Programs != nil {
@@ -139,10 +146,12 @@ func analyze(doc *python.Document, options Options, model *frameworks.Model) *An
 	}
 	an.Plan.Gaps = an.Py.Summary().Gaps
 	an.Finish()
+	an.spots.Finish()
 	if !options.CopiesConstants {
 		an.addRowLoops()
 	}
-	return &Analysis{Plan: an.Plan, Notes: an.notes, script: an.forEditor()}
+	script := an.forEditor()
+	return &Analysis{Plan: an.Plan, Notes: an.notes, Calls: an.Py.Calls(), Runs: script.Runs, script: script}
 }
 
 // forEditor gathers what the editor needs beside the sites.

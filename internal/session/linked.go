@@ -106,19 +106,17 @@ func RewriteLinked(paths []string, solver *smt.Solver, options Options) ([]*Outc
 			}
 		}
 	}
-	if err := search.Settle(g.pass); errors.Is(err, search.ErrUnsettled) {
-		for i, outcome := range g.outcomes {
-			if outcome != nil {
-				outcome.Script.note(fmt.Sprintf("left as it is: the rewrite does not settle in %d rounds", search.MaxRounds))
-				g.outcomes[i] = outcome.Script.leftAlone()
-			}
+	err := g.addParameters()
+	if err == nil {
+		err = search.Settle(g.pass)
+	}
+	for i, outcome := range g.outcomes {
+		// What one file has been given may rest on the edits of another that has failed.
+		if outcome != nil && err != nil {
+			g.outcomes[i] = outcome.Script.leftAlone()
 		}
-	} else if err != nil {
-		// What the other files have been given may rest on edits of the one that has failed.
-		for i, outcome := range g.outcomes {
-			if outcome != nil {
-				g.outcomes[i] = outcome.Script.leftAlone()
-			}
+		if outcome != nil && errors.Is(err, search.ErrUnsettled) {
+			outcome.Script.note(fmt.Sprintf("left as it is: the rewrite does not settle in %d rounds", search.MaxRounds))
 		}
 	}
 	return g.outcomes, g.failures
@@ -154,8 +152,7 @@ func (g *group) pass() (changed bool, err error) {
 		options.WithCallers = step < len(modules)
 		more, err := Rewrite(g.paths[i], g.outcomes[i].output, g.solver, options)
 		if err != nil {
-			g.outcomes[i], g.failures[i] = nil, err
-			return false, err
+			return false, g.fail(i, err)
 		}
 		if more.Changed() {
 			g.take(i, more)
@@ -163,6 +160,11 @@ func (g *group) pass() (changed bool, err error) {
 		}
 	}
 	return changed, nil
+}
+
+func (g *group) fail(i int, err error) error {
+	g.outcomes[i], g.failures[i] = nil, err
+	return err
 }
 
 // take adds a further rewrite to a file's outcome, and has the other files see it.

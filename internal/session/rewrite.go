@@ -23,6 +23,8 @@ type Outcome struct {
 	Rounds []*Round
 
 	output []byte
+	// parameters are the new ones that the file takes or passes.
+	parameters []string
 }
 
 // Rewrite repeats the search until nothing changes, so that a second rewrite changes nothing.
@@ -91,6 +93,9 @@ func (o *Outcome) Summary() string {
 		if words := info.Summary; most > 0 {
 			parts = append(parts, words[0]+" "+rules.Count(most, words[1])+words[2])
 		}
+	}
+	if names := slices.Compact(slices.Sorted(slices.Values(o.parameters))); len(names) > 0 {
+		parts = append(parts, "passed "+strings.Join(names, " and ")+" to an earlier step")
 	}
 	if len(parts) == 0 {
 		return "rewritten"

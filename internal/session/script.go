@@ -43,6 +43,8 @@ type Options struct {
 	WithCallers bool
 	// Workspace shares what is read from disk among the scripts of one run. It may be nil.
 	Workspace *Workspace
+
+	onlyPushdown bool
 }
 
 // Validate rejects a choice that would silently have no effect.
@@ -178,10 +180,12 @@ func (s *Script) SearchOptions() search.Options {
 	return options
 }
 
-// Ignores reports whether a comment rules out a kind of change for a step.
+// Ignores reports whether a comment, or the stage of a project's rewrite, rules out a kind of change for a step.
 func (s *Script) Ignores(kind rules.Kind, n *pipeline.Node) bool {
 	at := n.Pos
-	if at.File == "" {
+	if s.options.onlyPushdown && !isPushdown(kind) {
+		return true
+	} else if at.File == "" {
 		return s.ignores.cover(kind, at)
 	}
 	doc, _ := s.options.Workspace.module(at.File) // it has been read

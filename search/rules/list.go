@@ -9,6 +9,8 @@ var All = []Rule{
 	unreadRows,
 	unusedColumns,
 	lenientDrops,
+	columnExpressions,
+	distinctValues,
 	rowApply, // these take what the others leave
 	iterrows,
 	indexLoop,

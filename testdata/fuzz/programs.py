@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import aimed
+import by_value
 import projects
 import settings
 import shapes
@@ -20,6 +21,7 @@ FOCUSES = (
     *COSTLY_STEPS,
     *"keys columns readers flow structures edits figures notebooks modules".split(),
     *"settings types uneven order labels options".split(),
+    *"repeats arithmetic".split(),
     *"decorators packages".split(),
 )
 DRIVER = "driver.py"
@@ -125,6 +127,8 @@ ANY_SHAPE: Shapes = (
         aimed.inner_merge: 7,
         aimed.other_labels: 2.5,
         aimed.changed_option: 3,
+        by_value.repeated_values: 5,
+        by_value.column_arithmetic: 6,
     }
 )
 FOCUSED_SHAPES: dict[str, Shapes] = {
@@ -147,6 +151,8 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
     "order": {aimed.inner_merge: 1},
     "labels": {aimed.other_labels: 1},
     "options": {aimed.changed_option: 1},
+    "repeats": {by_value.repeated_values: 1},
+    "arithmetic": {by_value.column_arithmetic: 1},
 }
 
 

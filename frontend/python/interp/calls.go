@@ -77,6 +77,9 @@ func (in *Interpreter) evalCall(e *python.Call) Value {
 	if in.callee = last; IsCallable(callee) {
 		in.handOver(e)
 	}
+	if in.options.Watch != nil {
+		return in.options.Watch(e, callee, c, func() Value { return in.Invoke(callee, c) })
+	}
 	return in.Invoke(callee, c)
 }
 
@@ -252,6 +255,7 @@ func (in *Interpreter) callFunction(f *Function, c *Call) Value {
 		in.project.called[f.Node] = true
 	}
 	in.ids++ // so that the call is never taken for a spelling that can be repeated
+	defer in.noteCall(f, c)()
 	if f.Wrapper != nil {
 		return f.Wrapper.Call(in, c, func() Value { return in.runBody(f, values) })
 	}

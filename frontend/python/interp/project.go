@@ -1,6 +1,11 @@
 package interp
 
-import "magicpush/frontend/python"
+import (
+	"slices"
+	"strings"
+
+	"magicpush/frontend/python"
+)
 
 // Program is a file from which Python may start, and that uses the script as a module.
 type Program struct {
@@ -82,4 +87,44 @@ func (in *Interpreter) isElsewhere() bool {
 		}
 	}
 	return in.project != nil
+}
+
+// CallSite is one call of a function of the script, in any file of its project.
+type CallSite struct {
+	Function *Function
+	*Call
+	Doc *python.Document
+	At  Place
+	// The steps that it has made have the IDs from First up to End.
+	First, End int
+}
+
+// Calls lists those so far.
+func (in *Interpreter) Calls() []CallSite { return in.calls }
+
+// noteCall returns a function to run when the call has returned.
+func (in *Interpreter) noteCall(f *Function, c *Call) (end func()) {
+	if in.project == nil || f.Scope.Doc != in.doc || !f.topLevel() {
+		return func() {}
+	}
+	site := CallSite{Function: f, Call: c, Doc: in.File(), At: in.Here(), First: in.host.Steps()}
+	return func() {
+		site.End = in.host.Steps()
+		in.calls = append(in.calls, site)
+	}
+}
+
+// PathTo finds a variable or a field of one that holds a value here, whichever file this is.
+func (p Place) PathTo(wanted Value) (code string, found bool) {
+	var search func(string, Value) bool
+	search = func(path string, v Value) bool {
+		code = path
+		object, ok := v.(*Instance)
+		return SameValue(v, wanted) || ok && !object.escaped && strings.Count(path, ".") < 2 &&
+			slices.ContainsFunc(sortedKeys(object.Fields), func(name string) bool {
+				return search(path+"."+name, object.Fields[name].surelyAt(p.Time))
+			})
+	}
+	found = p.Variables(search)
+	return code, found
 }
