@@ -29,10 +29,10 @@ func (an *analyzer) Parameter(f *interp.Function, param *python.Param, fallback 
 	if declared, ok := an.Surroundings.Parameter(f.Name, param.Name); ok {
 		return an.foreignFrame(param.Name, reader.DeclaredSchema(declared))
 	}
-	isSingle := param.Kind != python.VarPositional && param.Kind != python.VarKeyword
+	isOne := param.Kind != python.VarPositional && param.Kind != python.VarKeyword
 	annotation, _ := an.Py.LibraryName(param.Annotation)
 	untyped := param.Annotation == nil && fallback == nil && param.Name != "self"
-	if isSingle && (annotation == "pandas.DataFrame" || untyped && frameworks.IsUsedAsFrame(f.Scope.Doc, param.Name, f.Body)) {
+	if isOne && (annotation == "pandas.DataFrame" || untyped && frameworks.IsUsedAsFrame(f.Scope.Doc, param.Name, f.Body)) {
 		return an.foreignFrame(param.Name, pipeline.Unmodelled())
 	}
 	return an.frameworks.Argument(an.Py, f, param, fallback)

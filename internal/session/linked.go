@@ -22,6 +22,10 @@ func (w *Workspace) IsProjectModule(path string) bool {
 	}) {
 		return false
 	}
+	// The cheaper tests come first, since most files of a repository fail them.
+	if !w.mentionsPandas(filepath.Dir(absolute)) || !w.importsOf(resolved(absolute)).imported {
+		return false
+	}
 	doc, _ := w.module(resolved(absolute)) // loading it reports the error
 	if doc == nil || !mayHoldFrames(doc) && !takesItems(doc) {
 		return false
@@ -33,6 +37,16 @@ func (w *Workspace) IsProjectModule(path string) bool {
 		return w.usingPandas.value(use.file, func() bool {
 			importer, _ := w.module(resolved(use.file))
 			return importer != nil && w.importPathOf(use.file).reaches(importer, mayHoldFrames)
+		})
+	})
+}
+
+// mentionsPandas reports whether any file of a folder's project may do so.
+func (w *Workspace) mentionsPandas(folder string) bool {
+	return slices.ContainsFunc(w.projectOf(folder), func(t *tree) bool {
+		return w.usingPandas.value(t.root, func() bool {
+			wanted := queryFor("pandas")
+			return slices.ContainsFunc(t.files, func(f *importer) bool { return f.mayMention(wanted) })
 		})
 	})
 }

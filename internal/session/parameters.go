@@ -46,7 +46,10 @@ func (s *Script) wishes() (wishes []wish) {
 
 func (s *Script) wishOf(f *python.FunctionDef) wish {
 	w, runs := wish{function: f.Name, arguments: map[callPlace]map[string]string{}}, map[python.Node]int{}
-	taken := word.FindAllString(s.Doc.Slice(f.Span), -1)
+	isTaken := func(name string) bool {
+		return mentionsName(f, name) || strings.Contains(s.Doc.Slice(f.Span), "@"+name) ||
+			slices.ContainsFunc(f.Params, func(p *python.Param) bool { return p.Name == name })
+	}
 	for _, call := range s.Analysis.Calls {
 		if call.Function.Node != python.Node(f) {
 			continue
@@ -59,7 +62,7 @@ func (s *Script) wishOf(f *python.FunctionDef) wish {
 			w.names = slices.Sorted(maps.Keys(values))
 		}
 		w.names = slices.DeleteFunc(w.names, func(name string) bool {
-			return values[name] == "" || slices.Contains(taken, name) || w.arguments[at] != nil && w.arguments[at][name] != values[name]
+			return values[name] == "" || isTaken(name) || w.arguments[at] != nil && w.arguments[at][name] != values[name]
 		})
 		w.arguments[at] = values
 		runs[call.Node]++
@@ -158,8 +161,7 @@ func (g *group) grant(module int, w wish) error {
 		return g.fail(module, err)
 	}
 	after := functionNamed(round.Doc, w.function)
-	body := word.FindAllString(round.Doc.Text[after.Body[0].Range().Start:after.End], -1)
-	used := slices.DeleteFunc(slices.Clone(w.names), func(name string) bool { return !slices.Contains(body, name) })
+	used := slices.DeleteFunc(slices.Clone(w.names), func(name string) bool { return !mentionsName(after, name) })
 	if len(used) == 0 {
 		return nil
 	}

@@ -139,7 +139,7 @@ func (s *Script) load() (err error) {
 		s.Notes = append(s.Notes, pandas.Note{Pos: refusal.Pos, Text: "left as it is: " + refusal.Text})
 	}
 	for _, name := range s.options.Keep {
-		if !mentionsName(s.Doc, name) {
+		if !mentionsName(s.Doc.Module, name) {
 			s.note(fmt.Sprintf("--keep %s has no effect: the script has no such variable", name))
 		}
 	}
@@ -278,8 +278,8 @@ func (s *Script) Shielded(work func() error) (err error) {
 
 func debugging() bool { return os.Getenv("MAGICPUSH_DEBUG") == "1" }
 
-func mentionsName(doc *python.Document, name string) (found bool) {
-	python.Walk(doc.Module, func(n python.Node) bool {
+func mentionsName(code python.Node, name string) (found bool) {
+	python.Walk(code, func(n python.Node) bool {
 		switch n := n.(type) {
 		case *python.Name:
 			found = found || n.ID == name

@@ -27,6 +27,9 @@ var (
 	lookAlikes = regexp.MustCompile(`\b(dask|modin|cudf|geopandas|pyspark|polars|koalas|xarray|vaex|snowpark|bigframes)\b`)
 )
 
+// maxStatements bounds those that are read for the uses of one variable.
+const maxStatements = 40
+
 // Fetches reports whether a call of a method gives a frame that no other code holds.
 func Fetches(method *interp.Unknown, c *interp.Call) bool {
 	fromDuckDB := strings.HasPrefix(method.Of, "duckdb.")
@@ -47,11 +50,8 @@ func MayFetch(doc *python.Document) bool {
 // It reads only what is sure to run, and gives up where the variable is set to anything but a copy or is asked
 // for its type.
 func IsUsedAsFrame(doc *python.Document, name string, body []python.Stmt) bool {
-	if !strings.Contains(doc.Text, "pandas") || lookAlikes.MatchString(doc.Text) {
-		return false
-	}
 	u := &uses{names: words.Set{name: true}}
-	for _, stmt := range body {
+	for _, stmt := range body[:min(len(body), maxStatements)] {
 		switch s := stmt.(type) {
 		case *python.Assign:
 			u.read(s.Value)
@@ -69,7 +69,7 @@ func IsUsedAsFrame(doc *python.Document, name string, body []python.Stmt) bool {
 			u.skip(s)
 		}
 		if u.frame || u.pandas && u.columns {
-			return true
+			return strings.Contains(doc.Text, "pandas") && !lookAlikes.MatchString(doc.Text)
 		}
 		if u.unclear || len(u.names) == 0 {
 			return false
