@@ -77,7 +77,7 @@ func (c *callers) programs() (programs []interp.Program) {
 			}
 		}
 		program.Keep, program.KeepAll, program.Imported = append(program.Keep, kept.names...), kept.all, imports.imported
-		keeps := kept.all || slices.ContainsFunc(program.Keep, program.Doc.Mentions)
+		keeps := kept.all || len(program.Keep) > 0
 		program.IsModule = imports.imported && !keeps && !mainGuard.MatchString(program.Doc.Text)
 		programs = append(programs, program)
 	}

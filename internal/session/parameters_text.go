@@ -45,14 +45,16 @@ func withParameters(doc *python.Document, f *python.FunctionDef, names []string)
 	for _, name := range names {
 		added = append(added, name+"=None")
 	}
-	return appended(doc, opening, end, added), !strings.Contains(doc.Text[f.Start:opening], "[")
+	return appended(doc, python.Span{Start: opening, End: end}, python.Span{Start: opening, End: end}, added), !strings.Contains(doc.Text[f.Start:opening], "[")
 }
 
 func withArguments(doc *python.Document, span python.Span, arguments []string) ([]python.Edit, bool) {
-	var call *python.Call
+	var call, outer *python.Call
 	python.Walk(doc.Module, func(n python.Node) bool {
 		if found, ok := n.(*python.Call); ok && found.Span == span {
 			call = found
+		} else if ok && outer == nil && found.Func.Outer().End < span.Start && doc.Line(span.Start).Contains(found.Span) && found.Contains(span) {
+			outer = found
 		}
 		_, isText := n.(*python.JoinedStr)
 		return call == nil && !isText
@@ -68,12 +70,19 @@ func withArguments(doc *python.Document, span python.Span, arguments []string) (
 	for _, keyword := range call.Keywords {
 		end = max(end, keyword.End)
 	}
+	list := python.Span{Start: opening, End: end}
+	broken := list
+	if outer != nil && doc.Text[outer.Func.Outer().End] == '(' {
+		broken = python.Span{Start: outer.Func.Outer().End + 1, End: outer.End - 1}
+	}
 	// A generator may share the call's parentheses.
-	return appended(doc, opening, end, arguments), end < call.End
+	return appended(doc, list, broken, arguments), end < call.End
 }
 
-// appended adds items to a list in parentheses, which has those that it has from opening up to end.
-func appended(doc *python.Document, opening, end int, items []string) []python.Edit {
+// appended adds items to a list in parentheses. If its line gets long, broken, which is that list or one around it,
+// gets a line of its own.
+func appended(doc *python.Document, list, broken python.Span, items []string) []python.Edit {
+	opening, end := list.Start, list.End
 	at := func(offset int, text string) python.Edit {
 		return python.Edit{Span: python.Span{Start: offset, End: offset}, Text: text}
 	}
@@ -85,14 +94,12 @@ func appended(doc *python.Document, opening, end int, items []string) []python.E
 	if end > opening {
 		text = separator + text
 	}
-	if line.End-line.Start+len(text) <= maxLine || line.Start > opening || doc.Text[end] != ')' {
+	if line.End-line.Start+len(text) <= maxLine || line.Start > opening || doc.Text[broken.End] != ')' {
 		return []python.Edit{at(end, text)}
 	}
 	outer := newline + doc.Indent(end)
-	if end == opening {
-		return []python.Edit{at(end, outer+stepOf(doc)+text+outer)}
-	}
-	return []python.Edit{at(opening, outer+stepOf(doc)), at(end, text+outer)}
+	inner := doc.Text[broken.Start:end] + text + doc.Text[end:broken.End]
+	return []python.Edit{{Span: broken, Text: outer + stepOf(doc) + inner + outer}}
 }
 
 // stepOf is one level of a file's indentation.
