@@ -99,6 +99,8 @@ type analyzer struct {
 	columnSetBy map[*interp.Statement]*pipeline.Node
 	// byAttribute and bySubscript count the two ways to write a column.
 	byAttribute, bySubscript int
+	// workbooks holds the path of each open one.
+	workbooks map[interp.Value]interp.Value
 	// receivers holds the tables that each call of a method, and each subscript, was made on.
 	receivers map[python.Node][]tables.View
 	// unordered is set once a reader gives columns whose order is not known.
@@ -116,7 +118,7 @@ func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *an
 	return &analyzer{
 		Options: options, Tracker: tables.NewTracker(doc, plan), receivers: map[python.Node][]tables.View{},
 		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
-		frameworks: frameworks.New(),
+		workbooks: map[interp.Value]interp.Value{}, frameworks: frameworks.New(),
 	}
 }
 
@@ -133,6 +135,7 @@ func analyze(doc *python.Document, options Options, model *frameworks.Model) *An
 		Keep: options.Keep, Imported: options.Imported, KeepAll: options.KeepAll, Watch: an.watchSpots(),
 		Package: options.Package,
 	})
+	repeats := an.findRepeats(nil) != nil
 	run := an.Py.RunScript
 	if options.Programs != nil {
 		run = func() { an.Py.RunProject(options.Programs) }
@@ -151,6 +154,9 @@ func analyze(doc *python.Document, options Options, model *frameworks.Model) *An
 		an.addRowLoops()
 	}
 	script := an.forEditor()
+	if repeats {
+		an.addRepeats(script.Unseen)
+	}
 	return &Analysis{Plan: an.Plan, Notes: an.notes, Calls: an.Py.Calls(), Runs: script.Runs, script: script}
 }
 

@@ -69,7 +69,7 @@ func replaceOne(change Change, first func() error) error {
 	if !info.Mode().IsRegular() {
 		return named(path, ErrNotRegular)
 	}
-	return named(path, swap(path, info, new, func() error {
+	return named(path, swapHeld(path, info, new, func() error {
 		now, err := os.ReadFile(path)
 		if err == nil && !bytes.Equal(now, old) {
 			return ErrChanged
@@ -91,7 +91,6 @@ func Write(path string, data []byte) error {
 	case !info.Mode().IsRegular() || namesDescriptor(path):
 		return named(path, appendTo(path, data))
 	}
-	defer holdInterrupts()()
 	return named(path, swap(path, info, data, func() error { return nil }))
 }
 
@@ -110,9 +109,15 @@ func appendTo(path string, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// swap renames a finished copy over path. existing is nil for a new file. Interrupts must be held.
+// swap renames a finished copy over path. existing is nil for a new file.
 // lastCheck runs after the slow steps, so that another writer has the least time to slip in.
 func swap(path string, existing fs.FileInfo, data []byte, lastCheck func() error) error {
+	defer holdInterrupts()()
+	return swapHeld(path, existing, data, lastCheck)
+}
+
+// swapHeld is swap for a caller that holds interrupts.
+func swapHeld(path string, existing fs.FileInfo, data []byte, lastCheck func() error) error {
 	target, err := followLinks(path)
 	if err != nil {
 		return err
