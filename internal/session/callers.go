@@ -62,7 +62,7 @@ func (c *callers) programs() (programs []interp.Program) {
 		if imports.unsearched != "" || len(queue) > maxPrograms {
 			return nil
 		}
-		var kept taken
+		var kept takenNames
 		followed := map[string]bool{}
 		for _, use := range imports.uses {
 			file := resolved(use.file)

@@ -9,7 +9,7 @@ import (
 
 // imports is what other files take from a script.
 type imports struct {
-	taken
+	takenNames
 	imported bool
 	uses     []use
 	// unsearched is a note for the user if a limit ended the search.
@@ -22,8 +22,8 @@ type use struct {
 	rest []string
 }
 
-// taken is the names that some uses take, or all.
-type taken struct {
+// takenNames is the names that some uses take, or all.
+type takenNames struct {
 	all   bool
 	names []string
 }
@@ -109,7 +109,7 @@ func (found *imports) take(ref reference, rest []string) {
 	found.add(use{ref, rest})
 }
 
-func (found *taken) add(u use) {
+func (found *takenNames) add(u use) {
 	switch rest := u.rest; {
 	case len(rest) == 0:
 		found.all = found.all || u.used

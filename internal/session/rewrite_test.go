@@ -91,8 +91,10 @@ func TestOnlyScriptsThatCanReachPandasAreAnalysed(t *testing.T) {
 		if err != nil || parseErr != nil {
 			t.Fatal(err, parseErr)
 		}
-		around := &surroundings{script: script, space: NewWorkspace(), home: folder}
-		if got := around.mayUsePandas(doc, map[*python.Document]bool{}); got != want {
+		space := NewWorkspace()
+		around := &surroundings{script: script, space: space, path: space.importPathOf(filepath.Join(folder, "s.py"))}
+		script.Doc = doc
+		if got := around.mayUsePandas(); got != want {
 			t.Errorf("%q: got %t", source, got)
 		}
 	}
