@@ -56,7 +56,7 @@ func (c *rowCheck) passed(in *file, function python.Expr, position int, keyword 
 func iterates(in *file, function python.Expr, position int) bool {
 	method, isMethod := function.(*python.Attribute)
 	return position == 0 && (isMethod && method.Attr == "join" && isText(method.Value) ||
-		in.isBuiltin(function, "list", "tuple", "set", "sorted"))
+		in.isBuiltin(function, "list", "tuple", "set", "sorted", "sum", "min", "max", "any", "all"))
 }
 
 // variable checks the reads of a variable of a scope that holds a row.
@@ -115,13 +115,13 @@ func (c *rowCheck) read(in *file, row *python.Name) {
 		c.attribute(in, user)
 		return
 	case *python.Call:
-		if i := slices.Index(user.Args, python.Expr(row)); i >= 0 && !slices.ContainsFunc(user.Args[:i], python.IsStarred) {
-			if len(user.Args) == 1 && in.isBuiltin(user.Func, "sum", "min", "max", "any", "all") {
-				c.use |= pycode.RowItems
-			} else {
+		if i := slices.Index(user.Args, python.Expr(row)); i >= 0 &&
+			!slices.ContainsFunc(user.Args[:i], python.IsStarred) {
+			// With more arguments, min and max compare the row itself.
+			if len(user.Args) == 1 || !in.isBuiltin(user.Func, "min", "max") {
 				c.passed(in, user.Func, i, "")
+				return
 			}
-			return
 		}
 	case *python.Keyword:
 		if call, ok := in.parent(user).(*python.Call); ok && user.Name != "" {
@@ -129,7 +129,7 @@ func (c *rowCheck) read(in *file, row *python.Name) {
 			return
 		}
 	case *python.Compare:
-		if len(user.Ops) == 1 && strings.HasSuffix(user.Ops[0], "in") && isText(user.Left) {
+		if len(user.Ops) == 1 && strings.HasSuffix(user.Ops[0], "in") && user.Comparators[0] == python.Expr(row) {
 			c.use |= pycode.RowGet
 			return
 		}
@@ -198,11 +198,28 @@ func (c *rowCheck) attribute(in *file, e *python.Attribute) {
 		c.refuse(in, e, "changes the row")
 	case e.Attr == "name":
 		c.use |= pycode.RowLabel
-	case e.Attr == "get" && isCalled && len(call.Args) > 0 && isText(call.Args[0]):
+	case (e.Attr == "loc" || e.Attr == "at") && in.subscriptOf(e) != nil && isText(in.subscriptOf(e).Index):
 		c.use |= pycode.RowGet
+	case e.Attr == "to_dict" && isCalled && len(call.Args)+len(call.Keywords) == 0:
+		c.use |= pycode.RowAsDict | pycode.RowKey
+	case e.Attr == "index" && isLookedThrough(in.parent(e)):
+		c.use |= pycode.RowGet
+	case e.Attr == "get" && isCalled && len(call.Args) > 0 && !in.namesNoColumn(call.Args[0]):
+		if c.use |= pycode.RowGet; !isText(call.Args[0]) {
+			c.use |= pycode.RowKey
+		}
 	case isCalled || c.IsSeriesAttribute(e.Attr):
 		c.refuse(in, e, "uses ."+e.Attr+", which only a Series has")
 	default:
 		c.use |= pycode.RowAttribute
 	}
+}
+
+// isLookedThrough reports whether code only loops over its operand or searches it.
+func isLookedThrough(user python.Node) bool {
+	switch user.(type) {
+	case *python.Compare, *python.For, *python.Clause:
+		return true
+	}
+	return false
 }
