@@ -30,7 +30,8 @@ func (p Position) String() string {
 
 // Compare orders places as they come in a file.
 func (p Position) Compare(other Position) int {
-	return cmp.Or(cmp.Compare(p.File, other.File), cmp.Compare(p.Cell, other.Cell), cmp.Compare(p.Line, other.Line), cmp.Compare(p.Col, other.Col))
+	return cmp.Or(cmp.Compare(p.File, other.File), cmp.Compare(p.Cell, other.Cell), cmp.Compare(p.Line, other.Line),
+		cmp.Compare(p.Col, other.Col))
 }
 
 // Where names the line in a sentence.

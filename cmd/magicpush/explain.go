@@ -36,7 +36,8 @@ moved, or which line blocks it and what would lift the block. It changes and run
 	flags.format = addChoice(command, "format", "text", "write the explanation as `FORMAT`", slices.Sorted(maps.Keys(explain.Formats)))
 	command.Flags().StringVar(&flags.smtFolder, "smt", "", "write each claim that the solver got into `DIR`, as SMT-LIB")
 	cobra.CheckErr(command.MarkFlagDirname("smt"))
-	command.Flags().BoolVar(&flags.WithCallers, "with-callers", false, "read a module as the programs of its project use it")
+	command.Flags().BoolVar(&flags.WithCallers, "with-callers", false,
+		"read a module as the programs of its project use it")
 	command.Flags().StringVar(&flags.stdinName, "stdin-filename", "", "treat standard input as the file `PATH`")
 	root.AddCommand(command)
 }

@@ -127,7 +127,9 @@ func (f *rewriteFlags) rewriteGroup(paths []string, data []byte, solver *smt.Sol
 	outcomes := make([]*session.Outcome, 1)
 	if len(paths) > 1 || f.Workspace.IsProjectModule(paths[0]) {
 		outcomes, group.failures = session.RewriteLinked(paths, solver, *f.Options)
-		group.failures = slices.DeleteFunc(group.failures, func(err error) bool { return err == nil || errors.Is(err, python.ErrNotPython) })
+		group.failures = slices.DeleteFunc(group.failures, func(err error) bool {
+			return err == nil || errors.Is(err, python.ErrNotPython)
+		})
 		err = solver.Err()
 	} else {
 		outcomes[0], err = session.Rewrite(paths[0], data, solver, *f.Options)

@@ -32,7 +32,8 @@ func (an *analyzer) Parameter(f *interp.Function, param *python.Param, fallback 
 	isOne := param.Kind != python.VarPositional && param.Kind != python.VarKeyword
 	annotation, _ := an.Py.LibraryName(param.Annotation)
 	untyped := param.Annotation == nil && fallback == nil && param.Name != "self"
-	if isOne && (annotation == "pandas.DataFrame" || untyped && frameworks.IsUsedAsFrame(f.Scope.Doc, param.Name, f.Body)) {
+	if isOne && (annotation == "pandas.DataFrame" || untyped &&
+		frameworks.IsUsedAsFrame(f.Scope.Doc, param.Name, f.Body)) {
 		return an.foreignFrame(param.Name, pipeline.Unmodelled())
 	}
 	return an.frameworks.Argument(an.Py, f, param, fallback)

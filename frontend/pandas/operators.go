@@ -103,7 +103,8 @@ func (an *analyzer) columnOperator(operator string, left, right interp.Argument,
 	for i, side := range sides {
 		if t, ok := side.Value.(*tables.Table); ok {
 			args[i], _ = an.Rebase(an.CachedView(t), result.Node)
-		} else if d, ok := side.Value.(*interp.Data); ok && compares && d.Fields != nil && d.Expr != nil && an.Py.Callback() == nil {
+		} else if d, ok := side.Value.(*interp.Data); ok && compares && d.Fields != nil && d.Expr != nil &&
+			an.Py.Callback() == nil {
 			args[i] = d.SpeltAs(d.Expr, side) // an entry of a file of settings counts as a single value
 		} else {
 			args[i] = an.Single(side)

@@ -124,7 +124,8 @@ func (an *analyzer) keepsColumn(choose interp.Value, name pipeline.Name) (kept, 
 // described looks at the data, unless the script itself may have written or moved it.
 func (an *analyzer) described(r *reader.Call) *catalog.Table {
 	source, ok := r.Source()
-	if usual, has := an.Py.Usual(r.Args[r.Ordered[0]]); !ok && has && r.Format != catalog.SQLite && !an.CopiesConstants {
+	if usual, has := an.Py.Usual(r.Args[r.Ordered[0]]); !ok && has && r.Format != catalog.SQLite &&
+		!an.CopiesConstants {
 		source.Path, ok = usual, true
 	}
 	if ok && (r.Format == catalog.Parquet || r.Format == catalog.Feather) && an.Py.MayHaveWritten(source.Path) {

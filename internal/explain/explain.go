@@ -127,7 +127,10 @@ func isFilter(n *pipeline.Node) bool {
 func subjects(plan *pipeline.Plan, result *search.Result) (nodes []*pipeline.Node) {
 	for _, n := range plan.Nodes {
 		changed := slices.ContainsFunc(result.Decisions, func(d *rules.Decision) bool { return d.Node.ID == n.ID })
-		if (changed || n.Pos.File == "" && (isFilter(n) || rules.IsReader(n))) && !slices.ContainsFunc(nodes, func(other *pipeline.Node) bool { return samePlace(n, other) }) {
+		if (changed || n.Pos.File == "" && (isFilter(n) || rules.IsReader(n))) &&
+			!slices.ContainsFunc(nodes, func(other *pipeline.Node) bool {
+				return samePlace(n, other)
+			}) {
 			nodes = append(nodes, n)
 		}
 	}

@@ -227,7 +227,8 @@ func lineEdits(file []byte, patch python.Edit) (edits []Edit) {
 // Locate finds the line at a position, and in it the innermost call, subscript or statement.
 func Locate(doc *python.Document, at pipeline.Position) (Location, string) {
 	if at.File != "" {
-		return Location{Path: session.Relative(at.File), Cell: at.Cell, Line: at.Line, Column: at.Col, FileLine: at.Line}, ""
+		return Location{Path: session.Relative(at.File), Cell: at.Cell, Line: at.Line, Column: at.Col,
+			FileLine: at.Line}, ""
 	}
 	offset := offsetOf(doc, at)
 	line := doc.Line(offset)

@@ -76,7 +76,8 @@ func (c *callers) programs() (programs []interp.Program) {
 				queue = append(queue, file)
 			}
 		}
-		program.Keep, program.KeepAll, program.Imported = append(program.Keep, kept.names...), kept.all, imports.imported
+		program.Keep, program.KeepAll, program.Imported = append(program.Keep,
+			kept.names...), kept.all, imports.imported
 		keeps := kept.all || len(program.Keep) > 0
 		program.IsModule = imports.imported && !keeps && !mainGuard.MatchString(program.Doc.Text)
 		programs = append(programs, program)

@@ -55,7 +55,9 @@ func (w *Workspace) mentionsPandas(folder string) bool {
 func takesItems(doc *python.Document) (found bool) {
 	python.Walk(doc.Module, func(n python.Node) bool {
 		if f, ok := n.(*python.FunctionDef); ok {
-			found = found || slices.ContainsFunc(f.Params, func(p *python.Param) bool { return strings.Contains(doc.Slice(f.Span), p.Name+"[") })
+			found = found || slices.ContainsFunc(f.Params, func(p *python.Param) bool {
+				return strings.Contains(doc.Slice(f.Span), p.Name+"[")
+			})
 		}
 		_, isExpr := n.(python.Expr)
 		return !found && !isExpr
@@ -110,7 +112,8 @@ func canonical(path string) string {
 // RewriteLinked rewrites one of the groups that Linked gives. Each edit is right for the other files as they are
 // by then, so all must be written or none. A file gives an outcome or an error.
 func RewriteLinked(paths []string, solver *smt.Solver, options Options) ([]*Outcome, []error) {
-	g := &group{paths: paths, solver: solver, options: options, outcomes: make([]*Outcome, len(paths)), failures: make([]error, len(paths))}
+	g := &group{paths: paths, solver: solver, options: options, outcomes: make([]*Outcome, len(paths)),
+		failures: make([]error, len(paths))}
 	for i, path := range paths {
 		var data []byte
 		if data, g.failures[i] = ReadFile(path); g.failures[i] == nil {
@@ -130,7 +133,8 @@ func RewriteLinked(paths []string, solver *smt.Solver, options Options) ([]*Outc
 			g.outcomes[i] = outcome.Script.leftAlone()
 		}
 		if outcome != nil && errors.Is(err, search.ErrUnsettled) {
-			outcome.Script.note(fmt.Sprintf("left as it is: the rewrite does not settle in %d rounds", search.MaxRounds))
+			outcome.Script.note(fmt.Sprintf("left as it is: the rewrite does not settle in %d rounds",
+				search.MaxRounds))
 		}
 	}
 	return g.outcomes, g.failures

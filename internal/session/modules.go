@@ -26,7 +26,8 @@ func (w *Workspace) importPathOf(file string) *importPath {
 	home := filepath.Dir(resolved(file))
 	p := &importPath{space: w, folders: []string{home}}
 	top := home
-	for top != filepath.Dir(top) && isRegular(filepath.Join(top, "__init__.py")) && python.IsIdentifier(filepath.Base(top)) {
+	for top != filepath.Dir(top) && isRegular(filepath.Join(top, "__init__.py")) &&
+		python.IsIdentifier(filepath.Base(top)) {
 		p.pkg, top = strings.TrimSuffix(filepath.Base(top)+"."+p.pkg, "."), filepath.Dir(top)
 	}
 	others := []string{top}

@@ -62,7 +62,8 @@ func (s *Script) wishOf(f *python.FunctionDef) wish {
 			w.names = slices.Sorted(maps.Keys(values))
 		}
 		w.names = slices.DeleteFunc(w.names, func(name string) bool {
-			return values[name] == "" || isTaken(name) || w.arguments[at] != nil && w.arguments[at][name] != values[name]
+			return values[name] == "" || isTaken(name) || w.arguments[at] != nil &&
+				w.arguments[at][name] != values[name]
 		})
 		w.arguments[at] = values
 		runs[call.Node]++
@@ -80,14 +81,18 @@ func (s *Script) wishOf(f *python.FunctionDef) wish {
 func filterValues(plan *pipeline.Plan, call interp.CallSite) map[string]string {
 	values, below := map[string]string{}, map[*pipeline.Node]bool{}
 	for _, n := range plan.Nodes {
-		below[n] = call.First <= n.ID && n.ID < call.End || slices.ContainsFunc(n.Inputs, func(input *pipeline.Node) bool { return below[input] })
+		below[n] = call.First <= n.ID && n.ID < call.End ||
+			slices.ContainsFunc(n.Inputs, func(input *pipeline.Node) bool {
+				return below[input]
+			})
 		filter, ok := n.Op.(*ops.Filter)
 		if !ok || !below[n] || n.ID < call.End {
 			continue
 		}
 		filter.Mask().Each(func(part *pipeline.Expr) {
 			passed := slices.ContainsFunc(call.Values(), func(v interp.Value) bool { return interp.SameValue(v, part) })
-			if part.Form == pipeline.Variable && part.PyTypes.Within(pipeline.PyText|pipeline.PyInt|pipeline.PyFloat) && !passed {
+			if part.Form == pipeline.Variable && part.PyTypes.Within(pipeline.PyText|pipeline.PyInt|pipeline.PyFloat) &&
+				!passed {
 				if code, found := call.At.PathTo(part); found {
 					_, name := interp.SplitDotted(code)
 					if name = strings.ToLower(name); python.IsIdentifier(name) {

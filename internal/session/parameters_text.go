@@ -45,7 +45,8 @@ func withParameters(doc *python.Document, f *python.FunctionDef, names []string)
 	for _, name := range names {
 		added = append(added, name+"=None")
 	}
-	return appended(doc, python.Span{Start: opening, End: end}, python.Span{Start: opening, End: end}, added), !strings.Contains(doc.Text[f.Start:opening], "[")
+	return appended(doc, python.Span{Start: opening, End: end}, python.Span{Start: opening, End: end}, added),
+		!strings.Contains(doc.Text[f.Start:opening], "[")
 }
 
 func withArguments(doc *python.Document, span python.Span, arguments []string) ([]python.Edit, bool) {
@@ -53,7 +54,8 @@ func withArguments(doc *python.Document, span python.Span, arguments []string) (
 	python.Walk(doc.Module, func(n python.Node) bool {
 		if found, ok := n.(*python.Call); ok && found.Span == span {
 			call = found
-		} else if ok && outer == nil && found.Func.Outer().End < span.Start && doc.Line(span.Start).Contains(found.Span) && found.Contains(span) {
+		} else if ok && outer == nil && found.Func.Outer().End < span.Start &&
+			doc.Line(span.Start).Contains(found.Span) && found.Contains(span) {
 			outer = found
 		}
 		_, isText := n.(*python.JoinedStr)
@@ -133,7 +135,8 @@ func guardedChange(before, after *python.Document, function string, names []stri
 	newline := after.Newline(start)
 	if !strings.HasPrefix(after.Text[start:], indent) || !isOnlyComments(after.Text[start:made[0].Range().Start]) {
 		start = after.Line(made[0].Range().Start).Start
-		for above := after.Line(max(start-len(newline), 0)); isOnlyComments(after.Slice(above)) && strings.Contains(after.Slice(above), "#"); {
+		for above := after.Line(max(start-len(newline), 0)); isOnlyComments(after.Slice(above)) &&
+			strings.Contains(after.Slice(above), "#"); {
 			start, above = above.Start, after.Line(above.Start-len(newline))
 		}
 	}
@@ -143,10 +146,13 @@ func guardedChange(before, after *python.Document, function string, names []stri
 		return python.Edit{}, false
 	}
 	with, without := after.Text[start:end], before.Text[start:oldEnd]
-	if slices.ContainsFunc([]string{`"""`, "'''", "\\\n", "\\\r"}, func(mark string) bool { return strings.Contains(with+without, mark) }) {
+	if slices.ContainsFunc([]string{`"""`, "'''", "\\\n", "\\\r"}, func(mark string) bool {
+		return strings.Contains(with+without, mark)
+	}) {
 		return python.Edit{}, false // indenting could change a text
 	}
-	text := indent + "if " + strings.Join(names, " is not None and ") + " is not None:" + newline + indented(with, stepOf(before), newline)
+	text := indent + "if " + strings.Join(names, " is not None and ") + " is not None:" + newline +
+		indented(with, stepOf(before), newline)
 	if len(old) > 0 {
 		text += indent + "else:" + newline + indented(without, stepOf(before), newline)
 	}

@@ -201,7 +201,9 @@ func (s *Script) Optimize(solver *smt.Solver) (*Round, error) { return s.Optimiz
 func (s *Script) OptimizeExcept(solver *smt.Solver, skip func(rules.Kind, *pipeline.Node) bool) (*Round, error) {
 	plan, options := s.Analysis.Plan, s.SearchOptions()
 	round := s.unchanged()
-	if len(plan.Nodes) == 0 || s.options.WithCallers && !slices.ContainsFunc(plan.Nodes, func(n *pipeline.Node) bool { return !n.Frozen }) {
+	if len(plan.Nodes) == 0 || s.options.WithCallers && !slices.ContainsFunc(plan.Nodes, func(n *pipeline.Node) bool {
+		return !n.Frozen
+	}) {
 		return round, nil
 	}
 	if skip != nil {

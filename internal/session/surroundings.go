@@ -172,7 +172,8 @@ func (s *surroundings) workingFolders() []string {
 func (s *surroundings) Module(name string) *python.Document {
 	doc, err := s.path.module(name)
 	if err != nil {
-		s.script.note(fmt.Sprintf("the module %s counts as unknown code: %s", name, strings.TrimPrefix(err.Error(), s.path.folders[0]+string(filepath.Separator))))
+		s.script.note(fmt.Sprintf("the module %s counts as unknown code: %s", name,
+			strings.TrimPrefix(err.Error(), s.path.folders[0]+string(filepath.Separator))))
 	}
 	return doc
 }

@@ -146,7 +146,9 @@ func (u *uses) takesColumns(call *python.Call) bool {
 		return false
 	}
 	has := func(names string) bool {
-		return slices.ContainsFunc(call.Keywords, func(k *python.Keyword) bool { return k.Name != "" && words.In(k.Name, names) })
+		return slices.ContainsFunc(call.Keywords, func(k *python.Keyword) bool {
+			return k.Name != "" && words.In(k.Name, names)
+		})
 	}
 	switch method.Attr {
 	case "apply":

@@ -127,7 +127,8 @@ func (m *Model) Decorate(in *interp.Interpreter, f *interp.Function, v interp.Va
 		case remembers, stores, runs:
 			if wrapped.Wrapper == nil && !m.opaque[f.Node] && wrapped == f && hasOnly(applied, known.harmless) {
 				evaluate(in, applied)
-				f.Wrapper = &wrapper{model: m, function: f, name: name, role: known.role, retries: hasOption(applied, "retries")}
+				f.Wrapper = &wrapper{model: m, function: f, name: name, role: known.role,
+					retries: hasOption(applied, "retries")}
 				f.Sealed = known.role == stores
 				return f
 			}
@@ -182,11 +183,15 @@ func hasOnly(applied *python.Call, options string) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(applied.Keywords, func(k *python.Keyword) bool { return k.Name == "" || !words.In(k.Name, options) })
+	return !slices.ContainsFunc(applied.Keywords, func(k *python.Keyword) bool {
+		return k.Name == "" || !words.In(k.Name, options)
+	})
 }
 
 func hasOption(applied *python.Call, name string) bool {
-	return applied != nil && slices.ContainsFunc(applied.Keywords, func(k *python.Keyword) bool { return k.Name == name })
+	return applied != nil && slices.ContainsFunc(applied.Keywords, func(k *python.Keyword) bool {
+		return k.Name == name
+	})
 }
 
 // evaluate runs the options of a decorator, which keeps them.

@@ -18,9 +18,10 @@ func (m *Model) declare(in *interp.Interpreter, f *interp.Function, positional b
 		m.options[f] = map[string]func() interp.Value{}
 	}
 	name := clickName(c)
-	plain := m.options[f][name] == nil && len(c.Spread) == 0 && !slices.ContainsFunc(c.Keywords, func(arg interp.Argument) bool {
-		return !words.In(arg.Name, "default type required help show_default envvar show_envvar metavar prompt is_flag multiple")
-	})
+	plain := m.options[f][name] == nil && len(c.Spread) == 0 &&
+		!slices.ContainsFunc(c.Keywords, func(arg interp.Argument) bool {
+			return !words.In(arg.Name, "default type required help show_default envvar show_envvar metavar prompt is_flag multiple")
+		})
 	converts, fallback := clickType(c), c.Keyword("default")
 	required := scalar.Is(c.Keyword("required"), true) || positional && c.Keyword("required") == nil
 	m.options[f][name] = func() interp.Value {
@@ -81,7 +82,8 @@ func clickType(c *interp.Call) pipeline.PyTypes {
 
 // Argument is what a caller outside the script passes for a parameter that takes no frame, or nil.
 // fallback is the parameter's default, or nil.
-func (m *Model) Argument(in *interp.Interpreter, f *interp.Function, param *python.Param, fallback interp.Value) interp.Value {
+func (m *Model) Argument(in *interp.Interpreter, f *interp.Function, param *python.Param,
+	fallback interp.Value) interp.Value {
 	if option := m.options[f][param.Name]; option != nil && m.commands[f] == "click" {
 		return option()
 	}
@@ -98,7 +100,8 @@ func (m *Model) Argument(in *interp.Interpreter, f *interp.Function, param *pyth
 	}
 	// Python enforces neither an annotation nor the type of a default, but either says that the value is single.
 	_, hasUsual := in.Usual(fallback)
-	if constant := scalar.AsConstant(fallback); converts != 0 || param.Annotation == nil && (hasUsual || constant != nil && !constant.IsNull()) {
+	if constant := scalar.AsConstant(fallback); converts != 0 || param.Annotation == nil &&
+		(hasUsual || constant != nil && !constant.IsNull()) {
 		return stdlib.Option(in, pipeline.PyOther, fallback, false)
 	}
 	return nil
@@ -107,7 +110,8 @@ func (m *Model) Argument(in *interp.Interpreter, f *interp.Function, param *pyth
 // typerOption is a parameter whose default is typer.Option(...).
 func typerOption(in *interp.Interpreter, converts pipeline.PyTypes, code python.Expr) interp.Value {
 	call, ok := code.(*python.Call)
-	if !ok || hasOption(call, "callback") || hasOption(call, "parser") || hasOption(call, "click_type") || hasOption(call, "") {
+	if !ok || hasOption(call, "callback") || hasOption(call, "parser") || hasOption(call, "click_type") ||
+		hasOption(call, "") {
 		return nil
 	}
 	if len(call.Args) > 0 {

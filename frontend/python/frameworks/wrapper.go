@@ -76,15 +76,18 @@ func (w *wrapper) storesNothing(c *interp.Call, run interp.Watched) bool {
 	unhashed := slices.ContainsFunc(w.function.Node.(*python.FunctionDef).Params, func(p *python.Param) bool {
 		return strings.HasPrefix(p.Name, "_")
 	})
-	return !unhashed && !run.Changes && run.ReadsConstants() && !slices.ContainsFunc(c.Values(), func(v interp.Value) bool {
-		return !isSingle(v)
-	})
+	return !unhashed && !run.Changes && run.ReadsConstants() &&
+		!slices.ContainsFunc(c.Values(), func(v interp.Value) bool {
+			return !isSingle(v)
+		})
 }
 
 // onlyRuns reports whether a task or flow is given its arguments as they are, once.
 // A flow converts its arguments, and a second try would see what the first did to a frame.
 func (w *wrapper) onlyRuns(c *interp.Call) bool {
-	if slices.ContainsFunc(c.Keywords, func(arg interp.Argument) bool { return words.In(arg.Name, "return_state wait_for") }) {
+	if slices.ContainsFunc(c.Keywords, func(arg interp.Argument) bool {
+		return words.In(arg.Name, "return_state wait_for")
+	}) {
 		return false
 	}
 	return !slices.ContainsFunc(c.Values(), func(v interp.Value) bool {

@@ -139,7 +139,8 @@ func (in *Interpreter) exposeFunction(f *Function) {
 		if reflective[name] && c.Value == nil {
 			in.exposeAll(f.Scope, by)
 		}
-		if IsContainer(c.Value) && f.Scope.Doc == in.doc && in.AsData(c.Value) != nil && !in.changedNames(in.doc)[name] {
+		if IsContainer(c.Value) && f.Scope.Doc == in.doc && in.AsData(c.Value) != nil &&
+			!in.changedNames(in.doc)[name] {
 			continue // a constant that no code changes
 		}
 		c.exposed = true

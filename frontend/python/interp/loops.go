@@ -278,7 +278,9 @@ func (in *Interpreter) Restore(c checkpoint) {
 			delete(in.modules, name)
 		}
 	}
-	in.functions = slices.DeleteFunc(in.functions, func(f *Function) bool { return f.Scope.born >= c.Time && f.Scope.Module() != in.main })
+	in.functions = slices.DeleteFunc(in.functions, func(f *Function) bool {
+		return f.Scope.born >= c.Time && f.Scope.Module() != in.main
+	})
 }
 
 // repeat runs a body that stands for any number of turns, and reports whether one may break off.

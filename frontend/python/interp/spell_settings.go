@@ -55,7 +55,8 @@ func (p Place) spellSetting(e *pipeline.Expr) (code string, from *python.ImportF
 	if home == nil || !p.coversCalls(nil, calls) {
 		return "", nil, false
 	}
-	if c := home.scope.Cell(home.name); c.volatile || len(c.history) > 1 || !p.mayRead(c, nil) || !holds(c.surelyAt(p.Time)) {
+	if c := home.scope.Cell(home.name); c.volatile || len(c.history) > 1 || !p.mayRead(c, nil) ||
+		!holds(c.surelyAt(p.Time)) {
 		return "", nil, false
 	}
 	return p.spellImported(home)
@@ -77,7 +78,8 @@ func (p Place) spellImported(home *variable) (code string, from *python.ImportFr
 		return code, nil, true
 	}
 	i := slices.IndexFunc(p.in.facts.imports, func(statement *fromImport) bool { return statement.scope == home.scope && statement.time <= p.Time })
-	if i < 0 || p.in.facts.listsNames || Builtins[home.name] || p.scope.Module().Shadowed != nil || p.in.doc.Mentions(home.name) {
+	if i < 0 || p.in.facts.listsNames || Builtins[home.name] || p.scope.Module().Shadowed != nil ||
+		p.in.doc.Mentions(home.name) {
 		return "", nil, false
 	}
 	// Two modules may have a constant of one name.

@@ -39,7 +39,8 @@ func (p Place) Variables(visit func(name string, v Value) bool) bool {
 	for s := p.scope; s != nil; s = s.parent {
 		for _, name := range s.names() {
 			c := s.cells[name]
-			if v := c.surelyAt(p.Time); v != nil && !c.volatile && p.scope.Owner(name) == s && p.mayRead(c, v) && visit(name, v) {
+			if v := c.surelyAt(p.Time); v != nil && !c.volatile && p.scope.Owner(name) == s && p.mayRead(c, v) &&
+				visit(name, v) {
 				return true
 			}
 		}
@@ -92,7 +93,8 @@ func (p Place) Spell(e *pipeline.Expr) (ref reference, found bool) {
 	case pipeline.Variable, pipeline.Result, pipeline.Python:
 		found = p.Variables(func(name string, v Value) bool {
 			ref.Code = name
-			if d, ok := v.(*Data); ok && d.Expr != nil && d.changedAt == 0 && (d.Fields != nil || e.Form == pipeline.Variable) {
+			if d, ok := v.(*Data); ok && d.Expr != nil && d.changedAt == 0 &&
+				(d.Fields != nil || e.Form == pipeline.Variable) {
 				v = d.Expr
 			}
 			return SameValue(v, e)

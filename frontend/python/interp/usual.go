@@ -25,7 +25,8 @@ func (in *Interpreter) Usual(v Value) (string, bool) {
 	if e.IsPy("+") {
 		return first + second, known && alsoKnown
 	}
-	return string(JoinPath(first, second)), known && alsoKnown && len(e.Args) == 2 && (e.IsPy("/") || e.Name == "os.path.join")
+	return string(JoinPath(first, second)), known && alsoKnown && len(e.Args) == 2 &&
+		(e.IsPy("/") || e.Name == "os.path.join")
 }
 
 // Field is the entry of a file of settings under a key, with or without a default, or nil if it is no such thing.

@@ -29,7 +29,9 @@ type Watched struct {
 func (in *Interpreter) Watch(code func() Value) Watched {
 	w, effects, reads := Watched{began: in.Now()}, in.effects, len(in.reads)
 	w.Result = code()
-	w.reads = slices.DeleteFunc(slices.Clone(in.reads[min(reads, len(in.reads)):]), func(r read) bool { return r.cell.Born >= w.began })
+	w.reads = slices.DeleteFunc(slices.Clone(in.reads[min(reads, len(in.reads)):]), func(r read) bool {
+		return r.cell.Born >= w.began
+	})
 	w.Changes = in.ChangedSince(w.began)
 	w.Pure = !w.Changes && in.effects == effects
 	return w
@@ -48,7 +50,8 @@ func (w Watched) ReadsConstants() bool {
 	return !slices.ContainsFunc(w.reads, func(r read) bool {
 		e, isScalar := r.value.(*pipeline.Expr)
 		d, isData := r.value.(*Data)
-		return IsTable(r.value) || isScalar && e.Has(pipeline.Variable, pipeline.Result) || isData && d.Kind != "pattern"
+		return IsTable(r.value) || isScalar && e.Has(pipeline.Variable, pipeline.Result) || isData &&
+			d.Kind != "pattern"
 	})
 }
 
