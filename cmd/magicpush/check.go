@@ -40,17 +40,22 @@ Exit status: 0 if no finding reaches --fail-on, 1 if one does, 2 if a file could
 
 func (f *checkFlags) run(paths []string) error {
 	type checked struct {
-		path     string
-		findings []report.Diagnostic
-		notes    []pandas.Note
+		path        string
+		findings    []report.Diagnostic
+		notes       []pandas.Note
+		withCallers bool
 	}
 	results, err := runBatch(fileset.Find(f.Workspace, orHere(paths), true), func(path string, data []byte, solver *smt.Solver) (checked, error) {
 		script, err := session.Load(path, data, *f.Options)
 		if err != nil {
 			return checked{}, err
 		}
-		findings, err := report.Check(script, solver)
-		return checked{path, findings, script.Notes}, err
+		findings, err := f.withCallers(script, solver)
+		withCallers := findings != nil
+		if !withCallers && err == nil {
+			findings, err = report.Check(script, solver)
+		}
+		return checked{path, findings, script.Notes, withCallers}, err
 	})
 	if err != nil {
 		return err
@@ -58,7 +63,7 @@ func (f *checkFlags) run(paths []string) error {
 	all := &report.Report{Tool: version, Files: len(results.Values), FailOn: *f.failOn}
 	for _, file := range results.Values {
 		printNotes(file.path, file.notes)
-		all.Findings = append(all.Findings, file.findings...)
+		all.Findings, all.Project = append(all.Findings, file.findings...), all.Project || file.withCallers
 	}
 	for _, err := range results.Errors {
 		all.Problems = append(all.Problems, report.ProblemOf(err))
@@ -72,4 +77,22 @@ func (f *checkFlags) run(paths []string) error {
 		return exitFindings
 	}
 	return status
+}
+
+// withCallers lists the findings in a module of a project, as its callers use it.
+func (f *checkFlags) withCallers(script *session.Script, solver *smt.Solver) ([]report.Diagnostic, error) {
+	if !f.Workspace.IsProjectModule(script.Path) {
+		return nil, nil
+	}
+	options := *f.Options
+	options.WithCallers = true
+	module, err := session.Load(script.Path, script.Data, options)
+	if err != nil {
+		return nil, err
+	}
+	findings, err := report.Check(module, solver)
+	if !slices.ContainsFunc(findings, func(d report.Diagnostic) bool { return d.Impact != report.Advice }) {
+		return nil, err
+	}
+	return findings, err
 }

@@ -16,6 +16,7 @@ import (
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/frameworks"
 	"magicpush/frontend/python/interp"
 	"magicpush/pipeline"
 )
@@ -36,8 +37,10 @@ type Surroundings interface {
 // Options are what the user and the neighbouring files say about a script.
 type Options struct {
 	Surroundings Surroundings
-	// Path is the value of __file__.
-	Path string
+	// Path is the value of __file__, and Package the one in which relative imports start.
+	Path, Package string
+	// Programs, if set, are all the files that use the script, and itself. They then decide what is an output.
+	Programs []interp.Program
 	// Keep lists the names that are outputs. With Imported, other files import the script; with KeepAll, they may use any name.
 	Keep              []string
 	Imported, KeepAll bool
@@ -63,6 +66,11 @@ type Analysis struct {
 	Notes []Note
 	// Refusal is set, and Plan is empty, when the script as a whole cannot be followed.
 	Refusal *Note
+	// RefusedIn is then the one of the programs that was running.
+	RefusedIn *python.Document
+	// Calls are those of the script's functions by the programs, and Runs counts the runs of every call.
+	Calls []interp.CallSite
+	Runs  map[python.Node]int
 
 	script *edit.Script
 }
@@ -105,27 +113,42 @@ type analyzer struct {
 	// helpers are the others that it defines there.
 	helpers map[*pycode.Helper]*python.FunctionDef
 	// spots finds the code that works value by value.
-	spots spots.Finder
+	spots      spots.Finder
+	frameworks *frameworks.Model
 }
 
 func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *analyzer {
 	return &analyzer{
 		Options: options, Tracker: tables.NewTracker(doc, plan), receivers: map[python.Node][]tables.View{},
 		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
-		workbooks: map[interp.Value]interp.Value{},
+		workbooks: map[interp.Value]interp.Value{}, frameworks: frameworks.New(),
 	}
 }
 
 // Analyze interprets a script.
 func Analyze(doc *python.Document, options Options) *Analysis {
+	return analyze(doc, options, frameworks.New())
+}
+
+func analyze(doc *python.Document, options Options, model *frameworks.Model) *Analysis {
 	an := newAnalyzer(doc, options, &pipeline.Plan{})
+	an.frameworks = model
 	an.Py = interp.New(doc, an, interp.Options{
 		Module: options.Surroundings.Module, Path: options.Path, Pure: options.Pure, CopiesConstants: options.CopiesConstants,
 		Keep: options.Keep, Imported: options.Imported, KeepAll: options.KeepAll, Watch: an.watchSpots(),
+		Package: options.Package,
 	})
 	repeats := an.findRepeats(nil) != nil
-	if refused := an.Py.Follow(an.Py.RunScript); refused != nil {
-		return &Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{*refused}}, Refusal: &Note{refused.Pos, refused.Why}}
+	run := an.Py.RunScript
+	if options.Programs != nil {
+		run = func() { an.Py.RunProject(options.Programs) }
+	}
+	if refused := an.Py.Follow(run); refused != nil {
+		plan := &pipeline.Plan{Gaps: []pipeline.Gap{*refused}}
+		return &Analysis{Plan: plan, Refusal: &Note{refused.Pos, refused.Why}, RefusedIn: an.Py.Running()}
+	}
+	if again := model.Again(); again != nil {
+		return analyze(doc, options, again)
 	}
 	an.Plan.Gaps = an.Py.Summary().Gaps
 	an.Finish()
@@ -137,7 +160,7 @@ func Analyze(doc *python.Document, options Options) *Analysis {
 	if repeats {
 		an.addRepeats(script.Unseen)
 	}
-	return &Analysis{Plan: an.Plan, Notes: an.notes, script: script}
+	return &Analysis{Plan: an.Plan, Notes: an.notes, Calls: an.Py.Calls(), Runs: script.Runs, script: script}
 }
 
 // forEditor gathers what the editor needs beside the sites.

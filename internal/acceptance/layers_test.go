@@ -20,7 +20,7 @@ var layers = []string{
 	"pipeline/ops frontend/python",
 	"symexec frontend/catalog frontend/python/interp",
 	"search/cost search/demand search/twins frontend/pycode frontend/python/stdlib frontend/python/fold frontend/pandas/grouped frontend/pandas/reader",
-	"search/rules frontend/pandas/rowloops frontend/pandas/edit",
+	"search/rules frontend/pandas/rowloops frontend/pandas/edit frontend/python/frameworks",
 	"search frontend/pandas/loops frontend/pandas/tables",
 	"frontend/pandas/spots",
 	"frontend/pandas",

@@ -16,6 +16,8 @@ import (
 
 // Report is the result of one run of check.
 type Report struct {
+	// Project is set when a finding rests on how other files use a module.
+	Project bool
 	// Tool is the version of magicpush.
 	Tool string
 	// Files counts those that were checked.
@@ -52,8 +54,12 @@ func (r *Report) Summary() string {
 			high++
 		}
 	}
-	return fmt.Sprintf("%s, %d of high impact, in %d of %s. `magicpush rewrite -w FILE` makes the changes.",
-		rules.Count(len(r.Findings), "finding"), high, len(files), rules.Count(r.Files, "file"))
+	target := "FILE"
+	if r.Project {
+		target = "FOLDER"
+	}
+	return fmt.Sprintf("%s, %d of high impact, in %d of %s. `magicpush rewrite -w %s` makes the changes.",
+		rules.Count(len(r.Findings), "finding"), high, len(files), rules.Count(r.Files, "file"), target)
 }
 
 func (r *Report) writeText(out *console.Console) {

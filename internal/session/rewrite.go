@@ -23,6 +23,8 @@ type Outcome struct {
 	Rounds []*Round
 
 	output []byte
+	// parameters are the new ones that the file takes or passes.
+	parameters []string
 }
 
 // Rewrite repeats the search until nothing changes, so that a second rewrite changes nothing.
@@ -57,11 +59,15 @@ func (s *Script) Rewrite(solver *smt.Solver) (*Outcome, error) {
 	switch {
 	case errors.Is(err, search.ErrUnsettled):
 		s.note(fmt.Sprintf("left as it is: the rewrite does not settle in %d rounds", search.MaxRounds))
-		return &Outcome{Script: s, Rounds: []*Round{s.unchanged()}, output: s.Data}, nil
+		return s.leftAlone(), nil
 	case err != nil:
 		return nil, err
 	}
 	return outcome, nil
+}
+
+func (s *Script) leftAlone() *Outcome {
+	return &Outcome{Script: s, Rounds: []*Round{s.unchanged()}, output: s.Data}
 }
 
 func (o *Outcome) last() *Round { return o.Rounds[len(o.Rounds)-1] }
@@ -87,6 +93,9 @@ func (o *Outcome) Summary() string {
 		if words := info.Summary; most > 0 {
 			parts = append(parts, words[0]+" "+rules.Count(most, words[1])+words[2])
 		}
+	}
+	if names := slices.Compact(slices.Sorted(slices.Values(o.parameters))); len(names) > 0 {
+		parts = append(parts, "passed "+strings.Join(names, " and ")+" to an earlier step")
 	}
 	if len(parts) == 0 {
 		return "rewritten"

@@ -39,8 +39,12 @@ type Options struct {
 	AsPlan bool
 	// Explain is as in search.Options.
 	Explain bool
+	// WithCallers reads a module as the programs of its project use it. Its plan is empty if those are not known.
+	WithCallers bool
 	// Workspace shares what is read from disk among the scripts of one run. It may be nil.
 	Workspace *Workspace
+
+	onlyPushdown bool
 }
 
 // Validate rejects a choice that would silently have no effect.
@@ -105,8 +109,8 @@ func (s *Script) load() (err error) {
 		return err
 	}
 	s.Allow = slices.Concat(s.options.Allow, s.Config.Allow)
-	around := &surroundings{script: s, space: space, folder: filepath.Dir(absolute), home: filepath.Dir(resolved(absolute))}
-	if !around.mayUsePandas(s.Doc, map[*python.Document]bool{}) {
+	around := &surroundings{script: s, space: space, folder: filepath.Dir(absolute), path: space.importPathOf(absolute)}
+	if !s.options.WithCallers && !around.mayUsePandas() {
 		gap := pipeline.Gap{Pos: pipeline.Position(s.Doc.Position(0)), Why: "the script does not use pandas"}
 		s.Analysis = &pandas.Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{gap}}}
 		return nil
@@ -119,17 +123,23 @@ func (s *Script) load() (err error) {
 	if wanted.unsearched != "" {
 		s.note(wanted.unsearched)
 	}
-	s.Analysis = pandas.Analyze(s.Doc, pandas.Options{
-		Surroundings: around, Path: absolute, Pure: s.Config.Pure,
+	options := pandas.Options{
+		Surroundings: around, Path: absolute, Package: around.path.pkg, Pure: s.Config.Pure,
 		Keep: slices.Concat(s.options.Keep, s.Config.Keep, wanted.names), Imported: wanted.imported, KeepAll: wanted.all,
 		LooseDisplays: slices.Contains(s.Allow, Displays), LowestPandas: s.Config.LowestPandas, CopiesConstants: s.options.AsPlan,
-	})
+	}
+	if !s.options.WithCallers {
+		s.Analysis = pandas.Analyze(s.Doc, options)
+	} else if s.Analysis = s.analyzeWithCallers(absolute, around, options); s.Analysis == nil {
+		s.note("no program of its project imports it in a way that magicpush can follow")
+		s.Analysis = &pandas.Analysis{Plan: &pipeline.Plan{}}
+	}
 	s.Notes = append(s.Notes, s.Analysis.Notes...)
 	if refusal := s.Analysis.Refusal; refusal != nil {
 		s.Notes = append(s.Notes, pandas.Note{Pos: refusal.Pos, Text: "left as it is: " + refusal.Text})
 	}
 	for _, name := range s.options.Keep {
-		if !mentionsName(s.Doc, name) {
+		if !mentionsName(s.Doc.Module, name) {
 			s.note(fmt.Sprintf("--keep %s has no effect: the script has no such variable", name))
 		}
 	}
@@ -170,9 +180,18 @@ func (s *Script) SearchOptions() search.Options {
 	return options
 }
 
-// Ignores reports whether a comment rules out a kind of change for a step.
+// Ignores reports whether a comment, or the stage of a project's rewrite, rules out a kind of change for a step.
 func (s *Script) Ignores(kind rules.Kind, n *pipeline.Node) bool {
-	return s.ignores.cover(kind, n.Pos)
+	at := n.Pos
+	if s.options.onlyPushdown && !isPushdown(kind) {
+		return true
+	} else if at.File == "" {
+		return s.ignores.cover(kind, at)
+	}
+	doc, _ := s.options.Workspace.module(at.File) // it has been read
+	other, _ := findIgnores(doc)
+	at.File = ""
+	return other.cover(kind, at)
 }
 
 // Optimize finds the changes that can be proved and written. The error is smt.ErrNoZ3 when there is no solver.
@@ -182,7 +201,9 @@ func (s *Script) Optimize(solver *smt.Solver) (*Round, error) { return s.Optimiz
 func (s *Script) OptimizeExcept(solver *smt.Solver, skip func(rules.Kind, *pipeline.Node) bool) (*Round, error) {
 	plan, options := s.Analysis.Plan, s.SearchOptions()
 	round := s.unchanged()
-	if len(plan.Nodes) == 0 {
+	if len(plan.Nodes) == 0 || s.options.WithCallers && !slices.ContainsFunc(plan.Nodes, func(n *pipeline.Node) bool {
+		return !n.Frozen
+	}) {
 		return round, nil
 	}
 	if skip != nil {
@@ -259,8 +280,8 @@ func (s *Script) Shielded(work func() error) (err error) {
 
 func debugging() bool { return os.Getenv("MAGICPUSH_DEBUG") == "1" }
 
-func mentionsName(doc *python.Document, name string) (found bool) {
-	python.Walk(doc.Module, func(n python.Node) bool {
+func mentionsName(code python.Node, name string) (found bool) {
+	python.Walk(code, func(n python.Node) bool {
 		switch n := n.(type) {
 		case *python.Name:
 			found = found || n.ID == name

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -14,6 +15,7 @@ from typing import Any
 from constants import LostError, edited, edits_of
 from families import DataSet, key_of
 from programs import DRIVER, Program
+from projects import bundled
 from writers import WRITER_IMPORTS, writer_code
 
 SECONDS_PER_REWRITE = 30
@@ -92,12 +94,15 @@ class Folder:
     def holding(self, texts: dict[str, str]) -> Iterator[None]:
         """One program's code, which must be gone before the next: the tool reads a script's neighbours."""
         for name, text in texts.items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (self.path / name).write_bytes(text.encode())
         try:
             yield
         finally:
             for name in texts:
                 (self.path / name).unlink()
+            for folder in {name.split("/")[0] for name in texts if "/" in name}:
+                shutil.rmtree(self.path / folder)
 
     def remove(self) -> None:
         shutil.rmtree(self.path)
@@ -107,7 +112,7 @@ class Bench:
     def __init__(self, tool: str, pythons: Sequence[str], root: Path) -> None:
         self.tool, self.root = tool, root
         self.runners = [Runner(python) for python in pythons]
-        self.summary = ""  # what the tool said of its latest rewrite
+        self.changes: list[str] = []  # what the tool said of its latest rewrite
 
     def folder(self, data: DataSet, writer: Runner) -> Folder:
         return Folder(Path(tempfile.mkdtemp(dir=self.root)), data, writer)
@@ -115,12 +120,13 @@ class Bench:
     def rewrite(self, program: Program, seen: Folder, text: str | None = None) -> str | Fault:
         """What the tool makes of the program, or of another text in its place."""
         seen.provide(program.files)
-        command = [self.tool, "rewrite", program.script]
+        command = [self.tool, "rewrite", *(["-w", "."] if program.is_project else [program.script])]
         try:
-            with seen.holding(program.texts() | ({program.script: text} if text else {})):
+            with seen.holding(texts := program.texts(text)):
                 done = subprocess.run(
                     command, cwd=seen.path, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS_PER_REWRITE
                 )
+                written = {name: (seen.path / name).read_text() for name in texts if program.is_project}
         except subprocess.TimeoutExpired:
             return Fault("the tool hangs", f"no answer in {SECONDS_PER_REWRITE} s")
         if done.returncode != 0:
@@ -129,7 +135,10 @@ class Bench:
             )
         if b"does not settle" in done.stderr:
             return Fault("the rewrite does not settle", "each round makes room for another")
-        self.summary = done.stderr.decode(errors="replace").rstrip().rpartition("\n")[2].partition(": ")[2]
+        summaries = re.findall(r"(?m)^\S+\.(?:py|ipynb): ([a-z ]+\d.*)", done.stderr.decode(errors="replace"))
+        self.changes = [change for summary in summaries for change in summary.split(", ")]
+        if program.is_project:
+            return bundled({program.script: written.pop(program.script)} | written)
         return done.stdout.decode(errors="replace")
 
     def second_rewrite_fault(self, program: Program, seen: Folder, rewrite: str) -> Fault | None:
@@ -152,7 +161,7 @@ class Bench:
         edits, driver = edits_of(program), {DRIVER: program.driver} if program.driver else {}
         forms = {"original": edited(program.texts(), edits) | driver}
         if rewrite is not None:
-            texts = program.texts() | {program.script: rewrite}
+            texts = program.texts(rewrite)
             if any(edit.is_reworded_in(texts) for edit in edits):
                 return "Reworded: the rewrite has changed the constant itself", None
             try:

@@ -111,9 +111,8 @@ class Campaign:
             return
         self.count("rewritten", is_rewritten)
         self.count("filtered", is_rewritten and filters_rows(program.text, rewrite, program.is_notebook))
-        for change in bench.summary.split(", ") if is_rewritten else []:
-            with self.lock:
-                self.changes[COUNTED_NOUN.sub(r"\1", change)] += 1
+        with self.lock:
+            self.changes.update({COUNTED_NOUN.sub(r"\1", change) for change in bench.changes})
         self.count("executed")
         has_run, failed = False, set()
         for run in plan_runs(bench, seed, whole, folders, options.changes, options.drifts):

@@ -74,7 +74,9 @@ func (in *Interpreter) evalCall(e *python.Call) Value {
 	}
 	frame.inFlight = frame.inFlight[:held]
 	defer func(outer string) { in.callee = outer }(in.callee)
-	in.callee = last
+	if in.callee = last; IsCallable(callee) {
+		in.handOver(e)
+	}
 	if in.options.Watch != nil {
 		return in.options.Watch(e, callee, c, func() Value { return in.Invoke(callee, c) })
 	}
@@ -124,6 +126,9 @@ func (in *Interpreter) Invoke(callee Value, c *Call) Value {
 	case *Method:
 		return in.callMethod(callee, c)
 	case *Unknown:
+		if result := in.host.Call(callee, c); result != nil {
+			return result
+		}
 		return in.callObject(callee, c)
 	case Object:
 		if result := in.host.Call(callee, c); result != nil {
@@ -196,7 +201,10 @@ func (f *Function) topLevel() bool {
 func (in *Interpreter) define(s *python.FunctionDef) {
 	f := in.newFunction(s, s.Name, s.Params, s.Body, nil)
 	f.opaque = f.opaque || s.Async
-	if f.topLevel() && f.Scope.Doc == in.doc {
+	if in.project != nil {
+		f.program = in.project.running
+	}
+	if f.topLevel() && (f.Scope.Doc == in.doc || in.project != nil && in.project.files[f.Scope.Doc]) {
 		in.functions = append(in.functions, f)
 	}
 	var v Value = f
@@ -206,11 +214,8 @@ func (in *Interpreter) define(s *python.FunctionDef) {
 			f.decorator = strings.TrimPrefix(name, "builtins.")
 		default:
 			f.Decorated = true
-			v = in.Invoke(in.Eval(node), &Call{Positional: []Argument{{Value: v}}})
+			v = in.host.Decorate(f, v, node)
 		}
-	}
-	if u, ok := v.(*Unknown); ok {
-		v = &Unknown{Name: s.Name, Holds: u.Holds}
 	}
 	in.BindName(s.Name, v)
 }
@@ -246,8 +251,14 @@ func (in *Interpreter) callFunction(f *Function, c *Call) Value {
 		in.exposeFunction(f)
 		return in.CallUnknown(f.Name, c)
 	}
-	f.called = true
+	if f.called = true; in.project != nil && !in.project.running.IsTest {
+		in.project.called[f.Node] = true
+	}
 	in.ids++ // so that the call is never taken for a spelling that can be repeated
+	defer in.noteCall(f, c)()
+	if f.Wrapper != nil {
+		return f.Wrapper.Call(in, c, func() Value { return in.runBody(f, values) })
+	}
 	return in.runBody(f, values)
 }
 

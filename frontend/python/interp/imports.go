@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +18,9 @@ func (in *Interpreter) importModules(s *python.Import) {
 			name = symtable.ImportedName(alias)
 		}
 		v := in.load(name)
-		if sibling, ok := in.load(alias.Name).(*module); ok && name != alias.Name {
+		_, inPackage := v.(*module)
+		if sibling, ok := in.load(alias.Name).(*module); ok && name != alias.Name && !inPackage {
+			in.mayMissCallers()
 			in.Escape(sibling, "a package")
 			v = &Unknown{}
 		}
@@ -47,6 +50,7 @@ func (in *Interpreter) load(name string) Value {
 		return Library(name)
 	}
 	if m.loaded > in.Now() || m.loaded > 0 && !m.intact() {
+		in.mayMissCallers()
 		return &Unknown{Name: name} // it was loaded on a path that has been left
 	}
 	return m
@@ -78,7 +82,9 @@ func (in *Interpreter) runModule(name string) *module {
 	if m.scope.pkg = name; filepath.Base(doc.Name) != "__init__.py" {
 		m.scope.pkg, _ = SplitDotted(name)
 	}
-	in.modules[name] = m
+	if in.modules[name] = m; in.project != nil {
+		in.project.loaded[doc] = true
+	}
 	caller, udf := in.frame, in.callback
 	in.frame, in.callback = &Frame{scope: m.scope, caller: caller, depth: caller.depth + 1}, nil
 	in.block(doc.Module.Body)
@@ -89,6 +95,7 @@ func (in *Interpreter) runModule(name string) *module {
 
 // loseModules allows for a module of the user's that is not followed, and that may import those that are.
 func (in *Interpreter) loseModules() {
+	in.mayMissCallers()
 	in.facts.importsAnything = true
 	for _, name := range sortedKeys(in.modules) {
 		if m := in.modules[name]; m != nil {
@@ -114,7 +121,9 @@ func (in *Interpreter) absoluteName(s *python.ImportFrom) (name string, ok bool)
 
 // intact reports whether the module's variables are still set.
 func (m *module) intact() bool {
-	return len(m.scope.cells) == 0 || slices.ContainsFunc(m.scope.names(), func(name string) bool { return m.scope.cells[name].Value != nil })
+	cells := slices.Collect(maps.Values(m.scope.cells))
+	return !slices.ContainsFunc(cells, func(c *Cell) bool { return len(c.history) > 0 }) ||
+		slices.ContainsFunc(cells, func(c *Cell) bool { return c.Value != nil })
 }
 
 func (in *Interpreter) importNames(s *python.ImportFrom) {

@@ -73,6 +73,8 @@ func (in *Interpreter) block(body []python.Stmt) bool {
 func (in *Interpreter) locate(n python.Node) {
 	if in.frame.scope.Doc == in.doc && in.dialect == nil {
 		in.at = n
+	} else if in.dialect == nil && in.isElsewhere() {
+		in.at = elsewhere{n, in.File()}
 	}
 }
 
@@ -187,7 +189,7 @@ func (in *Interpreter) expressionStatement(s *python.ExprStmt) bool {
 			return false
 		}
 	}
-	showsAll := in.facts.showsAll && in.callback == nil && in.frame.scope.Doc == in.doc
+	showsAll := in.facts.showsAll && in.callback == nil && in.File() == in.main.Doc
 	in.host.Expression(s.Value, s.Displayed || showsAll)
 	return true
 }
@@ -212,6 +214,9 @@ func (in *Interpreter) LibraryName(e python.Expr) (string, bool) {
 func (in *Interpreter) assign(target python.Expr, arg Argument) {
 	switch target := target.(type) {
 	case *python.Name:
+		if u, ok := arg.Value.(*Unknown); ok && arg.Node != nil {
+			arg.Value = in.host.Recognize(target.ID, u)
+		}
 		in.BindName(target.ID, in.assigned(target.ID, arg.Value))
 		if c := in.frame.scope.Cell(target.ID); arg.Spelling != nil {
 			for _, r := range arg.Spelling.reads {
@@ -258,7 +263,7 @@ func (in *Interpreter) unpack(targets []python.Expr, v Value, assign func(python
 	sequence := in.Iterate(v)
 	for _, target := range targets {
 		if star, ok := target.(*python.Starred); ok {
-			assign(star.Value, Argument{Value: in.openList("list", in.AnyItem(sequence))})
+			assign(star.Value, Argument{Value: in.OpenList("list", in.AnyItem(sequence))})
 		} else {
 			assign(target, Argument{Value: in.AnyItem(sequence)})
 		}
