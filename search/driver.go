@@ -50,7 +50,7 @@ func (d *driver) described(n *pipeline.Node) *pipeline.Node {
 }
 
 func (d *driver) offer(change rules.Change) bool {
-	if len(change.Replace)+len(change.Insert) == 0 || !d.permitted(change) || !d.unseen(change.Disturbs) || !d.writable(change) {
+	if len(change.Replace)+len(change.Insert)+len(change.Reroute) == 0 || !d.permitted(change) || !d.unseen(change.Disturbs) || !d.writable(change) {
 		return false
 	}
 	if change.MinShare > 0 && d.Cost().Share(change.Disturbs.At) < change.MinShare {

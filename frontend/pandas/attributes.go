@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
@@ -28,9 +29,9 @@ func (an *analyzer) tableAttribute(t *tables.Table, name string, site python.Exp
 	case v.Kind == tables.Other:
 		return an.otherAttribute(t, name, site)
 	case name == "shape":
-		return &shape{of: &tables.Table{State: an.Py.NewCell(an.ConsumeView(t)), Epoch: an.Py.Epoch()}}
+		return &shape{of: &tables.Table{State: an.Py.NewCell(an.ConsumeView(t)), Epoch: an.Py.Epoch()}, site: site}
 	case name == "empty":
-		return an.isEmpty(t)
+		return an.isEmpty(t, site)
 	case v.Kind == tables.Array:
 		if name == "str" && v.Expr.Form == pipeline.ColumnRef {
 			return an.OpaqueResult("@str", an.NodeOf(t), tables.Everything(), &interp.Call{})
@@ -118,8 +119,8 @@ func (an *analyzer) indexOf(t *tables.Table) *tables.Table {
 	return labels
 }
 
-// length is len(t).
-func (an *analyzer) length(t *tables.Table) *pipeline.Expr {
+// length is len(t), which some code asks for.
+func (an *analyzer) length(t *tables.Table, code python.Expr) *pipeline.Expr {
 	v := an.ConsumeView(t)
 	if v.Kind == tables.Other {
 		return tables.ResultOf(an.AddMethod(ops.Method{Name: "__len__", Reads: []pipeline.Required{tables.Everything()}}, v.Node, &interp.Call{}), pipeline.PyInt)
@@ -127,7 +128,13 @@ func (an *analyzer) length(t *tables.Table) *pipeline.Expr {
 	if v.Expr != nil && !v.Whole() {
 		an.Add(&ops.Touch{Values: []*pipeline.Expr{v.Expr}}, v.Node)
 	}
-	return tables.ResultOf(an.Add(&ops.Reduce{Function: "len"}, v.Node), pipeline.PyInt)
+	n := an.Add(&ops.Reduce{Function: "len"}, v.Node)
+	if an.Py.File() == an.Doc && an.Py.Callback() == nil && !an.Py.InDialect() {
+		if site := edit.NewCount(an.Doc, an.Here(), an.Py.Statement().Node, code, v.Kind == tables.Frame); site != nil {
+			n.Origin, n.Frozen = site, false // a name needs no quotes, so it may stand in an f-string
+		}
+	}
+	return tables.ResultOf(n, pipeline.PyInt)
 }
 
 // keepColumn keeps a frame from losing all its columns. It returns the place of the one that stays, or -1 if all must.
@@ -138,32 +145,36 @@ func (an *analyzer) keepColumn(n *pipeline.Node) int {
 }
 
 // isEmpty also holds for a frame with rows and no columns, so one column must stay.
-func (an *analyzer) isEmpty(t *tables.Table) interp.Value {
+func (an *analyzer) isEmpty(t *tables.Table, site python.Expr) interp.Value {
 	if v := an.RefreshView(t); v.Kind == tables.Frame {
 		if an.keepColumn(v.Node) < 0 {
 			reads := pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UsePresence}}
 			return tables.ResultOf(an.AddMethod(ops.Method{Name: "@empty", Reads: []pipeline.Required{reads}}, v.Node, &interp.Call{}), pipeline.PyBool)
 		}
 	}
-	return pipeline.Py("==", pipeline.PyBool, an.length(t), pipeline.Const(int64(0)))
+	return pipeline.Py("==", pipeline.PyBool, an.length(t, site), pipeline.Const(int64(0)))
 }
 
 func (an *analyzer) readShape(s *shape) interp.Value {
 	if v := an.CachedView(s.of); v.Kind != tables.Frame {
-		return an.Py.NewList("tuple", an.length(s.of))
+		return an.Py.NewList("tuple", an.length(s.of, s.site))
 	}
-	return an.Py.NewList("tuple", an.length(s.of), an.width(s.of))
+	return an.Py.NewList("tuple", an.length(s.of, s.site), an.width(s.of))
 }
 
 func (an *analyzer) width(t *tables.Table) *pipeline.Expr {
 	an.readHeader(an.headerOf(t))
+	an.Plan.Nodes[len(an.Plan.Nodes)-1].Origin = edit.Width{}
 	return an.Py.Fresh(pipeline.PyInt)
 }
 
-func (s *shape) subscript(an *analyzer, index interp.Argument, _ *python.Subscript) interp.Value {
+func (s *shape) subscript(an *analyzer, index interp.Argument, code *python.Subscript) interp.Value {
 	switch {
 	case scalar.Is(index.Value, int64(0)):
-		return an.length(s.of)
+		if code == nil || s.site == nil || !code.Contains(s.site.Range()) {
+			return an.length(s.of, nil)
+		}
+		return an.length(s.of, code)
 	case scalar.Is(index.Value, int64(1)) && an.CachedView(s.of).Kind == tables.Frame:
 		return an.width(s.of)
 	}
@@ -208,6 +219,9 @@ func (an *analyzer) setTableAttribute(t *tables.Table, name string, arg interp.A
 }
 
 // shape is a table's shape, of which only the part that is taken counts as read.
-type shape struct{ of *tables.Table }
+type shape struct {
+	of   *tables.Table
+	site python.Expr
+}
 
 func (s *shape) Parts() []interp.Value { return []interp.Value{s.of} }

@@ -172,7 +172,10 @@ func (an *analyzer) builtinOfTable(name string, t *tables.Table, c *interp.Call)
 	case v.Kind == tables.Frame && words.In(name, "list set tuple frozenset"):
 		return an.Py.ListFrom(strings.TrimPrefix(name, "frozen"), t)
 	case name == "len" && alone:
-		return an.length(t)
+		if c.Node == nil {
+			return an.length(t, nil)
+		}
+		return an.length(t, c.Node)
 	case (name == "str" || name == "repr") && alone:
 		return an.tableText(t, name)
 	case name == "isinstance" || name == "type":

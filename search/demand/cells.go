@@ -65,6 +65,9 @@ func (r *cellReader) readBy(consumer, input *pipeline.Node) *pipeline.Expr {
 	}
 	others := r.demands[consumer.ID].Required.Clone()
 	others.Set(r.name, pipeline.Seen{})
+	if j, ok := consumer.Op.Class(consumer).(*pipeline.Pairing); ok && !reads(others) {
+		return r.readThroughJoin(consumer, j, input)
+	}
 	one, ok := carriedCase(consumer)
 	if !ok || reads(others) || !Unchanged(pipeline.Col(r.name), one.Cell) {
 		return pipeline.True
@@ -77,13 +80,36 @@ func (r *cellReader) readBy(consumer, input *pipeline.Node) *pipeline.Expr {
 	if consumer.Branch != input.Branch || relianceAbove(consumer, f, g, []pipeline.Case{one}, false) != vouched {
 		g = pipeline.Weaken(g, func(literal *pipeline.Expr) bool { return len(literal.Guesses(input.Schema)) == 0 })
 	}
-	if consumer.Branch != input.Branch || consumer.Stretch != input.Stretch {
-		g = pipeline.Weaken(g, func(literal *pipeline.Expr) bool { return safeAnywhere(literal, input.Schema) })
-	}
-	if g.Fixed() || g.Has(pipeline.Window) || r.Prover.ThroughRows(consumer, []pipeline.Case{one}, f, g) != smt.Proved {
+	if g = safeBefore(g, consumer, input); g.Fixed() || g.Has(pipeline.Window) || r.Prover.ThroughRows(consumer, []pipeline.Case{one}, f, g) != smt.Proved {
 		return pipeline.True
 	}
 	return g
+}
+
+// readThroughJoin is readBy for a join that only copies the column. It passes on the tests of the column's own side.
+func (r *cellReader) readThroughJoin(join *pipeline.Node, j *pipeline.Pairing, input *pipeline.Node) *pipeline.Expr {
+	side := slices.IndexFunc(join.Inputs, func(n *pipeline.Node) bool { return n.ID == input.ID })
+	if join.Inputs[1-side].ID == input.ID || join.Inputs[1-side].Schema.MayHave(r.name) || j.Preserves(1-side) {
+		return pipeline.True
+	}
+	f := r.read(join)
+	g := pipeline.Weaken(restate(f, j.SideCell(join, side, false), input.Schema, verbatim, true), func(literal *pipeline.Expr) bool {
+		isKey := func(name pipeline.Name) bool { return slices.Contains(j.Keys[side], name) }
+		guesses := join.Branch != input.Branch && len(literal.Guesses(input.Schema)) > 0
+		return !guesses && !slices.ContainsFunc(literal.Columns(), isKey) // the join may convert a key
+	})
+	if g = safeBefore(g, join, input); g.Fixed() || g.Has(pipeline.Window) || r.Prover.ThroughJoin(join, j, side, f, g) != smt.Proved {
+		return pipeline.True
+	}
+	return g
+}
+
+// safeBefore leaves out the tests that could raise at a step's input, if the step itself may not run.
+func safeBefore(mask *pipeline.Expr, n, input *pipeline.Node) *pipeline.Expr {
+	if n.Branch == input.Branch && n.Stretch == input.Stretch {
+		return mask
+	}
+	return pipeline.Weaken(mask, func(literal *pipeline.Expr) bool { return safeAnywhere(literal, input.Schema) })
 }
 
 // carriedCase describes a step whose result rows are some of its input rows.

@@ -146,10 +146,20 @@ func (a *Analysis) Draft(visit func(*pipeline.Node)) (change Change) {
 	return change
 }
 
+// trial is an analysis of a copy of the plan, which takes every change.
+func (a *Analysis) trial() *Analysis {
+	trial := &Analysis{Options: a.Options, Plan: a.Plan.Clone(), Prover: a.Prover, context: a.context}
+	trial.Offer = func(change Change) bool { trial.Apply(change); return true }
+	return trial
+}
+
 // Apply makes a change. It is for the driver: a rule offers its changes.
 func (a *Analysis) Apply(change Change) {
 	for _, r := range change.Replace {
 		r.Node.Op = r.Op
+	}
+	for _, r := range change.Reroute {
+		r.Node.Inputs[0] = r.Input
 	}
 	for _, insertion := range change.Insert {
 		n, above := *insertion.Like, insertion.Above

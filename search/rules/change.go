@@ -12,6 +12,7 @@ type Change struct {
 	// Replace gives steps other operators. ops.Identity removes one.
 	Replace  []Replacement
 	Insert   []Insertion
+	Reroute  []Rerouting
 	Disturbs Effects
 	Proofs   []symexec.Obligation
 	// MinShare is the part of the script's estimated time that the step at Disturbs.At must take, for a change
@@ -33,6 +34,9 @@ type Insertion struct {
 	// Above is the step whose first input it takes over, and Like the one whose source and place in the file it has.
 	Above, Like *pipeline.Node
 }
+
+// Rerouting gives a step another first input, which comes earlier in the plan.
+type Rerouting struct{ Node, Input *pipeline.Node }
 
 // Effects is what a change does not keep.
 type Effects struct {

@@ -14,7 +14,7 @@ var lenientDrops = Rule{Propose: func(a *Analysis) {
 		narrowed[n.ID] = slices.ContainsFunc(n.Inputs, func(input *pipeline.Node) bool { return narrowed[input.ID] })
 		switch op := n.Op.(type) {
 		case *ops.Read:
-			narrowed[n.ID] = op.Columns != nil
+			narrowed[n.ID] = op.Columns != nil || op.Skipped != nil
 		case *ops.Identity, *ops.Melt:
 			narrowed[n.ID] = true
 		case *ops.Drop:

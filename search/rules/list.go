@@ -3,10 +3,13 @@ package rules
 // All lists the rules in the order in which they run.
 var All = []Rule{
 	deadColumns,
+	earlyCounts,
 	liftColumns,
 	pushdown,
 	deadColumns, // a column can die when a filter moves
+	limits,
 	unreadRows,
 	unusedColumns,
+	countedColumns,
 	lenientDrops,
 }

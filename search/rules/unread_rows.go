@@ -29,17 +29,28 @@ func maskColumns(a *Analysis) {
 	var columns *demand.Pass
 	for _, n := range slices.Backward(a.Plan.Nodes) {
 		compute, ok := n.Op.(*ops.Compute)
-		if !ok || !maskable(n, compute) || ops.MayComeToSelect(a.Plan, compute.Name) {
+		if !ok || !takesMask(n, compute) || !isPinnable(n, compute) && !isCostlyText(n, compute) || ops.MayComeToSelect(a.Plan, compute.Name) {
 			continue
 		}
 		if consumers == nil {
 			consumers, columns = a.Plan.Consumers(), a.Columns()
 		}
 		rows := pipeline.Weaken(columns.RowsReading(n, compute.Name, consumers), n.Inputs[0].Op.(pipeline.Place).CanName)
-		if rows.Fixed() || (&symexec.Facts{Prover: a.Prover, Hopeful: true}).Hold(n.Inputs[0], rows) {
+		facts := &symexec.Facts{Prover: a.Prover, Hopeful: true}
+		if rows.Fixed() || facts.Hold(n.Inputs[0], rows) {
 			continue
 		}
+		if tests := slices.Clone(pipeline.Conjuncts(rows)); len(tests) > 1 {
+			tests = slices.DeleteFunc(tests, func(test *pipeline.Expr) bool { return facts.Hold(n.Inputs[0], test) })
+			if len(tests) > 1 || len(tests) == 1 && !demand.HoldsNaN(tests[0], n.In()) {
+				rows = pipeline.And(tests...)
+			}
+		}
 		call, _ := pipeline.Unpinned(compute.Expr)
+		if !isPinnable(n, compute) {
+			maskText(a, n, compute, rows)
+			continue
+		}
 		if call.OfRows() && !call.Func.Flatten {
 			call = pipeline.Flattened(call)
 		}
@@ -56,9 +67,50 @@ func maskColumns(a *Analysis) {
 	}
 }
 
-func maskable(n *pipeline.Node, compute *ops.Compute) bool {
+// maskText masks a column of text, which takes the nulls of the other rows without a change of dtype.
+func maskText(a *Analysis, n *pipeline.Node, compute *ops.Compute, rows *pipeline.Expr) {
+	if dropsOnlyNulls(rows) || len(compute.Hazards(n, a.Required(n))) > 0 {
+		return
+	}
+	masked := *compute
+	masked.Expr = pipeline.Fn(pipeline.OnRows, rows, compute.Expr)
+	a.Offer(Change{
+		Decisions: []*Decision{{Kind: UnreadRows, Node: n, Spares: []*pipeline.Node{n}}},
+		Replace:   []Replacement{{n, &masked}},
+		Disturbs:  Effects{At: n, Calls: true, Errors: true},
+	})
+}
+
+// chainSource is the source of a column in which any chain of calls can be masked.
+type chainSource interface{ MasksChains() }
+
+// isCostlyText reports whether a column is text that a chain of calls makes from one column, at more than a mask costs.
+func isCostlyText(n *pipeline.Node, compute *ops.Compute) bool {
+	e := compute.Expr
+	t := e.TypeIn(n.In())
+	if _, ok := n.Origin.(chainSource); !ok || t.Kind != pipeline.Text || t.Logic != pipeline.NaNLogic {
+		return false
+	}
+	costly := e.Cost() > 2*pipeline.CostText
+	for ; e.Form != pipeline.ColumnRef; e = e.Args[0] {
+		if e.Form != pipeline.Call && e.Form != pipeline.Apply || e.OfRows() || !pipeline.ListOf(e.Args[1:]...).Fixed() {
+			return false
+		}
+		costly = costly || e.Is("dt.strftime") || e.Is("str.extract") || e.Is("str.split") || e.Is("str.rsplit")
+	}
+	source := e.TypeIn(n.In())
+	return costly && source.Plain && source.Logic == pipeline.NaNLogic
+}
+
+// takesMask reports whether the rows of a column that is computed in part would find their places.
+func takesMask(n *pipeline.Node, compute *ops.Compute) bool {
+	return !n.Frozen && !compute.Last && !n.In().Series && n.In().UniqueLabels && n.Inputs[0].Is(pipeline.HoldsFilter)
+}
+
+// isPinnable reports whether a column is what a function returns, in a dtype that is known.
+func isPinnable(n *pipeline.Node, compute *ops.Compute) bool {
 	e, _ := pipeline.Unpinned(compute.Expr)
-	if n.Frozen || compute.Last || pipeline.PinnedDtype(e) == "" || n.In().Series || !n.In().UniqueLabels || !n.Inputs[0].Is(pipeline.HoldsFilter) {
+	if pipeline.PinnedDtype(e) == "" {
 		return false
 	}
 	if e.OfRows() {

@@ -46,8 +46,7 @@ func (a *Analysis) afterPruning(movesRows bool) *ops.Context {
 	if !a.context.NeedsPruned() {
 		return a.context
 	}
-	trial := &Analysis{Options: a.Options, Plan: a.Plan.Clone(), context: a.context}
-	trial.Offer = func(change Change) bool { trial.Apply(change); return true }
+	trial := a.trial()
 	pruneReaders(trial, a.context)
 	trial.Derive()
 	return a.context.Pruned(trial.Plan, movesRows)

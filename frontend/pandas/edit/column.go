@@ -62,22 +62,3 @@ func (s *Column) edits(w *writer, before, after *pipeline.Node) ([]python.Edit, 
 		return w.editExpr(s.At, old.Expr, compute.Expr, s.Stmt)
 	}
 }
-
-// onRows has an apply run on some rows only.
-func (s *Column) onRows(w *writer, call, after *pipeline.Expr, schema *pipeline.Schema) ([]python.Edit, bool) {
-	edits, ok := w.editExpr(s.At, call, after.Args[1], s.Stmt)
-	if !ok || !s.appliesDirectly(w, call) {
-		return nil, false
-	}
-	frame := w.Doc.Slice(s.Target.Value.Range())
-	printer := w.printer(s.At, frame, schema)
-	rows := printer.Print(after.Args[0]).Text
-	if !call.OfRows() {
-		rows += ", " + printer.Label(pipeline.Name(call.Args[0].Name))
-	}
-	edits = append(edits, python.Edit{Span: s.applied(w).Range(), Text: frame + ".loc[" + rows + "]"})
-	if filler := pipeline.Filler(call); filler != "" {
-		edits = append(edits, insertion(s.Stmt.Value.Range().End, ".reindex("+frame+".index, fill_value="+filler+")"))
-	}
-	return append(edits, w.linesAt(s.Stmt, false, []string{"# Only these rows of the column are read."})), printer.Err == nil
-}

@@ -65,8 +65,11 @@ func withNames(list, names []pipeline.Name) []pipeline.Name {
 	return append(list, slices.DeleteFunc(slices.Clone(names), func(name pipeline.Name) bool { return slices.Contains(list, name) })...)
 }
 
-func (s *Reader) edits(w *writer, _, after *pipeline.Node) (edits []python.Edit, ok bool) {
+func (s *Reader) edits(w *writer, before, after *pipeline.Node) (edits []python.Edit, ok bool) {
 	read := after.Op.(*ops.Read)
+	if len(read.Skipped) > len(before.Op.(*ops.Read).Skipped) {
+		return s.skipWithoutDrop(w, read)
+	}
 	if read.Columns == nil && read.Filter == nil {
 		return nil, true
 	}

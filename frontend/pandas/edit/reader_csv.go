@@ -32,14 +32,22 @@ const skipComment = "# Read one byte of these and drop them. usecols would hide 
 
 // skipColumns has a reader cut the cells of unused columns to a byte, and drops those.
 func (s *Reader) skipColumns(w *writer, printer *pycode.Printer, read *ops.Read) (edits []python.Edit, ok bool) {
-	unused, ok := s.unusedList(w, printer, read)
 	if len(read.Skipped) > 0 {
+		unused, ok := s.unusedList(w, printer, read)
 		list := s.skipList(w)
 		if list == nil {
 			return nil, false
 		}
 		return []python.Edit{{Span: list.Outer(), Text: w.wrappedAt(list.Range().Start, unused)}}, ok && printer.Err == nil
 	}
+	edits, unused, ok := s.cutColumns(w, printer, read, len(w.dropCall("")))
+	return append(edits, insertion(s.Call.End, w.dropCall(unused))), ok
+}
+
+// cutColumns writes the dtype argument, and returns the code of the list of unused columns. Unless following is 0,
+// that much text and the list will follow the call.
+func (s *Reader) cutColumns(w *writer, printer *pycode.Printer, read *ops.Read, following int) (edits []python.Edit, unused string, ok bool) {
+	unused, ok = s.unusedList(w, printer, read)
 	// One list serves both places, so that a column taken off it is loaded in full.
 	if stmt := w.statementAround(s.Call); stmt != nil && !w.ListsNames {
 		name := w.variableFor(s.Call, unusedVariable(stmt))
@@ -48,14 +56,16 @@ func (s *Reader) skipColumns(w *writer, printer *pycode.Printer, read *ops.Read)
 	}
 	fromKeys := printer.Name("builtins.dict.fromkeys")
 	dtypes := fromKeys + "(" + unused + ", " + w.quote(ops.SkipDtype) + ")"
-	drop := ".drop(columns=" + unused + ", errors=" + w.quote("ignore") + ")"
+	if following > 0 {
+		following += len(unused)
+	}
 	written, given := s.Written["dtype"]
 	switch display, isDisplay := written.(*python.Dict); {
 	case !given:
-		more, appended := s.append(w, []string{"dtype=" + dtypes}, len(drop))
+		more, appended := s.append(w, []string{"dtype=" + dtypes}, following)
 		edits, ok = append(edits, more...), ok && appended
 	case written == nil:
-		return nil, false
+		return nil, "", false
 	case !s.Reader.Given("dtype"):
 		edits = append(edits, python.Edit{Span: written.Outer(), Text: dtypes})
 	case isDisplay && len(display.Values) > 0:
@@ -70,7 +80,7 @@ func (s *Reader) skipColumns(w *writer, printer *pycode.Printer, read *ops.Read)
 		}
 		edits = append(edits, insertion(written.Outer().Start, before), insertion(written.Outer().End, after))
 	}
-	return append(edits, insertion(s.Call.End, drop)), ok && printer.Err == nil
+	return edits, unused, ok && printer.Err == nil
 }
 
 // unusedVariable names the list after the variable that gets the table, if there is one.

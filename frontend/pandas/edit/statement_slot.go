@@ -28,7 +28,11 @@ func (s *StatementSlot) edits(w *writer, before, after *pipeline.Node) ([]python
 	var edits []python.Edit
 	if early := after.Inputs[0]; early.ID != before.Inputs[0].ID {
 		for ; early.ID != before.Inputs[0].ID; early = early.Inputs[0] {
-			lines = slices.Insert(lines, 0, w.Doc.Slice(early.Origin.(*Column).Stmt.Range()))
+			line, ok := s.inserted(w, early)
+			if !ok {
+				return nil, false
+			}
+			lines = slices.Insert(lines, 0, line)
 		}
 	}
 	if slot := after.Op.(*ops.Slot); slot.Filter != nil {

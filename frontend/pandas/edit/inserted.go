@@ -1,0 +1,43 @@
+package edit
+
+import (
+	"magicpush/frontend/python"
+	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+)
+
+// TakesStatements tells the rules that they may put a step above the slot.
+func (*StatementSlot) TakesStatements() {}
+
+// inserted writes a step that a rewrite has put above the slot.
+func (s *StatementSlot) inserted(w *writer, n *pipeline.Node) (line string, ok bool) {
+	start := s.Name + " = " + s.Name
+	switch op := n.Op.(type) {
+	case *ops.Head:
+		if line = start + ".head(" + w.printer(s.At, s.Name, n.Schema).Print(op.Count).Text + ")"; s.ChangedLater {
+			line += w.copyCall(!n.Schema.Series)
+		}
+		// There head is a glance at a table that the user goes on to work with.
+		return line, !w.Doc.Notebook
+	case *ops.Drop:
+		reader := n.Origin.(*Reader)
+		stmt := w.statementAround(reader.Call)
+		if stmt == nil || !s.At.Sees(reader.At) {
+			return "", false
+		}
+		return start + w.dropCall(w.variableFor(reader.Call, unusedVariable(stmt))), true
+	}
+	return w.Doc.Slice(n.Origin.(*Column).Stmt.Range()), true
+}
+
+func (w *writer) dropCall(columns string) string {
+	return ".drop(columns=" + columns + ", errors=" + w.quote("ignore") + ")"
+}
+
+// skipWithoutDrop has a reader cut the cells of some columns to a byte. A slot further down drops them.
+func (s *Reader) skipWithoutDrop(w *writer, read *ops.Read) ([]python.Edit, bool) {
+	pruned := *read
+	pruned.Columns, pruned.Except, pruned.Skipped = read.Skipped, true, nil
+	edits, _, ok := s.cutColumns(w, w.printer(s.At, "", read.Loads), &pruned, 0)
+	return edits, ok && w.statementAround(s.Call) != nil && !w.ListsNames
+}
