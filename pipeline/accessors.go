@@ -70,6 +70,8 @@ func init() {
 	define(method, "dt.to_period")
 	method.Result, method.Passes, method.Cost = firstType, true, CostLight
 	define(method, "dt.floor dt.ceil dt.normalize")
+	method.Params, method.Accepts, method.Result, method.Cost = []string{"tz"}, given("tz"), rezonedType, 0
+	define(method, "dt.tz_convert")
 	define(Function{Strict: true, Total: true, Needs: UseClass | UseKind, Result: floatType, Safety: safeOn(Duration)}, "dt.total_seconds")
 }
 
@@ -82,6 +84,12 @@ func textType(_ *Expr, args []Type) Type {
 	case input.Logic != NaNLogic:
 		t.Dtype, t.Logic = "", EitherLogic
 	}
+	return t
+}
+
+func rezonedType(_ *Expr, args []Type) Type {
+	t := args[0]
+	t.Dtype, t.Zone = "", "?"
 	return t
 }
 

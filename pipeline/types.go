@@ -59,6 +59,8 @@ type Type struct {
 	// Plain rules out categories, float32 and values of mixed kinds, even when Kind is Unknown.
 	Plain   bool
 	NotNull bool
+	// NoCategory rules out only categories, where nothing else is known.
+	NoCategory bool
 	// NeverNone is set when every null is NaN, as in a CSV file.
 	NeverNone bool
 	// Narrow is set when it may hold ints of another dtype than int64.
@@ -143,7 +145,9 @@ func (t Type) MayTurnFloat() bool {
 	return t.Kind == Text && t.Dtype == "" && !t.NotNull && t.Logic == NaNLogic
 }
 
-func (t Type) MayBeCategory() bool { return t.Kind == Category || t.Kind == Unknown && !t.Plain }
+func (t Type) MayBeCategory() bool {
+	return t.Kind == Category || t.Kind == Unknown && !t.Plain && !t.NoCategory
+}
 
 func (t Type) MayBeArrow() bool {
 	return t.Logic != NaNLogic && (t.Dtype == "" || strings.HasSuffix(t.Dtype, "[pyarrow]"))

@@ -90,6 +90,8 @@ type analyzer struct {
 	columnSetBy map[*interp.Statement]*pipeline.Node
 	// byAttribute and bySubscript count the two ways to write a column.
 	byAttribute, bySubscript int
+	// opened holds the path that each call of open was last given.
+	opened map[*python.Call]interp.Value
 	// unordered is set once a reader gives columns whose order is not known.
 	unordered bool
 	// mergeHelper is the one that the script defines at its top level, or nil.
@@ -101,6 +103,7 @@ type analyzer struct {
 func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *analyzer {
 	return &analyzer{
 		Options: options, Tracker: tables.NewTracker(doc, plan),
+		opened: map[*python.Call]interp.Value{},
 		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
 	}
 }

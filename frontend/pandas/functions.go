@@ -18,6 +18,15 @@ var methodForms = map[string]string{"merge": "left", "melt": "frame", "pivot": "
 // callPandas calls a function of pandas, or returns nil.
 func (an *analyzer) callPandas(name string, c *interp.Call) interp.Value {
 	switch {
+	case name == "read_pickle":
+		if result := an.unpickled("pandas."+name, c.First(), c); result != nil {
+			return result
+		}
+		return an.read(name, c)
+	case name == "merge_asof":
+		if result := an.mergeAsOf(c); result != nil {
+			return result
+		}
 	case strings.HasPrefix(name, "read_") && !strings.Contains(name, "."):
 		return an.read(name, c)
 	case name == "set_option":

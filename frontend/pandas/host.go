@@ -180,6 +180,8 @@ func (an *analyzer) Iterate(o interp.Object) *interp.Sequence {
 		return &interp.Sequence{Next: func() interp.Value { return an.Py.Fresh(pipeline.PyOther) }}
 	case *groups:
 		return an.iterateGroups(o)
+	case *chunks:
+		return o.iterate(an)
 	}
 	return nil
 }
@@ -205,6 +207,8 @@ func (an *analyzer) Expose(o interp.Object, by string, changes bool) bool {
 		an.readShape(o)
 	case *groups:
 		an.readGroups(o, by)
+	case *chunks:
+		o.expose()
 	default:
 		stdlib.Expose(o, changes)
 		return false

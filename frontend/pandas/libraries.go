@@ -7,6 +7,7 @@ import (
 
 	"magicpush/frontend/pandas/reader"
 	"magicpush/frontend/pandas/tables"
+	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/stdlib"
 	"magicpush/frontend/words"
@@ -74,6 +75,14 @@ func (an *analyzer) callByName(name string, c *interp.Call) (result interp.Value
 		return an.print(rest, c)
 	case name == "IPython.display.display":
 		return an.print("display", c)
+	case name == "builtins.open":
+		an.opened[c.Node] = c.First()
+		return nil
+	case name == "pickle.load" && len(c.Positional) == 1 && an.Py.File() == an.Doc:
+		if call := python.OpeningCall(an.Doc.Module, c.Positional[0].Node); call != nil {
+			return an.unpickled(name, an.opened[call], c)
+		}
+		return nil
 	case root == "builtins":
 		return an.builtinOfObject(rest, c)
 	case root == "warnings" || name == "numpy.errstate" || name == "numpy.seterr":

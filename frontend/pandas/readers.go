@@ -35,6 +35,10 @@ func (an *analyzer) read(function string, c *interp.Call) interp.Value {
 	if strings.HasPrefix(function, "read_sql") && !slices.ContainsFunc(c.Values(), func(v interp.Value) bool { _, ok := v.(*interp.Connection); return ok }) {
 		an.Py.ExposeNamed(c.Values(), function)
 	}
+	inParts := false
+	if !an.CopiesConstants { // a plan has no such reader
+		args, inParts = reader.WithoutChunks(function, args)
+	}
 	r, err := reader.NewCall(function, args)
 	if err != nil || len(c.Spread) > 0 {
 		if err != nil && r != nil {
@@ -43,7 +47,11 @@ func (an *analyzer) read(function string, c *interp.Call) interp.Value {
 		if flatReaders[function] && len(c.Spread) == 0 && !slices.ContainsFunc(c.Keywords, func(arg interp.Argument) bool {
 			return words.In(arg.Name, "chunksize iterator typ header orient") && !scalar.Is(arg.Value, "records")
 		}) {
-			return an.NewTable(tables.ViewOf(an.AddMethod(ops.Method{Name: "pandas." + function}, nil, c)))
+			step := ops.Method{Name: "pandas." + function}
+			if function == "read_json" && scalar.Is(interp.AsOption(c.Keyword("lines")), true) && !an.CopiesConstants {
+				step.Result = pipeline.Unmodelled().Renumbered()
+			}
+			return an.NewTable(tables.ViewOf(an.AddMethod(step, nil, c)))
 		}
 		return an.Py.CallTame(function, c, false)
 	}
@@ -63,6 +71,10 @@ func (an *analyzer) read(function string, c *interp.Call) interp.Value {
 			arg.Name = r.Ordered[i]
 		}
 		at.Written[arg.Name] = arg.Node
+	}
+	if inParts {
+		an.Py.Gap("a reader that gives parts is not part of a plan")
+		return &chunks{read: read, site: at}
 	}
 	n := an.Add(read)
 	if c.Node != nil && len(c.Node.Args)+len(c.Node.Keywords) >= 1 {
@@ -126,7 +138,10 @@ func (an *analyzer) described(r *reader.Call) *catalog.Table {
 	if ok && (r.Format == catalog.Parquet || r.Format == catalog.Feather) && an.Py.MayHaveWritten(source.Path) {
 		r.Unreadable = "the script writes this file, perhaps with two levels of column names"
 	}
-	if !ok || source.Path == "" || an.Py.MayBeUnpacked(source.Path) || an.Py.MayHaveWritten(source.Path) {
+	if !ok {
+		return an.matched(r)
+	}
+	if source.Path == "" || an.Py.MayBeUnpacked(source.Path) || an.Py.MayHaveWritten(source.Path) {
 		return nil
 	}
 	if an.Py.MayHaveMoved() && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {

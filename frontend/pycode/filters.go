@@ -223,6 +223,10 @@ func (p *Printer) parquetTuple(read *ops.Read, literal *pipeline.Expr) string {
 		operator, value = "not in", "["+value+"]" // the reader's != drops nulls
 	case t.Kind == pipeline.Time && isText && t.Zone != "":
 		value = p.Name("pandas.Timestamp") + "(" + value + ", tz=" + p.Text(t.Zone) + ")"
+	case t.Kind == pipeline.Time && ops.IsZonedInstant(test.Args[1]):
+		if zone := test.Args[1].Keyword("tz"); zone.IsNamed() || zone.Value != t.Zone {
+			value = p.Print(test.Args[1]).At(Atom) + ".tz_convert(" + p.Text(t.Zone) + ")" // pyarrow raises on another zone
+		}
 	case t.Kind == pipeline.Time && isText:
 		value = p.Name("pandas.Timestamp") + "(" + value + ")"
 	}

@@ -56,7 +56,8 @@ func (c *Concat) Requires(n *pipeline.Node, out pipeline.Required) []pipeline.Re
 // suffixedNames lists the names that both sides have in the joins on the way to n.
 func suffixedNames(n *pipeline.Node) (names []pipeline.Name) {
 	for ; len(n.Inputs) > 0; n = n.Inputs[0] {
-		if _, ok := n.Op.(*Join); ok {
+		switch n.Op.(type) {
+		case *Join, *AsOf:
 			names = append(names, slices.DeleteFunc(n.In().Names(), func(name pipeline.Name) bool { return !n.Inputs[pipeline.Right].Schema.Has(name) })...)
 		}
 	}

@@ -181,6 +181,8 @@ func KeysOf(n *pipeline.Node) (keys []pipeline.Name) {
 	switch op := n.Op.(type) {
 	case *Join:
 		return slices.Concat(op.Keys[:]...)
+	case *AsOf:
+		return slices.Concat(op.Join.Keys[:]...)
 	case *Sort:
 		for _, key := range op.Keys {
 			keys = append(keys, key.Column)

@@ -14,7 +14,7 @@ func labelSources(n *pipeline.Node) []*pipeline.Node {
 	for i := 0; i < len(steps); i++ {
 		inputs := steps[i].Inputs
 		switch op := steps[i].Op.(type) {
-		case *ResetIndex, *Aggregate, *ValueCounts, *Pivot, *Melt:
+		case *ResetIndex, *Aggregate, *AsOf, *ValueCounts, *Pivot, *Melt:
 			continue
 		case *SetIndex:
 			if steps[i].Schema.Type(pipeline.Level(0)).Kind == pipeline.Text {

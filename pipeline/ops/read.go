@@ -46,6 +46,8 @@ type Read struct {
 	ChecksLines, ListsAlready, SkipsBadLines bool
 	// CanSkip is set when the reader takes SkipDtype, and OneDtype when it is given one dtype for all columns.
 	CanSkip, OneDtype bool
+	// Glimpsed is set when Loads is open, but lists the columns that the files have today.
+	Glimpsed bool
 	// Skipped are the columns that have SkipDtype already, and Validated those whose dtype rejects a misplaced field.
 	Skipped, Validated []pipeline.Name
 	// Repeats gives, for a column such as "a.1", the one whose dtype it may take.

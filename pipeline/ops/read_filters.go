@@ -90,8 +90,12 @@ func readerValue(r *Read, stored Stored, t pipeline.Type, value *pipeline.Expr) 
 		text, _ := value.Text()
 		return value.PyTypes == pipeline.PyText && !strings.ContainsRune(text, 0)
 	case pipeline.Time:
-		_, ok := pipeline.Instant(value)
-		return ok && (t.Zone == "" || value.Form == pipeline.Constant && t.Zone == "UTC")
+		if t.Zone == "" {
+			return isInstant(value)
+		}
+		// The bound is written in the column's zone, which must have a name that every release reads alike.
+		hasName := t.Zone == "UTC" || strings.Contains(t.Zone, "/") && !strings.HasPrefix(t.Zone, "dateutil/")
+		return hasName && (value.Form == pipeline.Constant && isInstant(value) || IsZonedInstant(value))
 	case pipeline.Date:
 		return value.Form == pipeline.Scalar && value.Name == "datetime.date"
 	}

@@ -27,7 +27,7 @@ func (r *Read) Pruning() Pruning {
 	case !r.ChecksLines || r.Unchecked:
 		return Listing
 	// One dtype for all becomes one for each known column, which would not hold for a column that is added later.
-	case r.CanSkip && !r.Loads.Open && (!r.Except || !r.OneDtype):
+	case r.CanSkip && (!r.Loads.Open || r.Glimpsed && r.Except) && (!r.Except || !r.OneDtype):
 		return Skipping
 	}
 	return Dropping
@@ -44,7 +44,7 @@ func (r *Read) Unused() []pipeline.Name {
 // CopiesWholeRows reports whether a step does costly work for each column of its input, used or not.
 func CopiesWholeRows(n *pipeline.Node) bool {
 	switch op := n.Op.(type) {
-	case *Join, *Sort, *Concat, *Dedupe, *Explode, *Each, *GroupFilter:
+	case *Join, *AsOf, *Sort, *Concat, *Dedupe, *Explode, *Each, *GroupFilter:
 		return true
 	case *Compute, *Filter, *ToSeries, *Reduce, *Touch:
 		return slices.ContainsFunc(op.Exprs(), func(e *pipeline.Expr) bool {

@@ -81,6 +81,8 @@ func (e *Estimate) rowsOf(n *pipeline.Node, handled float64) float64 {
 		return handled * kept(op.Mask())
 	case *ops.Join:
 		return e.joined(n, op)
+	case *ops.AsOf:
+		return e.joined(n, op.Join)
 	case *ops.Choice:
 		return handled / float64(len(n.Inputs))
 	case *ops.Explode:

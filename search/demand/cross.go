@@ -53,6 +53,9 @@ func (p *Pass) cross(n *pipeline.Node, out *Demand, inputs []*Demand, inner *Dem
 		passesKeys = avoided && !n.KeysMayChange && (!j.KeepsLabels || j.How == "left" || len(hazards) == 0)
 	}
 	for i, in := range inputs {
+		if rows, ok := class.(pipeline.RowLocal); ok && len(casesOf(rows, i)) == 0 {
+			continue // the step looks things up in it, and so needs every row
+		}
 		x := &crossing{Pass: p, n: n, input: i, out: out, in: in, own: own}
 		if x.admit(class, hazards) {
 			switch class := class.(type) {

@@ -50,7 +50,7 @@ func (pl *placer) filterReader(n *pipeline.Node, read *ops.Read) *pipeline.Expr 
 		if !pl.wanted(ReaderFilter, c) || pl.Skips(ReaderFilter, n) || c.KeyOnly && !nulls.Equal(pipeline.False) {
 			continue
 		}
-		named := pl.nameable(n, c, read.Knows)
+		named := pipeline.MapLiterals(pl.nameable(n, c, read.Knows), read.OfStoredTimes)
 		mask := pipeline.MapLiterals(named, func(literal *pipeline.Expr) *pipeline.Expr { return read.Test(literal) })
 		all := pipeline.Or(pipeline.And(tests, mask), nulls)
 		// Each alternative would look its rows up in a key set again.

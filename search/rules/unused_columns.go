@@ -65,7 +65,11 @@ func pruneReader(a *Analysis, n *pipeline.Node, read *ops.Read, required pipelin
 		keepChecked(n, read, &required)
 	}
 	stop := demand.Stop{Node: n, At: n, Why: read.NoPruning}
-	if required.Rest.Use == 0 {
+	skipsGlimpsed := read.Glimpsed && pruned.CanSkip && !read.OneDtype && !pruned.Unchecked && !read.ListsAlready
+	if skipsGlimpsed {
+		pruned.Except, pruned.MayLack = true, true
+		pruned.Columns = slices.DeleteFunc(read.Loads.Names(), func(name pipeline.Name) bool { return required.Of(name).Use != 0 })
+	} else if required.Rest.Use == 0 {
 		pruned.Columns, pruned.MayLack = demanded(read.Loads, required)
 	} else {
 		pruned.Except, pruned.MayLack = true, true
@@ -82,9 +86,9 @@ func pruneReader(a *Analysis, n *pipeline.Node, read *ops.Read, required pipelin
 		stop.Why = "without the data, no column is sure to be there, and with none no rows would load"
 	case read.Loads.Open && read.Function == "read_parquet" && !slices.ContainsFunc(pruned.Columns, namesNoTime):
 		stop.Why = "without the data, its columns may be named by times, which the file spells otherwise"
-	case pruned.Except && read.Loads.Open && required.Any().Use&pipeline.UseRequired == 0:
+	case pruned.Except && read.Loads.Open && !skipsGlimpsed && required.Any().Use&pipeline.UseRequired == 0:
 		stop.Why = "without the data, no column is sure to be left, and with none no rows would load"
-	case listsUnused && !read.Loads.Open && dropped > 0 && dropped*minExcepted < len(read.Loads.Columns):
+	case listsUnused && (!read.Loads.Open || skipsGlimpsed) && dropped > 0 && dropped*minExcepted < len(read.Loads.Columns):
 		stop.Why, stop.SeenBy = "nearly all its columns are used", required.Rest.By
 	case len(pruned.Columns) == 0 || dropped == 0 && !read.Loads.Open:
 		stop.Why = "the script needs every column that it loads"
@@ -99,7 +103,7 @@ func pruneReader(a *Analysis, n *pipeline.Node, read *ops.Read, required pipelin
 		stop.Why = "the script may use a column that the file is not known to have"
 	default:
 		decision, disturbs := &Decision{Kind: UnusedColumns, Node: n}, Effects{At: n}
-		if !read.Loads.Open {
+		if !read.Loads.Open || skipsGlimpsed {
 			decision.Dropped, decision.Total = dropped, len(read.Loads.Columns)
 		}
 		for _, name := range pruned.Unused() {

@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import aimed
+import counts
 import settings
 import shapes
+import sources
 import structures
 from draft import Draft, UnfitError
 from families import Schema
@@ -19,11 +21,12 @@ FOCUSES = (
     *COSTLY_STEPS,
     *"keys columns readers flow structures edits figures notebooks modules".split(),
     *"settings types uneven order labels options".split(),
+    *"counts sources".split(),
 )
 DRIVER = "driver.py"
 LATER_CHANGES = ("constant", "setting", "argument", "column-list", "query-text")
 
-LIBRARIES = """argparse contextlib copy dataclasses datetime functools glob hashlib json math os re shutil
+LIBRARIES = """argparse contextlib copy dataclasses datetime functools glob hashlib json math os pickle re shutil
     sqlite3 statistics sys types unicodedata urllib.parse warnings""".split()
 IMPORTS = {
     **{rf"\b{library}\.": f"import {library}" for library in LIBRARIES},
@@ -101,10 +104,20 @@ FLOW_SHAPES: Shapes = {
     shapes.guarded: 2.5,
     shapes.watched: 6,
 }
+COUNT_SHAPES: Shapes = {counts.logged_counts: 9, counts.counts_in_loop: 1, counts.first_rows: 3}
+SOURCE_SHAPES: Shapes = {
+    sources.found_files: 3,
+    sources.chunks: 3,
+    sources.pickled: 1,
+    sources.as_of: 2,
+    sources.stored_times: 2,
+}
 ANY_SHAPE: Shapes = (
     FLOW_SHAPES
     | STRUCTURES
     | AIMED_SHAPES
+    | COUNT_SHAPES
+    | SOURCE_SHAPES
     | {
         shapes.straight: 64,
         shapes.without_filter: 3,
@@ -134,6 +147,8 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
     "flow": FLOW_SHAPES,
     "structures": STRUCTURES,
     "edits": AIMED_SHAPES,
+    "counts": COUNT_SHAPES,
+    "sources": SOURCE_SHAPES,
     "settings": {shapes.straight: 3, aimed.reader_filter: 3, aimed.tested_type: 1, shapes.grouped_series: 1},
     "types": {aimed.tested_type: 4, aimed.row_of_numbers: 1},
     "uneven": {aimed.uneven_groups: 1},

@@ -194,7 +194,7 @@ def read_parquet(draft: Draft, frame: Frame, form: str, path: str) -> str:
     options = ""
     if form == "typed.parquet":
         set_kind(frame, "day", "calendar")
-    if form in ("nullable.parquet", "zoned.parquet"):
+    if form in ("nullable.parquet", "zoned.parquet", "utc.parquet", "local.parquet"):
         set_kind(frame, "day", "time")
         set_kind(frame, "tier", "category")
     if draft.chance(0.2):

@@ -170,6 +170,16 @@ def writer_code(file: str, table: Table) -> str:
             zoned = "lambda d: {c: d[c].dt.tz_localize('UTC') for c in d.select_dtypes('datetime')}"
             frame = f"{nullable_frame(rows, schema)}.pipe(lambda d: d.assign(**({zoned})(d)))"
             return f"{frame}.rename_axis('row').to_parquet({file!r})"
+        case "utc.parquet" | "local.parquet":
+            zone = "UTC" if form_of(file) == "utc.parquet" else "Europe/Paris"
+            zoned = f"lambda d: {{c: d[c].dt.tz_localize({zone!r}) for c in d.select_dtypes('datetime')}}"
+            return f"{nullable_frame(rows, schema)}.pipe(lambda d: d.assign(**({zoned})(d))).to_parquet({file!r})"
+        case "pickle":
+            # Every pandas must load it, whichever writes it, so it holds numpy's dtypes only.
+            columns = {name: typed_cells(rows, name, column.kind) for name, column in schema.items()}
+            texts = "dict.fromkeys(d.select_dtypes(exclude=['number', 'bool']), object)"
+            frame = f"pd.DataFrame({columns}).pipe(lambda d: d.astype({texts}))"
+            return f"{frame}.pipe(lambda d: d.set_axis(d.columns.astype(object), axis=1)).to_pickle({file!r})"
         case "numbered.csv":
             numbered = [{"": 3 * position} | row for position, row in enumerate(rows)]
             return write_bytes(file, delimited(numbered, ["", *names]))

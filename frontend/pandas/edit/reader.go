@@ -20,6 +20,8 @@ type Reader struct {
 	Written map[string]python.Expr
 	// Quiet is set when computing the arguments has no effect, so that one can be replaced.
 	Quiet bool
+	// Loop runs over the parts of a reader that gives its rows in parts.
+	Loop *python.For
 }
 
 func (s *Reader) key() siteKey { return siteKey{s.Call, "reader"} }
@@ -72,6 +74,9 @@ func (s *Reader) edits(w *writer, before, after *pipeline.Node) (edits []python.
 	}
 	if read.Columns == nil && read.Filter == nil {
 		return nil, true
+	}
+	if s.Loop != nil && read.Pruning() != ops.Listing {
+		return s.skipInChunks(w, read)
 	}
 	if read.SQL() {
 		return s.wrapQuery(w, read)

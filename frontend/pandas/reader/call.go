@@ -42,6 +42,8 @@ type Call struct {
 	Keeps func(pipeline.Name) (kept, known bool)
 	// Unreadable says why the source could not be described.
 	Unreadable string
+	// glimpsed are the columns that some of the files have which the call may read.
+	glimpsed []*pipeline.Column
 }
 
 // NewCall matches arguments to parameters. With an error it returns the call only if that gives one table.
@@ -72,6 +74,14 @@ func NewCall(function string, args []pipeline.Parameter) (*Call, error) {
 		return r, errors.New("the header may have several rows")
 	}
 	return r, nil
+}
+
+// WithoutChunks leaves out the argument that has a CSV reader give its rows in parts, and reports whether it was there.
+func WithoutChunks(function string, args []pipeline.Parameter) ([]pipeline.Parameter, bool) {
+	others := slices.DeleteFunc(slices.Clone(args), func(arg pipeline.Parameter) bool {
+		return kinds[function].Format == catalog.CSV && arg.Name == "chunksize" && arg.Value.PyTypes == pipeline.PyInt
+	})
+	return others, len(others) < len(args)
 }
 
 // Given reports whether a parameter has an argument other than None or False.

@@ -35,7 +35,7 @@ func (l *loader) csvChecks() {
 	}
 	// The repeats of a name take its dtype.
 	for _, name := range l.schema.Names() {
-		if match := repeatedName.FindStringSubmatch(string(name)); match != nil && l.schema.Has(pipeline.Name(match[1])) {
+		if match := repeatedName.FindStringSubmatch(string(name)); match != nil && l.schema.Find(pipeline.Name(match[1])) != nil {
 			if read.Repeats == nil {
 				read.Repeats = map[pipeline.Name]pipeline.Name{}
 			}

@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // alternatives reads filters= as a list of lists of tuples.
@@ -61,7 +62,9 @@ func (l *loader) maskOf(column, operator, value *pipeline.Expr) *pipeline.Expr {
 		}
 		return part
 	})
-	if zone := value.Keyword("tz"); value.Name == "pandas.Timestamp" && zone != nil && zone.Value == l.schema.Type(name).Zone && len(value.Args) == 2 {
+	if value.IsPy(".tz_convert") && ops.IsZonedInstant(value.Args[0]) && len(value.Args) == 2 && value.Args[1].Value != nil {
+		value = value.Args[0]
+	} else if zone := value.Keyword("tz"); value.Name == "pandas.Timestamp" && zone != nil && zone.Value == l.schema.Type(name).Zone && len(value.Args) == 2 {
 		value = value.Args[0]
 	}
 	if text == "=" {

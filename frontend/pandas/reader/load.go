@@ -46,7 +46,8 @@ func (l *loader) start() {
 	if l.described == nil {
 		l.schema.Open = true
 		if l.Format == catalog.CSV {
-			l.schema.Rest = sampled(pipeline.Unknown)
+			l.schema.Rest, l.schema.Columns = sampled(pipeline.Unknown), slices.Clone(l.glimpsed)
+			l.read.Glimpsed = l.glimpsed != nil
 		} else if !text && l.Format != catalog.SQLite {
 			l.schema.Index = nil
 		}

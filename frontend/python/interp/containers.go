@@ -63,7 +63,7 @@ func (in *Interpreter) ItemOf(d *Data) Value {
 	case d.Inner != nil:
 		return &Data{Kind: d.Inner.Kind, Item: d.Inner.Item, Inner: d.Inner.Inner, Born: d.Born, Whole: d}
 	case d.Item != 0:
-		return in.Fresh(d.Item)
+		return in.listed(in.Fresh(d.Item), d)
 	}
 	return &Data{Born: d.Born, Whole: d}
 }

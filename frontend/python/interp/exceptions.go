@@ -181,6 +181,10 @@ func (in *Interpreter) with(s *python.With, items []*python.WithItem) bool {
 		return in.block(s.Body)
 	}
 	context := in.Eval(items[0].Context)
+	if _, ok := context.(interface{ EntersAsItself() }); ok && items[0].Target != nil {
+		in.assign(items[0].Target, Argument{Value: context})
+		return in.with(s, items[1:])
+	}
 	u, isUnknown := context.(*Unknown)
 	_, isDatabase := context.(*Connection)
 	if !isDatabase && !isUnknown {

@@ -46,6 +46,8 @@ type Options struct {
 
 // Interpreter is the state of one run of a script.
 type Interpreter struct {
+	// patterns holds, by its key, the glob pattern of each name of a file that a listing has given.
+	patterns map[uint64]string
 	memory
 	options Options
 	host    Host

@@ -134,6 +134,8 @@ type Data struct {
 	Born int
 	// changedAt is when it last changed. 0 is never.
 	changedAt int
+	// pattern is a glob pattern that its items match, or "".
+	pattern string
 	// Once is set for an iterator.
 	Once bool
 	// Whole is the container that it is a part of.

@@ -130,7 +130,7 @@ func sequenceBuiltin(in *interp.Interpreter, name string, c *interp.Call) interp
 			} else if d.Expr != nil {
 				copied.Expr = pipeline.Py(name, pipeline.PyOther, d.Expr)
 			}
-			return copied
+			return copied.ListingOf(d)
 		}
 		return in.ListFrom(strings.TrimPrefix(name, "frozen"), first)
 	case "len":
@@ -188,7 +188,8 @@ func summarize(in *interp.Interpreter, name string, c *interp.Call) interp.Value
 	in.MayFail(in.Fresh(pipeline.PyOther))
 	switch {
 	case name == "sorted" || name == "reversed":
-		return &interp.Data{Kind: "list", Item: d.Item, Inner: d.Inner, Born: in.CopyBorn(d), Expr: expr, Once: name == "reversed"}
+		ordered := &interp.Data{Kind: "list", Item: d.Item, Inner: d.Inner, Born: in.CopyBorn(d), Expr: expr, Once: name == "reversed"}
+		return ordered.ListingOf(d)
 	case name == "any" || name == "all":
 		return in.Fresh(pipeline.PyBool)
 	case name == "sum" && d.Item.Within(pipeline.PyInt|pipeline.PyBool) && len(args) == 1:

@@ -76,7 +76,11 @@ func pathMethod(in *interp.Interpreter, p interp.FilePath, name string, c *inter
 		return interp.FilePath(strings.TrimSuffix(string(p), path.Ext(string(p))) + text)
 	case words.In(name, "glob rglob iterdir"):
 		in.RunUnknown("." + name)
-		return in.NewData("list", pipeline.PyOther)
+		pattern := map[string]string{"glob": text, "rglob": "**" + text, "iterdir": "*"}[name]
+		if !isText && name != "iterdir" || len(c.Keywords) > 0 || strings.ContainsAny(string(p), "*?[") {
+			return in.NewData("list", pipeline.PyOther)
+		}
+		return in.Listing(string(interp.JoinPath(string(p), pattern)), pipeline.PyOther)
 	case strings.HasPrefix(name, "write") || name == "open":
 		in.NoteWritten(p)
 	}

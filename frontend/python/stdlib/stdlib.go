@@ -171,7 +171,14 @@ func callStandard(in *interp.Interpreter, name string, c *interp.Call) interp.Va
 		return &interp.Data{Kind: "dict", Inner: in.NewData("list", pipeline.PyText), Born: in.Now()}
 	case "glob.glob", "os.listdir":
 		in.RunUnknown(name)
-		return in.NewData("list", pipeline.PyText)
+		if name == "os.listdir" {
+			return in.Listing("*", pipeline.PyText)
+		}
+		pattern, _ := interp.FileName(c.First())
+		if c.Keyword("root_dir") != nil || c.Keyword("dir_fd") != nil {
+			pattern = ""
+		}
+		return in.Listing(pattern, pipeline.PyText)
 	case "math.isnan":
 		return IsNaN(in, c)
 	}
