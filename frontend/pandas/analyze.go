@@ -92,6 +92,8 @@ type analyzer struct {
 	byAttribute, bySubscript int
 	// opened holds the path that each call of open was last given.
 	opened map[*python.Call]interp.Value
+	// receivers holds the tables on which each call that may loop over rows was made.
+	receivers map[*python.Call][]tables.View
 	// unordered is set once a reader gives columns whose order is not known.
 	unordered bool
 	// mergeHelper is the one that the script defines at its top level, or nil.
@@ -102,8 +104,8 @@ type analyzer struct {
 
 func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *analyzer {
 	return &analyzer{
-		Options: options, Tracker: tables.NewTracker(doc, plan),
 		opened: map[*python.Call]interp.Value{},
+		Options: options, Tracker: tables.NewTracker(doc, plan), receivers: map[*python.Call][]tables.View{},
 		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
 	}
 }
@@ -120,6 +122,9 @@ func Analyze(doc *python.Document, options Options) *Analysis {
 	}
 	an.Plan.Gaps = an.Py.Summary().Gaps
 	an.Finish()
+	if !options.CopiesConstants {
+		an.addRowLoops()
+	}
 	return &Analysis{Plan: an.Plan, Notes: an.notes, script: an.forEditor()}
 }
 

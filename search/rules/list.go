@@ -12,4 +12,8 @@ var All = []Rule{
 	unusedColumns,
 	countedColumns,
 	lenientDrops,
+	rowApply, // these take what the others leave
+	iterrows,
+	indexLoop,
+	seriesOfCell,
 }
