@@ -125,15 +125,18 @@ func (w *writer) isInLoop(stmt python.Stmt) (found bool) {
 	return found
 }
 
-// countsFirst orders the sites so that a count's new line comes before the filter of the same slot.
-func countsFirst(keys []siteKey, steps map[siteKey][]*pipeline.Node) {
-	rank := func(key siteKey) int {
-		if _, counts := steps[key][0].Origin.(*Count); counts {
-			return 0
+// countsBeforeSlots orders the sites so that a count's new line comes just before the filter of the same slot.
+func (w *writer) countsBeforeSlots(keys []siteKey, steps map[siteKey][]*pipeline.Node) {
+	for i, key := range keys {
+		n := steps[key][0]
+		if _, counts := n.Origin.(*Count); !counts || w.countingSlot(n) == nil {
+			continue
 		}
-		return 1
+		if at := slices.Index(keys[:i], w.countingSlot(n).key()); at >= 0 {
+			copy(keys[at+1:i+1], keys[at:i])
+			keys[at] = key
+		}
 	}
-	slices.SortStableFunc(keys, func(a, b siteKey) int { return rank(a) - rank(b) })
 }
 
 // Width marks a look at how many columns a frame has, and at nothing else of its header.

@@ -118,7 +118,7 @@ func (s *Script) Edits(rewritten *pipeline.Plan) (edits []python.Edit, refused [
 	w := s.newWriter(rewritten)
 	w.blocksSeen = w.HandsOverFrames || slices.ContainsFunc(rewritten.Nodes, ops.SeesBlocks)
 	keys, steps := w.sites()
-	countsFirst(keys, steps)
+	w.countsBeforeSlots(keys, steps)
 	var owners []siteKey
 	for _, key := range keys {
 		own, agreed := w.agreedEdits(steps[key])
