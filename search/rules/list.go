@@ -12,6 +12,8 @@ var All = []Rule{
 	unusedColumns,
 	countedColumns,
 	lenientDrops,
+	columnExpressions,
+	distinctValues,
 	rowApply, // these take what the others leave
 	iterrows,
 	indexLoop,
