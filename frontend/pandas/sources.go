@@ -50,7 +50,7 @@ func (an *analyzer) unpickled(function string, file interp.Value, c *interp.Call
 		return nil
 	}
 	an.Py.CallTame(function, c, false)
-	schema := &pipeline.Schema{Open: true, Rest: pipeline.Type{NoCategory: true, MayBeObjects: true}, Index: []*pipeline.Column{{}}}
+	schema := &pipeline.Schema{Open: true, Rest: pipeline.Type{NoCategory: true}, Index: []*pipeline.Column{{}}}
 	return an.TableOf(&ops.Method{Name: function, Result: schema})
 }
 
