@@ -24,6 +24,9 @@ func (r *Read) OfStoredTimes(literal *pipeline.Expr) *pipeline.Expr {
 	// In some zones a year has begun without a midnight.
 	case part.Is("dt.year") && (t.Zone == "" || t.Zone == "UTC"):
 		if bounds := yearBounds(test.Name, column, value, t.Zone); bounds != nil {
+			if value.IsNamed() && r.Applies != nil && r.Applies.Any(pipeline.Conjuncts(bounds)[0].Equal) {
+				return pipeline.True // they are written already, and the script's own "+ 1" reads as another constant
+			}
 			return bounds
 		}
 	case part.Is("dt.tz_convert") && test.IsComparison() && part.Args[1].PyTypes == pipeline.PyText:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import aimed
 import by_value
 import counts
+import row_loops
 import settings
 import shapes
 import sources
@@ -20,6 +21,7 @@ from stages import COSTLY_STEPS
 
 FOCUSES = (
     *COSTLY_STEPS,
+    "rows",
     *"keys columns readers flow structures edits figures notebooks modules".split(),
     *"settings types uneven order labels options".split(),
     *"counts sources".split(),
@@ -117,6 +119,7 @@ SOURCE_SHAPES: Shapes = {
 ANY_SHAPE: Shapes = (
     FLOW_SHAPES
     | STRUCTURES
+    | row_loops.SHAPES
     | AIMED_SHAPES
     | COUNT_SHAPES
     | SOURCE_SHAPES
@@ -149,6 +152,7 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
         aimed.reader_filter: 4,
     },
     "flow": FLOW_SHAPES,
+    "rows": row_loops.SHAPES,
     "structures": STRUCTURES,
     "edits": AIMED_SHAPES,
     "counts": COUNT_SHAPES,
