@@ -18,6 +18,9 @@ var lenientDrops = Rule{Propose: func(a *Analysis) {
 		case *ops.Identity, *ops.Melt:
 			narrowed[n.ID] = true
 		case *ops.Drop:
+			if _, inserted := n.Origin.(statementSource); inserted {
+				narrowed[n.ID] = true
+			}
 			lacks := slices.ContainsFunc(op.Names, func(name pipeline.Name) bool { return !n.In().Has(name) })
 			// A drop that cannot be changed, or whose error is caught, has required its columns.
 			if narrowed[n.ID] && lacks && !op.Lenient && !n.Frozen && !n.Guarded {

@@ -11,6 +11,7 @@ var All = []Rule{
 	unreadRows,
 	unusedColumns,
 	countedColumns,
+	spentColumns,
 	lenientDrops,
 	columnExpressions,
 	distinctValues,

@@ -6,6 +6,7 @@ from aimed import plain_filter_on
 from draft import DF, Draft, Frame, Step, computed, indented, literal
 from families import NUMBER, TEXT
 from outputs import output
+from readers import read
 from spelling import spell
 from stages import CHEAP_STEPS, ROW_WISE_WORK, Weights, load, next_step, write
 
@@ -40,6 +41,7 @@ def costly_text(draft: Draft, frame: Frame) -> Step:
 
 
 WORK: Weights = ROW_WISE_WORK | {costly_text: 14, tables.sort: 4}
+COPIES: Weights = {tables.merge: 3, tables.sort: 2, tables.explode: 1}
 
 
 def stored_filter(draft: Draft, frame: Frame) -> Step:
@@ -82,6 +84,18 @@ def counts_in_loop(draft: Draft) -> None:
     lines, _ = spell(draft, steps, name, keeps_name=True)
     draft.body += [f"for turn in {literal([0, 1][: draft.pick([1, 2, 2])])}:", *indented(lines)]
     draft.body += output(draft, frame, write(draft, [stored_filter(draft, frame)], name))
+
+
+def spent_columns(draft: Draft) -> None:
+    """All columns are looked at, and then a costly step needs few of them."""
+    draft.topic = "counts"
+    reader, frame = read(draft, "sales", draft.pick(["parquet", "feather", "csv"]))
+    name = write(draft, [], "df", reader)
+    draft.body.append(draft.pick([f"print({name}.shape)", f"print({name}.isna().to_numpy().sum())"]))
+    steps = [next_step(draft, frame, weights) for weights in draft.some([COPIES, COPIES, CHEAP_STEPS], 1, 3)]
+    name = write(draft, steps, name)
+    shown = draft.names(draft.some(frame.names(), 1, 2), 0.3, draft.some(frame.names(), 1, 2))
+    draft.body.append(f"print({name}[{shown}])")
 
 
 def first_rows(draft: Draft) -> None:

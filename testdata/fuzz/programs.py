@@ -108,7 +108,7 @@ FLOW_SHAPES: Shapes = {
     shapes.guarded: 2.5,
     shapes.watched: 6,
 }
-COUNT_SHAPES: Shapes = {counts.logged_counts: 9, counts.counts_in_loop: 1, counts.first_rows: 3}
+COUNT_SHAPES: Shapes = {counts.logged_counts: 9, counts.counts_in_loop: 1, counts.first_rows: 3, counts.spent_columns: 4}
 SOURCE_SHAPES: Shapes = {
     sources.found_files: 3,
     sources.chunks: 3,

@@ -20,7 +20,10 @@ func (s *StatementSlot) inserted(w *writer, n *pipeline.Node) (line string, ok b
 		// There head is a glance at a table that the user goes on to work with.
 		return line, !w.Doc.Notebook
 	case *ops.Drop:
-		reader := n.Origin.(*Reader)
+		reader, ok := n.Origin.(*Reader)
+		if !ok {
+			return s.dropSpent(w, n.In(), op.Names)
+		}
 		stmt := w.statementAround(reader.Call)
 		if stmt == nil || !s.At.Sees(reader.At) {
 			return "", false
@@ -28,6 +31,20 @@ func (s *StatementSlot) inserted(w *writer, n *pipeline.Node) (line string, ok b
 		return start + w.dropCall(w.variableFor(reader.Call, unusedVariable(stmt))), true
 	}
 	return w.Doc.Slice(n.Origin.(*Column).Stmt.Range()), true
+}
+
+// dropSpent lists the columns as a reader would, so that those which a setting comes to name stay.
+func (s *StatementSlot) dropSpent(w *writer, schema *pipeline.Schema, spent []pipeline.Name) (string, bool) {
+	printer := w.printer(s.At, s.Name, schema)
+	read := &ops.Read{Loads: schema, Columns: schema.Without(spent...).Names()}
+	list, ok := (&Reader{At: s.At}).unusedList(w, printer, read)
+	start := s.Stmt.Range().Start
+	line := s.Name + " = " + s.Name + w.dropCall(list)
+	if len(w.Doc.Indent(start)+line) > maxLine && !w.ListsNames {
+		name := w.unusedName("spent")
+		line = w.wrappedAt(start, name+" = "+list) + w.Doc.Newline(start) + w.Doc.Indent(start) + s.Name + " = " + s.Name + w.dropCall(name)
+	}
+	return line, ok && printer.Err == nil && !w.blocksSeen
 }
 
 func (w *writer) dropCall(columns string) string {
