@@ -13,6 +13,10 @@ var All = []Rule{
 	countedColumns,
 	spentColumns,
 	lenientDrops,
+	filterPerKey,
+	lookupPerRow,
+	concatInLoop,
+	workbookReopened,
 	columnExpressions,
 	distinctValues,
 	rowApply, // these take what the others leave

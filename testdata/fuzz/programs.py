@@ -12,6 +12,7 @@ import settings
 import shapes
 import sources
 import structures
+import table_loops
 from draft import Draft, UnfitError
 from families import Schema
 from labels import spelt_out
@@ -26,6 +27,7 @@ FOCUSES = (
     *"settings types uneven order labels options".split(),
     *"counts sources".split(),
     *"repeats arithmetic".split(),
+    "table-loops",
 )
 DRIVER = "driver.py"
 LATER_CHANGES = ("constant", "setting", "argument", "column-list", "query-text")
@@ -108,7 +110,12 @@ FLOW_SHAPES: Shapes = {
     shapes.guarded: 2.5,
     shapes.watched: 6,
 }
-COUNT_SHAPES: Shapes = {counts.logged_counts: 9, counts.counts_in_loop: 1, counts.first_rows: 3, counts.spent_columns: 4}
+COUNT_SHAPES: Shapes = {
+    counts.logged_counts: 9,
+    counts.counts_in_loop: 1,
+    counts.first_rows: 3,
+    counts.spent_columns: 4,
+}
 SOURCE_SHAPES: Shapes = {
     sources.found_files: 3,
     sources.chunks: 3,
@@ -116,8 +123,15 @@ SOURCE_SHAPES: Shapes = {
     sources.as_of: 2,
     sources.stored_times: 2,
 }
+TABLE_LOOPS: Shapes = {
+    table_loops.filter_per_key: 5,
+    table_loops.look_up_per_row: 4,
+    table_loops.concat_in_loop: 4,
+    table_loops.workbook_reopened: 1,
+}
 ANY_SHAPE: Shapes = (
     FLOW_SHAPES
+    | TABLE_LOOPS
     | STRUCTURES
     | row_loops.SHAPES
     | AIMED_SHAPES
@@ -157,6 +171,7 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
     "edits": AIMED_SHAPES,
     "counts": COUNT_SHAPES,
     "sources": SOURCE_SHAPES,
+    "table-loops": TABLE_LOOPS,
     "settings": {shapes.straight: 3, aimed.reader_filter: 3, aimed.tested_type: 1, shapes.grouped_series: 1},
     "types": {aimed.tested_type: 4, aimed.row_of_numbers: 1},
     "uneven": {aimed.uneven_groups: 1},

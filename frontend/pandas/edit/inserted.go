@@ -36,7 +36,7 @@ func (s *StatementSlot) inserted(w *writer, n *pipeline.Node) (line string, ok b
 // dropSpent lists the columns as a reader would, so that those which a setting comes to name stay.
 func (s *StatementSlot) dropSpent(w *writer, schema *pipeline.Schema, spent []pipeline.Name) (string, bool) {
 	printer := w.printer(s.At, s.Name, schema)
-	read := &ops.Read{Loads: schema, Columns: schema.Without(spent...).Names()}
+	read := &ops.Read{Loads: schema, Columns: spent, Except: true}
 	list, ok := (&Reader{At: s.At}).unusedList(w, printer, read)
 	start := s.Stmt.Range().Start
 	line := s.Name + " = " + s.Name + w.dropCall(list)
