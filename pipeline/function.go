@@ -455,6 +455,9 @@ func applyHazards(n *Node, e *Expr, args []Type, seen Seen, stored bool) []Hazar
 		}
 		hazards = append(hazards, reshaped...)
 	}
+	if input.Guessed && input.Kind == Text && e.Confirms() == nil {
+		input.Kind = Unknown // a file or a chunk without a text gives floats, and the function takes those too
+	}
 	return append(hazards, EmptyResultHazards(e.Func, input, pyTypes, seen)...)
 }
 

@@ -36,7 +36,7 @@ func dropSpent(a *Analysis) {
 		if _, ok := n.Origin.(statementSource); !ok || n.Frozen || n.Guarded || n.In().Open || len(n.In().Columns) <= minSpent {
 			continue
 		}
-		required, total := a.Required(n.Inputs[0]), len(n.In().Columns)
+		required, total := n.Op.Requires(n, a.Required(n))[0], len(n.In().Columns)
 		spent := slices.DeleteFunc(n.In().Names(), func(name pipeline.Name) bool {
 			return required.Of(name).Use != 0 || !name.IsText()
 		})
