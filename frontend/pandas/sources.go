@@ -46,7 +46,8 @@ func (an *analyzer) matched(r *reader.Call) *catalog.Table {
 // unpickled is the frame that a pickle holds, or nil.
 func (an *analyzer) unpickled(function string, file interp.Value, c *interp.Call) interp.Value {
 	name, ok := interp.FileName(file)
-	if !ok || len(c.Values()) != 1 || an.files(name) == nil || an.Py.MayHaveWritten(name) || !an.files(name).IsPickledFrame(name) {
+	if !ok || len(c.Values()) != 1 || an.files(name) == nil || an.Py.MayHaveWritten(name) ||
+		!an.files(name).IsPickledFrame(name) {
 		return nil
 	}
 	an.Py.CallTame(function, c, false)

@@ -64,7 +64,8 @@ func slotBelowWidths(n *pipeline.Node, consumers [][]*pipeline.Node) (slot *pipe
 		for _, consumer := range consumers[n.ID] {
 			if _, ok := consumer.Origin.(widthSource); ok {
 				seen = append(seen, consumer)
-			} else if !consumer.Is(pipeline.CountsRows) && !consumer.Is(pipeline.NeedsNoRow) || ops.CopiesWholeRows(consumer) {
+			} else if !consumer.Is(pipeline.CountsRows) && !consumer.Is(pipeline.NeedsNoRow) ||
+				ops.CopiesWholeRows(consumer) {
 				next = append(next, consumer)
 			}
 		}

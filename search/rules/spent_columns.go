@@ -33,7 +33,8 @@ func dropSpent(a *Analysis) {
 		return
 	}
 	for _, n := range slices.Clone(a.Plan.Nodes) {
-		if _, ok := n.Origin.(statementSource); !ok || n.Frozen || n.Guarded || n.In().Open || len(n.In().Columns) <= minSpent {
+		if _, ok := n.Origin.(statementSource); !ok || n.Frozen || n.Guarded || n.In().Open ||
+			len(n.In().Columns) <= minSpent {
 			continue
 		}
 		required, total := n.Op.Requires(n, a.Required(n))[0], len(n.In().Columns)

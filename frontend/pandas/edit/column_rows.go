@@ -34,9 +34,10 @@ func (s *Column) chainRoot(w *writer, column pipeline.Name) python.Expr {
 			if e = link.Value; isFrame(e) && link.Attr == string(column) {
 				return link
 			}
-			if !words.In(link.Attr, "str dt apply map") && !slices.ContainsFunc([]string{"", "str.", "dt."}, func(prefix string) bool {
-				return pipeline.Functions[prefix+link.Attr] != nil
-			}) {
+			if !words.In(link.Attr, "str dt apply map") &&
+				!slices.ContainsFunc([]string{"", "str.", "dt."}, func(prefix string) bool {
+					return pipeline.Functions[prefix+link.Attr] != nil
+				}) {
 				return nil
 			}
 		default:

@@ -44,7 +44,8 @@ func NewCount(doc *python.Document, at Place, stmt python.Stmt, code python.Expr
 }
 
 func countsVariable(code python.Expr) bool {
-	if call, ok := code.(*python.Call); ok && len(call.Args) == 1 && len(call.Keywords) == 0 && python.IsName(call.Func) {
+	if call, ok := code.(*python.Call); ok && len(call.Args) == 1 && len(call.Keywords) == 0 &&
+		python.IsName(call.Func) {
 		labels, ok := call.Args[0].(*python.Attribute)
 		return python.IsName(call.Args[0]) || ok && labels.Attr == "index" && python.IsName(labels.Value)
 	}

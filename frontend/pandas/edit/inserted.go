@@ -36,13 +36,15 @@ func (s *StatementSlot) inserted(w *writer, n *pipeline.Node) (line string, ok b
 // dropSpent lists the columns as a reader would, so that those which a setting comes to name stay.
 func (s *StatementSlot) dropSpent(w *writer, schema *pipeline.Schema, spent []pipeline.Name) (string, bool) {
 	printer := w.printer(s.At, s.Name, schema)
-	read := &ops.Read{Loads: schema, Columns: spent, Except: true}
+	// As with files that are only glimpsed, any setting may come to name one of the columns.
+	read := &ops.Read{Loads: schema, Columns: spent, Except: true, Glimpsed: true}
 	list, ok := (&Reader{At: s.At}).unusedList(w, printer, read)
 	start := s.Stmt.Range().Start
 	line := s.Name + " = " + s.Name + w.dropCall(list)
 	if len(w.Doc.Indent(start)+line) > maxLine && !w.ListsNames {
 		name := w.unusedName("spent")
-		line = w.wrappedAt(start, name+" = "+list) + w.Doc.Newline(start) + w.Doc.Indent(start) + s.Name + " = " + s.Name + w.dropCall(name)
+		newline := w.Doc.Newline(start) + w.Doc.Indent(start)
+		line = w.wrappedAt(start, name+" = "+list) + newline + s.Name + " = " + s.Name + w.dropCall(name)
 	}
 	return line, ok && printer.Err == nil && !w.blocksSeen
 }
