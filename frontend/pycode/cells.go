@@ -1,7 +1,7 @@
 package pycode
 
 // CellUse is a set of the ways in which a loop looks cells up.
-type CellUse uint8
+type CellUse uint16
 
 // The members of CellUse.
 const (
@@ -61,9 +61,10 @@ def row(i):
 `) + when(use&CellOfColumn != 0, when(!ofRow, "\n")+`
 @cache
 def column(name):
-	cells = Reader(lambda i: array(name)[place(i)], df[name].__getitem__)
-	cells.loc = Reader(cells._fast, df[name].loc.__getitem__)
-	cells.iloc = Reader(lambda i: array(name)[rows[i]], df[name].iloc.__getitem__)
+	series, values = df[name], array(name)
+	cells = Reader(lambda i: values[place(i)], series.__getitem__)
+	cells.loc = Reader(cells._fast, series.loc.__getitem__)
+	cells.iloc = Reader(lambda i: values[rows[i]], series.iloc.__getitem__)
 	return cells
 
 reader = Reader(column, df.__getitem__)`) + when(use&CellOfColumn == 0, `
@@ -85,8 +86,9 @@ return reader`,
 // Spread stands for column.apply(pd.Series). That infers a dtype for each item and then for each column, so the
 // constructor is the same only where the first changes no cell.
 var Spread = &Helper{
-	Name: "spread_items", Parameters: "column", Builtins: "type list tuple dict all set map len max str int float bool object",
-	Doc: "column.apply(pd.Series), all at once where that gives the same table.",
+	Name: "spread_items", Parameters: "column",
+	Builtins: "type list tuple dict all set map len max str int float bool object",
+	Doc:      "column.apply(pd.Series), all at once where that gives the same table.",
 	Body: `
 from numpy import nan
 

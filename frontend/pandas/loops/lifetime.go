@@ -17,7 +17,8 @@ type lifetime struct {
 	resets bool
 }
 
-// lifetimeOf finds when a scan is repeated, and why no index would hold that long. The work is "" if it is not repeated.
+// lifetimeOf finds when a scan is repeated, and why no index would hold that long.
+// The work is "" if it is not repeated.
 func (f *file) lifetimeOf(s *scan) (life lifetime, work ops.Work, why string) {
 	nest := f.sameTableLoops(s.code, s.table, s)
 	if len(nest) > 0 && f.turnsOf(nest) > fewTurns && f.keyVaries(s, nest[len(nest)-1]) {
@@ -82,6 +83,8 @@ func (f *file) steadyStatement(code python.Node, table python.Expr, s *scan) (st
 	switch name, isName := table.(*python.Name); {
 	case !f.takesLineAbove(start) || is[*python.FunctionDef](start):
 		return start, noRoom
+	case f.runsOutside(code, start):
+		return start, "it may run at any time, also after the table has changed"
 	case f.variesIn(table, runs):
 		return start, "the table may be replaced between two turns"
 	default:
@@ -119,9 +122,6 @@ func (f *file) lifetimeAcrossCalls(s *scan, def *python.FunctionDef) (life lifet
 		if len(nest) > 0 && f.turnsOf(nest) > fewTurns {
 			start, unsteady = f.steadyLoop(nest, table, s)
 			work = f.workOf(nest)
-		}
-		if f.runsOutside(call, start) {
-			unsteady = def.Name + " is also used on " + f.line(use) + ", and may run at any time"
 		}
 		if unsteady != "" {
 			why = unsteady
@@ -249,7 +249,8 @@ func (f *file) isOfOtherColumn(c change, table python.Expr, s *scan) bool {
 		other, ok := k.label()
 		picksKey := func(code python.Expr) bool { return code != nil && strings.Contains(f.text(code), other) }
 		return ok && other != label && (surelyFrame || !picksKey(c.object) && all(found, func(b binding) bool {
-			return b.source != nil && !picksKey(b.source) || b.value != nil && !picksKey(b.value) && !python.IsName(b.value)
+			return b.source != nil && !picksKey(b.source) ||
+				b.value != nil && !picksKey(b.value) && !python.IsName(b.value)
 		}))
 	})
 }

@@ -22,12 +22,17 @@ func (f *finder) index(node python.Node, over python.Expr) *Loop {
 		if attribute, ok := in.parent(read).(*python.Attribute); ok && frameAttributes[attribute.Attr] {
 			isFrame = true
 		}
-		if !node.Range().Contains(read.Span) || over.Range().Contains(read.Span) || f.claimed[read] || in.outlives(read, in.scopeOf(node)) {
+		if !node.Range().Contains(read.Span) || over.Range().Contains(read.Span) || f.claimed[read] ||
+			in.outlives(read, in.scopeOf(node)) {
 			continue
 		}
 		if use, first := f.lookUp(read, node); use != 0 {
-			loop.Use, loop.Frames, loop.LookUps = loop.Use|uint8(use), append(loop.Frames, read), append(loop.LookUps, first)
-			isFrame = isFrame || f.IsFrame(first)
+			loop.Use, loop.Frames, loop.LookUps = loop.Use|uint16(use), append(loop.Frames, read),
+				append(loop.LookUps, first)
+			// The length of a dict of lists is not that of its lists.
+			column, isSubscript := first.(*python.Subscript)
+			_, measuredWhole := in.parent(frame).(*python.Call)
+			isFrame = isFrame || f.IsFrame(first) || measuredWhole && isSubscript && isText(column.Index)
 		}
 	}
 	if loop.Frames == nil || !isFrame {
@@ -103,7 +108,7 @@ func (f *finder) lookUp(frame *python.Name, loop python.Node) (pycode.CellUse, p
 	in := f.main
 	switch user := in.parent(frame).(type) {
 	case *python.Subscript:
-		if user.Value == python.Expr(frame) && isText(user.Index) && in.readsCellOf(user, loop) {
+		if user.Value == python.Expr(frame) && in.mayNameColumn(user.Index) && in.readsCellOf(user, loop) {
 			return pycode.CellOfColumn, user
 		}
 	case *python.Attribute:
@@ -123,7 +128,8 @@ func (f *finder) lookUp(frame *python.Name, loop python.Node) (pycode.CellUse, p
 		}
 		if pair, ok := cell.Index.(*python.Tuple); ok && len(pair.Elts) == 2 && in.isRowNumber(pair.Elts[0], loop) {
 			_, isConstant := pair.Elts[1].(*python.Constant)
-			if isConstant || python.IsName(pair.Elts[1]) && use == pycode.CellByPosition || !in.namesNoColumn(pair.Elts[1]) {
+			if isConstant || python.IsName(pair.Elts[1]) && use == pycode.CellByPosition ||
+				!in.namesNoColumn(pair.Elts[1]) {
 				return use, cell
 			}
 		} else if words.In(user.Attr, "loc iloc") && in.isRowNumber(cell.Index, loop) {
@@ -133,6 +139,11 @@ func (f *finder) lookUp(frame *python.Name, loop python.Node) (pycode.CellUse, p
 		}
 	}
 	return 0, nil
+}
+
+// mayNameColumn reports whether a key is a text, or a variable that is not known to hold anything else.
+func (f *file) mayNameColumn(key python.Expr) bool {
+	return isText(key) || python.IsDotted(key) && !f.namesNoColumn(key)
 }
 
 // subscriptOf is the subscript that reads an item of some code, or nil.
@@ -168,9 +179,13 @@ func (f *finder) rowLookUps(row *python.Subscript, loop python.Node) pycode.Cell
 			return 0
 		}
 		scope := in.scopeOf(stmt)
-		reads := slices.DeleteFunc(in.reads(name.ID, scope), func(read *python.Name) bool { return !in.mayReach(stmt, read) })
+		reads := slices.DeleteFunc(in.reads(name.ID, scope), func(read *python.Name) bool {
+			return !in.mayReach(stmt, read)
+		})
 		// Its cells are fetched when asked for, so no code may ask after the loop, or in a later run of it.
-		if slices.ContainsFunc(reads, func(read *python.Name) bool { return !stmt.Contains(read.Span) || !in.hides(name, stmt, read) }) {
+		if slices.ContainsFunc(reads, func(read *python.Name) bool {
+			return !stmt.Contains(read.Span) || !in.hides(name, stmt, read)
+		}) {
 			return 0
 		}
 		check.variable(in, name.ID, scope, reads)
