@@ -102,6 +102,8 @@ type analyzer struct {
 	columnSetBy map[*interp.Statement]*pipeline.Node
 	// byAttribute and bySubscript count the two ways to write a column.
 	byAttribute, bySubscript int
+	// opened holds the path that each call of open was last given.
+	opened map[*python.Call]interp.Value
 	// workbooks holds the path of each open one.
 	workbooks map[interp.Value]interp.Value
 	// receivers holds the tables that each call of a method, and each subscript, was made on.
@@ -119,6 +121,7 @@ type analyzer struct {
 
 func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *analyzer {
 	return &analyzer{
+		opened:  map[*python.Call]interp.Value{},
 		Options: options, Tracker: tables.NewTracker(doc, plan), receivers: map[python.Node][]tables.View{},
 		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
 		workbooks: map[interp.Value]interp.Value{}, frameworks: frameworks.New(),

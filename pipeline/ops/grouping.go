@@ -59,7 +59,7 @@ func seeKeys(g *pipeline.Grouping, n *pipeline.Node, out pipeline.Required, requ
 func listsUnobserved(g *pipeline.Grouping, in *pipeline.Schema) bool {
 	return (g.Observed == nil || !*g.Observed) && slices.ContainsFunc(g.Keys, func(key pipeline.Name) bool {
 		t := in.Type(key)
-		return t.Kind == pipeline.Category || t.Kind == pipeline.Unknown && !t.Plain && t.Logic != pipeline.NaNLogic
+		return t.Kind == pipeline.Category || t.MayBeCategory() && t.Logic != pipeline.NaNLogic
 	})
 }
 

@@ -3,11 +3,15 @@ package rules
 // All lists the rules in the order in which they run.
 var All = []Rule{
 	deadColumns,
+	earlyCounts,
 	liftColumns,
 	pushdown,
 	deadColumns, // a column can die when a filter moves
+	limits,
 	unreadRows,
 	unusedColumns,
+	countedColumns,
+	spentColumns,
 	lenientDrops,
 	groupBuiltins,
 	groupParts,

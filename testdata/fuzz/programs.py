@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 
 import aimed
 import by_value
+import counts
 import projects
 import row_loops
 import settings
 import shapes
+import sources
 import structures
 import table_loops
 from draft import Draft, UnfitError
@@ -24,6 +26,7 @@ FOCUSES = (
     "rows",
     *"keys columns readers flow structures edits figures notebooks modules".split(),
     *"settings types uneven order labels options".split(),
+    *"counts sources".split(),
     *"repeats arithmetic".split(),
     "table-loops",
     *"decorators packages".split(),
@@ -31,7 +34,7 @@ FOCUSES = (
 DRIVER = "driver.py"
 LATER_CHANGES = ("constant", "setting", "argument", "column-list", "query-text")
 
-LIBRARIES = """argparse contextlib copy dataclasses datetime functools glob hashlib json math os re shutil
+LIBRARIES = """argparse contextlib copy dataclasses datetime functools glob hashlib json math os pickle re shutil
     sqlite3 statistics sys types unicodedata urllib.parse warnings""".split()
 IMPORTS = {
     **{rf"\b{library}\.": f"import {library}" for library in LIBRARIES},
@@ -114,6 +117,19 @@ FLOW_SHAPES: Shapes = {
     shapes.guarded: 2.5,
     shapes.watched: 6,
 }
+COUNT_SHAPES: Shapes = {
+    counts.logged_counts: 9,
+    counts.counts_in_loop: 1,
+    counts.first_rows: 3,
+    counts.spent_columns: 4,
+}
+SOURCE_SHAPES: Shapes = {
+    sources.found_files: 3,
+    sources.chunks: 3,
+    sources.pickled: 1,
+    sources.as_of: 2,
+    sources.stored_times: 2,
+}
 TABLE_LOOPS: Shapes = {
     table_loops.filter_per_key: 5,
     table_loops.look_up_per_row: 4,
@@ -126,6 +142,8 @@ ANY_SHAPE: Shapes = (
     | STRUCTURES
     | row_loops.SHAPES
     | AIMED_SHAPES
+    | COUNT_SHAPES
+    | SOURCE_SHAPES
     | {
         shapes.straight: 64,
         shapes.without_filter: 3,
@@ -158,6 +176,8 @@ FOCUSED_SHAPES: dict[str, Shapes] = {
     "rows": row_loops.SHAPES,
     "structures": STRUCTURES,
     "edits": AIMED_SHAPES,
+    "counts": COUNT_SHAPES,
+    "sources": SOURCE_SHAPES,
     "table-loops": TABLE_LOOPS,
     "settings": {shapes.straight: 3, aimed.reader_filter: 3, aimed.tested_type: 1, shapes.grouped_series: 1},
     "types": {aimed.tested_type: 4, aimed.row_of_numbers: 1},

@@ -49,6 +49,9 @@ func (s *Reader) keptNames(w *writer, printer *pycode.Printer, read *ops.Read) (
 	loads := read.Derive(nil)
 	for _, use := range s.At.Labels() {
 		isKept := func(name pipeline.Name) bool {
+			if read.Glimpsed && read.Except {
+				return !slices.Contains(read.Columns, name)
+			}
 			return loads.Has(name) || !read.Except && slices.Contains(read.Columns, name)
 		}
 		isUnused := func(name pipeline.Name) bool { return slices.Contains(read.Unused(), name) }
