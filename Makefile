@@ -8,7 +8,7 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 # Each environment lists what it wants in NAME.in, and what the tests ran with in NAME.txt.
 ENV ?= .env
 LIST ?= txt
-TEST_ENVS := pandas2 pandas30 pandas3 numexpr oldest-z3 verify
+TEST_ENVS := pandas2 pandas30 pandas3 numexpr oldest-z3 verify postgres
 
 export CGO_ENABLED := 0
 
@@ -17,7 +17,14 @@ export CGO_ENABLED := 0
 build:
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/magicpush ./cmd/magicpush
 
-env: $(TEST_ENVS:%=$(ENV)/%/ready)
+# The tests start a PostgreSQL server of their own. Where the machine has none, it comes from conda-forge.
+INITDB := $(firstword $(shell command -v initdb) $(wildcard /usr/lib/postgresql/*/bin/initdb) $(ENV)/postgres/server/bin/initdb)
+
+env: $(TEST_ENVS:%=$(ENV)/%/ready) $(INITDB)
+
+$(ENV)/postgres/server/bin/initdb: | $(ENV)/postgres/ready
+	@command -v micromamba >/dev/null || { echo "The tests need PostgreSQL 14 or later: install it, or micromamba."; exit 1; }
+	micromamba create --quiet --yes --prefix "$(abspath $(ENV))/postgres/server" --channel conda-forge postgresql
 
 # -count=1, because Go's test cache cannot see what Python and Z3 read.
 test: build env

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
+	"magicpush/frontend/catalog"
 	"magicpush/frontend/pandas"
 	"magicpush/internal/fileset"
 	"magicpush/internal/schemas"
@@ -12,24 +15,34 @@ import (
 )
 
 func init() {
-	var check bool
+	var check, connect bool
+	var python string
 	command := &cobra.Command{
 		Use:   "schema [PATH...]",
 		Short: "Record the columns of the scripts' data in magicpush.yaml",
 		Long: `Schema records the column names and kinds that the scripts' readers load, so that a machine without
 the data makes the same rewrites. It stores no cell values, and keeps your comments.
 
+With --connect it runs the statements that a script's connection settings depend on, and has PostgreSQL
+plan each query in a read-only transaction. It stores no credential.
+
 Exit status: 0, or 1 if --check finds drift, or 2 on an error.`,
 		Example: `  magicpush schema
+  magicpush schema --connect
   magicpush schema --check jobs/`,
 		ValidArgsFunction: completeScripts,
-		RunE:              func(_ *cobra.Command, paths []string) error { return runSchema(orHere(paths), check) },
+		RunE: func(_ *cobra.Command, paths []string) error {
+
+			return runSchema(orHere(paths), check, connect, python)
+		},
 	}
 	command.Flags().BoolVar(&check, "check", false, "write nothing, and report where the data differs from the file")
+	command.Flags().BoolVar(&connect, "connect", false, "also ask PostgreSQL, over each script's own connection settings")
+	command.Flags().StringVar(&python, "python", "", "compute those settings with `PROGRAM` (default python3 or python on PATH)")
 	root.AddCommand(command)
 }
 
-func runSchema(paths []string, check bool) error {
+func runSchema(paths []string, check, connect bool, python string) error {
 	type described struct {
 		path  string
 		found schemas.Found
@@ -42,6 +55,14 @@ func runSchema(paths []string, check bool) error {
 			return described{}, err
 		}
 		found, notes := schemas.Of(script)
+		if connect {
+			entries, more := schemas.Connect(script, python)
+			found.Entries, notes = append(found.Entries, entries...), append(notes, more...)
+		} else if slices.ContainsFunc(script.Sources, func(source session.Source) bool {
+			return source.Format == catalog.PostgreSQL && !source.Declared
+		}) {
+			notes = append(notes, pandas.Note{Text: "if its database is PostgreSQL, --connect records the queries' columns"})
+		}
 		return described{path, found, notes}, nil
 	})
 	if err != nil {

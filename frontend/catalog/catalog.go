@@ -25,6 +25,8 @@ const (
 	Feather Format = "feather"
 	Excel   Format = "excel"
 	SQLite  Format = "sqlite"
+	// PostgreSQL is described by magicpush.yaml alone. The Path of such a source is the script.
+	PostgreSQL Format = "postgresql"
 )
 
 // Source is one reader call: a file and the options that decide its columns.
@@ -32,8 +34,10 @@ type Source struct {
 	Format Format
 	// Path is a local file, a Parquet folder or a URL, as the script spells it.
 	Path string
-	// Query is the SELECT statement, for SQLite.
+	// Query is the SELECT statement, for a database.
 	Query string
+	// Opener is set for PostgreSQL.
+	Opener Opener
 	// Options holds the call's other keyword arguments by their pandas names. A value is nil,
 	// bool, int64, float64, string, []any, map[string]any or Unknown. The front end applies usecols,
 	// columns, index_col, dtype, converters, parse_dates and dtype_backend itself, and leaves them out.
@@ -54,6 +58,8 @@ type Column struct {
 	// "bool", "Int64", "boolean", "string", "category", "datetime64[us]", "int64[pyarrow]", and
 	// "str" for plain text. It is empty for a kind that comes from a sample.
 	Dtype string
+	// Type is PostgreSQL's name of the column's type.
+	Type string
 	// Zone is the time zone of a Time column.
 	Zone string
 	// FineTimes marks sampled text that holds times with a UTC offset or with more than six decimals.
@@ -92,6 +98,8 @@ type Table struct {
 	Unfilterable string
 	// Strict is set when SQLite enforces the declared types of all columns.
 	Strict bool
+	// Plain is set when PostgreSQL only scans, joins and sorts, so that another plan gives the same rows.
+	Plain bool
 }
 
 // ErrMissing reports a source that is not on this machine. Any other error is an unreadable file.
@@ -106,7 +114,10 @@ var describers = map[Format]func(Source) (*Table, error){
 }
 
 // Known reports whether the catalog reads the format.
-func (f Format) Known() bool { return describers[f] != nil }
+func (f Format) Known() bool { return describers[f] != nil || f == PostgreSQL }
+
+// IsSQL reports whether the format is a database.
+func (f Format) IsSQL() bool { return f == SQLite || f == PostgreSQL }
 
 // IsURL reports whether pandas would fetch the path instead of opening it.
 func IsURL(path string) bool { return strings.Contains(path, "://") }
@@ -116,7 +127,7 @@ func Describe(source Source) (table *Table, err error) {
 	if !source.Format.Known() {
 		return nil, fmt.Errorf("%q is not a known format", source.Format)
 	}
-	if IsURL(source.Path) {
+	if IsURL(source.Path) || source.Format == PostgreSQL {
 		return nil, ErrMissing
 	}
 	// The binary decoders follow offsets that the file supplies.

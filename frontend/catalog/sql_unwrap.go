@@ -18,15 +18,26 @@ var (
 // Unwrap returns the call as it was before a rewrite wrapped its query, and the columns that the wrapper
 // selects, which are nil for all. What is known of that call then describes this one, even without the data.
 func (s Source) Unwrap() (inner Source, selected []string, wrapped bool) {
+	if s.Format == PostgreSQL {
+		query, list, wrapped := unwrapPostgres(s.Query)
+		if wrapped {
+			s.Query = BareQuery(query)
+		}
+		return s, namesInList(list), wrapped
+	}
 	parts := wrapper.FindStringSubmatch(s.Query)
 	if parts == nil || hasAny(sqlWords(parts[3]), "SELECT", "VALUES", "GROUP", "HAVING", ";") {
 		return s, nil, false
 	}
-	for _, quoted := range quotedNames.FindAllString(parts[2], -1) {
-		selected = append(selected, strings.ReplaceAll(quoted[1:len(quoted)-1], `""`, `"`))
-	}
 	s.Query = parts[1]
-	return s, selected, true
+	return s, namesInList(parts[2]), true
+}
+
+func namesInList(list string) (names []string) {
+	for _, quoted := range quotedNames.FindAllString(list, -1) {
+		names = append(names, strings.ReplaceAll(quoted[1:len(quoted)-1], `""`, `"`))
+	}
+	return names
 }
 
 // Select returns a copy with the named columns, or with all for nil. It is nil if one is missing.

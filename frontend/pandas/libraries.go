@@ -82,6 +82,8 @@ func (an *analyzer) callByName(name string, c *interp.Call) (result interp.Value
 		return &interp.Unknown{Tame: true}
 	case root == "pandas":
 		result = an.callPandas(rest, c)
+	case words.In(root, "sqlalchemy psycopg psycopg2"):
+		return an.callServerLibrary(name, c)
 	case root == "numpy":
 		result = an.callNumpy(rest, c)
 	default:

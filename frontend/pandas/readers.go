@@ -32,10 +32,13 @@ func (an *analyzer) read(function string, c *interp.Call) interp.Value {
 	if an.Py.Callback() != nil {
 		an.Py.NoteEffect() // the file may change between two calls
 	}
-	if strings.HasPrefix(function, "read_sql") && !slices.ContainsFunc(c.Values(), func(v interp.Value) bool { _, ok := v.(*interp.Connection); return ok }) {
+	r, err := reader.NewCall(function, args)
+	server, described := an.serverCall(function, args, c)
+	if server != nil {
+		r, err = server, nil
+	} else if strings.HasPrefix(function, "read_sql") && !slices.ContainsFunc(c.Values(), interp.IsDatabaseFile) {
 		an.Py.ExposeNamed(c.Values(), function)
 	}
-	r, err := reader.NewCall(function, args)
 	if err != nil || len(c.Spread) > 0 {
 		if err != nil && r != nil {
 			an.note(function + " keeps all its columns: " + err.Error())
@@ -50,8 +53,11 @@ func (an *analyzer) read(function string, c *interp.Call) interp.Value {
 	if choose := c.Keyword("usecols"); interp.IsCallable(choose) {
 		r.Keeps = func(name pipeline.Name) (bool, bool) { return an.keepsColumn(choose, name) }
 	}
-	read := r.Step(an.described(r))
-	if read.Knows = an.Here().Knows; whole {
+	if server == nil {
+		described = an.described(r)
+	}
+	read := r.Step(described)
+	if read.Knows = an.Here().Knows; whole && server == nil && !r.InText() {
 		read.Args = args
 	} else {
 		an.Py.Gap("only the running script knows an argument of " + function)
@@ -79,7 +85,12 @@ func (an *analyzer) readerArgument(name string, v interp.Value) *pipeline.Expr {
 	collection := pipeline.Expr{Form: pipeline.Collection, PyTypes: pipeline.PyOther}
 	var parts []interp.Value
 	switch v := v.(type) {
-	case *interp.Connection, interp.WorkingPath:
+	case *interp.Connection:
+		if v.Server == nil {
+			return (&tables.ArgumentWriter{Tracker: an.Tracker}).Value(v, 0)
+		}
+		an.Py.NoteUnknownCode()
+	case interp.WorkingPath:
 		return (&tables.ArgumentWriter{Tracker: an.Tracker}).Value(v, 0)
 	case *tables.Table:
 		if name == "filters" {
@@ -126,10 +137,11 @@ func (an *analyzer) described(r *reader.Call) *catalog.Table {
 	if ok && (r.Format == catalog.Parquet || r.Format == catalog.Feather) && an.Py.MayHaveWritten(source.Path) {
 		r.Unreadable = "the script writes this file, perhaps with two levels of column names"
 	}
-	if !ok || source.Path == "" || an.Py.MayBeUnpacked(source.Path) || an.Py.MayHaveWritten(source.Path) {
+	isFile := r.Format != catalog.PostgreSQL
+	if !ok || source.Path == "" || isFile && (an.Py.MayBeUnpacked(source.Path) || an.Py.MayHaveWritten(source.Path)) {
 		return nil
 	}
-	if an.Py.MayHaveMoved() && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
+	if isFile && an.Py.MayHaveMoved() && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
 		return nil
 	}
 	described, err := an.Surroundings.Describe(source)

@@ -23,7 +23,7 @@ var layers = []string{
 	"search/rules frontend/pandas/rowloops frontend/pandas/edit",
 	"search frontend/pandas/tables",
 	"frontend/pandas",
-	"frontend/plan internal/config internal/counterexample internal/emit internal/plantest",
+	"frontend/plan internal/config internal/counterexample internal/emit internal/plantest internal/postgres",
 	"internal/session",
 	"internal/engine internal/fileset internal/report internal/schemas internal/verify",
 	"internal/explain",

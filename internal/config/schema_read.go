@@ -30,7 +30,7 @@ func (p *parser) entry(node *yaml.Node) Entry {
 	var source catalog.Source
 	if format := valueOf(node, "format"); format != nil {
 		if source.Format = catalog.Format(p.text(format)); !source.Format.Known() {
-			p.fail(format, "unknown format %q; choose from csv, excel, feather, parquet, sqlite", source.Format)
+			p.fail(format, "unknown format %q; choose from csv, excel, feather, parquet, postgresql, sqlite", source.Format)
 		}
 	}
 	var entry Entry
@@ -74,6 +74,7 @@ func (p *parser) table(node *yaml.Node, format catalog.Format, known handlers) *
 	known["rows"] = func(rows *yaml.Node) { table.Rows = p.count(rows) }
 	known["irregular"] = p.textInto(&table.Irregular)
 	known["unfilterable"] = p.textInto(&table.Unfilterable)
+	known["plain"] = p.flagInto(&table.Plain)
 	known["strict"] = p.flagInto(&table.Strict)
 	p.fields(node, known)
 	if columns := valueOf(node, "columns"); columns == nil || columns.ShortTag() == "!!null" {
@@ -111,6 +112,7 @@ func (p *parser) column(node *yaml.Node, format catalog.Format, known handlers) 
 		known["kind"] = func(kind *yaml.Node) { column.Kind = p.kind(kind) }
 		known["element"] = func(kind *yaml.Node) { column.Element = p.kind(kind) }
 		known["dtype"] = p.textInto(&column.Dtype)
+		known["type"] = p.textInto(&column.Type)
 		known["field"] = p.textInto(&column.Field)
 		known["zone"] = p.textInto(&column.Zone)
 		known["fine_times"] = p.flagInto(&column.FineTimes)

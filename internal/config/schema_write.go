@@ -35,6 +35,7 @@ func entryNode(configPath string, entry Entry) *yaml.Node {
 	}
 	putSet(node, "rows", table.Rows)
 	putSet(node, "strict", table.Strict)
+	putSet(node, "plain", table.Plain)
 	putSet(node, "irregular", table.Irregular)
 	putSet(node, "unfilterable", table.Unfilterable)
 	putSet(node, "range_name", table.RangeName)
@@ -83,6 +84,7 @@ func detailsNode(column catalog.Column, format catalog.Format) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
 	putSet(node, "kind", column.Kind.String())
 	putSet(node, "dtype", column.Dtype)
+	putSet(node, "type", column.Type)
 	putSet(node, "field", column.Field)
 	putSet(node, "zone", column.Zone)
 	if column.Element != pipeline.Unknown {

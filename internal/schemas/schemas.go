@@ -37,7 +37,7 @@ func Of(script *session.Script) (found Found, notes []pandas.Note) {
 		switch missing := errors.Is(source.Err, catalog.ErrMissing); {
 		case source.Err == nil:
 			found.Entries = append(found.Entries, entry)
-		case missing && source.Declared:
+		case missing && source.Declared, source.Format == catalog.PostgreSQL:
 		case catalog.IsURL(source.Path):
 			notes = append(notes, pandas.Note{Text: "a URL is never fetched; write its columns into " + config.FileName})
 		default:
@@ -93,10 +93,13 @@ func Group(all []Found) (groups []Found) {
 // Name is the file's path for messages.
 func (f Found) Name() string { return session.Relative(f.Config.Path) }
 
-// Sources counts the distinct data files.
+// Sources counts the distinct data files, and queries to a server.
 func (f Found) Sources() int {
 	paths := map[string]bool{}
 	for _, entry := range f.Entries {
+		if entry.Source.Format == catalog.PostgreSQL {
+			entry.Source.Path += entry.Source.Query
+		}
 		paths[entry.Source.Path] = true
 	}
 	return len(paths)

@@ -41,6 +41,9 @@ func (s *surroundings) Describe(source catalog.Source) (*catalog.Table, error) {
 		if found := s.find(inner); len(found) == 1 && found[0].Table.Select(selected) != nil {
 			s.remember(found)
 			return found[0].Table.Select(selected), nil
+		} else if source.Format == catalog.PostgreSQL {
+			s.remember(found) // for `schema --connect`
+			return nil, nil
 		}
 	}
 	found := s.find(source)
@@ -112,6 +115,9 @@ func sameColumns(a, b *catalog.Table) bool {
 func (s *surroundings) candidates(source catalog.Source) []string {
 	if catalog.IsURL(source.Path) {
 		return []string{source.Path}
+	}
+	if source.Format == catalog.PostgreSQL {
+		return []string{filepath.Join(s.folder, filepath.Base(s.script.Path))}
 	}
 	spellings := []string{source.Path}
 	// Where no file has such a name, only Windows can run the script, and there a backslash is a separator.

@@ -63,6 +63,28 @@ func PythonWithLibraries(t testing.TB) string {
 	return installed(t, "MAGICPUSH_TEST_PYTHON_LIBRARIES", InEnv("verify/bin/python"))
 }
 
+// PythonWithDrivers returns a Python that has SQLAlchemy, psycopg2 and psycopg.
+func PythonWithDrivers(t testing.TB) string {
+	t.Helper()
+	return installed(t, "MAGICPUSH_TEST_PYTHON_DRIVERS", InEnv("postgres/bin/python"))
+}
+
+// PostgreSQL returns the folder of the server's programs.
+func PostgreSQL(t testing.TB) string {
+	t.Helper()
+	initdb := InEnv("postgres/server/bin/initdb")
+	if onPath, err := exec.LookPath("initdb"); err == nil {
+		initdb = onPath
+	} else if debians, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); debians != nil {
+		initdb = debians[len(debians)-1]
+	}
+	initdb, err := filepath.EvalSymlinks(installed(t, "MAGICPUSH_TEST_INITDB", initdb))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Dir(initdb)
+}
+
 // Z3 returns the newest Z3.
 func Z3(t testing.TB) string {
 	t.Helper()

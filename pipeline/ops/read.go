@@ -16,6 +16,8 @@ type Stored struct {
 	Narrow bool
 	// Compared is the kind that the reader sees, which for a category is that of its values.
 	Compared pipeline.Kind
+	// Witnessed is set when the rows that a Server adds keep the dtype, and Coerced when a time may load as NaT.
+	Witnessed, Coerced bool
 }
 
 // Read loads a table.
@@ -50,6 +52,8 @@ type Read struct {
 	Skipped, Validated []pipeline.Name
 	// Repeats gives, for a column such as "a.1", the one whose dtype it may take.
 	Repeats map[pipeline.Name]pipeline.Name
+	// Server is set for PostgreSQL.
+	Server *Server
 	// Described is the front end's note of what the source holds, or nil.
 	Described any
 	// Knows is as in Slot.
@@ -62,6 +66,8 @@ type Read struct {
 	MayLack bool
 	// Unchecked is set when the list is given to a reader which ChecksLines.
 	Unchecked bool
+	// AnyOrder is set when a Server may give the rows in another order.
+	AnyOrder bool
 	// Filter is the rows to load, or nil for all.
 	Filter *pipeline.Expr
 }
@@ -75,7 +81,9 @@ func (r *Read) Exprs() []*pipeline.Expr { return append(valuesOf(r.Args), presen
 func (*Read) Cost() int { return pipeline.CostText }
 
 // SQL reports whether the source is a database.
-func (r *Read) SQL() bool { return r.Function == "read_sql" || r.Function == "read_sql_query" }
+func (r *Read) SQL() bool {
+	return r.Function == "read_sql" || r.Function == "read_sql_query" || r.Server != nil
+}
 
 func (r *Read) Derive([]*pipeline.Schema) *pipeline.Schema {
 	out := r.Loads.Clone()
@@ -97,6 +105,9 @@ func (r *Read) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazar
 		hazards = renumbers(out, "a filter in the reader")
 	}
 	hazards = append(hazards, LevelHazards(n, out)...)
+	if r.Server != nil {
+		return append(hazards, r.serverHazards(out)...)
+	}
 	for _, column := range r.Loads.Columns {
 		var disturbs pipeline.Use
 		var repair *pipeline.Repair

@@ -32,6 +32,9 @@ func (r *Read) Test(literal *pipeline.Expr) *pipeline.Expr {
 	if test.Form != pipeline.Call || test.Args[0].Form != pipeline.ColumnRef {
 		return pipeline.True
 	}
+	if r.Server != nil {
+		return r.serverTest(test, negated)
+	}
 	column := test.Args[0]
 	stored, t := r.Stored[pipeline.Name(column.Name)], r.Loads.Type(pipeline.Name(column.Name))
 	if !stored.Filterable {

@@ -47,7 +47,7 @@ func (pl *placer) filterReader(n *pipeline.Node, read *ops.Read) *pipeline.Expr 
 		return map[bool]int{true: 1}[a.Mask.Has(pipeline.Members)] - map[bool]int{true: 1}[b.Mask.Has(pipeline.Members)]
 	})
 	for _, c := range rows {
-		if !pl.wanted(ReaderFilter, c) || pl.Skips(ReaderFilter, n) || c.KeyOnly && !nulls.Equal(pipeline.False) {
+		if !pl.wanted(ReaderFilter, c) || pl.Skips(ReaderFilter, n) || c.KeyOnly && (!nulls.Equal(pipeline.False) || read.Server != nil) {
 			continue
 		}
 		named := pl.nameable(n, c, read.Knows)

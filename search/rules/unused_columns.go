@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -60,6 +61,7 @@ func pruneReader(a *Analysis, n *pipeline.Node, read *ops.Read, required pipelin
 	pruned := *read
 	// In pandas 3.1, a skipped column is not decoded, and the script may be waiting for that error.
 	pruned.CanSkip = read.CanSkip && !n.Guarded
+	pruned.AnyOrder = read.Server != nil && read.Server.Plain && required.Order == nil && !mayHeedFirstRows(a.Plan)
 	required = required.Clone()
 	required.Require(0, n, read.Keeps...)
 	if pruned.Unchecked = mayList(a.Options, n, read); read.ChecksLines && !pruned.Unchecked {
@@ -112,6 +114,21 @@ func pruneReader(a *Analysis, n *pipeline.Node, read *ops.Read, required pipelin
 		stop.Why = "a shorter list of columns cannot be written into this call"
 	}
 	a.Stop(UnusedColumns, stop)
+}
+
+// mayHeedFirstRows reports whether a step may infer a format or a dtype from the rows that come first.
+func mayHeedFirstRows(plan *pipeline.Plan) bool {
+	return slices.ContainsFunc(plan.Nodes, func(n *pipeline.Node) bool {
+		if read, ok := n.Op.(*ops.Read); ok {
+			return read.Server != nil && len(read.Keeps) > 0
+		}
+		return slices.ContainsFunc(n.Op.Exprs(), func(e *pipeline.Expr) bool {
+			return e.Has(pipeline.Apply) || e.Any(func(part *pipeline.Expr) bool {
+				dtype := part.Is("astype") && len(part.Args) > 1 && strings.HasPrefix(pipeline.DtypeOf(part.Args[1]), "datetime")
+				return dtype || strings.HasSuffix(part.Name, "to_datetime")
+			})
+		})
+	})
 }
 
 // mayList reports whether a reader that checks its lines may be given a list of columns.

@@ -70,7 +70,10 @@ func (s *Reader) edits(w *writer, _, after *pipeline.Node) (edits []python.Edit,
 	if read.Columns == nil && read.Filter == nil {
 		return nil, true
 	}
-	if read.SQL() {
+	if read.Server != nil && (!s.Reader.OfTable() || read.Filter != nil || !read.AnyOrder) {
+		return s.wrapServerQuery(w, read)
+	}
+	if read.SQL() && read.Server == nil {
 		return s.wrapQuery(w, read)
 	}
 	printer := w.printer(s.At, "", read.Loads)

@@ -13,6 +13,9 @@ import (
 
 func (s *Reader) columns(w *writer, printer *pycode.Printer, read *ops.Read) (string, bool) {
 	names, c := slices.Concat(read.IndexColumns, read.Columns), w.loopVariable()
+	if read.Server != nil {
+		names = read.Columns // read_sql_table adds the index itself
+	}
 	numbered := slices.ContainsFunc(names, func(name pipeline.Name) bool { return !name.IsText() })
 	// In a list an int counts columns. Only Excel's reader hands a function the int labels themselves.
 	tested := !numbered || s.Reader.Format == catalog.Excel && !s.Reader.Headerless()

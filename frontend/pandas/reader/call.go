@@ -42,6 +42,7 @@ type Call struct {
 	Keeps func(pipeline.Name) (kept, known bool)
 	// Unreadable says why the source could not be described.
 	Unreadable string
+	opener     catalog.Opener
 }
 
 // NewCall matches arguments to parameters. With an error it returns the call only if that gives one table.
@@ -50,6 +51,10 @@ func NewCall(function string, args []pipeline.Parameter) (*Call, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s is not a reader that magicpush knows", function)
 	}
+	return newCall(function, kind, args)
+}
+
+func newCall(function string, kind Kind, args []pipeline.Parameter) (*Call, error) {
 	r := &Call{Kind: kind, function: function, Args: map[string]*pipeline.Expr{}}
 	for i, arg := range args {
 		if arg.Name == "" && i >= len(kind.Ordered) {
@@ -94,6 +99,9 @@ var appliedHere = words.Of("usecols columns index_col dtype converters parse_dat
 
 // Source is what the catalog needs, if the path is known.
 func (r *Call) Source() (catalog.Source, bool) {
+	if r.Format == catalog.PostgreSQL {
+		return r.serverSource()
+	}
 	source := catalog.Source{Format: r.Format, Options: map[string]any{}}
 	location := r.Args[r.Ordered[0]]
 	ok := true
@@ -171,8 +179,8 @@ func (r *Call) Step(described *catalog.Table) *ops.Read {
 	case r.Given("on_bad_lines") && !scalar.Is(r.Args["on_bad_lines"], "error") && !read.ChecksLines:
 		l.keepsAll("with on_bad_lines, a reader that skips columns keeps the lines that have too many fields")
 	case read.SQL() && described == nil:
-		l.keepsAll("only the queries of a SQLite file that is here are edited")
-	case read.SQL() && strings.HasPrefix(query, catalog.SQLMark):
+		l.keepsAll("its columns are unknown: that takes a SQLite file that is here, or `magicpush schema --connect`")
+	case r.Format == catalog.SQLite && strings.HasPrefix(query, catalog.SQLMark):
 		l.keepsAll("its query is wrapped already")
 	case r.Format == catalog.Parquet && !r.usesEngine("pyarrow auto"), r.Format == catalog.CSV && !r.usesEngine("c python") && described == nil:
 		l.keepsAll("magicpush does not know how this engine selects")

@@ -47,7 +47,7 @@ func (l *loader) start() {
 		l.schema.Open = true
 		if l.Format == catalog.CSV {
 			l.schema.Rest = sampled(pipeline.Unknown)
-		} else if !text && l.Format != catalog.SQLite {
+		} else if !text && !l.Format.IsSQL() {
 			l.schema.Index = nil
 		}
 		return
@@ -87,6 +87,7 @@ func (l *loader) start() {
 
 func (l *loader) load() {
 	l.start()
+	followed := true
 	for _, step := range []struct {
 		parameter string
 		apply     func(*pipeline.Expr) bool
@@ -96,8 +97,12 @@ func (l *loader) load() {
 	} {
 		if l.Given(step.parameter) && !step.apply(l.Args[step.parameter]) {
 			l.giveUp(step.parameter)
+			followed = false
 			break
 		}
+	}
+	if l.Format == catalog.PostgreSQL && followed {
+		l.server()
 	}
 	if missing := l.Args["na_values"]; missing != nil && missing.Name == "dict" {
 		for pair := range slices.Chunk(missing.Args, 2) {
@@ -188,7 +193,7 @@ func (l *loader) setType(name pipeline.Name, t pipeline.Type) {
 
 func (l *loader) backend(e *pipeline.Expr) bool {
 	l.retype(func(name pipeline.Name, t pipeline.Type) pipeline.Type {
-		if stored, ok := l.read.Stored[name]; ok && l.Format != catalog.SQLite {
+		if stored, ok := l.read.Stored[name]; ok && !l.Format.IsSQL() {
 			stored.Drifts = stored.Drifts && t.Kind == pipeline.List
 			if l.read.Stored[name] = stored; stored.Compared == pipeline.Int && t.Kind == pipeline.Number {
 				t.Kind = pipeline.Int
@@ -261,14 +266,14 @@ func (l *loader) dtypes(e *pipeline.Expr) bool {
 		if t.Kind == pipeline.Category {
 			t.Element = pipeline.Unknown
 		}
-		if l.Format == catalog.SQLite {
+		if l.Format.IsSQL() {
 			l.read.NoFiltering = "it converts its columns"
 		}
 		return t
 	}
 	if e.Form != pipeline.Collection {
 		l.retype(func(pipeline.Name, pipeline.Type) pipeline.Type { return typeOf(e) })
-		if e.Form == pipeline.Variable && l.Format == catalog.SQLite {
+		if e.Form == pipeline.Variable && l.Format.IsSQL() {
 			l.keepsAll("its dtype argument may name any column")
 		}
 		return true
@@ -281,7 +286,7 @@ func (l *loader) dtypes(e *pipeline.Expr) bool {
 		if !name.IsText() {
 			l.keepsColumns("its dtype argument counts columns")
 		}
-		if l.setType(name, typeOf(pair[1])); l.Format == catalog.SQLite {
+		if l.setType(name, typeOf(pair[1])); l.Format.IsSQL() {
 			l.read.Keeps = append(l.read.Keeps, name)
 		}
 	}

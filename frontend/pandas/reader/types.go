@@ -42,13 +42,16 @@ func typeOfColumn(column catalog.Column, format catalog.Format) pipeline.Type {
 		t.Dtype, t.NotNull, t.MayBeObjects = "", false, column.Kind == pipeline.Unknown
 	}
 	t.Zone, t.Element, t.FineTimes = column.Zone, column.Element, column.FineTimes
-	t.Guessed = format == catalog.SQLite && t.Kind.Numeric() // no rows, or nulls alone, give objects
+	t.Guessed = format.IsSQL() && t.Kind.Numeric() // no rows, or nulls alone, give objects
+	if format == catalog.PostgreSQL && (t.Kind == pipeline.Time || t.Kind == pipeline.Bool) {
+		t.Guessed, t.MayBeObjects = true, true
+	}
 	switch {
 	case column.Required && t.Kind != pipeline.Float:
 		t.NotNull = true
 	case column.Drifts && t.Kind == pipeline.Bool:
 		t.Dtype, t.NotNull = "", false
-	case column.Drifts || t.NotNull && format == catalog.SQLite:
+	case column.Drifts || t.NotNull && format.IsSQL():
 		t = t.Padded()
 	}
 	return t

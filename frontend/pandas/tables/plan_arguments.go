@@ -57,6 +57,10 @@ func (p *ArgumentWriter) Value(v interp.Value, depth int) *pipeline.Expr {
 	case interp.WorkingPath:
 		return pipeline.Const(path.Clean(string(v)))
 	case *interp.Connection:
+		if v.Server != nil {
+			p.runsCode = true
+			break
+		}
 		return pipeline.New(pipeline.Expr{Form: pipeline.Scalar, Name: "sqlite3.connect", Args: []*pipeline.Expr{pipeline.Const(v.Path)}, PyTypes: pipeline.PyOther})
 	case *interp.SliceValue:
 		collection.Form, collection.Name, parts = pipeline.Scalar, "builtins.slice", p.Py.Parts(v)

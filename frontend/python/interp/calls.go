@@ -162,10 +162,14 @@ func (in *Interpreter) callMethod(m *Method, c *Call) Value {
 			return result
 		}
 	case *Connection:
-		if m.Name != "close" && m.Name != "commit" {
+		if receiver.Server != nil && (m.Name == "connect" || m.Name == "begin") && len(c.Values()) == 0 {
+			in.CallUnknown("."+m.Name, c)
+			return receiver
+		}
+		if m.Name != "close" && m.Name != "commit" && m.Name != "dispose" {
 			in.NoteWritten(receiver)
 		}
-		if m.Name == "close" {
+		if m.Name == "close" || m.Name == "dispose" {
 			return scalar.None
 		}
 	}

@@ -188,6 +188,9 @@ func (in *Interpreter) MayExit() { in.stretch++ }
 func (in *Interpreter) CallUnknown(name string, c *Call) Value {
 	for _, v := range c.Values() {
 		in.Escape(v, name)
+		if connection, ok := v.(*Connection); ok && connection.Server != nil {
+			in.NoteWritten(v) // the code may make a table, or set the search path
+		}
 	}
 	in.ExposeNamed(c.Values(), name)
 	in.RunUnknown(name)

@@ -49,8 +49,18 @@ type FilePath string
 // WorkingPath is a path under the working directory. It can be opened, but its text is not known.
 type WorkingPath string
 
-// Connection is an open SQLite database.
-type Connection struct{ Path string }
+// Connection is an open SQLite database or, with Server, an engine or a connection of another library.
+type Connection struct {
+	Path string
+	// Server is the host's note of where it was opened.
+	Server any
+}
+
+// IsDatabaseFile reports whether a value is an open SQLite database.
+func IsDatabaseFile(v Value) bool {
+	connection, ok := v.(*Connection)
+	return ok && connection.Server == nil
+}
 
 // Unknown is an object that nothing is known of.
 type Unknown struct {
