@@ -29,6 +29,8 @@ const (
 	Display
 	// JustRows is an output of nothing but the rows, so that the user can let their order or labels change.
 	JustRows
+	// Remote is a source that loads each row at such a cost that any table's keys are worth sending to it.
+	Remote
 
 	// NeverRaises on any input.
 	NeverRaises

@@ -28,7 +28,7 @@ const (
 )
 
 // harmlessCode is code up to its first comment or literal, but for the name of an environment variable.
-var harmlessCode = regexp.MustCompile(`^(?:(?:environ\[|environ\.get\(|getenv\()["']\w+["']|[A-Za-z_][A-Za-z_]*?\d*|[^\w"'#])*`)
+var harmlessCode = regexp.MustCompile(`^(?:(?:environ\[|environ\.get\(|getenv\()["']\w+["']|[A-Za-z_]\d*|[^\w"'#])*`)
 
 // Label tells a script's connections apart. It holds no literal, since any may be a credential.
 func (o Opener) Label() string {

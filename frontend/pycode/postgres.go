@@ -98,13 +98,13 @@ func (w PostgresWrapper) list(start string, items []string, end string) []string
 // dtypePatterns are expressions whose distinct values decide the dtype of a column.
 func dtypePatterns(column catalog.Column) []string {
 	// Outside the range of nanoseconds, pandas 2 loads times as objects.
-	const inRange = " BETWEEN '1677-09-21 00:12:43.145225' AND '2262-04-11 23:47:16.854775'"
+	const inRange = "%s BETWEEN '1677-09-21 00:12:43.145225%s' AND '2262-04-11 23:47:16.854775%[2]s'"
 	name := sqlName(pipeline.Name(column.Name))
 	switch column.Type {
 	case "timestamp":
-		return []string{name + inRange}
+		return []string{fmt.Sprintf(inRange, name, "")}
 	case "timestamptz": // and so it does where their offsets differ
-		return []string{operand(column) + inRange, "extract(timezone FROM " + name + ")"}
+		return []string{fmt.Sprintf(inRange, name, "Z"), "extract(timezone FROM " + name + ")"}
 	case "numeric", "numeric(p)":
 		return []string{name + " = 'NaN'"}
 	}
@@ -137,6 +137,9 @@ func (w PostgresWrapper) mask(e *pipeline.Expr) string {
 		}
 		return "(" + strings.Join(parts, map[string]string{"&": " AND ", "|": "\n    OR "}[e.Name]) + ")"
 	}
+	if name, ok := ops.LargeTest(e); ok {
+		return "abs(CAST(" + sqlName(name) + " AS float8)) >= 2^53"
+	}
 	test, negated := pipeline.Atom(e)
 	name := pipeline.Name(test.Args[0].Name)
 	columns := w.Read.Described.(*catalog.Table).Columns
@@ -163,6 +166,9 @@ func (w PostgresWrapper) mask(e *pipeline.Expr) string {
 	text := left + " " + operator + " " + right
 	if negated {
 		text = "(" + text + ") IS NOT TRUE" // a null passes, as in pandas
+	}
+	if bound != "" && test.Is("isin") && !negated {
+		text += " OR " + left + " IS NULL" // the list leaves out its nulls
 	}
 	if bound != "" {
 		text = "(" + bound + " IS NULL\n    OR " + text + ")"

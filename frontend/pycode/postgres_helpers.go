@@ -57,12 +57,14 @@ return str(time if time.tz is None else time.tz_convert(None))`,
 		Name: "sql_list", Parameters: "values, convert",
 		Doc: "Return the distinct values for the database, or None to load all rows.",
 		Body: `
+if isinstance(values, (pd.Series, pd.Index)):
+	values = values.unique()
 values = values.tolist() if hasattr(values, "tolist") else values
-if type(values) not in (list, tuple, set, frozenset):
+if type(values) not in (list, tuple, set, frozenset) or len(values) > 100_000:
 	return None
-distinct = {convert(value) for value in values}
-return None if None in distinct or len(distinct) > 100_000 else sorted(distinct)`,
-		Builtins: "hasattr type list tuple set frozenset len sorted",
+distinct = {convert(value) for value in values if pd.isna(value) is not True}
+return None if None in distinct else sorted(distinct)`,
+		Builtins: "isinstance hasattr type list tuple set frozenset len sorted",
 	}
 )
 

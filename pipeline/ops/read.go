@@ -74,7 +74,9 @@ type Read struct {
 
 func (r *Read) Title() string { return r.Function }
 
-func (*Read) Traits(*pipeline.Node) pipeline.Traits { return tame }
+func (r *Read) Traits(*pipeline.Node) pipeline.Traits {
+	return tame | pipeline.Remote.When(r.Server != nil)
+}
 
 func (r *Read) Exprs() []*pipeline.Expr { return append(valuesOf(r.Args), present(r.Filter)...) }
 

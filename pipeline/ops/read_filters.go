@@ -29,6 +29,9 @@ func (r *Read) Test(literal *pipeline.Expr) *pipeline.Expr {
 	if test.IsComparison() && test.Args[0].Fixed() {
 		test = pipeline.Fn(pipeline.Mirrored[test.Name], test.Args[1], test.Args[0])
 	}
+	if name, ok := LargeTest(literal); ok && r.Server != nil && r.Stored[name].Filterable && r.Stored[name].Compared.Numeric() {
+		return literal
+	}
 	if test.Form != pipeline.Call || test.Args[0].Form != pipeline.ColumnRef {
 		return pipeline.True
 	}

@@ -61,6 +61,14 @@ func (r *Read) serverTest(test *pipeline.Expr, negated bool) *pipeline.Expr {
 	return test
 }
 
+// LargeTest returns the column of a test for numbers that a float may round, which comes with a key set.
+func LargeTest(e *pipeline.Expr) (name pipeline.Name, ok bool) {
+	if !e.Is(">=") || !e.Args[0].Is("abs") || !e.Args[1].Equal(pipeline.Const(int64(pipeline.ExactLimit))) {
+		return "", false
+	}
+	return e.Args[0].Args[0].Column()
+}
+
 // IsSQLLiteral reports whether a value, or a list of them, can stand in the text of a query beside a column of a kind.
 func IsSQLLiteral(kind pipeline.Kind, value *pipeline.Expr) bool {
 	if value.Form == pipeline.Collection {

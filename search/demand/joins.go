@@ -108,7 +108,8 @@ func (x *crossing) explainJoin(j *pipeline.Pairing, c Conjunct, verdict smt.Verd
 func (x *crossing) passKeys(j *pipeline.Pairing, other *Demand) {
 	side := x.input
 	source := x.n.Inputs[1-side]
-	if j.Preserves(side) || x.Ignored(x.n) || !x.prospects[x.from().ID].gain || other.allRows() && !x.prospects[source.ID].filtered {
+	narrows := !other.allRows() || x.prospects[source.ID].filtered || x.IsRemote(x.from()) && !x.IsRemote(source)
+	if j.Preserves(side) || x.Ignored(x.n) || !x.prospects[x.from().ID].gain || !narrows {
 		return
 	}
 	for i, key := range j.Keys[side] {

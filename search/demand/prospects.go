@@ -15,6 +15,8 @@ type prospect struct {
 	guardStops bool
 	// blocked is set when a step above lets no filter pass.
 	blocked bool
+	// remote is set when some of the rows come from a Remote source.
+	remote bool
 }
 
 func (p *Pass) survey(nodes []*pipeline.Node) {
@@ -22,12 +24,13 @@ func (p *Pass) survey(nodes []*pipeline.Node) {
 		for _, f := range n.Funcs() {
 			p.survey(f.Body)
 		}
-		var here prospect
+		here := prospect{remote: n.Is(pipeline.Remote)}
 		class := n.Op.Class(n)
 		_, barrier := class.(pipeline.Barrier)
 		for _, input := range n.Inputs {
 			above := p.prospects[input.ID]
 			here.filtered = here.filtered || above.filtered
+			here.remote = here.remote || above.remote
 			here.blocked = here.blocked || above.blocked || barrier
 			if !barrier {
 				here.slot, here.guardStops = here.slot || above.slot, here.guardStops || above.guardStops
@@ -59,3 +62,6 @@ func (p *Pass) worthwhile(c Conjunct, input *pipeline.Node) bool {
 	above := p.prospects[input.ID]
 	return above.gain || above.slot && c.Saving > 0 || p.Explain && above.blocked
 }
+
+// IsRemote reports whether some of a step's rows come from a Remote source.
+func (p *Pass) IsRemote(n *pipeline.Node) bool { return p.prospects[n.ID].remote }

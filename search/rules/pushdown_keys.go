@@ -31,6 +31,12 @@ func (pl *placer) resolveKeys(at *pipeline.Node, c demand.Conjunct, test *pipeli
 	if c.Saving >= pipeline.CostUDF && slices.ContainsFunc(c.Spared, func(n *pipeline.Node) bool { return len(n.Funcs()) > 0 }) {
 		limit = maxKeyShareForUDFs
 	}
+	if at.Is(pipeline.Remote) {
+		// A table that is here is taken to look up a few rows of one that is on a server.
+		if limit = maxKeyShareForUDFs; !pl.rows.IsRemote(set.Node) {
+			limit = 1
+		}
+	}
 	var best *pipeline.Expr
 	for _, source := range sources {
 		share := pl.share[source.Node.ID]

@@ -54,7 +54,7 @@ func (pl *placer) filterReader(n *pipeline.Node, read *ops.Read) *pipeline.Expr 
 		mask := pipeline.MapLiterals(named, func(literal *pipeline.Expr) *pipeline.Expr { return read.Test(literal) })
 		all := pipeline.Or(pipeline.And(tests, mask), nulls)
 		// Each alternative would look its rows up in a key set again.
-		if all.Has(pipeline.Members) && (len(pipeline.DNF(all, ops.MaxAlternatives)) > 1 || read.Applies != nil && len(pipeline.DNF(read.Applies, ops.MaxAlternatives)) > 1) {
+		if all.Has(pipeline.Members) && read.Server == nil && (len(pipeline.DNF(all, ops.MaxAlternatives)) > 1 || read.Applies != nil && len(pipeline.DNF(read.Applies, ops.MaxAlternatives)) > 1) {
 			continue
 		}
 		if mask.Fixed() || pipeline.DNF(all, ops.MaxAlternatives) == nil || pl.hopeful.Hold(n, pipeline.Or(mask, nulls)) || pl.Prover.Implies(n, named, mask) != smt.Proved {

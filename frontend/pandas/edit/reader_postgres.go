@@ -50,9 +50,11 @@ func (s *Reader) wrapServerQuery(w *writer, read *ops.Read) ([]python.Edit, bool
 		added = append(added, e.display("params={", e.params, "}"))
 	} else if e.params != nil && own == nil {
 		return nil, false
+	} else if _, isDisplay := own.(*python.Dict); e.params != nil && isDisplay {
+		edits = append(edits, insertion(own.Range().Start+1, strings.Join(e.params, ", ")+", "))
 	} else if e.params != nil {
 		opening, closing := "{**", ", "+strings.Join(e.params, ", ")+"}"
-		if !python.IsPrimary(own) && !python.IsDisplay(own) {
+		if !python.IsPrimary(own) {
 			opening, closing = opening+"(", ")"+closing
 		}
 		edits = append(edits, insertion(own.Outer().Start, opening), insertion(own.Outer().End, closing))

@@ -1,6 +1,7 @@
 """Run each script as written and as rewritten, on each state of the tables: judge.py BEFORE AFTER [PACKAGES]"""
 
 import contextlib
+import functools
 import io
 import os
 import runpy
@@ -12,6 +13,7 @@ sys.path += sys.argv[3:]
 
 import pandas as pd
 import psycopg2
+import sqlalchemy
 
 FILL = """
 TRUNCATE orders, accounts;
@@ -51,18 +53,18 @@ def run(script: Path, arguments: list[str]) -> tuple[str, int] | Exception:
     with contextlib.redirect_stdout(io.StringIO()) as out, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
-            scope = runpy.run_path(str(script), run_name="__main__")
+            runpy.run_path(str(script), run_name="__main__")
         except Exception as error:
             return error
-    if "engine" in scope:
-        scope["engine"].dispose()
     warned = [str(warning.message) for warning in caught if warning.category is not ResourceWarning]
     return out.getvalue() + repr(warned), loaded
 
 
 def main(before: Path, after: Path) -> int:
     pd.io.sql._convert_arrays_to_dataframe = counting
+    sqlalchemy.create_engine = functools.cache(sqlalchemy.create_engine)  # connecting takes most of the time
     sys.path.append(str(before))
+    os.chdir(before)
     faults = []
     connection = psycopg2.connect(os.environ["DSN"])
     connection.autocommit = True
