@@ -91,6 +91,8 @@ type analyzer struct {
 	columnSetBy map[*interp.Statement]*pipeline.Node
 	// byAttribute and bySubscript count the two ways to write a column.
 	byAttribute, bySubscript int
+	// workbooks holds the path of each open one.
+	workbooks map[interp.Value]interp.Value
 	// receivers holds the tables that each call of a method, and each subscript, was made on.
 	receivers map[python.Node][]tables.View
 	// unordered is set once a reader gives columns whose order is not known.
@@ -107,6 +109,7 @@ func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *an
 	return &analyzer{
 		Options: options, Tracker: tables.NewTracker(doc, plan), receivers: map[python.Node][]tables.View{},
 		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
+		workbooks: map[interp.Value]interp.Value{},
 	}
 }
 
@@ -117,6 +120,7 @@ func Analyze(doc *python.Document, options Options) *Analysis {
 		Module: options.Surroundings.Module, Path: options.Path, Pure: options.Pure, CopiesConstants: options.CopiesConstants,
 		Keep: options.Keep, Imported: options.Imported, KeepAll: options.KeepAll, Watch: an.watchSpots(),
 	})
+	repeats := an.findRepeats(nil) != nil
 	if refused := an.Py.Follow(an.Py.RunScript); refused != nil {
 		return &Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{*refused}}, Refusal: &Note{refused.Pos, refused.Why}}
 	}
@@ -126,7 +130,11 @@ func Analyze(doc *python.Document, options Options) *Analysis {
 	if !options.CopiesConstants {
 		an.addRowLoops()
 	}
-	return &Analysis{Plan: an.Plan, Notes: an.notes, script: an.forEditor()}
+	script := an.forEditor()
+	if repeats {
+		an.addRepeats(script.Unseen)
+	}
+	return &Analysis{Plan: an.Plan, Notes: an.notes, script: script}
 }
 
 // forEditor gathers what the editor needs beside the sites.
