@@ -107,9 +107,6 @@ func (r *Read) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazar
 		hazards = renumbers(out, "a filter in the reader")
 	}
 	hazards = append(hazards, LevelHazards(n, out)...)
-	if r.Server != nil {
-		return append(hazards, r.serverHazards(out)...)
-	}
 	for _, column := range r.Loads.Columns {
 		var disturbs pipeline.Use
 		var repair *pipeline.Repair
@@ -117,6 +114,9 @@ func (r *Read) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazar
 			repair = pipeline.Witness(pipeline.Fn("isna", pipeline.Col(column.Name)))
 		}
 		switch t := column.Type; {
+		case r.Stored[column.Name].Witnessed:
+		case r.Server != nil:
+			disturbs = pipeline.UseAll
 		case r.Stored[column.Name].Drifts && t.Kind.Numeric() && !r.SQL():
 			disturbs = pipeline.UseDigits | pipeline.UseDtype
 		case r.Stored[column.Name].Drifts:

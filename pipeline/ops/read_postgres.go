@@ -18,21 +18,6 @@ type Server struct {
 	Plain bool
 }
 
-// serverHazards lists the used columns whose dtype depends on more than their nulls.
-func (r *Read) serverHazards(out pipeline.Required) (hazards []pipeline.Hazard) {
-	for _, name := range slices.Concat(r.IndexColumns, r.Loads.Names()) {
-		seen := out.Of(name)
-		if slices.Contains(r.IndexColumns, name) || slices.Contains(r.Keeps, name) {
-			seen.Use = pipeline.UseAll
-		}
-		if !r.Stored[name].Witnessed {
-			why := "the rows that are loaded decide the dtype of " + name.String()
-			hazards = append(hazards, pipeline.DtypeHazard(seen, pipeline.UseAll, why, nil)...)
-		}
-	}
-	return hazards
-}
-
 // serverTest is Test for PostgreSQL. docs/databases.md gives the reason for each condition.
 func (r *Read) serverTest(test *pipeline.Expr, negated bool) *pipeline.Expr {
 	stored := r.Stored[pipeline.Name(test.Args[0].Name)]

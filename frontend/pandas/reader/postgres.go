@@ -131,6 +131,9 @@ func (l *loader) server() {
 			}
 			stored.Compared, stored.Coerced = pipeline.Time, true
 		}
+		if !stored.Witnessed && slices.Contains(l.read.IndexColumns, name) {
+			l.read.NoFiltering = "the rows that are loaded decide the dtype of the index"
+		}
 		l.read.Stored[name] = stored
 	}
 	source, _ := l.serverSource()

@@ -36,7 +36,11 @@ STATES = {
     "extremes": """UPDATE orders SET price = 'NaN', total = 'NaN', id = 2^53 + 2, zoned = '2023-07-01' WHERE id = 9;
         UPDATE orders SET at = '9999-12-31', day = '9999-12-31', extra = '"x"' WHERE id = 14""",
 }
-ARGUMENTS = [[], ["Zug", "2.5", "2024-01-05 12:00+02:00"], ["no\tsuch", "nan", "Jan 3 2024"]]
+ARGUMENTS = [
+    [],
+    ["--city=Zug", "--least=2.5", "--since=2024-01-01 12:00+02:00"],
+    ["--city=no\tsuch", "--least=nan", "--since=Jan 1 2024"],
+]
 loaded = 0
 convert = pd.io.sql._convert_arrays_to_dataframe
 
