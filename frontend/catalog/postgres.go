@@ -88,7 +88,8 @@ func TableQuery(schema, table string) string {
 func PostgresIrregularity(columns []Column) string {
 	for _, column := range columns {
 		// The drivers, SQLAlchemy and Python would each read some of these signs their own way.
-		if column.Name == PostgresRow || column.Name == PostgresWholeRow || strings.ContainsAny(column.Name, "%:\"\\{\r\n") {
+		reserved := column.Name == PostgresRow || column.Name == PostgresWholeRow
+		if reserved || strings.ContainsAny(column.Name, "%:\"\\{\r\n") {
 			return "the column " + quotedSQLName(column.Name) + " cannot be named in another query"
 		}
 	}
@@ -108,8 +109,9 @@ var postgresWrappers = []*regexp.Regexp{
 	regexp.MustCompile(`(?s)^\s*SELECT (?P<list>` + selectList + `)\s+FROM \(\n[ \t]*(?P<query>.*)\n\s*\) AS loaded\s*$`),
 	regexp.MustCompile(`(?s)^\s*WITH loaded AS MATERIALIZED \(\n[ \t]*(?P<query>.*)\n\s*\)\s+` +
 		`SELECT (?P<list>` + selectList + `)\s+FROM loaded\s*$`),
-	regexp.MustCompile(`(?s)^\s*WITH loaded AS MATERIALIZED \(SELECT [^\n]*(?:,\n[^\n]*)*?\s+row_number\(\) OVER \(\) AS _row\s+` +
-		`FROM \(\n[ \t]*(?P<query>.*)\n\s*\) AS _all\)\s+SELECT (?P<list>` + selectList + `)\s+FROM loaded\s+WHERE .*\)\)\)\s*$`),
+	regexp.MustCompile(`(?s)^\s*WITH loaded AS MATERIALIZED \(SELECT [^\n]*(?:,\n[^\n]*)*?\s+` +
+		`row_number\(\) OVER \(\) AS _row\s+FROM \(\n[ \t]*(?P<query>.*)\n\s*\) AS _all\)\s+` +
+		`SELECT (?P<list>` + selectList + `)\s+FROM loaded\s+WHERE .*\)\)\)\s*$`),
 }
 
 // unwrapPostgres returns the query inside a wrapper, and the wrapper's select list.

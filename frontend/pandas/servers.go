@@ -40,7 +40,10 @@ var (
 // callServerLibrary calls a function of SQLAlchemy or psycopg, or returns nil.
 func (an *analyzer) callServerLibrary(name string, c *interp.Call) interp.Value {
 	switch {
-	case words.In(name, "sqlalchemy.text sqlalchemy.sql.text") && len(c.Values()) == 1 && interp.OptionalText(c.First()) != "":
+	case words.In(name, "sqlalchemy.text sqlalchemy.sql.text"):
+		if len(c.Values()) != 1 || interp.OptionalText(c.First()) == "" {
+			return nil
+		}
 		return stdlib.ApplyPure(an.Py, reader.TextFunction, pipeline.PyOther, c)
 	case !openers[name] || c.Node == nil:
 		return nil

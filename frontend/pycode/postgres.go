@@ -25,8 +25,9 @@ type PostgresWrapper struct {
 // Loaded lists the columns that the wrapped query gives.
 func (w PostgresWrapper) Loaded() (columns []catalog.Column) {
 	read := w.Read
+	listed := slices.Concat(read.IndexColumns, read.Columns)
 	for _, column := range read.Described.(*catalog.Table).Columns {
-		if read.Columns == nil || slices.Contains(slices.Concat(read.IndexColumns, read.Columns), pipeline.Name(column.Name)) {
+		if read.Columns == nil || slices.Contains(listed, pipeline.Name(column.Name)) {
 			columns = append(columns, column)
 		}
 	}

@@ -3,6 +3,7 @@
 package postgres_test
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,7 +35,7 @@ func startServer(t *testing.T) string {
 		}
 	}
 	run := func(program string, args ...string) {
-		command := exec.Command(filepath.Join(programs, program), args...) //nolint:noctx // the last one runs after the test
+		command := exec.CommandContext(context.WithoutCancel(t.Context()), filepath.Join(programs, program), args...)
 		command.Dir, command.SysProcAttr, command.Env = home, attributes, []string{"PATH=" + os.Getenv("PATH")}
 		if out, err := command.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", program, err, out)
@@ -61,14 +62,15 @@ func TestRewritesGiveTheSameOutput(t *testing.T) {
 	}
 	for _, folder := range []string{before, after} {
 		for _, file := range scripts.Files {
-			if err := os.WriteFile(filepath.Join(folder, file.Name), expectation.ReplaceAll(file.Data, nil), 0o600); err != nil {
+			code := expectation.ReplaceAll(file.Data, nil)
+			if err := os.WriteFile(filepath.Join(folder, file.Name), code, 0o600); err != nil {
 				t.Fatal(err)
 			}
 		}
 	}
 	environment := []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + after, "MAGICPUSH_Z3=" + testenv.Z3(t), "SOCKETS=" + sockets, "PGHOST=" + sockets,
-		"DSN=user=postgres password='hunter2' host=" + sockets,
+		"PATH=" + os.Getenv("PATH"), "HOME=" + after, "MAGICPUSH_Z3=" + testenv.Z3(t),
+		"SOCKETS=" + sockets, "PGHOST=" + sockets, "DSN=user=postgres password='hunter2' host=" + sockets,
 		"DATABASE_URL=postgresql+psycopg2://postgres:hunter2@/postgres?host=" + sockets,
 	}
 	marker := filepath.Join(after, "ran")
@@ -110,7 +112,8 @@ func TestRewritesGiveTheSameOutput(t *testing.T) {
 
 	drivers, _ := filepath.Glob(filepath.Join(testenv.PythonWithDrivers(t), "../../lib/python*/site-packages"))
 	for _, python := range []string{testenv.PythonWithDrivers(t), testenv.Python2(t)} {
-		judge := exec.CommandContext(t.Context(), python, append([]string{"-B", "testdata/judge.py", before, after}, drivers...)...)
+		args := append([]string{"-B", "testdata/judge.py", before, after}, drivers...)
+		judge := exec.CommandContext(t.Context(), python, args...)
 		judge.Env = environment
 		if out, err := judge.CombinedOutput(); err != nil {
 			t.Errorf("%s: %v\n%s", python, err, out)

@@ -56,11 +56,12 @@ func (c *Client) settingsOf(ctx context.Context, opener catalog.Opener) (found s
 		return found, err
 	}
 	// The working directory leaves the path, so that no file there passes for a module of Python's own.
-	command := exec.CommandContext(ctx, python, "-B", "-c", "import sys; sys.path = [p for p in sys.path if p]\n"+settingsProgram)
+	program := "import sys; sys.path = [p for p in sys.path if p]\n" + settingsProgram
+	command := exec.CommandContext(ctx, python, "-B", "-c", program)
 	command.Stdin = bytes.NewReader(request)
 	answer, err := command.Output()
 	if err != nil || json.Unmarshal(answer, &found) != nil {
-		return found, errors.New("Python gave no settings; it must be 3.10 or later, and take under a minute")
+		return found, errors.New("its settings need Python 3.10 or later, and must take under a minute")
 	}
 	if found.Error != "" {
 		return found, errors.New(found.Error)

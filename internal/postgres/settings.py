@@ -211,7 +211,7 @@ class Slice:
 
     def run(self, file: Path, scope: dict[str, Any]) -> None:
         code = ast.Module([*ast.parse("from __future__ import annotations").body, *self.body], [])
-        exec(compile(ast.fix_missing_locations(code), file, "exec"), scope)
+        exec(compile(ast.fix_missing_locations(code), file, "exec"), scope)  # noqa: S102
 
 
 class Module:
@@ -375,7 +375,7 @@ def main() -> None:
     except (KeyError, NameError, ImportError) as error:
         name = getattr(error, "name", None) or str(error).strip("'")
         result = {"error": f"its settings need {name if re.fullmatch(r'[A-Za-z_.0-9]+', name) else 'a missing key'}"}
-    except (Exception, SystemExit) as error:  # the message may quote a credential
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - the message may quote a credential
         result = {"error": f"computing its settings raises {type(error).__name__}"}
     with answer:
         json.dump(result, answer)

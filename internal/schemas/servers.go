@@ -28,13 +28,13 @@ func Connect(script *session.Script, python string) (entries []config.Entry, not
 		entry := config.Entry{Source: source.Source, Table: table}
 		entry.Source.Opener = catalog.Opener{}
 		entry.Source.Path, _ = filepath.Abs(script.Path) // loading the script has needed this too
-		at := slices.IndexFunc(entries, func(other config.Entry) bool { return reflect.DeepEqual(other.Source, entry.Source) })
+		at := slices.IndexFunc(entries, func(e config.Entry) bool { return reflect.DeepEqual(e.Source, entry.Source) })
 		if at < 0 {
 			entries = append(entries, entry)
 		} else if !reflect.DeepEqual(entries[at].Table, table) {
 			entries[at].Table, entries[at].Unreadable = nil, "two connections that are written alike give other columns"
 		}
 	}
-	entries = slices.DeleteFunc(entries, func(entry config.Entry) bool { return entry.Table == nil && entry.Unreadable == "" })
+	entries = slices.DeleteFunc(entries, func(e config.Entry) bool { return e.Table == nil && e.Unreadable == "" })
 	return entries, slices.Compact(notes)
 }

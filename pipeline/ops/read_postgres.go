@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"magicpush/pipeline"
 )
@@ -34,8 +35,9 @@ func (r *Read) serverTest(test *pipeline.Expr, negated bool) *pipeline.Expr {
 		ok = (test.Is("==") || test.Is("!=")) && IsSQLLiteral(stored.Compared, test.Args[1])
 	default:
 		value := test.Args[1]
+		varies := !value.Literal() || value.Any((*pipeline.Expr).IsNamed)
 		ok = IsSQLLiteral(stored.Compared, value) && test.Is("isin") == (value.Form == pipeline.Collection) ||
-			r.Server.Binds && value.Fixed() && (stored.Compared == pipeline.Time || !value.Literal() || value.Any((*pipeline.Expr).IsNamed))
+			r.Server.Binds && value.Fixed() && (varies || stored.Compared == pipeline.Time)
 	}
 	switch {
 	case !ok:
@@ -69,7 +71,7 @@ func IsSQLLiteral(kind pipeline.Kind, value *pipeline.Expr) bool {
 	case bool:
 		return kind == pipeline.Bool
 	case string:
-		return kind == pipeline.Text && strings.ToValidUTF8(constant, "") == constant && !strings.ContainsRune(constant, 0) ||
+		return kind == pipeline.Text && utf8.ValidString(constant) && !strings.ContainsRune(constant, 0) ||
 			kind == pipeline.Time && isPlainTime(constant)
 	}
 	number, isNumber := value.Number()

@@ -60,7 +60,8 @@ func (s *Reader) wrapServerQuery(w *writer, read *ops.Read) ([]python.Edit, bool
 		edits = append(edits, insertion(own.Outer().Start, opening), insertion(own.Outer().End, closing))
 	}
 	edits = append(edits, e.close(added)...)
-	return joinInsertions(edits), !e.failed && e.printer.Err == nil && w.Doc.CanEncode(strings.Join(slices.Concat(before, after), ""))
+	encodable := w.Doc.CanEncode(strings.Join(slices.Concat(before, after), ""))
+	return joinInsertions(edits), !e.failed && e.printer.Err == nil && encodable
 }
 
 // joinInsertions makes one edit of those that insert at the same place, in their order.
@@ -91,7 +92,8 @@ func (e *serverEdit) breakArguments() (edits []python.Edit) {
 	for _, span := range e.arguments() {
 		start := e.w.Doc.Line(span.Start).Start
 		if before := strings.TrimRight(e.w.Doc.Text[start:span.Start], " \t"); before != "" {
-			edits = append(edits, python.Edit{Span: python.Span{Start: start + len(before), End: span.Start}, Text: e.inner})
+			gap := python.Span{Start: start + len(before), End: span.Start}
+			edits = append(edits, python.Edit{Span: gap, Text: e.inner})
 		}
 	}
 	return edits
@@ -128,7 +130,8 @@ func (e *serverEdit) wrap(before, after string) []python.Edit {
 	}
 	query, inText, _ := e.Reader.Reader.Query()
 	var open, suffix, shut string
-	if call, ok := code.(*python.Call); inText && ok && len(call.Args) == 1 && isTextFunction(e.w.Doc.Slice(call.Func.Range())) {
+	call, ok := code.(*python.Call)
+	if inText && ok && len(call.Args) == 1 && isTextFunction(e.w.Doc.Slice(call.Func.Range())) {
 		code = call.Args[0]
 	} else if inText {
 		open, suffix, shut = e.printer.Name(reader.TextFunction)+"(", ".text", ")"
@@ -160,7 +163,7 @@ func (e *serverEdit) bind(column pipeline.Name, value *pipeline.Expr, helpers ..
 	query, inText, _ := e.Reader.Reader.Query()
 	own := e.Reader.Reader.Args["params"]
 	isTaken := func(name string) bool {
-		return slices.Contains(e.bound, name) || strings.Contains(query, ":"+name) || strings.Contains(query, "("+name+")s") ||
+		return slices.Contains(e.bound, name) || strings.Contains(query, ":"+name) ||
 			own != nil && own.Any(func(part *pipeline.Expr) bool { return part.Value == name })
 	}
 	stem := notInParameterName.ReplaceAllString(string(column), "_")
@@ -172,7 +175,8 @@ func (e *serverEdit) bind(column pipeline.Name, value *pipeline.Expr, helpers ..
 	for _, helper := range helpers[1:] {
 		code += ", " + e.helper(helper)
 	}
-	e.bound, e.params = append(e.bound, name), append(e.params, e.w.quote(name)+": "+e.helper(helpers[0])+"("+code+")")
+	e.bound = append(e.bound, name)
+	e.params = append(e.params, e.w.quote(name)+": "+e.helper(helpers[0])+"("+code+")")
 	if inText {
 		return ":" + name
 	}

@@ -58,7 +58,7 @@ def run(script: Path, arguments: list[str]) -> tuple[str, int] | Exception:
         warnings.simplefilter("always")
         try:
             runpy.run_path(str(script), run_name="__main__")
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001
             return error
     warned = [str(warning.message) for warning in caught if warning.category is not ResourceWarning]
     return out.getvalue() + repr(warned), loaded
