@@ -138,11 +138,10 @@ func (an *analyzer) described(r *reader.Call) *catalog.Table {
 	if ok && (r.Format == catalog.Parquet || r.Format == catalog.Feather) && an.Py.MayHaveWritten(source.Path) {
 		r.Unreadable = "the script writes this file, perhaps with two levels of column names"
 	}
-	isFile := r.Format != catalog.PostgreSQL
-	if !ok || source.Path == "" || isFile && (an.Py.MayBeUnpacked(source.Path) || an.Py.MayHaveWritten(source.Path)) {
+	if !ok || source.Path == "" || an.Py.MayBeUnpacked(source.Path) || an.Py.MayHaveWritten(source.Path) {
 		return nil
 	}
-	if isFile && an.Py.MayHaveMoved() && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
+	if an.Py.MayHaveMoved() && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
 		return nil
 	}
 	described, err := an.Surroundings.Describe(source)

@@ -1,6 +1,7 @@
 package pandas
 
 import (
+	"errors"
 	"slices"
 
 	"magicpush/frontend/catalog"
@@ -63,7 +64,9 @@ func (an *analyzer) opener(code python.Node) catalog.Opener {
 }
 
 // serverCall returns a reader's call and its table, if they are recorded for PostgreSQL.
-func (an *analyzer) serverCall(function string, args []pipeline.Parameter, c *interp.Call) (*reader.Call, *catalog.Table) {
+func (an *analyzer) serverCall(
+	function string, args []pipeline.Parameter, c *interp.Call,
+) (*reader.Call, *catalog.Table) {
 	var con interp.Argument
 	for i, arg := range slices.Concat(c.Positional, c.Keywords) {
 		if arg.Name == "con" || arg.Name == "" && i == 1 {
@@ -83,8 +86,16 @@ func (an *analyzer) serverCall(function string, args []pipeline.Parameter, c *in
 	if r == nil || opener.Text == "" || len(c.Spread) > 0 || an.Py.MayHaveWritten(anyServer) {
 		return nil, nil
 	}
-	if table := an.described(r); table != nil {
-		return r, table
+	source, known := r.Source()
+	if !known {
+		return nil, nil
 	}
-	return nil, nil
+	table, err := an.Surroundings.Describe(source)
+	if err != nil && !errors.Is(err, catalog.ErrMissing) {
+		an.note("the columns of this query are unknown: " + err.Error())
+	}
+	if table == nil {
+		return nil, nil
+	}
+	return r, table
 }
