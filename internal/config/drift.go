@@ -69,8 +69,8 @@ func tableDrift(declared Entry, data *catalog.Table) []string {
 	if was.Strict != data.Strict && (format != "" || was.Strict) {
 		lines = append(lines, fmt.Sprintf("strict was %t and is now %t", was.Strict, data.Strict))
 	}
-	if was.Plain && !data.Plain {
-		lines = append(lines, "the query is no longer plain")
+	if was.Plain != data.Plain {
+		lines = append(lines, fmt.Sprintf("plain was %t and is now %t", was.Plain, data.Plain))
 	}
 	return lines
 }

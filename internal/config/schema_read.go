@@ -112,7 +112,7 @@ func (p *parser) column(node *yaml.Node, format catalog.Format, known handlers) 
 		known["kind"] = func(kind *yaml.Node) { column.Kind = p.kind(kind) }
 		known["element"] = func(kind *yaml.Node) { column.Element = p.kind(kind) }
 		known["dtype"] = p.textInto(&column.Dtype)
-		known["type"] = p.textInto(&column.Type)
+		known["sql_type"] = p.textInto(&column.Type)
 		known["field"] = p.textInto(&column.Field)
 		known["zone"] = p.textInto(&column.Zone)
 		known["fine_times"] = p.flagInto(&column.FineTimes)

@@ -84,7 +84,7 @@ func detailsNode(column catalog.Column, format catalog.Format) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
 	putSet(node, "kind", column.Kind.String())
 	putSet(node, "dtype", column.Dtype)
-	putSet(node, "type", column.Type)
+	putSet(node, "sql_type", column.Type)
 	putSet(node, "field", column.Field)
 	putSet(node, "zone", column.Zone)
 	if column.Element != pipeline.Unknown {
