@@ -71,7 +71,8 @@ def make_url(url: Any) -> Settings:
     parts: dict[str, Any] = match.groupdict()
     parts["host"] = parts.pop("ipv6") or parts["host"]
     parts |= {key: unquote(parts[key] or "") for key in ("username", "password", "database")}
-    return create_url(**parts | {"query": parse_qsl(parts["query"] or "")})
+    parts["query"] = parse_qsl(parts["query"] or "")
+    return create_url(**parts)
 
 
 def connect(dsn: str = "", conninfo: str = "", **keywords: Any) -> Settings:
@@ -269,7 +270,7 @@ class Module:
         ordered = [arg.arg for arg in function.args.posonlyargs + function.args.args]
         defaults = dict(zip(reversed(ordered), reversed(function.args.defaults), strict=False))
         defaults |= {arg.arg: e for arg, e in zip(function.args.kwonlyargs, function.args.kw_defaults, strict=True) if e}
-        values = []
+        values: list[Any] = []
         for module, call in self.project.calls(function.name):
             given = dict(zip(ordered, call.args, strict=False)) | {word.arg or "**": word.value for word in call.keywords}
             spread = "**" in given or any(isinstance(arg, ast.Starred) for arg in call.args)
