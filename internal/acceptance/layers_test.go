@@ -24,7 +24,7 @@ var layers = []string{
 	"search frontend/pandas/loops frontend/pandas/tables",
 	"frontend/pandas/spots",
 	"frontend/pandas",
-	"frontend/plan internal/config internal/counterexample internal/emit internal/plantest",
+	"frontend/plan internal/config internal/counterexample internal/emit internal/plantest internal/postgres",
 	"internal/session",
 	"internal/engine internal/fileset internal/report internal/schemas internal/verify",
 	"internal/explain",

@@ -29,8 +29,14 @@ func (r *Read) Test(literal *pipeline.Expr) *pipeline.Expr {
 	if test.IsComparison() && test.Args[0].Fixed() {
 		test = pipeline.Fn(pipeline.Mirrored[test.Name], test.Args[1], test.Args[0])
 	}
+	if name, ok := LargeTest(literal); ok && r.Server != nil && r.Stored[name].Filterable && r.Stored[name].Compared.Numeric() {
+		return literal
+	}
 	if test.Form != pipeline.Call || test.Args[0].Form != pipeline.ColumnRef {
 		return pipeline.True
+	}
+	if r.Server != nil {
+		return r.serverTest(test, negated)
 	}
 	column := test.Args[0]
 	stored, t := r.Stored[pipeline.Name(column.Name)], r.Loads.Type(pipeline.Name(column.Name))

@@ -47,14 +47,14 @@ func (pl *placer) filterReader(n *pipeline.Node, read *ops.Read) *pipeline.Expr 
 		return map[bool]int{true: 1}[a.Mask.Has(pipeline.Members)] - map[bool]int{true: 1}[b.Mask.Has(pipeline.Members)]
 	})
 	for _, c := range rows {
-		if !pl.wanted(ReaderFilter, c) || pl.Skips(ReaderFilter, n) || c.KeyOnly && !nulls.Equal(pipeline.False) {
+		if !pl.wanted(ReaderFilter, c) || pl.Skips(ReaderFilter, n) || c.KeyOnly && (!nulls.Equal(pipeline.False) || read.Server != nil) {
 			continue
 		}
 		named := pipeline.MapLiterals(pl.nameable(n, c, read.Knows), read.OfStoredTimes)
 		mask := pipeline.MapLiterals(named, func(literal *pipeline.Expr) *pipeline.Expr { return read.Test(literal) })
 		all := pipeline.Or(pipeline.And(tests, mask), nulls)
 		// Each alternative would look its rows up in a key set again.
-		if all.Has(pipeline.Members) && (len(pipeline.DNF(all, ops.MaxAlternatives)) > 1 || read.Applies != nil && len(pipeline.DNF(read.Applies, ops.MaxAlternatives)) > 1) {
+		if all.Has(pipeline.Members) && read.Server == nil && (len(pipeline.DNF(all, ops.MaxAlternatives)) > 1 || read.Applies != nil && len(pipeline.DNF(read.Applies, ops.MaxAlternatives)) > 1) {
 			continue
 		}
 		if mask.Fixed() || pipeline.DNF(all, ops.MaxAlternatives) == nil || pl.hopeful.Hold(n, pipeline.Or(mask, nulls)) || pl.Prover.Implies(n, named, mask) != smt.Proved {

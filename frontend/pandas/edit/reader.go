@@ -78,7 +78,10 @@ func (s *Reader) edits(w *writer, before, after *pipeline.Node) (edits []python.
 	if s.Loop != nil && read.Pruning() != ops.Listing {
 		return s.skipInChunks(w, read)
 	}
-	if read.SQL() {
+	if read.Server != nil && (!s.Reader.OfTable() || read.Filter != nil || !read.AnyOrder) {
+		return s.wrapServerQuery(w, read)
+	}
+	if read.SQL() && read.Server == nil {
 		return s.wrapQuery(w, read)
 	}
 	printer := w.printer(s.At, "", read.Loads)
