@@ -13,6 +13,7 @@ elif s.dtype == "int64":
 	exact = s.abs().max() < 2**53
 else:
 	exact = s.dtype == ("bool" if how == "sum" else "float64") and how != "cumsum"
+	exact = exact and not (1 / s[s == 0] < 0).any()  # -0.0 and 0.0 tie
 if exact and 0 < len(groups.size()) == groups.ngroup().nunique():
 	return how
 return len if how == "size" else lambda s: getattr(s, how)()

@@ -9,6 +9,9 @@ import (
 	"magicpush/smt"
 )
 
+// opening rules out a rewrite that is right with either line.
+const opening = "# magicpush: ignore[repeated-values]\nimport pandas as pd\n"
+
 // These scripts need a library, a host or one version of pandas, so no case can run them.
 func TestOneLineKeepsAScriptAsItIs(t *testing.T) {
 	t.Setenv("MAGICPUSH_Z3", testenv.Z3(t))
@@ -33,7 +36,7 @@ func TestOneLineKeepsAScriptAsItIs(t *testing.T) {
 		{moved, "df['n'] = pd.to_datetime(df['t'], format='%Y-%m-%d %H:%M:%S%z', utc=True)", "df['n'] = pd.to_datetime(df['t'], format='%Y-%m-%d %H:%M:%S%z')"},
 	} {
 		for line, changes := range map[string]bool{trial.harmless: true, trial.deciding: false} {
-			source := "import pandas as pd\n" + strings.Replace(trial.script, "%s", line, 1)
+			source := opening + strings.Replace(trial.script, "%s", line, 1)
 			solver := &smt.Solver{}
 			outcome, err := Rewrite("s.py", []byte(source), solver, Options{})
 			solver.Close()
@@ -62,7 +65,7 @@ func TestOneCellKeepsANotebookAsItIs(t *testing.T) {
 		"df.y = df.x.apply(lambda v: v + 1)":          false,
 	} {
 		var cells []map[string]string
-		for _, code := range []string{"import pandas as pd\ndf = pd.read_parquet('unknown.parquet')", cell, "print(df['x'].sum())"} {
+		for _, code := range []string{opening + "df = pd.read_parquet('unknown.parquet')", cell, "print(df['x'].sum())"} {
 			cells = append(cells, map[string]string{"cell_type": "code", "source": code})
 		}
 		source, err := json.Marshal(map[string]any{"nbformat": 4, "cells": cells})

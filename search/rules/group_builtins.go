@@ -90,8 +90,6 @@ func whyNotBuiltin(call *ops.GroupCall, f ops.GroupFunction) string {
 		}
 	case slices.Contains([]string{"mean", "std", "var", "sem", "prod", "cumprod"}, f.Builtin):
 		return "the built-in " + f.Builtin + " differs from it in the last digits"
-	case t.Rounded && !counts:
-		return "the built-in " + f.Builtin + " may pick -0.0 where it picks 0.0"
 	}
 	switch {
 	case t.Narrow || t.Logic == pipeline.NALogic || t.Kind == pipeline.Category,
@@ -118,6 +116,8 @@ func builtinIsUnseen(a *Analysis, call *ops.GroupCall, i int) bool {
 	result, name := resultOf(a, call, i)
 	var differs pipeline.Use
 	switch _, isAggregate := pipeline.Aggregates[f.Builtin]; {
+	case mayPickAZero(f):
+		return false
 	case call.ListsUnobserved || !isPlain(f.Input) || !isAggregate || slices.Contains(pipeline.Windows, f.Builtin):
 		return false
 	case holdsNumbers(f.Input) && (extreme || f.Builtin == "sum") && call.Method != "transform":
@@ -148,4 +148,9 @@ func resultOf(a *Analysis, call *ops.GroupCall, i int) (*pipeline.Node, pipeline
 		}
 	}
 	return nil, ""
+}
+
+// mayPickAZero reports whether the built-in may give -0.0 where the lambda gives 0.0.
+func mayPickAZero(f ops.GroupFunction) bool {
+	return f.Input.Kind.Numeric() && (f.Input.Kind != pipeline.Int || f.Input.Guessed) && !pipeline.Aggregates[f.Builtin].Counts
 }

@@ -53,6 +53,7 @@ func (f *Finder) Watch(
 	code *python.Call, callee interp.Value, c *interp.Call, invoke func() interp.Value,
 ) interp.Value {
 	f.noteMeasuring(code)
+	f.noteHashing(callee)
 	if f.Py.File() != f.Doc || f.Py.Callback() != nil || len(c.Spread) > 0 {
 		return invoke()
 	}
@@ -82,6 +83,22 @@ func (f *Finder) noteMeasuring(code *python.Call) {
 	if ok && (method.Attr == "memory_usage" || method.Attr == "info" && len(code.Args) == 0) {
 		for _, l := range f.links {
 			l.measured = true
+		}
+	}
+}
+
+// noteHashing marks the functions so far that may put NaNs among objects, if a call gathers distinct objects.
+// Each new NaN is a member of its own there.
+func (f *Finder) noteHashing(callee interp.Value) {
+	name, _ := callee.(interp.Library)
+	if !words.In(string(name), "builtins.set builtins.frozenset builtins.dict.fromkeys collections.Counter") {
+		return
+	}
+	for _, l := range f.links {
+		if len(l.run.Funcs) > 0 && l.run.Funcs[0].Result != nil {
+			if gives := l.run.Funcs[0].Result.PyTypes; gives&pipeline.PyFloat != 0 && !gives.Within(pipeline.PyInt|pipeline.PyFloat) && l.obstacle == "" {
+				l.obstacle = "equal rows would share one NaN, which a later set would count once"
+			}
 		}
 	}
 }

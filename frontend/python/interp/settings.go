@@ -85,14 +85,18 @@ func (in *Interpreter) assigned(name string, v Value) Value {
 	}
 	switch e := scalar.AsConstant(v); {
 	case e != nil && !e.IsNamed():
-		return NewSetting(e, in.SettingID(0, new(int)), Setting{steady: in.isReassigned(name), Home: home})
+		return NewSetting(e, in.newSettingID(), Setting{steady: in.isReassigned(name), Home: home})
+	case SettingOf(e) != nil && computesWithLiteral(e):
+		s := *SettingOf(e)
+		s.Home = home
+		return NewSetting(e, in.newSettingID(), s)
 	case e != nil && home != nil:
 		return WithSetting(e, func(s *Setting) { s.Home = home })
 	}
 	if l, ok := v.(*List); ok && l.Home == nil {
 		l.Home = home
 	}
-	return v
+	return in.asNamedFormula(v, in.newSettingID, Setting{steady: true})
 }
 
 // isReassigned reports whether the running file assigns a name more than once, as a counter or a flag of a loop.
@@ -108,11 +112,15 @@ func (in *Interpreter) isReassigned(name string) bool {
 func (in *Interpreter) passed(v Value, isDefault bool) Value {
 	e := scalar.AsConstant(v)
 	switch {
-	case in.options.CopiesConstants || e == nil:
+	case in.options.CopiesConstants:
+		return v
+	case e == nil && isDefault && in.callback == nil:
+		return in.asNamedFormula(v, in.newSettingID, Setting{steady: true})
+	case e == nil:
 		return v
 	case isDefault:
 		// Whatever name the default has, a caller may pass something else.
-		return NewSetting(e, in.SettingID(0, new(int)), Setting{steady: in.callback != nil})
+		return NewSetting(e, in.newSettingID(), Setting{steady: in.callback != nil})
 	case e.IsNamed():
 		return v
 	case in.frame.IsHelper:
@@ -120,7 +128,7 @@ func (in *Interpreter) passed(v Value, isDefault bool) Value {
 		before, _ := e.Origin.(*Spelling)
 		return e.WithOrigin(&Spelling{passedTo: in.frame, before: before})
 	}
-	return NewSetting(e, in.SettingID(0, new(int)), Setting{})
+	return NewSetting(e, in.newSettingID(), Setting{})
 }
 
 // stepsOfASetting is its weight towards MaxSteps, which so bounds memory too: a setting keeps its parts alive.
@@ -132,6 +140,12 @@ const maxSettingReads = 40
 // throughNames marks what an expression gave as a setting if it read names for that, from the given read on.
 func (in *Interpreter) throughNames(code python.Expr, v Value, since int) Value {
 	e := scalar.AsConstant(v)
+	if _, isItem := code.(*python.Subscript); isItem && e == nil && !in.options.CopiesConstants && since < len(in.reads) {
+		container := in.reads[since].value
+		if in.holdsSettings(container) {
+			v = in.asNamedFormula(v, func() int { return in.SettingID(in.SettingID(0, container), in.textOf(code)) }, Setting{steady: true})
+		}
+	}
 	if in.options.CopiesConstants || since >= len(in.reads) || e == nil && !IsContainer(v) || python.IsDisplay(code) {
 		return v
 	}
@@ -139,7 +153,7 @@ func (in *Interpreter) throughNames(code python.Expr, v Value, since int) Value 
 	id, derived, reads := 0, Setting{steady: true}, in.reads[since:]
 	long := len(reads) > maxSettingReads
 	if long {
-		id, derived, reads = in.SettingID(0, new(int)), Setting{Parts: []*pipeline.Expr{nil}}, reads[:maxSettingReads]
+		id, derived, reads = in.newSettingID(), Setting{Parts: []*pipeline.Expr{nil}}, reads[:maxSettingReads]
 	}
 	for _, r := range reads {
 		derived.Calls = WithCalls(derived.Calls, r.cell.calls)
@@ -254,6 +268,8 @@ func (in *Interpreter) SettingsIn(container Value, parts []Value) []Value {
 		}
 		if e := scalar.AsConstant(part); e != nil && !e.IsNamed() {
 			marked[i] = NewSetting(e, in.SettingID(in.SettingID(i, container), e.Key()), from)
+		} else {
+			marked[i] = in.asNamedFormula(part, func() int { return in.SettingID(i, container) }, from)
 		}
 	}
 	return marked
@@ -341,7 +357,7 @@ func (in *Interpreter) takenToday(paths []Path) Value {
 		if own := SettingOf(e); own != nil {
 			s.Calls = WithCalls(s.Calls, own.Calls)
 		}
-		return NewSetting(e, in.SettingID(0, new(int)), s)
+		return NewSetting(e, in.newSettingID(), s)
 	}
 	return taken
 }
