@@ -96,7 +96,7 @@ func (f *Finder) noteHashing(callee interp.Value) {
 	}
 	for _, l := range f.links {
 		if len(l.run.Funcs) > 0 && l.run.Funcs[0].Result != nil {
-			if gives := l.run.Funcs[0].Result.PyTypes; gives&pipeline.PyFloat != 0 && !gives.Within(pipeline.PyInt|pipeline.PyFloat) && l.obstacle == "" {
+			if gives := l.run.Funcs[0].Result.PyTypes; mixesNaNs(gives) && l.obstacle == "" {
 				l.obstacle = "equal rows would share one NaN, which a later set would count once"
 			}
 		}
@@ -235,4 +235,9 @@ func (f *Finder) Freeze(firstStep int) {
 	for _, l := range f.links {
 		l.frozen = l.frozen || l.steps >= firstStep
 	}
+}
+
+func mixesNaNs(gives pipeline.PyTypes) bool {
+	const floats = pipeline.PyFloat | pipeline.PyNaN
+	return gives&floats != 0 && !gives.Within(floats|pipeline.PyInt)
 }
