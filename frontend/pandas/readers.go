@@ -151,16 +151,16 @@ func (an *analyzer) described(r *reader.Call) *catalog.Table {
 		!an.CopiesConstants {
 		source.Path, ok = usual, true
 	}
-	if ok && (r.Format == catalog.Parquet || r.Format == catalog.Feather) && an.Py.MayHaveWritten(source.Path) {
+	if ok && (r.Format == catalog.Parquet || r.Format == catalog.Feather) && an.Py.Files().MayHaveWritten(source.Path) {
 		r.Unreadable = "the script writes this file, perhaps with two levels of column names"
 	}
 	if !ok {
 		return an.matched(r)
 	}
-	if source.Path == "" || an.Py.MayBeUnpacked(source.Path) || an.Py.MayHaveWritten(source.Path) {
+	if source.Path == "" || an.Py.Files().MayBeUnpacked(source.Path) || an.Py.Files().MayHaveWritten(source.Path) {
 		return nil
 	}
-	if an.Py.MayHaveMoved() && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
+	if an.Py.Files().MayHaveMoved && !path.IsAbs(source.Path) && !catalog.IsURL(source.Path) {
 		return nil
 	}
 	described, err := an.Surroundings.Describe(source)

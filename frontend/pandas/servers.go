@@ -83,7 +83,7 @@ func (an *analyzer) serverCall(
 		}
 	}
 	r := reader.NewServerCall(function, args, opener)
-	if r == nil || opener.Text == "" || len(c.Spread) > 0 || an.Py.MayHaveWritten(anyServer) {
+	if r == nil || opener.Text == "" || len(c.Spread) > 0 || an.Py.Files().MayHaveWritten(anyServer) {
 		return nil, nil
 	}
 	source, known := r.Source()

@@ -24,7 +24,7 @@ type Files interface {
 // files is nil if what lies under a name may be something else once the script has come here.
 func (an *analyzer) files(name string) Files {
 	files, _ := an.Surroundings.(Files)
-	if an.CopiesConstants || an.Py.MayBeUnpacked(name) || an.Py.MayHaveMoved() && !path.IsAbs(name) {
+	if an.CopiesConstants || an.Py.Files().MayBeUnpacked(name) || an.Py.Files().MayHaveMoved && !path.IsAbs(name) {
 		return nil
 	}
 	return files
@@ -40,13 +40,13 @@ func (an *analyzer) matched(r *reader.Call) *catalog.Table {
 	source.Path = pattern
 	matches, complete := an.files(pattern).DescribeMatches(source)
 	sameInGo := !strings.Contains(pattern, "**") && !strings.ContainsAny(pattern, `[\`)
-	return r.Match(matches, complete && sameInGo && !an.Py.MayHaveWrittenLike(pattern))
+	return r.Match(matches, complete && sameInGo && !an.Py.Files().MayHaveWrittenLike(pattern))
 }
 
 // unpickled is the frame that a pickle holds, or nil.
 func (an *analyzer) unpickled(function string, file interp.Value, c *interp.Call) interp.Value {
 	name, ok := interp.FileName(file)
-	if !ok || len(c.Values()) != 1 || an.files(name) == nil || an.Py.MayHaveWritten(name) ||
+	if !ok || len(c.Values()) != 1 || an.files(name) == nil || an.Py.Files().MayHaveWritten(name) ||
 		!an.files(name).IsPickledFrame(name) {
 		return nil
 	}

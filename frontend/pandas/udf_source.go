@@ -7,6 +7,7 @@ import (
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
+	"magicpush/frontend/python/symtable"
 )
 
 // extractor gathers the code that a function needs in order to run outside its script.
@@ -90,7 +91,7 @@ func (x *extractor) needs(node python.Node, s *interp.Scope) {
 	for _, name := range x.Py.FreeNames(node) {
 		if c := s.Cell(name); c.Value != nil {
 			x.bind(name, c.Value, s.Owner(name))
-		} else if !interp.Builtins[name] || s.Module().Shadowed != nil {
+		} else if !symtable.Builtins[name] || s.Module().Shadowed != nil {
 			x.failed = true
 		}
 	}

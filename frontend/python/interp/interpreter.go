@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/filelog"
 	"magicpush/frontend/python/symtable"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
@@ -102,12 +103,9 @@ type Interpreter struct {
 
 // scriptFacts is what the script as a whole has done so far.
 type scriptFacts struct {
-	written                    words.Set
-	movedAway                  bool
+	files                      filelog.Log
 	doubleQuotes, singleQuotes int
 	changedNames               map[*python.Document]words.Set
-	// unpacked lists the folders whose files an archive may have replaced.
-	unpacked []string
 	// readsNames is set once a library may find tables by name, and showsAll when every bare expression is shown.
 	readsNames, showsAll bool
 	// importsAnything is set once an import may find another file than the one beside the script.
@@ -133,7 +131,7 @@ type scriptFacts struct {
 func New(doc *python.Document, host Host, options Options) *Interpreter {
 	in := &Interpreter{options: options, host: host, doc: doc, modules: map[string]*module{}, at: doc.Module, ids: options.LastID}
 	in.facts = scriptFacts{
-		written: words.Set{}, settings: map[settingKey]int{}, texts: map[python.Expr]string{},
+		settings: map[settingKey]int{}, texts: map[python.Expr]string{},
 		today: map[uint64]bool{}, assignments: map[*python.Document]map[string]int{}, settingNames: words.Set{},
 		usual: map[uint64]string{}, changedNames: map[*python.Document]words.Set{},
 	}

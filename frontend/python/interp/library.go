@@ -5,18 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/python/symtable"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
-
-// Builtins lists those of Python's names that are known.
-var Builtins = words.Of(`abs all any ascii bin bool breakpoint bytes callable chr classmethod complex dict dir divmod enumerate eval exec
-	exit filter float format frozenset getattr globals hasattr hash hex id input int isinstance issubclass iter len list locals map max
-	min next object oct open ord pow print property quit range repr reversed round set setattr slice sorted staticmethod str sum
-	super tuple type vars zip __import__ get_ipython display
-	Exception BaseException ValueError TypeError KeyError IndexError RuntimeError AttributeError ZeroDivisionError NotImplementedError
-	AssertionError FileNotFoundError FileExistsError PermissionError IsADirectoryError OSError IOError ImportError ModuleNotFoundError
-	KeyboardInterrupt NameError SystemExit TimeoutError ConnectionError FutureWarning DeprecationWarning UserWarning`)
 
 // builtin is the value of a name that the script has not set.
 func (in *Interpreter) builtin(name string, owner *Scope) Value {
@@ -32,7 +24,7 @@ func (in *Interpreter) builtin(name string, owner *Scope) Value {
 	case name == "__file__" && owner != in.main:
 		path, _ := filepath.Abs(owner.Doc.Name) // the file has been found
 		return pipeline.Const(path)
-	case reflective[name] || Builtins[name] && (owner.Shadowed == nil || !owner.Shadowed(name)):
+	case reflective[name] || symtable.Builtins[name] && (owner.Shadowed == nil || !owner.Shadowed(name)):
 		return Library("builtins." + name)
 	}
 	return &Unknown{Name: name}

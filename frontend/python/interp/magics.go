@@ -65,7 +65,7 @@ func (in *Interpreter) magic(s *python.Magic) {
 		name, _, _ := strings.Cut(s.Args, ".")
 		in.CallUnknown("a request for help", CallWith(in.Lookup(name)))
 	case isLine && s.Name == "cd" && !interpolates:
-		in.facts.movedAway = true
+		in.Files().MayHaveMoved = true
 	case (s.Prefix == "!" || isLine && shellAliases[s.Name]) && !interpolates:
 		in.shellCommand(strings.Fields(s.Name + " " + s.Args))
 	default:
@@ -93,7 +93,7 @@ func (in *Interpreter) unknownMagic(s *python.Magic) {
 	}
 	in.exposeAll(in.frame.scope, what)
 	in.facts.listsNames = true
-	in.facts.movedAway = in.facts.movedAway || s.Prefix != "!" && changesFolder.MatchString(in.File().Slice(s.Span))
+	in.Files().MayHaveMoved = in.Files().MayHaveMoved || s.Prefix != "!" && changesFolder.MatchString(in.File().Slice(s.Span))
 	if s.Name == "run" || s.Name == "pylab" || s.Name == "" && s.Prefix == "%%" {
 		in.main.Shadowed = func(name string) bool { return s.Name != "pylab" || numericNames[name] }
 	}

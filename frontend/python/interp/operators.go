@@ -289,5 +289,8 @@ func (in *Interpreter) scalarItem(e *pipeline.Expr, index Value) Value {
 	if e.PyTypes == pipeline.PyList || e.PyTypes&pipeline.PyOther != 0 {
 		in.MayFail(in.Fresh(pipeline.PyOther))
 	}
+	if e.IsPy(".isocalendar") && !isSlice {
+		return in.Unmodelled(pipeline.PyInt)
+	}
 	return &Data{Born: -1}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"magicpush/frontend/words"
+	"magicpush/frontend/python/filelog"
 	"magicpush/pipeline"
 )
 
@@ -50,26 +50,22 @@ func pathAttribute(p FilePath, name string) Value {
 	return nil
 }
 
-// fileWriters are the library functions that may replace a file which an argument names.
-var fileWriters = words.Of(`ExcelWriter ParquetWriter write_table write_to_dataset write_dataset write_feather write_csv savetxt
-	replace rename renames symlink link system urlretrieve`)
-
-// unpackers gives the parameters of the calls that unpack an archive, up to the one that names the folder.
-var unpackers = map[string][]string{"extractall": {"path"}, "extract": {"member", "path"}, "unpack_archive": {"filename", "extract_dir"}}
+// Files is what the script may have done to files so far.
+func (in *Interpreter) Files() *filelog.Log { return &in.facts.files }
 
 // noteFiles records what a call of a library's function may do to files, and to the working directory.
 func (in *Interpreter) noteFiles(name string, c *Call) {
 	root, _, _ := strings.Cut(name, ".")
-	if _, last := SplitDotted(name); fileWriters[last] || root == "shutil" || root == "subprocess" {
+	if _, last := SplitDotted(name); filelog.Writers[last] || root == "shutil" || root == "subprocess" {
 		in.NoteWritten(c.Values()...)
 	}
 	in.noteUnpacked(name, c)
-	in.facts.movedAway = in.facts.movedAway || name == "os.chdir"
+	in.Files().MayHaveMoved = in.Files().MayHaveMoved || name == "os.chdir"
 }
 
 func (in *Interpreter) noteUnpacked(name string, c *Call) {
 	_, last := SplitDotted(name)
-	parameters := unpackers[last]
+	parameters := filelog.Unpackers[last]
 	if parameters == nil {
 		return
 	}
@@ -78,14 +74,7 @@ func (in *Interpreter) noteUnpacked(name string, c *Call) {
 		target = c.Positional[len(parameters)-1].Value
 	}
 	folder, _ := FileName(target)
-	in.facts.unpacked = append(in.facts.unpacked, path.Base(path.Clean(folder)))
-}
-
-// MayBeUnpacked goes by a folder's last name, which its absolute and its relative path share.
-func (in *Interpreter) MayBeUnpacked(file string) bool {
-	return slices.ContainsFunc(in.facts.unpacked, func(folder string) bool {
-		return folder == "." || folder == ".." || folder == "/" || slices.Contains(strings.Split(file, "/"), folder)
-	})
+	in.Files().NoteUnpacked(folder)
 }
 
 // NoteWritten records the files that values may name, also as words of a command.
@@ -93,27 +82,12 @@ func (in *Interpreter) NoteWritten(values ...Value) {
 	for _, v := range values {
 		if file, ok := in.Usual(v); ok {
 			for _, name := range append(strings.Fields(file), file) {
-				in.facts.written[path.Clean(name)] = true
+				in.Files().NoteWritten(name)
 			}
 		} else if database, ok := v.(*Connection); ok {
-			in.facts.written[database.Path] = true
+			in.Files().NoteWritten(database.Path)
 		} else if command, ok := v.(*List); ok {
 			in.NoteWritten(slices.DeleteFunc(slices.Clone(in.Parts(command)), IsContainer)...)
 		}
 	}
 }
-
-// MayHaveWritten reports whether the script has written a file, by its absolute or its relative path.
-func (in *Interpreter) MayHaveWritten(file string) bool {
-	file = path.Clean(file)
-	endsIn := func(whole, end string) bool { return path.IsAbs(whole) && strings.HasSuffix(whole, "/"+end) }
-	for written := range in.facts.written {
-		if written == file || endsIn(written, file) || endsIn(file, written) {
-			return true
-		}
-	}
-	return false
-}
-
-// MayHaveMoved reports whether the script may have changed its working directory.
-func (in *Interpreter) MayHaveMoved() bool { return in.facts.movedAway }

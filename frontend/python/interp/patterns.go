@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"path"
 	"strings"
 
 	"magicpush/pipeline"
@@ -48,14 +47,4 @@ func (in *Interpreter) Pattern(e *pipeline.Expr) (string, bool) {
 		return first + second, known && alsoKnown
 	}
 	return string(JoinPath(first, second)), known && alsoKnown && (e.IsPy("/") || e.Name == "os.path.join")
-}
-
-// MayHaveWrittenLike reports whether the script has written a file whose name fits a pattern.
-func (in *Interpreter) MayHaveWrittenLike(pattern string) bool {
-	for written := range in.facts.written {
-		if matches, err := path.Match(path.Base(pattern), path.Base(written)); matches || err != nil {
-			return true
-		}
-	}
-	return false
 }

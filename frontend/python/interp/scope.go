@@ -201,7 +201,7 @@ func (in *Interpreter) changedNames(doc *python.Document) words.Set {
 func (in *Interpreter) onlyReads(callee python.Expr) bool {
 	switch callee := callee.(type) {
 	case *python.Name:
-		return Builtins[callee.ID]
+		return symtable.Builtins[callee.ID]
 	case *python.Attribute:
 		return in.host.OnlyReads(callee.Attr) || callee.Attr == "format"
 	}
