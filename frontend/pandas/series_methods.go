@@ -181,7 +181,7 @@ func reducedTypes(function string, input pipeline.Type, hasRows bool) pipeline.P
 		return pipeline.PyBool
 	case !t.Plain:
 		return pipeline.PyOther
-	case (function == "min" || function == "max") && t.Kind != pipeline.Float && !(hasRows && t.Kind.Numeric()):
+	case (function == "min" || function == "max") && t.Kind != pipeline.Float && (!hasRows || !t.Kind.Numeric()):
 		return pipeline.PyTypesOf(t) | pipeline.PyNaN // of no rows
 	}
 	return pipeline.PyTypesOf(t)

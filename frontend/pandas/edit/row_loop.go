@@ -88,7 +88,7 @@ func (w *writer) receiverOf(call *python.Call) python.Expr {
 // editedByOthers reports whether the rewrite of a step changes some source. The next round can still edit what is left.
 // A keyword that is added to a call does not count.
 func (w *writer) editedByOthers(code python.Span) bool {
-	trial := w.Script.newWriter(&pipeline.Plan{})
+	trial := w.newWriter(&pipeline.Plan{})
 	trial.rewritten = w.rewritten
 	for _, n := range w.Plan.Nodes {
 		at, ok := n.Origin.(site)

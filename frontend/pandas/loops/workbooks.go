@@ -187,7 +187,7 @@ func mayLeave(stmt python.Stmt) bool {
 
 func (f *file) takesLineBelow(stmt python.Stmt) bool {
 	shown, isExpression := stmt.(*python.ExprStmt)
-	return f.doc.StandsAlone(stmt) && !mayLeave(stmt) && !(isExpression && shown.Displayed)
+	return f.doc.StandsAlone(stmt) && !mayLeave(stmt) && (!isExpression || !shown.Displayed)
 }
 
 // surelyRuns reports whether a statement makes a read whenever it runs, where its errors go to the same handlers.

@@ -44,7 +44,7 @@ func (f *finder) whyFrameMayChange(loop python.Node, frame *python.Name) string 
 				}
 			case *python.Call:
 				method, isMethod := n.Func.(*python.Attribute)
-				if changers[calleeName(n)] && !(isMethod && in.isPlain(method.Value)) || shared && !f.staysAway(n) {
+				if changers[calleeName(n)] && (!isMethod || !in.isPlain(method.Value)) || shared && !f.staysAway(n) {
 					check.refuse(in, n, "calls code that may change "+frame.ID)
 				}
 			case *python.Yield, *python.Await, *python.Magic:
@@ -115,7 +115,7 @@ func (f *finder) isShared(frame *python.Name) bool {
 		slices.ContainsFunc(in.reads(frame.ID, owner), func(use *python.Name) bool {
 			item, isItem := in.parent(use).(*python.Subscript)
 			_, returned := in.parent(use).(*python.Return)
-			return !in.onlyLooksAt(use) && !returned && !(isItem && item.Value == python.Expr(use))
+			return !in.onlyLooksAt(use) && !returned && (!isItem || item.Value != python.Expr(use))
 		}) ||
 		slices.ContainsFunc(in.bindersOf(frame), func(binder python.Node) bool {
 			stmt, isAssign := in.parent(binder).(*python.Assign)

@@ -64,7 +64,7 @@ func (f *finder) isTypedOut(data python.Expr) bool {
 
 // waitsEachTurn looks at the code of a loop that no condition skips.
 func (f *finder) waitsEachTurn(loop python.Node) (found bool) {
-	turn := []python.Node{loop}
+	var turn []python.Node
 	switch loop := loop.(type) {
 	case *python.For:
 		turn = nil

@@ -32,7 +32,7 @@ func isLastUse(body []python.Stmt, stmt python.Stmt, use *python.Name) bool {
 			switch n := n.(type) {
 			case *python.Name:
 				isLater := deferred || n != use && n.Start >= stmt.Range().Start
-				last = last && !(n.ID == use.ID && isLater) &&
+				last = last && (n.ID != use.ID || !isLater) &&
 					!slices.Contains([]string{"locals", "vars", "eval", "exec"}, n.ID)
 			case *python.For, *python.While, *python.Comprehension, *python.Lambda, *python.FunctionDef,
 				*python.ClassDef:
