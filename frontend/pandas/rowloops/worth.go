@@ -67,12 +67,11 @@ func (f *finder) waitsEachTurn(loop python.Node) (found bool) {
 	var turn []python.Node
 	switch loop := loop.(type) {
 	case *python.For:
-		turn = nil
 		for _, stmt := range loop.Body {
 			turn = append(turn, stmt)
 		}
 	case *python.Call:
-		if turn = nil; len(loop.Args) > 0 {
+		if len(loop.Args) > 0 {
 			for _, callee := range f.callees(f.main, loop.Args[0], 0) {
 				if callee.in == f.main {
 					turn = append(turn, callee.node)
