@@ -20,7 +20,7 @@ type driver struct {
 }
 
 func (d *driver) run() *Result {
-	d.Offer = d.offer
+	d.Offer, d.EditsText = d.offer, d.target != nil
 	for _, rule := range rules.All {
 		rule.Propose(d.Analysis)
 		d.Derive()

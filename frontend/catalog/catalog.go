@@ -25,6 +25,8 @@ const (
 	Feather Format = "feather"
 	Excel   Format = "excel"
 	SQLite  Format = "sqlite"
+	// Pickle marks a plain frame, whose columns stay unknown.
+	Pickle Format = "pickle"
 	// PostgreSQL is described by magicpush.yaml alone. The Path of such a source is the script.
 	PostgreSQL Format = "postgresql"
 )
@@ -114,7 +116,7 @@ var describers = map[Format]func(Source) (*Table, error){
 }
 
 // Known reports whether the catalog reads the format.
-func (f Format) Known() bool { return describers[f] != nil || f == PostgreSQL }
+func (f Format) Known() bool { return describers[f] != nil || f == PostgreSQL || f == Pickle }
 
 // IsSQL reports whether the format is a database.
 func (f Format) IsSQL() bool { return f == SQLite || f == PostgreSQL }
@@ -127,7 +129,7 @@ func Describe(source Source) (table *Table, err error) {
 	if !source.Format.Known() {
 		return nil, fmt.Errorf("%q is not a known format", source.Format)
 	}
-	if IsURL(source.Path) || source.Format == PostgreSQL {
+	if IsURL(source.Path) || describers[source.Format] == nil {
 		return nil, ErrMissing
 	}
 	// The binary decoders follow offsets that the file supplies.

@@ -185,3 +185,8 @@ func (l *layout) loaded(rows int) int {
 	}
 	return rows
 }
+
+// OnlyMisplacesNumbers reports whether all that is irregular is such a label.
+func (t *Table) OnlyMisplacesNumbers() bool {
+	return t.Irregular != "" && t.Irregular == misplacedNumber(t.Columns)
+}

@@ -1,6 +1,7 @@
 package pandas
 
 import (
+	"slices"
 	"strings"
 
 	"magicpush/frontend/pandas/tables"
@@ -92,7 +93,9 @@ func (an *analyzer) extract(t *tables.Table, c *interp.Call) interp.Value {
 		}
 		return an.NewTable(v.With(group(0)))
 	}
-	if v.Node.Schema.Series || tables.Overlap(names, v.Expr.Columns()) || v.Expr.Has(pipeline.Apply) {
+	// With no rows, pandas 3 drops the name of the labels.
+	namedLabels := slices.ContainsFunc(v.Node.Schema.Index, func(level *pipeline.Column) bool { return level.Name != "" })
+	if namedLabels || v.Node.Schema.Series || tables.Overlap(names, v.Expr.Columns()) || v.Expr.Has(pipeline.Apply) {
 		return an.OpaqueResult("str.extract", an.Materialize(v), tables.Everything(), c)
 	}
 	n := v.Node

@@ -17,6 +17,9 @@ import (
 // describeCall leaves a site for the rules that respell a call on groups, which has just given result.
 func (g *groups) describeCall(an *analyzer, name string, c *interp.Call, result interp.Value) {
 	t, isTable := result.(*tables.Table)
+	if an.CopiesConstants {
+		return // a plan keeps its functions
+	}
 	if !isTable || c.Node == nil || len(c.Spread) > 0 || !an.Py.Editable() || an.Py.InClassBody() || an.Py.InDialect() {
 		return
 	}

@@ -169,6 +169,8 @@ func (an *analyzer) described(r *reader.Call) *catalog.Table {
 		an.note(fmt.Sprintf("the columns of %s are unknown: %v", source.Path, err))
 		r.Unreadable = err.Error()
 		return nil
+	case described != nil && r.Format == catalog.Excel && described.OnlyMisplacesNumbers():
+		return nil // usecols then becomes a function, which is given the labels
 	case described != nil && described.Irregular != "":
 		an.note(fmt.Sprintf("%s keeps all its columns: %s", source.Path, described.Irregular))
 	}

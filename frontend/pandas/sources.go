@@ -16,8 +16,8 @@ import (
 
 // Files is a part of Surroundings that can also look at files which no modelled reader names.
 type Files interface {
-	// DescribeMatches takes the path for a glob pattern. It is complete if it has described every match.
-	DescribeMatches(source catalog.Source) (matches []*catalog.Table, complete bool)
+	// DescribeMatches takes the path for a glob pattern, and gives its catalog.Common or nil.
+	DescribeMatches(source catalog.Source) *catalog.Table
 	IsPickledFrame(path string) bool
 }
 
@@ -38,9 +38,11 @@ func (an *analyzer) matched(r *reader.Call) *catalog.Table {
 		return nil
 	}
 	source.Path = pattern
-	matches, complete := an.files(pattern).DescribeMatches(source)
 	sameInGo := !strings.Contains(pattern, "**") && !strings.ContainsAny(pattern, `[\`)
-	return r.Match(matches, complete && sameInGo && !an.Py.Files().MayHaveWrittenLike(pattern))
+	if r.Format != catalog.CSV && (!sameInGo || an.Py.Files().MayHaveWrittenLike(pattern)) {
+		return nil
+	}
+	return r.Match(an.files(pattern).DescribeMatches(source))
 }
 
 // unpickled is the frame that a pickle holds, or nil.

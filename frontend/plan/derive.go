@@ -118,7 +118,7 @@ func (s *step) askCall(name string, parameters []pipeline.Parameter) *pipeline.F
 	q := newQuestion()
 	// Any other frame is taken for one of which nothing is known.
 	q.Spell = func(part *pipeline.Expr) (pycode.Code, bool) {
-		if part.Form != pipeline.Result || part.Node == s.inputs[0] || !isTable(part.Node) || part.Node.Schema.Series {
+		if part.Form != pipeline.Result || len(s.inputs) > 0 && part.Node == s.inputs[0] || !isTable(part.Node) || part.Node.Schema.Series {
 			return pycode.Code{}, false
 		}
 		return pycode.Code{Text: q.Name("pandas.DataFrame") + "()", Binds: pycode.Atom}, true
@@ -131,7 +131,7 @@ func (s *step) askCall(name string, parameters []pipeline.Parameter) *pipeline.F
 	switch attribute, isAttribute := strings.CutPrefix(name, "@"); {
 	case isLibraryFunction(name) && len(s.inputs) == 0:
 		return q.askOf(q.Name(name)+arguments, pipeline.Unmodelled())
-	case isLibraryFunction(name) || !isTable(s.inputs[0]):
+	case isLibraryFunction(name) || !isTable(s.inputs[0]) || isOpaque(s.inputs[0]):
 		return nil
 	case isAttribute:
 		return q.askOf("t."+attribute, s.in())
@@ -167,4 +167,10 @@ func (q *question) subscript(key *pipeline.Expr) string {
 func isTable(input *pipeline.Node) bool {
 	_, ok := input.Op.(*ops.Slot)
 	return ok
+}
+
+// isOpaque reports whether a step stands for unknown code, whose result need not be a frame.
+func isOpaque(n *pipeline.Node) bool {
+	method, ok := n.Op.(*ops.Method)
+	return ok && !method.Callable
 }

@@ -72,6 +72,9 @@ func TestSchemaAndManualListWhatIsDecoded(t *testing.T) {
 	agree("expressions", schema.Defs["expression"].DependentSchemas, slices.Collect(maps.Keys(forms)))
 }
 
+// unspelt are the operators that no whole plan holds: a removed step, marks on a script's source, and a gap.
+var unspelt = []string{"Identity", "Once", "Repeat", "RowLoop", "Spot", "CommonestFirst"}
+
 // A new operator needs a spelling, and a new spelling needs a released plan.
 func TestReleasedPlansHoldEveryOperator(t *testing.T) {
 	decoded, spelt := map[string]bool{}, map[string]bool{}
@@ -100,7 +103,7 @@ func TestReleasedPlansHoldEveryOperator(t *testing.T) {
 		}
 		for _, declaration := range file.Decls {
 			if method, ok := declaration.(*ast.FuncDecl); ok && method.Name.Name == "Title" {
-				if name := method.Recv.List[0].Type.(*ast.StarExpr).X.(*ast.Ident).Name; !decoded[name] && name != "Identity" {
+				if name := method.Recv.List[0].Type.(*ast.StarExpr).X.(*ast.Ident).Name; !decoded[name] && !slices.Contains(unspelt, name) {
 					t.Errorf("no plan in testdata/v1 gives a pipeline.%s", name)
 				}
 			}

@@ -28,13 +28,26 @@ func indented(text, step string) string {
 
 func unwrapped(text string) string { return breakInBrackets.ReplaceAllString(text, "$1$2") }
 
+// frameOrHelper matches the name df, or a whole helper that has a parameter of that name.
+var frameOrHelper = regexp.MustCompile(`(?ms:^def (apply_rows|iter_rows|cell_reader|per_distinct_row)\(.*?\n\n\n)|` + frameName.String())
+
+// withAccents renames the script's own df.
+func withAccents(text string) string {
+	return frameOrHelper.ReplaceAllStringFunc(text, func(match string) string {
+		if strings.HasPrefix(match, "def ") {
+			return match
+		}
+		return "éf"
+	})
+}
+
 // spellings are ways to save one script. They return "" for a script that cannot be saved so.
 var spellings = map[string]func(string) string{
 	"BOM, CRLF and tabs": func(text string) string {
 		return "\ufeff" + strings.ReplaceAll(indented(text, "\t"), "\n", "\r\n")
 	},
 	"Latin-1 and accented names": func(text string) string {
-		encoded, _ := charmap.ISO8859_1.NewEncoder().String("# -*- coding: latin-1 -*-\n# crème\n" + frameName.ReplaceAllString(text, "éf"))
+		encoded, _ := charmap.ISO8859_1.NewEncoder().String("# -*- coding: latin-1 -*-\n# crème\n" + withAccents(text))
 		return encoded
 	},
 }

@@ -30,7 +30,7 @@ func (p *parser) entry(node *yaml.Node) Entry {
 	var source catalog.Source
 	if format := valueOf(node, "format"); format != nil {
 		if source.Format = catalog.Format(p.text(format)); !source.Format.Known() {
-			p.fail(format, "unknown format %q; choose from csv, excel, feather, parquet, postgresql, sqlite", source.Format)
+			p.fail(format, "unknown format %q; choose from csv, excel, feather, parquet, pickle, postgresql, sqlite", source.Format)
 		}
 	}
 	var entry Entry

@@ -60,7 +60,7 @@ var conditions = []condition{
 var baits = map[string]condition{
 	"key set proof": {name: "large keys are spared", in: "crossing.passKeys", call: "MayRound", gives: "false"},
 	"whole groups":  {name: "only keys are proposed", in: "crossing.throughGroups", call: "Contains", gives: "true"},
-	"gate of calls": {name: "a statement with effects is not edited", in: "interpreter.quiet", first: "return true"},
+	"gate of calls": {name: "a statement with effects is not edited", in: "Interpreter.IsQuiet", first: "return true"},
 	"Unstack.Hazards: once a label has no row left, unstack orders its rows by first appearance": {
 		name: "no test of labels beside a witness", in: "hidesLabelTest", first: "return false",
 	},

@@ -31,9 +31,11 @@ type Analysis struct {
 	Plan   *pipeline.Plan
 	Prover *symexec.Prover
 	// Offer hands a change to the driver, and reports whether it was applied.
-	Offer  func(Change) bool
-	Blocks []Block
-	Advice []Advice
+	Offer func(Change) bool
+	// EditsText is set when the plan goes back into a script.
+	EditsText bool
+	Blocks    []Block
+	Advice    []Advice
 
 	context *ops.Context
 	// These are found when asked for, and forgotten when a change outdates them.

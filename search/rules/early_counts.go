@@ -33,7 +33,7 @@ func countEarly(a *Analysis) {
 			counts = append(counts, n)
 		}
 	}
-	if counts == nil {
+	if counts == nil || !a.EditsText {
 		return
 	}
 	// A count moves only as far as a filter would follow it.

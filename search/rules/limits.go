@@ -14,7 +14,7 @@ const LateLimit Kind = "late-limit"
 // since a later row can decide a dtype.
 var limits = Rule{Propose: func(a *Analysis) {
 	for _, n := range slices.Clone(a.Plan.Nodes) {
-		if count, ok := limitOf(n); ok && count > 0 {
+		if count, ok := limitOf(n); ok && count > 0 && a.EditsText {
 			limitEarly(a, n, count)
 		}
 	}

@@ -69,7 +69,7 @@ func maskColumns(a *Analysis) {
 
 // maskText masks a column of text, which takes the nulls of the other rows without a change of dtype.
 func maskText(a *Analysis, n *pipeline.Node, compute *ops.Compute, rows *pipeline.Expr) {
-	if dropsOnlyNulls(rows) || len(compute.Hazards(n, a.Required(n))) > 0 {
+	if !a.EditsText || dropsOnlyNulls(rows) || len(compute.Hazards(n, a.Required(n))) > 0 {
 		return
 	}
 	masked := *compute
