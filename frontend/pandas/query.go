@@ -167,9 +167,10 @@ func (q query) queryName(name string) interp.Value {
 	}
 	schema := q.RefreshView(q.of).Node.Schema
 	special := words.In(name, "index columns ilevel_0 ilevel_1 inf Inf Timestamp datetime list tuple")
+	special = special || strings.IndexAny(name, "-0123456789") == 0
 	switch resolved, ok := schema.Resolve(pipeline.Name(name)); {
 	case !ok || special && !schema.Has(resolved):
-		// It may be a level of the index, or one of pandas' own names.
+		// It may be a level of the index, one of pandas' own names, or the text of a label that is a number or a date.
 		q.Py.Reveal(q.of, "a query")
 		return q.NewTable(tables.View{Kind: tables.Series, Node: q.CachedView(q.of).Node, Expr: q.OpaqueColumn()})
 	case resolved.IsLevel():

@@ -19,7 +19,11 @@ type Helper struct {
 func (h *Helper) Lines(name string, hasPd bool) []string {
 	body := strings.Split(strings.Trim(h.Body, "\n"), "\n")
 	if !hasPd && strings.Contains(h.Body, "pd.") {
-		body = slices.Insert(body, 0, "import pandas as pd", "")
+		if strings.HasPrefix(body[0], "import ") {
+			body = slices.Insert(body, 1, "import pandas as pd")
+		} else {
+			body = slices.Insert(body, 0, "import pandas as pd", "")
+		}
 	}
 	lines := []string{"def " + name + "(" + h.Parameters + "):", "\t\"\"\"" + h.Doc + "\"\"\""}
 	for _, line := range body {

@@ -15,7 +15,6 @@ import (
 
 var (
 	indentation = regexp.MustCompile(`(?m)^(    )+`)
-	frameName   = regexp.MustCompile(`\bdf\b`)
 	// A tab or an accent has another width, so a long line may be broken elsewhere.
 	breakInBrackets = regexp.MustCompile(`,?\s+([)\]&|])|([(\[,])\s+`)
 	// foreignLine is one that ends in a bare LF or is indented with spaces.
@@ -28,16 +27,16 @@ func indented(text, step string) string {
 
 func unwrapped(text string) string { return breakInBrackets.ReplaceAllString(text, "$1$2") }
 
-// frameOrHelper matches the name df, or a whole helper that has a parameter of that name.
-var frameOrHelper = regexp.MustCompile(`(?ms:^def (apply_rows|iter_rows|cell_reader|per_distinct_row)\(.*?\n\n\n)|` + frameName.String())
+// frameOrHelper matches the name df, and what only looks like it: a method, or a helper with such a parameter.
+var frameOrHelper = regexp.MustCompile(`(?ms:^def (apply_rows|iter_rows|cell_reader|per_distinct_row)\(.*?\n\n\n)|\.df\(|\bdf(_rows)?\b`)
 
 // withAccents renames the script's own df.
 func withAccents(text string) string {
 	return frameOrHelper.ReplaceAllStringFunc(text, func(match string) string {
-		if strings.HasPrefix(match, "def ") {
-			return match
+		if rest, isName := strings.CutPrefix(match, "df"); isName {
+			return "éf" + rest
 		}
-		return "éf"
+		return match
 	})
 }
 
