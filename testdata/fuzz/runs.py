@@ -15,6 +15,7 @@ CHANGES = (*DRIFTS, *LATER_CHANGES)
 LOUD_LIMITS = {
     "string-view": r"raises ArrowNotImplementedError: .*string_view",
     "retyped": r"raises Arrow(TypeError|NotImplementedError|Invalid)",
+    "numbers": r"raises ValueError: You are trying to merge on",
     "constant": r"raises ArrowInvalid: Integer value .* not in range",
     "setting": r"raises ArrowInvalid: Integer value .* not in range",
     "column-list": r"raises (KeyError|AttributeError)",
