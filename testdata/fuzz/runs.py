@@ -15,6 +15,7 @@ CHANGES = (*DRIFTS, *LATER_CHANGES)
 LOUD_LIMITS = {
     "string-view": r"raises ArrowNotImplementedError: .*string_view",
     "retyped": r"raises Arrow(TypeError|NotImplementedError|Invalid)",
+    "empty-text": r"raises ArrowTypeError: .*double vs binary",  # no categories at all are stored as floats
     "numbers": r"raises ValueError: You are trying to merge on",
     "constant": r"raises ArrowInvalid: Integer value .* not in range",
     "setting": r"raises ArrowInvalid: Integer value .* not in range",
