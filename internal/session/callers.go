@@ -35,6 +35,9 @@ type callers struct {
 // analyzeWithCallers reads the script as all the programs of its project use it, or returns nil.
 func (s *Script) analyzeWithCallers(absolute string, around *surroundings, options pandas.Options) *pandas.Analysis {
 	c := &callers{script: s, space: s.options.Workspace, path: resolved(absolute), lost: map[string]bool{}}
+	if c.areTooMany() {
+		return nil
+	}
 	for range maxRetries {
 		if options.Programs = c.programs(); len(options.Programs) < 2 || c.lost[c.path] {
 			return nil
@@ -53,13 +56,29 @@ func (s *Script) analyzeWithCallers(absolute string, around *surroundings, optio
 	return nil
 }
 
+// areTooMany counts the files that import the module in any number of steps, which costs far less than reading them.
+func (c *callers) areTooMany() bool {
+	files := []string{c.path}
+	for i := 0; i < len(files); i++ {
+		for _, use := range c.space.importsOf(files[i]).uses {
+			if file := resolved(use.file); !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+			if len(files) > maxPrograms {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // programs lists the module and the files that import it in any number of steps, those that start a run first.
 // What a file takes in a way that is not followed is kept, as if any code could use it.
 func (c *callers) programs() (programs []interp.Program) {
 	for queue := []string{c.path}; len(programs) < len(queue); {
 		path := queue[len(programs)]
 		program, imports := c.program(path), c.space.importsOf(path)
-		if imports.unsearched != "" || len(queue) > maxPrograms {
+		if imports.unsearched != "" {
 			return nil
 		}
 		var kept takenNames
@@ -121,7 +140,7 @@ func (c *callers) follows(file string, module *python.Document) bool {
 	if doc == nil || config == nil || resolved(config.Path) != resolved(c.script.Config.Path) {
 		return false
 	}
-	parts := modulePath(module.Name)
+	parts := modulePath(c.path)
 	clear := path.reaches(doc, func(other *python.Document) bool { return other == module })
 	eachImport(doc, path.pkg, func(dotted string, depth int) {
 		// The body of an inner function may run without being read.
