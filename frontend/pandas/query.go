@@ -230,7 +230,7 @@ func (tc *tableCall) evaluated() interp.Value {
 	o.choice("engine", "python numexpr")
 	text, isText := interp.ConstantText(o.value("expr"))
 	if e := parseQuery(text); o.ok && isText && e != nil && tc.isFrame() {
-		return tc.withQuerySettings(tc.Py.EvalIn(query{tc.analyzer, tc.t}, e), o.Arguments["expr"])
+		return tc.withQuerySettings(tc.t, tc.Py.EvalIn(query{tc.analyzer, tc.t}, e), o.Arguments["expr"])
 	}
 	// It can read any variable that it names or, if it is not known, any at all.
 	names := tc.VariablesIn(text)
@@ -268,8 +268,8 @@ func (tc *tableCall) evalColumn() *tables.Table {
 }
 
 // withQuerySettings marks the constants that a query's text has from settings, as in f"amount > {limit}".
-// If a setting is more of the text than one constant, no part of the query can be written elsewhere.
-func (an *analyzer) withQuerySettings(result interp.Value, text interp.Argument) interp.Value {
+// If a setting is more of the text than one constant, the query may come to be any other.
+func (an *analyzer) withQuerySettings(of *tables.Table, result interp.Value, text interp.Argument) interp.Value {
 	s := interp.SettingOf(text.Value)
 	t, isTable := result.(*tables.Table)
 	if s == nil || !isTable || an.RefreshView(t).Expr == nil {
@@ -289,22 +289,16 @@ func (an *analyzer) withQuerySettings(result interp.Value, text interp.Argument)
 		})
 		whole = whole || count != 1
 	}
-	unspelt := func(constant *pipeline.Expr) *pipeline.Expr {
-		return interp.NewSetting(constant, an.Py.SettingID(text.Value.(*pipeline.Expr).ID, constant.Key()), interp.Setting{Calls: s.Calls})
+	if whole {
+		an.Py.Reveal(of, "a query")
+		return an.NewTable(an.ConsumeView(t).With(an.OpaqueColumn()))
 	}
 	e = e.Rewrite(func(constant *pipeline.Expr) *pipeline.Expr {
-		switch name, isColumn := constant.Column(); {
-		case whole && isColumn && name.IsLabel():
-			return an.NamedColumn(name, unspelt(name.Label()))
-		case constant.Form != pipeline.Constant || constant.IsNamed():
-		case whole:
-			return unspelt(constant)
-		default:
-			if i := slices.IndexFunc(s.Parts, func(part *pipeline.Expr) bool { return spells(part, constant) }); i >= 0 {
-				return interp.WithSetting(s.Parts[i], func(part *interp.Setting) { part.Calls = interp.WithCalls(part.Calls, s.Calls) })
-			}
+		i := slices.IndexFunc(s.Parts, func(part *pipeline.Expr) bool { return spells(part, constant) })
+		if i < 0 || constant.IsNamed() {
+			return constant
 		}
-		return constant
+		return interp.WithSetting(s.Parts[i], func(part *interp.Setting) { part.Calls = interp.WithCalls(part.Calls, s.Calls) })
 	})
 	return an.NewTable(an.ConsumeView(t).With(e))
 }
