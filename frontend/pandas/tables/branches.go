@@ -28,7 +28,7 @@ func (tr *Tracker) JoinedViews(values []interp.Value) interp.Value {
 		nodes = append(nodes, tr.Materialize(v.(View)))
 	}
 	if kind == Other {
-		return View{Kind: Other, Node: tr.OpaqueStep("a branch", nodes...)}
+		return View{Kind: Other, Node: tr.OpaqueStep(branchName, nodes...)}
 	}
 	return ViewOf(tr.Add(&ops.Choice{}, nodes...))
 }
@@ -74,4 +74,19 @@ func (tr *Tracker) Joined() {
 			}
 		}
 	}
+}
+
+// branchName names the step that joins what the arms of a branch have made of a table, where no Choice can.
+const branchName = "a branch"
+
+// dropJoinsOfLocals removes the joins of a pure function's own tables, which a try around its call has made.
+// Their steps have left the plan with the function.
+func (tr *Tracker) dropJoinsOfLocals() {
+	present := make([]bool, tr.Plan.Size)
+	isAbsent := func(input *pipeline.Node) bool { return !present[input.ID] }
+	tr.Plan.Nodes = slices.DeleteFunc(tr.Plan.Nodes, func(n *pipeline.Node) bool {
+		method, ok := n.Op.(*ops.Method)
+		present[n.ID] = !ok || method.Name != branchName || !slices.ContainsFunc(n.Inputs, isAbsent)
+		return !present[n.ID]
+	})
 }

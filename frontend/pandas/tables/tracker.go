@@ -44,6 +44,7 @@ func NewTracker(doc *python.Document, plan *pipeline.Plan) *Tracker {
 
 // Finish completes the plan and its sites once the script has run.
 func (tr *Tracker) Finish() {
+	tr.dropJoinsOfLocals()
 	tr.dropUnusedPlaces()
 	tr.markChangingKeys()
 	for _, complete := range tr.atEnd {
