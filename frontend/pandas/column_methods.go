@@ -161,7 +161,7 @@ func (tc *tableCall) perColumn() *tables.Table {
 	for i, key := range content.Keys {
 		name, ok := tables.Label(key)
 		// Only astype insists on the columns that it names.
-		if !ok || tc.name != "astype" && !tc.schema().Has(name) {
+		if !ok || tc.name != "astype" && (!tc.schema().Has(name) || ops.MayLackColumns(tc.CachedView(tc.t).Node)) {
 			return tc.EachColumn(tc.name, tc.input(), tc.Call)
 		}
 		e := tc.rowCall(tc.name, pipeline.Col(name), nil, interp.CallWith(content.Values[i]))

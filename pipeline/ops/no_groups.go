@@ -18,6 +18,14 @@ func appliesToAllColumns(n *pipeline.Node) bool {
 	return false
 }
 
+// MayLackColumns reports whether a table comes from such an apply, and so may not have the columns of its schema.
+func MayLackColumns(n *pipeline.Node) bool {
+	for !appliesToAllColumns(n) && len(n.Inputs) > 0 {
+		n = n.Inputs[0]
+	}
+	return appliesToAllColumns(n)
+}
+
 // seenWithNoGroup is what the script sees of the input of such an apply, given what it requires of the result.
 func seenWithNoGroup(n, consumer *pipeline.Node, out pipeline.Required) (required pipeline.Required) {
 	present := pipeline.Seen{Use: pipeline.UsePresence, By: n}
