@@ -93,7 +93,16 @@ func (c *Context) seeLeftovers(n, pruned *pipeline.Node, in []pipeline.Required)
 
 // Hazards adds to those of a step's operator.
 func (c *Context) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {
-	return slices.Concat(LevelHazards(n, out), c.layoutHazards(n), c.ambiguousKeys(n))
+	return slices.Concat(LevelHazards(n, out), c.layoutHazards(n), c.ambiguousKeys(n), c.unselectedHazards(n, out))
+}
+
+// unselectedHazards are those of a computed column that nothing sees, but that an edited list of columns may come to show.
+func (c *Context) unselectedHazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {
+	compute, ok := n.Op.(*Compute)
+	if !ok || out.Of(compute.Name).Use != 0 || !MayComeToSelect(c.plan, compute.Name) {
+		return nil
+	}
+	return compute.Expr.HazardsIn(n, n.In(), pipeline.Seen{Use: pipeline.UseTyped | pipeline.UseDtype, By: n})
 }
 
 // seeParts adds what a concat sees to what is required of its inputs.

@@ -88,7 +88,10 @@ def with_options(draft: Draft, definitions: str, body: str) -> tuple[str, str]:
     entries = {}
 
     def moved(line: re.Match[str]) -> str:
-        name, value = line[1], eval(line[2])
+        try:
+            name, value = line[1], eval(line[2], {})
+        except NameError:  # it needs a library, so no text of settings can hold it
+            return line[0]
         if type(value) in (int, float, str) and draft.chance(0.5):
             # The default is not what the run gets.
             text = f'os.environ.get("SHOP_{name}", "7")'
