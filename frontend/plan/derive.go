@@ -131,7 +131,7 @@ func (s *step) askCall(name string, parameters []pipeline.Parameter) *pipeline.F
 	switch attribute, isAttribute := strings.CutPrefix(name, "@"); {
 	case isLibraryFunction(name) && len(s.inputs) == 0:
 		return q.askOf(q.Name(name)+arguments, pipeline.Unmodelled())
-	case isLibraryFunction(name) || !isTable(s.inputs[0]) || isOpaque(s.inputs[0]):
+	case isLibraryFunction(name) || !isTable(s.inputs[0]):
 		return nil
 	case isAttribute:
 		return q.askOf("t."+attribute, s.in())
@@ -167,10 +167,4 @@ func (q *question) subscript(key *pipeline.Expr) string {
 func isTable(input *pipeline.Node) bool {
 	_, ok := input.Op.(*ops.Slot)
 	return ok
-}
-
-// isOpaque reports whether a step stands for unknown code, whose result need not be a frame.
-func isOpaque(n *pipeline.Node) bool {
-	method, ok := n.Op.(*ops.Method)
-	return ok && !method.Callable
 }

@@ -345,7 +345,7 @@ func (e *encoder) method(n *pipeline.Node, op *ops.Method) (string, object) {
 	switch {
 	case e.values[n.ID]:
 		return name, fields.with("gives", "value")
-	case n.Schema.Series:
+	case n.Schema.Series && (e.tables[n.ID] || !isMethodOfOpaque(n)):
 		return name, fields.with("gives", "series")
 	case e.tables[n.ID]:
 		return name, fields.with("gives", "frame")
@@ -374,4 +374,15 @@ func (e *encoder) output(n *pipeline.Node, op *ops.Output) (string, object) {
 		file, rest = rest[0].Value, rest[1:]
 	}
 	return "write", e.parameters(e.optional(fields, "path", file).unless(op.Name == functionFor("to_", file), "writer", op.Name), rest)
+}
+
+// isMethodOfOpaque reports whether a step calls methods of what unknown code gave. A plan that is read takes that
+// for a frame where the script's own plan does not, so neither says what such a call gives unless a step needs it.
+func isMethodOfOpaque(n *pipeline.Node) bool {
+	method, isMethod := n.Op.(*ops.Method)
+	if isMethod && !method.Callable {
+		return true
+	}
+	_, isSlot := n.Op.(*ops.Slot)
+	return (isMethod || isSlot) && len(n.Inputs) > 0 && isMethodOfOpaque(n.Inputs[0])
 }
