@@ -29,7 +29,8 @@ var pools = map[string]struct{ dtype, values string }{
 	"uint": {"uint64", "0, 1, 9007199254740993, 9223372036854775807"}, "arrow": {"int64[pyarrow]", "0, 1, 3, 9007199254740993, NA"},
 	"object": {"object", "1, 1.0, True, 0, 2.5, 'a', '1', None, nan, NA"},
 	"uint8":  {"uint8", "0, 1, 200, 255"}, "duration": {"timedelta64[ns]", "'1 day', '-3 hours', '0s', None"},
-	"time": {"datetime64[ns]", "'2020-01-01', '2020-01-02', '2020-01-01 12:00', None"},
+	"zoned": {"datetime64[ns,UTC]", "'2020-01-01', '2020-06-30 23:30', None"},
+	"time":  {"datetime64[ns]", "'2020-01-01', '2020-01-02', '2020-01-01 12:00', None"},
 }
 
 // family is expressions over the columns a and b, for each of some pairs of pools.
@@ -90,6 +91,7 @@ var families = []family{
 			"a.str.contains('a') | (b == 'a'); (b == 'a') | a.str.contains('a'); a.str.startswith('a') & (b != 'a'); a.str.contains('a') == False; a.str.contains('a') != True; "+
 			"a.str.contains('a').fillna(True); a.str.contains('a').isna(); a.str.contains('a').isin([False]); b.where(a.str.contains('a'), 'x'); np.where(a.str.contains('a'), 1, 0)")...), false},
 	{"time+time", append(compared("a ? '2020-01-01'; a ? '2020-01-01 12:00'; a ? b"), "a.isna()"), true},
+	{"zoned+zoned", list("a.dt.tz_convert('Europe/Paris').isna(); a.dt.tz_convert('Europe/Paris').dt.day > 1; a.dt.tz_convert('Asia/Tokyo') < b"), false},
 	{"time+time", list("a.dt.year; a.dt.day > 1; a.isin(['2020-01-01']); a == nan; a.fillna(b)"), false},
 
 	// Of these the model knows only where they are missing.

@@ -26,7 +26,7 @@ def build(columns: str, rows: list[str]) -> pd.DataFrame:
     cells = [eval(row + ",", NAMES) for row in rows]
     frame = {}
     for i, column in enumerate(columns.split()):
-        name, dtype = column.split(":")
+        name, dtype = column.replace(",", ", ").split(":")  # as in datetime64[ns, UTC]
         frame[name] = pd.Series([row[i] for row in cells], dtype={"number": None, "text": TEXT, "str": TEXT}.get(dtype, dtype))
     return pd.DataFrame(frame)
 
