@@ -110,7 +110,9 @@ func (m *Melt) Class(n *pipeline.Node) pipeline.Class {
 	// Leaving out a column must not change the dtype of the values.
 	value := n.Schema.Type(m.ValueLabel)
 	differs := func(name pipeline.Name) bool { return !pipeline.SameDtype(n.In().Type(name), value) }
-	if len(class.Cases) == len(m.Values) && value.Dtype != "" && !slices.ContainsFunc(m.Values, differs) {
+	// A nullable column makes the others nullable too, which a later file may not have stored so.
+	isPlain := value.Dtype != "" && value.Logic == pipeline.NaNLogic
+	if len(class.Cases) == len(m.Values) && isPlain && !slices.ContainsFunc(m.Values, differs) {
 		class.Selector = m.Variable
 	}
 	return class
