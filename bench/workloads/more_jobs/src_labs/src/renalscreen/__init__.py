@@ -1,0 +1,1 @@
+"""Find patients whose kidney function is falling."""
