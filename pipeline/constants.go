@@ -185,6 +185,10 @@ func TextMethod(text, method string, args []*Expr) *Expr {
 		return Const(strings.ToUpper(text))
 	case [2]any{"strip", 0}:
 		return Const(strings.TrimSpace(text))
+	case [2]any{"strip", 1}:
+		return Const(strings.Trim(text, words[0]))
+	case [2]any{"rstrip", 1}:
+		return Const(strings.TrimRight(text, words[0]))
 	case [2]any{"len", 0}:
 		return Const(int64(len(text)))
 	case [2]any{"startswith", 1}:

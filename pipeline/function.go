@@ -89,12 +89,19 @@ func (t *typer) of(e *Expr) Type {
 	case Call:
 		result = Functions[e.Name].Result(e, t.args(e))
 	case Apply:
+		if e.OfCells() {
+			return SQLType(e.Func.Returns)
+		}
 		if e.Func.Result != nil && (e.OfRows() || t.of(e.Args[0]).Kind != Category) {
 			result = ResultType(e.Func.Result.PyTypes)
 			if !e.OfRows() && result.Kind != List {
 				result = result.MappedFrom(t.of(e.Args[0]))
 			}
-			if result.Kind == List {
+			input := TypeOf(Float)
+			if !e.OfRows() {
+				input = t.of(e.Args[0])
+			}
+			if result = result.InPlaceOf(input); result.Kind == List {
 				result.Element, result.NeverNone = e.Func.Items, e.Func.Result.PyTypes&PyNone == 0
 			}
 		}
@@ -121,6 +128,9 @@ func (t *typer) inherit(e *Expr, result *Type) {
 		result.FineTimes = result.FineTimes || text && t.of(arg).FineTimes
 		result.Rounded = result.Rounded || floats && t.of(arg).Rounded
 		result.MayBeObjects = result.MayBeObjects || result.Kind == Unknown && t.of(arg).MayBeObjects
+		if e.Form == Call && Functions[e.Name].Passes && !e.Is("astype") {
+			result.NeedsRow, result.MayMix = result.NeedsRow || t.of(arg).NeedsRow, result.MayMix || t.of(arg).MayMix
+		}
 	}
 	switch {
 	case e.Is("abs") || e.Is("numpy.abs"):
@@ -255,6 +265,9 @@ func (t *typer) argumentUse(e *Expr, i int, seen Seen, by *Node) Seen {
 		}
 		return needs
 	case Apply:
+		if e.OfCells() {
+			return Seen{UseTyped, by}
+		}
 		if !e.OfRows() && t.of(e.Args[i]).MayBeCategory() {
 			return Seen{UseShown | UseClass, by}.Plus(seen) // the function gets each category, and not each row
 		}
@@ -292,7 +305,7 @@ func isMaskArgument(e *Expr, i int) bool {
 	switch e.Name {
 	case "&", "|", "~":
 		return true
-	case "numpy.where", "store", OnRows:
+	case "numpy.where", "store", OnRows, "sql.case", "sql.when":
 		return i == 0
 	case "where", "mask":
 		return i == 1
@@ -392,6 +405,11 @@ func ObserveKeys(keys []Name, schema *Schema, by *Node, required *Required) {
 		} else if t.MayBeCategory() {
 			use |= UseClass
 		}
+		if !schema.IsColumnOrLevel(key) {
+			required.Add(key, Seen{UseAll, by})
+			required.Add(Level(0), Seen{UseAll, by})
+			continue
+		}
 		required.Require(use, by, key)
 	}
 }
@@ -408,7 +426,8 @@ func (e *Expr) HazardsIn(n *Node, schema *Schema, seen Seen) []Hazard {
 				found = class(part, t.args(part), seen)
 			}
 			if input := t.of(part.Args[0]); strings.HasPrefix(part.Name, "str.") && input.Kind == Unknown && !input.Plain {
-				found = append(found, DecidesValues(".str raises on a column of mixed values once no text is left in it", nil)...)
+				found = append(found, DecidesValues(".str raises on a column of mixed values once no text is left in it",
+					TypeCheck(part.Args[0], false))...)
 			}
 		case Apply:
 			found = applyHazards(n, part, t.args(part), seen, part == e)
@@ -434,6 +453,9 @@ func (e *Expr) SteadyIn(schema *Schema) bool {
 }
 
 func applyHazards(n *Node, e *Expr, args []Type, seen Seen, stored bool) []Hazard {
+	if e.OfCells() {
+		return nil
+	}
 	pyTypes := PyOther
 	if e.Func.Result != nil {
 		pyTypes = e.Func.Result.PyTypes
@@ -458,13 +480,17 @@ func applyHazards(n *Node, e *Expr, args []Type, seen Seen, stored bool) []Hazar
 	if input.Guessed && input.Kind == Text && e.Confirms() == nil {
 		input.Kind = Unknown // a file or a chunk without a text gives floats, and the function takes those too
 	}
+	// With no rows the result has the input's dtype. A column without a text has another, but raises here.
+	if input.Dtype == "str" && !input.Guessed && pyTypes == PyText && e.Confirms() != nil {
+		return hazards
+	}
 	return append(hazards, EmptyResultHazards(e.Func, input, pyTypes, seen)...)
 }
 
 // EmptyResultHazards covers a function that is never called, so that its result keeps the input's dtype.
 func EmptyResultHazards(f *Func, input Type, pyTypes PyTypes, seen Seen, passing ...*Expr) []Hazard {
 	disturbs := UseDtype | UseClass | UseKind
-	if kind := pyTypes.Kind(); kind != Unknown && kind == input.Kind || kind.Numeric() && input.Kind.Numeric() {
+	if sameClass(pyTypes.Kind(), input.Kind) {
 		disturbs = UseDtype
 	}
 	hazards := DtypeHazard(seen, disturbs, "with no rows, the result of "+f.Name+" has another dtype", Guard(passing...))
@@ -477,7 +503,7 @@ func EmptyResultHazards(f *Func, input Type, pyTypes PyTypes, seen Seen, passing
 
 // PinnedDtype is the dtype that a PinDtype repair of the call would give, or "" if there is none.
 func PinnedDtype(call *Expr) string {
-	if call.Form != Apply || call.Func.Result == nil {
+	if call.Form != Apply || call.OfCells() || call.Func.Result == nil {
 		return ""
 	}
 	switch call.Func.Result.PyTypes {
@@ -506,4 +532,12 @@ func PinnedDtype(call *Expr) string {
 // DecidesValues is a hazard that no option lifts: other rows decide values, or whether pandas warns.
 func DecidesValues(why string, repair *Repair) []Hazard {
 	return DtypeHazard(Seen{Use: UseValue}, UseValue, why, repair)
+}
+
+func sameClass(a, b Kind) bool { return a != Unknown && a == b || a.Numeric() && b.Numeric() }
+
+// InPlaceOf allows for a function's result keeping the dtype of its input if there is no row.
+func (t Type) InPlaceOf(input Type) Type {
+	t.NeedsRow = input.NeedsRow || !sameClass(t.Kind, input.Kind)
+	return t
 }

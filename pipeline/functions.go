@@ -86,11 +86,11 @@ func init() {
 	// cast is the change of dtype that concat, melt and merge make without being asked.
 	define(Function{Strict: true, Total: true, Passes: true, Result: firstType, Safety: always(Safe)}, "cast")
 
-	define(Function{Params: []string{"value"}, ColumnArgs: true, Accepts: fillsValue, Needs: UseTyped, Passes: true, Cost: CostLight, Result: fillType, Safety: fillSafety, Drift: fillDrift}, "fillna")
-	choice := Function{Params: []string{"cond", "other"}, ColumnArgs: true, Default: Missing, Needs: UseTyped, Passes: true, Result: choiceType, Drift: choiceDrift}
+	define(Function{Params: []string{"value"}, ColumnArgs: true, Accepts: fillsValue, Needs: UseTyped, Passes: true, Cost: CostLight, Result: fillType, Safety: fillSafety, Drift: downcasting(fillDrift)}, "fillna")
+	choice := Function{Params: []string{"cond", "other"}, ColumnArgs: true, Default: Missing, Needs: UseTyped, Passes: true, Result: choiceType, Drift: downcasting(choiceDrift)}
 	define(choice, "where mask")
 	// store is df.loc[mask, column] = value, as store(mask, value, what the column held).
-	choice.Params, choice.Default = []string{"value", "old"}, nil
+	choice.Params, choice.Default, choice.Drift = []string{"value", "old"}, nil, choiceDrift
 	define(choice, "store")
 	define(Function{Params: []string{"x", "y"}, ColumnArgs: true, Needs: UseTyped | UseWidth, Passes: true, Result: choiceType, Safety: arrayChoiceSafety, Drift: arrayChoiceDrift}, "numpy.where")
 
@@ -363,6 +363,20 @@ func fillDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	return DecidesValues("fillna picks a dtype by the values that it finds", Witness(nullTestsOf(e.Args)...))
 }
 
+// downcasting adds to the drift of a method after which pandas 2 turns objects into numbers if no word is among them.
+func downcasting(drift func(*Expr, []Type, Seen) []Hazard) func(*Expr, []Type, Seen) []Hazard {
+	return func(e *Expr, args []Type, seen Seen) []Hazard {
+		hazards := drift(e, args, seen)
+		if t := args[0]; !t.MayMix && (t.Kind != Unknown || t.Plain) {
+			return hazards
+		}
+		why := "pandas 2 warns if " + e.Name + " leaves only numbers among objects"
+		found := DecidesValues(why, &Repair{Kind: CheckKinds, Asks: Unmixed, Exprs: e.Args[:1]})
+		found[0].Before = Version{Major: 3}
+		return append(hazards, found...)
+	}
+}
+
 func nullTestsOf(exprs []*Expr) []*Expr {
 	var tests []*Expr
 	for _, e := range exprs {
@@ -381,6 +395,10 @@ func (e *Expr) Choice() (mask, then, otherwise *Expr, ok bool) {
 	switch e.Name {
 	case "store", "numpy.where":
 		return e.Args[0], e.Args[1], e.Args[2], true
+	case "sql.case":
+		if len(e.Args) == 3 {
+			return e.Args[0], e.Args[1], e.Args[2], true
+		}
 	case "where":
 		return e.Args[1], e.Args[0], e.Args[2], true
 	case "mask":

@@ -28,13 +28,32 @@ func (g *Grouping) GroupsAsByDefault(in *Schema) bool {
 	})
 }
 
-// RoundingHazards covers the seen sums of the given values.
-func (g *Grouping) RoundingHazards(in *Schema, values []*Expr, means bool, seenBy *Node) []Hazard {
+// decideSortedSums is Sums.Full for values that are each summed by themselves.
+func (g *Grouping) decideSortedSums(in *Schema, values []*Expr) []*Expr {
+	key, order := g.Keys[0], in.SortedBy
+	if len(g.Keys) > 1 || order == nil || order.Column != key || order.Descending || !in.Type(key).Plain {
+		return nil
+	}
+	var columns []Name
+	for _, e := range append(Cols(g.Keys), values...) {
+		if e == nil || e.Form != ColumnRef || !Name(e.Name).IsLabel() {
+			return nil
+		}
+		columns = Union(columns, Name(e.Name))
+	}
+	return Cols(columns)
+}
+
+// RoundingHazards covers the seen sums of the given values. With apart set, no two columns are summed in one block.
+func (g *Grouping) RoundingHazards(in *Schema, values []*Expr, means, apart bool, seenBy *Node) []Hazard {
 	if len(values) == 0 {
 		return nil
 	}
 	const why = "pandas 3.1 rounds a group's sum differently if the rows are sorted by key"
 	sums := &Sums{Small: means}
+	if apart && len(g.Keys) > 0 {
+		sums.Full = g.decideSortedSums(in, values)
+	}
 	if !g.Unsorted && !slices.ContainsFunc(g.Keys, Name.IsLevel) {
 		sums.Keys = Cols(g.Keys)
 	}

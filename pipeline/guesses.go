@@ -7,7 +7,7 @@ import (
 
 // The kind of a column of a text file is a guess. Tomorrow it may be empty, and so floats, or hold a word among its numbers.
 
-// Guesses lists the columns on which e raises if their kind is guessed wrong.
+// Guesses lists the columns on which e raises if their kind is guessed wrong, or if they have no row to get it from.
 func (e *Expr) Guesses(schema *Schema) (names []Name) {
 	e.Each(func(part *Expr) {
 		if part.Form != Call || !part.needsKinds() {
@@ -18,8 +18,9 @@ func (e *Expr) Guesses(schema *Schema) (names []Name) {
 			for (arg.Is("fillna") || arg.Is("cast")) && arg.Args[0].TypeIn(schema).Kind.Numeric() {
 				arg = arg.Args[0]
 			}
-			if name, ok := arg.Column(); ok && schema.Type(name).Guessed && schema.Type(name).Kind != Unknown && !slices.Contains(names, name) {
-				names = append(names, name)
+			name, ok := arg.Column()
+			if t := schema.Type(name); ok && (t.Guessed || t.NeedsRow) && t.Kind != Unknown {
+				names = Union(names, name)
 			}
 		}
 	})
@@ -39,15 +40,25 @@ func (e *Expr) chooses() bool {
 
 // Confirms lists the columns for which an applied function raises on any row, unless they are of their guessed kind.
 func (e *Expr) Confirms() (names []Name) {
-	if e.Form != Apply || e.Func.Result == nil || e.Func.Result.Size() > MaxExprSize {
+	if e.Form != Apply {
 		return nil
 	}
-	for _, id := range alwaysUsedByKind(e.Func.Result) {
+	for _, id := range Union(e.Func.UsedByKind, UsedByKind([]*Expr{e.Func.Result})...) {
 		if name, ok := e.Args[id].Column(); ok {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// UsedByKind lists the cells that the computing of some values, which may be nil, uses as only their kind can be.
+func UsedByKind(values []*Expr) (ids []int) {
+	for _, e := range values {
+		if e != nil && e.Size() <= MaxExprSize {
+			ids = Union(ids, alwaysUsedByKind(e)...)
+		}
+	}
+	return ids
 }
 
 // textOnly are methods that no number has.

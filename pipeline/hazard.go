@@ -40,6 +40,10 @@ type Hazard struct {
 	Pinnable bool
 	// OfEmptySide is set when a key set can cause it too, though that leaves the matches of a join as they are.
 	OfEmptySide bool
+	// Unless is a test of the result. The hazard is gone if every row that matters passes it.
+	Unless *Expr
+	// OfNoValue is set when it is gone as long as the step's function gives some group a value.
+	OfNoValue bool
 	// Before is the release of pandas from which it is gone, or zero.
 	Before Version
 	// Repair removes the hazard, or is nil.
@@ -59,7 +63,8 @@ const (
 	// KeepDistinct also keeps the first row for each distinct value of Exprs or, with none,
 	// for each pattern of nulls in the whole row.
 	KeepDistinct
-	// CheckKinds filters only if the columns in Exprs are of their guessed kinds.
+	// CheckKinds filters only if the columns in Exprs are of their guessed kinds, or as Asks says.
+	// One of unknown kind must hold text.
 	CheckKinds
 	// PinFormat guesses the date format of Exprs[0] before the filter, and passes it to Call.
 	PinFormat
@@ -71,12 +76,27 @@ const (
 	AvoidAccidents
 )
 
+// Check is something that a guard can ask of a whole column.
+type Check string
+
+// The checks.
+const (
+	OfItsKind Check = ""
+	OfFloats  Check = "floats"
+	Complete  Check = "complete"
+	Unmixed   Check = "unmixed"
+)
+
 // Repair is a small addition that keeps a seen property when rows are dropped.
 type Repair struct {
 	Kind  RepairKind
 	Exprs []*Expr
 	// Sums makes a KeepAny stricter: the rows that remain and pass Exprs must keep the rounding of those sums.
 	Sums *Sums
+	// Asks is what a CheckKinds wants of its columns.
+	Asks Check
+	// Unmixed makes a CheckKinds ask less: that its columns hold text if they hold objects.
+	Unmixed bool
 	// Leading makes a KeepDistinct keep that many of the first rows, and no others.
 	Leading   int
 	Accidents Accidents
@@ -106,6 +126,14 @@ func NeedsRow(why string, passing ...*Expr) []Hazard {
 }
 
 func Guard(passing ...*Expr) *Repair { return &Repair{Kind: KeepAny, Exprs: passing} }
+
+// TypeCheck is the repair that checks a column of unknown kind as the script runs, or nil for other expressions.
+func TypeCheck(e *Expr, unmixed bool) *Repair {
+	if name, ok := e.Column(); !ok || !name.IsLabel() {
+		return nil
+	}
+	return &Repair{Kind: CheckKinds, Exprs: []*Expr{e}, Unmixed: unmixed}
+}
 
 func Witness(exprs ...*Expr) *Repair { return &Repair{Kind: KeepDistinct, Exprs: exprs} }
 

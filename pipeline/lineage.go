@@ -101,7 +101,11 @@ const maxLineage = 200
 func (k ColumnAt) Lineage() []ColumnAt {
 	columns := []ColumnAt{k}
 	for i := 0; i < len(columns) && i < maxLineage; i++ {
-		columns = Union(columns, columns[i].above()...)
+		for _, source := range columns[i].above() {
+			if !slices.Contains(columns, source) {
+				columns = append(columns, source)
+			}
+		}
 	}
 	return columns
 }

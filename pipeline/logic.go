@@ -136,6 +136,14 @@ func Atom(literal *Expr) (test *Expr, negated bool) {
 // Mirrored maps each comparison to the one that holds with its sides swapped.
 var Mirrored = map[string]string{"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
+// Oriented turns a comparison such as 5 < x round, so that its fixed value comes last.
+func (e *Expr) Oriented() *Expr {
+	if e.IsComparison() && e.Args[0].Fixed() && !e.Args[1].Fixed() {
+		return Fn(Mirrored[e.Name], e.Args[1], e.Args[0])
+	}
+	return e
+}
+
 // IsComparison reports whether e compares two columns or values.
 func (e *Expr) IsComparison() bool { return e.Form == Call && Mirrored[e.Name] != "" }
 

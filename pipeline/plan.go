@@ -117,6 +117,8 @@ type Plan struct {
 	// Spots are pieces of source that work value by value, each as one node without inputs. A rewrite of one keeps
 	// its result, so the steps that hold that result stay as they are. Only a plan of a script has any.
 	Spots []*Node
+	// Regions are the parts that another engine runs. Their steps stay in Nodes, and say what they mean.
+	Regions []*Region
 }
 
 // Add appends a step and derives its schema.

@@ -16,7 +16,12 @@ type Sums struct {
 	Values []*Expr
 	// Small is set if a mean is taken. It adds ints as floats, which round once their sum reaches 2**53.
 	Small bool
+	// Full is set where the rows are known to be sorted by key. If these columns have no null, both runs add pairwise.
+	Full []*Expr
 }
+
+// SortedSums is the reason for a guard on Sums.Full.
+const SortedSums = "in pandas 3.1, any NaN changes how sorted rows are summed"
 
 // SmallInt bounds ints so that 500 million of them add up to an exact float.
 const SmallInt = "2**24"

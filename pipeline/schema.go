@@ -99,6 +99,11 @@ func (s *Schema) Resolve(name Name) (Name, bool) {
 	return name, s.Index != nil && s.MayHave(name)
 }
 
+// IsColumnOrLevel reports whether it is known which of the two a key names.
+func (s *Schema) IsColumnOrLevel(key Name) bool {
+	return s.Index != nil || !s.Open || !key.IsText() || s.Has(key)
+}
+
 // Clone returns a schema whose fields can be replaced.
 func (s *Schema) Clone() *Schema {
 	clone := *s

@@ -28,7 +28,7 @@ func SelectivityWith(mask *Expr, inSet func(*Expr) float64) float64 {
 		return 1 - SelectivityWith(mask.Args[0], inSet)
 	case mask.Is("isin") && mask.Args[1].Form == Collection:
 		return min(0.1*float64(len(mask.Args[1].Args)), 0.5)
-	case mask.Is("=="), mask.Is("isna"), mask.IsTextTest(), mask.Is("isin"):
+	case mask.Is("=="), mask.Is("isna"), mask.IsTextTest(), mask.Is("isin"), mask.Is("sql.like"), mask.Is("sql.matches"):
 		return 0.1
 	case mask.Is("!="), mask.Is("notna"):
 		return 0.9

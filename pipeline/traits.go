@@ -25,6 +25,8 @@ const (
 	NeedsNoRow
 	// CountsRows gives the number of its input's rows.
 	CountsRows
+	// ListsValues gives the set of a column's values, for isin.
+	ListsValues
 	// Display is a look at a table that the user lets change, if anything else uses the table.
 	Display
 	// JustRows is an output of nothing but the rows, so that the user can let their order or labels change.
@@ -32,6 +34,8 @@ const (
 	// Remote is a source that loads each row at such a cost that any table's keys are worth sending to it.
 	Remote
 
+	// Declares is a source of a SQL query. The steps below it give every column its declared dtype.
+	Declares
 	// NeverRaises on any input.
 	NeverRaises
 	// AcceptsNewRows is safe, its Exprs and functions aside, on rows that the original never made.

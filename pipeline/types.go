@@ -75,7 +75,11 @@ type Type struct {
 	FineTimes bool
 	// Guessed marks a kind taken from a sample, which a later row can overturn.
 	Guessed bool
-	Zone    string
+	// NeedsRow marks the kind of a function's results. With no rows it is never called, and the column has another.
+	NeedsRow bool
+	// MayMix is set where one word among numbers leaves the others as they are, in a column of objects.
+	MayMix bool
+	Zone   string
 	// Element is the kind of a List's items or a Category's values.
 	Element Kind
 }
@@ -189,6 +193,7 @@ func (t Type) Padded() Type {
 func Common(a, b Type) Type {
 	t := Type{Plain: a.Plain && b.Plain, NotNull: a.NotNull && b.NotNull, Guessed: a.Guessed || b.Guessed, NeverNone: a.NeverNone && b.NeverNone}
 	t.MayBeNones, t.Narrow = a.MayBeNones || b.MayBeNones, a.Narrow || b.Narrow
+	t.NeedsRow, t.MayMix = a.NeedsRow || b.NeedsRow, a.MayMix || b.MayMix
 	t.Rounded, t.FineTimes = a.Rounded || b.Rounded, a.FineTimes || b.FineTimes
 	if a.Logic == b.Logic {
 		t.Logic = a.Logic

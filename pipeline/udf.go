@@ -100,6 +100,8 @@ type Func struct {
 	// Result is the value returned, over Argument, Folded and Result leaves. It is nil when the
 	// function returns Fields or Table.
 	Result *Expr
+	// Outcomes says more of a Result that is a number or None, or is nil.
+	Outcomes *Outcomes
 	// Items is the kind of the items of a returned list.
 	Items Kind
 	// Fields are the entries of a returned pd.Series({...}).
@@ -114,10 +116,25 @@ type Func struct {
 	Body []*Node
 	// Steps are all the values that a group function computes outside its loops, each of which may raise.
 	Steps []*Expr
+	// UsedByKind lists the cells on which it raises, on every path, unless they are of their own kind.
+	UsedByKind []int
 	// WholeRow is set when a row function may read any column.
 	WholeRow bool
 	// Flatten is set once a row function is called with result_type="reduce".
 	Flatten bool
+	// Takes and Returns are the SQL types of a function of Cells. Immutable is its author's word that it is pure.
+	Takes     []string
+	Returns   string
+	Immutable bool
+}
+
+// Outcomes tells apart the numbers that a function of groups can return.
+type Outcomes struct {
+	// Ints are the constants among them that are ints, such as the 0 with which a sum starts. Others covers the rest.
+	Ints   []*Expr
+	Others PyTypes
+	// Columns are those of the grouped table that decide whether the rest are floats. It is nil if no list does.
+	Columns []Name
 }
 
 // Field is one named value.
@@ -133,6 +150,8 @@ type Fold struct {
 	Names []string
 	Init  []*Expr
 	Step  []*Expr
+	// HasRow is set when it is sure to meet a row.
+	HasRow bool
 	// Steps are all the values that one step computes, each of which may raise.
 	Steps []*Expr
 }

@@ -13,7 +13,7 @@ func windowType(e *Expr, input Type) Type {
 		switch {
 		case e.Func.Table != nil && e.Func.Table.Schema.Series:
 			return e.Func.Table.Schema.Type(Values).Padded()
-		case e.Func.Result != nil:
+		case e.Func.Result != nil && e.Func.Result.PyTypes&PyList == 0:
 			return ResultType(e.Func.Result.PyTypes).Padded().MappedFrom(input)
 		}
 		return Type{}
@@ -78,7 +78,7 @@ func windowHazards(e *Expr, input Type, schema *Schema, seen Seen) []Hazard {
 	}
 	hazards = append(hazards, Widening(function, input, seen)...)
 	if Rounds(function, input) {
-		hazards = append(hazards, (&Grouping{Keys: e.Keys}).RoundingHazards(schema, e.Args[:1], Aggregates[function].Averages, seen.By)...)
+		hazards = append(hazards, (&Grouping{Keys: e.Keys}).RoundingHazards(schema, e.Args[:1], Aggregates[function].Averages, true, seen.By)...)
 	}
 	switch t := wholeType(e, []Type{input}); {
 	case t.Kind == Float:

@@ -19,9 +19,13 @@ type driver struct {
 	decisions []*rules.Decision
 }
 
-func (d *driver) run() *Result {
+func (d *driver) run(all ...rules.Rule) *Result {
 	d.Offer, d.EditsText = d.offer, d.target != nil
-	for _, rule := range rules.All {
+	for _, rule := range all {
+		isWanted := func(info *rules.Info) bool { return slices.Contains(d.Only, info.Kind) }
+		if d.Only != nil && rule.Reports != nil && !slices.ContainsFunc(rule.Reports, isWanted) {
+			continue
+		}
 		rule.Propose(d.Analysis)
 		d.Derive()
 	}
@@ -50,7 +54,8 @@ func (d *driver) described(n *pipeline.Node) *pipeline.Node {
 }
 
 func (d *driver) offer(change rules.Change) bool {
-	if len(change.Replace)+len(change.Insert)+len(change.Reroute) == 0 || !d.permitted(change) || !d.unseen(change.Disturbs) || !d.writable(change) {
+	if len(change.Replace)+len(change.Insert)+len(change.Reroute) == 0 && change.Region == nil ||
+		!d.permitted(change) || !d.unseen(change.Disturbs) || !d.writable(change) {
 		return false
 	}
 	if change.MinShare > 0 && d.Cost().Share(change.Disturbs.At) < change.MinShare {

@@ -12,7 +12,7 @@ import (
 	"magicpush/search/rules"
 )
 
-const countsForGroup = "refused: the rows that fail it still count for their group"
+const countsForGroup = "refused: no proof was found that the rows which fail it do not count"
 
 // keepColumns leaves pruning to its own tests.
 var keepColumns = Options{Skip: func(kind rules.Kind, _ *pipeline.Node) bool { return kind == rules.UnusedColumns }}
@@ -63,7 +63,7 @@ func TestThroughGroups(t *testing.T) {
 		{name: "drop_duplicates, other column", build: after("x > 5", dedupe), outcome: countsForGroup},
 		{name: "best of each key", build: after("x > 5", sorted, dedupe), outcome: "exact", changes: "after read_csv: x > 5"},
 		{name: "top, with the order", build: after("x > 5", sorted, three), outcome: "exact", changes: "after read_csv: x > 5"},
-		{name: "top, against the order", build: after("x < 5", sorted, three), outcome: "refused: other rows would take the place"},
+		{name: "top, against the order", build: after("x < 5", sorted, three), outcome: "refused: other rows could take the place"},
 		{name: "unstable sort", build: after("x > 5", &ops.Sort{Keys: []pipeline.SortKey{byX}}), outcome: "refused: order"},
 		{name: "unobserved categories", options: keepColumns, outcome: "refused: a category with no rows", build: func(p *pipeline.Plan) {
 			plantest.CSV(p, "k:category x:number").Agg("k", "v=max(x)").Filter("v > 5").Write()

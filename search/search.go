@@ -8,6 +8,7 @@ import (
 
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
+	"magicpush/search/regions"
 	"magicpush/search/rules"
 	"magicpush/smt"
 	"magicpush/symexec"
@@ -45,9 +46,12 @@ func OptimizeFor(target Target, plan *pipeline.Plan, solver *smt.Solver, options
 		for _, n := range slices.Concat(copied.Nodes, copied.Spots) {
 			n.Frozen = n.Frozen || frozen[n.ID]
 		}
+		if err := solver.Err(); err != nil {
+			return nil, err
+		}
 		prover := &symexec.Prover{Solver: solver, Minimize: options.Explain}
 		d := &driver{Analysis: rules.NewAnalysis(copied, prover, options), original: plan.ByID(), target: target}
-		result := d.run()
+		result := d.run(rules.All...)
 		refused := ops.ChangedIndexTypes(plan, copied)
 		if refused == nil && target != nil {
 			refused = target.Refuses(copied)
@@ -66,6 +70,13 @@ func OptimizeFor(target Target, plan *pipeline.Plan, solver *smt.Solver, options
 			return &Result{Plan: plan, Stops: result.Stops, Advice: result.Advice}, nil
 		}
 	}
+}
+
+// Regions hands the parts of a plan that pay to another engine. It is for a plan that the other rules have
+// settled, and gives one with the same nodes.
+func Regions(plan *pipeline.Plan, request regions.Request, options Options) *Result {
+	d := &driver{Analysis: rules.NewAnalysis(new(*plan), nil, options), original: plan.ByID()}
+	return d.run(rules.Regions(request))
 }
 
 // MaxRounds bounds a rewrite in which each round makes room for another.

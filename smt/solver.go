@@ -1,6 +1,7 @@
 package smt
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -52,6 +53,8 @@ type Solver struct {
 	Timeout time.Duration
 	// Observe, if set, receives each claim as a complete SMT-LIB script that is unsat when proved.
 	Observe func(title, script string, verdict Verdict)
+	// Cancel, once closed, leaves every new claim unanswered, so that the search soon ends.
+	Cancel <-chan struct{}
 
 	child    *process
 	cache    map[string]Answer
@@ -76,8 +79,15 @@ func Find() (string, error) {
 	return "", ErrNoZ3
 }
 
-// Err is ErrNoZ3 once a claim went unanswered because there is no solver.
-func (s *Solver) Err() error { return s.missing }
+// Err is ErrNoZ3 once a claim went unanswered because there is no solver, and context.Canceled after Cancel.
+func (s *Solver) Err() error {
+	select {
+	case <-s.Cancel:
+		return context.Canceled
+	default:
+		return s.missing
+	}
+}
 
 // Failure is the last reason why a solver that was found gave no answer.
 func (s *Solver) Failure() error { return s.failure }
@@ -92,7 +102,7 @@ func (s *Solver) Prove(title string, claim *Term, watch ...*Term) Answer {
 		if s.cache == nil || len(s.cache) > 10_000 {
 			s.cache = map[string]Answer{}
 		}
-		if s.failures == failures { // the next child may answer what this one died on
+		if s.failures == failures && s.Err() == nil { // another time, the claim may get its answer
 			s.cache[commands] = answer
 		}
 	}
@@ -103,7 +113,7 @@ func (s *Solver) Prove(title string, claim *Term, watch ...*Term) Answer {
 }
 
 func (s *Solver) ask(commands string, watch []string) Answer {
-	if s.missing != nil || s.failures >= maxFailures {
+	if s.Err() != nil || s.failures >= maxFailures {
 		return Answer{}
 	}
 	if s.Path == "" {

@@ -77,6 +77,9 @@ func instantOf(e *pipeline.Expr) (*smt.Term, bool) {
 }
 
 func (r *run) call(e *pipeline.Expr, w *row) cell {
+	if e.IsSQL() {
+		return r.sqlCall(e, w)
+	}
 	if mask, then, otherwise, ok := e.Choice(); ok {
 		return r.choose(e, w, r.eval(mask, w), then, otherwise)
 	}
@@ -160,6 +163,9 @@ func (r *run) unmodelled(e *pipeline.Expr, w *row) cell {
 	function := pipeline.Functions[e.Name]
 	blind := slices.Contains(signBlind, e.Name) || (e.Name == "%" || e.Name == "//") && e.Args[1].Fixed()
 	name := fmt.Sprint(e.Name, e.Keywords)
+	if e.Func != nil {
+		name += strconv.Itoa(e.Func.ID)
+	}
 	var args, forms, dtypes []*smt.Term
 	for i, arg := range e.Args {
 		if i > 0 && (!function.ColumnArgs || arg.Form == pipeline.Collection) {
@@ -323,7 +329,7 @@ func (r *run) against(c cell, e *pipeline.Expr, value cell, ranked bool) (*smt.T
 
 // numbers returns the values that are compared, which are floats if the dtypes differ.
 func (r *run) numbers(a, b cell) (*smt.Term, *smt.Term) {
-	if pipeline.SameDtype(a.t, b.t) {
+	if pipeline.SameDtype(a.t, b.t) || BothInt64(a.t, b.t) {
 		return a.value, b.value
 	}
 	floats := smt.Flag("compared as floats", a.dtype, b.dtype)

@@ -64,6 +64,9 @@ func (b *builder) row(n *pipeline.Node, wanted []pipeline.Name) *row {
 	}
 	switch op := n.Op.(type) {
 	case *ops.Read:
+		if !b.Hopeful && !op.AlwaysFilters() {
+			return b.filtered(b.anyRow(n), wanted)
+		}
 		return b.filtered(b.anyRow(n), wanted, op.Applies, b.readerFact(op))
 	case *ops.Slot:
 		if !b.Hopeful && !op.Strict() {

@@ -200,6 +200,12 @@ func (x *execution) relations(f, g *pipeline.Expr, rich bool) []relation {
 			properties = append(properties,
 				property{name + " has changed", func(s state) *smt.Term { return smt.Not(identical(s.variables[at], initial.variables[at])) }},
 				property{name + " is not missing", func(s state) *smt.Term { return smt.Not(s.variables[at].null) }})
+			if rich && l.Init[i].PyTypes == pipeline.PyNone {
+				relations = append(relations, relation{name + " is never NaN", func(s, t state) *smt.Term {
+					a, b := s.variables[at], t.variables[at]
+					return smt.And(smt.Eq(a.null, a.none), smt.Eq(b.null, b.none))
+				}})
+			}
 			if rich {
 				properties = append(properties, x.bounds(name, at, l.pyTypes(i), f, g)...)
 				relations = append(relations, x.orders(l, i)...)
@@ -237,7 +243,7 @@ func (x *execution) bounds(name string, at int, pyTypes pipeline.PyTypes, masks 
 	}
 	for _, literal := range pipeline.Literals(pipeline.And(masks...)) {
 		test, _ := pipeline.Atom(literal)
-		if !test.IsComparison() || !test.Args[1].Fixed() {
+		if test = test.Oriented(); !test.IsComparison() || !test.Args[1].Fixed() {
 			continue
 		}
 		limit, shape := test.Args[1], x.shapeOf(test.Args[0])
@@ -296,4 +302,46 @@ func (x *execution) orders(l *loop, i int) []relation {
 		}
 	}
 	return relations
+}
+
+// GivesValue proves that a group with a row that passes a mask gets a value from each function: a number, NaN
+// included, or a text. Such a row sets the result, and no later row unsets it.
+func (p *Prover) GivesValue(m *Machine, mask *pipeline.Expr) (verdict smt.Verdict) {
+	for _, flagsMatter := range []bool{false, true} {
+		x := m.start(&run{})
+		initial, s, w := x.initial(), x.arbitrary("state"), x.anyRow(m.node.Inputs[0])
+		for _, l := range m.loops {
+			if l.ID < 0 && l.pyTypes(0) == pipeline.PyInt {
+				x.assume(smt.AtMost(smt.Zero, s.variables[l.first].value)) // it is one of pandas' counts
+			}
+		}
+		has := func(s state) *smt.Term {
+			var all []*smt.Term
+			for _, output := range m.outputs {
+				c := x.finish(s).value(output.Value)
+				if output.Func.Outcomes != nil && (output.Input == "" || m.node.In().Type(output.Input).Kind.Numeric()) {
+					c.null = c.none
+				}
+				all = append(all, smt.Not(c.null))
+			}
+			return smt.And(all...)
+		}
+		// A loop that stops early must not have done so without a value.
+		reachable := func(s state) *smt.Term {
+			var unchanged []*smt.Term
+			for i, first := range initial.variables {
+				if flagsMatter && first.t.Kind == pipeline.Bool {
+					unchanged = append(unchanged, smt.Eq(first.value, s.variables[i].value))
+				}
+			}
+			return smt.Or(has(s), smt.And(unchanged...))
+		}
+		next, _ := x.step(s, w)
+		step := smt.And(reachable(next), smt.Implies(smt.Or(has(s), x.passes(mask, w)), has(next)))
+		verdict = p.decide("one such row gives its group a value", m.node, x.run, smt.Implies(reachable(s), step)).Verdict
+		if verdict == smt.Proved {
+			break
+		}
+	}
+	return verdict
 }

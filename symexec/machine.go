@@ -28,6 +28,11 @@ type Machine struct {
 	values  map[pipeline.Name]*pipeline.Expr
 	results map[*pipeline.Node]*pipeline.Expr
 	size    int
+	// unfollowed stand for the errors of the methods that are not modelled.
+	unfollowed []*pipeline.Expr
+	// complete are the columns in which no cell is missing, and sorted is set once some rows are sorted first.
+	complete []pipeline.Name
+	sorted   bool
 }
 
 // NewMachine reads the aggregates that are seen, and all user functions, as folds. It returns nil if one is no fold.
@@ -51,7 +56,7 @@ func NewMachine(n *pipeline.Node, class pipeline.PerGroup, seen func(pipeline.Na
 		}
 		m.outputs, m.values[output.Name] = append(m.outputs, output), value
 	}
-	if class.Outputs == nil || len(m.loops) == 0 || m.size > maxVariables {
+	if class.Outputs == nil || len(m.loops) == 0 || m.size > maxVariables || m.sorted && len(m.loops) > 1 {
 		return nil
 	}
 	return m
@@ -70,7 +75,9 @@ func (m *Machine) selection(f *pipeline.Func, n *pipeline.Node, exprs []*pipelin
 	all := pipeline.ListOf(append([]*pipeline.Expr{pipeline.True}, exprs...)...)
 	for ; n != f.Param; n = n.Inputs[0] {
 		class, ok := n.Op.Class(n).(pipeline.RowLocal)
-		if _, pyTypes := n.Op.(*ops.Sort); !ok || pyTypes || len(class.Cases) != 1 || n.Op.Cost() >= pipeline.CostReshape && class.Cases[0].When == nil {
+		if sort, sorts := n.Op.(*ops.Sort); sorts && (sort.Stable || len(sort.Keys) > 1) {
+			m.sorted = true // the rows that stay keep their order, so the induction can follow that
+		} else if !ok || sorts || len(class.Cases) != 1 || n.Op.Cost() >= pipeline.CostReshape && class.Cases[0].When == nil {
 			return nil, nil
 		}
 		if all = all.Substitute(class.Cases[0].Cell); all == nil {
@@ -104,6 +111,8 @@ func (m *Machine) addFunction(f *pipeline.Func) bool {
 		source := n
 		if n.Is(pipeline.Evaluates) {
 			exprs, source = n.Op.Exprs(), n.Inputs[0]
+		} else if readsOnlyValues(n) {
+			exprs, source = []*pipeline.Expr{pipeline.Col(pipeline.Values)}, n.Inputs[0]
 		}
 		mask, cells := m.selection(f, source, exprs)
 		if mask == nil {
@@ -111,6 +120,12 @@ func (m *Machine) addFunction(f *pipeline.Func) bool {
 		}
 		reduce, ok := n.Op.(*ops.Reduce)
 		switch {
+		case readsOnlyValues(n):
+			if m.addList(cells[0], mask, n.Op.Title()+"()") == nil {
+				return false
+			}
+			m.results[n] = pipeline.New(pipeline.Expr{Form: pipeline.Opaque, ID: -1 - n.ID, PyTypes: pipeline.PyOther})
+			m.unfollowed = append(m.unfollowed, m.results[n])
 		case !ok:
 		case reduce.Fold != nil:
 			l := &loop{Fold: reduce.Fold, mask: mask, cells: cells[0].Args}
@@ -128,6 +143,42 @@ func (m *Machine) addFunction(f *pipeline.Func) bool {
 	return len(m.loops)-before == 1 || !slices.ContainsFunc(m.loops[before:], func(l *loop) bool {
 		return pipeline.ListOf(slices.Concat(l.Init, l.Step, l.Steps)...).Has(pipeline.Opaque)
 	})
+}
+
+// readsOnlyValues reports whether a step is a method of a Series that sees its values in order, and nothing else.
+func readsOnlyValues(n *pipeline.Node) bool {
+	method, ok := n.Op.(*ops.Method)
+	return ok && len(n.Inputs) == 1 && n.In().Series && !method.Passes && method.Callable &&
+		method.Reads[0].Labels.Use == 0 && !pipeline.ListOf(method.Exprs()...).Has(pipeline.Result, pipeline.Folded, pipeline.Opaque)
+}
+
+// addList adds a fold whose state stands for the list of the values that a mask keeps, and is missing while that is
+// empty. It returns that state after the last row, or nil if every row counts.
+func (m *Machine) addList(value, mask *pipeline.Expr, name string) *pipeline.Expr {
+	if mask.Equal(pipeline.True) {
+		return nil
+	}
+	const pyTypes = pipeline.PyInt | pipeline.PyNaN
+	fold := &pipeline.Fold{ID: -1 - len(m.loops), Names: []string{name}, Init: []*pipeline.Expr{pipeline.Missing}}
+	s := pipeline.New(pipeline.Expr{Form: pipeline.State, Fold: fold, PyTypes: pyTypes})
+	x := pipeline.New(pipeline.Expr{Form: pipeline.Argument, PyTypes: pipeline.PyTypesOf(value.TypeIn(m.node.In()))})
+	fold.Step = []*pipeline.Expr{pipeline.Py("append", pipeline.PyInt, s, x)}
+	m.add(&loop{Fold: fold, mask: mask, cells: []*pipeline.Expr{value}})
+	return pipeline.New(pipeline.Expr{Form: pipeline.Folded, Fold: fold, PyTypes: pyTypes})
+}
+
+// AssumeComplete takes it that no number is missing which a loop that starts at None reads. It lists their columns.
+func (m *Machine) AssumeComplete() []pipeline.Name {
+	for _, l := range m.loops {
+		startsAtNone := slices.ContainsFunc(l.Init, func(e *pipeline.Expr) bool { return e.PyTypes == pipeline.PyNone })
+		for _, cell := range l.cells {
+			name, bare := cell.Column()
+			if t := cell.TypeIn(m.node.In()); startsAtNone && bare && !name.IsLevel() && t.Kind.Numeric() && !t.NotNull {
+				m.complete = pipeline.Union(m.complete, name)
+			}
+		}
+	}
+	return m.complete
 }
 
 // addBuiltin adds the fold of one of pandas' aggregates and returns its result, or nil.
@@ -193,6 +244,11 @@ func (m *Machine) addBuiltin(function, name string, value, mask *pipeline.Expr) 
 			pyTypes = pipeline.PyInt
 		}
 		result = pipeline.If(missing(result), empty, pipeline.Py("append", pyTypes, result))
+	case "median", "std", "var":
+		if list := m.addList(value, mask, name); list != nil && t.Kind.Numeric() {
+			return pipeline.If(missing(list), pipeline.Missing, pipeline.Py("append", pipeline.PyFloat, list, pipeline.Const(function)))
+		}
+		return nil
 	default:
 		return nil
 	}
@@ -307,6 +363,9 @@ func (x *execution) bound(c cell) {
 func (x *execution) step(s state, w *row) (state, *smt.Term) {
 	next := state{exists: smt.True}
 	var errors []*smt.Term
+	for _, name := range x.complete {
+		x.assume(smt.Not(w.cell(name).null))
+	}
 	for _, l := range x.loops {
 		own := s.variables[l.first : l.first+len(l.Init)]
 		var cells []cell
@@ -345,6 +404,9 @@ func (x *execution) finish(s state) *call {
 	var after *call
 	after = x.newCall(s.variables, func(e *pipeline.Expr) (cell, bool) {
 		if value, ok := x.results[e.Node]; ok && e.Form == pipeline.Result {
+			if value.Form == pipeline.Opaque {
+				value = pipeline.New(pipeline.Expr{Form: pipeline.Opaque, ID: value.ID, PyTypes: e.PyTypes})
+			}
 			return after.value(value), true
 		}
 		for _, l := range x.loops {
@@ -376,7 +438,7 @@ func (x *execution) result(s state) *row {
 
 // fails is whether the code after the loops raises.
 func (x *execution) fails(s state) *smt.Term {
-	var exprs []*pipeline.Expr
+	exprs := slices.Clone(x.unfollowed)
 	for _, output := range x.outputs {
 		if output.Func != nil {
 			exprs = append(append(exprs, output.Value), output.Func.Steps...)

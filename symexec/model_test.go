@@ -253,7 +253,7 @@ func TestModelAllowsWhatPandasGives(t *testing.T) {
 
 func TestEachFunctionIsInTheModelTest(t *testing.T) {
 	// These have no spelling of their own.
-	tested := map[string]bool{"cast": true, "store": true, "str.extract": true, pipeline.OnRows: true}
+	tested := map[string]bool{"cast": true, "store": true, "str.extract": true, pipeline.OnRows: true, pipeline.Across: true}
 	for _, s := range samples() {
 		for _, source := range s.Exprs {
 			plantest.Expr(plantest.Schema(s.Columns), source).Each(func(part *pipeline.Expr) {
@@ -262,7 +262,8 @@ func TestEachFunctionIsInTheModelTest(t *testing.T) {
 		}
 	}
 	for name := range pipeline.Functions {
-		if !tested[name] {
+		// Those with SQL's meaning are no part of pandas. internal/sqlfuzz holds them to PostgreSQL.
+		if !tested[name] && !pipeline.Fn(name).IsSQL() {
 			t.Errorf("no family has %s", name)
 		}
 	}

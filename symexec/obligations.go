@@ -144,7 +144,12 @@ func (p *Prover) ThroughKeys(n *pipeline.Node, j *pipeline.Pairing, side, key in
 // MayRound reports whether two key columns may be numbers of different dtypes.
 func MayRound(a, b pipeline.Type) bool {
 	numeric := func(t pipeline.Type) bool { return t.Kind.Numeric() || t.Kind == pipeline.Unknown }
-	return numeric(a) && numeric(b) && !pipeline.SameDtype(a, b)
+	return numeric(a) && numeric(b) && !pipeline.SameDtype(a, b) && !BothInt64(a, b)
+}
+
+// BothInt64 reports whether two columns hold ints of 64 bits, with a mask or without.
+func BothInt64(a, b pipeline.Type) bool {
+	return (a.Dtype == "int64" || a.Dtype == "Int64") && (b.Dtype == "int64" || b.Dtype == "Int64")
 }
 
 // groupMates returns two arbitrary rows and the condition that they are in one group.

@@ -36,6 +36,9 @@ func (r *run) newCall(given []cell, leaf func(*pipeline.Expr) (cell, bool)) *cal
 
 // apply is Series.apply or DataFrame.apply(axis=1).
 func (r *run) apply(e *pipeline.Expr, w *row) cell {
+	if e.OfCells() {
+		return r.applyToCells(e, w)
+	}
 	t, name := e.TypeIn(w.schema), fmt.Sprint("function ", e.Func.ID)
 	holdsText := slices.ContainsFunc(w.schema.Columns, func(c *pipeline.Column) bool { return c.Type.Kind == pipeline.Text && !c.Unsure })
 	var args []cell
@@ -66,6 +69,9 @@ func (r *run) apply(e *pipeline.Expr, w *row) cell {
 func (r *run) stored(c cell, target string, t pipeline.Type) cell {
 	if t.Kind == pipeline.Int {
 		t.Dtype = "" // Python's ints may not fit
+	}
+	if t.Kind == pipeline.Text {
+		c.t.Kind = pipeline.Text // beside None too, it is no number that could round
 	}
 	return r.cast(c, target, t)
 }

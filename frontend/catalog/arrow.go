@@ -88,6 +88,8 @@ type storedColumn struct {
 	extension bool
 	// view is set when it is or holds one of Arrow's view types.
 	view bool
+	// large is set for text with offsets of 64 bits.
+	large bool
 }
 
 // storedSchema is what a Parquet or Feather file says of itself.
@@ -122,9 +124,29 @@ func readArrowSchema(schema flatTable) storedSchema {
 			column.Column = categoryOf(column.Column)
 		}
 		column.extension, column.view = field.metadata(fieldMetadata, "ARROW:extension:name") != "", holdsView(field, 0)
+		column.large = field.GetUint8Slot(slot(fieldTypeTag), 0) == arrowLargeText
 		stored.columns = append(stored.columns, column)
 	}
 	return stored
+}
+
+// arrowDtypes is Table.ArrowDtypes. pandas takes "string[pyarrow]" for another dtype, hence "utf8".
+func (s storedSchema) arrowDtypes() map[string]string {
+	names := map[string]string{"int64": "int64", "float64": "double", "str": "utf8"}
+	dtypes := map[string]string{}
+	for _, column := range s.columns {
+		switch name := names[column.Dtype]; {
+		case name == "" || column.extension || column.view:
+		case column.large:
+			dtypes[column.Name] = "large_string[pyarrow]"
+		default:
+			dtypes[column.Name] = name + "[pyarrow]"
+		}
+	}
+	if len(dtypes) == 0 {
+		return nil // as a recorded schema has it
+	}
+	return dtypes
 }
 
 // maxNesting ends the descent into a damaged schema whose fields contain themselves.

@@ -42,7 +42,8 @@ type Source struct {
 	Opener Opener
 	// Options holds the call's other keyword arguments by their pandas names. A value is nil,
 	// bool, int64, float64, string, []any, map[string]any or Unknown. The front end applies usecols,
-	// columns, index_col, dtype, converters, parse_dates and dtype_backend itself, and leaves them out.
+	// columns, index_col, dtype, converters, parse_dates and dtype_backend itself, and leaves them out,
+	// but for the dtype_backend="pyarrow" of a Parquet file.
 	Options map[string]any
 }
 
@@ -83,6 +84,8 @@ type Column struct {
 
 // Table is what a reader call loads.
 type Table struct {
+	// ArrowDtypes has the dtypes that are known of a Parquet file's columns under dtype_backend="pyarrow".
+	ArrowDtypes map[string]string
 	// Columns are in file order.
 	Columns []Column
 	// Index lists the stored index levels. It is empty for no index or a range index.

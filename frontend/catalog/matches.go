@@ -16,13 +16,15 @@ func Common(format Format, files []*Table) *Table {
 	}
 	differs := func(file *Table) bool {
 		resized := *file
-		resized.Rows = files[0].Rows
+		resized.Rows, resized.ArrowDtypes = files[0].Rows, files[0].ArrowDtypes
 		return !reflect.DeepEqual(&resized, files[0])
 	}
 	if format != Parquet && format != Feather || slices.ContainsFunc(files, differs) {
 		return nil
 	}
-	return files[0].Clone()
+	common := files[0].Clone()
+	common.ArrowDtypes = nil // each writer picks its own for text
+	return common
 }
 
 func unionOf(files []*Table) *Table {

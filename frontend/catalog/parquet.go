@@ -72,6 +72,7 @@ func describeParquet(source Source) (*Table, error) {
 	o.only("filesystem")
 	o.only("to_pandas_kwargs")
 	o.only("use_nullable_dtypes", false)
+	asArrow := o.only("dtype_backend", "pyarrow") != nil
 	if err := o.finish(); err != nil {
 		return nil, err
 	}
@@ -82,23 +83,34 @@ func describeParquet(source Source) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return stored.table()
+	table, err := stored.table()
+	if err == nil && asArrow {
+		table.ArrowDtypes = stored.arrowDtypes()
+	}
+	return table, err
 }
 
-func readParquetFile(path string) (storedSchema, error) {
+func readParquetFooter(path string) (footer parquetFooter, err error) {
 	file, err := openData(path)
 	if err != nil {
-		return storedSchema{}, err
+		return footer, err
 	}
 	defer file.release()
 	data, err := file.footer("PAR1", "unencrypted Parquet")
 	if err != nil {
-		return storedSchema{}, err
+		return footer, err
 	}
-	var footer parquetFooter
 	reader := &boundedReader{BytesReader: new(thrift.CompactProtocol).NewReaderFromBytes(data)}
 	if err := thrift.NewDecoder(reader).Decode(&footer); err != nil {
-		return storedSchema{}, fmt.Errorf("the Parquet footer is damaged: %w", err)
+		return footer, fmt.Errorf("the Parquet footer is damaged: %w", err)
+	}
+	return footer, nil
+}
+
+func readParquetFile(path string) (storedSchema, error) {
+	footer, err := readParquetFooter(path)
+	if err != nil {
+		return storedSchema{}, err
 	}
 	stored := storedSchema{rows: footer.Rows, writer: footer.Writer}
 	if stored.columns, err = parquetColumns(footer.Schema); err != nil {
@@ -207,7 +219,7 @@ func (s *storedSchema) restoreArrowTypes(encoded string) error {
 	s.pandas = original.pandas
 	for i, was := range original.columns {
 		column := &s.columns[i]
-		column.extension, column.view = was.extension, was.view
+		column.extension, column.view, column.large = was.extension, was.view, was.large
 		switch {
 		case was.Kind == pipeline.Time && column.Zone != "" && was.Zone != "":
 			column.Zone = was.Zone

@@ -2,7 +2,6 @@ package pandas
 
 import (
 	"slices"
-	"strings"
 
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
@@ -79,7 +78,7 @@ func (an *analyzer) extract(t *tables.Table, c *interp.Call) interp.Value {
 	o := readOptions(c, "pat * expand")
 	expand := o.flag("expand", true)
 	pattern, isText := interp.ConstantText(o.value("pat"))
-	names, known := groupNames(pattern)
+	names, known := tables.GroupNames(pattern)
 	if !o.ok || !isText || !known || len(names) == 0 {
 		return nil
 	}
@@ -103,31 +102,4 @@ func (an *analyzer) extract(t *tables.Table, c *interp.Call) interp.Value {
 		n = an.Add(&ops.Compute{Name: name, Expr: group(i)}, n)
 	}
 	return an.TableOf(&ops.Select{Names: names}, n)
-}
-
-// groupNames lists the columns that the groups of a pattern become.
-func groupNames(pattern string) (names []pipeline.Name, ok bool) {
-	inClass := false
-	for i := 0; i < len(pattern); i++ {
-		switch rest := pattern[i:]; {
-		case rest[0] == '\\':
-			i++
-		case inClass:
-			inClass = rest[0] != ']'
-		case strings.HasPrefix(rest, "[]"), strings.HasPrefix(rest, "[^]"):
-			return nil, false
-		case rest[0] == '[':
-			inClass = true
-		case strings.HasPrefix(rest, "(?P<"):
-			name, _, _ := strings.Cut(rest[len("(?P<"):], ">")
-			names = append(names, pipeline.Name(name))
-		case strings.HasPrefix(rest, "(?"):
-			if len(rest) < 3 || !strings.Contains(":=!<", rest[2:3]) {
-				return nil, false
-			}
-		case rest[0] == '(':
-			names = append(names, pipeline.Numbered(len(names)))
-		}
-	}
-	return names, true
 }

@@ -6,6 +6,7 @@ import (
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -31,6 +32,9 @@ func (g *groups) summary(an *analyzer, step *ops.Aggregate, series *pipeline.Nam
 		return slices.Contains(g.Keys, output.Name) || output.Name == pipeline.Values || output.Name == ""
 	}):
 		return nil
+	}
+	if g.keyNames != nil {
+		return an.TableOf(&ops.RenameAxis{Names: g.keyNames}, an.Add(step, g.node))
 	}
 	return an.TableOf(step, g.slot(an, c))
 }
@@ -108,7 +112,7 @@ func (g *groups) wantedBy(an *analyzer, c *interp.Call) (outputs []wanted) {
 			}
 			outputs = append(outputs, wanted{name, g.selected[0], given})
 		}
-	case g.single && interp.IsCallable(first):
+	case g.single && (interp.IsCallable(first) || an.aggregator(first, g.node.Schema.Type(g.selected[0])) != nil):
 		outputs = []wanted{{g.selected[0], g.selected[0], first}}
 	}
 	return outputs
@@ -122,40 +126,117 @@ func (g *groups) aggregate(an *analyzer, c *interp.Call) (interp.Value, pipeline
 	if len(c.Positional) > 0 && tables.NamesColumnsBySetting(c.Positional[0]) {
 		return nil, g.reads()
 	}
-	outputs := g.wantedBy(an, c)
+	outputs, labels := g.wantedInPairs(an, c)
+	if outputs == nil {
+		outputs = g.wantedBy(an, c)
+	}
 	if outputs == nil {
 		return nil, g.reads()
 	}
 	reads, step, modelled := g.keys.Union(tables.Reading(g.selected...)), &ops.Aggregate{Method: "agg"}, g.modelled
-	for _, output := range outputs {
+	functions := make([]interp.Value, len(outputs))
+	for i, output := range outputs {
 		reads = reads.Union(tables.Reading(output.input))
-		function, isText := interp.ConstantText(interp.AsOption(output.function))
-		modelled = modelled && (isText && pipeline.OfGroups.Takes(function) || interp.IsCallable(output.function))
-	}
-	if !modelled {
-		return nil, reads
-	}
-	for _, output := range outputs {
-		aggregation := pipeline.Aggregation{Name: output.name, Input: output.input}
-		if aggregation.Function = interp.OptionalText(output.function); aggregation.Function == "" {
-			aggregation.Func = an.groupFunction(output.function, &interp.Call{}, g.node.Schema, []pipeline.Name{output.input}, true)
-			aggregation.Value = aggregation.Func.Result
-			modelled = modelled && aggregation.Func.Pure && aggregation.Value != nil
+		step.Outputs = append(step.Outputs, pipeline.Aggregation{Name: output.name, Input: output.input})
+		if name := interp.OptionalText(interp.AsOption(output.function)); pipeline.OfGroups.Takes(name) {
+			step.Outputs[i].Function = name
+		} else if functions[i] = output.function; !interp.IsCallable(output.function) {
+			functions[i] = an.aggregator(output.function, g.node.Schema.Type(output.input))
+			modelled = modelled && functions[i] != nil
 		}
-		step.Outputs = append(step.Outputs, aggregation)
+	}
+	givesSeries := g.single && len(c.Positional) == 1 && !interp.IsContainer(c.First())
+	if !modelled {
+		if !g.modelled || givesSeries || labels != nil || !g.namesOutputs(c, outputs) {
+			return nil, reads
+		}
+		return g.framed(an, g.unmodelled(an, "agg", reads, c), outputs), reads
+	}
+	for i, function := range functions {
+		if output := &step.Outputs[i]; function != nil {
+			output.Func = an.groupFunction(function, &interp.Call{}, g.node.Schema, []pipeline.Name{output.Input}, true)
+			output.Value = output.Func.Result
+			modelled = modelled && output.Func.Pure && output.Value != nil
+		}
 	}
 	var series *pipeline.Name
-	if g.single && len(c.Positional) == 1 && interp.IsCallable(c.Positional[0].Value) {
+	if givesSeries {
 		series = g.seriesName()
 		modelled = modelled && series != nil
 	}
 	if modelled {
-		if result := g.summary(an, step, series, c); result != nil {
+		if result := g.summary(an, step, series, c); result != nil && labels != nil {
+			return an.ofTwoLevels(an.NodeOf(result.(*tables.Table)), labels), reads
+		} else if result != nil {
 			return result, reads
 		}
 	}
 	an.keepBodies(step.Funcs()...)
-	return g.unmodelled(an, "agg", reads, &interp.Call{}), reads
+	result := g.unmodelled(an, "agg", reads, &interp.Call{})
+	if givesSeries || labels != nil {
+		return result, reads
+	}
+	return g.framed(an, result, outputs), reads
+}
+
+// namesOutputs reports whether agg gives just the wanted columns, whatever its functions are.
+func (g *groups) namesOutputs(c *interp.Call, outputs []wanted) bool {
+	return len(c.Positional) == 0 || !slices.ContainsFunc(outputs, func(output wanted) bool {
+		_, isLibrary := output.function.(interp.Library)
+		return !isLibrary && !interp.IsCallable(output.function) && scalar.AsConstant(output.function) == nil
+	})
+}
+
+// framed says what the columns of an agg that is not modelled are, so that the steps below it still are.
+func (g *groups) framed(an *analyzer, result *tables.Table, outputs []wanted) *tables.Table {
+	schema := (&ops.Aggregate{Grouping: g.Grouping}).Derive([]*pipeline.Schema{g.node.Schema})
+	for _, output := range outputs {
+		// A name such as "cumsum" gives other rows, and "ohlc" other columns.
+		name := interp.OptionalText(output.function)
+		if schema.Has(output.name) || g.keyNames != nil || name != "" && !pipeline.OfGroups.Takes(name) && !picksOne[name] {
+			return result
+		}
+		schema = schema.With(output.name, pipeline.Type{MayBeObjects: true})
+	}
+	n := an.CachedView(result).Node
+	n.Op.(*ops.Method).Result = schema
+	n.Derive()
+	an.Py.Set(result.State, tables.ViewOf(n))
+	return result
+}
+
+// picksOne lists the other names under which agg gives one value for each group.
+var picksOne = words.Of("idxmax idxmin quantile unique")
+
+// aggregator is a function of a group's Series that gives what agg does with a name or a library's function, or nil.
+func (an *analyzer) aggregator(v interp.Value, input pipeline.Type) interp.Value {
+	if an.CopiesConstants {
+		return nil
+	}
+	library, _ := v.(interp.Library)
+	module, name := interp.SplitDotted(string(library))
+	switch text := interp.OptionalText(interp.AsOption(v)); {
+	case isJoin(v), module == "builtins" && words.In(name, "list set tuple sorted len"):
+		return &interp.BoundFunction{Function: v}
+	case module == "builtins" && words.In(name, "min max sum"):
+		// pandas 2 takes them for its own methods, which differ for missing values.
+		return asFunction(func(group *interp.Call) interp.Value {
+			an.valuesOf(group.First().(*tables.Table), "list")
+			return an.Py.Unmodelled(tables.ReducedTypes(name, input, true))
+		})
+	case picksOne[text]:
+		name = text
+	case module != "numpy" && module != "pandas.Series" || !pipeline.OfSeries.Takes(name),
+		module == "numpy" && !words.In(name, "sum mean min max"):
+		return nil
+	}
+	return asFunction(func(group *interp.Call) interp.Value {
+		result := an.Py.Invoke(an.Attribute(group.First(), name, nil), &interp.Call{})
+		if name == "unique" {
+			return an.Py.NewData("list", 0)
+		}
+		return result
+	})
 }
 
 // functionOf runs the function that a method of the groups is given, or returns nil.
@@ -183,6 +264,10 @@ func (g *groups) apply(an *analyzer, c *interp.Call) interp.Value {
 	if c.Keyword("include_groups") != nil && !scalar.Is(c.Keyword("include_groups"), false) {
 		return nil
 	}
+	if first := plain.First(); g.single && len(plain.Values()) == 1 && !an.CopiesConstants &&
+		(isJoin(first) || slices.Contains([]interp.Value{interp.Library("builtins.list"), interp.Library("builtins.set")}, first)) {
+		plain = &interp.Call{Node: c.Node, Positional: []interp.Argument{{Value: &interp.BoundFunction{Function: first}}}}
+	}
 	f := g.functionOf(an, plain)
 	if f != nil && c.Keyword("include_groups") != nil && g.selected == nil {
 		an.Py.Gap("include_groups is not part of a plan")
@@ -206,7 +291,7 @@ func (g *groups) apply(an *analyzer, c *interp.Call) interp.Value {
 	}
 	var result interp.Value
 	switch {
-	case f.Pure && g.Flat && !g.single && f.Result != nil:
+	case f.Pure && g.Flat && !g.single && f.Result != nil && !givesList(f):
 		step.Outputs = []pipeline.Aggregation{{Func: f, Value: f.Result}}
 		result = g.flatApply(an, step, c)
 	case !f.Pure || g.Flat || name == nil:

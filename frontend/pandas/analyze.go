@@ -8,16 +8,19 @@
 package pandas
 
 import (
+	"maps"
 	"slices"
 
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pandas/passages"
 	"magicpush/frontend/pandas/spots"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/frameworks"
 	"magicpush/frontend/python/interp"
+	"magicpush/frontend/python/layout"
 	"magicpush/pipeline"
 )
 
@@ -52,6 +55,11 @@ type Options struct {
 	CopiesConstants bool
 	// LowestPandas is the oldest release under which the edits must be right.
 	LowestPandas pipeline.Version
+	// FindsPassages has Analysis.Passages filled in.
+	FindsPassages bool
+	// ThroughRegions takes each region for its statements of pandas. No edit may rest on such a plan, since the
+	// engine gives only what was required when the region was made.
+	ThroughRegions bool
 }
 
 // Note is something that the user may want to know about a line.
@@ -71,6 +79,15 @@ type Analysis struct {
 	// Calls are those of the script's functions by the programs, and Runs counts the runs of every call.
 	Calls []interp.CallSite
 	Runs  map[python.Node]int
+	// Passages are the statements from which regions can be made.
+	Passages []*pipeline.Passage
+	// HasRegions is set when an earlier rewrite has made some.
+	HasRegions bool
+	// Catchers names, by the ID of each Guarded step, what may catch its errors.
+	Catchers map[int]string
+
+	// Editing says how its edits are written.
+	Editing *edit.Options
 
 	script *edit.Script
 }
@@ -86,6 +103,12 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, refused
 		return nil, nil
 	}
 	return a.script.Edits(rewritten)
+}
+
+// IsHelper reports whether an earlier rewrite has written a function.
+func (a *Analysis) IsHelper(f *python.FunctionDef) bool {
+	return a.script != nil && (slices.Contains(slices.Collect(maps.Values(a.script.Helpers)), f) ||
+		a.script.MergeHelper != nil && a.script.MergeHelper.Definition == f)
 }
 
 // analyzer models pandas' calls for one script. It is the host of the interpreter that runs the script.
@@ -108,6 +131,10 @@ type analyzer struct {
 	workbooks map[interp.Value]interp.Value
 	// receivers holds the tables that each call of a method, and each subscript, was made on.
 	receivers map[python.Node][]tables.View
+	// ofValues marks the functions that read all cells of a row, but not its label.
+	ofValues map[*pipeline.Func]bool
+	// twoLevels holds the labels of each aggregate whose columns have two levels.
+	twoLevels map[*pipeline.Node][][2]string
 	// unordered is set once a reader gives columns whose order is not known.
 	unordered bool
 	// mergeHelper is the one that the script defines at its top level, or nil.
@@ -117,10 +144,13 @@ type analyzer struct {
 	// spots finds the code that works value by value.
 	spots      spots.Finder
 	frameworks *frameworks.Model
+	// passages is nil unless they are asked for.
+	passages *passages.Recorder
 }
 
 func newAnalyzer(doc *python.Document, options Options, plan *pipeline.Plan) *analyzer {
 	return &analyzer{
+		ofValues: map[*pipeline.Func]bool{}, twoLevels: map[*pipeline.Node][][2]string{},
 		opened:  map[*python.Call]interp.Value{},
 		Options: options, Tracker: tables.NewTracker(doc, plan), receivers: map[python.Node][]tables.View{},
 		columnSetBy: map[*interp.Statement]*pipeline.Node{}, helpers: map[*pycode.Helper]*python.FunctionDef{},
@@ -141,6 +171,11 @@ func analyze(doc *python.Document, options Options, model *frameworks.Model) *An
 		Keep: options.Keep, Imported: options.Imported, KeepAll: options.KeepAll, Watch: an.watchSpots(),
 		Package: options.Package,
 	})
+	if options.FindsPassages {
+		an.passages = passages.NewRecorder(an.Tracker, isHelper, func(name string) bool {
+			return options.KeepAll || slices.Contains(options.Keep, name)
+		})
+	}
 	repeats := an.findRepeats(nil) != nil
 	run := an.Py.RunScript
 	if options.Programs != nil {
@@ -163,18 +198,33 @@ func analyze(doc *python.Document, options Options, model *frameworks.Model) *An
 	if repeats {
 		an.addRepeats(script.Unseen)
 	}
-	return &Analysis{Plan: an.Plan, Notes: an.notes, Calls: an.Py.Calls(), Runs: script.Runs, script: script}
+	return &Analysis{
+		Plan: an.Plan, Notes: an.notes, Calls: an.Py.Calls(), Runs: script.Runs, script: script, Catchers: an.Catchers,
+		Editing:  script.Options,
+		Passages: an.passages.Finish(script), HasRegions: options.FindsPassages && edit.Fallbacks(doc) != nil,
+	}
+}
+
+// othersMayName reports whether another file may use a name of the script. Of a project, all such files are known.
+func (an *analyzer) othersMayName(name string) bool {
+	if an.Programs == nil {
+		return an.KeepAll || slices.Contains(an.Keep, name)
+	}
+	return slices.ContainsFunc(an.Programs, func(p interp.Program) bool {
+		return p.KeepAll || slices.Contains(p.Keep, name) || p.Doc != an.Doc && p.Doc.Mentions(name)
+	})
 }
 
 // forEditor gathers what the editor needs beside the sites.
 func (an *analyzer) forEditor() *edit.Script {
 	run, prefersAttributes := an.Py.Summary(), an.byAttribute > an.bySubscript
 	script := &edit.Script{
-		Doc: an.Doc, Plan: an.Plan, Runs: run.Runs, Unseen: run.Unseen, TopLevel: an.Here(),
-		MergeHelper: an.mergeHelper, Helpers: an.helpers, PdFrom: func() int { return pdFrom(an.Doc) },
+		Options: &edit.Options{Style: layout.Default},
+		Doc:     an.Doc, Plan: an.Plan, Runs: run.Runs, Unseen: run.Unseen, TopLevel: an.Here(),
+		MergeHelper: an.mergeHelper, Helpers: an.helpers, PdFrom: func() int { return tables.PdFrom(an.Doc) },
 		SettingNames: run.SettingNames, LowestPandas: an.LowestPandas,
 		Imported: an.Imported, ListsNames: run.ListsNames, HandsOverFrames: an.HandedOver,
-		SingleQuotes: run.SingleQuotes,
+		SingleQuotes: run.SingleQuotes, OthersMayName: an.othersMayName,
 		AsAttribute: func(name string) bool {
 			return prefersAttributes && python.IsIdentifier(name) && python.IsASCII(name) && !isAttribute(name)
 		},

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pandas/outputs"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
@@ -26,6 +27,8 @@ func (an *analyzer) tableAttribute(t *tables.Table, name string, site python.Exp
 	switch {
 	case words.In(name, "loc iloc at iat"):
 		return &indexer{of: t, kind: name, site: site}
+	case v.Kind == tables.Other && name == "columns" && an.twoLevels[v.Node] != nil:
+		return &pairs{t, an.twoLevels[v.Node]}
 	case v.Kind == tables.Other:
 		return an.otherAttribute(t, name, site)
 	case name == "shape":
@@ -51,13 +54,23 @@ func (an *analyzer) tableAttribute(t *tables.Table, name string, site python.Exp
 	case v.Kind == tables.Frame && !frameAPI[name] && name != "progress_apply":
 		return an.columnByAttribute(t, name)
 	case properties[name]:
+		if name == "values" {
+			if array := an.arrayOf(t); array != nil {
+				return array
+			}
+		}
 		return an.property(t, name)
 	}
 	return &interp.Method{Receiver: t, Name: name, Site: site}
 }
 
 func (an *analyzer) property(t *tables.Table, name string) *tables.Table {
-	result := an.OpaqueResult("@"+name, an.NodeOf(t), tables.Everything(), &interp.Call{})
+	seen := tables.Everything()
+	if kind := an.CachedView(t).Kind; (kind == tables.Frame || kind == tables.Series) &&
+		words.In(name, "columns dtype dtypes ndim") {
+		seen.Labels = pipeline.Seen{}
+	}
+	result := an.OpaqueResult("@"+name, an.NodeOf(t), seen, &interp.Call{})
 	if viewing[name] || an.CachedView(t).Kind == tables.Other {
 		result.Base = t
 	}
@@ -76,7 +89,7 @@ func (an *analyzer) otherAttribute(t *tables.Table, name string, site python.Exp
 
 // callOther calls what otherAttribute gave.
 func (an *analyzer) callOther(callee *tables.Table, c *interp.Call) interp.Value {
-	if callee.Attribute == "plot" || drawing[callee.Attribute] || !frameAPI[callee.Attribute] && !pureAttributes[callee.Attribute] {
+	if callee.Attribute == "plot" || outputs.Drawing[callee.Attribute] || !frameAPI[callee.Attribute] && !pureAttributes[callee.Attribute] {
 		an.Py.NoteEffect()
 	}
 	return an.unmodelledMethod(callee, "__call__", c)
@@ -137,17 +150,10 @@ func (an *analyzer) length(t *tables.Table, code python.Expr) *pipeline.Expr {
 	return tables.ResultOf(n, pipeline.PyInt)
 }
 
-// keepColumn keeps a frame from losing all its columns. It returns the place of the one that stays, or -1 if all must.
-func (an *analyzer) keepColumn(n *pipeline.Node) int {
-	i := slices.IndexFunc(n.Schema.Columns, func(c *pipeline.Column) bool { return !c.Unsure })
-	an.Add(&ops.Touch{Present: n.Schema.Names()[max(i, 0) : i+1], Header: i < 0}, n)
-	return i
-}
-
 // isEmpty also holds for a frame with rows and no columns, so one column must stay.
 func (an *analyzer) isEmpty(t *tables.Table, site python.Expr) interp.Value {
 	if v := an.RefreshView(t); v.Kind == tables.Frame {
-		if an.keepColumn(v.Node) < 0 {
+		if an.KeepColumn(v.Node) < 0 {
 			reads := pipeline.Required{Rest: pipeline.Seen{Use: pipeline.UsePresence}}
 			return tables.ResultOf(an.AddMethod(ops.Method{Name: "@empty", Reads: []pipeline.Required{reads}}, v.Node, &interp.Call{}), pipeline.PyBool)
 		}
@@ -197,6 +203,8 @@ func (an *analyzer) setTableAttribute(t *tables.Table, name string, arg interp.A
 	switch {
 	case t.LabelsOf != nil:
 		an.ForgetContent(t.LabelsOf)
+	case v.Kind == tables.Other && name == "columns" && an.flatten(t, arg):
+		return
 	case v.Kind == tables.Frame && name == "columns":
 		an.setHeader(t, arg)
 		return
@@ -225,3 +233,17 @@ type shape struct {
 }
 
 func (s *shape) Parts() []interp.Value { return []interp.Value{s.of} }
+
+// plotter is table.plot, or one of its kinds.
+type plotter struct {
+	of   *tables.Table
+	kind string
+}
+
+func (p *plotter) Parts() []interp.Value { return []interp.Value{p.of} }
+
+func (p *plotter) attribute(_ *analyzer, name string) interp.Value { return &plotter{p.of, "." + name} }
+
+func (p *plotter) call(an *analyzer, c *interp.Call) interp.Value {
+	return an.outputs().Draw(p.of, "plot"+p.kind, c)
+}

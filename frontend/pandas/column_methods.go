@@ -36,8 +36,7 @@ func (tc *tableCall) assignColumns() *tables.Table {
 	}
 	result := tc.TableOf(&ops.Copy{}, tc.slot())
 	defer tc.Py.KeepAlive(result)()
-	// Values that are not functions were computed before any column was set.
-	early := make([]*pipeline.Expr, len(tc.Keywords))
+	early, spare := tc.computedEarly(result)
 	var sites []*edit.Keyword
 	for i, arg := range tc.Keywords {
 		_, isTable := arg.Value.(*tables.Table)
@@ -46,12 +45,15 @@ func (tc *tableCall) assignColumns() *tables.Table {
 			tc.Py.Escape(result, "assign")
 			tc.Py.RunUnknown("assign")
 		}
+		tc.offerSplit(result, i)
 		arg = tc.resolved(arg, result)
 		n := tc.RefreshView(result).Node
-		early[i] = tc.stored(arg, n)
+		if early[i] == nil {
+			early[i] = tc.stored(arg, n)
+		}
 		n = tc.Add(&ops.Compute{Name: pipeline.Name(tc.Keywords[i].Name), Expr: early[i]}, n)
 		tc.Py.Set(result.State, tables.ViewOf(n))
-		if tc.Node != nil && tc.receiver != nil && len(tc.Node.Keywords) == len(tc.Keywords) && tc.Node.Keywords[i].Name != "" {
+		if spare == nil && tc.Node != nil && tc.receiver != nil && len(tc.Node.Keywords) == len(tc.Keywords) && tc.Node.Keywords[i].Name != "" {
 			at := &edit.Keyword{At: tc.Here(), Call: tc.Node, Index: i, Receiver: tc.receiver, Removal: tc.Removal(tc.t, result)}
 			n.Origin, sites = at, append(sites, at)
 			at.Node = n
@@ -61,7 +63,58 @@ func (tc *tableCall) assignColumns() *tables.Table {
 		at.Siblings = sites
 		at.Node.Frozen = at.Node.Frozen || !tc.Py.IsQuiet()
 	}
+	if spare != nil {
+		tc.Py.Set(result.State, tables.ViewOf(tc.Add(&ops.Drop{Names: spare}, tc.RefreshView(result).Node)))
+	}
 	return result
+}
+
+// computedEarly sets aside, in spare columns, the Series among assign's arguments that read what an earlier argument
+// then sets. They were all computed before the call.
+func (tc *tableCall) computedEarly(result *tables.Table) (values []*pipeline.Expr, spare []pipeline.Name) {
+	values = make([]*pipeline.Expr, len(tc.Keywords))
+	if tc.CopiesConstants || slices.ContainsFunc(tc.Values(), interp.IsCallable) {
+		return values, nil // a function would be given the spare columns
+	}
+	base, n := tc.CachedView(result).Node, tc.CachedView(result).Node
+	var set []pipeline.Name
+	for i, arg := range tc.Keywords {
+		t, ok := arg.Value.(*tables.Table)
+		if ok && t.Pending == nil && tc.RefreshView(t).Kind == tables.Series {
+			v := tc.CachedView(t)
+			if ofRows := v.Expr.Any((*pipeline.Expr).OfRows); i > 0 && ofRows || tables.Overlap(set, v.Expr.Columns()) {
+				if e := tc.OfWholeRows(v, base, tc.ofValues); e != nil {
+					spare, t.Used = append(spare, tables.Spare(i)), true
+					values[i], n = pipeline.Col(tables.Spare(i)), tc.Add(&ops.Compute{Name: tables.Spare(i), Expr: e}, n)
+				}
+			}
+		}
+		set = append(set, pipeline.Name(arg.Name))
+	}
+	if spare != nil {
+		// The first argument is stored after the spare columns, so a row function of it must not depend on those.
+		if t, ok := tc.Keywords[0].Value.(*tables.Table); ok && t.Pending == nil && tc.CachedView(t).Kind == tables.Series {
+			values[0] = tc.OfWholeRows(tc.CachedView(t), base, tc.ofValues)
+			t.Used = t.Used || values[0] != nil
+		}
+		tc.Py.Gap("these arguments of assign are not part of a plan")
+		tc.Py.Set(result.State, tables.ViewOf(n))
+	}
+	return values, spare
+}
+
+// offerSplit adds a slot before an argument of assign from which on all are functions, so that the call can be cut there.
+func (tc *tableCall) offerSplit(result *tables.Table, i int) {
+	computed := func(arg interp.Argument) bool { return !interp.IsCallable(arg.Value) && tc.Single(arg) == nil }
+	if i == 0 || tc.CopiesConstants || tc.Node == nil || len(tc.Node.Keywords) != len(tc.Keywords) ||
+		!interp.IsCallable(tc.Keywords[i].Value) || slices.ContainsFunc(tc.Keywords[i:], computed) {
+		return
+	}
+	input := tc.RefreshView(result).Node
+	if slot := tc.Slotted(input, tc.Node, tc.Node); slot != input {
+		slot.Origin = &edit.AssignSlot{InlineSlot: *slot.Origin.(*edit.InlineSlot), Index: i}
+		tc.Py.Set(result.State, tables.ViewOf(slot))
+	}
 }
 
 func (tc *tableCall) drop() *tables.Table {
@@ -115,7 +168,7 @@ func (tc *tableCall) rename() *tables.Table {
 		}
 		h := tc.headerOf(tc.t).mapped(tc.analyzer, func(name *pipeline.Expr) interp.Value { return tc.Py.Invoke(change, interp.CallWith(name)) })
 		if h == nil {
-			return nil
+			return tc.renameBlindly(change)
 		}
 		return tc.NewTable(tables.ViewOf(tc.renamed(tc.input(), h.names)))
 	}
@@ -133,6 +186,42 @@ func (tc *tableCall) rename() *tables.Table {
 		return nil // two columns of one name
 	}
 	return tc.TableOf(rename, tc.input())
+}
+
+// renameBlindly is rename with a function that gives texts which are not known, or nil.
+func (tc *tableCall) renameBlindly(change interp.Value) *tables.Table {
+	if tc.CopiesConstants {
+		return nil
+	}
+	trial, label := tc.Py.Checkpoint(), pipeline.TypeOf(pipeline.Text)
+	label.NotNull = true
+	if f, _ := tc.cellFunction(change, &interp.Call{}, label); !f.Pure || len(f.Body) > 0 || f.Result == nil ||
+		f.Result.PyTypes != pipeline.PyText {
+		tc.Py.Restore(trial)
+		return nil
+	}
+	step := ops.Method{Name: tc.name, Result: tables.UnderOtherNames(tc.schema())}
+	return tc.NewTable(tables.ViewOf(tc.AddMethod(step, tc.input(), &interp.Call{})))
+}
+
+// affix is add_prefix or add_suffix.
+func (tc *tableCall) affix() *tables.Table {
+	text, known := interp.ConstantText(tc.First())
+	schema := tc.schema()
+	if !known || len(tc.Values()) != 1 || !tc.isFrame() || schema.Open || tc.CopiesConstants {
+		return nil
+	}
+	interp.Pin(tc.First())
+	names := schema.Names()
+	for i, name := range names {
+		if !name.IsText() {
+			return nil
+		}
+		if names[i] = name + pipeline.Name(text); tc.name == "add_prefix" {
+			names[i] = pipeline.Name(text) + name
+		}
+	}
+	return tc.NewTable(tables.ViewOf(tc.renamed(tc.input(), names)))
 }
 
 // perColumn is fillna, astype, replace or round, with one value for all columns or a dict of them.
@@ -201,9 +290,21 @@ func (tc *tableCall) filterColumns() *tables.Table {
 }
 
 func (tc *tableCall) reindex() *tables.Table {
-	o := tc.options("* columns")
-	if names := o.labels(tc.analyzer, "columns"); o.ok && tc.isFrame() && interp.IsContainer(o.value("columns")) {
-		return tc.TableOf(&ops.Reindex{Names: names}, tc.input())
+	o, which := tc.options("labels * columns axis fill_value"), "columns"
+	if o.onColumns() && !o.Given("columns") {
+		which = "labels"
+	}
+	if o.ok && tc.isFrame() && o.Given("labels") == (which == "labels") {
+		if result := tc.reordered(tc.t, o.value(which)); result != nil {
+			return result
+		}
+		names, fill := o.labels(tc.analyzer, which), o.fill(tc.analyzer)
+		if o.ok && interp.IsContainer(o.value(which)) && (fill == nil || fill.Form == pipeline.Constant && !tc.CopiesConstants) {
+			if fill != nil {
+				tc.Py.Gap("this reindex is not part of a plan")
+			}
+			return tc.TableOf(&ops.Reindex{Names: names, Fill: fill}, tc.input())
+		}
 	}
 	if _, ok := tc.Bind("labels * index fill_value method"); ok {
 		return tc.EachColumn("reindex", tc.input(), tc.Call)

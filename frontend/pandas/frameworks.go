@@ -59,7 +59,14 @@ func (an *analyzer) foreignFrame(name string, schema *pipeline.Schema) *tables.T
 func (an *analyzer) callFramework(callee interp.Value, c *interp.Call) interp.Value {
 	if method, ok := callee.(*interp.Unknown); ok && frameworks.Fetches(method, c) {
 		an.Py.RunUnknown(method.Name)
-		return an.TableOf(&ops.Param{Name: method.Name + "()", Schema: pipeline.Unmodelled()})
+		schema := pipeline.Unmodelled()
+		if frameworks.NumbersRows(method.Name) {
+			schema = schema.Renumbered()
+		}
+		return an.TableOf(&ops.Param{Name: method.Name + "()", Schema: schema})
+	}
+	if result := an.CallLearner(callee, c); result != nil {
+		return result
 	}
 	return an.frameworks.Call(an.Py, callee, c)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/grouped"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
@@ -30,13 +31,19 @@ func (an *analyzer) callPandas(name string, c *interp.Call) interp.Value {
 	case strings.HasPrefix(name, "read_") && !strings.Contains(name, "."):
 		return an.read(name, c)
 	case name == "set_option":
-		an.checkOptions(c)
-		return an.callSetter("pandas."+name, c)
+		an.outputs().CheckOptions(c)
+		return an.outputs().CallSetter("pandas."+name, c)
 	case name == "option_context":
-		an.checkOptions(c)
+		an.outputs().CheckOptions(c)
 	case name == "concat":
 		if result := an.concat(c); result != nil {
 			return result
+		}
+	case strings.HasSuffix(name, "CategoricalDtype") && !an.CopiesConstants && an.Py.PlainArguments(c):
+		if args, ok := c.Bind("categories ordered"); ok && args.Given("categories") {
+			if e := an.Py.Application(pipeline.Scalar, categoryDtype, pipeline.PyOther, nil, c); e != nil {
+				return e
+			}
 		}
 	case name == "NamedAgg":
 		if args, ok := c.Bind("column aggfunc"); ok && len(args) == 2 {
@@ -138,6 +145,10 @@ func (an *analyzer) unmodelledFunction(name string, c *interp.Call) interp.Value
 		source = c.Keyword("data")
 	}
 	switch {
+	case name == "DataFrame" && len(c.Values()) == 1 && an.LiteralSchema(source) != nil:
+		n.Op.(*ops.Method).Result = an.LiteralSchema(source)
+		n.Derive()
+		an.Py.Set(result.State, tables.ViewOf(n))
 	case name == "DataFrame" && an.plainColumns(source, c), name == "json_normalize", name == "merge_asof":
 		an.Py.Set(result.State, tables.ViewOf(n))
 	case name == "Series":
@@ -186,6 +197,8 @@ func (an *analyzer) callNumpy(name string, c *interp.Call) interp.Value {
 		if ok && paired && len(masks) > 0 && args.Given("default") {
 			return an.chooseByMasks(masks, choices, args["default"].Value)
 		}
+	case isTable && an.Py.InGroupCallback() && an.RefreshView(t).Expr != nil && words.In(name, ofGroupValues):
+		return an.numpyOfGroup(name, t, rest)
 	case !isTable || an.RefreshView(t).Kind != tables.Series || c.Keyword("out") != nil:
 	case pipeline.Functions["numpy."+name] != nil:
 		return an.columnFunction("numpy."+name, t, rest)
@@ -195,6 +208,42 @@ func (an *analyzer) callNumpy(name string, c *interp.Call) interp.Value {
 		return an.seriesCall(t, name, rest)
 	}
 	return nil
+}
+
+const ofGroupValues = "any all sum count_nonzero isin percentile quantile median std var average nanmean nanmedian nanstd"
+
+// numpyOfGroup calls one of ofGroupValues on a column in a function of groups, or returns nil.
+func (an *analyzer) numpyOfGroup(name string, t *tables.Table, rest *interp.Call) interp.Value {
+	v, kind := an.CachedView(t), an.CachedView(t).ColumnType()
+	switch items, isList := an.Py.KnownItems(rest.First()); name {
+	case "count_nonzero":
+		if kind.Kind != pipeline.Bool || !kind.NotNull || len(rest.Values()) > 0 {
+			return nil
+		}
+		return an.seriesCall(t, "sum", rest)
+	case "any", "all", "sum":
+		if len(rest.Values()) > 0 {
+			return nil
+		}
+		return an.seriesCall(t, name, rest)
+	case "isin":
+		// numpy takes a set for one item, and may convert a list's items to a common type.
+		if !isList || len(rest.Positional) != 1 || len(rest.Values()) > 1 || rest.First().(*interp.List).Kind == "set" ||
+			!kind.Plain || kind.Logic != pipeline.NaNLogic || slices.ContainsFunc(items, func(item interp.Value) bool {
+			return scalar.AsConstant(item) == nil || !grouped.ComparesAlike(scalar.AsConstant(item), kind)
+		}) {
+			return nil
+		}
+		v = an.ConsumeView(t).With(pipeline.Fn("isin", v.Expr, an.Members(rest.Positional[0])))
+		v.Kind = tables.Array
+		return an.NewTable(v)
+	}
+	shares := len(rest.Positional) == 1 && (name == "percentile" || name == "quantile") && scalar.AsConstant(rest.First()) != nil
+	if !isNumbers(kind) || len(rest.Values()) > 0 && (!shares || len(rest.Keywords) > 0) {
+		return nil
+	}
+	step := ops.Method{Name: "numpy." + name, Reads: []pipeline.Required{tables.Reading(pipeline.Values)}}
+	return tables.ResultOf(an.AddMethod(step, an.NodeOf(t), rest), pipeline.PyFloat)
 }
 
 // chooseByMasks is numpy.where or numpy.select, or nil.

@@ -31,7 +31,7 @@ func (g *groups) describeCall(an *analyzer, name string, c *interp.Call, result 
 		site.Method = "agg"
 	}
 	made := an.CachedView(t)
-	if _, ok := made.Node.Op.(*ops.Aggregate); ok && name != "transform" {
+	if _, ok := made.Node.Op.(*ops.Aggregate); ok && name != "transform" && made.Kind != tables.Other {
 		site.Result = made.Node
 	}
 	call := grouped.Call{
@@ -53,11 +53,12 @@ func (g *groups) describeCall(an *analyzer, name string, c *interp.Call, result 
 			call.Given = []grouped.Given{{Function: c.Positional[0].Value, Func: an.lastGroupFunc}}
 		}
 	}
-	if slot := made.Node.Inputs; len(slot) > 0 && slot[0] != g.node {
+	if slot := made.Node.Inputs; len(slot) > 0 && slot[0] != g.node && g.keyNames == nil {
 		site.Slot = slot[0]
 	}
 	found := call.Describe(site.Method)
 	site.Functions, site.Arguments, site.Test, site.Split = found.Functions, found.Arguments, found.Test, found.Split
+	site.Transform = found.Transform
 	an.WhenChangesAreKnown(t, func(changed bool) { site.Changed = changed })
 	if len(site.Functions) > 0 {
 		an.Add(&ops.Touch{}, g.node).Origin = site
@@ -110,30 +111,40 @@ func (g *groups) pipe(an *analyzer, c *interp.Call) interp.Value {
 
 // modelledFunction is a function that a helper makes, as a value of the script.
 type modelledFunction struct {
-	run func(args []interp.Value) interp.Value
+	run func(*interp.Call) interp.Value
 	// holds is what it calls.
 	holds []interp.Value
 }
 
 func (f *modelledFunction) Parts() []interp.Value { return f.holds }
 
-func (f *modelledFunction) call(_ *analyzer, c *interp.Call) interp.Value { return f.run(c.Values()) }
+func (f *modelledFunction) call(_ *analyzer, c *interp.Call) interp.Value { return f.run(c) }
 
-func asFunction(run func([]interp.Value) interp.Value, holds ...interp.Value) interp.Value {
+func asFunction(run func(*interp.Call) interp.Value, holds ...interp.Value) interp.Value {
 	return &interp.BoundFunction{Function: &modelledFunction{run, holds}}
 }
 
-// each is what both helpers compute of one group.
-func (an *analyzer) each(of interp.Value, how string) interp.Value {
-	switch {
+// each is what the helpers compute of one group. It takes the Series, how to aggregate it, and the options of that.
+func (an *analyzer) each(c *interp.Call) interp.Value {
+	if len(c.Positional) < 2 || len(c.Spread) > 0 {
+		return an.Py.CallUnknown("each", c)
+	}
+	of, step := c.First(), c.Positional[1].Value
+	switch how := interp.OptionalText(step); {
+	case interp.IsCallable(step):
+		return an.Py.Invoke(step, interp.CallWith(of))
 	case how == "group":
 		return of
 	case how == "size":
 		return an.Py.Invoke(interp.Library("builtins.len"), interp.CallWith(of))
-	case !interp.IsTable(of) || !words.In(how, grouped.Methods):
-		return an.Py.CallUnknown("each", interp.CallWith(of))
+	case !interp.IsTable(of):
+	case how == "first" || how == "last":
+		position := pipeline.Const(map[string]int64{"first": 0, "last": -1}[how])
+		return an.Py.Subscript(an.Attribute(of, "iloc", nil), interp.Argument{Value: position}, nil)
+	case how != "" && words.In(how, grouped.Methods):
+		return an.Py.Invoke(an.Attribute(of, how, nil), &interp.Call{Positional: c.Positional[2:], Keywords: c.Keywords})
 	}
-	return an.Py.Invoke(an.Attribute(of, how, nil), &interp.Call{})
+	return an.Py.CallUnknown("each", c)
 }
 
 func (an *analyzer) builtinIfExact(c *interp.Call) interp.Value {
@@ -141,9 +152,21 @@ func (an *analyzer) builtinIfExact(c *interp.Call) interp.Value {
 	if _, ok := c.First().(*groups); !ok || len(args) != 2 || interp.OptionalText(args[1]) == "" {
 		return nil
 	}
-	return asFunction(func(group []interp.Value) interp.Value {
-		return an.each(group[0], interp.OptionalText(args[1]))
-	})
+	return asFunction(func(group *interp.Call) interp.Value { return an.each(interp.CallWith(group.First(), args[1])) })
+}
+
+// transformInParts is transform with a function that takes each.
+func (an *analyzer) transformInParts(c *interp.Call) interp.Value {
+	g, ok := c.First().(*groups)
+	if !ok || len(c.Positional) != 2 || len(c.Keywords) > 0 {
+		return nil
+	}
+	function := c.Positional[1].Value
+	transform := interp.CallWith(asFunction(func(group *interp.Call) interp.Value {
+		return an.Py.Invoke(function, interp.CallWith(group.First(), asFunction(an.each)))
+	}, function))
+	transform.Node = c.Node
+	return an.callGroups(g, "transform", transform)
 }
 
 // applyInParts is apply with the function that the two stages make up.
@@ -153,14 +176,11 @@ func (an *analyzer) applyInParts(c *interp.Call) interp.Value {
 		return nil
 	}
 	stages := c.Positional[1].Value
-	each := asFunction(func(args []interp.Value) interp.Value {
-		return an.each(append(args, nil)[0], interp.OptionalText(append(args, nil, nil)[1]))
-	})
-	whole := asFunction(func(group []interp.Value) interp.Value {
-		returned := an.Py.Invoke(stages, interp.CallWith(group[0], each))
+	whole := asFunction(func(group *interp.Call) interp.Value {
+		returned := an.Py.Invoke(stages, interp.CallWith(group.First(), asFunction(an.each)))
 		parts, _ := an.Py.KnownItems(returned)
 		if len(parts) == 0 {
-			return an.Py.CallUnknown("apply_in_parts", interp.CallWith(returned, group[0]))
+			return an.Py.CallUnknown("apply_in_parts", interp.CallWith(returned, group.First()))
 		}
 		result := an.Py.Invoke(parts[0], interp.CallWith(parts[1:]...))
 		if _, isRecord := result.(*interp.Dict); isRecord {
@@ -174,6 +194,11 @@ func (an *analyzer) applyInParts(c *interp.Call) interp.Value {
 }
 
 func init() {
-	helperCalls[pycode.BuiltinIfExact] = (*analyzer).builtinIfExact
-	helperCalls[pycode.ApplyInParts] = (*analyzer).applyInParts
+	for _, helper := range pycode.BuiltinsIfExact[1:] {
+		helperCalls[helper] = (*analyzer).builtinIfExact
+	}
+	for _, helper := range pycode.ApplyInParts[pycode.PartsToRecord:] {
+		helperCalls[helper] = (*analyzer).applyInParts
+	}
+	helperCalls[pycode.TransformInParts] = (*analyzer).transformInParts
 }

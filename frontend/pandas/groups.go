@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/pandas/grouped"
+	"magicpush/frontend/pandas/outputs"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
@@ -37,6 +38,10 @@ type groups struct {
 	direct, keyList bool
 	// namesKeys and namesColumn are set when a variable gives those, and so may come to give others.
 	namesKeys, namesColumn bool
+	// keyNames is set when a key is computed, and so is a spare column of node. It then names the result's levels,
+	// and given is the table without those columns.
+	keyNames []pipeline.Name
+	given    *pipeline.Node
 	// receiver is the code of the table, in the run that frame is.
 	receiver python.Expr
 	frame    *interp.Frame
@@ -71,8 +76,13 @@ func (an *analyzer) group(t *tables.Table, m *interp.Method, c *interp.Call) int
 	if !isList && o.value("by") != nil && o.Given("by") {
 		keys = []interp.Value{o.value("by")}
 	}
-	for _, key := range keys {
-		o.ok = g.addKey(an, key) && o.ok
+	g.given = g.node
+	computes := o.ok && m.Name == "groupby" && !g.Flat && !o.Given("level") && (!isList || o.value("by").(*interp.List).Kind == "list") &&
+		g.computeKeys(an, keys)
+	if !computes {
+		for _, key := range keys {
+			o.ok = g.addKey(an, key) && o.ok
+		}
 	}
 	if level, ok := scalar.Int(o.value("level")); ok && level >= 0 && level < len(schema.Index) && keys == nil {
 		g.Keys = []pipeline.Name{pipeline.Level(level)}
@@ -81,7 +91,7 @@ func (an *analyzer) group(t *tables.Table, m *interp.Method, c *interp.Call) int
 	}
 	plainKeys := len(g.Keys) > 0 && !hasRepeats(g.Keys) && (!isList || o.value("by").(*interp.List).Kind == "list")
 	dropsLevel := g.Flat && slices.ContainsFunc(g.Keys, pipeline.Name.IsLevel)
-	g.modelled = o.ok && m.Name == "groupby" && plainKeys && !dropsLevel
+	g.modelled = o.ok && m.Name == "groupby" && plainKeys && !dropsLevel && !computes
 	if !g.modelled {
 		for name, arg := range o.Arguments {
 			if name != "by" && arg.Value != nil {
@@ -92,6 +102,54 @@ func (an *analyzer) group(t *tables.Table, m *interp.Method, c *interp.Call) int
 	// Even if nothing comes of the groups, their keys must exist.
 	an.Add(&ops.Touch{Present: slices.DeleteFunc(g.keys.Names(), func(name pipeline.Name) bool { return !schema.MayHave(name) })}, g.node)
 	return g
+}
+
+// computeKeys takes keys of which some are Series that line up with the table, and reports whether they are that.
+func (g *groups) computeKeys(an *analyzer, keys []interp.Value) bool {
+	if an.CopiesConstants || g.node.Schema.Series || !slices.ContainsFunc(keys, interp.IsTable) {
+		return false
+	}
+	var names []pipeline.Name
+	exprs := make([]*pipeline.Expr, len(keys))
+	for i, key := range keys {
+		name, isLabel := tables.Label(key)
+		if t, ok := key.(*tables.Table); ok && an.RefreshView(t).Kind == tables.Series && an.CachedView(t).Name != nil {
+			name = *an.CachedView(t).Name
+			exprs[i], _ = an.Rebase(an.CachedView(t), g.node)
+		}
+		isColumn := isLabel && g.node.Schema.Has(name) && interp.SettingOf(key) == nil
+		if exprs[i] == nil && !isColumn || exprs[i] != nil && exprs[i].Any((*pipeline.Expr).OfRows) || slices.Contains(names, name) {
+			return false
+		}
+		names = append(names, name)
+	}
+	an.Py.Gap("a computed key is not part of a plan")
+	for i, name := range names {
+		if exprs[i] != nil {
+			name, keys[i].(*tables.Table).Used = tables.Spare(i), true
+			g.node = an.Add(&ops.Compute{Name: name, Expr: exprs[i]}, g.node)
+		}
+		g.Keys, g.keys = append(g.Keys, name), g.keys.Union(tables.Reading(name))
+	}
+	g.keyNames = names
+	return true
+}
+
+// summarizeByComputedKeys is an aggregate that names its columns, or nil. Any other would be given the spare ones.
+func (g *groups) summarizeByComputedKeys(an *analyzer, name string, c *interp.Call) interp.Value {
+	known := *g
+	known.modelled = true
+	byName := g.selected != nil || name == "size"
+	switch first := c.First(); {
+	case name == "agg" || name == "aggregate":
+		if _, isDict := first.(*interp.Dict); byName || isDict || len(c.Positional) == 0 {
+			result, _ := known.aggregate(an, c)
+			return result
+		}
+	case byName && pipeline.OfGroups.Takes(name) && first == nil:
+		return known.builtin(an, name, c)
+	}
+	return nil
 }
 
 // addKey notes what a key reads, and reports whether it is a column or a level.
@@ -108,7 +166,10 @@ func (g *groups) addKey(an *analyzer, key interp.Value) bool {
 		g.keys = g.keys.Union(tables.ReadingKeys(g.node.Schema, name))
 		resolved, ok := g.node.Schema.Resolve(name)
 		g.Keys = append(g.Keys, resolved)
-		return ok && isLabel
+		// A key that may be a column or a level is modelled where it may be a category too, so that no filter passes.
+		schema := g.node.Schema
+		blind := schema.Open && schema.Find(name) == nil && schema.Rest == pipeline.Type{} && name.IsText()
+		return isLabel && (ok || blind && g.Observed == nil && !g.Flat && !an.CopiesConstants)
 	case isTable && an.RefreshView(t).Expr != nil:
 		an.Py.Reveal(t, "a key of groupby")
 	default:
@@ -168,7 +229,7 @@ func (g *groups) reads() pipeline.Required {
 // current reports whether the table is still as it was when it was grouped.
 func (g *groups) current(an *analyzer) bool {
 	v := an.RefreshView(g.of)
-	return v.Expr != nil && !v.Whole() || v.Node.Source() == g.node.Source()
+	return v.Expr != nil && !v.Whole() || v.Node.Source() == g.given.Source()
 }
 
 func (an *analyzer) readGroups(g *groups, by string) {
@@ -186,7 +247,7 @@ func (g *groups) unmodelled(an *analyzer, name string, reads pipeline.Required, 
 	an.CachedView(result).Node.Op.(*ops.Method).Callable = false
 	an.Py.Gap("this use of groupby is not part of a plan")
 	result.ListsLabels = g.single && !g.Flat && (name == "idxmax" || name == "idxmin")
-	if name == "sample" || drawing[name] {
+	if name == "sample" || outputs.Drawing[name] {
 		an.Py.NoteEffect()
 	}
 	if name == "pipe" {
@@ -232,6 +293,10 @@ func (an *analyzer) groupMethod(g *groups, name string, c *interp.Call) interp.V
 	reads := g.reads()
 	switch {
 	case !g.current(an) || len(c.Spread) > 0:
+	case g.keyNames != nil && g.direct && (name == "agg" || name == "aggregate" || pipeline.OfGroups.Takes(name)):
+		if result = g.summarizeByComputedKeys(an, name, c); result == nil && name != "size" {
+			return g.unmodelled(an, name, reads, c)
+		}
 	case name == "size" && len(c.Values()) == 0:
 		result, reads = g.size(an, c), g.keys
 	case name == "agg" || name == "aggregate":
@@ -247,11 +312,16 @@ func (an *analyzer) groupMethod(g *groups, name string, c *interp.Call) interp.V
 	case !g.modelled:
 	case pipeline.OfGroups.Takes(name) && len(c.Values()) == 0:
 		result = g.builtin(an, name, c)
+	case g.selected != nil && !an.CopiesConstants && isStatistic(name, c):
+		an.Py.Gap("this aggregate is not part of a plan")
+		result = g.builtin(an, name, c)
+	case (name == "tail" || name == "nth") && g.selected == nil && !g.KeepsNulls && !an.CopiesConstants:
+		result = g.someRows(an, c)
 	case name == "apply":
 		result = g.apply(an, c)
 	case name == "get_group":
 		result = g.getGroup(an, c)
-	case name == "value_counts" && len(c.Values()) == 0:
+	case name == "value_counts" && onlyOrdersCounts(c, ""):
 		result = g.valueCounts(an, c)
 	case name == "filter":
 		result = g.filter(an, c)
@@ -279,7 +349,7 @@ func (g *groups) filter(an *analyzer, c *interp.Call) interp.Value {
 		return nil
 	}
 	f := an.groupFunction(append(c.Values(), scalar.None)[0], &interp.Call{}, g.node.Schema, nil, false)
-	if !f.Pure || f.Result == nil || len(c.Positional) != 1 {
+	if !f.Pure || f.Result == nil || givesList(f) || len(c.Positional) != 1 {
 		an.keepBodies(f)
 		return g.unmodelled(an, "filter", g.reads(), &interp.Call{})
 	}
@@ -292,6 +362,16 @@ func (g *groups) head(an *analyzer, c *interp.Call) interp.Value {
 		return an.TableOf(&ops.Head{Count: count, Keys: g.Keys, Observed: g.Observed}, g.slot(an, c))
 	}
 	return nil
+}
+
+// someRows is tail or nth. Like a head of unknown length, it picks rows by their places in each group.
+func (g *groups) someRows(an *analyzer, c *interp.Call) interp.Value {
+	o := readOptions(c, "n")
+	if count := o.count(an); !o.ok || count.Form != pipeline.Constant || count.PyTypes != pipeline.PyInt {
+		return nil
+	}
+	an.Py.Gap("these rows of each group are not part of a plan")
+	return an.TableOf(&ops.Head{Count: an.Py.Fresh(pipeline.PyInt), Keys: g.Keys, Observed: g.Observed}, g.slot(an, c))
 }
 
 // iterateGroups is `for key, part in groups`.

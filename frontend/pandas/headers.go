@@ -19,6 +19,8 @@ type header struct {
 	names []pipeline.Name
 	// stale is set once it may have changed.
 	stale bool
+	// sorted is set for the names in another order.
+	sorted bool
 }
 
 func (*header) Parts() []interp.Value { return nil }
@@ -63,7 +65,7 @@ func (an *analyzer) asksFor(h *header, wanted interp.Value) bool {
 // mapped is the header after a function of each name alone, or nil if that gives no constant.
 func (h *header) mapped(an *analyzer, change func(name *pipeline.Expr) interp.Value) *header {
 	schema := h.node.Schema
-	if h.stale || schema.Open || len(schema.Columns) > scalar.MaxLength/16 {
+	if h.stale || h.sorted || schema.Open || len(schema.Columns) > scalar.MaxLength/16 {
 		return nil
 	}
 	names := h.names
@@ -170,6 +172,9 @@ func (an *analyzer) setHeader(t *tables.Table, arg interp.Argument) {
 		lost := an.OpaqueView(an.CachedView(t))
 		if _, isHeader := arg.Value.(*header); !isHeader && an.Py.AsData(arg.Value) == nil {
 			lost.Kind = tables.Other // the columns may have several levels
+		} else if !an.CopiesConstants {
+			lost.Node.Op.(*ops.Method).Result = tables.UnderOtherNames(n.Schema)
+			lost.Node.Derive()
 		}
 		an.Change(t, lost, false)
 	case n.Schema.Open || len(names) != len(n.Schema.Columns) || an.unordered:
@@ -195,4 +200,20 @@ func (an *analyzer) renamed(n *pipeline.Node, names []pipeline.Name) *pipeline.N
 		}
 	}
 	return an.Add(&ops.Rename{To: to}, n)
+}
+
+// reordered is frame[sorted(frame.columns)], or nil if the key is something else.
+func (an *analyzer) reordered(t *tables.Table, key interp.Value) *tables.Table {
+	h, ok := key.(*header)
+	if v := an.RefreshView(t); !ok || !h.sorted || h.stale || v.Kind != tables.Frame || h.node.Source() != v.Node.Source() {
+		return nil
+	}
+	return an.inAnyOrder(an.NodeOf(t))
+}
+
+// inAnyOrder is a frame with the same columns in another order.
+func (an *analyzer) inAnyOrder(n *pipeline.Node) *tables.Table {
+	an.Py.Gap("this order of the columns is not part of a plan")
+	an.unordered = true
+	return an.TableOf(&ops.Reorder{}, n)
 }

@@ -1,10 +1,13 @@
 package pandas
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pandas/tables"
+	"magicpush/frontend/polars"
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
@@ -15,10 +18,22 @@ import (
 // A model returns nil for a call that it does not know.
 var helperCalls = map[*pycode.Helper]func(*analyzer, *interp.Call) interp.Value{}
 
+func init() {
+	for _, helper := range polars.Helpers {
+		helperCalls[helper] = func(*analyzer, *interp.Call) interp.Value { return nil }
+	}
+}
+
+var isHelperName = edit.HelperNameTest(maps.Keys(helperCalls))
+
 // helperFunction is such a helper as a value of the script.
 type helperFunction struct{ *pycode.Helper }
 
 func (*helperFunction) Parts() []interp.Value { return nil }
+
+// IsModelledFunction tells the interpreter that it stays what it is, as a function of the script does.
+func (*helperFunction) IsModelledFunction() {}
+func (*mergeFunction) IsModelledFunction()  {}
 
 func (h *helperFunction) call(an *analyzer, c *interp.Call) interp.Value {
 	if len(c.Spread) == 0 {
@@ -29,11 +44,20 @@ func (h *helperFunction) call(an *analyzer, c *interp.Call) interp.Value {
 	return an.Py.CallUnknown(h.Name, c)
 }
 
+func isHelper(v interp.Value) bool {
+	_, merges := v.(*mergeFunction)
+	_, other := v.(*helperFunction)
+	return merges || other
+}
+
 // definesHelper runs the definition of a helper, and reports whether it is one.
 func (an *analyzer) definesHelper(s *python.FunctionDef) bool {
+	if !isHelperName(s.Name) {
+		return false
+	}
 	doc := an.Py.File()
 	for helper := range helperCalls {
-		if !strings.Contains(s.Name, helper.Name) || !edit.MatchHelper(doc, s, helper, pdFrom(doc) > 0) ||
+		if !strings.Contains(s.Name, helper.Name) || !edit.MatchHelper(doc, s, helper, tables.PdFrom(doc) > 0) ||
 			!slices.Contains(doc.Module.Body, python.Stmt(s)) {
 			continue
 		}
@@ -44,21 +68,4 @@ func (an *analyzer) definesHelper(s *python.FunctionDef) bool {
 		return true
 	}
 	return false
-}
-
-// pdFrom is the end of the top-level `import pandas as pd`, or 0 if pd may ever mean something else.
-func pdFrom(doc *python.Document) (offset int) {
-	imports := 0
-	for _, stmt := range doc.Module.Body {
-		s, ok := stmt.(*python.Import)
-		if ok && slices.ContainsFunc(s.Names, func(a *python.Alias) bool { return a.Name == "pandas" && a.As == "pd" }) {
-			if imports++; offset == 0 {
-				offset = s.End
-			}
-		}
-	}
-	if offset == 0 || symtable.BindingsOf(doc.Module, "pd") > imports {
-		return 0
-	}
-	return offset
 }

@@ -3,6 +3,8 @@ package pandas
 import (
 	"strings"
 
+	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pandas/outputs"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
@@ -35,8 +37,10 @@ func (an *analyzer) Attribute(of interp.Value, name string, code python.Expr) in
 		return an.tableAttribute(of, name, code)
 	case attributed:
 		return of.attribute(an, name)
+	case interp.FilePath:
+		return stdlib.PathAttribute(of, name)
 	case interp.Library:
-		return libraryValue(string(of) + "." + name)
+		return tables.LibraryValue(string(of) + "." + name)
 	}
 	return nil
 }
@@ -51,7 +55,7 @@ func (an *analyzer) SetAttribute(of interp.Value, name string, arg interp.Argume
 		an.Py.Escape(of.of, "a change of the labels")
 	case interp.Library:
 		if strings.HasPrefix(string(of), "pandas.options") {
-			an.setOption(strings.TrimPrefix(string(of), "pandas.options.")+"."+name, arg.Value)
+			an.outputs().SetOption(strings.TrimPrefix(string(of), "pandas.options.")+"."+name, arg.Value)
 			return true
 		}
 		if root, _, _ := strings.Cut(string(of), "."); root == "pandas" {
@@ -61,9 +65,10 @@ func (an *analyzer) SetAttribute(of interp.Value, name string, arg interp.Argume
 	return false
 }
 
-func (an *analyzer) Item(of interp.Value, index interp.Argument, code *python.Subscript) interp.Value {
+func (an *analyzer) Item(of interp.Value, index interp.Argument, code *python.Subscript) (item interp.Value) {
 	if code != nil {
 		an.noteReceiver(code, of)
+		defer func() { an.passages.Gives(code, item) }()
 	}
 	switch of := of.(type) {
 	case *tables.Table:
@@ -100,6 +105,7 @@ func (an *analyzer) SetItem(of interp.Object, index, arg interp.Argument, code *
 
 func (an *analyzer) Call(callee interp.Value, c *interp.Call) interp.Value {
 	if result := an.callModelled(callee, c); result != nil {
+		an.passages.Gives(c.Node, result)
 		return result
 	}
 	if result := an.callFramework(callee, c); result != nil {
@@ -145,6 +151,12 @@ func (an *analyzer) callOn(m *interp.Method, c *interp.Call) interp.Value {
 		return an.callHeader(receiver, m.Name, c)
 	case *row:
 		return an.callRow(receiver, m.Name, c)
+	case *pairs:
+		return receiver.call(an, m.Name, c)
+	case *pipeline.Expr:
+		if m.Name == "join" && len(c.Positional) == 1 {
+			c.Positional[0].Value = an.itemsOf(c.Positional[0].Value)
+		}
 	case *interp.List:
 		if len(c.Positional) != 1 || len(c.Values()) != 1 || !words.In(m.Name, "issubset difference isdisjoint") {
 			return nil
@@ -168,6 +180,8 @@ func (an *analyzer) Operator(operator string, operands ...interp.Argument) inter
 	case operator == "*":
 		if s, ok := operands[0].Value.(*shape); ok {
 			return an.readShape(s)
+		} else if r, ok := operands[0].Value.(*row); ok {
+			return r.unpacked(an)
 		}
 		return nil
 	case !isTable:
@@ -189,15 +203,21 @@ func (an *analyzer) Iterate(o interp.Object) *interp.Sequence {
 		return an.iterateGroups(o)
 	case *chunks:
 		return o.iterate(an)
+	case *pairs:
+		return o.iterate(an)
+	case *row:
+		if o.boxed {
+			return an.Py.Iterate(o.values())
+		}
 	}
 	return nil
 }
 
-func (an *analyzer) Comprehend(o interp.Object, e *python.Comprehension) interp.Value {
+func (an *analyzer) Comprehend(o interp.Value, e *python.Comprehension) interp.Value {
 	if h, ok := o.(*header); ok {
 		return an.mapHeader(h, e)
 	}
-	return nil
+	return an.comprehendColumn(o, e)
 }
 
 func (an *analyzer) Expose(o interp.Object, by string, changes bool) bool {
@@ -223,20 +243,41 @@ func (an *analyzer) Expose(o interp.Object, by string, changes bool) bool {
 	return true
 }
 
+func (an *analyzer) Before(stmt python.Stmt) {
+	an.Tracker.Before(stmt)
+	an.passages.Before(stmt)
+}
+
+func (an *analyzer) After(stmt python.Stmt) {
+	an.passages.After()
+	an.Tracker.After(stmt)
+}
+
 func (an *analyzer) Idiom(stmt python.Stmt) bool {
 	switch s := stmt.(type) {
 	case *python.Assign:
-		return len(s.Targets) == 1 && an.movesColumnLast(s.Targets[0], s.Value)
+		return len(s.Targets) == 1 &&
+			(an.movesColumnLast(s.Targets[0], s.Value) || an.Py.InGroupCallback() && an.members().Bind(s, an.snapshot))
 	case *python.FunctionDef:
 		return an.definesMergeHelper(s) || an.definesHelper(s)
+	case *python.Try:
+		if try, _ := edit.RegionOf(s); try != nil && an.ThroughRegions {
+			return an.Py.RunBlock(try.Handlers[0].Body)
+		}
 	}
 	return false
 }
 
 func (an *analyzer) Expression(e python.Expr, shown bool) {
 	if shown {
-		an.display(e)
+		an.outputs().Display(e)
 	} else if t, ok := an.Py.Eval(e).(*tables.Table); ok && (an.RefreshView(t).Expr == nil || an.CachedView(t).Whole()) {
 		an.Add(&ops.Touch{}, an.CachedView(t).Node) // a bare expression is no output
 	}
+}
+
+func (an *analyzer) Glance(e python.Expr) bool { return an.LooseDisplays && an.outputs().LooksAt(e) }
+
+func (an *analyzer) outputs() outputs.Model {
+	return outputs.Model{Tracker: an.Tracker, LooseDisplays: an.LooseDisplays}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/frontend/pandas/tables"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -90,6 +91,16 @@ func (tc *tableCall) withUnknownLevels() *tables.Table {
 }
 
 func (tc *tableCall) renameAxis() *tables.Table {
+	// The name of the columns shows only where a whole table does, so the plan does not follow it.
+	header, which := tc.options("mapper * columns axis"), "columns"
+	if header.onColumns() {
+		which = "mapper"
+	}
+	if header.ok && scalar.Is(header.value(which), nil) && header.Given("axis") == (which == "mapper") &&
+		len(tc.Values()) == map[string]int{"columns": 1, "mapper": 2}[which] && tc.isFrame() && !tc.CopiesConstants {
+		tc.Py.Gap("the name of the columns is not part of a plan")
+		return tc.TableOf(&ops.Copy{}, tc.input())
+	}
 	o := tc.options("mapper")
 	if names := o.labels(tc.analyzer, "mapper"); o.ok && len(names) > 0 {
 		return tc.TableOf(&ops.RenameAxis{Names: names}, tc.input())

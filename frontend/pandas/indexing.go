@@ -62,6 +62,8 @@ func (an *analyzer) tableSubscript(t *tables.Table, index interp.Argument, site 
 			filter.Brackets = ops.MayPickColumns(filter.Mask(), n.Inputs[0])
 		}
 		return result
+	case isSlice && v.Node.Schema.Index != nil && slicesByPosition(v.Node.Schema.Index[0].Type.Kind) && tables.FirstRows(part) != nil:
+		return an.TableOf(&ops.Head{Count: tables.FirstRows(part)}, an.NodeOf(t)).Sharing(t)
 	case isSlice && an.Py.Consume(part):
 		return an.SomeRows("__getitem__", an.NodeOf(t), tables.Reading(pipeline.Level(0)), interp.CallWith(part)).Sharing(t)
 	case v.Kind == tables.Series:
@@ -74,6 +76,9 @@ func (an *analyzer) tableSubscript(t *tables.Table, index interp.Argument, site 
 	case isList:
 		return an.TableOf(tables.Selection(names, index.Value), v.Node)
 	default:
+		if result := an.reordered(t, index.Value); result != nil {
+			return result
+		}
 		if repeated, ok := an.Py.KnownItems(index.Value); ok && index.Value.(*interp.List).Kind == "list" {
 			if names, ok := an.Labels(an.Py.NewList("list", interp.DistinctValues(repeated)...)); ok {
 				return an.OpaqueResult("__getitem__", v.Node, tables.Reading(append(names, pipeline.Level(0))...), interp.CallWith(index.Value))
@@ -88,7 +93,7 @@ func (an *analyzer) filter(t *tables.Table, mask interp.Argument, at *edit.Filte
 	v := an.ConsumeView(t)
 	e := an.Aligned(mask, v.Node)
 	if v.Expr != nil && v.Expr.Form != pipeline.ColumnRef {
-		e = onValues(e, v.Expr)
+		e = tables.OnValues(e, v.Expr)
 		v = tables.ViewOf(an.Materialize(v))
 		mask.Node = nil
 	}
@@ -118,31 +123,6 @@ func (an *analyzer) filter(t *tables.Table, mask interp.Argument, at *edit.Filte
 		v.Node.Origin = at
 	}
 	return result
-}
-
-// onValues writes a mask over a Series of its own, if it reads nothing but that Series and the labels.
-func onValues(mask, series *pipeline.Expr) *pipeline.Expr {
-	if mask == nil {
-		return nil
-	}
-	var visit func(*pipeline.Expr) *pipeline.Expr
-	visit = func(e *pipeline.Expr) *pipeline.Expr {
-		name, isColumn := e.Column()
-		switch {
-		case e.Equal(series):
-			return tables.ValuesColumn
-		case isColumn && !name.IsLevel(), e.Form == pipeline.Window, e.OfRows(), e.Size() > pipeline.MaxExprSize:
-			return nil
-		}
-		args := make([]*pipeline.Expr, len(e.Args))
-		for i, arg := range e.Args {
-			if args[i] = visit(arg); args[i] == nil {
-				return nil
-			}
-		}
-		return e.WithArgs(args...)
-	}
-	return visit(mask)
 }
 
 // parts splits loc's key into its rows and its columns, which are nil when left out.
@@ -176,6 +156,16 @@ func (an *analyzer) isPosition(key interp.Value) bool {
 	return ok && e.PyTypes == pipeline.PyInt
 }
 
+// slicesByPosition reports whether [:n] counts rows under such labels. In pandas 2 it compares with floats.
+func slicesByPosition(labels pipeline.Kind) bool {
+	return labels == pipeline.Int || labels == pipeline.Text || labels == pipeline.Time
+}
+
+// holdsSingleValues reports whether a cell counts as one value. In a function, one of unknown type does: see cellValue.
+func (an *analyzer) holdsSingleValues(t pipeline.Type) bool {
+	return t.Kind != pipeline.List && (t.Plain || an.Py.InGroupCallback() && !an.CopiesConstants)
+}
+
 func isWholeSlice(v interp.Value) bool {
 	part, ok := v.(*interp.SliceValue)
 	return ok && part.Whole()
@@ -207,13 +197,15 @@ func (x *indexer) subscript(an *analyzer, index interp.Argument, site *python.Su
 		return an.ColumnOf(t, name)
 	case isWholeSlice(rows.Value):
 		picked = an.TableOf(&ops.Copy{}, an.NodeOf(t)).Sharing(t)
+	case x.kind == "iloc" && tables.FirstRows(rows.Value) != nil:
+		picked = an.TableOf(&ops.Head{Count: tables.FirstRows(rows.Value)}, an.NodeOf(t)).Sharing(t)
 	case isSlice && an.Py.Consume(rows.Value), an.listsRows(rows.Value) && (x.kind == "loc" || x.kind == "iloc"):
 		reads = tables.Reading()
 		if byLabel || !isSlice {
 			reads = tables.Reading(pipeline.Level(0))
 		}
 		picked = an.SomeRows(x.kind+".__getitem__", an.NodeOf(t), reads, interp.CallWith(rows.Value)).Sharing(t)
-	case v.Kind == tables.Series && !byLabel && isPosition && v.ColumnType().Plain && v.ColumnType().Kind != pipeline.List:
+	case v.Kind == tables.Series && !byLabel && isPosition && an.holdsSingleValues(v.ColumnType()):
 		step := ops.Method{Name: x.kind + ".__getitem__", Reads: []pipeline.Required{tables.Reading(pipeline.Values)}}
 		return tables.ResultOf(an.AddMethod(step, an.NodeOf(t), interp.CallWith(rows.Value)), pipeline.PyTypesOf(v.ColumnType()))
 	case v.Kind == tables.Frame && x.kind == "iloc" && columns.Value == nil && an.isPosition(rows.Value):

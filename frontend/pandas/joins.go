@@ -12,14 +12,6 @@ import (
 	"magicpush/pipeline/ops"
 )
 
-// frameOf is the node of a value that pandas takes as a frame, or nil.
-func (an *analyzer) frameOf(v interp.Value) *pipeline.Node {
-	if t, ok := v.(*tables.Table); ok && an.RefreshView(t).Kind == tables.Frame {
-		return an.CachedView(t).Node
-	}
-	return nil
-}
-
 const mergeParameters = "right how on left_on right_on left_index right_index sort suffixes"
 
 func (tc *tableCall) merge() *tables.Table {
@@ -143,11 +135,19 @@ func (an *analyzer) concat(c *interp.Call) interp.Value {
 	parts, isList := o.value("objs").(*interp.List)
 	renumber := o.flag("ignore_index", false)
 	ordered := isList && parts.Growing == 0 && parts.Kind != "set"
-	if o.choice("join", "outer"); o.flag("sort", false) || o.onColumns() || !o.ok || !ordered {
+	sorts := o.flag("sort", false)
+	if o.choice("join", "outer"); sorts && an.CopiesConstants || o.onColumns() || !o.ok || !ordered {
 		return nil
 	}
 	content := an.Py.Items(parts)
-	if len(content.Values) == 0 || slices.ContainsFunc(content.Values, func(v interp.Value) bool { return an.frameOf(v) == nil || v.(*tables.Table).Optional }) {
+	isFrame := func(v interp.Value) bool { return an.frameOf(v) != nil && !v.(*tables.Table).Optional }
+	// Beside a frame, whatever else pandas has made is stacked as one too.
+	isBlind := func(v interp.Value) bool {
+		t, ok := v.(*tables.Table)
+		return ok && !t.Optional && an.RefreshView(t).Kind == tables.Other && !an.CopiesConstants && !content.Open
+	}
+	if !slices.ContainsFunc(content.Values, isFrame) ||
+		slices.ContainsFunc(content.Values, func(v interp.Value) bool { return !isFrame(v) && !isBlind(v) }) {
 		return nil
 	}
 	var codes []python.Expr
@@ -162,12 +162,23 @@ func (an *analyzer) concat(c *interp.Call) interp.Value {
 	}
 	var inputs []*pipeline.Node
 	for i, part := range content.Values {
-		inputs = append(inputs, an.Slotted(an.frameOf(part), codes[i], c.Node))
+		if isFrame(part) {
+			inputs = append(inputs, an.Slotted(an.frameOf(part), codes[i], c.Node))
+		} else {
+			inputs = append(inputs, an.OpaqueStep("a part of this concat", an.NodeOf(part.(*tables.Table))))
+		}
 	}
 	if content.Open {
 		// Any of them may be absent, or there several times.
 		an.Py.Gap("only the running script knows what this concat joins")
 		an.unordered = true
 	}
-	return an.renumbered(an.Add(&ops.Concat{Repeats: content.Open}, inputs...), renumber)
+	stacked := an.Add(&ops.Concat{Repeats: content.Open}, inputs...)
+	if sorts {
+		stacked = an.NodeOf(an.inAnyOrder(stacked))
+	}
+	return an.renumbered(stacked, renumber)
 }
+
+// frameOf is the node of a value that pandas takes as a frame, or nil.
+func (an *analyzer) frameOf(v interp.Value) *pipeline.Node { return an.FrameOf(v) }

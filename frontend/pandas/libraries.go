@@ -1,7 +1,6 @@
 package pandas
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -37,30 +36,13 @@ func (*analyzer) OnlyReads(name string) bool {
 	return reader.Knows(name) || frameAPI[name] || constructors[name] || tableFunctions[name]
 }
 
-// libraryValue is the constant that a dotted name of a library holds, or nil.
-func libraryValue(dotted string) interp.Value {
-	switch dotted {
-	case "pandas.NA", "pandas.NaT":
-		return pipeline.New(pipeline.Expr{Form: pipeline.Symbol, Name: dotted, PyTypes: pipeline.PyOther})
-	case "numpy.nan", "numpy.NaN":
-		return pipeline.Const(math.NaN())
-	case "numpy.inf":
-		return pipeline.Const(math.Inf(1))
-	case "numpy.pi":
-		return pipeline.Const(math.Pi)
-	case "numpy.e":
-		return pipeline.Const(math.E)
-	}
-	return stdlib.Constant(dotted)
-}
-
 // callByName calls a library's function that takes tables or concerns pandas, or returns nil.
 func (an *analyzer) callByName(name string, c *interp.Call) (result interp.Value) {
 	switch root, rest, _ := strings.Cut(name, "."); {
 	case name == "builtins.print" || name == "builtins.display":
-		return an.print(rest, c)
+		return an.outputs().Print(rest, c)
 	case name == "IPython.display.display":
-		return an.print("display", c)
+		return an.outputs().Print("display", c)
 	case name == "builtins.open":
 		an.opened[c.Node] = c.First()
 		return nil
@@ -72,8 +54,8 @@ func (an *analyzer) callByName(name string, c *interp.Call) (result interp.Value
 	case root == "builtins":
 		return an.builtinOfObject(rest, c)
 	case root == "warnings" || name == "numpy.errstate" || name == "numpy.seterr":
-		return an.filterWarnings(name, c)
-	case an.drawsColumns(name, c):
+		return an.outputs().FilterWarnings(name, c)
+	case an.outputs().DrawsColumns(name, c):
 		return &interp.Unknown{Tame: true}
 	case name == "pandas.ExcelFile" && !an.CopiesConstants:
 		return an.openWorkbook(c)
@@ -99,7 +81,8 @@ var scalarFunctions = words.Table(map[pipeline.PyTypes]string{
 		numpy.float64 numpy.mean numpy.median numpy.std numpy.var`,
 	pipeline.PyBool: "numpy.isinf numpy.isfinite numpy.isclose",
 	pipeline.PyOther: `numpy.abs numpy.round numpy.floor numpy.ceil numpy.sign numpy.int64 numpy.int32 numpy.power numpy.clip numpy.sum
-		numpy.min numpy.max numpy.maximum numpy.minimum numpy.datetime64 pandas.DateOffset pandas.Period pandas.to_numeric`,
+		numpy.min numpy.max numpy.maximum numpy.minimum numpy.datetime64 numpy.timedelta64
+		numpy.busday_count numpy.busday_offset numpy.is_busday pandas.DateOffset pandas.Period pandas.to_numeric`,
 	pipeline.PyTime:     "pandas.Timestamp pandas.to_datetime",
 	pipeline.PyDuration: "pandas.Timedelta pandas.to_timedelta",
 })

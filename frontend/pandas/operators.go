@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/outputs"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/fold"
@@ -53,7 +54,7 @@ func (an *analyzer) binaryOperator(operator string, left, right interp.Argument)
 	result := an.OpaqueResult(name, an.NodeOf(t), tables.Everything(), interp.CallWith(other))
 	if views[0].Kind == tables.Series && views[len(views)-1].Kind == tables.Series && an.isPlainOperand(other) {
 		n := an.CachedView(result).Node
-		n.Op.(*ops.Method).Result = pipeline.SeriesOf(operatorType(operator, views))
+		n.Op.(*ops.Method).Result = pipeline.SeriesOf(tables.OperatorType(operator, views))
 		n.Derive()
 		an.Py.Set(result.State, tables.ViewOf(n))
 	}
@@ -63,15 +64,6 @@ func (an *analyzer) binaryOperator(operator string, left, right interp.Argument)
 func (an *analyzer) isPlainOperand(v interp.Value) bool {
 	_, isTable := v.(*tables.Table)
 	return isTable || an.Py.PlainArguments(interp.CallWith(v))
-}
-
-// operatorType is the type of an operator's result on Series that pandas aligns.
-func operatorType(operator string, views []tables.View) pipeline.Type {
-	masks := !slices.ContainsFunc(views, func(v tables.View) bool { return v.ColumnType().Kind != pipeline.Bool })
-	if pipeline.Mirrored[operator] != "" || masks && (operator == "&" || operator == "|") {
-		return pipeline.Type{Kind: pipeline.Bool, Plain: true}
-	}
-	return pipeline.Type{}
 }
 
 // columnOperator applies an operator to columns with the same rows, or returns nil.
@@ -155,6 +147,8 @@ func (an *analyzer) builtinOfObject(name string, c *interp.Call) interp.Value {
 	case *header:
 		if words.In(name, "list set tuple") {
 			return first
+		} else if name == "sorted" && len(c.Values()) == 1 && first.names == nil && !first.stale && !an.CopiesConstants {
+			return &header{of: first.of, node: first.node, sorted: true}
 		} else if name == "len" {
 			an.readHeader(first)
 			return an.Py.Fresh(pipeline.PyInt)
@@ -188,6 +182,8 @@ func (an *analyzer) builtinOfTable(name string, t *tables.Table, c *interp.Call)
 		return nil
 	case v.Kind == tables.Series && (name == "abs" || name == "round"):
 		return an.seriesCall(t, name, &interp.Call{Positional: c.Positional[1:]})
+	case v.Expr != nil && alone && (name == "list" || name == "tuple") && an.onlyLoopedOver(c):
+		return an.snapshot(t)
 	case v.Expr != nil && alone && words.In(name, "list set tuple frozenset sorted"):
 		return an.valuesOf(t, name)
 	case v.Expr != nil && alone && words.In(name, "sum min max any all"):
@@ -234,7 +230,7 @@ func (an *analyzer) valuesOf(t *tables.Table, container string) *interp.Data {
 // tableText is str(t), repr(t) or ascii(t).
 func (an *analyzer) tableText(t *tables.Table, function string) *pipeline.Expr {
 	n := an.NodeOf(t)
-	step := &ops.Method{Name: "__" + function + "__", Callable: function != "ascii", Reads: []pipeline.Required{printed(n)}, Result: pipeline.Unmodelled()}
+	step := &ops.Method{Name: "__" + function + "__", Callable: function != "ascii", Reads: []pipeline.Required{outputs.Printed(n)}, Result: pipeline.Unmodelled()}
 	return tables.ResultOf(an.Add(step, n), pipeline.PyText)
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"magicpush/frontend/catalog"
+	"magicpush/frontend/pandas/outputs"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -42,6 +43,8 @@ df.reindex(columns=["x", "z"])
 df.set_index("k")
 df.reset_index()
 df.rename_axis("row")
+df.add_prefix("a_")
+df.add_suffix("_a")
 df.x.to_frame()
 df.sort_values("x")
 df.sort_values("x", kind="stable")
@@ -62,6 +65,8 @@ df.join(df.set_index("k"), on="k", rsuffix="_r")
 pd.concat([df, df])
 df.groupby("k").x.max()
 df.groupby("k", as_index=False).agg(n=("x", lambda s: sum(1 for v in s if v > 1)))
+df[["k"]].agg("-".join, axis=1)
+df[["k"]].aggregate("-".join, axis=1)
 df.groupby("k")[["x", "y"]].apply(lambda g: g.nlargest(2, "x"))
 df.groupby("k").filter(lambda g: len(g) > 2)
 df.groupby("k").head(2)
@@ -159,13 +164,14 @@ func operatorsDoc(t *testing.T) string {
 		}
 	}
 	functions := slices.DeleteFunc(slices.Sorted(maps.Keys(pipeline.Functions)), func(name string) bool {
-		return name == "cast" || name == "store" || name == pipeline.OnRows || name == "neg"
+		return name == "cast" || name == "store" || name == pipeline.OnRows || name == pipeline.Across || name == "neg" ||
+			pipeline.Fn(name).IsSQL()
 	})
 	list("Column functions", "These treat each row by itself. So do `between`, `numpy.select` and `df.loc[mask, column] = value`.", functions)
 	list("Aggregates", "In `groupby`, `agg` and `transform`. A filter on their result moves only where a fold proof succeeds.", pipeline.OfGroups.Names())
 	list("Windows", "Within groups, these let a filter on the keys pass.", pipeline.Windows)
 	list("Calls that need every row but not every column", "These stop filters. Readers above them are still pruned, as they are above `len`, loops over rows,\n"+
-		"any method of a Series, and any use of groups that names its columns.", slices.Concat(slices.Sorted(maps.Keys(columnwise)), slices.Sorted(maps.Keys(drawing)), slices.Sorted(maps.Keys(longFormDrawings))))
+		"any method of a Series, and any use of groups that names its columns.", slices.Concat(slices.Sorted(maps.Keys(columnwise)), slices.Sorted(maps.Keys(outputs.Drawing)), slices.Sorted(maps.Keys(outputs.LongFormDrawings))))
 	return doc.String()
 }
 

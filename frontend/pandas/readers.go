@@ -65,6 +65,10 @@ func (an *analyzer) read(function string, c *interp.Call) interp.Value {
 	if server == nil {
 		described = an.described(r)
 	}
+	if described != nil && an.CopiesConstants {
+		described = described.Clone()
+		described.ArrowDtypes = nil // a JSON plan does not hold them
+	}
 	read := r.Step(described)
 	if read.Knows = an.Here().Knows; whole && server == nil && !r.InText() {
 		read.Args = args
@@ -78,6 +82,9 @@ func (an *analyzer) read(function string, c *interp.Call) interp.Value {
 			arg.Name = r.Ordered[i]
 		}
 		at.Written[arg.Name] = arg.Node
+	}
+	if _, chooses := at.Written["filters"].(*python.IfExp); chooses && !an.CopiesConstants {
+		read.Bounded, read.NoFiltering = true, "its filters argument has a condition"
 	}
 	if inParts {
 		an.Py.Gap("a reader that gives parts is not part of a plan")
@@ -110,6 +117,9 @@ func (an *analyzer) readerArgument(name string, v interp.Value) *pipeline.Expr {
 			return an.Members(interp.Argument{Value: v})
 		}
 	case *interp.List:
+		if named := an.namedValues(v); named != nil && name == "filters" && an.FindsPassages {
+			return named
+		}
 		if values, ok := an.Py.KnownItems(v); ok && !slices.Contains(values, interp.Value(v)) {
 			collection.Name, parts = v.Kind, values
 		}
@@ -134,6 +144,24 @@ func (an *analyzer) readerArgument(name string, v interp.Value) *pipeline.Expr {
 		an.Py.NoteUnknownCode()
 	}
 	return pipeline.New(pipeline.Expr{Form: pipeline.Variable, ID: an.Py.NextID(), PyTypes: pipeline.PyOther})
+}
+
+// namedValues writes a list by its name, also where a rewrite has made bytes of its texts. It gives nil for any other.
+func (an *analyzer) namedValues(l *interp.List) *pipeline.Expr {
+	if values, _ := an.Py.KnownItems(l); !l.Named && len(values) > 0 {
+		first, ok := values[0].(*pipeline.Expr)
+		if !ok || !first.IsPy(".encode") || interp.SettingOf(first.Args[0]) == nil {
+			return nil
+		}
+		if l = interp.SettingOf(first.Args[0]).List; l == nil || len(an.Py.Items(l).Values) != len(values) {
+			return nil
+		}
+	}
+	if e := an.Py.Spelt(interp.Argument{Value: l, Spelling: l.Spelling}); l.Named && e != nil &&
+		!slices.ContainsFunc(e.Args, func(item *pipeline.Expr) bool { return item.Form != pipeline.Constant }) {
+		return e
+	}
+	return nil
 }
 
 func (an *analyzer) keepsColumn(choose interp.Value, name pipeline.Name) (kept, known bool) {

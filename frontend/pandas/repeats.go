@@ -13,7 +13,9 @@ import (
 )
 
 func init() {
-	helperCalls[loops.RowsWhere] = (*analyzer).rowsWhere
+	for _, helper := range loops.RowsWhere {
+		helperCalls[helper] = (*analyzer).rowsWhere
+	}
 	helperCalls[loops.ConcatInTurn] = (*analyzer).concatInTurn
 }
 

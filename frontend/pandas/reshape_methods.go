@@ -22,7 +22,7 @@ func (tc *tableCall) melt() *tables.Table {
 	if !o.ok || !tc.isFrame() || meltsNothing || namesClash {
 		return nil
 	}
-	if !o.Given("var_name") && !plainHeader(tc.CachedView(tc.t).Node) {
+	if !o.Given("var_name") && !tables.PlainHeader(tc.CachedView(tc.t).Node) {
 		return nil
 	}
 	n := tc.Add(melt, tc.slot())
@@ -30,32 +30,6 @@ func (tc *tableCall) melt() *tables.Table {
 		n.Origin = &edit.Melt{At: tc.Here(), Call: tc.Node, IDs: o.Arguments["id_vars"].Node, Values: o.Arguments["value_vars"].Node}
 	}
 	return tc.NewTable(tables.ViewOf(n))
-}
-
-// plainHeader reports whether the columns of a table are sure to have no name of their own, as a pivot's do.
-func plainHeader(n *pipeline.Node) bool {
-	for range tables.MaxAlignment {
-		switch op := n.Op.(type) {
-		case *ops.Read, *ops.Melt:
-			return true
-		case *ops.Aggregate, *ops.Compute, *ops.Copy, *ops.Dedupe, *ops.Drop, *ops.DropNulls, *ops.Dummies, *ops.Each, *ops.Explode,
-			*ops.Filter, *ops.GroupFilter, *ops.Head, *ops.Reindex, *ops.Rename, *ops.RenameAxis, *ops.ResetIndex, *ops.Select,
-			*ops.SetIndex, *ops.Slot, *ops.Sort, *ops.Stack, *ops.ToSeries, *ops.TopK, *ops.ValueCounts:
-		// These give the columns no name that their input's do not have.
-		case *ops.Method:
-			if !op.Passes {
-				return false
-			}
-		case *ops.Join:
-			if !plainHeader(n.Inputs[pipeline.Right]) {
-				return false
-			}
-		default:
-			return false
-		}
-		n = n.Inputs[0]
-	}
-	return false
 }
 
 func (tc *tableCall) explode() *tables.Table {
@@ -73,7 +47,7 @@ func (tc *tableCall) explode() *tables.Table {
 func (tc *tableCall) stack() *tables.Table {
 	schema := tc.schema()
 	known := !schema.Open && schema.Index != nil && len(schema.Columns) > 0
-	if len(tc.Values()) > 0 || !tc.isFrame() || !known || !plainHeader(tc.CachedView(tc.t).Node) {
+	if len(tc.Values()) > 0 || !tc.isFrame() || !known || !tables.PlainHeader(tc.CachedView(tc.t).Node) {
 		return nil
 	}
 	return tc.TableOf(&ops.Stack{}, tc.slot())

@@ -97,15 +97,9 @@ func (an *analyzer) rowFacts() rowloops.Facts {
 // addRowLoops gives the plan a step for each piece of the script's source that loops over rows.
 func (an *analyzer) addRowLoops() {
 	loops, steps := rowloops.Find(an.Doc, an.rowFacts()), an.Plan.ByID()
-	uses := map[ops.LoopForm]uint16{}
-	for _, loop := range loops {
-		if loop.Why == "" {
-			uses[loop.Form] |= loop.Use
-		}
-	}
 	for _, loop := range loops {
 		op := &ops.RowLoop{Form: loop.Form, Why: loop.Why}
-		n, helper := an.Plan.Add(op), an.variant(loopHelpers[loop.Form], loop.Use, uses[loop.Form])
+		n, helper := an.Plan.Add(op), loopHelpers[loop.Form][loop.Use]
 		at, code := loop.Node.Range().Start, loop.Node
 		if call, ok := loop.Node.(*python.Call); ok {
 			method := call.Func.(*python.Attribute)
@@ -121,14 +115,4 @@ func (an *analyzer) addRowLoops() {
 			}
 		}
 	}
-}
-
-// variant picks a helper that the script has and that allows for one loop's use, or else that for the use of all.
-func (an *analyzer) variant(variants []*pycode.Helper, own, all uint16) *pycode.Helper {
-	for use, helper := range variants {
-		if an.helpers[helper] != nil && int(own)&^use == 0 {
-			return helper
-		}
-	}
-	return variants[all]
 }

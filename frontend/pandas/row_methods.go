@@ -54,6 +54,10 @@ func (tc *tableCall) sort() *tables.Table {
 		signature = "by " + signature
 	}
 	o := tc.options(signature)
+	if tc.name == "sort_index" && tc.isFrame() && o.onColumns() && !o.Given("ignore_index") && o.ok && !tc.CopiesConstants &&
+		tc.scalarArguments(tc.Call) {
+		return tc.inAnyOrder(tc.input())
+	}
 	names := []pipeline.Name{pipeline.Values}
 	switch {
 	case tc.name == "sort_index":
@@ -170,13 +174,26 @@ func (tc *tableCall) duplicated() *tables.Table {
 // countRows is value_counts of a frame.
 func (tc *tableCall) countRows() *tables.Table {
 	o := tc.options("subset normalize sort ascending dropna")
-	if names := o.labels(tc.analyzer, "subset"); o.ok && len(names) > 0 && tc.isFrame() {
-		if len(tc.Values()) == 1 && len(names) > 1 && !hasRepeats(names) && grouped.IsLiteral(o.Arguments["subset"].Node) {
-			if counts := tc.countsOf(names, tc.slot, tc.schema()); counts != nil {
-				return counts.(*tables.Table)
-			}
-		}
-		return tc.OpaqueResult(tc.name, tc.input(), tables.ReadingKeys(tc.schema(), names...), tc.Call)
+	names, fixed := o.labels(tc.analyzer, "subset"), grouped.IsLiteral(o.Arguments["subset"].Node)
+	if !o.ok || !tc.isFrame() {
+		return nil
 	}
-	return nil
+	if selection, ok := tc.CachedView(tc.t).Node.Source().Op.(*ops.Select); ok && !o.Given("subset") && !tc.CopiesConstants {
+		names, fixed = selection.Names, !selection.Named
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	if len(names) > 1 && fixed && onlyOrdersCounts(tc.Call, "subset") && (len(tc.Values()) == 1 || !tc.CopiesConstants) {
+		if counts := tc.countsOf(names, tc.slot, tc.schema()); counts != nil {
+			if n := tc.NodeOf(counts.(*tables.Table)); !o.flag("sort", true) {
+				n.Op = &ops.Copy{} // the keys alone decide the order
+			}
+			return counts.(*tables.Table)
+		}
+	}
+	if !o.Given("subset") {
+		return nil
+	}
+	return tc.OpaqueResult(tc.name, tc.input(), tables.ReadingKeys(tc.schema(), names...), tc.Call)
 }

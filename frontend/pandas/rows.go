@@ -3,10 +3,12 @@ package pandas
 import (
 	"slices"
 
+	"magicpush/frontend/pandas/outputs"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -24,6 +26,10 @@ type row struct {
 	read  []*pipeline.Expr
 	// whole is set once any column may be read, and dirty once the row may be changed.
 	whole, dirty bool
+	// onlyValues is set while all that has read it whole has left its label alone.
+	onlyValues bool
+	// keyed is set for a row that is a dict.
+	keyed bool
 	// boxed is set for a row that is a Series, whose cells have one dtype.
 	boxed bool
 	// unlabelled is set for a tuple that may not start with the row's label.
@@ -67,12 +73,13 @@ func (r *row) Table() interp.Table { return r.table }
 func (r *row) EndLoop()            { r.analyzer.readRows(r) }
 
 func (r *row) ReadAll() {
-	r.whole = true
+	r.whole, r.onlyValues = true, false
 	r.update()
 }
 
 // mayChange allows for a change of a row, which may be a view of its table.
 func (r *row) mayChange(an *analyzer) {
+	r.dirty = r.dirty || r.keyed
 	if r.boxed && !r.dirty {
 		if r.dirty = true; r.step != nil && r.table != nil {
 			an.ForgetContent(r.table)
@@ -147,8 +154,36 @@ func (r *row) anything(an *analyzer) interp.Value {
 	return &interp.Data{Born: -1}
 }
 
+// values is anything for a part that has the cells alone.
+func (r *row) values() interp.Value {
+	onlyValues := !r.whole || r.onlyValues
+	r.ReadAll()
+	r.onlyValues = onlyValues
+	return &interp.Data{Born: -1}
+}
+
+// unpacked is the tuple that itertuples gives for some selected columns, or nil.
+func (r *row) unpacked(an *analyzer) interp.Value {
+	selection, ok := r.node.Source().Op.(*ops.Select)
+	if !ok || selection.Named || r.boxed || r.keyed || r.whole {
+		return nil
+	}
+	var cells []interp.Value
+	if !r.unlabelled {
+		cells = append(cells, r.lazyLabel())
+	}
+	for _, name := range selection.Names {
+		cells = append(cells, r.cell(an, pipeline.Col(name)))
+	}
+	return an.Py.NewList("tuple", cells...)
+}
+
 func (r *row) attribute(an *analyzer, name string) interp.Value {
 	switch {
+	case r.keyed:
+		return &interp.Method{Receiver: r, Name: name}
+	case r.boxed && name == "values":
+		return r.values()
 	case r.boxed && name == "name", !r.boxed && name == "Index" && !r.unlabelled:
 		return r.label(an)
 	case r.boxed && properties[name], !r.boxed && (name[0] == '_' || name == "index" || name == "count"):
@@ -160,7 +195,7 @@ func (r *row) attribute(an *analyzer, name string) interp.Value {
 }
 
 func (r *row) subscript(an *analyzer, index interp.Argument, _ *python.Subscript) interp.Value {
-	if name, ok := tables.Label(index.Value); ok && r.boxed && (name.IsText() || r.node.Schema.Has(name)) {
+	if name, ok := tables.Label(index.Value); ok && (r.boxed || r.keyed) && (name.IsText() || r.node.Schema.Has(name)) {
 		return r.cell(an, an.NamedColumn(name, index.Value))
 	}
 	an.Py.Consume(index.Value)
@@ -174,11 +209,15 @@ func (an *analyzer) callRow(r *row, name string, c *interp.Call) interp.Value {
 	for _, v := range c.Values() {
 		an.Py.Consume(v)
 	}
-	if changing[name] || c.Keyword("inplace") != nil {
+	if changing[name] || c.Keyword("inplace") != nil || r.keyed && interp.Mutators[name] {
 		r.mayChange(an)
 	}
-	if isWriter(name) && name != "to_dict" && name != "to_list" || an.Py.RunsCode(c) {
+	if outputs.IsWriter(name) && name != "to_dict" && name != "to_list" || an.Py.RunsCode(c) {
 		an.Py.RunUnknown("." + name)
+	}
+	if words.In(name, "tolist to_list to_numpy") || words.In(name, "astype dropna fillna") && c.Node != nil &&
+		an.Py.Statement().Node != nil && python.IsIterated(an.Py.Statement().Node, c.Node, ".join") {
+		return r.values()
 	}
 	return r.anything(an)
 }
@@ -195,7 +234,7 @@ func (an *analyzer) iterateRows(t *tables.Table, method string, c *interp.Call) 
 	r := an.newRow(t, method == "iterrows")
 	if len(c.Values()) > 0 {
 		r.unlabelled, r.whole = true, !scalar.Is(c.Values()[0], false)
-		an.keepColumn(r.node) // without the labels, a frame with no columns gives no tuples
+		an.KeepColumn(r.node) // without the labels, a frame with no columns gives no tuples
 	}
 	return &interp.Sequence{Rows: []interp.Row{r}, Next: func() interp.Value {
 		if r.boxed {
@@ -229,4 +268,26 @@ func (an *analyzer) iterateTable(t *tables.Table) *interp.Sequence {
 		r.read = []*pipeline.Expr{v.Expr}
 		return &interp.Sequence{Rows: []interp.Row{r}, Next: func() interp.Value { return r.cell(an, v.Expr) }}
 	}
+}
+
+// iterateRecords is to_dict("records") for a loop in a function of groups, or nil.
+func (an *analyzer) iterateRecords(t *tables.Table, c *interp.Call) interp.Value {
+	o := readOptions(c, "orient")
+	if o.choice("orient", "dict records") != "records" || !o.ok || !an.onlyLoopedOver(c) {
+		return nil
+	}
+	r := an.newRow(an.snapshot(t).(*tables.Table), false)
+	r.keyed = true
+	an.KeepColumn(r.node) // a frame with no columns gives no records
+	return &interp.Sequence{Rows: []interp.Row{r}, Next: func() interp.Value { return r }}
+}
+
+// itemsOf is what a loop over a Series or a row finds, as plain data. It returns any other value as it is.
+func (an *analyzer) itemsOf(v interp.Value) interp.Value {
+	if t, ok := v.(*tables.Table); ok && an.RefreshView(t).Kind == tables.Series {
+		return an.valuesOf(t, "list")
+	} else if r, ok := v.(*row); ok && r.boxed {
+		return r.values()
+	}
+	return v
 }

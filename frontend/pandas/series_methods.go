@@ -7,6 +7,7 @@ import (
 	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python/interp"
+	"magicpush/frontend/python/scalar"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -27,6 +28,11 @@ func (an *analyzer) rowCall(name string, first *pipeline.Expr, over *pipeline.No
 	}
 	if _, ok := c.Bind(strings.Join(function.Params, " ")); !ok {
 		return nil
+	}
+	if dtype, _ := c.First().(*pipeline.Expr); name == "astype" && dtype != nil && dtype.Form == pipeline.Scalar && dtype.Name == categoryDtype {
+		an.Py.Gap("CategoricalDtype is not part of a plan")
+		args := append([]*pipeline.Expr{first}, dtype.Args...)
+		return pipeline.New(pipeline.Expr{Form: pipeline.Call, Name: "pandas.Categorical", Args: args, Keywords: dtype.Keywords})
 	}
 	e := pipeline.Expr{Form: pipeline.Call, Name: name, Args: []*pipeline.Expr{first}, Origin: an.callSite(c)}
 	var taken []*tables.Table
@@ -82,7 +88,9 @@ func (an *analyzer) seriesCall(t *tables.Table, name string, c *interp.Call) int
 		}
 		return an.NewTable(v)
 	}
-	if v.Kind != tables.Series {
+	// An array of tests counts as a Series does.
+	isMask := v.Kind == tables.Array && an.Py.InGroupCallback() && v.ColumnType().Kind == pipeline.Bool && v.ColumnType().NotNull
+	if v.Kind != tables.Series && (!isMask || !words.In(name, "any all sum") || len(c.Values()) > 0) {
 		return nil
 	}
 	switch {
@@ -91,18 +99,46 @@ func (an *analyzer) seriesCall(t *tables.Table, name string, c *interp.Call) int
 			return result
 		}
 	case pipeline.OfSeries.Takes(name) && len(c.Values()) == 0:
-		pyTypes := reducedTypes(name, v.ColumnType(), v.Node == an.groupParam)
+		pyTypes := tables.ReducedTypes(name, v.ColumnType(), v.Node == an.groupParam)
 		return tables.ResultOf(an.Add(&ops.Reduce{Function: name, Expr: an.ConsumeView(t).Expr}, v.Node), pyTypes)
 	case name == "mode" && len(c.Values()) == 0 && v.ColumnType().Plain && an.Py.InGroupCallback():
 		return an.commonest(t, c)
 	case (pipeline.OfSeries.Takes(name) || name == "quantile") && !slices.ContainsFunc(c.Values(), func(v interp.Value) bool { return an.Single(interp.Argument{Value: v}) == nil }):
 		step := ops.Method{Name: name, Reads: []pipeline.Required{tables.Reading(pipeline.Values)}}
+		if isStatistic(name, c) && isNumbers(v.ColumnType()) {
+			return tables.ResultOf(an.AddMethod(step, an.NodeOf(t), c), pipeline.PyFloat)
+		}
 		return tables.ResultOf(an.AddMethod(step, an.NodeOf(t), c), pipeline.PyOther)
+	case (name == "idxmax" || name == "idxmin") && len(c.Values()) == 0 && an.Py.InGroupCallback():
+		labels := v.Node.Schema.Type(pipeline.Level(0))
+		if _, counts := v.Node.Op.(*ops.ValueCounts); counts {
+			labels = v.Node.In().Type(pipeline.Values)
+			labels.NotNull = true
+		} else if len(v.Node.Schema.Index) != 1 {
+			return nil
+		}
+		pyTypes := pipeline.PyTypesOf(labels)
+		if !v.ColumnType().NotNull {
+			pyTypes |= pipeline.PyNaN // pandas 2 gives that where all values are missing
+		}
+		step := ops.Method{Name: name, Reads: []pipeline.Required{tables.Reading(pipeline.Values, pipeline.Level(0))}}
+		return tables.ResultOf(an.AddMethod(step, an.NodeOf(t), c), pyTypes)
+	case name == "value_counts" && len(c.Values()) > 0 && !an.CopiesConstants && onlyOrdersCounts(c, ""):
+		an.Py.Gap("this value_counts is not part of a plan")
+		return an.TableOf(&ops.ValueCounts{}, an.NodeOf(t))
 	case name == "unique" && len(c.Values()) == 0:
 		values := an.Py.NewData("", 0)
+		if t := v.ColumnType(); t.Plain && t.Kind != pipeline.List && !t.MayBeObjects {
+			values.Each = pipeline.PyTypesOf(t)
+		}
 		values.Expr = tables.ResultOf(an.AddMethod(ops.Method{Name: name, Reads: []pipeline.Required{tables.Reading(pipeline.Values)}}, an.NodeOf(t), c), pipeline.PyOther)
 		return values
 	case name == "to_numpy" || name == "describe" || name == "mode" || name == "value_counts" && len(c.Values()) > 0:
+		if name == "to_numpy" && len(c.Values()) == 0 {
+			if array := an.arrayOf(t); array != nil {
+				return array
+			}
+		}
 		result := an.OpaqueResult(name, an.NodeOf(t), tables.Reading(pipeline.Values), c)
 		if name == "to_numpy" {
 			result.Base = t
@@ -172,17 +208,25 @@ func (an *analyzer) sameLabels(t *tables.Table, name string, c *interp.Call) *ta
 	return an.NewTable(v.With(e))
 }
 
-func reducedTypes(function string, input pipeline.Type, hasRows bool) pipeline.PyTypes {
-	t, _ := pipeline.AggregateType(function, input)
-	switch {
-	case pipeline.Aggregates[function].Counts:
-		return pipeline.PyInt
-	case function == "any" || function == "all":
-		return pipeline.PyBool
-	case !t.Plain:
-		return pipeline.PyOther
-	case (function == "min" || function == "max") && t.Kind != pipeline.Float && (!hasRows || !t.Kind.Numeric()):
-		return pipeline.PyTypesOf(t) | pipeline.PyNaN // of no rows
-	}
-	return pipeline.PyTypesOf(t)
+// categoryDtype is the name under which the Scalar of that dtype is known.
+const categoryDtype = "pandas.CategoricalDtype"
+
+// isStatistic reports whether a call is quantile with one share, or std, var or sem with a ddof.
+func isStatistic(name string, c *interp.Call) bool {
+	parameter := map[string]string{"quantile": "q", "std": "* ddof", "var": "* ddof", "sem": "* ddof"}[name]
+	_, ok := c.Bind(parameter)
+	value := scalar.AsConstant(c.First())
+	return ok && parameter != "" && (c.First() == nil || value != nil && value.PyTypes.Within(pipeline.PyNumeric))
+}
+
+func isNumbers(t pipeline.Type) bool {
+	return t.Kind.Numeric() && t.Plain && t.Logic == pipeline.NaNLogic && !t.MayBeNones
+}
+
+// onlyOrdersCounts reports whether the arguments of value_counts, but for the given ones, at most change its order.
+func onlyOrdersCounts(c *interp.Call, parameters string) bool {
+	o := readOptions(c, parameters+" * normalize sort ascending dropna")
+	o.flag("sort", true)
+	o.flag("ascending", false)
+	return !o.flag("normalize", false) && o.flag("dropna", true) && o.ok
 }

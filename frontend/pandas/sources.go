@@ -33,7 +33,7 @@ func (an *analyzer) files(name string) Files {
 // matched looks at the files of a reader whose path comes from glob or the like.
 func (an *analyzer) matched(r *reader.Call) *catalog.Table {
 	source, _ := r.Source()
-	pattern, ok := an.Py.Pattern(r.Args[r.Ordered[0]])
+	pattern, ok := an.Py.Files().Pattern(r.Args[r.Ordered[0]])
 	if !ok || r.Format == catalog.SQLite || an.files(pattern) == nil {
 		return nil
 	}

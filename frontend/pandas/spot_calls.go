@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	for _, helper := range []*pycode.Helper{pycode.PerDistinct, pycode.PerDistinctRow, pycode.PerPeriod} {
+	for _, helper := range append([]*pycode.Helper{pycode.PerDistinctRow, pycode.PerPeriod}, pycode.PerDistinct[1:]...) {
 		helperCalls[helper] = func(an *analyzer, c *interp.Call) interp.Value { return an.spots.CallHelper(helper, c) }
 	}
 }

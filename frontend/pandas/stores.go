@@ -46,6 +46,14 @@ func (an *analyzer) stored(arg interp.Argument, n *pipeline.Node) *pipeline.Expr
 			t.Used = true
 			return e
 		}
+	} else if ok && !an.CopiesConstants && an.RefreshView(t).Kind == tables.Series {
+		v := an.CachedView(t)
+		if v.Expr.Any(func(part *pipeline.Expr) bool { return part.OfRows() || part.Is(pipeline.Across) }) && !an.LinesUp(n, v) {
+			if e := an.OfWholeRows(v, n, an.ofValues); e != nil {
+				t.Used = true
+				return e
+			}
+		}
 	}
 	return an.Operand(arg, n)
 }
@@ -106,25 +114,12 @@ func (an *analyzer) columnsOf(arg interp.Argument, onto *pipeline.Node, count in
 	if source.Schema.Open || len(source.Schema.Columns) != count || an.unordered {
 		return nil
 	}
-	cells := pipeline.ListOf(pipeline.Cols(source.Schema.Names())...)
-	for n := source; ; n = n.Inputs[0] {
-		if _, ok := an.Rebase(tables.View{Node: n, Expr: cells}, onto); ok && n != source {
-			an.Add(&ops.Touch{Header: true}, source)
-			return cells.Args
-		}
-		switch n.Op.(type) {
-		case *ops.Compute, *ops.Select, *ops.Each, *ops.Rename:
-		default:
-			return nil
-		}
-		rule, ok := n.Op.Class(n).(pipeline.RowLocal)
-		if !ok || len(n.Funcs()) > 0 {
-			return nil
-		}
-		if cells = cells.Substitute(rule.Cases[0].Cell); cells == nil {
-			return nil
-		}
+	cells := an.Traced(pipeline.ListOf(pipeline.Cols(source.Schema.Names())...), source, onto)
+	if cells == nil {
+		return nil
 	}
+	an.Add(&ops.Touch{Header: true}, source)
+	return cells.Args
 }
 
 // storeCells is table.loc[rows, columns] = value, and its like.

@@ -33,11 +33,13 @@ func init() {
 		"fillna": (*tableCall).perColumn, "astype": (*tableCall).perColumn, "replace": (*tableCall).perColumn, "round": (*tableCall).perColumn,
 		"dropna": (*tableCall).dropNulls, "query": (*tableCall).queryRows, "eval": (*tableCall).evalColumn, "filter": (*tableCall).filterColumns,
 		"set_index": (*tableCall).setIndex, "reset_index": (*tableCall).resetIndex, "rename_axis": (*tableCall).renameAxis,
+		"add_prefix": (*tableCall).affix, "add_suffix": (*tableCall).affix,
 		"reindex": (*tableCall).reindex, "to_frame": (*tableCall).toFrame,
 		"sort_values": (*tableCall).sort, "sort_index": (*tableCall).sort, "head": (*tableCall).head, "tail": (*tableCall).pickRows,
 		"sample": (*tableCall).pickRows, "nlargest": (*tableCall).top, "nsmallest": (*tableCall).top,
 		"drop_duplicates": (*tableCall).dedupe, "duplicated": (*tableCall).duplicated, "value_counts": (*tableCall).countRows,
 		"merge": (*tableCall).merge, "join": (*tableCall).joinOnIndex, "apply": (*tableCall).applyToRows,
+		"agg": (*tableCall).applyToRows, "aggregate": (*tableCall).applyToRows,
 		"melt": (*tableCall).melt, "explode": (*tableCall).explode, "stack": (*tableCall).stack, "unstack": (*tableCall).unstack,
 		"pivot": (*tableCall).pivot, "pivot_table": (*tableCall).pivot,
 	}
@@ -66,7 +68,15 @@ func (an *analyzer) callTable(t *tables.Table, m *interp.Method, c *interp.Call)
 		an.Py.NoteEffect()
 		return an.unmodelledMethod(t, "apply", c)
 	}
-	if result := an.outputMethod(t, name, c); result != nil {
+	if name == "to_dict" && v.Kind == tables.Frame {
+		if records := an.iterateRecords(t, c); records != nil {
+			return records
+		}
+	}
+	if result := an.withTwoLevels(t, name, c); result != nil {
+		return result
+	}
+	if result := an.outputs().Method(t, name, c); result != nil {
 		return result
 	}
 	if result := an.helperMethod(t, m, c); result != nil {
@@ -127,6 +137,9 @@ func (an *analyzer) helperMethod(t *tables.Table, m *interp.Method, c *interp.Ca
 		piped := &interp.Call{Positional: append([]interp.Argument{{Value: t}}, c.Positional[1:]...), Keywords: c.Keywords, Spread: c.Spread}
 		return an.pipe(t, c.Positional[0].Value, piped)
 	case (name == "tolist" || name == "to_list") && v.Expr != nil && len(c.Values()) == 0:
+		if an.onlyLoopedOver(c) {
+			return an.snapshot(t)
+		}
 		return an.valuesOf(t, "list")
 	case v.Kind > tables.Series:
 	case name == "groupby" || name == "resample" || v.Kind == tables.Frame && words.In(name, "rolling expanding ewm"):

@@ -25,6 +25,10 @@ type FunctionUse struct {
 	Cell *pipeline.Expr
 	// Given lists the columns of a group, or is nil for all.
 	Given []pipeline.Name
+	// A function of a SQL query is over pipeline.Cells, pipeline.Served or "table". These are as in pipeline.Func.
+	Takes     []string
+	Returns   string
+	Immutable bool
 }
 
 // noSurroundings is what lies around code that is not in a file.
@@ -56,6 +60,10 @@ func Function(plan *pipeline.Plan, use FunctionUse) (f *pipeline.Func, args []*p
 		return nil, nil, errors.New(refused.Why)
 	}
 	if err == nil {
+		if use.Immutable && !f.Pure {
+			f = vouched(f)
+		}
+		f.Takes, f.Returns, f.Immutable = use.Takes, use.Returns, use.Immutable
 		f.Source, f.Support, plan.Size = use.Source, use.Support, own.Size
 	}
 	return f, args, err
@@ -72,6 +80,12 @@ func (an *analyzer) useFunction(function interp.Value, use FunctionUse) (f *pipe
 		var given *row
 		f, given, result = an.rowFunction(function, &interp.Call{}, &pipeline.Node{Schema: use.Input})
 		args = given.cells.exprs
+	case pipeline.Cells:
+		f = an.functionOfCells(function, use.Takes)
+	case pipeline.Served:
+		f = &pipeline.Func{ID: an.Py.NextID()}
+	case "table":
+		f = an.groupFunction(function, &interp.Call{}, use.Input.Renumbered(), nil, false)
 	case "series", "frame":
 		if use.Over == "series" && len(use.Given) != 1 {
 			return nil, nil, errors.New("a function of a Series is given one column")

@@ -4,8 +4,11 @@ import (
 	"slices"
 
 	"magicpush/frontend/pandas/tables"
+	"magicpush/frontend/python"
+	"magicpush/frontend/python/fold"
 	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/python/support"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -14,7 +17,7 @@ import (
 // run calls a function with what given makes, as pandas would any number of times.
 func (an *analyzer) run(function interp.Value, extra *interp.Call, ofGroup bool, given func() interp.Value) (*pipeline.Func, interp.Value) {
 	f := &pipeline.Func{ID: an.Py.NextID(), Name: interp.NameOf(function)}
-	f.Source, f.Support = an.sourceOf(function, extra)
+	f.Source, f.Support = support.Of(an.Py, function, extra)
 	outer := an.groupParam
 	var result interp.Value
 	var nodes int
@@ -28,6 +31,12 @@ func (an *analyzer) run(function interp.Value, extra *interp.Call, ofGroup bool,
 			an.Py.Consume(result)
 		}
 	})
+	if !ofGroup {
+		if an.Py.Callback() == nil { // within another function, the cells may be that one's
+			f.UsedByKind = pipeline.UsedByKind(f.Steps)
+		}
+		f.Steps = nil
+	}
 	if f.Param, an.groupParam = an.groupParam, outer; f.Pure {
 		f.Body, an.Plan.Nodes = slices.Clone(an.Plan.Nodes[nodes:]), an.Plan.Nodes[:nodes]
 	} else {
@@ -60,14 +69,20 @@ func (an *analyzer) describeResult(f *pipeline.Func, result interp.Value) {
 	}
 	switch v := result.(type) {
 	case *pipeline.Expr:
-		f.Result = own(v)
+		if f.Result = own(v); f.Param != nil && f.Pure && f.Result == v && !varies {
+			narrowed := *v
+			f.Outcomes, narrowed.PyTypes = fold.Outcomes(v, tables.ColumnBehind(f))
+			f.Result = pipeline.New(narrowed)
+		}
 	case *record:
 		for _, field := range v.fields {
 			f.Fields = append(f.Fields, pipeline.Field{Name: field.Name, Value: own(field.Value)})
 		}
 	case *interp.List, *interp.Data:
-		if d := an.Py.AsData(v); d != nil && d.Kind == "list" && f.Param == nil {
-			f.Result = opaque(pipeline.PyList)
+		if d := an.Py.AsData(v); d != nil && d.Kind == "list" && (f.Param == nil || !d.Once && !an.CopiesConstants) {
+			if f.Result = opaque(pipeline.PyList); f.Param != nil {
+				an.Py.Gap("a list for each group is not part of a plan")
+			}
 			if d.Item == pipeline.PyText && d.Inner == nil {
 				f.Items = pipeline.Text
 			}
@@ -165,6 +180,7 @@ func (an *analyzer) rowFunction(function interp.Value, extra *interp.Call, frame
 		return given
 	})
 	f.WholeRow = given.whole || !f.Pure // it may keep the row for later
+	an.ofValues[f] = given.onlyValues
 	if given.dirty {
 		f.Pure = false // the row may be a view of the frame
 	}
@@ -181,6 +197,10 @@ func (tc *tableCall) applyToRows() *tables.Table {
 	}
 	extra := tc.extraArguments(rest, "axis")
 	plainCall := extra != nil && len(rest.Positional) == 0 && interp.IsCallable(function.Value)
+	// Only a function that the script has written, and gives to apply, can be edited later.
+	editable := tc.name == "apply" && plainCall
+	plainCall = editable || !tc.CopiesConstants && len(tc.Values()) == 2 && tc.Keyword("axis") != nil &&
+		(plainCall || isJoin(function.Value))
 	if !tc.isFrame() || !o.onColumns() || !plainCall {
 		return nil
 	}
@@ -202,7 +222,63 @@ func (tc *tableCall) applyToRows() *tables.Table {
 		return other
 	}
 	e := pipeline.New(pipeline.Expr{Form: pipeline.Apply, Name: pipeline.Rows, Func: f, Args: given.cells.exprs, Origin: tc.callSite(tc.Call)})
-	return tc.NewTable(tables.View{Kind: tables.Series, Node: n, Expr: e, Name: new(pipeline.Name)})
+	v := tables.View{Kind: tables.Series, Node: n, Expr: e, Name: new(pipeline.Name)}
+	if editable {
+		return tc.NewTable(v)
+	}
+	if e = tc.OfWholeRows(v, n, tc.ofValues); e == nil {
+		tc.keepBodies(f)
+		return tc.NewTable(tables.View{Kind: tables.Other, Node: tc.OpaqueStep(tc.name, n)})
+	}
+	return tc.NewTable(v.With(e))
+}
+
+// isJoin reports whether a value is the join of a text.
+func isJoin(v interp.Value) bool {
+	m, ok := v.(*interp.Method)
+	return ok && m.Name == "join" && scalar.AsConstant(m.Receiver) != nil
+}
+
+// comprehendColumn runs frame[name] = [f(x) for x in columns] as a function of each row, or returns nil.
+func (an *analyzer) comprehendColumn(source interp.Value, e *python.Comprehension) interp.Value {
+	s, _ := an.Py.Statement().Node.(*python.Assign)
+	if s == nil || s.Value != python.Expr(e) || len(s.Targets) > 1 || an.CopiesConstants || an.Py.Callback() != nil ||
+		e.Kind != python.ListComp || e.Unpacks() || len(e.Clauses) > 1 || len(e.Clauses[0].Ifs) > 0 {
+		return nil
+	}
+	target, _ := s.Targets[0].(*python.Subscript)
+	if target == nil || !python.IsName(target.Value) {
+		return nil
+	}
+	_, isLiteral := target.Index.(*python.Constant)
+	frame := an.frameOf(an.Py.Variable(target.Value.(*python.Name).ID))
+	over, _ := source.(*interp.Sequence)
+	if t, ok := source.(*tables.Table); ok && an.RefreshView(t).Kind == tables.Series {
+		over = an.iterateTable(t)
+	}
+	if !isLiteral || frame == nil || over == nil || over.Mixed || len(over.Rows) == 0 ||
+		slices.ContainsFunc(over.Rows, func(r interp.Row) bool { return r.(*row).node != frame || r.(*row).boxed }) {
+		return nil
+	}
+	trial, cells := an.Py.Checkpoint(), &rowCells{}
+	f, _ := an.run(asFunction(func(*interp.Call) (item interp.Value) {
+		for _, r := range over.Rows {
+			r.(*row).cells, r.(*row).callback = cells, an.Py.Callback()
+		}
+		one := &interp.Sequence{Values: []interp.Value{over.Next()}, Known: true}
+		an.Py.RunClauses(e, one, func() { item = an.Py.Eval(e.Elt) })
+		return item
+	}), &interp.Call{}, false, func() interp.Value { return scalar.None })
+	followed := f.Pure && f.Result != nil && len(f.Body) == 0 && len(cells.exprs) > 0
+	for _, r := range over.Rows {
+		r.(*row).cells, r.(*row).callback, followed = nil, nil, followed && !r.(*row).whole
+	}
+	if !followed {
+		an.Py.Restore(trial)
+		return nil
+	}
+	f.Name = "a comprehension"
+	return an.NewTable(tables.View{Kind: tables.Array, Node: frame, Expr: pipeline.AcrossOf(f, cells.exprs...)})
 }
 
 // groupFunction runs a function on a group with the given columns, or all. With series set, it gets the one column.
@@ -219,6 +295,9 @@ func (an *analyzer) groupFunction(function interp.Value, extra *interp.Call, inp
 		return an.NewTable(tables.ViewOf(an.groupParam))
 	})
 	f.Given, an.lastGroupFunc = given, f
+	if series && f.Outcomes != nil && slices.Equal(f.Outcomes.Columns, []pipeline.Name{pipeline.Values}) {
+		f.Outcomes.Columns = given
+	}
 	return f
 }
 

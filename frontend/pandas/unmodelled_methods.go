@@ -1,6 +1,7 @@
 package pandas
 
 import (
+	"magicpush/frontend/pandas/outputs"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python/interp"
 	"magicpush/frontend/python/scalar"
@@ -42,7 +43,7 @@ func (an *analyzer) unmodelledMethod(t *tables.Table, name string, c *interp.Cal
 			an.ForgetContent(t.LabelsOf)
 		}
 	}
-	if name == "sample" || v.Kind == tables.Other && (drawing[name] || isWriter(name)) {
+	if name == "sample" || v.Kind == tables.Other && (outputs.Drawing[name] || outputs.IsWriter(name)) {
 		an.Py.NoteEffect()
 	}
 	copies := (sameShape[name] || name == "rename") && !words.In(name, "head tail copy") && c.Keyword("copy") == nil

@@ -44,7 +44,7 @@ func (g *groups) window(an *analyzer, name string, c *interp.Call) interp.Value 
 		if e.Func = g.functionOf(an, c); e.Func == nil {
 			return nil
 		}
-		if !e.Func.Pure || e.Func.Result == nil && (e.Func.Table == nil || !e.Func.Table.Schema.Series) {
+		if !e.Func.Pure || givesList(e.Func) || e.Func.Result == nil && (e.Func.Table == nil || !e.Func.Table.Schema.Series) {
 			an.keepBodies(e.Func)
 			return g.unmodelled(an, name, g.reads(), &interp.Call{})
 		}
@@ -142,3 +142,5 @@ func (r *rolled) alignedWith(an *analyzer, n *pipeline.Node) *pipeline.Expr {
 	e, _ := an.Rebase(tables.View{Kind: tables.Series, Node: r.groups.node, Expr: r.expr}, n)
 	return e
 }
+
+func givesList(f *pipeline.Func) bool { return f.Result != nil && f.Result.PyTypes == pipeline.PyList }

@@ -227,7 +227,7 @@ func (s *step) series() *pipeline.Schema {
 // add appends the step's node, with a slot before and after it.
 func (s *step) add(op pipeline.Op) {
 	switch op.(type) {
-	case *ops.Output, *ops.Method, *ops.Reduce, *ops.Touch:
+	case *ops.Output, *ops.Method, *ops.Reduce, *ops.Touch, *ops.Sink:
 		// A filter just before these could spare nothing.
 	default:
 		for i, input := range s.inputs {

@@ -103,7 +103,8 @@ func (c scope) part(v *value) *pipeline.Expr {
 
 // isFunction leaves out those that the format spells otherwise.
 func isFunction(name string) bool {
-	return pipeline.Functions[name] != nil && name != "cast" && name != "store" && name != pipeline.OnRows
+	return pipeline.Functions[name] != nil && name != "cast" && name != "store" && name != pipeline.OnRows &&
+		name != pipeline.Across
 }
 
 // form is an expression that is not a call of pipeline.Functions, by the key that marks it.
@@ -133,6 +134,8 @@ func init() {
 		"apply":      {[]string{"to"}, scope.apply},
 		"apply_rows": {[]string{"reduce"}, scope.applyRows},
 		"window":     {[]string{"column", "by", "observed", "function", "args", "options"}, scope.window},
+		"cells":      {cellsKeys, scope.applyToCells},
+		"remote":     {cellsKeys, scope.applyToCells},
 		"whole":      {arguments, scope.wholeColumn},
 		"unknown": {nil, func(_ scope, _, head *value) *pipeline.Expr {
 			return pipeline.New(pipeline.Expr{Form: pipeline.Variable, ID: head.count()})
@@ -388,7 +391,7 @@ func (c scope) call(v, head *value) *pipeline.Expr {
 			return c.single().expr(arg)
 		}
 		operand := c.expr(arg)
-		if isCollection(operand) {
+		if isCollection(operand) && (name != "sql.field" || arg == args[0]) {
 			arg.fail("expected a column or a single value, not a collection")
 		}
 		return operand
@@ -404,9 +407,10 @@ func (c scope) call(v, head *value) *pipeline.Expr {
 
 func checkOperands(head *value, e *pipeline.Expr, table *pipeline.Schema) {
 	switch infix := pythonArity[e.Name] == 2 || e.Is("&") || e.Is("|"); {
+	case e.Is("sql.constant"):
 	case e.Fixed():
 		head.fail(`%s must read a column; for single values use {"python": ...} or {"call": ...}`, e.Name)
-	case e.Args[0].Fixed() && !infix:
+	case e.Args[0].Fixed() && !infix && !e.IsSQL():
 		head.fail("the first operand of %s must read a column", e.Name)
 	case e.Is("isin") && e.Args[1].Form == pipeline.Constant:
 		head.items[1].fail(`expected a list, or {"values": ..., "of": ...}`)

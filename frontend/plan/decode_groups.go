@@ -10,7 +10,7 @@ import (
 const groupingKeys = "input by sort dropna observed "
 
 func init() {
-	operators["aggregate"] = operator{keys: groupingKeys + "as_index columns series all together", build: (*step).aggregate}
+	operators["aggregate"] = operator{keys: groupingKeys + "as_index columns series all together any_order", build: (*step).aggregate}
 	operators["group_apply"] = operator{keys: groupingKeys + "function columns column", build: (*step).groupApply}
 	operators["group_filter"] = operator{keys: groupingKeys + "function", build: (*step).groupFilter}
 	operators["value_counts"] = operator{keys: "input", build: func(s *step) pipeline.Op {
@@ -44,7 +44,7 @@ func (s *step) grouping() pipeline.Grouping {
 }
 
 func (s *step) aggregate() pipeline.Op {
-	op := &ops.Aggregate{Grouping: s.grouping(), Method: "agg"}
+	op := &ops.Aggregate{Grouping: s.grouping(), Method: "agg", AnyOrder: s.get("any_order").flag()}
 	if s.get("together").flag() {
 		op.Method = ""
 	}

@@ -144,6 +144,9 @@ func (s *step) filterReader(read *ops.Read) {
 
 // readerTakes reports whether a test has a spelling in Parquet's filters or in SQL.
 func readerTakes(read *ops.Read, literal *pipeline.Expr) bool {
+	if read.Scan != nil {
+		return !literal.Fixed() && read.Test(literal).Equal(literal)
+	}
 	test, negated := pipeline.Atom(literal)
 	if test.Form != pipeline.Call {
 		return false

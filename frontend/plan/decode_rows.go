@@ -28,7 +28,7 @@ func init() {
 	}}
 	operators["reset_index"] = operator{keys: "input drop names", build: (*step).resetIndex}
 	operators["rename_axis"] = operator{keys: "input names", build: (*step).renameAxis}
-	operators["sort"] = operator{keys: "input by descending nulls_first stable", build: (*step).sort}
+	operators["sort"] = operator{keys: "input by descending nulls_first stable any_ties", build: (*step).sort}
 	operators["head"] = operator{keys: "input count by observed", build: (*step).head}
 	operators["nlargest"] = operator{keys: "input count by", build: (*step).top}
 	operators["nsmallest"] = operator{keys: "input count by", build: (*step).top}
@@ -80,8 +80,14 @@ func plain(e *pipeline.Expr) bool {
 
 func (s *step) guard(v *value) *pipeline.Repair {
 	if kinds := v.get("kinds"); kinds != nil {
-		v.only("kinds", "why")
-		return &pipeline.Repair{Kind: pipeline.CheckKinds, Exprs: plainList(kinds.some(), s.varying), Why: v.get("why").textOr("")}
+		v.only("kinds", "asks", "why")
+		asks := pipeline.Check(v.get("asks").textOr(""))
+		if !slices.Contains([]pipeline.Check{pipeline.OfItsKind, pipeline.OfFloats, pipeline.Complete, pipeline.Unmixed}, asks) {
+			v.get("asks").fail(`a guard asks for "floats", "complete" or "unmixed"`)
+		}
+		return &pipeline.Repair{
+			Kind: pipeline.CheckKinds, Asks: asks, Exprs: plainList(kinds.some(), s.varying), Why: v.get("why").textOr(""),
+		}
 	}
 	v.only("passing", "unsorted", "ints", "small", "kinds", "why")
 	repair := &pipeline.Repair{Kind: pipeline.KeepAny, Exprs: plainList(v.get("passing"), s.mask), Why: v.get("why").textOr("")}
@@ -262,7 +268,7 @@ func (s *step) keysOrValues() []pipeline.Name {
 }
 
 func (s *step) sort() pipeline.Op {
-	op := &ops.Sort{Stable: s.get("stable").flag()}
+	op := &ops.Sort{Stable: s.get("stable").flag(), AnyTies: s.get("any_ties").flag()}
 	keys, descending := s.keysOrValues(), s.get("descending")
 	for i, key := range keys {
 		flag := descending

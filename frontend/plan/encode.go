@@ -310,9 +310,9 @@ func (e *encoder) function(f *pipeline.Func) string {
 			panic(unwritable("a function that reads another table"))
 		}
 	}
-	key := fmt.Sprintf("%q%q%q", f.Name, f.Source, f.Support)
+	key := fmt.Sprintf("%q%q%q%t", f.Name, f.Source, f.Support, f.Immutable)
 	if e.functionNames[key] == "" {
-		entry := object{{"source", f.Source}}.list("support", each(f.Support, same))
+		entry := object{{"source", f.Source}}.list("support", each(f.Support, same)).flag("immutable", f.Immutable)
 		if !readable(entry, 2) {
 			panic(unwritable("text that is not Unicode"))
 		}

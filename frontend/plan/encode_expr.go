@@ -140,6 +140,9 @@ func (e *encoder) call(x *pipeline.Expr) any {
 }
 
 func (e *encoder) apply(x *pipeline.Expr) object {
+	if x.OfCells() {
+		return e.applyToCells(x)
+	}
 	if x.OfRows() {
 		return object{{"apply_rows", e.function(x.Func)}}.flag("reduce", x.Func.Flatten)
 	}

@@ -13,7 +13,12 @@ import (
 func (e *encoder) step(n *pipeline.Node) (string, object) {
 	switch op := n.Op.(type) {
 	case *ops.Read:
+		if op.Scan != nil {
+			return "scan", e.scan(op)
+		}
 		return e.reader(op)
+	case *ops.Rows:
+		return "rows", object{{"columns", declaredJSON(op.Columns)}, {"values", each(op.Values, e.exprs)}}
 	case *ops.Param:
 		return "table", append(object{{"name", op.Name}}, outsideJSON(op.Schema)...)
 	case *ops.Join:
@@ -68,6 +73,12 @@ func (e *encoder) unary(n *pipeline.Node) (string, object) {
 		return "drop", columnsJSON(op.Names).flag("missing_ok", op.Lenient || lacks)
 	case *ops.Rename:
 		return renameJSON(op)
+	case *ops.Over:
+		return "over", e.over(op)
+	case *ops.Pipe:
+		return "pipe", object{{"function", e.function(op.Func)}, {"columns", declaredJSON(op.Columns)}}
+	case *ops.Sink:
+		return "sink", sinkJSON(op)
 	case *ops.Copy:
 		return "copy", nil
 	case *ops.SetIndex:
@@ -139,7 +150,8 @@ func (e *encoder) slot(n *pipeline.Node, op *ops.Slot) object {
 			}
 			guards = append(guards, guard.text("why", repair.Why))
 		case pipeline.CheckKinds:
-			guards = append(guards, object{{"kinds", e.exprs(repair.Exprs)}}.text("why", repair.Why))
+			guards = append(guards, object{{"kinds", e.exprs(repair.Exprs)}}.text("asks", string(repair.Asks)).
+				text("why", repair.Why))
 		case pipeline.KeepDistinct:
 			witness := object{}.list("distinct", e.exprs(repair.Exprs))
 			if repair.Leading > 0 {
@@ -210,7 +222,7 @@ func sortJSON(op *ops.Sort) object {
 	} else {
 		fields = fields.flag("descending", first.Descending)
 	}
-	return fields.flag("nulls_first", first.NullsFirst).flag("stable", op.Stable)
+	return fields.flag("nulls_first", first.NullsFirst).flag("stable", op.Stable).flag("any_ties", op.AnyTies)
 }
 
 func (e *encoder) join(n *pipeline.Node, op *ops.Join) object {
@@ -278,7 +290,7 @@ func (e *encoder) aggregate(op *ops.Aggregate) (string, object) {
 		return "aggregate", fields.with("series", output(*op.SeriesName, op.Outputs[0]))
 	}
 	return "aggregate", fields.with("columns", each(op.Outputs, func(a pipeline.Aggregation) object { return output(a.Name, a) })).
-		flag("together", op.Together())
+		flag("together", op.Together()).flag("any_order", op.AnyOrder)
 }
 
 // parameters adds "args" and "options".

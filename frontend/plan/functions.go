@@ -16,6 +16,8 @@ type function struct {
 	support []string
 	// assigned are the variables that support sets.
 	assigned []string
+	// immutable is the author's word that it has no effects.
+	immutable bool
 }
 
 type functionUse = pandas.FunctionUse
@@ -25,7 +27,8 @@ func readFunctions(entries *value) map[string]*function {
 	for _, entry := range entries.members() {
 		f, source := &function{}, entry
 		if entry.isObject() {
-			entry.only("source", "support")
+			entry.only("source", "support", "immutable")
+			f.immutable = entry.get("immutable").flag()
 			source, f.support = entry.need("source"), entry.get("support").texts()
 			for _, statements := range entry.get("support").list() {
 				f.assigned = append(f.assigned, assignedNames(statements)...)
@@ -74,7 +77,7 @@ func (s *step) function(name *value, use functionUse) (*pipeline.Func, []*pipeli
 	if written == nil {
 		name.fail(`"functions" has no entry %q`, name.text())
 	}
-	use.Source, use.Support = written.source, slices.Clone(written.support)
+	use.Source, use.Support, use.Immutable = written.source, slices.Clone(written.support), written.immutable
 	// All functions run in one module, so one with effects may have changed what this one reads.
 	for _, variable := range written.assigned {
 		if s.disturbed[variable] {

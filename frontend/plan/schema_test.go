@@ -73,7 +73,7 @@ func TestSchemaAndManualListWhatIsDecoded(t *testing.T) {
 }
 
 // unspelt are the operators that no whole plan holds: a removed step, marks on a script's source, and a gap.
-var unspelt = []string{"Identity", "Once", "Repeat", "RowLoop", "Spot", "CommonestFirst"}
+var unspelt = []string{"Identity", "Once", "Repeat", "RowLoop", "Spot", "CommonestFirst", "Reorder"}
 
 // A new operator needs a spelling, and a new spelling needs a released plan.
 func TestReleasedPlansHoldEveryOperator(t *testing.T) {

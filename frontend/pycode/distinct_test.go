@@ -11,7 +11,8 @@ import (
 
 func TestDistinctHelpersGiveWhatTheirStepsDo(t *testing.T) {
 	var source []string
-	for _, helper := range []*pycode.Helper{pycode.PerDistinct, pycode.PerDistinctRow, pycode.PerPeriod} {
+	for _, helper := range []*pycode.Helper{pycode.PerDistinct[pycode.TextValues|pycode.NumberValues],
+		pycode.PerDistinctRow, pycode.PerPeriod} {
 		source = append(source, helper.Lines(helper.Name, false)...)
 	}
 	pythons := map[string]func(testing.TB) string{"2.3": testenv.Python2, "3.0": testenv.Python30, "3": testenv.Python3}

@@ -71,8 +71,21 @@ func (p *Printer) SlotMask(slot *ops.Slot) (terms []string, operator string) {
 func (p *Printer) KindConditions(slot *ops.Slot) (conditions []string) {
 	for _, repair := range slot.Repairs {
 		for _, column := range repair.Exprs {
-			if repair.Kind == pipeline.CheckKinds {
-				conditions = append(conditions, p.isOfKind(column))
+			if repair.Kind != pipeline.CheckKinds {
+				continue
+			}
+			switch code := p.Print(column).At(Atom); {
+			case repair.Asks == pipeline.Complete:
+				conditions = pipeline.Union(conditions, code+".notna().all()")
+			case repair.Asks == pipeline.Unmixed && !column.TypeIn(p.Schema).Kind.Numeric():
+				found := p.Name("pandas.api.types.infer_dtype") + "(" + code + ")"
+				conditions = pipeline.Union(conditions, p.Text("mixed")+" not in "+found)
+			case slot.Asks(pipeline.OfFloats, column):
+				conditions = pipeline.Union(conditions, code+".dtype.kind == "+p.Text("f"))
+			case repair.Unmixed:
+				conditions = pipeline.Union(conditions, "("+code+".dtype != "+p.Text("object")+" or "+p.isOfKind(column)+")")
+			default:
+				conditions = pipeline.Union(conditions, p.isOfKind(column))
 			}
 		}
 	}
@@ -201,6 +214,27 @@ func (p *Printer) ParquetFilters(read *ops.Read) [][]string {
 		alternatives = append(alternatives, tuples)
 	}
 	return alternatives
+}
+
+// BoundChecks writes the conditions under which a reader's filters are exact. python.BoundedFilters reads them.
+func (p *Printer) BoundChecks(read *ops.Read) (checks []string) {
+	for _, bound := range read.OpenBounds(read.Filter) {
+		code, abs := p.Print(bound.Value).Text, p.Name("builtins.abs")
+		if bound.Value.Form == pipeline.Collection {
+			sizes := p.Name("builtins.map") + "(" + abs + ", " + code + ")"
+			checks = pipeline.Union(checks, p.Name("builtins.max")+"("+sizes+", default=0) < 2**53")
+			continue
+		}
+		if bound.Value.Overridable { // a caller may pass None
+			types := "is " + p.Name("builtins.int")
+			if bound.Compared == pipeline.Float {
+				types = "in (" + p.Name("builtins.int") + ", " + p.Name("builtins.float") + ")"
+			}
+			checks = pipeline.Union(checks, p.Name("builtins.type")+"("+code+") "+types)
+		}
+		checks = pipeline.Union(checks, abs+"("+code+") < 2**53")
+	}
+	return checks
 }
 
 func (p *Printer) parquetTuple(read *ops.Read, literal *pipeline.Expr) string {

@@ -1,75 +1,226 @@
 package pycode
 
-// BuiltinIfExact chooses between a built-in of groups and the lambda that it replaces. With no group, an empty one,
-// or another dtype, pandas gives the lambda's results a dtype of its own.
-var BuiltinIfExact = &Helper{
-	Name: "builtin_if_exact", Parameters: "groups, how", Builtins: "len getattr",
-	Doc: "The name of a built-in if it gives just what the Series' method would, else that method.",
-	Body: `
-s = groups.obj
+import "strings"
+
+// BuiltinUse is a set of the kinds of built-in that a helper judges.
+type BuiltinUse uint16
+
+// The members of BuiltinUse.
+const (
+	CountingBuiltin BuiltinUse = 1 << iota
+	NumericBuiltin
+	builtinUses
+)
+
+// BuiltinsIfExact holds, for each BuiltinUse, the helper that chooses between a built-in of groups and the lambda
+// that it replaces. With no group, an empty one or another dtype, pandas gives the lambda's results their own dtype.
+var BuiltinsIfExact = Variants(builtinUses, builtinIfExact)
+
+// BuiltinIfExact is the variant for one built-in.
+func BuiltinIfExact(how string) *Helper {
+	if how == "count" || how == "nunique" || how == "size" {
+		return BuiltinsIfExact[CountingBuiltin]
+	}
+	return BuiltinsIfExact[NumericBuiltin]
+}
+
+func builtinIfExact(use BuiltinUse) Helper {
+	exact := `
 if how in ("count", "nunique", "size"):
 	exact = s.dtype.name in ("int64", "float64", "object", "str")
-elif s.dtype == "int64":
+elif`
+	if use == NumericBuiltin {
+		exact = "\nif"
+	}
+	exact += ` s.dtype == "int64":
 	exact = s.abs().max() < 2**53
 else:
 	exact = s.dtype == ("bool" if how == "sum" else "float64") and how != "cumsum"
-	exact = exact and not (1 / s[s == 0] < 0).any()  # -0.0 and 0.0 tie
+	exact = exact and not (1 / s[s == 0] < 0).any()  # -0.0 and 0.0 tie`
+	if use == CountingBuiltin {
+		exact = `
+counts = how in ("count", "nunique", "size")
+exact = counts and s.dtype.name in ("int64", "float64", "object", "str")`
+	}
+	return Helper{
+		Name: "builtin_if_exact", Parameters: "groups, how", Builtins: "len getattr",
+		Doc: "The name of a fast built-in if it gives the same, else the slow method.",
+		Body: `
+s = groups.obj` + exact + `
 if exact and 0 < len(groups.size()) == groups.ngroup().nunique():
 	return how
-return len if how == "size" else lambda s: getattr(s, how)()
-`,
+return ` + When(use != NumericBuiltin, `len if how == "size" else `) + `lambda s: getattr(s, how)()`,
+	}
 }
 
-// ApplyInParts runs a function that has been split. It lays the groups end to end, so that each is a slice of any
-// column. numpy then gives the very value that the method of a Series gives, which the built-in sum and diff of groups
-// do not. Rows of numbers are stacked as apply stacks them, and any other results are left to apply itself.
-var ApplyInParts = &Helper{
-	Name: "apply_in_parts", Parameters: "groups, f, **options",
-	Builtins: "len range getattr list set map zip isinstance dict type iter next",
-	Doc:      "groups.apply, where f(table, each) gives a function and its arguments for all groups.",
-	Body: `
+// PartUse is a set of the things that a split function asks of each group, and of the forms of its result.
+type PartUse uint16
+
+// The members of PartUse. Any other aggregate is left to the method of a Series.
+const (
+	PartGroup PartUse = 1 << iota
+	PartSize
+	PartCount
+	PartDistinct
+	PartReduced // min, max and sum
+	PartStep    // sort_values, diff and shift
+	PartEnds    // the first and last cells, and the extremes of times
+	PartSorted  // the group's rows in another order
+	PartsToRecord
+	PartsToValue
+	partUses
+)
+
+// PartUses gives the use of each method that has one.
+var PartUses = map[string]PartUse{
+	"group": PartGroup, "size": PartSize, "count": PartCount, "nunique": PartDistinct,
+	"min": PartReduced, "max": PartReduced, "sum": PartReduced,
+	"first": PartEnds, "last": PartEnds,
+	"sort_values": PartStep, "diff": PartStep, "shift": PartStep,
+}
+
+// ApplyInParts holds, for each PartUse, the helper that runs a function which has been split. It lays the groups end
+// to end, so that each is a slice of any column. numpy then gives the very value that the method of a Series gives,
+// which the built-in sum and diff of groups do not. Rows of numbers are stacked as apply stacks them, and any other
+// results are left to apply itself.
+var ApplyInParts = Variants(partUses, applyInParts)
+
+// oneByOne runs a split function group by group where groups may be empty, or a name may mean a level.
+const oneByOne = `
+
+def in_one(s, how, *args, **kwargs):
+	if how in ("group", "size"):
+		return s if how == "group" else len(s)
+	if how in ("first", "last"):
+		return s.iloc[0 if how == "first" else -1]
+	return getattr(s, how)(*args, **kwargs)
+
+def alone(group):
+	finish, *parts = f(group, in_one)
+	result = finish(*parts)
+	return pd.Series(result) if isinstance(result, dict) else result
+
+keys = sizes.index.to_frame().dtypes
+if "category" in map(str, keys) or any(groups.obj.index.names):
+	return groups.apply(alone, **options)`
+
+const sortsGroups = `
+	if by is not None:
+		keys = s[[by] if isinstance(by, str) else by]
+		kinds = {
+			pd.api.types.infer_dtype(c) if c.dtype == "O" else c.dtype.name
+			for _, c in keys.items()
+		}
+		usual = ("string", "str", "int64", "float64", "datetime64")
+		own = pd.Series(ids[s.index], s.index)
+		table = pd.concat([own, keys], axis=1, ignore_index=True)
+		exact = all(kind.split("[")[0] in usual for kind in kinds)
+		if not exact or keys.shape[1] == 1 and table.duplicated().any():
+			parts = (s.iloc[a:b] for a, b in spans(s))  # one key sorts unstably
+			return pd.concat(p.sort_values(by, ascending=ascending) for p in parts)
+		ways = [True] + [ascending] * keys.shape[1]
+		return s.loc[table.sort_values(list(table), ascending=ways).index]`
+
+const endsOfGroups = `
+	if how in ("first", "last"):
+		cells = s.array
+		return [cells[a if how == "first" else b - 1] for a, b in spans(s)]
+	if how in ("min", "max") and s.dtype.name.startswith("datetime64"):
+		if all(a < b for a, b in spans(s)):
+			return getattr(s.groupby(ids[s.index]), how)().tolist()`
+
+func applyInParts(use PartUse) Helper {
+	has := func(uses PartUse) bool { return use&uses != 0 }
+	records := `
+if not all(type(v).__name__ in numbers for row in rows for v in row.values()):
+	results = map(pd.Series, rows)
+	return groups.apply(lambda _: next(results), **options)
+cells = pd.DataFrame(rows).to_numpy().copy()
+return pd.DataFrame(cells, sizes.index, list(rows[0]))`
+	if has(PartsToValue) {
+		records = "\nif isinstance(rows[0], dict):" + strings.ReplaceAll(records, "\n", "\n\t")
+	}
+	return Helper{
+		Name: "apply_in_parts", Parameters: "groups, f, **options",
+		Builtins: "len range getattr list set map zip isinstance dict type iter next all any str",
+		Doc:      "groups.apply, where f(table, each) gives a function and its arguments.",
+		Body: `
 sizes, ids = groups.size(), groups.ngroup().to_numpy()
 if sizes.empty:
-	return groups.apply(f, **options)
+	return groups.apply(f, **options)` + When(has(PartReduced), `
+plain = ("bool", "int64", "float64")`) + When(has(PartEnds|PartSorted), oneByOne) + `
 
-def each(s, how):
+def spans(s):
+	ends = ids[s.index].searchsorted(range(len(sizes) + 1)).tolist()
+	return zip(ends, ends[1:])
+
+def each(s, how` + When(has(PartSorted), ", by=None, ascending=True") + `):` + When(has(PartSorted), sortsGroups) +
+			When(has(PartEnds), endsOfGroups) + When(has(PartGroup), `
 	if how == "group":
-		return [group for _, group in groups]
-	plain = how != "size" and s.dtype.name in ("bool", "int64", "float64")
-	if how in ("count", "nunique") or plain and how in ("min", "max"):
-		s = s.dropna()
-	own = ids[s.index]
-	ends = own.searchsorted(range(len(sizes) + 1)).tolist()
-	spans = list(zip(ends, ends[1:]))
-	if how in ("size", "count"):
-		counts = [end - start for start, end in spans]
-		return counts if how == "size" else pd.Series(counts).array
+		return [group for _, group in groups]`) + When(has(PartSize), `
+	if how == "size":
+		return [b - a for a, b in spans(s)]`) + When(has(PartCount), `
+	if how == "count":
+		return pd.Series([b - a for a, b in spans(s.dropna())]).array`) + When(has(PartDistinct), `
 	if how == "nunique":
+		s = s.dropna()
 		codes = s.factorize()[0].tolist()
-		return [len(set(codes[start:end])) for start, end in spans]
+		return [len(set(codes[a:b])) for a, b in spans(s)]`) + When(has(PartReduced), `
+	if how in ("min", "max", "sum") and s.dtype.name in plain:
+		kept = s.where(s.notna(), 0) if how == "sum" and s.hasnans else s.dropna()
+		cells, both = kept.to_numpy(), zip(spans(kept), spans(s))
+		parts = [cells[a:b] if a < b else s.iloc[c:d] for (a, b), (c, d) in both]
+		return [getattr(part, how)() for part in parts]`) + When(has(PartStep), `
 	if how in ("sort_values", "diff", "shift"):
-		if s.dtype.name.split("[")[0] not in ("int64", "float64", "datetime64", "timedelta64"):
-			return pd.concat(getattr(s.iloc[start:end], how)() for start, end in spans)
+		own, dtype = ids[s.index], s.dtype.name.split("[")[0]
+		if dtype not in ("int64", "float64", "datetime64", "timedelta64"):
+			return pd.concat(getattr(s.iloc[a:b], how)() for a, b in spans(s))
 		if how != "sort_values":
 			return getattr(s, how)().mask(~pd.Index(own).duplicated())
 		order = s.values.argsort()
-		return s.iloc[order[own[order].argsort(kind="stable")]]
-	if not plain or how not in ("min", "max", "sum"):
-		return [getattr(s.iloc[start:end], how)() for start, end in spans]
-	values = s.where(s.notna(), 0).to_numpy() if s.hasnans else s.to_numpy()
-	parts = [values[start:end] for start, end in spans]
-	return [getattr(part if len(part) else s.iloc[:0], how)() for part in parts]
+		return s.iloc[order[own[order].argsort(kind="stable")]]`) + `
+	return [getattr(s.iloc[a:b], how)() for a, b in spans(s)]
 
 order = ids.argsort(kind="stable")[: sizes.sum()]  # rows without a group come last
 finish, *parts = f(groups.obj.reset_index(drop=True).take(order), each)
-rows = list(map(finish, *parts))
-are_dicts = isinstance(rows[0], dict)
-cells = [cell for row in rows for cell in row.values()] if are_dicts else rows
-if not {type(cell).__name__ for cell in cells} <= {"int", "int64", "float", "float64"}:
-	results = map(pd.Series, rows) if are_dicts else iter(rows)
+rows, numbers = list(map(finish, *parts)), ("int", "int64", "float", "float64")` +
+			When(has(PartsToRecord), records) + When(has(PartsToValue), `
+if not all(type(value).__name__ in numbers for value in rows):
+	results = iter(rows)
 	return groups.apply(lambda _: next(results), **options)
-if are_dicts:
-	return pd.DataFrame(pd.DataFrame(rows).to_numpy().copy(), sizes.index, list(rows[0]))
-return pd.Series(rows, sizes.index, name=sizes.name)
+return pd.Series(rows, sizes.index, name=sizes.name)`),
+	}
+}
+
+// TransformInParts runs the function of a transform once, on the groups laid end to end. Its aggregates are those of
+// each group's own Series, and its steps across rows are methods that groupby computes as a Series does.
+var TransformInParts = &Helper{
+	Name: "transform_in_parts", Parameters: "groups, f", Builtins: "len getattr callable zip",
+	Doc: "groups.transform, where f takes its aggregates and windows from each.",
+	Body: `
+def in_one(s, how, *args, **kwargs):
+	return how(s) if callable(how) else getattr(s, how)(*args, **kwargs)
+
+def each(s, how, *args, **kwargs):
+	if callable(how):
+		result = how(s.groupby(ids.to_numpy()[order]))
+	else:
+		parts = (s.iloc[a:b] for a, b in zip([0, *ends], ends))
+		values = [in_one(part, how, *args, **kwargs) for part in parts]
+		result = pd.Series(values).repeat(sizes)
+	dtypes.add(result.dtype.name)
+	return result.set_axis(s.index)
+
+ids, dtypes = groups.ngroup(), {groups.obj.dtype.name}
+plain = {"bool", "int64", "float64"}
+if dtypes <= plain and not ids.hasnans and 0 < len(groups.size()) == ids.nunique():
+	order = ids.to_numpy().argsort(kind="stable")
+	sizes = ids.value_counts().sort_index().to_numpy()
+	ends = sizes.cumsum().tolist()
+	whole = f(groups.obj.reset_index(drop=True).take(order), each).sort_index()
+	if dtypes <= plain:  # of objects, each group might get another dtype
+		whole.index, whole.name = groups.obj.index, groups.obj.name
+		return whole
+return groups.transform(lambda s: f(s, in_one))
 `,
 }

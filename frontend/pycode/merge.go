@@ -44,7 +44,7 @@ func (h MergeHelper) Lines(name string) []string {
 	except ValueError:
 		if len(left) or len(right):
 			raise
-		# A file without rows gives keys no dtype, which only two empty tables reject.
+		# Only two empty tables reject the keys of a file without rows.
 		right = right.copy()
 		right[keys] = left[options.get("left_on", keys)]
 		merged = left.merge(right, **options)
@@ -57,7 +57,7 @@ func (h MergeHelper) Lines(name string) []string {
 `
 		}
 		code += `	if len(merged) == len(left) and right.duplicated(keys).any():
-		# Before pandas 3.1, the rows without a match may now have changed the order.
+		# Before pandas 3.1, rows without a match may have changed the order.
 		rows = left.assign(_row=range(len(left))).merge(right, **options)["_row"]
 		merged = left.iloc[sorted(set(rows))].merge(right, **options)
 `

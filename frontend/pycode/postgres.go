@@ -157,6 +157,11 @@ func (w PostgresWrapper) mask(e *pipeline.Expr) string {
 	switch conversion := conversions[kind]; {
 	case ops.IsSQLLiteral(kind, value) && test.Is("isin") == (value.Form == pipeline.Collection):
 		right = postgresLiteral(kind, value)
+	case value.Form == pipeline.Members:
+		// One statement takes all batches, so that the rows keep their order and come from one snapshot.
+		bound = "CAST(" + w.Bind(name, value, sqlKeys, conversion.helper) + " AS text[])"
+		right = "(SELECT CAST(json_array_elements_text(CAST(batch AS json)) AS " + conversion.typeName + ")\n" +
+			"      FROM unnest(ARRAY(SELECT unnest(" + bound + "))) AS batch)"
 	case test.Is("isin"):
 		bound = "CAST(" + w.Bind(name, value, sqlList, conversion.helper) + " AS " + conversion.typeName + "[])"
 		operator, right = "=", "ANY ("+bound+")"

@@ -8,8 +8,9 @@ var ReadTablePart = &Helper{
 	Doc: "Read part of a table, with the dtypes that read_sql_table gives.",
 	Body: `
 quote = chr(34)
-names = [quote + name.replace(quote, quote * 2) + quote for name in (schema, table_name) if name]
-part = pd.read_sql_query(query.replace("{table}", ".".join(names), 1), con, **options)
+names = [name.replace(quote, quote * 2) for name in (schema, table_name) if name]
+table = ".".join(quote + name + quote for name in names)
+part = pd.read_sql_query(query.replace("{table}", table, 1), con, **options)
 if part.isna().all().any():  # only its declaration gives such a column a dtype
 	return pd.read_sql_table(table_name, con, schema).filter(list(part))
 return part`,
@@ -20,13 +21,13 @@ return part`,
 var (
 	sqlText = &Helper{
 		Name: "sql_text", Parameters: "value",
-		Doc:      "Return text that the database compares as pandas does, or None to load all rows.",
+		Doc:      "Return text that SQL compares as pandas does, or None for all rows.",
 		Body:     `return value if type(value) is str and value.isprintable() else None`,
 		Builtins: "type str",
 	}
 	sqlNumber = &Helper{
 		Name: "sql_number", Parameters: "value",
-		Doc: "Return a number that the database compares as pandas does, or None to load all rows.",
+		Doc: "Return a number that SQL compares as pandas does, or None for all rows.",
 		Body: `
 value = value.tolist() if hasattr(value, "tolist") else value
 return float(value) if type(value) in (int, float) and abs(value) < 2**53 else None`,
@@ -34,7 +35,7 @@ return float(value) if type(value) in (int, float) and abs(value) < 2**53 else N
 	}
 	sqlTime = &Helper{
 		Name: "sql_time", Parameters: "value",
-		Doc: "Return a time that the database compares as pandas does, or None to load all rows.",
+		Doc: "Return a time that SQL compares as pandas does, or None for all rows.",
 		Body: `
 if not (hasattr(value, "timestamp") or type(value) is str and value[:4].isdigit()):
 	return None
@@ -49,8 +50,10 @@ return str(time if time.tz is None else time.tz_convert(None))`,
 	}
 	sqlDate = &Helper{
 		Name: "sql_date", Parameters: "value",
-		Doc:      "Return a date that the database compares as pandas does, or None to load all rows.",
-		Body:     `return str(value) if type(value).__name__ == "date" and 1 < value.year < 9999 else None`,
+		Doc: "Return a date that SQL compares as pandas does, or None for all rows.",
+		Body: `
+is_date = type(value).__name__ == "date"
+return str(value) if is_date and 1 < value.year < 9999 else None`,
 		Builtins: "str type",
 	}
 	sqlList = &Helper{
@@ -66,10 +69,22 @@ distinct = {convert(value) for value in values if pd.isna(value) is not True}
 return None if None in distinct else sorted(distinct)`,
 		Builtins: "isinstance hasattr type list tuple set frozenset len sorted",
 	}
+	sqlKeys = &Helper{
+		Name: "sql_keys", Parameters: "column, convert",
+		Doc: "Return the distinct keys in batches of JSON, or None to load all rows.",
+		Body: `
+import json
+
+keys = [convert(key) for key in column.dropna().unique().tolist()]
+if None in keys:
+	return None
+return [json.dumps(keys[i : i + 10_000]) for i in range(0, len(keys), 10_000)]`,
+		Builtins: "range len",
+	}
 )
 
 // SQLValues lists the helpers that make parameters.
-var SQLValues = []*Helper{sqlText, sqlNumber, sqlTime, sqlDate, sqlList}
+var SQLValues = []*Helper{sqlText, sqlNumber, sqlTime, sqlDate, sqlList, sqlKeys}
 
 var conversions = map[pipeline.Kind]struct {
 	helper   *Helper

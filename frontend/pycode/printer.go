@@ -341,6 +341,8 @@ func (p *Printer) call(e *pipeline.Expr) Code {
 		return atom(receiver() + ".str.extract(" + p.Print(e.Arg("pat")).Text + ").iloc[:, " + p.Print(e.Arg("group")).Text + "]")
 	case e.Is("str.get"):
 		return atom(receiver() + ".str[" + p.Print(e.Arg("i")).Text + "]")
+	case e.IsSQL():
+		return atom(e.Name + "(" + p.Arguments(e, 0) + ")")
 	case e.Is("store"):
 		return p.Fail("a masked store")
 	case pipeline.Functions[e.Name].Property:

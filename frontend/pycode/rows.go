@@ -20,53 +20,62 @@ const (
 	rowUses
 )
 
-// ApplyRows and IterRows hold, for each RowUse, the helper that allows for just that. Both take their cells from
+// ApplyRows and IterRows hold, for each RowUse, the helper that allows for just that. Both give the cells of
 // df.values, as pandas does: so each has the type that the other columns give it, and a store into the frame shows
-// in later rows exactly where it did.
-var ApplyRows, IterRows = variants(rowUses, applyRows), variants(RowLabel, iterRows)
+// in later rows exactly where it did. Where that is a copy in objects, they make only the columns that are read.
+var ApplyRows, IterRows = Variants(rowUses, applyRows), Variants(RowLabel, iterRows)
 
-func variants[Use ~uint16](count Use, write func(Use) Helper) (helpers []*Helper) {
-	for use := range count {
-		helpers = append(helpers, new(write(use)))
+// byColumn reports whether rows are read cell by cell, so that most columns may never be.
+func (use RowUse) byColumn() bool { return use&(RowItems|RowAsDict) == 0 }
+
+// rowClass defines Row. series is the code of the Series that pandas would have made, and objects the condition
+// under which df.values holds objects.
+func rowClass(use RowUse, series, objects string) string {
+	cell, columns := "self._cells[places[column]]", ""
+	if use.byColumn() {
+		cell, columns = "columns[column][self._at]", `
+mixed = len(set(map(str, df.dtypes))) > 1
+mixed = mixed and `+objects+`
+values = df.copy() if mixed else df.values
+
+class Columns(dict):  # only those that are read become Python objects
+	def __missing__(self, c):
+		cells = values[c].array.astype(object).tolist() if mixed else None
+		return self.setdefault(c, cells or values[:, places[c]])
+
+columns = Columns()`
 	}
-	return helpers
-}
-
-func when(holds bool, code string) string {
-	if holds {
-		return code
-	}
-	return ""
-}
-
-// rowClass defines Row. series is the code of the Series that pandas would have made.
-func rowClass(use RowUse, series string) string {
 	return `
-places = {column: i for i, column in enumerate(df.columns)}
+places = {column: i for i, column in enumerate(df.columns)}` + columns + `
 
-class Row:
-	def __getitem__(self, column):` + when(use&RowKey != 0, `
+class Row:` + When(use.byColumn() && use&RowKey != 0, `
+	@property
+	def _cells(self):
+		return values.iloc[[self._at]].values[0] if mixed else values[self._at]
+`) + `
+	def __getitem__(self, column):` + When(use&RowKey != 0, `
 		if not isinstance(column, str):
 			return `+series+`[column]`) + `
-		return self._cells[places[column]]
-` + when(use&RowAttribute != 0, `
+		return ` + cell + `
+` + When(use&RowAttribute != 0, `
 	def __getattr__(self, name):
 		return self[name] if name in places else getattr(pd.Series(), name)
-`) + when(use&RowGet != 0, `
+`) + When(use&RowGet != 0, `
 	index = df.columns
 	loc = at = property(lambda self: self)
 
 	def __contains__(self, column):
 		return column in places
 
-	def get(self, column, default=None):`+when(use&RowKey != 0, `
+	def get(self, column, default=None):`+When(use&RowKey != 0, `
 		if not isinstance(column, str):
-			return `+series+`.get(column, default)`)+`
+			series = `+series+`
+			return series.get(column, default)`)+`
 		return self[column] if column in places else default
-`) + when(use&RowItems != 0, `
+`) + When(use&RowItems != 0, `
 	def __iter__(self):
 		return iter(self._cells.tolist())
-`) + when(use&RowAsDict != 0, `
+`) + When(use&RowAsDict != 0, `
 	def to_dict(self):
 		cells = self._cells.tolist()
 		if set(map(type, cells)) <= {str, int, float, bool, pd.Timestamp}:
@@ -75,23 +84,30 @@ class Row:
 `)
 }
 
-const rowBuiltins = "type enumerate isinstance str getattr iter zip property set map int float bool dict"
+const rowBuiltins = "type enumerate isinstance str getattr iter zip property set map int float bool dict len object"
 
 func applyRows(use RowUse) Helper {
-	call, loop := "f(row)", "row._cells in df.values"
+	call, target, source := "f(row)", "row._cells", "df.values"
+	if use.byColumn() {
+		target, source = "row._at", "range(len(df))"
+	}
+	loop := target + " in " + source
 	var setup string
 	if use&RowArguments != 0 {
 		call, setup = "f(row, *args, **options)", `
 args, _ = options.pop("args", ()), options.pop("result_type", None)`
 	}
 	if use&(RowLabel|RowKey) != 0 {
-		loop = "row.name, row._cells in zip(labels, df.values)"
+		loop = "row.name, " + target + " in zip(labels, " + source + ")"
 		setup += `
-labels = [df.index[i] for i in range(len(df))] if first.dtype == "str" else df.index`
+labels = df.index if dtype != "str" else [df.index[i] for i in range(len(df))]`
 	}
 	run := "\nresults = [" + call + " for " + loop + "]"
 	if use&RowArguments != 0 && use&(RowLabel|RowKey) != 0 {
 		run = "\nresults = [\n\t" + call + " for " + loop + "\n]"
+		if use&RowStores != 0 {
+			run = strings.Replace(run, " for ", "\n\tfor ", 1)
+		}
 	}
 	if use&RowStores != 0 {
 		run = `
@@ -102,38 +118,49 @@ quiet = pd.option_context("mode.chained_assignment", None)
 with quiet if pd.__version__ < "3" else nullcontext():` + strings.ReplaceAll(run, "\n", "\n\t")
 	}
 	return Helper{
-		Name: "apply_rows", Parameters: "df, f, /, **options", Builtins: rowBuiltins + " range len",
-		Doc: "df.apply(f, axis=1) for an f that only reads cells, without the cost of a Series.",
+		Name: "apply_rows", Parameters: "df, f, /, **options", Builtins: rowBuiltins + " range",
+		Doc: "df.apply(f, axis=1) without a Series for each row. f only reads cells.",
 		Body: `
-usual = type(df) is pd.DataFrame and df.columns.inferred_type == "string" and not df.attrs
-first = df.iloc[0] if usual and df.size and df.columns.is_unique else None
-if first is None or str(first.dtype) not in ("object", "str", "int64", "float32", "float64"):
+plain = type(df) is pd.DataFrame and df.size and not df.attrs
+plain = plain and df.columns.inferred_type == "string" and df.columns.is_unique
+dtype = df.iloc[0].dtype if plain else None
+if str(dtype) not in ("object", "str", "int64", "float32", "float64"):
 	return df.apply(f, axis=1, **options)` +
-			rowClass(use, "pd.Series(self._cells, first.index, first.dtype, self.name)") + `
-row = Row()` + setup + run + `
+			rowClass(use, "pd.Series(self._cells, df.columns, dtype, self.name)", `dtype == "object"`) + `
+row = Row()  # one object serves every row` + setup + run + `
 if isinstance(results[0], pd.Series):
-	return pd.DataFrame(dict(enumerate(results))).T.set_axis(df.index).infer_objects()
+	table = pd.DataFrame(dict(enumerate(results))).T
+	return table.set_axis(df.index).infer_objects()
 return pd.Series(results, index=df.index)`,
 	}
 }
 
 func iterRows(use RowUse) Helper {
+	loop := "label, cells, has_number in zip(df.index, df.values, has_numbers)"
+	cells, fill := "cells", "_cells = label, cells"
+	if use.byColumn() {
+		loop = "i, (label, has_number) in enumerate(zip(df.index, has_numbers))"
+		cells, fill = "values[i]", "_at = label, i"
+	}
+	const objects = `has_numbers.all() and df.iloc[:0].values.dtype == "O"`
 	return Helper{
 		Name: "iter_rows", Parameters: "df", Builtins: rowBuiltins + " all",
-		Doc: "df.iterrows() for a loop that only reads cells, without the cost of a Series.",
+		Doc: "df.iterrows() without a Series for each row. The loop only reads cells.",
 		Body: `
 usual = type(df) is pd.DataFrame and df.columns.inferred_type == "string"
 if not usual or not df.columns.is_unique:
 	yield from df.iterrows()
 	return
-df = df.copy(deep=False)` + rowClass(use, "pd.Series(self._cells, df.columns, name=self.name)") + `
-numbers = df.select_dtypes(["number", "bool"], exclude="timedelta").notna().to_numpy()
-for label, cells, has_number in zip(df.index, df.values, numbers.any(axis=1)):
-	if has_number or all(type(cell) is str for cell in cells):
+df = df.copy(deep=False)
+numbers = df.select_dtypes(["number", "bool"], exclude="timedelta")
+has_numbers = numbers.notna().to_numpy().any(axis=1)` +
+			rowClass(use, "pd.Series(self._cells, df.columns, name=self.name)", objects) + `
+for ` + loop + `:
+	if has_number or all(type(cell) is str for cell in ` + cells + `):
 		row = Row()
-		row.name, row._cells = label, cells
+		row.name, row.` + fill + `
 	else:  # pandas may convert the dates and nulls of such a row
-		row = pd.Series(cells, df.columns, name=label)
+		row = pd.Series(` + cells + `, df.columns, name=label)
 	yield label, row`,
 	}
 }

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"fmt"
 	"sort"
 	"strings"
@@ -86,6 +87,24 @@ func (d *Document) Position(offset int) Position {
 		position.Line -= d.lineIndex(cell.Start)
 	}
 	return position
+}
+
+// Offset is the inverse of Position, by bisection.
+func (d *Document) Offset(at Position) int {
+	low, high := 0, len(d.Text)
+	for low < high {
+		middle := (low + high) / 2
+		for middle > low && !utf8.RuneStart(d.Text[middle]) {
+			middle--
+		}
+		if p := d.Position(middle); cmp.Or(p.Cell-at.Cell, p.Line-at.Line, p.Col-at.Col) < 0 {
+			_, size := utf8.DecodeRuneInString(d.Text[middle:])
+			low = middle + size
+		} else {
+			high = middle
+		}
+	}
+	return low
 }
 
 // Slice returns the text of a span.

@@ -53,7 +53,7 @@ func (d *Document) decodeScript() error {
 	if marked && declared != "" && !agreesWithMark.MatchString(declared) {
 		return errorAt(d.Name, source, offset, "after a byte order mark, the coding line must say utf-8")
 	}
-	found := codec.Lookup(suffixed.ReplaceAllString(declared, "$1"))
+	found := codecOf(declared)
 	if declared == "" || found == codec.UTF8 {
 		d.Text = source
 		return checkUTF8(d.Name, source)
@@ -97,4 +97,17 @@ func (e encoding) encode(text string) ([]byte, error) {
 func (d *Document) CanEncode(text string) bool {
 	_, err := d.encoding.encode(text)
 	return err == nil && utf8.ValidString(text)
+}
+
+// Saved gives the bytes of a script whose text an editor holds: in the encoding that its coding line declares.
+func Saved(text string) ([]byte, error) {
+	declared, _ := declaredEncoding(text)
+	if found := codecOf(declared); found != nil && found != codec.UTF8 {
+		return found.Encode(text)
+	}
+	return []byte(text), nil
+}
+
+func codecOf(declared string) *codec.Codec {
+	return codec.Lookup(suffixed.ReplaceAllString(declared, "$1"))
 }

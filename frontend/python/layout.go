@@ -1,8 +1,9 @@
 package python
 
 import (
-	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Indent is the space that starts the line of an offset.
@@ -31,7 +32,19 @@ func (d *Document) ContinuesLine(stmt Stmt) bool {
 
 // Mentions reports whether a name stands anywhere in the text.
 func (d *Document) Mentions(name string) bool {
-	return regexp.MustCompile(`(^|[^\pL\pN_])` + name + `($|[^\pL\pN_])`).MatchString(d.Text)
+	inWord := func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }
+	for from := 0; from < len(d.Text); from++ {
+		at := strings.Index(d.Text[from:], name)
+		if at < 0 {
+			break
+		}
+		from += at
+		if !inWord(utf8.DecodeLastRuneInString(d.Text[:from])) &&
+			!inWord(utf8.DecodeRuneInString(d.Text[from+len(name):])) {
+			return true
+		}
+	}
+	return false
 }
 
 // WithoutLayout drops from code all that a formatter may change.

@@ -61,3 +61,56 @@ func IsDisplay(code Expr) bool {
 	}
 	return false
 }
+
+// IsIterated reports whether some code within root is only looped over: by a for or a comprehension, or by a call of
+// one of the named functions or methods.
+func IsIterated(root Node, code Expr, callees ...string) (found bool) {
+	Walk(root, func(n Node) bool {
+		switch n := n.(type) {
+		case *For:
+			found = found || n.Iter == code
+		case *Comprehension:
+			found = found || slices.ContainsFunc(n.Clauses, func(c *Clause) bool { return c.Iter == code })
+		case *Call:
+			var callee string
+			if name, ok := n.Func.(*Name); ok {
+				callee = name.ID
+			} else if method, ok := n.Func.(*Attribute); ok {
+				callee = "." + method.Attr
+			}
+			found = found || slices.Contains(callees, callee) && slices.Contains(n.Args, code)
+		}
+		return !found
+	})
+	return found
+}
+
+// Blocks lists the bodies of a module or a compound statement, and is nil for other nodes.
+func Blocks(n Node) (blocks [][]Stmt) {
+	switch s := n.(type) {
+	case *Module:
+		blocks = append(blocks, s.Body)
+	case *FunctionDef:
+		blocks = append(blocks, s.Body)
+	case *ClassDef:
+		blocks = append(blocks, s.Body)
+	case *With:
+		blocks = append(blocks, s.Body)
+	case *For:
+		blocks = append(blocks, s.Body, s.Else)
+	case *While:
+		blocks = append(blocks, s.Body, s.Else)
+	case *If:
+		blocks = append(blocks, s.Body, s.Else)
+	case *Try:
+		blocks = append(blocks, s.Body, s.Else, s.Finally)
+		for _, handler := range s.Handlers {
+			blocks = append(blocks, handler.Body)
+		}
+	case *Match:
+		for _, c := range s.Cases {
+			blocks = append(blocks, c.Body)
+		}
+	}
+	return slices.DeleteFunc(blocks, func(block []Stmt) bool { return len(block) == 0 })
+}

@@ -14,6 +14,20 @@ func Walk(n Node, visit func(Node) bool) {
 	}
 }
 
+// WalkWithParents visits all nodes below root in the order of Walk, each with the node right above it.
+func WalkWithParents(root Node, visit func(n, parent Node)) {
+	var descend childVisitor
+	parent := root
+	descend = func(n Node) {
+		above := parent
+		visit(n, above)
+		parent = n
+		descend.children(n)
+		parent = above
+	}
+	descend.children(root)
+}
+
 // childVisitor is called once for each direct child of a node.
 type childVisitor func(Node)
 

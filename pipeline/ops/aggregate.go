@@ -19,6 +19,8 @@ type Aggregate struct {
 	Selected []pipeline.Name
 	// SeriesName is set when the result is a Series, whose one output is Values.
 	SeriesName *pipeline.Name
+	// AnyOrder is set when built-in aggregates may take a group's rows in any order, as in SQL, and so round either way.
+	AnyOrder bool
 }
 
 func (a *Aggregate) Title() string { return "groupby" }
@@ -64,7 +66,7 @@ func (a *Aggregate) Derive(in []*pipeline.Schema) *pipeline.Schema {
 			if a.Method == "apply" && len(a.Outputs) > 1 {
 				t = a.fieldType(output)
 			} else if a.Method != "apply" {
-				t = t.MappedFrom(in[0].Type(output.Input))
+				t = t.MappedFrom(in[0].Type(output.Input)).InPlaceOf(in[0].Type(output.Input))
 			}
 		} else if output.Function == "size" {
 			t = pipeline.TypeOf(pipeline.Int)
@@ -109,7 +111,7 @@ func (a *Aggregate) Requires(n *pipeline.Node, out pipeline.Required) []pipeline
 		if output.Input != "" {
 			required.Add(output.Input, seen.Plus(pipeline.Seen{Use: pipeline.UseRequired, By: n}))
 		}
-		if ordered {
+		if ordered && (!a.AnyOrder || output.Func != nil) {
 			required.SeeOrder(n)
 		}
 	}
@@ -134,6 +136,9 @@ func (a *Aggregate) Class(n *pipeline.Node) pipeline.Class {
 }
 
 func (a *Aggregate) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {
+	if a.AnyOrder && declared(n) {
+		return numberedGroups(&a.Grouping, out)
+	}
 	hazards := groupingHazards(&a.Grouping, n, out)
 	grouped := a.Grouped(n.In())
 	var summed []*pipeline.Expr
@@ -153,13 +158,16 @@ func (a *Aggregate) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.
 			hazards = append(hazards, pipeline.DtypeHazard(seen, pipeline.UseClass|pipeline.UseKind|pipeline.UseDtype, "the dtype of "+output.Function+" depends on the groups", nil)...)
 		case output.Func != nil:
 			why := "the dtype of what " + output.Func.Name + " returns depends on the groups that it gets"
-			hazards = append(hazards, pipeline.DtypeHazard(seen, pipeline.ResultDrift(output.Value.PyTypes), why, nil)...)
+			hazards = append(hazards, a.resultHazards(n, output, seen, why)...)
 			if a.Method == "apply" {
 				if len(a.Outputs) > 1 && pipeline.ResultDrift(output.Value.PyTypes) != 0 {
 					hazards = append(hazards, pipeline.DtypeHazard(out.Any(), pipeline.UseRepresentation, why, nil)...)
 				}
 				if output.Value.PyTypes&pipeline.PyNone != 0 && len(a.Outputs) == 1 {
-					hazards = append(hazards, pipeline.Hazard{Property: pipeline.EmptyFrame, Why: "if every group gives None, apply gives a result of another shape", Input: pipeline.AnyInput})
+					hazards = append(hazards, pipeline.Hazard{
+						Property: pipeline.EmptyFrame, Input: pipeline.AnyInput, OfNoValue: true,
+						Why: "if every group gives None, apply gives a result of another shape",
+					})
 				}
 				hazards = append(hazards, pipeline.NeedsRow("with no group, apply gives a result of another shape", grouped...)...)
 				continue
@@ -171,7 +179,8 @@ func (a *Aggregate) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.
 			hazards = append(hazards, pipeline.EmptyResultHazards(output.Func, input, output.Value.PyTypes, seen, grouped...)...)
 		}
 	}
-	return append(hazards, a.RoundingHazards(n.In(), summed, means, seenBy)...)
+	apart := a.Rest == "" && (len(a.Outputs) == 1 || a.Method == "agg")
+	return append(hazards, a.RoundingHazards(n.In(), summed, means, apart, seenBy)...)
 }
 
 // seeSummedTogether keeps all floats of a frame whose every column is summed: a NaN in one decides how the others are.

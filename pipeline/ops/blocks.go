@@ -89,7 +89,7 @@ func SplitsBlocks(n *pipeline.Node) bool {
 		return slices.ContainsFunc(op.Names, splits)
 	case *Compute:
 		return splits(op.Name)
-	case *Each:
+	case *Each, *Reorder:
 		return true
 	case *Method:
 		return op.Passes && op.Result != nil

@@ -13,7 +13,7 @@ type CommonestFirst struct {
 
 func (*CommonestFirst) Title() string { return "value_counts" }
 
-func (*CommonestFirst) Traits(*pipeline.Node) pipeline.Traits { return tame }
+func (*CommonestFirst) Traits(*pipeline.Node) pipeline.Traits { return tame | pipeline.NoRepeats }
 
 func (*CommonestFirst) Derive(in []*pipeline.Schema) *pipeline.Schema { return in[0] }
 

@@ -68,7 +68,9 @@ func (c *Concat) Class(n *pipeline.Node) pipeline.Class {
 	class := pipeline.RowLocal{Stacks: true}
 	for i, input := range n.Inputs {
 		class.Cases = append(class.Cases, pipeline.Case{Input: i, Cell: func(name pipeline.Name) *pipeline.Expr {
-			switch {
+			switch own := input.Schema.Type(name); {
+			case input.Schema.Has(name) && n.Schema.Type(name).Kind == pipeline.Unknown && keepsValues(own):
+				return pipeline.Col(name)
 			case input.Schema.Has(name):
 				return pipeline.CastTo(pipeline.Col(name), input.Schema.Type(name), n.Schema.Type(name))
 			case !input.Schema.MayHave(name) && n.Schema.Type(name).Logic == pipeline.NaNLogic:
@@ -78,6 +80,11 @@ func (c *Concat) Class(n *pipeline.Node) pipeline.Class {
 		}})
 	}
 	return class
+}
+
+// keepsValues reports whether a column's values compare with constants as they did, whatever is stacked on it.
+func keepsValues(t pipeline.Type) bool {
+	return t.Plain && t.Logic == pipeline.NaNLogic && (t.Kind == pipeline.Text || t.Kind.Numeric())
 }
 
 func (c *Concat) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {

@@ -64,10 +64,7 @@ func listsUnobserved(g *pipeline.Grouping, in *pipeline.Schema) bool {
 }
 
 func groupingHazards(g *pipeline.Grouping, n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {
-	var hazards []pipeline.Hazard
-	if g.Flat {
-		hazards = renumbers(out, "groupby with as_index=False")
-	}
+	hazards := numberedGroups(g, out)
 	seen := out.Labels
 	if g.Flat {
 		seen = out.Any()
@@ -78,4 +75,12 @@ func groupingHazards(g *pipeline.Grouping, n *pipeline.Node, out pipeline.Requir
 	}
 	const why = "with no group, the result has other dtypes"
 	return append(hazards, pipeline.DtypeHazard(out.Any().Plus(out.Labels), pipeline.UseDtype, why, pipeline.Guard(g.Grouped(n.In())...))...)
+}
+
+// numberedGroups is the hazard of a result that is labelled by position, and not by its keys.
+func numberedGroups(g *pipeline.Grouping, out pipeline.Required) []pipeline.Hazard {
+	if !g.Flat {
+		return nil
+	}
+	return renumbers(out, "groupby with as_index=False")
 }

@@ -68,3 +68,12 @@ func ChangedIndexTypes(original, rewritten *pipeline.Plan) (slots []*pipeline.No
 	}
 	return slots
 }
+
+// ShowsIndexOf reports whether a plan shows the type of an index that comes from a step.
+func ShowsIndexOf(plan *pipeline.Plan, n *pipeline.Node) bool {
+	return slices.ContainsFunc(plan.Nodes, func(shower *pipeline.Node) bool {
+		return slices.ContainsFunc(ShownIndexes(shower), func(shown *pipeline.Node) bool {
+			return slices.Contains(labelSources(shown), n)
+		})
+	})
+}

@@ -132,6 +132,7 @@ func (j *Join) Requires(n *pipeline.Node, out pipeline.Required) []pipeline.Requ
 		}
 		requirements[side] = required
 	}
+	j.keepColumnAxis(n, &requirements[pipeline.Right])
 	return requirements
 }
 

@@ -22,7 +22,8 @@ func (j *Join) accidentHazards(n *pipeline.Node, out pipeline.Required) (hazards
 	}
 	for i, key := range j.Keys[pipeline.Left] {
 		other := j.Keys[pipeline.Right][i]
-		if j.Avoids&pipeline.UntypedKeys != 0 || !mayMeetUntyped(n.In().Type(key), n.Inputs[pipeline.Right].Schema.Type(other)) {
+		left, right := n.In().Type(key), n.Inputs[pipeline.Right].Schema.Type(other)
+		if j.Avoids&pipeline.UntypedKeys != 0 || !mayMeetUntyped(left, right) && !mayMeetBlankText(n, left, right) {
 			continue
 		}
 		hazard := pipeline.NeedsRow("if a file has no rows and the other side none either, merge may reject the key " + key.String())[0]
@@ -40,6 +41,25 @@ func mayMeetUntyped(a, b pipeline.Type) bool {
 		return t.Kind == pipeline.Number || t.Kind == pipeline.Float || t.Kind == pipeline.Unknown
 	}
 	return a.Guessed && mayBeFloat(b) || b.Guessed && mayBeFloat(a)
+}
+
+// mayMeetBlankText reports whether a text key may be a column without values, and so of floats. The script survives
+// that only where one of its own filters has emptied a side.
+func mayMeetBlankText(n *pipeline.Node, a, b pipeline.Type) bool {
+	if a.Kind != pipeline.Text || b.Kind != pipeline.Text || !a.Guessed && !b.Guessed {
+		return false
+	}
+	seen := map[*pipeline.Node]bool{}
+	var isFiltered func(*pipeline.Node) bool
+	isFiltered = func(step *pipeline.Node) bool {
+		if seen[step] {
+			return false
+		}
+		seen[step] = true
+		_, dropsNulls := step.Op.(*DropNulls)
+		return dropsNulls || step.Is(pipeline.Filters) || slices.ContainsFunc(step.Inputs, isFiltered)
+	}
+	return isFiltered(n)
 }
 
 // uniqueOn reports whether no two rows of n can agree on all the named columns.

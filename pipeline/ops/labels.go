@@ -17,7 +17,11 @@ func inferredLevels(names []pipeline.Name, in *pipeline.Schema, seen pipeline.Se
 	for _, name := range names {
 		switch t := in.Type(name); {
 		case t.Kind == pipeline.Unknown && !t.Plain && t.Logic != pipeline.NaNLogic:
-			return pipeline.DtypeHazard(seen, pipeline.UseRepresentation, "pandas infers the dtype of the labels from their values", nil)
+			guard := pipeline.Guard(pipeline.NullTests("notna", names)...)
+			for _, repair := range []*pipeline.Repair{pipeline.TypeCheck(pipeline.Col(name), true), guard} {
+				hazards = append(hazards, pipeline.DtypeHazard(seen, pipeline.UseRepresentation,
+					"pandas infers the dtype of the labels from their values", repair)...)
+			}
 		case t.Rounded && t.Kind != pipeline.Int:
 			hazards = append(hazards, pipeline.DtypeHazard(seen, pipeline.UseDigits, "of 0.0 and -0.0, the first stands for both", pipeline.Witness(pipeline.Col(name)))...)
 		}

@@ -76,7 +76,7 @@ func (p *Pivot) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Haza
 	hazards = append(hazards, inferredLevels(p.Index, n.In(), out.Labels)...)
 	if pipeline.Rounds(p.Function, n.In().Type(p.Values)) {
 		cells := &pipeline.Grouping{Keys: append(slices.Clip(p.Index), p.Columns)}
-		hazards = append(hazards, cells.RoundingHazards(n.In(), []*pipeline.Expr{pipeline.Col(p.Values)}, pipeline.Aggregates[p.Function].Averages, out.Any().By)...)
+		hazards = append(hazards, cells.RoundingHazards(n.In(), []*pipeline.Expr{pipeline.Col(p.Values)}, pipeline.Aggregates[p.Function].Averages, false, out.Any().By)...)
 	}
 	if t := p.cellType(n.In()); !t.HoldsNull() && (p.Fill == nil || p.Fill.PyTypes != pipeline.PyInt) {
 		cells := pipeline.Witness(pipeline.Cols(append([]pipeline.Name{p.Columns}, p.Index...))...)

@@ -33,6 +33,8 @@ type Read struct {
 	Stored map[pipeline.Name]Stored
 	// NoPruning and NoFiltering say why the reader cannot take columns or rows. Empty means that it can.
 	NoPruning, NoFiltering string
+	// Bounded is set when the script passes its filters only while their bounds are small.
+	Bounded bool
 	// Lenient is set when the reader can be given names that the file may not have.
 	Lenient bool
 	// StoredLabels is set when the row labels come from the file, and not from counting rows.
@@ -56,6 +58,8 @@ type Read struct {
 	Repeats map[pipeline.Name]pipeline.Name
 	// Server is set for PostgreSQL.
 	Server *Server
+	// Scan is set for a table of a SQL query, whose reader is not one of pandas'.
+	Scan *Scan
 	// Described is the front end's note of what the source holds, or nil.
 	Described any
 	// Knows is as in Slot.
@@ -77,7 +81,7 @@ type Read struct {
 func (r *Read) Title() string { return r.Function }
 
 func (r *Read) Traits(*pipeline.Node) pipeline.Traits {
-	return tame | pipeline.Remote.When(r.Server != nil)
+	return tame | pipeline.Remote.When(r.Server != nil || r.Scan.InDatabase()) | pipeline.Declares.When(r.Scan != nil)
 }
 
 func (r *Read) Exprs() []*pipeline.Expr { return append(valuesOf(r.Args), present(r.Filter)...) }

@@ -17,6 +17,39 @@ func (r *Read) CanFilter() bool { return r.NoFiltering == "" }
 // Filtered reports whether the script's own arguments skip some.
 func (r *Read) Filtered() bool { return r.Applies != nil }
 
+// OpenBounds lists the values in a Parquet reader's tests that are known only by name, and may be ints of any size.
+// From ExactLimit on, the reader compares them otherwise than pandas does, or raises.
+func (r *Read) OpenBounds(tests *pipeline.Expr) (bounds []OpenBound) {
+	if tests == nil || r.Function != "read_parquet" {
+		return nil
+	}
+	isOpen := func(e *pipeline.Expr) bool {
+		return e.PyTypes&pipeline.PyInt != 0 && (e.Form != pipeline.Constant || e.IsNamed())
+	}
+	tests.Each(func(test *pipeline.Expr) {
+		if !test.IsComparison() && !test.Is("isin") || test.Args[0].Form != pipeline.ColumnRef {
+			return
+		}
+		value, kind := test.Args[1], r.Stored[pipeline.Name(test.Args[0].Name)].Compared
+		if kind.Numeric() && value.Form != pipeline.Members &&
+			(isOpen(value) || value.Form == pipeline.Collection && slices.ContainsFunc(value.Args, isOpen)) {
+			bounds = append(bounds, OpenBound{value, kind})
+		}
+	})
+	return bounds
+}
+
+// OpenBound is a value or a list of them, with the kind of the column that is tested.
+type OpenBound struct {
+	Value    *pipeline.Expr
+	Compared pipeline.Kind
+}
+
+// AlwaysFilters reports whether the loaded rows pass the reader's tests whatever their bounds come to be.
+func (r *Read) AlwaysFilters() bool {
+	return !r.Bounded && r.OpenBounds(r.Filter) == nil && r.OpenBounds(r.Applies) == nil
+}
+
 var negations = map[string]string{"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 // Test returns a test that the reader makes exactly as pandas does, or true.
@@ -34,6 +67,9 @@ func (r *Read) Test(literal *pipeline.Expr) *pipeline.Expr {
 	}
 	if test.Form != pipeline.Call || test.Args[0].Form != pipeline.ColumnRef {
 		return pipeline.True
+	}
+	if r.Scan != nil {
+		return r.scanTest(test, negated)
 	}
 	if r.Server != nil {
 		return r.serverTest(test, negated)

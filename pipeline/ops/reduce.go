@@ -18,7 +18,8 @@ type Reduce struct {
 func (r *Reduce) Title() string { return r.Function }
 
 func (r *Reduce) Traits(*pipeline.Node) pipeline.Traits {
-	return tame | pipeline.Evaluates | pipeline.CountsRows.When(r.Function == "len")
+	return tame | pipeline.Evaluates | pipeline.CountsRows.When(r.Function == "len") |
+		pipeline.ListsValues.When(r.Function == "values")
 }
 
 func (*Reduce) Derive([]*pipeline.Schema) *pipeline.Schema { return pipeline.Unmodelled() }

@@ -10,6 +10,8 @@ type Reindex struct {
 	free
 	steady
 	Names []pipeline.Name
+	// Fill takes the place of NaN, or is nil. No plan holds it.
+	Fill *pipeline.Expr
 }
 
 func (*Reindex) Title() string { return "reindex" }
@@ -19,9 +21,18 @@ func (*Reindex) Traits(*pipeline.Node) pipeline.Traits { return inPlace }
 func (r *Reindex) Derive(in []*pipeline.Schema) *pipeline.Schema {
 	out := (&Select{Names: r.Names}).Derive(in)
 	for _, column := range out.Columns {
-		if !in[0].Has(column.Name) {
-			column.Type = pipeline.Common(column.Type, pipeline.TypeOf(pipeline.Float))
+		if in[0].Has(column.Name) {
+			continue
 		}
+		made := pipeline.TypeOf(pipeline.Float)
+		if r.Fill != nil {
+			made = pipeline.ScalarType(r.Fill)
+		}
+		either := pipeline.Common(column.Type, made)
+		if either.Kind.Numeric() && column.Type.Kind != made.Kind {
+			either.Kind, either.Dtype = pipeline.Number, "" // it is the one or the other, and not a mixture
+		}
+		column.Type = either
 	}
 	return out
 }

@@ -49,6 +49,8 @@ func crossRowClass(e *pipeline.Expr, schema *pipeline.Schema, cell func(pipeline
 		return nil
 	case slices.ContainsFunc(keys, func(key pipeline.Name) bool { return schema.Type(key).Kind == pipeline.Category }):
 		return pipeline.Barrier{Why: unobservedCategories}
+	case slices.ContainsFunc(keys, func(key pipeline.Name) bool { return !schema.IsColumnOrLevel(key) }):
+		return pipeline.Barrier{Why: "its key may be a level of the labels"}
 	}
 	return pipeline.PerGroup{Keys: keys, Cell: cell, KeepsAll: keepsAll}
 }

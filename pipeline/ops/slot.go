@@ -38,6 +38,13 @@ func (s *Slot) HasNoWitness() bool {
 	return !slices.ContainsFunc(s.Repairs, func(r *pipeline.Repair) bool { return r.Kind == pipeline.KeepDistinct })
 }
 
+// Asks reports whether the slot filters only if a column passes a check. With a nil column, any will do.
+func (s *Slot) Asks(check pipeline.Check, column *pipeline.Expr) bool {
+	return slices.ContainsFunc(s.Repairs, func(r *pipeline.Repair) bool {
+		return r.Kind == pipeline.CheckKinds && r.Asks == check && (column == nil || slices.ContainsFunc(r.Exprs, column.Equal))
+	})
+}
+
 // Strict reports whether every row that leaves the slot passes Filter.
 func (s *Slot) Strict() bool {
 	return s.Filter != nil && !slices.ContainsFunc(s.Repairs, func(r *pipeline.Repair) bool { return r.Kind != pipeline.PinFormat })

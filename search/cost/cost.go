@@ -4,6 +4,8 @@
 package cost
 
 import (
+	"slices"
+
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -16,6 +18,13 @@ type Estimate struct {
 	rows, seconds []float64
 	// Total is the time of the whole plan, in seconds.
 	Total float64
+	// usual is the size of a table of which nothing is known, and kept the share of rows that pass a mask.
+	usual float64
+	kept  func(*pipeline.Expr) float64
+	// summarizes reports whether a method that is not modelled gives far fewer rows than it takes.
+	summarizes func(method string) bool
+	// heedsCounts is set if head and sample give as many rows as the script asks for today.
+	heedsCounts bool
 }
 
 // Nominal estimates a plan whose sources all have NominalRows.
@@ -23,14 +32,20 @@ func Nominal(plan *pipeline.Plan) *Estimate { return Of(plan, nil) }
 
 // Of estimates a plan. size gives the rows of a source, or 0 if they are not known. It may be nil.
 func Of(plan *pipeline.Plan, size func(source *pipeline.Node) float64) *Estimate {
-	e := &Estimate{rows: make([]float64, plan.Size), seconds: make([]float64, plan.Size)}
+	return (&Estimate{usual: NominalRows, kept: kept, summarizes: func(name string) bool {
+		return summaries[name]
+	}}).fill(plan, size)
+}
+
+func (e *Estimate) fill(plan *pipeline.Plan, size func(source *pipeline.Node) float64) *Estimate {
+	e.rows, e.seconds = make([]float64, plan.Size), make([]float64, plan.Size)
 	for _, n := range plan.Nodes {
 		handled := 0.0
 		for _, input := range n.Inputs {
 			handled += e.rows[input.ID]
 		}
 		if len(n.Inputs) == 0 {
-			if handled = NominalRows; size != nil && size(n) > 0 {
+			if handled = e.usual; size != nil && size(n) > 0 {
 				handled = size(n)
 			}
 		}
@@ -81,13 +96,16 @@ var summaries = map[string]bool{
 
 // rowsOf is the size of a step's result, given the rows that it handles.
 func (e *Estimate) rowsOf(n *pipeline.Node, handled float64) float64 {
+	if rows, ok := askedRows(n, handled); ok && e.heedsCounts {
+		return rows
+	}
 	switch op := n.Op.(type) {
 	case *ops.Read:
-		return handled * kept(op.Applies) * kept(op.Filter)
+		return handled * e.kept(op.Applies) * e.kept(op.Filter)
 	case *ops.Slot:
-		return handled * kept(op.Filter)
+		return handled * e.kept(op.Filter)
 	case *ops.Filter:
-		return handled * kept(op.Mask())
+		return handled * e.kept(op.Mask())
 	case *ops.Join:
 		return e.joined(n, op)
 	case *ops.AsOf:
@@ -109,7 +127,7 @@ func (e *Estimate) rowsOf(n *pipeline.Node, handled float64) float64 {
 		if op.Name == "pandas.DataFrame" && len(n.Inputs) == 0 {
 			return handled * builtShare
 		}
-		if summaries[op.Name] {
+		if e.summarizes(op.Name) {
 			return handled / rowsPerGroup
 		}
 		if len(n.Inputs) > 1 && op.Name != "pandas.concat" {
@@ -127,6 +145,37 @@ func (e *Estimate) rowsOf(n *pipeline.Node, handled float64) float64 {
 		}
 	}
 	return handled
+}
+
+// askedRows is the size of the result of a step that names it.
+func askedRows(n *pipeline.Node, handled float64) (rows float64, ok bool) {
+	var count *pipeline.Expr
+	switch op := n.Op.(type) {
+	case *ops.Head:
+		if len(op.Keys) == 0 {
+			count = op.Count
+		}
+	case *ops.TopK:
+		count = op.Count
+	case *ops.Method:
+		if !slices.Contains([]string{"sample", "head", "tail", "nlargest", "nsmallest"}, op.Name) {
+			break
+		}
+		for i, arg := range op.Args {
+			if arg.Name == "n" || arg.Name == "" && i == 0 {
+				count = arg.Value
+			} else if share, known := arg.Value.Today().Number(); known && arg.Name == "frac" {
+				return handled * share, true
+			}
+		}
+	}
+	if count == nil {
+		return 0, false
+	}
+	if rows, ok = count.Today().Number(); rows < 0 {
+		rows += handled
+	}
+	return min(rows, handled), ok
 }
 
 // joined takes the right table for one of distinct keys.

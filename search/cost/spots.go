@@ -28,6 +28,9 @@ func OfSpot(spot *ops.Spot, run ops.SpotRun) (nanos float64) {
 	for _, f := range run.Funcs {
 		nanos += ofFunction(f)
 	}
+	if spot.Steps[0] == "apply" && run.Input != nil && run.Input.TypeIn(run.Over.Schema).Kind == pipeline.Time {
+		nanos += timestamp
+	}
 	if spot.OfRows {
 		nanos += rowAsSeries
 	}
@@ -42,7 +45,7 @@ func (e *Estimate) addSpots(plan *pipeline.Plan) {
 			continue
 		}
 		for _, run := range spot.Runs {
-			rows := float64(NominalRows)
+			rows := e.usual
 			holders, known := run.Holders(plan)
 			if len(holders) > 0 && len(holders[0].Inputs) > 0 {
 				rows = e.rows[holders[0].Inputs[0].ID]

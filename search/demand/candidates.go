@@ -33,7 +33,7 @@ func restate(mask *pipeline.Expr, cell func(pipeline.Name) *pipeline.Expr, schem
 			exposes = true // a branch's tests are now made on the rows of the other branches too
 		}
 		return pipeline.MapLiterals(expanded, func(test *pipeline.Expr) *pipeline.Expr {
-			if !Writable(test) {
+			if !Writable(test) && (!keepsLargeKeys(test) || !mask.Any(Proposed)) {
 				return pipeline.True
 			}
 			if exposes {
@@ -46,7 +46,7 @@ func restate(mask *pipeline.Expr, cell func(pipeline.Name) *pipeline.Expr, schem
 
 func withoutCasts(e *pipeline.Expr) *pipeline.Expr {
 	return e.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
-		if part.Is("cast") {
+		if part.Is("cast") || part.Is("sql.nullable") || part.Is("sql.constant") && !part.Args[0].IsNull() {
 			return part.Args[0]
 		}
 		return part
@@ -59,9 +59,9 @@ func Writable(e *pipeline.Expr) bool {
 		switch part.Form {
 		case pipeline.Call:
 			guesses := part.Name == "pandas.to_datetime" && part.Arg("format") == nil
-			noReceiver := part.Args[0].Fixed() && !isOperator(part) || part.Fixed()
+			noReceiver := part.Args[0].Fixed() && !isOperator(part) && !part.IsSQL() || part.Fixed()
 			indexLacks := part.Name == "abs" && slices.ContainsFunc(part.Columns(), pipeline.Name.IsLevel)
-			return guesses || noReceiver || indexLacks || slices.Contains([]string{"numpy.where", "store", "pandas.Categorical", "str.extract"}, part.Name)
+			return guesses || noReceiver || indexLacks || slices.Contains([]string{"numpy.where", "store", "pandas.Categorical", "str.extract", pipeline.Across}, part.Name)
 		case pipeline.Window:
 			return part.Func != nil
 		}

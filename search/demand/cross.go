@@ -24,6 +24,10 @@ func (x *crossing) from() *pipeline.Node { return x.n.Inputs[x.input] }
 
 // cross turns the rows demanded of a step into the rows demanded of its inputs.
 func (p *Pass) cross(n *pipeline.Node, out *Demand, inputs []*Demand, inner *Demand) {
+	if n.Is(pipeline.ListsValues) {
+		p.passKeysToSet(n, inputs[0])
+		return
+	}
 	own := p.ownTests(n)
 	if out.allRows() && len(own) == 0 && len(inputs) != 2 {
 		return
@@ -42,7 +46,7 @@ func (p *Pass) cross(n *pipeline.Node, out *Demand, inputs []*Demand, inner *Dem
 		return
 	}
 	if n.Guarded && !neverRaises(n) {
-		p.Stop(slices.Concat(out.Rows, own), Stop{At: n, Property: pipeline.Raising, Why: "the script catches its errors, so a dropped row could decide what runs next"})
+		p.Stop(slices.Concat(out.Rows, own), Stop{At: n, Property: pipeline.Raising, Why: Caught})
 		return
 	}
 	hazards := p.Heeded(slices.Concat(n.Op.Hazards(n, out.Required), p.Context.Hazards(n, out.Required)))
@@ -110,7 +114,7 @@ func (p *Pass) ownTests(n *pipeline.Node) []Conjunct {
 // admit checks that the step may get fewer rows, and gathers the repairs that this takes.
 func (x *crossing) admit(class pipeline.Class, hazards []pipeline.Hazard) bool {
 	var travelling, fixes []*pipeline.Repair
-	for _, hazard := range hazards {
+	for _, hazard := range x.unresolved(class, hazards) {
 		if hazard.Input != pipeline.AnyInput && hazard.Input != x.input {
 			continue
 		}
@@ -160,6 +164,15 @@ func (x *crossing) usable(hazard pipeline.Hazard) *pipeline.Repair {
 	if repair == nil || !repair.Travels() {
 		return repair
 	}
+	if repair.Sums != nil && repair.Sums.Full != nil && x.EditsText {
+		// No unsorted rows could stay.
+		repair = &pipeline.Repair{
+			Kind: pipeline.CheckKinds, Asks: pipeline.Complete, Exprs: repair.Sums.Full, Why: pipeline.SortedSums,
+		}
+	}
+	if repair.Kind == pipeline.CheckKinds && !x.EditsText {
+		return nil
+	}
 	if repair.Node == nil {
 		repair.Node = x.n
 	}
@@ -188,6 +201,9 @@ func (x *crossing) finish(hazardous bool) {
 			return repair.Kind == pipeline.PinFormat || !safeAnywhere(Reads(repair), x.from().Schema)
 		}) {
 			in.Rows, in.none = nil, false
+		}
+		if leavesBranch {
+			in.Repairs = withKindsChecked(in.Repairs, x.from().Schema)
 		}
 	}
 	if x.n.Repeated && !x.from().Repeated {

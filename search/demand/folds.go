@@ -19,16 +19,23 @@ const (
 
 // throughFolds looks for the most selective mask that leaves the result of every passing group as it is.
 func (x *crossing) throughFolds(class pipeline.PerGroup, conjuncts []Conjunct) bool {
+	machine := x.machine(class)
+	return machine != nil && x.searchFolds(machine, conjuncts) || x.throughCompleteFolds(class, conjuncts)
+}
+
+func (x *crossing) machine(class pipeline.PerGroup) *symexec.Machine {
+	return symexec.NewMachine(x.n, class, func(name pipeline.Name) bool {
+		return x.out.Required.Of(name).Use&pipeline.UseValue != 0
+	})
+}
+
+func (x *crossing) searchFolds(machine *symexec.Machine, conjuncts []Conjunct) bool {
 	together := conjuncts[0]
 	var masks []*pipeline.Expr
 	for _, c := range conjuncts {
 		together, masks = together.merged(c), append(masks, c.Mask)
 	}
 	f := pipeline.And(masks...)
-	machine := symexec.NewMachine(x.n, class, func(name pipeline.Name) bool { return x.out.Required.Of(name).Use&pipeline.UseValue != 0 })
-	if machine == nil {
-		return false
-	}
 	if x.unsortedGroups() {
 		x.Stop(conjuncts, Stop{At: x.n, Property: pipeline.Order, Why: "with sort=False, the first row of each group decides its place", SeenBy: x.out.Required.Order})
 		return true
@@ -166,6 +173,7 @@ func bounds(f, cell *pipeline.Expr, schema *pipeline.Schema) []*pipeline.Expr {
 	kind := cell.TypeIn(schema).Kind
 	for _, literal := range pipeline.Literals(f) {
 		test, negated := pipeline.Atom(literal)
+		test = test.Oriented()
 		if !test.IsComparison() || test.Args[0].Form != pipeline.ColumnRef || !test.Args[1].Fixed() {
 			continue
 		}

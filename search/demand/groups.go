@@ -47,9 +47,9 @@ func (x *crossing) throughGroups(class pipeline.PerGroup, inner *Demand) {
 	}
 	for _, c := range left {
 		if len(class.Keys) == 0 && class.Body == nil {
-			x.refuse(c, true, "other rows would take the place of those that it drops")
+			x.refuse(c, true, "other rows could take the place of those that it drops")
 		} else if class.Body == nil && !c.Mask.Has(pipeline.Window) {
-			x.refuse(c, true, "it is not a test of the group's key, and the rows that fail it still count for their group")
+			x.refuse(c, true, Unproved)
 		}
 	}
 }
@@ -78,7 +78,7 @@ func (x *crossing) throughTop(class pipeline.PerGroup, conjuncts []Conjunct) (le
 		} else if g.Equal(pipeline.True) || len(class.Keys) > 0 {
 			left = append(left, c)
 		} else {
-			x.refuse(c, true, "other rows would take the place of those that it drops")
+			x.refuse(c, true, "other rows could take the place of those that it drops")
 		}
 	}
 	return left

@@ -35,7 +35,7 @@ func relianceAbove(n *pipeline.Node, f, g *pipeline.Expr, cases []pipeline.Case,
 		// A word spoils numbers for good, but an empty column becomes text beside one that has some.
 		switch numeric := schema.Type(name).Kind.Numeric(); {
 		case slices.Contains(evaluated, name) && (numeric || !stacks && len(cases) == 1):
-		case !slices.Contains(confirmed, name):
+		case !slices.Contains(confirmed, name), schema.Type(name).NeedsRow:
 			return guessed
 		case !numeric:
 			most = vouchedByRows
@@ -71,4 +71,16 @@ func KindGuard(placed []Conjunct, mask *pipeline.Expr, schema *pipeline.Schema) 
 		}
 	})
 	return guard
+}
+
+// withKindsChecked adds the guard that repairs need where the script may not evaluate what they do.
+func withKindsChecked(repairs []*pipeline.Repair, schema *pipeline.Schema) []*pipeline.Repair {
+	for _, repair := range repairs {
+		guard := &pipeline.Repair{Kind: pipeline.CheckKinds, Node: repair.Node, Why: repair.Why}
+		guard.Exprs = pipeline.Cols(Reads(repair).Guesses(schema))
+		if len(guard.Exprs) > 0 && !slices.ContainsFunc(repairs, func(other *pipeline.Repair) bool { return SameRepair(guard, other) }) {
+			repairs = append(slices.Clip(repairs), guard)
+		}
+	}
+	return repairs
 }

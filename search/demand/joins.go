@@ -97,7 +97,7 @@ func (x *crossing) explainJoin(j *pipeline.Pairing, c Conjunct, verdict smt.Verd
 	case mine && verdict == smt.Refuted:
 		x.refuse(c, false, "the merge may change the values that it tests")
 	case !mine && !theirs && x.input == pipeline.Left && x.n.Schema.Open:
-		x.refuse(c, false, "without the columns of the data, it is not known which side it tests")
+		x.refuse(c, false, "the columns of its tables are not all known, so it could test either side")
 	case !mine && !theirs && x.input == pipeline.Left:
 		x.refuse(c, false, "it tests both sides")
 	}
@@ -112,24 +112,47 @@ func (x *crossing) passKeys(j *pipeline.Pairing, other *Demand) {
 	if j.Preserves(side) || x.Ignored(x.n) || !x.prospects[x.from().ID].gain || !narrows {
 		return
 	}
-	for i, key := range j.Keys[side] {
-		own, member := x.from().Schema.Type(key), source.Schema.Type(j.Keys[1-side][i])
-		if key.IsLevel() || !own.Plain || !member.Plain || own.Logic != pipeline.NaNLogic || member.Logic != pipeline.NaNLogic {
-			continue
-		}
-		g := pipeline.Fn("isin", pipeline.Col(key), pipeline.MembersOf(source, j.Keys[1-side][i]))
-		spelt := func(t pipeline.Type) bool { return t.NeverNone || t.Kind.Numeric() || t.Kind == pipeline.Time }
-		keep := symexec.KeyExceptions{Nulls: !own.NotNull && !member.NotNull && (!spelt(own) || !spelt(member)), Large: symexec.MayRound(own, member)}
-		if keep.Nulls {
-			g = pipeline.Or(g, pipeline.Fn("isna", pipeline.Col(key)))
-		}
-		if keep.Large {
-			g = pipeline.Or(g, pipeline.Fn(">=", pipeline.Fn("abs", pipeline.Col(key)), pipeline.Const(int64(pipeline.ExactLimit))))
-		}
-		if x.in.find(g) < 0 && x.Prover.ThroughKeys(x.n, j, side, i, keep) == smt.Proved {
+	for i := range j.Keys[side] {
+		if g := x.keySet(x.n, j, side, i); g != nil && x.in.find(g) < 0 {
 			x.in.add(Conjunct{Mask: g, Origins: []*pipeline.Node{x.n}})
 		}
 	}
+}
+
+// keySet is a test that every row of one side passes whose i-th key has a match, or nil.
+func (p *Pass) keySet(n *pipeline.Node, j *pipeline.Pairing, side, i int) *pipeline.Expr {
+	key, source := j.Keys[side][i], n.Inputs[1-side]
+	own, member := n.Inputs[side].Schema.Type(key), source.Schema.Type(j.Keys[1-side][i])
+	// The program of a query takes the nulls out of a set of masked ints, beside which isin would round them.
+	masked := own.Logic != pipeline.NaNLogic || member.Logic != pipeline.NaNLogic
+	if key.IsLevel() || !own.Plain || !member.Plain ||
+		masked && (!p.prospects[n.ID].declared || !symexec.BothInt64(own, member)) {
+		return nil
+	}
+	g := pipeline.Fn("isin", pipeline.Col(key), pipeline.MembersOf(source, j.Keys[1-side][i]))
+	spelt := func(t pipeline.Type) bool { return t.NeverNone || t.Kind.Numeric() || t.Kind == pipeline.Time }
+	keep := symexec.KeyExceptions{
+		Nulls: !own.NotNull && !member.NotNull && (masked || !spelt(own) || !spelt(member)),
+		Large: symexec.MayRound(own, member),
+	}
+	if keep.Nulls {
+		g = pipeline.Or(g, pipeline.Fn("isna", pipeline.Col(key)))
+	}
+	if keep.Large {
+		limit := pipeline.Const(int64(pipeline.ExactLimit))
+		g = pipeline.Or(g, pipeline.Fn(">=", pipeline.Fn("abs", pipeline.Col(key)), limit))
+	}
+	if p.Prover.ThroughKeys(n, j, side, i, keep) != smt.Proved {
+		return nil
+	}
+	return g
+}
+
+// keepsLargeKeys reports whether a test is that part of a key set. It cannot be written on labels, but may pass them
+// on its way from a reset_index to the key of a grouping.
+func keepsLargeKeys(test *pipeline.Expr) bool {
+	return test.Is(">=") && test.Args[0].Is("abs") && test.Args[0].Args[0].Form == pipeline.ColumnRef &&
+		test.Args[1].Equal(pipeline.Const(int64(pipeline.ExactLimit)))
 }
 
 // Proposed reports whether a set was proposed by passKeys, and not written by the user.

@@ -18,6 +18,10 @@ type Setting struct {
 	LowestPandas pipeline.Version
 	// Explain also follows tests where nothing could be gained, to find why they stop.
 	Explain bool
+	// EditsText is set when the plan goes back into a script, which can test its frames as it runs.
+	EditsText bool
+	// Asked holds the IDs of the steps up to which tests and keys are followed, whatever could be gained.
+	Asked map[int]bool
 	// Ignored reports whether a filter's tests, or a join's keys, must not be demanded above it.
 	// KeepsPlace reports whether a filter may at most go into a reader.
 	Ignored, KeepsPlace func(*pipeline.Node) bool

@@ -1,6 +1,8 @@
 package demand
 
 import (
+	"slices"
+
 	"magicpush/pipeline"
 )
 
@@ -17,6 +19,10 @@ type prospect struct {
 	blocked bool
 	// remote is set when some of the rows come from a Remote source.
 	remote bool
+	// declared is set when they come from the source of a SQL query.
+	declared bool
+	// asked is set at and below the steps of Setting.Asked.
+	asked bool
 }
 
 func (p *Pass) survey(nodes []*pipeline.Node) {
@@ -24,13 +30,14 @@ func (p *Pass) survey(nodes []*pipeline.Node) {
 		for _, f := range n.Funcs() {
 			p.survey(f.Body)
 		}
-		here := prospect{remote: n.Is(pipeline.Remote)}
+		here := prospect{remote: n.Is(pipeline.Remote), declared: n.Is(pipeline.Declares)}
+		here.asked = p.Asked[n.ID] || p.Asked != nil && n.Is(pipeline.FromCaller)
 		class := n.Op.Class(n)
 		_, barrier := class.(pipeline.Barrier)
 		for _, input := range n.Inputs {
 			above := p.prospects[input.ID]
-			here.filtered = here.filtered || above.filtered
-			here.remote = here.remote || above.remote
+			here.filtered, here.asked = here.filtered || above.filtered, here.asked || above.asked
+			here.remote, here.declared = here.remote || above.remote, here.declared || above.declared
 			here.blocked = here.blocked || above.blocked || barrier
 			if !barrier {
 				here.slot, here.guardStops = here.slot || above.slot, here.guardStops || above.guardStops
@@ -53,14 +60,25 @@ func (p *Pass) survey(nodes []*pipeline.Node) {
 		case rows.Selector != "":
 			here.gain = true
 		}
+		here.gain, here.filtered = here.gain || here.asked, here.filtered || p.Asked != nil
 		p.prospects[n.ID] = here
 	}
 }
 
 // worthwhile reports whether carrying c up to an input could end in a change, or in a reason that is asked for.
 func (p *Pass) worthwhile(c Conjunct, input *pipeline.Node) bool {
+	if p.Asked != nil && isDeeperThan(c.Mask, maxFollowedDepth) {
+		return false
+	}
 	above := p.prospects[input.ID]
 	return above.gain || above.slot && c.Saving > 0 || p.Explain && above.blocked
+}
+
+// maxFollowedDepth ends a test that grows at every step, and would take cubic time.
+const maxFollowedDepth = 64
+
+func isDeeperThan(e *pipeline.Expr, depth int) bool {
+	return depth < 0 || slices.ContainsFunc(e.Args, func(arg *pipeline.Expr) bool { return isDeeperThan(arg, depth-1) })
 }
 
 // IsRemote reports whether some of a step's rows come from a Remote source.

@@ -7,7 +7,8 @@ import (
 )
 
 func SameRepair(a, b *pipeline.Repair) bool {
-	return a.Kind == b.Kind && a.Sums == b.Sums && slices.EqualFunc(a.Exprs, b.Exprs, (*pipeline.Expr).Equal) && (a.Kind != pipeline.PinFormat || a.Call == b.Call)
+	return a.Kind == b.Kind && a.Asks == b.Asks && a.Sums == b.Sums && a.Unmixed == b.Unmixed &&
+		slices.EqualFunc(a.Exprs, b.Exprs, (*pipeline.Expr).Equal) && (a.Kind != pipeline.PinFormat || a.Call == b.Call)
 }
 
 // carry restates a repair over one input of a step, or returns nil if it loses its force there.
@@ -15,6 +16,9 @@ func SameRepair(a, b *pipeline.Repair) bool {
 func carry(n *pipeline.Node, input int, class pipeline.Class, repair *pipeline.Repair) *pipeline.Repair {
 	if repair.Sums != nil {
 		return carrySums(n, input, class, repair)
+	}
+	if repair.Kind == pipeline.CheckKinds {
+		return carryCheck(n, input, class, repair)
 	}
 	carried := *repair
 	carried.Exprs = nil
@@ -67,6 +71,36 @@ func carry(n *pipeline.Node, input int, class pipeline.Class, repair *pipeline.R
 		return nil
 	}
 	return cheapened(&carried, n.Inputs[input].Schema)
+}
+
+// carryCheck is carry for the check of a column's values, which holds for any rows that are copied from it.
+func carryCheck(n *pipeline.Node, input int, class pipeline.Class, repair *pipeline.Repair) *pipeline.Repair {
+	if repair.Asks != pipeline.OfItsKind || len(repair.Exprs) > 1 ||
+		!repair.Unmixed && repair.Exprs[0].TypeIn(n.Schema).Kind != pipeline.Unknown {
+		return carryWholeCheck(n, input, class, repair)
+	}
+	column := pipeline.Name(repair.Exprs[0].Name)
+	var source *pipeline.Expr
+	switch class := class.(type) {
+	case pipeline.RowLocal:
+		if len(class.Cases) == 1 && !class.Stacks {
+			source = class.Cases[0].Cell(column)
+		}
+	case *pipeline.Pairing:
+		if n.CopiesFrom(class, column) == input {
+			source = pipeline.Col(column)
+		}
+	case pipeline.PerGroup:
+		source = class.Cell(column)
+	}
+	if source == nil || source.TypeIn(n.Inputs[input].Schema).Kind != pipeline.Unknown {
+		return nil
+	}
+	carried := pipeline.TypeCheck(source, repair.Unmixed)
+	if carried != nil {
+		carried.Node, carried.Why = repair.Node, repair.Why
+	}
+	return carried
 }
 
 // keepsNullPattern reports whether the nulls of an input row decide those of the result row.

@@ -1,6 +1,7 @@
 package demand
 
 import (
+	"math"
 	"slices"
 
 	"magicpush/pipeline"
@@ -88,7 +89,9 @@ func (x *crossing) moveThroughRows(c Conjunct, class pipeline.RowLocal, cases []
 	}
 	for _, g := range rowCandidates(c, cases, schema, exposes) {
 		if class.Stacks {
-			g = pipeline.Weaken(g, func(literal *pipeline.Expr) bool { return !needsText(literal, schema) })
+			g = pipeline.Weaken(g, func(literal *pipeline.Expr) bool {
+				return !needsText(literal, schema) && survivesMixing(literal, x.n.Schema)
+			})
 		}
 		if !g.Equal(pipeline.True) && x.Prover.ThroughRows(x.n, cases, c.Mask, g) == smt.Proved {
 			x.remember(c, class, g)
@@ -123,6 +126,22 @@ func needsText(literal *pipeline.Expr, schema *pipeline.Schema) bool {
 	test, _ := pipeline.Atom(literal)
 	anyDtype := slices.ContainsFunc([]string{"==", "!=", "isin", "isna", "notna"}, test.Is) && test.Args[0].Form == pipeline.ColumnRef
 	return !anyDtype && slices.ContainsFunc(test.Columns(), func(name pipeline.Name) bool { return schema.Type(name).MayTurnFloat() })
+}
+
+// survivesMixing reports whether a test of one part of a concat says what it would of the whole. Where the other parts
+// leave a column's kind unknown, that holds only for a plain test against constants that floats hold exactly.
+func survivesMixing(literal *pipeline.Expr, whole *pipeline.Schema) bool {
+	if !slices.ContainsFunc(literal.Columns(), func(name pipeline.Name) bool {
+		return whole.Type(name).Kind == pipeline.Unknown
+	}) {
+		return true
+	}
+	test, _ := pipeline.Atom(literal)
+	operands := pipeline.ListOf(test.Args[min(1, len(test.Args)):]...)
+	return IsPlainTest(literal) && operands.Literal() && !operands.Any(func(part *pipeline.Expr) bool {
+		number, _ := part.Number()
+		return part.IsNull() || math.Abs(number) >= pipeline.ExactLimit
+	})
 }
 
 const couldRaise = "the test could raise or warn on rows that it does not see now"

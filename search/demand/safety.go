@@ -56,7 +56,8 @@ func Exposed(literal *pipeline.Expr, schema *pipeline.Schema) *pipeline.Expr {
 // IsPlainTest reports whether a literal only compares a bare column or looks for its nulls.
 func IsPlainTest(literal *pipeline.Expr) bool {
 	test, _ := pipeline.Atom(literal)
-	return (test.IsComparison() || slices.ContainsFunc([]string{"isin", "isna", "notna"}, test.Is)) && test.Args[0].Form == pipeline.ColumnRef
+	return (test.IsComparison() || slices.ContainsFunc([]string{"isin", "isna", "notna"}, test.Is)) &&
+		test.Oriented().Args[0].Form == pipeline.ColumnRef
 }
 
 // tolerant reports whether e is safe on any row, a padded one too.

@@ -18,6 +18,14 @@ func (p *Pass) Stop(conjuncts []Conjunct, reason Stop) {
 
 const maxStops = 2000
 
+// The reasons that a caller who knows more can make more exact.
+const (
+	// Caught is for a step whose errors the script may see.
+	Caught = "its errors may be caught, so a dropped row could decide what runs next"
+	// Unproved is for a grouping, where the search has found neither a proof nor a table that refutes the move.
+	Unproved = "it is not a test of the group's key, and no proof was found that the rows which fail it do not count"
+)
+
 // Stop says why a filter moves no further, or why another step stays as it is.
 type Stop struct {
 	// Node is the filter or the reader, and At the step that blocks it.

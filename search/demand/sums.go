@@ -13,7 +13,7 @@ func Reads(repair *pipeline.Repair) *pipeline.Expr {
 }
 
 func RepairedProperty(repair *pipeline.Repair) pipeline.Property {
-	if repair.Sums != nil {
+	if repair.Sums != nil || repair.Why == pipeline.SortedSums {
 		return pipeline.Rounding
 	}
 	return pipeline.EmptyFrame

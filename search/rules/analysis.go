@@ -12,18 +12,23 @@ import (
 
 // Options are the user's choices.
 type Options struct {
+	Selection
 	// Allow lists the properties of printed and written tables that may change.
 	Allow []pipeline.Property
 	// LowestPandas is the oldest release under which the result must be right.
 	LowestPandas pipeline.Version
 	// Skip, if set, rules out a kind of change for the step that its Decision would be about.
 	Skip func(Kind, *pipeline.Node) bool
+	// Only, if set, lists the kinds that Skip may let through, so that the other rules need not run.
+	Only []Kind
 	// Explain also finds why filters stop where nothing could be gained, and the shortest invariants.
 	Explain bool
 }
 
 // Skips reports whether a kind of change is ruled out for a step.
-func (o Options) Skips(kind Kind, n *pipeline.Node) bool { return o.Skip != nil && o.Skip(kind, n) }
+func (o Options) Skips(kind Kind, n *pipeline.Node) bool {
+	return o.Omits(kind) || o.Skip != nil && o.Skip(kind, n)
+}
 
 // Analysis is what a rule can ask of the plan, as the changes so far have left it.
 type Analysis struct {
@@ -46,6 +51,8 @@ type Analysis struct {
 	visited  *pipeline.Node
 	required pipeline.Required
 	changed  bool
+	// countsKeys is set once a merge is counted from its keys.
+	countsKeys bool
 }
 
 // NewAnalysis takes over a plan, and freezes the steps that must stay as they are.
@@ -61,7 +68,7 @@ func (a *Analysis) setting(context *ops.Context) demand.Setting {
 	keepsPlace := func(n *pipeline.Node) bool { return a.Skips(LateFilter, n) }
 	return demand.Setting{
 		Plan: a.Plan, Context: context, Prover: a.Prover, Allow: a.Allow, LowestPandas: a.LowestPandas, Explain: a.Explain,
-		KeepsPlace: keepsPlace,
+		KeepsPlace: keepsPlace, EditsText: a.EditsText,
 		Ignored: func(n *pipeline.Node) bool {
 			if n.Is(pipeline.Filters) {
 				return keepsPlace(n) && a.Skips(ReaderFilter, n)
@@ -151,12 +158,16 @@ func (a *Analysis) Draft(visit func(*pipeline.Node)) (change Change) {
 // trial is an analysis of a copy of the plan, which takes every change.
 func (a *Analysis) trial() *Analysis {
 	trial := &Analysis{Options: a.Options, Plan: a.Plan.Clone(), Prover: a.Prover, context: a.context}
+	trial.EditsText = a.EditsText
 	trial.Offer = func(change Change) bool { trial.Apply(change); return true }
 	return trial
 }
 
 // Apply makes a change. It is for the driver: a rule offers its changes.
 func (a *Analysis) Apply(change Change) {
+	if change.Region != nil {
+		a.Plan.Regions = append(a.Plan.Regions, change.Region)
+	}
 	for _, r := range change.Replace {
 		r.Node.Op = r.Op
 	}

@@ -10,9 +10,11 @@ import (
 type Change struct {
 	Decisions []*Decision
 	// Replace gives steps other operators. ops.Identity removes one.
-	Replace  []Replacement
-	Insert   []Insertion
-	Reroute  []Rerouting
+	Replace []Replacement
+	Insert  []Insertion
+	Reroute []Rerouting
+	// Region hands some steps, as they are, to another engine.
+	Region   *pipeline.Region
 	Disturbs Effects
 	Proofs   []symexec.Obligation
 	// MinShare is the part of the script's estimated time that the step at Disturbs.At must take, for a change
@@ -55,3 +57,8 @@ func OfColumn(name pipeline.Name, use pipeline.Use) (result pipeline.Required) {
 	result.Set(name, pipeline.Seen{Use: use})
 	return result
 }
+
+// sharePerLine is the part of the script's time that pays for one line of a helper, which a reviewer must read.
+const sharePerLine = 0.003
+
+func paysForHelper(share float64, lines int) bool { return share >= sharePerLine*float64(lines) }

@@ -23,20 +23,18 @@ var distinctValues = Rule{Propose: oncePerValue, Reports: []*Info{{
 }}}
 
 const (
-	// The helper is worth reading if its steps take distinctShare of the time together. One step is worth a line of
-	// the diff from spotShare on, and a remark from adviceShare on.
-	distinctShare = 0.02
-	spotShare     = 0.005
-	adviceShare   = 0.05
+	// One step is worth a line of the diff from spotShare on, and a remark from adviceShare on.
+	spotShare   = 0.005
+	adviceShare = 0.05
 	// slowText is the least time for one row, in nanoseconds, at which steps that Arrow may run can gain.
 	slowText = 300
 	// maxKeyColumns bounds the columns of a row function whose combinations are likely to repeat.
-	maxKeyColumns = 3
+	maxKeyColumns = 4
 )
 
 func oncePerValue(a *Analysis) {
 	var chosen []*pipeline.Node
-	together := 0.0
+	together := map[int]float64{} // by the length of the helper
 	for _, n := range a.Plan.Spots {
 		spot, ok := n.Op.(*ops.Spot)
 		gainsNothing := func(run ops.SpotRun) bool { return !mayGain(spot, run) }
@@ -45,16 +43,17 @@ func oncePerValue(a *Analysis) {
 		}
 		switch why, share := a.sharingObstacle(spot), a.Cost().Share(n); {
 		case why == "" && share >= spotShare:
-			chosen, together = append(chosen, n), together+share
+			chosen = append(chosen, n)
+			together[helperLines(spot)] += share
 		case why != "" && share >= adviceShare && spot.Steps[0] == "apply" && !spot.OfRows:
 			a.Advise(RepeatedValues, n, why)
 		}
 	}
-	if together < distinctShare {
-		return
-	}
 	for _, n := range chosen {
 		spot := n.Op.(*ops.Spot)
+		if lines := helperLines(spot); !paysForHelper(together[lines], lines) {
+			continue
+		}
 		changed := a.Offer(Change{
 			Decisions: []*Decision{{Kind: RepeatedValues, Node: n, Spares: []*pipeline.Node{n}}},
 			Replace:   []Replacement{{n, &ops.PerDistinct{Spot: spot}}},
@@ -68,10 +67,21 @@ func oncePerValue(a *Analysis) {
 	}
 }
 
+// helperLines is about the length of the helper for rows, for times or for other values.
+func helperLines(spot *ops.Spot) int {
+	switch run := spot.Runs[0]; {
+	case spot.OfRows:
+		return 24
+	case run.Input != nil && run.Input.TypeIn(run.Over.Schema).Kind == pipeline.Time:
+		return 9
+	}
+	return 16
+}
+
 // mayGain reports whether a run is slow enough, and works on values that the helper would share.
 func mayGain(spot *ops.Spot, run ops.SpotRun) bool {
 	if spot.OfRows {
-		return readsFewTexts(run) && cost.CallsLibrary(run.Call.Func) // a cheaper one gains as much from a light row
+		return readsRepeats(run) && cost.CallsLibrary(run.Call.Func) // a cheaper one gains as much from a light row
 	}
 	return (spot.Steps[0] == "apply" || cost.OfSpot(spot, run) >= slowText) && !startsFromFewValues(run)
 }
@@ -93,15 +103,36 @@ func (a *Analysis) reserve(spot *pipeline.Node) {
 	}
 }
 
-// readsFewTexts reports whether a function of rows reads only a few columns, of text or bools.
-func readsFewTexts(run ops.SpotRun) bool {
+// readsRepeats reports whether a function of rows reads only a few columns, whose values may well repeat.
+func readsRepeats(run ops.SpotRun) bool {
 	cells := run.Call.Args
 	return !run.Call.Func.WholeRow && len(cells) > 0 && len(cells) <= maxKeyColumns &&
 		!slices.ContainsFunc(cells, func(cell *pipeline.Expr) bool {
 			name, isColumn := cell.Column()
-			kind := cell.TypeIn(run.Over.Schema).Kind
-			return !isColumn || name.IsLevel() || kind != pipeline.Text && kind != pipeline.Bool
+			return !isColumn || name.IsLevel() || !mayRepeat(run.Over, name)
 		})
+}
+
+// mayRepeat rules out the numbers and times of each row's own: those that are neither rounded nor looked up.
+func mayRepeat(n *pipeline.Node, name pipeline.Name) bool {
+	switch kind := n.Schema.Type(name).Kind; {
+	case kind == pipeline.Text, kind == pipeline.Bool, kind == pipeline.Unknown:
+		return true
+	case !kind.Numeric() && kind != pipeline.Time:
+		return false
+	}
+	for {
+		cell, input := n.CellOf(name)
+		switch {
+		case cell == nil:
+			return false
+		case cell.Form != pipeline.ColumnRef:
+			return slices.ContainsFunc([]string{"dt.floor", "dt.ceil", "dt.round", "dt.normalize"}, cell.Is)
+		case len(n.Inputs) == 2 && input == n.Inputs[pipeline.Right]:
+			return true
+		}
+		n, name = input, pipeline.Name(cell.Name)
+	}
 }
 
 // startsFromFewValues reports whether the helper would leave a column alone: pandas already works on the

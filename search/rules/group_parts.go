@@ -21,7 +21,9 @@ var groupParts = Rule{Propose: splitGroupFunctions, Reports: []*Info{{
 	Full: "Each call of pandas in this function runs once for each group. " +
 		"Its aggregates can be computed for all groups at once.",
 	Summary: [3]string{"split the aggregates off", "group function", ""},
-	Finding: always("this apply computes aggregates group by group"),
+	Finding: func(d *Decision) string {
+		return "this " + ops.GroupCallOf(d.Node).Method + " computes aggregates group by group"
+	},
 	Outcome: always("now aggregates all groups at once"),
 }}}
 
@@ -60,7 +62,7 @@ func adviseOnGroupFunctions(a *Analysis) {
 				why = whyNotBuiltin(call, f)
 			}
 			if why != "" || !a.Skips(GroupBuiltin, n) && !a.Skips(GroupParts, n) {
-				a.Advise(SlowGroupFunction, n, cmp.Or(why, "its code is shared, or cannot be edited there"))
+				a.Advise(SlowGroupFunction, n, cmp.Or(why, "its faster form cannot be written at this place"))
 			}
 		}
 	}

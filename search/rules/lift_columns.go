@@ -30,7 +30,7 @@ func liftable(n *pipeline.Node, compute *ops.Compute) bool {
 		return false
 	}
 	return !compute.Expr.Any(func(part *pipeline.Expr) bool {
-		return part.OfRows() && part.Func.WholeRow
+		return part.OfRows() && part.Func.WholeRow || part.Is(pipeline.Across)
 	})
 }
 

@@ -3,12 +3,13 @@ package rules
 // All lists the rules in the order in which they run.
 var All = []Rule{
 	deadColumns,
-	earlyCounts,
-	liftColumns,
-	pushdown,
+	mergedCounts,
+	afterCounts(earlyCounts),
+	afterCounts(liftColumns),
+	afterCounts(pushdown),
 	deadColumns, // a column can die when a filter moves
-	limits,
-	unreadRows,
+	afterCounts(limits),
+	afterCounts(unreadRows),
 	unusedColumns,
 	countedColumns,
 	spentColumns,

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"sync"
 
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -10,6 +11,7 @@ import (
 // avoidAccidents repairs a merge that now gets fewer rows.
 func (pl *placer) avoidAccidents(n *pipeline.Node, join *ops.Join) {
 	found, repaired := pl.rows.Exposures[n.ID], *join
+	allMatch := sync.OnceValue(func() bool { return pl.allMatch(n, join) })
 	for side, input := range n.Inputs {
 		thinned := pl.thinned[input.ID]
 		for _, origin := range found.Origins[side] {
@@ -18,7 +20,7 @@ func (pl *placer) avoidAccidents(n *pipeline.Node, join *ops.Join) {
 			}
 			accidents := found.Accidents
 			// The merge's own key set drops only right rows without a match, which changes neither length.
-			if side == pipeline.Right && origin == n || pl.allMatch(n, join) {
+			if side == pipeline.Right && origin == n || accidents&pipeline.Reordering != 0 && allMatch() {
 				accidents &^= pipeline.Reordering
 			}
 			repaired.Avoids |= accidents

@@ -35,7 +35,9 @@ func (m *madeTests) with(strict bool, masks ...*pipeline.Expr) *madeTests {
 		more.tests, more.columns = maps.Clone(m.tests), m.columns
 	}
 	for _, mask := range masks {
-		if len(more.tests) < 2*demand.MaxConjuncts && !mask.Has(pipeline.Window, pipeline.Whole, pipeline.Apply) {
+		// A test of no column would outlast every step, also one that brings in other rows.
+		if len(more.tests) < 2*demand.MaxConjuncts && len(mask.Columns()) > 0 &&
+			!mask.Has(pipeline.Window, pipeline.Whole, pipeline.Apply) {
 			more.tests[mask.Key()] = madeTest{mask, strict || more.tests[mask.Key()].strict}
 			more.columns = pipeline.Union(more.columns, mask.Columns()...)
 		}

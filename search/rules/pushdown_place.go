@@ -144,7 +144,7 @@ func (pl *placer) wanted(kind Kind, c demand.Conjunct) bool {
 // fill returns the mask that it places in a slot, or nil.
 func (pl *placer) fill(n *pipeline.Node, slot *ops.Slot) *pipeline.Expr {
 	d := pl.rows.Of(n)
-	if n.Frozen || slot.Filter != nil || slices.ContainsFunc(d.Repairs, func(repair *pipeline.Repair) bool {
+	if n.Frozen || slot.Filter != nil || pl.Plain && len(d.Repairs) > 0 || slices.ContainsFunc(d.Repairs, func(repair *pipeline.Repair) bool {
 		return !pipeline.Nameable(demand.Reads(repair), slot.Knows) || repair.Kind == pipeline.PinFormat && slot.Inline && !pl.pinned[repair.Call]
 	}) {
 		return nil
@@ -160,7 +160,13 @@ func (pl *placer) fill(n *pipeline.Node, slot *ops.Slot) *pipeline.Expr {
 		if mask.Fixed() || !pays(c, mask, d.Repairs) || hidesLabelTest(mask, d.Repairs) || pl.joinsBadly(n.Schema, mask, c, placed) || pl.madeNext(n, mask) {
 			continue
 		}
-		if pl.madeAbove(n, mask) {
+		if len(d.Repairs) > 0 && pl.selectivity(mask) >= nearlyAll && followsRepairedFilter(n) {
+			continue
+		}
+		if pl.Plain && demand.KindGuard([]demand.Conjunct{c}, mask, n.Schema) != nil {
+			continue
+		}
+		if pl.madeAbove(n, mask) || pl.onlyRepeatsReader(n, mask, c) {
 			implied = append(implied, mask)
 			continue
 		}
@@ -198,6 +204,21 @@ func (pl *placer) fill(n *pipeline.Node, slot *ops.Slot) *pipeline.Expr {
 	}
 	pl.record(LateFilter, n, placed)
 	return filled.Filter
+}
+
+// nearlyAll is the share of rows from which a test is not worth a second copy of a filter's guards and witnesses.
+const nearlyAll = 0.9
+
+// followsRepairedFilter reports whether a filter with a guard or a witness stands right above a slot.
+func followsRepairedFilter(slot *pipeline.Node) bool {
+	above := slot.Inputs[0].Source()
+	switch op := above.Op.(type) {
+	case *ops.Slot:
+		return !op.Strict()
+	case *ops.Choice:
+		return symexec.GuardedInput(above) != nil
+	}
+	return false
 }
 
 // inBrackets writes a slot's mask so that it is of dtype bool even with no rows.
@@ -261,6 +282,27 @@ func (pl *placer) madeAbove(n *pipeline.Node, mask *pipeline.Expr) bool {
 	known := pl.isSettled(n, mask)
 	pl.settled[settlement{n.ID, mask.Key()}] = true // if it is not made above, it is about to be made here
 	return known || pl.hopeful.Hold(n, mask)
+}
+
+// onlyRepeatsReader reports whether the reader above a slot makes a test but for its rows with a null, and the late
+// filter must stay in this file. A third copy there would spare next to nothing.
+func (pl *placer) onlyRepeatsReader(slot *pipeline.Node, mask *pipeline.Expr, c demand.Conjunct) bool {
+	read, ok := slot.Inputs[0].Op.(*ops.Read)
+	mayLeave := func(origin *pipeline.Node) bool { return !origin.Frozen || origin.Pos.File != "" }
+	if !ok || len(c.Origins) == 0 || slices.ContainsFunc(c.Origins, mayLeave) {
+		return false
+	}
+	return slices.ContainsFunc([]*pipeline.Expr{read.Filter, read.Applies}, func(made *pipeline.Expr) bool {
+		return made != nil && made.Is("|") &&
+			pl.Prover.Implies(slot, pipeline.MapLiterals(made, unlessNull), mask) == smt.Proved
+	})
+}
+
+func unlessNull(literal *pipeline.Expr) *pipeline.Expr {
+	if test, negated := pipeline.Atom(literal); test.Is("isna") && !negated || test.Is("notna") && negated {
+		return pipeline.False
+	}
+	return literal
 }
 
 // settlement is a node's ID and a mask's key.

@@ -25,7 +25,7 @@ func (pl *placer) filterReader(n *pipeline.Node, read *ops.Read) *pipeline.Expr 
 		return hazard.Repair != nil
 	})
 	switch {
-	case n.Frozen || n.Guarded:
+	case n.Frozen || n.Guarded, pl.Plain && (read.Server != nil || !nulls.Equal(pipeline.False)):
 		return nil
 	case len(hazards) > 0:
 		reason = demand.Stop{At: n, Property: hazards[0].Property, Why: hazards[0].Why, SeenBy: hazards[0].SeenBy}
@@ -41,17 +41,28 @@ func (pl *placer) filterReader(n *pipeline.Node, read *ops.Read) *pipeline.Expr 
 		tests = read.Filter
 	}
 	var placed []demand.Conjunct
-	// The script's own tests come first, since a key set only fits beside a single alternative.
+	// A key set only fits beside a single alternative, so it comes after the plain tests and before the others.
+	turn := func(c demand.Conjunct) int {
+		switch {
+		case c.Mask.Has(pipeline.Members):
+			return 1
+		case c.Mask.Is("|") && read.Server == nil:
+			return 2
+		}
+		return 0
+	}
 	rows := slices.Clone(d.Rows)
-	slices.SortStableFunc(rows, func(a, b demand.Conjunct) int {
-		return map[bool]int{true: 1}[a.Mask.Has(pipeline.Members)] - map[bool]int{true: 1}[b.Mask.Has(pipeline.Members)]
-	})
+	slices.SortStableFunc(rows, func(a, b demand.Conjunct) int { return turn(a) - turn(b) })
 	for _, c := range rows {
 		if !pl.wanted(ReaderFilter, c) || pl.Skips(ReaderFilter, n) || c.KeyOnly && (!nulls.Equal(pipeline.False) || read.Server != nil) {
 			continue
 		}
 		named := pipeline.MapLiterals(pl.nameable(n, c, read.Knows), read.OfStoredTimes)
 		mask := pipeline.MapLiterals(named, func(literal *pipeline.Expr) *pipeline.Expr { return read.Test(literal) })
+		if read.Server == nil && tests.Has(pipeline.Members) ||
+			pipeline.DNF(pipeline.And(tests, mask), ops.MaxAlternatives) == nil {
+			mask = sharedBounds(mask)
+		}
 		all := pipeline.Or(pipeline.And(tests, mask), nulls)
 		// Each alternative would look its rows up in a key set again.
 		if all.Has(pipeline.Members) && read.Server == nil && (len(pipeline.DNF(all, ops.MaxAlternatives)) > 1 || read.Applies != nil && len(pipeline.DNF(read.Applies, ops.MaxAlternatives)) > 1) {
@@ -65,4 +76,35 @@ func (pl *placer) filterReader(n *pipeline.Node, read *ops.Read) *pipeline.Expr 
 	}
 	pl.record(ReaderFilter, n, placed)
 	return filtered.Filter
+}
+
+// sharedBounds weakens alternatives to the loosest of each bound on a number that they all have.
+func sharedBounds(mask *pipeline.Expr) *pipeline.Expr {
+	if !mask.Is("|") {
+		return mask
+	}
+	bound := func(test *pipeline.Expr) (float64, bool) {
+		if !test.IsComparison() || test.Is("==") || test.Is("!=") || test.Args[1].IsNamed() {
+			return 0, false
+		}
+		return test.Args[1].Number()
+	}
+	var shared []*pipeline.Expr
+	for _, loosest := range pipeline.Conjuncts(mask.Args[0]) {
+		limit, inAll := bound(loosest)
+		for _, arm := range mask.Args[1:] {
+			inAll = inAll && slices.ContainsFunc(pipeline.Conjuncts(arm), func(test *pipeline.Expr) bool {
+				other, ok := bound(test)
+				if ok = ok && test.Name == loosest.Name && test.Args[0].Equal(loosest.Args[0]); ok &&
+					(other > limit) == (test.Name[0] == '<') {
+					loosest, limit = test, other
+				}
+				return ok
+			})
+		}
+		if inAll {
+			shared = append(shared, loosest)
+		}
+	}
+	return pipeline.And(shared...)
 }

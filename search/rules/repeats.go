@@ -3,6 +3,7 @@ package rules
 import (
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
+	"magicpush/search/cost"
 )
 
 // The kinds of work that a loop repeats.
@@ -45,6 +46,9 @@ var workbookReopened = doOnce(ops.Openings, &Info{
 	Outcome: always("now opened once"),
 })
 
+// concatLines is about the length of the helper that joins the parts.
+const concatLines = 19
+
 // doOnce is the rule for one kind of repeated work. The front end has proved what the source must not do meanwhile,
 // and the steps of that source give the same results, so nothing is disturbed.
 func doOnce(work ops.Work, info *Info) Rule {
@@ -54,6 +58,7 @@ func doOnce(work ops.Work, info *Info) Rule {
 			case !ok || repeat.Work != work:
 			case repeat.Why != "":
 				a.Advise(info.Kind, n, repeat.Why)
+			case work == ops.Concats && !paysForHelper(cost.ShareOfRepeats(a.Plan, work), concatLines):
 			default:
 				a.Offer(Change{
 					Decisions: []*Decision{{Kind: info.Kind, Node: n, Spares: []*pipeline.Node{n}}},

@@ -37,7 +37,7 @@ func Kinds() (kinds []*Info) {
 	for _, rule := range All {
 		kinds = pipeline.Union(kinds, rule.Reports...)
 	}
-	return kinds
+	return append(kinds, staleFilter, regionInfo)
 }
 
 // Info describes a kind of finding, or is nil if there is no such code.
@@ -64,6 +64,8 @@ type Decision struct {
 	Invariant []string
 	// Dropped of Total columns are no longer loaded. Both are 0 when the file's columns are unknown.
 	Dropped, Total int
+	// Users names the code that needs the rows of a stale filter, if other files have a part in that.
+	Users string
 }
 
 // Block is a Stop, and the kind of change that it prevents.

@@ -25,6 +25,9 @@ var unreadRows = Rule{Propose: maskColumns, Reports: []*Info{{
 }}}
 
 func maskColumns(a *Analysis) {
+	if a.Plain {
+		return
+	}
 	var consumers [][]*pipeline.Node
 	var columns *demand.Pass
 	for _, n := range slices.Backward(a.Plan.Nodes) {

@@ -85,11 +85,11 @@ func pruneReader(a *Analysis, n *pipeline.Node, read *ops.Read, required pipelin
 	case pruned.Except && (len(pruned.Columns) == 0 || !read.Lenient || dropped == len(read.Loads.Columns) && !read.Loads.Open):
 		stop.Why, stop.SeenBy = "all its columns are used", required.Rest.By
 	case len(pruned.Columns) == 0 && read.Loads.Open:
-		stop.Why = "without the data, no column is sure to be there, and with none no rows would load"
+		stop.Why = "with its columns unknown, no column is sure to be there, and with none no rows would load"
 	case read.Loads.Open && read.Function == "read_parquet" && !slices.ContainsFunc(pruned.Columns, namesNoTime):
-		stop.Why = "without the data, its columns may be named by times, which the file spells otherwise"
+		stop.Why = "with its columns unknown, its columns may be named by times, which the file spells otherwise"
 	case pruned.Except && read.Loads.Open && !skipsGlimpsed && required.Any().Use&pipeline.UseRequired == 0:
-		stop.Why = "without the data, no column is sure to be left, and with none no rows would load"
+		stop.Why = "with its columns unknown, no column is sure to be left, and with none no rows would load"
 	case listsUnused && (!read.Loads.Open || skipsGlimpsed) && dropped > 0 && dropped*minExcepted < len(read.Loads.Columns):
 		stop.Why, stop.SeenBy = "nearly all its columns are used", required.Rest.By
 	case len(pruned.Columns) == 0 || dropped == 0 && !read.Loads.Open:

@@ -40,7 +40,13 @@ const stepsNamed = 3
 // Steps names a few steps in the order of the file, and counts many by their sort.
 func Steps(nodes []*pipeline.Node) string {
 	nodes = slices.SortedStableFunc(slices.Values(nodes), func(a, b *pipeline.Node) int { return a.Pos.Compare(b.Pos) })
-	nodes = slices.CompactFunc(nodes, func(a, b *pipeline.Node) bool { return a.Pos == b.Pos && a.Op.Title() == b.Op.Title() })
+	// Code that runs several times gives a step each time, and one call may give steps of several sorts.
+	seen := map[string]bool{}
+	nodes = slices.DeleteFunc(nodes, func(n *pipeline.Node) bool {
+		key := fmt.Sprint(n.Pos.File, n.Pos, n.Op.Title())
+		defer func() { seen[key] = true }()
+		return seen[key]
+	})
 	var parts, sorts []string
 	counts := map[string]int{}
 	for _, n := range nodes {

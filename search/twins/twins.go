@@ -156,8 +156,8 @@ func sortOfScalar(e *pipeline.Expr) sort {
 	case e.Any(func(part *pipeline.Expr) bool { return part.Overridable }):
 		return other
 	case e.PyTypes.Within(pipeline.PyFloat | pipeline.PyNaN):
-		if e.Any((*pipeline.Expr).IsNamed) {
-			return number // 2.0 is easily edited to 2
+		if e.Any(func(part *pipeline.Expr) bool { return part.IsNamed() || part.Form == pipeline.Variable }) {
+			return number // 2.0 is easily edited to 2, also as the default of an option
 		}
 		return float
 	case e.PyTypes.Within(pipeline.PyNumeric) &&

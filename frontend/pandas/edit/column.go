@@ -54,7 +54,7 @@ func (s *Column) edits(w *writer, before, after *pipeline.Node) ([]python.Edit, 
 		_, isLiteral := s.Target.Index.(*python.Constant)
 		return []python.Edit{{Span: s.Stmt.Value.Outer(), Text: moved}}, isLiteral
 	case compute.Expr.Is(pipeline.OnRows):
-		return s.onRows(w, old.Expr, compute.Expr, after.In())
+		return s.onRows(w, old.Expr, after)
 	default:
 		return w.editExpr(s.At, old.Expr, compute.Expr, s.Stmt)
 	}

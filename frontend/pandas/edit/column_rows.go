@@ -2,11 +2,12 @@ package edit
 
 import (
 	"slices"
-	"strings"
 
+	"magicpush/frontend/pandas/derived"
 	"magicpush/frontend/python"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // MasksChains tells the rules that a chain of calls on one column can be given some rows only.
@@ -52,7 +53,8 @@ func isMethod(e python.Expr) bool {
 }
 
 // onRows has a costly column computed in some rows only.
-func (s *Column) onRows(w *writer, call, after *pipeline.Expr, schema *pipeline.Schema) ([]python.Edit, bool) {
+func (s *Column) onRows(w *writer, call *pipeline.Expr, n *pipeline.Node) ([]python.Edit, bool) {
+	after, schema := n.Op.(*ops.Compute).Expr, n.In()
 	edits, ok := w.editExpr(s.At, call, after.Args[1], s.Stmt)
 	var root python.Expr
 	if s.appliesDirectly(w, call) {
@@ -72,14 +74,31 @@ func (s *Column) onRows(w *writer, call, after *pipeline.Expr, schema *pipeline.
 		column = ", " + printer.Label(call.Columns()[0])
 	}
 	lines := []string{"# Only these rows of the column are read."}
-	line := w.Doc.Line(root.Range().Start)
-	if line.End-line.Start+len(rows) > maxLine && !w.ListsNames && !strings.ContainsAny(rows, "\r\n") {
+	if !w.ListsNames {
 		name := w.unusedName("needed")
-		lines, rows = append(lines, name+" = "+rows), name
+		if lines = append(lines, name+" = "+enclosed(rows)); w.IsDerived != nil {
+			lines[0] = w.Mark + derived.OfColumn
+		}
+		if rows = name; s.continuesMask(n) {
+			lines = nil
+		}
 	}
 	edits = append(edits, python.Edit{Span: root.Range(), Text: frame + ".loc[" + rows + column + "]"})
 	if filler := pipeline.Filler(call); filler != "" {
 		edits = append(edits, insertion(s.Stmt.Value.Range().End, ".reindex("+frame+".index, fill_value="+filler+")"))
 	}
-	return append(edits, w.linesAt(s.Stmt, false, lines)), printer.Err == nil
+	if lines != nil {
+		edits = append(edits, w.linesAt(s.Stmt, false, lines))
+	}
+	return edits, printer.Err == nil
+}
+
+// continuesMask reports whether the statement just above computes a column of the frame in the same rows.
+func (s *Column) continuesMask(n *pipeline.Node) bool {
+	above := n.Inputs[0].Source()
+	compute, computes := above.Op.(*ops.Compute)
+	other, isColumn := above.Origin.(*Column)
+	i := slices.Index(s.Block, python.Stmt(s.Stmt))
+	return computes && isColumn && i > 0 && s.Block[i-1] == python.Stmt(other.Stmt) &&
+		compute.Expr.Is(pipeline.OnRows) && compute.Expr.Args[0].Equal(n.Op.(*ops.Compute).Expr.Args[0])
 }

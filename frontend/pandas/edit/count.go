@@ -7,6 +7,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // Count is code that counts the rows of the table in a variable: len(t), len(t.index), t.shape[0], t.shape or t.empty.
@@ -79,12 +80,69 @@ func (w *writer) countingSlot(count *pipeline.Node) *StatementSlot {
 	return nil
 }
 
+// countedMerge is the merge above which a count is taken in the rewrite, or nil.
+func (w *writer) countedMerge(count *pipeline.Node) *pipeline.Node {
+	source := w.rewritten[count.ID].Inputs[0].ID
+	for n := count.Inputs[0]; n.ID != source && len(n.Inputs) > 0; n = n.Inputs[0] {
+		if _, ok := n.Op.(*ops.Join); ok {
+			return n
+		}
+	}
+	return nil
+}
+
+// mergeOfKeys writes a merge with as many rows as another, at a slot of its left side. It is "" if it cannot.
+func (w *writer) mergeOfKeys(slot *StatementSlot, merge *pipeline.Node) string {
+	join := merge.Op.(*ops.Join)
+	var right Name
+	for n, found := merge.Inputs[pipeline.Right], false; ; n = n.Inputs[0] {
+		if right, found = slot.At.Name(pipeline.MembersOf(n, join.Keys[pipeline.Right][0])); found {
+			break
+		} else if len(n.Inputs) == 0 {
+			return ""
+		}
+	}
+	if right.Column == nil {
+		return ""
+	}
+	var lists, keys [2]string
+	for side, names := range join.Keys {
+		var labels []string
+		for _, name := range names {
+			labels = append(labels, w.quote(string(name)))
+		}
+		lists[side] = "[" + strings.Join(labels, ", ") + "]"
+		if keys[side] = lists[side]; len(labels) == 1 {
+			keys[side] = labels[0]
+		}
+	}
+	options := "on=" + keys[pipeline.Left]
+	if keys[pipeline.Left] != keys[pipeline.Right] {
+		options = "left_" + options + ", right_on=" + keys[pipeline.Right]
+	}
+	if join.How != "inner" {
+		options += ", how=" + w.quote(join.How)
+	}
+	return fmt.Sprintf("%s[%s].merge(%s[%s], %s)",
+		slot.Name, lists[pipeline.Left], right.Code, lists[pipeline.Right], options)
+}
+
 func (s *Count) edits(w *writer, before, _ *pipeline.Node) ([]python.Edit, bool) {
 	slot := w.countingSlot(before)
 	if slot == nil {
 		return nil, true
 	}
-	name := w.variableFor(slot.Stmt, strings.Trim(slot.Name, "_")+"_rows")
+	merge := w.countedMerge(before)
+	first := w.Plan.Nodes[slices.IndexFunc(w.Plan.Nodes, func(n *pipeline.Node) bool {
+		_, counts := n.Origin.(*Count)
+		return counts && w.countingSlot(n) != nil && w.countingSlot(n).key() == slot.key() && w.countedMerge(n) == merge
+	})].Origin.(*Count)
+	name, counted := "", slot.Name
+	if merge == nil {
+		name = w.variableFor(slot.Stmt, strings.Trim(slot.Name, "_")+"_rows")
+	} else if name, counted = w.variableFor(first.Code, "merged_rows"), w.mergeOfKeys(slot, merge); counted == "" {
+		return nil, false
+	}
 	code := name
 	if attribute, ok := s.Code.(*python.Attribute); ok && attribute.Attr == "shape" {
 		code = "(" + name + ", " + w.Doc.Slice(s.Code.Range()) + "[1])"
@@ -97,12 +155,8 @@ func (s *Count) edits(w *writer, before, _ *pipeline.Node) ([]python.Edit, bool)
 		}
 	}
 	edits := []python.Edit{{Span: s.Code.Range(), Text: code}}
-	first := slices.IndexFunc(w.Plan.Nodes, func(n *pipeline.Node) bool {
-		_, counts := n.Origin.(*Count)
-		return counts && w.countingSlot(n) != nil && w.countingSlot(n).key() == slot.key()
-	})
-	if w.Plan.Nodes[first].Origin.(*Count).key() == s.key() {
-		edits = append(edits, w.linesAt(slot.Stmt, slot.After, []string{name + " = len(" + slot.Name + ")"}))
+	if first.key() == s.key() {
+		edits = append(edits, w.linesAt(slot.Stmt, slot.After, []string{name + " = len(" + counted + ")"}))
 	}
 	// A later turn of a loop would set the variable again before the count that it is meant for.
 	return edits, w.Runs[slot.Stmt] == 1 || !w.isInLoop(slot.Stmt)

@@ -11,13 +11,26 @@ import (
 
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/layout"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
 
+// Options say how edits are written.
+type Options struct {
+	// Style has the file's own indentation. Package layout breaks the lines, so an edit may be of any length.
+	Style layout.Style
+	// Plain refuses every edit that needs a helper.
+	Plain bool
+	// IsDerived, unless nil, reports whether a test at a place follows from the code below, and so gets the Mark.
+	IsDerived func(place *pipeline.Node, test *pipeline.Expr) bool
+	Mark      string
+}
+
 // Script is all that the editor knows of a script beside its sites.
 type Script struct {
+	*Options
 	Doc  *python.Document
 	Plan *pipeline.Plan
 	// Runs counts the runs of each statement, call and subscript, and Unseen is the code that may also run in
@@ -39,12 +52,16 @@ type Script struct {
 	// Imported is set when other files import the script, and ListsNames when it may list its variables.
 	// Either would see a new one.
 	Imported, ListsNames bool
+	// OthersMayName reports whether another file may use a name of the script.
+	OthersMayName func(name string) bool
 	// HandsOverFrames is set when unknown code that may change a frame is given one.
 	HandsOverFrames bool
 	// SingleQuotes is set when the script mostly uses those.
 	SingleQuotes bool
 	// AsAttribute reports whether the script would write a column as frame.name.
 	AsAttribute func(name string) bool
+
+	variables map[string]bool
 }
 
 // site is a piece of source that a step comes from, and that a rewrite may edit.
@@ -88,6 +105,9 @@ func (s *Script) Freeze() {
 		if _, ok := n.Origin.(site); !ok {
 			n.Frozen = true
 		}
+		if call, ok := n.Origin.(*GroupCall); ok {
+			call.keepShared(s)
+		}
 	}
 	keys, steps := s.sites()
 	for _, key := range keys {
@@ -118,6 +138,7 @@ func (s *Script) Edits(rewritten *pipeline.Plan) (edits []python.Edit, refused [
 	w := s.newWriter(rewritten)
 	w.blocksSeen = w.HandsOverFrames || slices.ContainsFunc(rewritten.Nodes, ops.SeesBlocks)
 	keys, steps := w.sites()
+	w.runs = steps
 	w.countsBeforeSlots(keys, steps)
 	var owners []siteKey
 	for _, key := range keys {
@@ -128,12 +149,22 @@ func (s *Script) Edits(rewritten *pipeline.Plan) (edits []python.Edit, refused [
 		if !agreed || givesWay(steps[key][0], own, edits) {
 			refused = append(refused, steps[key]...)
 		}
+		// Two operands of one statement may ask for the same comment above it.
+		own = slices.DeleteFunc(own, func(edit python.Edit) bool {
+			return isCommentLine(edit) && slices.Contains(edits, edit)
+		})
 		edits = append(edits, own...)
 		owners = append(owners, slices.Repeat([]siteKey{key}, len(own))...)
 	}
 	edits, clash := withoutNested(edits)
 	if refused == nil && clash < 0 {
 		edits, refused = w.withSpots(edits)
+	}
+	for _, region := range rewritten.Regions {
+		own, refusal := w.regionEdits(region)
+		if edits = append(edits, own...); refusal != nil {
+			refused = append(refused, region.Steps...)
+		}
 	}
 	top, written := w.preambleEdits()
 	switch {

@@ -20,6 +20,8 @@ type GroupCall struct {
 	Test      *grouped.Test
 	Split     *grouped.Split
 	Selection *python.Subscript
+	// Transform is set for a transform that can run for all groups at once.
+	Transform *grouped.Transform
 	// Narrowed is set when the groups have a list of columns, from which none can be selected.
 	Narrowed bool
 	// KeyList is set when the keys are given as a list.
@@ -55,6 +57,8 @@ func (s *GroupCall) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, bo
 		return s.selectFirst(w)
 	case s.Test != nil:
 		return s.asMask(w)
+	case respelled.Spellings[0] == ops.InParts && s.Transform != nil:
+		return s.transformInParts(w)
 	case respelled.Spellings[0] == ops.InParts:
 		return s.inParts(w)
 	}
@@ -87,7 +91,7 @@ func (s *GroupCall) asBuiltins(w *writer, spellings []ops.Spelling) (edits []pyt
 			if arg.Column != nil {
 				column += "[" + w.Doc.Slice(arg.Column.Range()) + "]"
 			}
-			helper, ok := w.useHelper(pycode.BuiltinIfExact, s.Call)
+			helper, ok := w.useHelper(pycode.BuiltinIfExact(builtin), s.Call)
 			if !ok || s.Narrowed || arg.Column != nil && !isLabel(arg.Column) {
 				return nil, false
 			}
@@ -101,26 +105,11 @@ func (s *GroupCall) asBuiltins(w *writer, spellings []ops.Spelling) (edits []pyt
 		edits = append(edits, edit)
 	}
 	if groups == w.Doc.Slice(receiver.Range()) {
-		if slices.Contains(spellings, ops.AsGuardedBuiltin) && w.overflows(s.Call.End, edits, 0) {
-			edits = append(w.oneToALine(s.Call, 1), edits...)
-		}
 		return edits, true
 	}
-	return s.piped(w, groups, edits), true
-}
-
-// piped gives the groups a name within the call, which has some other edits.
-func (s *GroupCall) piped(w *writer, groups string, edits []python.Edit) []python.Edit {
-	_, method := s.parts()
-	opening, closing := "lambda "+groups+": "+groups+"."+w.Doc.Slice(method), ")"
-	if w.onOneLine(s.Call) && w.overflows(s.Call.End, edits, len("pipe("+opening)) {
-		indent := w.lineBreak(s.Call.End, 1)
-		if len(indent+opening)+s.Call.End-method.End+growth(edits) > maxLine {
-			edits = append(w.oneToALine(s.Call, 2), edits...)
-		}
-		opening, closing = indent+opening, w.lineBreak(s.Call.End, 0)+closing
-	}
-	return append(edits, python.Edit{Span: method, Text: "pipe(" + opening}, insertion(s.Call.End, closing))
+	// The groups get a name within the call.
+	opening := python.Edit{Span: method, Text: "pipe(lambda " + groups + ": " + groups + "." + w.Doc.Slice(method)}
+	return append(edits, opening, insertion(s.Call.End, ")")), true
 }
 
 // isLabel reports whether code is a literal or a name, which can be written twice.
@@ -152,9 +141,6 @@ func (s *GroupCall) asMask(w *writer) ([]python.Edit, bool) {
 		w.Doc.Slice(s.Test.Bound.Outer())
 	tail := python.Span{Start: groupby.End, End: s.Call.End}
 	start := attribute.End - len(attribute.Attr)
-	if w.Doc.Line(start).End >= tail.End && w.overflows(start, []python.Edit{{Span: tail, Text: mask}}, len(opening)) {
-		opening, mask = w.lineBreak(start, 1)+opening, mask+w.lineBreak(start, 0)
-	}
 	if mask += "]"; s.Changed && !w.LowestPandas.AtLeast(3, 0) {
 		mask += ".copy(deep=False)" // or pandas 2 warns of a change to a slice
 	}

@@ -12,15 +12,27 @@ import (
 
 // inParts has a helper run the function of an apply, and splits that function where it stands.
 func (s *GroupCall) inParts(w *writer) ([]python.Edit, bool) {
-	helper, ok := w.useHelper(pycode.ApplyInParts, s.Call)
+	use := pycode.PartsToValue
+	if s.Split.Records != nil {
+		use = pycode.PartsToRecord
+	}
+	for _, part := range s.Split.Parts {
+		use |= pycode.PartUses[part.How]
+	}
+	for _, step := range s.Split.Steps {
+		if len(step.Args)+len(step.Keywords) > 0 {
+			use |= pycode.PartSorted
+		} else {
+			use |= pycode.PartStep
+		}
+	}
+	if s.Split.Wide {
+		use |= pycode.PartEnds
+	}
+	helper, ok := w.useHelper(pycode.ApplyInParts[use], s.Call)
 	_, method := s.parts()
 	edits := []python.Edit{{Span: method, Text: "pipe"}, w.prependArgument(s.Call, helper)}
 	split := &splitWriter{writer: w, Split: s.Split}
-	_, isLambda := s.Split.Function.(*python.Lambda)
-	if !isLambda && w.onOneLine(s.Call) && w.overflows(s.Call.End, edits, 0) {
-		edits[1].Text = w.lineBreak(s.Call.End, 1) + edits[1].Text
-		edits = append(edits, insertion(s.Call.End-1, w.lineBreak(s.Call.End, 0)))
-	}
 	if !ok || !split.prepare() {
 		return nil, false
 	}
@@ -33,13 +45,40 @@ func (s *GroupCall) inParts(w *writer) ([]python.Edit, bool) {
 		edits = append(edits, python.Edit{Span: definition.Returns.Range(), Text: "tuple"})
 	}
 	body, ok := split.definition(definition)
-	return append(edits, body), ok && w.hasOneUse(definition)
+	return append(edits, body), ok
 }
 
-// hasOneUse reports whether nothing but one call can get hold of a function.
-func (w *writer) hasOneUse(definition *python.FunctionDef) bool {
+// asArguments writes the end of each(x, "method", arguments) for x.method(arguments).
+func (w *writer) asArguments(call *python.Call) string {
+	text := ", " + w.quote(call.Func.(*python.Attribute).Attr)
+	for _, arg := range call.Args {
+		text += ", " + w.Doc.Slice(arg.Range())
+	}
+	for _, keyword := range call.Keywords {
+		text += ", " + w.Doc.Slice(keyword.Span)
+	}
+	return text + ")"
+}
+
+// keepShared rules out the split of a function that other code may call, and says why.
+func (s *GroupCall) keepShared(script *Script) {
+	var function python.Node
+	if s.Transform != nil {
+		function = s.Transform.Function
+	} else if s.Split != nil {
+		function = s.Split.Function
+	}
+	if definition, ok := function.(*python.FunctionDef); ok {
+		if why := script.otherUse(definition); why != "" {
+			s.Functions[0].Splits, s.Functions[0].Stays = false, why
+		}
+	}
+}
+
+// otherUse says what beside one call can get hold of a function, or is "".
+func (s *Script) otherUse(definition *python.FunctionDef) string {
 	uses := 0
-	python.Walk(w.Doc.Module, func(n python.Node) bool {
+	python.Walk(s.Doc.Module, func(n python.Node) bool {
 		switch n := n.(type) {
 		case *python.Name:
 			if n.ID == definition.Name {
@@ -54,8 +93,15 @@ func (w *writer) hasOneUse(definition *python.FunctionDef) bool {
 		}
 		return true
 	})
-	shared := w.Imported && slices.Contains(w.Doc.Module.Body, python.Stmt(definition))
-	return uses == 1 && !shared && !w.ListsNames
+	switch {
+	case uses != 1:
+		return "other code in this file names " + definition.Name + " too"
+	case s.OthersMayName(definition.Name) && slices.Contains(s.Doc.Module.Body, python.Stmt(definition)):
+		return "other files may call " + definition.Name
+	case s.ListsNames:
+		return "the script lists its variables, and so may reach " + definition.Name
+	}
+	return ""
 }
 
 // splitWriter writes the two stages of a function.
@@ -73,7 +119,7 @@ func (w *splitWriter) prepare() (ok bool) {
 		method := step.Func.(*python.Attribute)
 		tail := python.Span{Start: method.Value.Outer().End, End: step.End}
 		dropped = append(dropped, tail)
-		closing := python.Edit{Span: tail, Text: ", " + w.quote(method.Attr) + ")"}
+		closing := python.Edit{Span: tail, Text: w.asArguments(step)}
 		w.first = append(w.first, insertion(step.Start, w.Each+"("), closing)
 	}
 	for _, part := range w.Parts {
@@ -125,12 +171,6 @@ func (w *splitWriter) arguments() (names string, values []string) {
 	return names[len(", "):], values
 }
 
-// tuple writes items one to a line, for code on the line of an offset.
-func (w *splitWriter) tuple(offset int, items []string) string {
-	newline, inner := w.lineBreak(offset, 0), w.lineBreak(offset, 1)
-	return "(" + inner + strings.Join(items, ","+inner) + "," + newline + ")"
-}
-
 // indented moves all lines of some code but the first one level in.
 func (w *splitWriter) indented(code string, offset int) string {
 	lines := strings.SplitAfter(code, "\n")
@@ -142,53 +182,15 @@ func (w *splitWriter) indented(code string, offset int) string {
 	return strings.Join(lines, "")
 }
 
-// dedentRecords takes back the level that `pd.Series(` gave a dict on a line of its own.
-func (w *splitWriter) dedentRecords() {
-	for _, record := range w.Records {
-		mapping := record.Args[0].Range()
-		extra, isDeeper := strings.CutPrefix(w.Doc.Indent(mapping.Start), w.Doc.Indent(record.Start))
-		for at := mapping.Start; isDeeper && extra != "" && w.Doc.Line(at).End < mapping.End; {
-			at = w.Doc.Line(at).End + len(w.Doc.Newline(at))
-			inUse := slices.ContainsFunc(w.second, func(edit python.Edit) bool {
-				return edit.Span.Start < at && at < edit.Span.End
-			})
-			if !inUse && strings.HasPrefix(w.Doc.Text[at:], extra) {
-				w.second = append(w.second, deletion(at, at+len(extra)))
-			}
-		}
-	}
-}
-
-// breakRecord gives each entry of a dict a line, if all of them do not fit on one behind some other code.
-func (w *splitWriter) breakRecord(record *python.Call, behind int) {
-	mapping := record.Args[0].(*python.Dict)
-	if code := w.edited(mapping.Span, w.second); behind+len(code) > maxLine && !strings.Contains(code, "\n") {
-		var entries []python.Span
-		for i, key := range mapping.Keys {
-			entries = append(entries, python.Span{Start: key.Outer().Start, End: mapping.Values[i].Outer().End})
-		}
-		w.second = append(w.second, w.itemsToLines(mapping.Start+1, entries, mapping.End-1, 1)...)
-	}
-}
-
 func (w *splitWriter) lambda(lambda *python.Lambda) python.Edit {
-	w.dedentRecords()
 	names, values := w.arguments()
 	body := lambda.Body.Outer()
-	finish := "lambda " + names + ": "
-	if len(w.Records) == 1 && w.Records[0] == lambda.Body {
-		w.breakRecord(w.Records[0], len(w.lineBreak(body.Start, 1)+finish))
-	}
-	finish += w.indented(w.edited(body, w.second), body.Start)
-	return python.Edit{Span: body, Text: w.tuple(body.Start, slices.Insert(values, 0, finish))}
+	finish := "lambda " + names + ": " + w.edited(body, w.second)
+	return python.Edit{Span: body, Text: "(" + finish + ", " + strings.Join(values, ", ") + ")"}
 }
 
 // definition rewrites the statements of a function, each with the comments that lead up to it.
 func (w *splitWriter) definition(definition *python.FunctionDef) (python.Edit, bool) {
-	w.dedentRecords()
-	for _, record := range w.Records {
-		w.breakRecord(record, len(w.lineBreak(record.Start, 1)+"return "))
-	}
 	body := definition.Body
 	if grouped.IsDocstring(body[0]) {
 		body = body[1:]
@@ -213,14 +215,7 @@ func (w *splitWriter) definition(definition *python.FunctionDef) (python.Edit, b
 		first += newline
 	}
 	names, values := w.arguments()
-	if len(indent+"def "+w.Finish+"("+names+"):") > maxLine {
-		names = strings.Trim(w.tuple(start, strings.Split(names, ", ")), "()")
-	}
-	values = slices.Insert(values, 0, w.Finish)
-	result := strings.Join(values, ", ")
-	if len(indent+"return "+result) > maxLine || strings.Contains(result, "\n") {
-		result = w.tuple(start, values)
-	}
+	result := enclosed(w.Finish + ", " + strings.Join(values, ", "))
 	text := first + newline + indent + "def " + w.Finish + "(" + names + "):" +
 		w.indented(newline+strings.TrimLeft(second, "\r\n"), start) + newline + newline + indent + "return " + result
 	return python.Edit{Span: python.Span{Start: from, End: at}, Text: text}, true

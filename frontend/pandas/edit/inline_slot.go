@@ -2,7 +2,6 @@ package edit
 
 import (
 	"fmt"
-	"strings"
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
@@ -29,8 +28,11 @@ func (s *InlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 		frame = w.unusedName("d")
 	}
 	printer := w.printer(s.At, frame, after.In())
-	terms, operator := printer.SlotMask(slot)
-	mask := strings.Join(terms, " "+operator+" ")
+	mask, isDerived := w.slotMask(printer, after, s.Operand)
+	mark := ""
+	if isDerived {
+		mark = w.markAt(s.Operand)
+	}
 	guard := printer.WholeGuard(slot, "("+mask+")")
 	span := s.Operand.Outer()
 	var edits []python.Edit
@@ -39,15 +41,14 @@ func (s *InlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 		if python.IsName(s.Operand) {
 			frame = w.unusedName("d")
 			printer = w.printer(s.At, frame, after.In())
-			terms, operator = printer.SlotMask(slot)
-			mask = strings.Join(terms, " "+operator+" ")
+			mask, _ = w.slotMask(printer, after, s.Operand)
 			guard = printer.WholeGuard(slot, "("+mask+")")
 		}
-		edits = append(edits, insertion(span.End, ".pipe(lambda "+frame+": "+frame+"["+mask+"] if "+guard+" else "+frame+")"))
+		edits = append(edits, insertion(span.End, ".pipe("+mark+"lambda "+frame+": "+frame+"["+mask+"] if "+guard+" else "+frame+")"))
 	case python.IsName(s.Operand):
-		edits = append(edits, insertion(span.End, "["+mask+"]"))
+		edits = append(edits, insertion(span.End, "["+mark+mask+"]"))
 	default:
-		edits = append(edits, insertion(span.End, w.chainBreak(span.End)+".loc[lambda "+frame+": "+mask+"]"))
+		edits = append(edits, insertion(span.End, w.chainBreak(span.End)+".loc["+mark+"lambda "+frame+": "+mask+"]"))
 	}
 	switch s.Operand.(type) {
 	case *python.Name, *python.Attribute, *python.Call, *python.Subscript:
@@ -58,7 +59,7 @@ func (s *InlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 	}
 	comment := repairComment(slot)
 	if comment == "" && guard != "" {
-		comment = kindsComment
+		comment = kindsComment(slot)
 	}
 	if comment != "" {
 		if !w.Doc.StandsAlone(s.Stmt) && !w.Doc.StartsLine(s.Stmt) {

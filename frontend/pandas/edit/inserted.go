@@ -39,13 +39,7 @@ func (s *StatementSlot) dropSpent(w *writer, schema *pipeline.Schema, spent []pi
 	// As with files that are only glimpsed, any setting may come to name one of the columns.
 	read := &ops.Read{Loads: schema, Columns: spent, Except: true, Glimpsed: true}
 	list, ok := (&Reader{At: s.At}).unusedList(w, printer, read)
-	start := s.Stmt.Range().Start
 	line := s.Name + " = " + s.Name + w.dropCall(list)
-	if len(w.Doc.Indent(start)+line) > maxLine && !w.ListsNames {
-		name := w.unusedName("spent")
-		newline := w.Doc.Newline(start) + w.Doc.Indent(start)
-		line = w.wrappedAt(start, name+" = "+list) + newline + s.Name + " = " + s.Name + w.dropCall(name)
-	}
 	return line, ok && printer.Err == nil && !w.blocksSeen
 }
 
@@ -57,6 +51,6 @@ func (w *writer) dropCall(columns string) string {
 func (s *Reader) skipWithoutDrop(w *writer, read *ops.Read) ([]python.Edit, bool) {
 	pruned := *read
 	pruned.Columns, pruned.Except, pruned.Skipped = read.Skipped, true, nil
-	edits, _, ok := s.cutColumns(w, w.printer(s.At, "", read.Loads), &pruned, 0)
+	edits, _, ok := s.cutColumns(w, w.printer(s.At, "", read.Loads), &pruned)
 	return edits, ok && w.statementAround(s.Call) != nil && !w.ListsNames
 }

@@ -25,7 +25,7 @@ func (w *writer) useMergeHelper(join *ops.Join, used *MergeHelper, at python.Nod
 		helper = planned
 	}
 	w.preamble.merges[used] = helper.With(join)
-	return name, !slices.ContainsFunc(pycode.MergeHelperBuiltins, func(builtin string) bool {
+	return name, !w.Plain && !slices.ContainsFunc(pycode.MergeHelperBuiltins, func(builtin string) bool {
 		return w.TopLevel.Library("builtins."+builtin) == ""
 	})
 }

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"slices"
+	"strings"
 
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
@@ -40,6 +41,8 @@ type LabelSetting struct {
 	IsParameter, IsVariable bool
 	// IsImported is set when another file defines it.
 	IsImported bool
+	// AfterNewColumns is set when it may come to name a column that the script has made.
+	AfterNewColumns bool
 }
 
 // printer writes expressions over the table that frame gives, in the script's own style.
@@ -88,9 +91,12 @@ func (w *writer) spellLabels(at Place, printer *pycode.Printer, labels []pipelin
 }
 
 func (w *writer) quote(text string) string {
-	mark := byte('"')
+	mark, other := byte('"'), byte('\'')
 	if w.SingleQuotes {
-		mark = '\''
+		mark, other = other, mark
+	}
+	if strings.Count(text, string(mark)) > strings.Count(text, string(other)) {
+		mark = other
 	}
 	if !w.Doc.CanEncode(text) {
 		return python.QuoteASCII(text, mark)

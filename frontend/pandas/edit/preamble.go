@@ -14,6 +14,8 @@ type preamble struct {
 	merges map[*MergeHelper]pycode.MergeHelper
 	// helpers are the others that must be defined.
 	helpers []*pycode.Helper
+	// widened holds the variants that take the place of those that the script has.
+	widened map[*python.FunctionDef]*pycode.Helper
 	// imports holds the names that each statement must import too.
 	imports map[*python.ImportFrom][]string
 	// firstUse is the offset of the first code that needs any of it.
@@ -33,6 +35,10 @@ func (w *writer) preambleEdits() (edits []python.Edit, ok bool) {
 			edits = append(edits, python.Edit{Span: span, Text: w.definition(helper.Lines(used.Definition.Name), span.Start)})
 		}
 	}
+	for own, helper := range w.preamble.widened {
+		lines := helper.Lines(own.Name, 0 < w.PdFrom() && w.PdFrom() <= own.Start)
+		edits = append(edits, python.Edit{Span: own.Span, Text: w.definition(lines, own.Start)})
+	}
 	var lines []string
 	if helper, needed := w.preamble.merges[nil]; needed {
 		lines = append([]string{"", ""}, helper.Lines(w.unusedName(pycode.MergeHelperName))...)
@@ -50,6 +56,7 @@ func (w *writer) preambleEdits() (edits []python.Edit, ok bool) {
 
 // definition writes lines that are indented by tabs in the style of the file.
 func (w *writer) definition(lines []string, at int) string {
+	lines = w.Style.FitRemarks(lines)
 	code := strings.ReplaceAll(strings.Join(lines, w.Doc.Newline(at)), "\t", w.step(at))
 	if w.quote("") == "''" {
 		code = strings.ReplaceAll(strings.ReplaceAll(code, `"`, "'"), "'''", `"""`)

@@ -2,7 +2,6 @@ package edit
 
 import (
 	"slices"
-	"strings"
 
 	"magicpush/frontend/pandas/reader"
 	"magicpush/frontend/python"
@@ -95,8 +94,8 @@ func (s *Reader) edits(w *writer, before, after *pipeline.Node) (edits []python.
 	set := func(parameter, code string) {
 		if written, given := s.Written[parameter]; !given {
 			added = append(added, parameter+"="+code)
-		} else if written != nil && s.Quiet && python.Repeatable(written) && !w.holdsComment(written.Range()) {
-			edits = append(edits, python.Edit{Span: written.Outer(), Text: w.wrappedAt(written.Range().Start, code)})
+		} else if written != nil && s.Quiet && python.Repeatable(written) && !w.holdsOwnComment(written.Range()) {
+			edits = append(edits, python.Edit{Span: written.Outer(), Text: code})
 		} else {
 			ok = false
 		}
@@ -108,7 +107,7 @@ func (s *Reader) edits(w *writer, before, after *pipeline.Node) (edits []python.
 		ok = ok && written
 	}
 	if read.Filter != nil {
-		code, written := s.filters(w, printer, read)
+		code, written := s.filters(w, printer, after)
 		set("filters", code)
 		if !scalar.Is(s.Reader.Args["engine"], "pyarrow") {
 			set("engine", w.quote("pyarrow")) // the filters of fastparquet only skip row groups
@@ -116,31 +115,8 @@ func (s *Reader) edits(w *writer, before, after *pipeline.Node) (edits []python.
 		edits, ok = append(edits, s.explainFilters(w, read)...), ok && written
 	}
 	if added != nil {
-		more, written := s.append(w, added, 0)
-		edits, ok = append(edits, more...), ok && written
+		more, written := w.addArguments(s.Call, added...)
+		edits, ok = append(edits, more), ok && written
 	}
 	return edits, ok && printer.Err == nil
-}
-
-// append adds arguments, and gives each argument its own line if the call gets long with what follows it.
-func (s *Reader) append(w *writer, added []string, following int) ([]python.Edit, bool) {
-	edit, ok := w.addArguments(s.Call, added...)
-	line := w.Doc.Line(s.Call.Start)
-	if last := w.Doc.Line(edit.Span.Start); ok && last != line && (edit.Span.Start-last.Start+len(edit.Text) > maxLine || strings.ContainsAny(edit.Text, "\r\n")) {
-		newline := w.Doc.Newline(last.Start) + w.Doc.Indent(last.Start)
-		for i, argument := range added {
-			added[i] = wrapped(argument, newline, w.step(last.Start))
-		}
-		return []python.Edit{insertion(edit.Span.Start, ","+newline+strings.Join(added, ","+newline))}, true
-	}
-	opening := s.Call.Func.Outer().End + 1
-	if !ok || line.End < s.Call.End || line.End-line.Start+len(edit.Text)+following <= maxLine || edit.Span.Start != s.Call.End-1 || w.Doc.Text[opening-1] != '(' {
-		return []python.Edit{edit}, ok
-	}
-	outer := w.Doc.Newline(line.Start) + w.Doc.Indent(line.Start)
-	inner := outer + w.step(line.Start)
-	for i, argument := range added {
-		added[i] = wrapped(argument, inner, w.step(line.Start))
-	}
-	return []python.Edit{insertion(opening, inner), insertion(edit.Span.Start, ","+inner+strings.Join(added, ","+inner)+","+outer)}, true
 }

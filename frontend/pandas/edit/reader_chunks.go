@@ -27,7 +27,7 @@ func (s *Reader) skipInChunks(w *writer, read *ops.Read) ([]python.Edit, bool) {
 	if read.Pruning() != ops.Skipping || len(read.Skipped) > 0 || chunk == nil || !w.Doc.StartsLine(first) {
 		return nil, false
 	}
-	edits, unused, ok := s.cutColumns(w, w.printer(s.At, "", read.Loads), read, 0)
+	edits, unused, ok := s.cutColumns(w, w.printer(s.At, "", read.Loads), read)
 	name := w.Doc.Slice(chunk.Range())
 	return append(edits, w.linesAt(first, false, []string{name + " = " + name + w.dropCall(unused)})), ok
 }

@@ -12,7 +12,6 @@ import (
 
 // dropColumns writes the call that follows a reader which loads all columns.
 func (s *Reader) dropColumns(w *writer, printer *pycode.Printer, read *ops.Read) ([]python.Edit, bool) {
-	start := w.Doc.Line(s.Call.End).Start
 	method, argument, ok := ".filter(", "", false
 	if read.Except || !read.Loads.Open {
 		argument, ok = s.unusedList(w, printer, read)
@@ -20,15 +19,10 @@ func (s *Reader) dropColumns(w *writer, printer *pycode.Printer, read *ops.Read)
 	} else {
 		argument, ok = s.keptList(w, printer, read, read.Columns)
 	}
-	if s.Call.End-start+len(method+argument) > maxLine {
-		newline := w.Doc.Newline(start) + w.Doc.Indent(start)
-		inner := newline + w.step(start)
-		method, argument = strings.Replace(method, "(", "("+inner, 1), argument+newline
-	}
 	return []python.Edit{insertion(s.Call.End, method+argument+")")}, ok && printer.Err == nil
 }
 
-const skipComment = "# Read one byte of these and drop them. usecols would hide a line with too many fields."
+const skipComment = "# Load one byte of these, then drop them: usecols would hide bad lines."
 
 // skipColumns has a reader cut the cells of unused columns to a byte, and drops those.
 func (s *Reader) skipColumns(w *writer, printer *pycode.Printer, read *ops.Read) (edits []python.Edit, ok bool) {
@@ -38,32 +32,28 @@ func (s *Reader) skipColumns(w *writer, printer *pycode.Printer, read *ops.Read)
 		if list == nil {
 			return nil, false
 		}
-		return []python.Edit{{Span: list.Outer(), Text: w.wrappedAt(list.Range().Start, unused)}}, ok && printer.Err == nil
+		return []python.Edit{{Span: list.Outer(), Text: unused}}, ok && printer.Err == nil
 	}
-	edits, unused, ok := s.cutColumns(w, printer, read, len(w.dropCall("")))
+	edits, unused, ok := s.cutColumns(w, printer, read)
 	return append(edits, insertion(s.Call.End, w.dropCall(unused))), ok
 }
 
-// cutColumns writes the dtype argument, and returns the code of the list of unused columns. Unless following is 0,
-// that much text and the list will follow the call.
-func (s *Reader) cutColumns(w *writer, printer *pycode.Printer, read *ops.Read, following int) (edits []python.Edit, unused string, ok bool) {
+// cutColumns writes the dtype argument, and returns the code of the list of unused columns.
+func (s *Reader) cutColumns(w *writer, printer *pycode.Printer, read *ops.Read) (edits []python.Edit, unused string, ok bool) {
 	unused, ok = s.unusedList(w, printer, read)
 	// One list serves both places, so that a column taken off it is loaded in full.
 	if stmt := w.statementAround(s.Call); stmt != nil && !w.ListsNames {
 		name := w.variableFor(s.Call, unusedVariable(stmt))
-		lines := []string{skipComment, w.wrappedAt(stmt.Range().Start, name+" = "+unused)}
+		lines := []string{skipComment, name + " = " + unused}
 		edits, unused = append(edits, w.linesAt(stmt, false, lines)), name
 	}
 	fromKeys := printer.Name("builtins.dict.fromkeys")
 	dtypes := fromKeys + "(" + unused + ", " + w.quote(ops.SkipDtype) + ")"
-	if following > 0 {
-		following += len(unused)
-	}
 	written, given := s.Written["dtype"]
 	switch display, isDisplay := written.(*python.Dict); {
 	case !given:
-		more, appended := s.append(w, []string{"dtype=" + dtypes}, following)
-		edits, ok = append(edits, more...), ok && appended
+		more, appended := w.addArguments(s.Call, "dtype="+dtypes)
+		edits, ok = append(edits, more), ok && appended
 	case written == nil:
 		return nil, "", false
 	case !s.Reader.Given("dtype"):
@@ -71,7 +61,7 @@ func (s *Reader) cutColumns(w *writer, printer *pycode.Printer, read *ops.Read, 
 	case isDisplay && len(display.Values) > 0:
 		edits = append(edits, insertion(display.Values[len(display.Values)-1].Outer().End, ", **"+dtypes))
 	case read.OneDtype:
-		all := w.wrappedAt(written.Range().Start, printer.FileLabels(slices.Concat(read.IndexColumns, read.Loads.Names())))
+		all := printer.FileLabels(slices.Concat(read.IndexColumns, read.Loads.Names()))
 		edits = append(edits, insertion(written.Outer().Start, "{**"+fromKeys+"("+all+", "), insertion(written.Outer().End, "), **"+dtypes+"}"))
 	default:
 		before, after := "{**", ", **"+dtypes+"}"

@@ -42,10 +42,12 @@ func (s *Reader) columns(w *writer, printer *pycode.Printer, read *ops.Read) (st
 type keptNames struct {
 	// items are the code of each, for a list display.
 	items []string
-	// labels are all that they name.
-	labels []pipeline.Name
+	// named are all that they name, and labels those that the script names nowhere else.
+	named, labels []pipeline.Name
 	// unspelt is set if there is one that the reader cannot read.
 	unspelt bool
+	// mayNameNew is set if one may come to name a column that no file has.
+	mayNameNew bool
 }
 
 func (s *Reader) keptNames(w *writer, printer *pycode.Printer, read *ops.Read) (kept keptNames) {
@@ -72,6 +74,8 @@ func (s *Reader) keptNames(w *writer, printer *pycode.Printer, read *ops.Read) (
 		if !slices.Contains(kept.items, code.Text) {
 			kept.items = append(kept.items, code.Text)
 		}
+		kept.named = withNames(kept.named, use.Labels)
+		kept.mayNameNew = kept.mayNameNew || use.AfterNewColumns && (use.IsParameter || !use.IsVariable)
 		for _, name := range use.Labels {
 			// The script may name the column elsewhere too, and then needs it whatever the setting says.
 			if mentions := strings.Count(w.Doc.Text, string(name)); mentions == 0 || mentions == 1 && !use.IsImported {
@@ -146,5 +150,6 @@ func (s *Reader) exactList(w *writer, printer *pycode.Printer, read *ops.Read, l
 		all := printer.FileLabels(slices.Concat(read.IndexColumns, read.Loads.Names()))
 		return "[" + c + " for " + c + " in " + all + " if " + c + " in " + kept.display(printer, labels) + "]", !kept.unspelt
 	}
-	return printer.Name("builtins.sorted") + "({" + kept.with(printer, labels) + "})", !kept.unspelt && !slices.ContainsFunc(kept.labels, isOther)
+	return printer.Name("builtins.sorted") + "({" + kept.with(printer, labels) + "})",
+		!kept.unspelt && !kept.mayNameNew && !slices.ContainsFunc(kept.named, isOther)
 }

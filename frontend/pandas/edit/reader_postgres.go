@@ -35,19 +35,23 @@ func (s *Reader) wrapServerQuery(w *writer, read *ops.Read) ([]python.Edit, bool
 	if read.Columns != nil && (kept.items != nil || kept.unspelt) {
 		return nil, false // SQL text cannot read the name
 	}
-	wrapper := pycode.PostgresWrapper{Read: read, Bind: e.bind, Width: maxLine - len(e.inner)}
+	wrapper := pycode.PostgresWrapper{Read: read, Bind: e.bind, Width: w.Style.Width - len(e.inner) - len(w.step(line.Start))}
 	before, after := wrapper.Lines()
 	edits := e.breakArguments()
 	var added []string
+	mark := ""
+	if read.Filter != nil {
+		mark = w.markAt(s.Call)
+	}
 	if s.Reader.OfTable() {
 		edits = append(edits, python.Edit{Span: s.Call.Func.Outer(), Text: e.helper(pycode.ReadTablePart)})
-		added = []string{"query=" + e.block(slices.Concat(before, []string{"SELECT * FROM " + catalog.TableMark}, after))}
+		added = []string{mark + "query=" + e.block(slices.Concat(before, []string{"SELECT * FROM " + catalog.TableMark}, after))}
 		added = append(added, e.tableDates(read, wrapper.Loaded())...)
 	} else {
-		edits = append(edits, e.wrap(e.block(before), e.block(after))...)
+		edits = append(edits, e.wrap(mark+e.block(before), e.block(after))...)
 	}
 	if own, given := s.Written["params"]; e.params != nil && !given {
-		added = append(added, e.display("params={", e.params, "}"))
+		added = append(added, "params={"+strings.Join(e.params, ", ")+"}")
 	} else if e.params != nil && own == nil {
 		return nil, false
 	} else if _, isDisplay := own.(*python.Dict); e.params != nil && isDisplay {
@@ -200,14 +204,5 @@ func (e *serverEdit) tableDates(read *ops.Read, columns []catalog.Column) []stri
 	if entries == nil {
 		return nil
 	}
-	return []string{e.display("parse_dates={", entries, "}")}
-}
-
-// display writes items on one line if they fit, or else each on its own.
-func (e *serverEdit) display(open string, items []string, shut string) string {
-	if line := open + strings.Join(items, ", ") + shut; len(e.inner+line) < maxLine {
-		return line
-	}
-	deeper := e.inner + e.w.step(e.Call.Start)
-	return open + deeper + strings.Join(items, ","+deeper) + "," + e.inner + shut
+	return []string{"parse_dates={" + strings.Join(entries, ", ") + "}"}
 }

@@ -1,7 +1,7 @@
 package edit
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -48,7 +48,7 @@ func (w *writer) withSpots(edits []python.Edit) (all []python.Edit, refused []*p
 			if _, replaced := after.Op.(*ops.OnColumns); replaced && ok {
 				edits = slices.DeleteFunc(edits, func(other python.Edit) bool {
 					return own[0].Span.Contains(other.Span) &&
-						strings.HasSuffix(other.Text, "result_type="+w.quote("reduce"))
+						strings.Contains(other.Text, "result_type="+w.quote("reduce"))
 				})
 			}
 			clashes := func(other python.Edit) bool { return altersCode(other, own[0].Span) }
@@ -73,7 +73,7 @@ func altersCode(edit python.Edit, code python.Span) bool {
 // perDistinct hands the source and a lambda of the rest to a helper.
 func (s *Spot) perDistinct(w *writer, op *ops.PerDistinct) (string, bool) {
 	whole, source := s.Whole.Range(), s.Source.Outer()
-	helper, parameter, args := pycode.PerDistinct, "s", []string{w.Doc.Slice(source)}
+	helper, parameter, args := pycode.PerDistinct[valuesOf(op.Spot)], "s", []string{w.Doc.Slice(source)}
 	if op.OfRows {
 		columns, ok := s.columnsRead(w, op.Spot)
 		if !ok {
@@ -93,7 +93,25 @@ func (s *Spot) perDistinct(w *writer, op *ops.PerDistinct) (string, bool) {
 	rest := strings.TrimLeft(w.Doc.Text[source.End:whole.End], " \t\r\n")
 	step := w.Doc.Text[whole.Start:source.Start] + parameter + rest
 	name, ok := w.useHelper(helper, s.Whole)
-	return w.callAt(whole, name, append(args, "lambda "+parameter+": "+step)), ok && movable
+	return name + "(" + strings.Join(append(args, "lambda "+parameter+": "+step), ", ") + ")", ok && movable
+}
+
+// valuesOf is the kinds that the column of a spot has today.
+func valuesOf(spot *ops.Spot) (use pycode.ValueUse) {
+	for _, run := range spot.Runs {
+		kind := pipeline.Unknown
+		if run.Input != nil && run.Over != nil {
+			kind = run.Input.TypeIn(run.Over.Schema).Kind
+		}
+		isNumber := kind.Numeric() || kind == pipeline.Time
+		if !isNumber {
+			use |= pycode.TextValues
+		}
+		if kind != pipeline.Text {
+			use |= pycode.NumberValues
+		}
+	}
+	return cmp.Or(use, pycode.TextValues|pycode.NumberValues)
 }
 
 // namesInStep lists the names in the code that goes into a lambda, and reports whether it means the same there.
@@ -131,32 +149,4 @@ func (s *Spot) columnsRead(w *writer, spot *ops.Spot) (list string, ok bool) {
 		list = own
 	}
 	return list, true
-}
-
-// mayContinueText matches code in which a text may span lines, and so must keep its indentation.
-var mayContinueText = regexp.MustCompile(`"""|'''|\\\r?\n`)
-
-// callAt writes a call in place of some code, with its arguments on lines of their own if the line gets too long.
-func (w *writer) callAt(span python.Span, callee string, args []string) string {
-	joined := strings.Join(args, ", ")
-	spansLines := strings.ContainsAny(joined, "\r\n")
-	if !spansLines && w.fitsAt(span, callee+"("+joined+")") {
-		return callee + "(" + joined + ")"
-	}
-	outer := w.Doc.Newline(span.Start) + w.Doc.Indent(span.Start)
-	inner := outer + w.step(span.Start)
-	if len(inner+joined) > maxLine || spansLines {
-		for i, arg := range args {
-			if !mayContinueText.MatchString(arg) {
-				args[i] = strings.ReplaceAll(arg, "\n", "\n"+w.step(span.Start))
-			}
-		}
-		joined = strings.Join(args, ","+inner) + ","
-	}
-	return callee + "(" + inner + joined + outer + ")"
-}
-
-// fitsAt reports whether a line stays short enough with some text in place of some code.
-func (w *writer) fitsAt(span python.Span, text string) bool {
-	return span.Start-w.Doc.Line(span.Start).Start+len(text)+w.Doc.Line(span.End).End-span.End <= maxLine
 }

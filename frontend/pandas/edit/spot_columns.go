@@ -1,8 +1,6 @@
 package edit
 
 import (
-	"strings"
-
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
@@ -46,16 +44,17 @@ func (s *Spot) twin(w *writer, at Place, run ops.SpotRun, twin *pipeline.Expr) (
 		if asFloats := pipeline.AsFloats(argument); twin.Any(asFloats.Equal) {
 			argument = asFloats
 		}
-		code.Binds, code.Text = pycode.Atom, w.Doc.Slice(s.Call.Args[0].Range())+"("+printer.Print(argument).Text+")"
+		function, _ := AppliedFunction(s.Call)
+		code.Binds, code.Text = pycode.Atom, w.Doc.Slice(function.Range())+"("+printer.Print(argument).Text+")"
 	default:
 		return "", false
 	}
 	return s.placed(w, code), printer.Err == nil && (uses == 1 || isLookUp(s.Source))
 }
 
-// placed gives new code the parentheses that it needs in place of the spot, and a line of its own if it is long.
+// placed gives new code the parentheses that it needs in place of the spot.
 func (s *Spot) placed(w *writer, code pycode.Code) string {
-	span, standsAlone := s.Whole.Range(), s.Whole.Outer() != s.Whole.Range()
+	standsAlone := s.Whole.Outer() != s.Whole.Range()
 	python.Walk(w.Doc.Module, func(n python.Node) bool {
 		switch n := n.(type) {
 		case *python.Assign:
@@ -67,11 +66,7 @@ func (s *Spot) placed(w *writer, code pycode.Code) string {
 		}
 		return true
 	})
-	switch {
-	case !w.fitsAt(span, code.Text) && !strings.ContainsAny(code.Text, "\r\n"):
-		outer := w.Doc.Newline(span.Start) + w.Doc.Indent(span.Start)
-		return "(" + outer + w.step(span.Start) + code.Text + outer + ")"
-	case standsAlone:
+	if standsAlone {
 		return code.Text
 	}
 	return code.At(pycode.Atom)
@@ -84,4 +79,17 @@ func isLookUp(code python.Expr) bool {
 		return isLookUp(item.Value) && (isLiteral || python.IsDotted(item.Index))
 	}
 	return python.IsDotted(code)
+}
+
+// AppliedFunction returns the code of the function in a call of apply or map, or nil, and counts the other arguments.
+func AppliedFunction(call *python.Call) (function python.Expr, options int) {
+	if len(call.Args) == 1 {
+		return call.Args[0], len(call.Keywords)
+	}
+	for _, keyword := range call.Keywords {
+		if keyword.Name == "func" && len(call.Args) == 0 {
+			return keyword.Value, len(call.Keywords) - 1
+		}
+	}
+	return nil, 0
 }

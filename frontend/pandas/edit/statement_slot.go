@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,7 +47,7 @@ func (s *StatementSlot) edits(w *writer, before, after *pipeline.Node) ([]python
 				lines, edits = append(lines, guess...), append(edits, edit)
 			}
 		}
-		if lines = append(lines, s.guardedLines(w, printer, slot)...); printer.Err != nil {
+		if lines = append(lines, s.guardedLines(w, printer, after)...); printer.Err != nil {
 			return nil, false
 		}
 	}
@@ -62,84 +63,112 @@ func (s *StatementSlot) pinFormat(w *writer, printer *pycode.Printer, repair *pi
 		return nil, python.Edit{}, false
 	}
 	variable := w.variableFor(call.Node, "date_format")
-	edit, ok := w.addArguments(call.Node, "format="+variable)
-	return append([]string{"# Guess the format from the first date, as to_datetime would before the filter."}, printer.GuessFormat(repair, variable)...), edit, ok
+	edit, added := w.addArguments(call.Node, "format="+variable)
+	helper, ok := w.useHelper(pycode.GuessDateFormat, s.Stmt)
+	arguments := printer.Print(repair.Exprs[0]).Text
+	if dayFirst := repair.Call.Arg("dayfirst"); dayFirst != nil {
+		arguments += ", dayfirst=" + printer.Print(dayFirst).Text
+	}
+	return []string{variable + " = " + helper + "(" + arguments + ")"}, edit, added && ok
 }
 
-// guardedLines puts the filter under the check of its columns' kinds, if it has one.
-func (s *StatementSlot) guardedLines(w *writer, printer *pycode.Printer, slot *ops.Slot) []string {
-	step, room := w.step(s.Stmt.Range().Start), maxLine-len(w.Doc.Indent(s.Stmt.Range().Start))
+// guardedLines puts the filter under its mark, and under the check of its columns' kinds if it has one.
+func (s *StatementSlot) guardedLines(w *writer, printer *pycode.Printer, n *pipeline.Node) (lines []string) {
+	mask, isDerived := w.slotMask(printer, n, s.Stmt)
+	if isDerived {
+		lines = []string{w.Mark}
+	}
+	slot := n.Op.(*ops.Slot)
 	kinds := printer.KindConditions(slot)
 	if kinds == nil {
-		return s.filterLines(w, printer, slot, room)
+		return append(lines, s.filterLines(w, printer, slot, mask)...)
 	}
-	lines := []string{kindsComment, "if " + strings.Join(kinds, " and ") + ":"}
-	if len(lines[1]) > room && len(kinds) > 1 {
-		lines = append(lines[:1], "if (", step+kinds[0])
-		for _, condition := range kinds[1:] {
-			lines = append(lines, step+"and "+condition)
-		}
-		lines = append(lines, "):")
-	}
-	for _, line := range s.filterLines(w, printer, slot, room-len(step)) {
-		lines = append(lines, step+line)
+	lines = append(lines, kindsComment(slot), "if "+strings.Join(kinds, " and ")+":")
+	for _, line := range s.filterLines(w, printer, slot, mask) {
+		lines = append(lines, w.step(s.Stmt.Range().Start)+line)
 	}
 	return lines
 }
 
-const kindsComment = "# Check the dtype first: another file may have an empty column, or a word among the numbers."
-
-func (s *StatementSlot) filterLines(w *writer, printer *pycode.Printer, slot *ops.Slot, room int) []string {
-	terms, operator := printer.SlotMask(slot)
-	step := w.step(s.Stmt.Range().Start)
-	enclose := func(open, shut string) []string {
-		if line := open + strings.Join(terms, " "+operator+" ") + shut; len(line) <= room || len(terms) == 1 {
-			return []string{line}
-		}
-		lines := []string{open, step + terms[0]}
-		for _, term := range terms[1:] {
-			lines = append(lines, step+operator+" "+term)
-		}
-		return append(lines, shut)
+// kindsComment says why a filter looks at whole columns first.
+func kindsComment(slot *ops.Slot) string {
+	switch {
+	case slices.ContainsFunc(slot.Repairs, func(r *pipeline.Repair) bool { return r.Why == pipeline.SortedSums }):
+		return "# Filter only full columns: " + pipeline.SortedSums + "."
+	case slot.Asks(pipeline.Complete, nil):
+		return "# Filter only full columns: a NaN in a group's first row decides its result."
+	case slot.Asks(pipeline.Unmixed, nil):
+		return "# Check for words among numbers: without them, pandas 2 converts and warns."
+	case slot.Asks(pipeline.OfFloats, nil):
+		return "# Filter only floats: with ints, other groups decide whether a result is 1 or 1.0."
 	}
+	return "# Check the dtype first: other data may leave it empty, or mix in words."
+}
+
+// slotMask writes the mask of a slot at some code. Unless all of it is derived, it marks the tests that are.
+func (w *writer) slotMask(printer *pycode.Printer, n *pipeline.Node, at python.Node) (mask string, isDerived bool) {
+	moved, repeated := w.splitTests(n)
+	if moved == nil || repeated == nil || pipeline.MixesBackends(pipeline.And(testsOf(n)...), n.In(), false) {
+		terms, operator := printer.SlotMask(n.Op.(*ops.Slot))
+		return strings.Join(terms, " "+operator+" "), moved == nil
+	}
+	write := func(tests []*pipeline.Expr) string {
+		if len(tests) == 1 {
+			return printer.Print(tests[0]).At(pycode.Sum)
+		}
+		return strings.Join(printer.Terms(pipeline.And(tests...)), " & ")
+	}
+	return write(moved) + cmp.Or(w.markAt(at), " ") + "& " + write(repeated), false
+}
+
+func (s *StatementSlot) filterLines(w *writer, printer *pycode.Printer, slot *ops.Slot, mask string) (lines []string) {
 	shut := "]"
 	if s.ChangedLater && !w.LowestPandas.AtLeast(3, 0) {
 		shut += w.copyCall(!printer.Schema.Series) // or pandas 2 would warn of a change to a slice
 	}
-	var lines []string
 	if comment := repairComment(slot); comment != "" {
 		lines = []string{comment}
 	}
-	keep := w.unusedName("keep")
+	keep, start := w.unusedName("keep"), s.Name+" = "+s.Name+"["
 	guard := printer.Guard(slot, keep)
 	if guard == "" {
-		return append(lines, enclose(s.Name+" = "+s.Name+"[", shut)...)
+		return append(lines, start+mask+shut)
 	}
-	mask := enclose(keep+" = (", ")")
-	if whole := keep + " = " + strings.Join(terms, " "+operator+" "); len(mask) == 1 && !strings.ContainsAny(whole, "\r\n") {
-		mask[0] = whole
-	}
-	return slices.Concat(lines, mask, []string{"if " + guard + ":", step + s.Name + " = " + s.Name + "[" + keep + shut})
+	guarded := []string{"if " + guard + ":", w.step(s.Stmt.Range().Start) + start + keep + shut}
+	return slices.Concat([]string{keep + " = " + enclosed(mask)}, lines, guarded)
 }
 
-// repairComment says why a filter has a guard or a witness.
+// enclosed puts parentheses around the value of an assignment if it spans lines.
+func enclosed(code string) string {
+	if strings.ContainsAny(code, "\r\n") {
+		return "(" + code + ")"
+	}
+	return code
+}
+
+// repairComment says why a filter has a guard or a witness. Package derived knows this comment, and that of
+// kindsComment, by their first words.
 func repairComment(slot *ops.Slot) string {
 	if i := slices.IndexFunc(slot.Repairs, func(r *pipeline.Repair) bool { return r.Sums != nil }); i >= 0 {
 		if slot.Repairs[i].Sums.Keys == nil {
-			return "# Filter only if ints are summed: in pandas 3.1, other rows decide how a group's floats round."
+			return "# Filter only if ints are summed: pandas 3.1 could round floats otherwise."
 		}
-		return "# Filter only if unsorted rows stay: pandas 3.1 rounds the sums of sorted rows differently."
+		return "# Filter only if unsorted rows stay: pandas 3.1 sums sorted rows otherwise."
 	}
 	for _, kind := range []pipeline.RepairKind{pipeline.KeepDistinct, pipeline.KeepAny} {
 		if i := slices.IndexFunc(slot.Repairs, func(r *pipeline.Repair) bool { return r.Kind == kind }); i >= 0 {
 			lead := map[pipeline.RepairKind]string{pipeline.KeepDistinct: "# A few other rows stay for now: ", pipeline.KeepAny: "# Filter only if a row stays: "}[kind]
+			why := slot.Repairs[i].Why
+			if rest, isOfNone := strings.CutPrefix(why, "with no "); isOfNone && kind == pipeline.KeepAny {
+				lead, why = "# With no ", rest
+			}
 			// The reason may quote a column's name, which must not end the comment or upset the file's encoding.
 			return lead + strings.Map(func(r rune) rune {
 				if r < ' ' || r > '~' {
 					return '?'
 				}
 				return r
-			}, slot.Repairs[i].Why) + "."
+			}, why) + "."
 		}
 	}
 	if slot.Filter.Any(func(part *pipeline.Expr) bool { return part.Value == int64(pipeline.ExactLimit) }) && slot.Filter.Has(pipeline.Members) {

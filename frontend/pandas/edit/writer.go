@@ -33,6 +33,8 @@ type writer struct {
 	*Script
 	// rewritten finds a step of that plan by ID.
 	rewritten []*pipeline.Node
+	// runs holds the steps of each site.
+	runs map[siteKey][]*pipeline.Node
 	// removed are the statements that go.
 	removed map[python.Stmt]bool
 	names   map[string]string
@@ -64,16 +66,30 @@ func insertion(at int, text string) python.Edit {
 	return python.Edit{Span: python.Span{Start: at, End: at}, Text: text}
 }
 
+// isCommentLine reports whether an edit only inserts one line of comment.
+func isCommentLine(edit python.Edit) bool {
+	text := strings.TrimSpace(edit.Text)
+	return edit.Span.Start == edit.Span.End && strings.HasPrefix(text, "#") && !strings.ContainsAny(text, "\r\n")
+}
+
 func deletion(start, end int) python.Edit {
 	return python.Edit{Span: python.Span{Start: start, End: end}}
 }
 
+// lineBreak starts a new line some levels deeper than that of an offset.
+func (w *writer) lineBreak(offset, levels int) string {
+	return w.Doc.Newline(offset) + w.Doc.Indent(offset) + strings.Repeat(w.step(offset), levels)
+}
+
 // step is one more level of indentation, in the style of the line that holds an offset.
 func (w *writer) step(offset int) string {
-	if strings.Contains(w.Doc.Indent(offset), "\t") || strings.Contains(w.Doc.Text, "\n\t") && !strings.Contains(w.Doc.Text, "\n  ") {
+	switch indent := w.Doc.Indent(offset); {
+	case strings.Contains(indent, "\t"):
 		return "\t"
+	case indent != "" && w.Style.Indent == "\t":
+		return "    "
 	}
-	return "    "
+	return w.Style.Indent
 }
 
 // linesAt inserts lines before a statement and the comments that lead up to it, or after it.
@@ -135,6 +151,15 @@ func (w *writer) addArguments(c *python.Call, texts ...string) (python.Edit, boo
 	if last.End == 0 {
 		return insertion(c.End-1, strings.Join(texts, ", ")), true
 	}
+	// A comment behind the last argument stays with it.
+	end := w.Doc.Line(last.End).End
+	rest, below := w.Doc.Text[last.End:end], w.Doc.Newline(end)+w.Doc.Indent(last.Start)
+	if code, _, hasComment := strings.Cut(rest, "#"); hasComment && strings.TrimSpace(code) == "," {
+		return insertion(end, below+strings.Join(texts, ","+below)+","), true
+	} else if hasComment && strings.TrimSpace(code) == "" {
+		text := "," + rest + below + strings.Join(texts, ","+below)
+		return python.Edit{Span: python.Span{Start: last.End, End: end}, Text: text}, true
+	}
 	separator := w.separatorAt(last.Start)
 	return insertion(last.End, separator+strings.Join(texts, separator)), true
 }
@@ -194,7 +219,8 @@ func (s *Script) newWriter(rewritten *pipeline.Plan) *writer {
 	return &writer{
 		Script: s, rewritten: rewritten.ByID(), removed: map[python.Stmt]bool{}, names: map[string]string{}, served: map[string]python.Node{},
 		preamble: preamble{
-			merges: map[*MergeHelper]pycode.MergeHelper{}, imports: map[*python.ImportFrom][]string{}, firstUse: len(s.Doc.Text),
+			merges: map[*MergeHelper]pycode.MergeHelper{}, imports: map[*python.ImportFrom][]string{},
+			widened: map[*python.FunctionDef]*pycode.Helper{}, firstUse: len(s.Doc.Text),
 		},
 	}
 }

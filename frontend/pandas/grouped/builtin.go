@@ -20,8 +20,8 @@ type Group struct {
 	Selected bool
 	// Column finds the type of the column that a subscript or an attribute of a frame names.
 	Column func(code python.Expr) (pipeline.Type, bool)
-	// IsScalar reports whether a name from outside the function holds a single value.
-	IsScalar func(name string) bool
+	// IsScalar reports whether a name from outside the function holds a single value, and IsNumber whether a number.
+	IsScalar, IsNumber func(name string) bool
 	// Len and NewSeries are how the function would write len and pandas.Series, or "".
 	Len, NewSeries string
 }

@@ -12,7 +12,7 @@ import (
 
 // Methods lists all that the helpers are asked to call on a Series.
 const Methods = `count nunique min max median sum mean std var sem prod any all sort_values
-	cumsum cummin cummax rank shift diff ffill bfill`
+	quantile cumsum cummin cummax rank shift diff ffill bfill`
 
 // Call is a call of a method of groups, as the script is making it.
 type Call struct {
@@ -46,6 +46,7 @@ type Description struct {
 	Arguments []Argument
 	Test      *Test
 	Split     *Split
+	Transform *Transform
 }
 
 // Describe reads the functions of a call of agg, apply, transform or filter. It finds none if all are built-ins.
@@ -104,23 +105,36 @@ func (c *Call) describe(d *Description, f *ops.GroupFunction, method string, giv
 	case c.Single && simple && (method == "transform" || method == "apply" && c.Labelled):
 		f.Builtin = group.Builtin(code, method == "transform")
 	}
-	if method != "apply" || function == nil || f.Builtin != "" {
+	if function == nil {
 		return
 	}
 	_, isLambda := function.Node.(*python.Lambda)
+	editable := function.Scope.Doc == c.Py.File() && !function.Decorated &&
+		isLambda == (function.Node == python.Node(code)) && (isLambda || isNamed(code, function.Name))
 	switch {
+	case method == "transform" && c.Single && editable:
+		d.Transform = group.Transform(function.Node)
+		f.Splits = d.Transform != nil
+	case method != "apply" || f.Builtin != "":
+	case !c.Modelled:
+		f.Stays = "magicpush does not model these keys or options of groupby"
 	case given.Func == nil || !given.Func.Pure:
 		f.Stays = f.Name + " may have effects, or cannot be followed"
-	case !simple || !c.Labelled || c.MayListUnobserved():
+	case !simple || !c.Labelled || c.MayListUnobserved() && slices.ContainsFunc(c.Keys, c.isCategory):
 		f.Stays = "these options of groupby decide which groups there are, or how the result is labelled"
-	case function.Scope.Doc != c.Py.File() || function.Decorated || isLambda != (function.Node == python.Node(code)) ||
-		!isLambda && !isNamed(code, function.Name):
+	case !editable:
 		f.Stays = f.Name + " is defined where it cannot be edited for this call"
 	default:
 		var why string
 		d.Split, why = group.Split(function.Node, given.Func.Result != nil)
-		f.Splits, f.Stays = d.Split != nil, why
+		if f.Splits, f.Stays = d.Split != nil, why; f.Splits {
+			d.Split.Wide = d.Split.Wide || c.MayListUnobserved()
+		}
 	}
+}
+
+func (c *Call) isCategory(key pipeline.Name) bool {
+	return c.Schema.Type(key).Kind == pipeline.Category
 }
 
 // MayListUnobserved reports whether a group may have no row.
@@ -193,6 +207,9 @@ func (c *Call) group(function *interp.Function) *Group {
 	g.IsScalar = func(name string) bool {
 		const single = pipeline.PyNumeric | pipeline.PyText | pipeline.PyBool | pipeline.PyTime | pipeline.PyDuration
 		return outer(name) != nil && outer(name).PyTypes.Within(single)
+	}
+	g.IsNumber = func(name string) bool {
+		return outer(name) != nil && outer(name).PyTypes.Within(pipeline.PyNumeric) && !outer(name).Overridable
 	}
 	g.Column = func(code python.Expr) (pipeline.Type, bool) {
 		var name string

@@ -27,11 +27,13 @@ type column struct {
 	signed bool
 	// padded is set when every group has a null in it.
 	padded bool
+	// times is set when it is known to hold those.
+	times bool
 }
 
 func columnOfType(name string, t pipeline.Type) *column {
 	return &column{
-		name: name, isMask: t.Kind == pipeline.Bool && t.NotNull, signed: t.Rounded,
+		name: name, isMask: t.Kind == pipeline.Bool && t.NotNull, signed: t.Rounded, times: t.Kind == pipeline.Time,
 		plain: t.Plain && !t.MayBeObjects, numbers: t.Kind.Numeric() && !t.Guessed && !t.MayBeObjects && !t.MayBeNones,
 	}
 }
@@ -172,7 +174,47 @@ var acrossRows = words.Of("sort_values diff shift")
 // KeepsRows reports whether each gives a Series for a method, and not one value for each group.
 func KeepsRows(method string) bool { return acrossRows[method] }
 
+// sortedFrame finds x in x.sort_values(by), where by names columns, or is nil. It may also take ascending.
+func sortedFrame(code python.Expr) python.Expr {
+	receiver, name, call := method(code)
+	if name != "sort_values" {
+		return nil
+	}
+	by := slices.Clone(call.Args)
+	for _, keyword := range call.Keywords {
+		if flag, ok := keyword.Value.(*python.Constant); keyword.Name == "by" {
+			by = append(by, keyword.Value)
+		} else if keyword.Name != "ascending" || !ok || flag.Kind != python.BoolConstant {
+			return nil
+		}
+	}
+	if len(by) != 1 {
+		return nil
+	}
+	if list, ok := by[0].(*python.List); ok {
+		by = list.Elts
+	}
+	names := words.Set{}
+	for _, key := range by {
+		if text, ok := key.(*python.Constant); ok && text.Kind == python.TextConstant {
+			names[text.Text] = true
+		}
+	}
+	if len(names) != len(by) || len(by) == 0 {
+		return nil
+	}
+	return receiver
+}
+
 func (s *splitter) called(code *python.Call) *column {
+	if frame := sortedFrame(code); frame != nil {
+		of := s.columnOf(frame)
+		if of == nil || !of.frame || of.masked {
+			return nil
+		}
+		of.rows = s.Doc.Slice(code.Range())
+		return of
+	}
 	receiver, name, _ := method(code)
 	if accessor, ok := receiver.(*python.Attribute); ok && accessor.Attr == "dt" && name == "total_seconds" {
 		receiver = accessor.Value

@@ -24,12 +24,14 @@ type Split struct {
 	Records []*python.Call
 	// Each and Finish are free names for the new parameter and for the second stage.
 	Each, Finish string
+	// Wide is set when it takes the extremes of times, or a group may be empty.
+	Wide bool
 }
 
 // Part is a value that the second stage is given.
 type Part struct {
 	Name string
-	// How is the method that aggregates Of, "size", or "group" for the group itself.
+	// How is the method that aggregates Of, "size", "first" or "last" for a cell, or "group" for the group itself.
 	How string
 	Of  python.Expr
 	// Uses are the pieces of code that Name replaces.
@@ -46,20 +48,57 @@ type splitter struct {
 	columns map[string]*column
 	// misused is a name from columns that the second stage needs as it is for one group.
 	misused string
+	// resorts is the first statement, if that puts the sorted group in the place of the parameter.
+	resorts python.Stmt
+}
+
+// partsOf gives a FunctionDef or a Lambda as parameters and statements.
+func partsOf(function python.Node) ([]*python.Param, []python.Stmt) {
+	switch f := function.(type) {
+	case *python.FunctionDef:
+		return f.Params, f.Body
+	case *python.Lambda:
+		return f.Params, []python.Stmt{&python.Return{Value: f.Body}}
+	}
+	return nil, nil
+}
+
+func namesIn(function python.Node, param *python.Param) words.Set {
+	names := words.Set{param.Name: true}
+	python.Walk(function, func(n python.Node) bool {
+		if name, ok := n.(*python.Name); ok {
+			names[name.ID] = true
+		}
+		return true
+	})
+	return names
+}
+
+// resorting finds a first statement such as g = g.sort_values("day").
+func resorting(body []python.Stmt, param string) python.Stmt {
+	for _, stmt := range body {
+		if assign, ok := stmt.(*python.Assign); ok && isNamed(assign.Targets[0], param) {
+			if receiver := sortedFrame(assign.Value); isNamed(receiver, param) {
+				return stmt
+			}
+		}
+		if !IsDocstring(stmt) {
+			break
+		}
+	}
+	return nil
 }
 
 // Split parts a function that has no effects, or says why it cannot. scalar tells that it returns single values.
 func (g *Group) Split(function python.Node, scalar bool) (split *Split, why string) {
-	var params []*python.Param
-	var body []python.Stmt
-	switch f := function.(type) {
-	case *python.FunctionDef:
-		params, body = f.Params, f.Body
-	case *python.Lambda:
-		params, body = f.Params, []python.Stmt{&python.Return{Value: f.Body}}
-	}
+	params, body := partsOf(function)
 	param := parameter(params)
 	s := &splitter{Group: g, bound: map[string]int{param: 1}}
+	if g.Series == nil {
+		if s.resorts = resorting(body, param); s.resorts != nil {
+			s.bound[param] = 0
+		}
+	}
 	var returned []python.Expr
 	if param == "" || !s.survey(body, &returned) || s.bound[param] > 1 || s.bound[g.Len] > 0 || !alwaysReturns(body) {
 		return nil, "it does more than assign, branch and return"
@@ -77,7 +116,8 @@ func (g *Group) Split(function python.Node, scalar bool) (split *Split, why stri
 			return nil, "it uses the group as a whole"
 		}
 	}
-	if !slices.ContainsFunc(s.Parts, func(p *Part) bool { return words.In(p.How, "size count nunique min max sum") }) {
+	isFast := func(p *Part) bool { return words.In(p.How, "size count nunique min max sum first last") }
+	if !slices.ContainsFunc(s.Parts, isFast) {
 		return nil, "none of its aggregates can be computed faster to the last digit"
 	}
 	s.Each, s.Finish = s.freeName("each"), s.freeName("finish")
@@ -169,13 +209,7 @@ func (s *splitter) records(returned []python.Expr) (calls []*python.Call) {
 
 // part gives each statement its stage. The variables in late belong to the second.
 func (s *splitter) part(body []python.Stmt, late words.Set) {
-	s.taken = words.Set{s.Param.Name: true}
-	python.Walk(s.Function, func(n python.Node) bool {
-		if name, ok := n.(*python.Name); ok {
-			s.taken[name.ID] = true
-		}
-		return true
-	})
+	s.taken = namesIn(s.Function, s.Param)
 	s.columns = map[string]*column{s.Param.Name: {frame: true, name: "group"}}
 	if s.Series != nil {
 		s.columns[s.Param.Name] = columnOfType(s.Param.Name, *s.Series)
@@ -186,6 +220,9 @@ func (s *splitter) part(body []python.Stmt, late words.Set) {
 			name := assign.Targets[0].(*python.Name).ID
 			if of := s.columnOf(assign.Value); of != nil && s.bound[name] == 1 && !late[name] {
 				of.name, s.columns[name], s.Columns = name, of, append(s.Columns, stmt)
+				if stmt == s.resorts {
+					of.name = "group"
+				}
 				s.noteSteps(assign.Value)
 				continue
 			}
@@ -201,7 +238,7 @@ func (s *splitter) part(body []python.Stmt, late words.Set) {
 func (s *splitter) noteSteps(code python.Expr) {
 	python.Walk(code, func(n python.Node) bool {
 		if call, ok := n.(*python.Call); ok {
-			if _, name := bareMethod(call); acrossRows[name] {
+			if _, name := bareMethod(call); acrossRows[name] || sortedFrame(call) != nil {
 				s.Steps = append(s.Steps, call)
 			}
 		}
@@ -260,28 +297,44 @@ func (s *splitter) visitInTurn(always bool, operands ...python.Expr) {
 func (s *splitter) aggregate(code python.Expr, always bool) bool {
 	operand, how := s.counted(code), "size"
 	if operand == nil {
+		operand, how = s.end(code)
+	}
+	if operand == nil {
 		if operand, how = bareMethod(code); !aggregates[how] && how != "any" && how != "all" {
 			return false
 		}
 	}
 	of := s.columnOf(operand)
-	if of == nil || of.frame && how != "size" || of.signed && (how == "min" || how == "max") {
+	isEnd, isExtreme := how == "first" || how == "last", how == "min" || how == "max"
+	if of == nil || of.frame && how != "size" || of.signed && isExtreme || of.masked && isEnd {
 		return false
 	}
 	// What ran for some groups only must not raise or warn on the others.
 	exists := python.IsName(operand) || python.IsName(container(operand)) && of.numbers
-	harmless := how == "size" || how == "count" || of.numbers && words.In(how, "sum min max mean nunique")
+	harmless := isEnd || how == "size" || how == "count" || of.numbers && words.In(how, "sum min max mean nunique")
 	if !always && (!exists || !harmless) {
 		return false
 	}
 	s.add(of.name+"_"+how, how, operand, code)
+	s.Wide = s.Wide || isExtreme && of.times
 	return true
+}
+
+// end finds x in x.iloc[0] and x.iloc[-1], and says which it is.
+func (s *splitter) end(code python.Expr) (of python.Expr, how string) {
+	if item, ok := code.(*python.Subscript); ok {
+		how = map[string]string{"0": "first", "-1": "last"}[s.Doc.Slice(item.Index.Range())]
+		if indexer, ok := item.Value.(*python.Attribute); ok && how != "" && words.In(indexer.Attr, "iloc iat") {
+			return indexer.Value, how
+		}
+	}
+	return nil, ""
 }
 
 // readsGroup gives the second stage the group itself, for code that reads columns of it by name.
 func (s *splitter) readsGroup(code python.Expr) bool {
 	group := container(code)
-	if !isNamed(group, s.Param.Name) {
+	if !isNamed(group, s.Param.Name) || s.resorts != nil {
 		return false
 	}
 	attribute, isAttribute := code.(*python.Attribute)

@@ -184,7 +184,7 @@ func (f *file) gatherCall(e *effects, call *python.Call) {
 	if callers[name] && len(call.Args) > 0 && !f.isKnown(call.Args[0]) && f.originOfValue(call.Args[0], 0) == shared {
 		known = false
 	}
-	if f.callsHelper(call) && f.HelperOf(f.definition(call.Func)) != RowsWhere && len(call.Args) > 1 {
+	if f.callsHelper(call) && !isRowsWhere(f.HelperOf(f.definition(call.Func))) && len(call.Args) > 1 {
 		known = f.isKnown(call.Args[1]) || f.originOfValue(call.Args[1], 0) != shared // it may be a function to apply
 	}
 	for _, k := range call.Keywords {

@@ -44,15 +44,7 @@ func newFile(doc *python.Document, options Options) *file {
 		mentions: map[variable][]*python.Name{},
 		methods:  map[string][]*python.FunctionDef{}, effects: map[python.Node]*effects{},
 	}
-	python.Walk(doc.Module, func(n python.Node) bool {
-		python.Walk(n, func(child python.Node) bool {
-			if child != n {
-				f.parent[child] = n
-			}
-			return child == n
-		})
-		return true
-	})
+	python.WalkWithParents(doc.Module, func(n, parent python.Node) { f.parent[n] = parent })
 	python.Walk(doc.Module, func(n python.Node) bool { f.declare(n); return true })
 	return f
 }

@@ -1,68 +1,140 @@
 package loops
 
-import "magicpush/frontend/pycode"
+import (
+	"strings"
 
-// RowsWhere stands for table[mask], or with loc for table.loc[mask, loc]. It scans as the script did unless the keys
-// are sure to hash as they compare: == would parse a text as a date, and round a number to float32. Under pandas 2 a
-// mask that keeps every row keeps a RangeIndex, so that is left to the mask too.
-var RowsWhere = &pycode.Helper{
-	Name: "rows_where", Parameters: "table, keys, index, also=None, loc=None",
-	Doc: "The rows whose columns equal the keys. The dict index keeps the places of each value.",
-	Body: `
-infer, wanted, mask = pd.api.types.infer_dtype, tuple(keys.values()), None
-loc = slice(None) if loc is ... else loc
-flat = type(table) is pd.DataFrame and table.index.nlevels == table.columns.nlevels == 1
-if flat:
-	also = None if also is None else also.to_numpy(bool, na_value=False)
-	if index.get("of") != (of := (id(table), len(table), *keys)):
-		index.update(of=of, wait=min(len(table) // 40, 1000), kinds=[])
-	met = [({kind, infer([key])}, key) for kind, key in zip(index["kinds"], wanted)]
-	numbers = {"integer", "floating"}
-	if met and all(len(m) == 1 or m == numbers and -1e15 < key < 1e15 for m, key in met):
-		rows = index["at"].get(wanted if len(wanted) > 1 else wanted[0], [])
-		rows = rows[also[rows]] if also is not None and len(rows) else rows
-		if len(rows) < len(table):
-			return (table if loc is None else table.loc[:, loc]).iloc[rows]
-for c, key in keys.items():
-	mask = table[c] == key if mask is None else mask & (table[c] == key)
-if flat and index["wait"] >= 0 and table.columns.is_unique:
-	index["wait"] -= 1 + int(mask.sum())  # an index of rare values costs as much as many scans
-	if index["wait"] < 0:
-		by = [table[c] for c in keys]
-		kinds = [infer(getattr(c.dtype, "categories", c)).removesuffix("64") for c in by]
-		# Only these kinds hash as they compare, and pandas may mix up texts that hold a NUL.
-		exact = ("string", "integer", "datetime", "date")
-		plain = all(kind in exact or c.dtype == "float64" for c, kind in zip(by, kinds))
-		if plain and all(c.isin(c.unique()).all() for c in by if c.dtype.kind == "O"):
-			try:
-				groups = table.groupby(by, sort=False, observed=True)
-				index.update(at=groups.indices, kinds=kinds)
-			except UnicodeError:
-				pass  # a lone surrogate
-mask = mask if also is None else mask & also
-return table[mask] if loc is None else table.loc[mask, loc]`,
-	Builtins: "tuple type bool len getattr all zip id slice min int",
+	"magicpush/frontend/pycode"
+)
+
+// lookUpUse is a set of the parts that a scan has beside one key.
+type lookUpUse uint16
+
+const (
+	severalKeys lookUpUse = 1 << iota
+	otherTests
+	someColumns
+	lookUpUses
+)
+
+// RowsWhere holds, for each lookUpUse, the helper that stands for table[mask], or with loc for table.loc[mask, loc].
+// It scans as the script did unless the keys are sure to hash as they compare: == would parse a text as a date, and
+// round a number to float32. Under pandas 2 a mask that keeps every row keeps a RangeIndex, so that is left to the
+// mask too.
+var RowsWhere = pycode.Variants(lookUpUses, rowsWhere)
+
+func isRowsWhere(helper *pycode.Helper) bool {
+	return helper != nil && helper.With(RowsWhere[0]) != nil
+}
+
+func rowsWhere(use lookUpUse) pycode.Helper {
+	also, loc, when := use&otherTests != 0, use&someColumns != 0, pycode.When
+	scan, picked := "table[mask]", "table.iloc[rows]"
+	if also || loc {
+		scan = "pick(mask)"
+	}
+	if loc {
+		picked = "(table if loc is None else table.loc[:, loc]).iloc[rows]"
+	}
+	start := when(loc, `
+loc = slice(None) if loc is ... else loc`) + when(also || loc, `
+
+def pick(mask):`+when(also, `
+	mask = mask if also is None else mask & also`)+`
+	return table[mask]`+when(loc, ` if loc is None else table.loc[mask, loc]`)+`
+`)
+	found := when(also, `
+	rows = rows[also[rows]] if also is not None and len(rows) else rows`) + `
+	if len(rows) < len(table):
+		return ` + picked
+	flat := `
+flat = type(table) is pd.DataFrame and table.columns.is_unique
+if not flat or table.index.nlevels + table.columns.nlevels > 2:`
+	asArray := when(also, `
+also = None if also is None else also.to_numpy(bool, na_value=False)`)
+	body := `
+[(column, key)], infer = keys.items(), pd.api.types.infer_dtype` + start + flat + `
+	return ` + strings.Replace(scan, "mask", "table[column] == key", 1) + asArray + `
+if index.get("of") != (of := (id(table), len(table), column)):
+	index.update(of=of, kind=None, wait=min(len(table) // 40, 1000))
+kinds = {index["kind"], infer([key])}
+if len(kinds) == 1 or (kinds == {"integer", "floating"} and -1e15 < key < 1e15):
+	rows = index["rows"].get(key, [])` + found + `
+cells = table[column]
+mask = cells == key
+index["wait"] -= 1 + mask.sum()  # an index pays only after some scans
+if index["wait"] < 0 and index["kind"] is None:
+	kind = infer(getattr(cells.dtype, "categories", cells)).removesuffix("64")
+	index["kind"], exact = "", kind in ("string", "integer", "datetime", "date")
+	exact = exact and (cells.dtype.kind != "O" or cells.isin(cells.unique()).all())
+	if exact or cells.dtype == "float64":  # only these hash as they compare
+		with suppress(UnicodeError):
+			groups = table.groupby([cells], sort=False, observed=True)
+			index.update(rows=groups.indices, kind=kind)
+return ` + scan
+	if use&severalKeys != 0 {
+		body = `
+infer, wanted = pd.api.types.infer_dtype, tuple(keys.values())` + start + when(!also && !loc, "\n") + `
+def matches():
+	first, *others = (table[column] == key for column, key in keys.items())
+	for other in others:
+		first = first & other
+	return first
+
+def is_alike(kind, key):
+	kinds = {kind, infer([key])}
+	numbers = kinds == {"integer", "floating"}
+	return len(kinds) == 1 or (numbers and -1e15 < key < 1e15)
+
+def hashes_as_it_compares(cells, kind):
+	exact = kind in ("string", "integer", "datetime", "date")
+	exact = exact and (cells.dtype.kind != "O" or cells.isin(cells.unique()).all())
+	return exact or cells.dtype == "float64"
+` + flat + `
+	return ` + strings.Replace(scan, "mask", "matches()", 1) + asArray + `
+if index.get("of") != (of := (id(table), len(table), *keys)):
+	index.update(of=of, kinds=None, wait=min(len(table) // 40, 1000))
+if index["kinds"] and all(map(is_alike, index["kinds"], wanted)):
+	rows = index["rows"].get(wanted if len(wanted) > 1 else wanted[0], [])` + found + `
+mask = matches()
+index["wait"] -= 1 + mask.sum()  # an index pays only after some scans
+if index["wait"] < 0 and index["kinds"] is None:
+	index["kinds"], by = [], [table[column] for column in keys]
+	values = [getattr(cells.dtype, "categories", cells) for cells in by]
+	kinds = [infer(cells).removesuffix("64") for cells in values]
+	if all(map(hashes_as_it_compares, by, kinds)):
+		with suppress(UnicodeError):
+			groups = table.groupby(by, sort=False, observed=True)
+			index.update(rows=groups.indices, kinds=kinds)
+return ` + scan
+	}
+	return pycode.Helper{
+		Name: "rows_where", Parameters: "table, keys, index" + when(also, ", also=None") + when(loc, ", loc=None"),
+		Doc:      "The rows whose columns equal the keys. index keeps where each key is.",
+		Body:     "from contextlib import suppress\n" + body,
+		Builtins: "tuple type bool len getattr all map id slice min UnicodeError",
+	}
 }
 
 // ConcatInTurn stands for a concat in each turn. pandas picks dtypes pair by pair, so it joins at once only the parts
 // that cannot change them. pandas 2 also makes all the nulls alike in a column of objects that holds nothing else.
 var ConcatInTurn = &pycode.Helper{
 	Name: "concat_in_turn", Parameters: "parts, **options",
-	Doc: "What one concat after another gives. Parts that change no dtype are joined at once.",
+	Doc: "One concat after another, but at once for parts that change no dtype.",
 	Body: `
 whole, run, settled = parts[0], [], None
 for part in parts[1:]:
-	layout = type(part) is pd.DataFrame and not part.empty and (
-		[(type(axis), axis.dtype, axis.names) for axis in part.axes], list(part.dtypes.items())
-	)
+	layout = None
+	if type(part) is pd.DataFrame and not part.empty:
+		axes = [(type(axis), axis.dtype, axis.names) for axis in part.axes]
+		layout = axes, list(part.dtypes.items())
 	if layout and layout == settled:
 		run.append(part)
 		continue
 	whole = pd.concat([whole, *run], **options) if run else whole
 	whole, run, settled = pd.concat([whole, part], **options), [], None
 	if layout and whole.columns.equals(part.columns):
-		pairs = zip((column for _, column in whole.items()), part.dtypes)
-		if all(c.count() if c.dtype == "object" else c.dtype == new for c, new in pairs):
+		both = zip((column for _, column in whole.items()), part.dtypes)
+		if all(c.count() if c.dtype == "object" else c.dtype == t for c, t in both):
 			settled = layout
 return pd.concat([whole, *run], **options) if run else whole`,
 	Builtins: "type list all zip",

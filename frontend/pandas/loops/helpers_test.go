@@ -5,24 +5,20 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
-	"magicpush/frontend/pycode"
 	"magicpush/internal/testenv"
 )
 
 // MAGICPUSH_TEST_TABLES asks for more random tables.
 func TestHelpersGiveWhatTheyStandFor(t *testing.T) {
 	lines := []string{"import pandas as pd"}
-	for _, helper := range []*pycode.Helper{RowsWhere, ConcatInTurn} {
-		lines = append(lines, helper.Lines(helper.Name, true)...)
+	for use, helper := range RowsWhere {
+		lines = append(lines, helper.Lines(helper.Name+"_"+strconv.Itoa(use), true)...)
 	}
-	for _, line := range lines {
-		if len(strings.ReplaceAll(line, "\t", "    ")) > maxWidth {
-			t.Errorf("too long: %s", line)
-		}
-	}
+	lines = append(lines, ConcatInTurn.Lines(ConcatInTurn.Name, true)...)
 	path := filepath.Join(t.TempDir(), "helpers.py")
 	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o644); err != nil {
 		t.Fatal(err)

@@ -131,7 +131,7 @@ func (f *file) originOfBound(b binding, depth int) origin {
 
 // originOfReturned is fresh if a function only returns what it has made and has kept to itself.
 func (f *file) originOfReturned(def *python.FunctionDef, depth int) origin {
-	if f.HelperOf(def) == RowsWhere {
+	if isRowsWhere(f.HelperOf(def)) {
 		return fresh
 	}
 	shares := f.symbols.Of(def).Generates || holds(def, func(exit *python.Return) bool {

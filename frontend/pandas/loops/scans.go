@@ -255,10 +255,14 @@ func (f *file) indexName(s *scan) string {
 
 func (f *file) indexSite(g *sharing) *edit.Repeat {
 	s := g.scans[0]
+	var use lookUpUse
+	for _, s := range g.scans {
+		use |= s.use()
+	}
 	site := &edit.Repeat{
-		At: s.code, Helper: RowsWhere, Variable: strings.TrimLeft(lastName(s.table), "_") + "_index",
+		At: s.code, Helper: RowsWhere[use], Variable: strings.TrimLeft(lastName(s.table), "_") + "_index",
 		Write: func(names edit.Names) (edits []python.Edit, lines []edit.Line) {
-			const note = "  # filled on first use; the key columns must not change meanwhile"
+			const note = "  # caches where each key is; keys must not change"
 			for _, start := range g.starts {
 				if g.resets {
 					lines = append(lines, edit.Line{Stmt: start, Text: names.Variable + ".clear()"})
@@ -281,13 +285,23 @@ func (f *file) indexSite(g *sharing) *edit.Repeat {
 	return site
 }
 
-// maxWidth is that of a line which an edit makes.
-const maxWidth = 100
+func (s *scan) use() (use lookUpUse) {
+	if len(s.keys) > 1 {
+		use |= severalKeys
+	}
+	if s.others != nil {
+		use |= otherTests
+	}
+	if s.byLoc {
+		use |= someColumns
+	}
+	return use
+}
 
 // lookUp writes a scan as a call of the helper.
 func (f *file) lookUp(s *scan, names edit.Names) []python.Edit {
 	var parts []python.Span
-	texts := []string{names.Helper + "(\x00" + f.text(s.table) + ",\x01{"}
+	texts := []string{names.Helper + "(" + f.text(s.table) + ", {"}
 	write := func(text string) { texts[len(texts)-1] += text }
 	keep := func(span python.Span) { parts, texts = append(parts, span), append(texts, "") }
 	for i, k := range s.keys {
@@ -301,10 +315,10 @@ func (f *file) lookUp(s *scan, names edit.Names) []python.Edit {
 		}
 		keep(k.value.Outer())
 	}
-	write("},\x01" + names.Variable)
+	write("}, " + names.Variable)
 	for i, test := range s.others {
 		if i == 0 {
-			write(",\x01also=")
+			write(", also=")
 		} else {
 			write(" & ")
 		}
@@ -315,38 +329,13 @@ func (f *file) lookUp(s *scan, names edit.Names) []python.Edit {
 		}
 	}
 	if s.columns != nil {
-		write(",\x01loc=")
+		write(", loc=")
 		keep(s.columns.Outer())
 	} else if s.byLoc {
-		write(",\x01loc=...")
+		write(", loc=...")
 	}
-	write("\x02)")
-	layout := f.layoutOf(s.code, parts, texts)
-	for i := range texts {
-		texts[i] = layout.Replace(texts[i])
-	}
+	write(")")
 	return f.around(s.code.Span, parts, texts)
-}
-
-// layoutOf fills in the space after a call's opening (\x00), between its arguments (\x01) and before its end (\x02).
-func (f *file) layoutOf(code python.Expr, parts []python.Span, texts []string) *strings.Replacer {
-	span, width := code.Range(), len(strings.Join(texts, ""))
-	for _, part := range parts {
-		width += part.End - part.Start
-	}
-	indent := f.doc.Indent(span.Start)
-	rest := span.Start - f.doc.Line(span.Start).Start + f.doc.Line(span.End).End - span.End
-	if rest+width <= maxWidth || f.fieldsAround(code) != nil {
-		return strings.NewReplacer("\x00", "", "\x01", " ", "\x02", "")
-	}
-	step, newline := "    ", f.doc.Newline(span.Start)+indent
-	if strings.Contains(indent, "\t") {
-		step = "\t"
-	}
-	if len(indent)+width-strings.IndexByte(texts[0], '(') <= maxWidth {
-		return strings.NewReplacer("\x00", newline+step, "\x01", " ", "\x02", newline)
-	}
-	return strings.NewReplacer("\x00", newline+step, "\x01", newline+step, "\x02", ","+newline)
 }
 
 // queries names each query that a loop runs for another key.

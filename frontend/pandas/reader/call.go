@@ -56,6 +56,12 @@ func NewCall(function string, args []pipeline.Parameter) (*Call, error) {
 	return newCall(function, kind, args)
 }
 
+// IsKnown reports whether any call of a reader can be modelled.
+func IsKnown(function string) bool {
+	_, ok := kinds[function]
+	return ok || function == "read_sql_table"
+}
+
 func newCall(function string, kind Kind, args []pipeline.Parameter) (*Call, error) {
 	r := &Call{Kind: kind, function: function, Args: map[string]*pipeline.Expr{}}
 	for i, arg := range args {
@@ -126,6 +132,9 @@ func (r *Call) Source() (catalog.Source, bool) {
 		if name != r.Ordered[0] && !appliedHere[name] {
 			source.Options[name] = plainValue(arg)
 		}
+	}
+	if r.Format == catalog.Parquet && scalar.Is(r.Args["dtype_backend"], "pyarrow") {
+		source.Options["dtype_backend"] = "pyarrow"
 	}
 	if r.function == "read_table" && r.Args["sep"] == nil && r.Args["delimiter"] == nil {
 		source.Options["sep"] = "\t"

@@ -113,10 +113,10 @@ func (l *loader) load() {
 		}
 	}
 	if l.described == nil && l.Format == catalog.Feather && !l.Given(l.Columns) {
-		l.keepsColumns("without the data, it is not known whether columns= would drop a stored index")
+		l.keepsColumns("with its columns unknown, it is not known whether columns= would drop a stored index")
 	}
 	if l.described == nil && l.Args["header"] != nil && l.Args["header"].IsNull() {
-		l.keepsColumns("without the data, it is not known how many columns there are")
+		l.keepsColumns("with its columns unknown, it is not known how many columns there are")
 	}
 	if l.Format == catalog.Parquet || l.Format == catalog.Feather {
 		for name := range l.Args {
@@ -162,7 +162,7 @@ func (l *loader) byName(names []pipeline.Name) ([]pipeline.Name, bool) {
 
 func (l *loader) names(e *pipeline.Expr) bool {
 	if l.described == nil {
-		l.keepsColumns("without the data, it is not known whether names covers every field")
+		l.keepsColumns("with its columns unknown, it is not known whether names covers every field")
 	}
 	return true
 }
@@ -204,6 +204,10 @@ func (l *loader) backend(e *pipeline.Expr) bool {
 		hasMaskedDtype := t.Kind.Numeric() || t.Kind == pipeline.Text || t.Kind == pipeline.Bool
 		if !scalar.Is(e, "pyarrow") && !hasMaskedDtype || t.Kind == pipeline.Category || t.Guessed {
 			t.Logic = pipeline.EitherLogic
+		} else if t.Kind == pipeline.Date && l.Format == catalog.Parquet {
+			t.Dtype = "date32[day][pyarrow]" // Parquet has no other dates
+		} else if scalar.Is(e, "pyarrow") && l.described != nil && t.Kind != pipeline.Unknown && name.IsText() {
+			t.Dtype = l.described.ArrowDtypes[string(name)]
 		}
 		return t
 	})
@@ -348,7 +352,7 @@ func (l *loader) index(e *pipeline.Expr) bool {
 		for _, column := range l.schema.Columns {
 			column.Unsure = true
 		}
-		l.keepsAll("without the data, it is not known which columns index_col counts")
+		l.keepsAll("with its columns unknown, it is not known which columns index_col counts")
 		return true
 	}
 	for i, name := range names {

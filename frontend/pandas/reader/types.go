@@ -34,6 +34,7 @@ func typeOfColumn(column catalog.Column, format catalog.Format) pipeline.Type {
 		t := sampled(column.Kind)
 		t.Plain = format == catalog.CSV || column.Kind != pipeline.Unknown
 		t.FineTimes, t.MayBeObjects = column.FineTimes, column.Kind == pipeline.Unknown
+		t.MayMix = format == catalog.Excel && t.Kind != pipeline.Text
 		return t
 	}
 	t := pipeline.TypeOfDtype(column.Dtype)
@@ -43,6 +44,7 @@ func typeOfColumn(column catalog.Column, format catalog.Format) pipeline.Type {
 	}
 	t.Zone, t.Element, t.FineTimes = column.Zone, column.Element, column.FineTimes
 	t.Guessed = format.IsSQL() && t.Kind.Numeric() // no rows, or nulls alone, give objects
+	t.MayMix = t.Guessed && format == catalog.SQLite
 	if format == catalog.PostgreSQL && (t.Kind == pipeline.Time || t.Kind == pipeline.Bool) {
 		t.Guessed, t.MayBeObjects = true, true
 	}

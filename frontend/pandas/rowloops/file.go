@@ -22,21 +22,12 @@ func (f *file) link() {
 	}
 	f.parents, f.binders = map[python.Node]python.Node{}, map[string][]python.Node{}
 	f.symbols = symtable.NewCache(func(string) []string { return nil })
-	var descend func(parent python.Node)
-	descend = func(parent python.Node) {
-		python.Walk(parent, func(n python.Node) bool {
-			if n == parent {
-				return true
-			}
-			f.parents[n] = parent
-			if name := f.bound(n); name != "" {
-				f.binders[name] = append(f.binders[name], n)
-			}
-			descend(n)
-			return false
-		})
-	}
-	descend(f.Module)
+	python.WalkWithParents(f.Module, func(n, parent python.Node) {
+		f.parents[n] = parent
+		if name := f.bound(n); name != "" {
+			f.binders[name] = append(f.binders[name], n)
+		}
+	})
 }
 
 func (f *file) parent(n python.Node) python.Node {

@@ -109,18 +109,15 @@ func (f *finder) lookUp(frame *python.Name, loop python.Node) (pycode.CellUse, p
 	switch user := in.parent(frame).(type) {
 	case *python.Subscript:
 		if user.Value == python.Expr(frame) && in.mayNameColumn(user.Index) && in.readsCellOf(user, loop) {
-			return pycode.CellOfColumn, user
+			return in.columnUse(user), user
 		}
 	case *python.Attribute:
-		if !words.In(user.Attr, "loc at iloc iat") {
+		use := indexers[user.Attr]
+		if use == 0 {
 			if !f.IsFrameAttribute(user.Attr) && in.readsCellOf(user, loop) {
-				return pycode.CellOfColumn | pycode.CellByAttribute, user
+				return in.columnUse(user) | pycode.CellByAttribute, user
 			}
 			break
-		}
-		use := pycode.CellByLabel
-		if user.Attr[0] == 'i' {
-			use = pycode.CellByPosition
 		}
 		cell := in.subscriptOf(user)
 		if cell == nil {
@@ -128,7 +125,7 @@ func (f *finder) lookUp(frame *python.Name, loop python.Node) (pycode.CellUse, p
 		}
 		if pair, ok := cell.Index.(*python.Tuple); ok && len(pair.Elts) == 2 && in.isRowNumber(pair.Elts[0], loop) {
 			_, isConstant := pair.Elts[1].(*python.Constant)
-			if isConstant || python.IsName(pair.Elts[1]) && use == pycode.CellByPosition ||
+			if isConstant || python.IsName(pair.Elts[1]) && user.Attr[0] == 'i' ||
 				!in.namesNoColumn(pair.Elts[1]) {
 				return use, cell
 			}
@@ -139,6 +136,17 @@ func (f *finder) lookUp(frame *python.Name, loop python.Node) (pycode.CellUse, p
 		}
 	}
 	return 0, nil
+}
+
+var indexers = map[string]pycode.CellUse{
+	"loc": pycode.CellByLoc, "at": pycode.CellByAt, "iloc": pycode.CellByIloc, "iat": pycode.CellByIat,
+}
+
+func (f *file) columnUse(column python.Expr) pycode.CellUse {
+	if _, byIndexer := f.parent(column).(*python.Attribute); byIndexer {
+		return pycode.CellOfColumn | pycode.CellByIndexer
+	}
+	return pycode.CellOfColumn
 }
 
 // mayNameColumn reports whether a key is a text, or a variable that is not known to hold anything else.

@@ -3,6 +3,7 @@ package spots
 import (
 	"strings"
 
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/pandas/tables"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
@@ -82,13 +83,14 @@ func (l *link) takeFunction() bool {
 // arithmetic describes how the source of a link's function can work on columns.
 func (l *link) arithmetic() (inPlace, byCall bool) {
 	function, ok := l.function.(*interp.Function)
-	if !ok || len(l.code.Args) != 1 {
+	code, options := edit.AppliedFunction(l.code)
+	if !ok || code == nil {
 		return false, false
 	}
-	if lambda, ok := l.code.Args[0].(*python.Lambda); ok {
+	if lambda, ok := code.(*python.Lambda); ok {
 		return len(lambda.Params) == 1 && lambda.Params[0].Default == nil && onlyComputes(lambda.Body, true), false
 	}
-	if l.ofRows || function.Decorated || len(l.code.Keywords) > 0 || !python.IsDotted(l.code.Args[0]) {
+	if l.ofRows || function.Decorated || options > 0 || !python.IsDotted(code) {
 		return false, false
 	}
 	if lambda, ok := function.Node.(*python.Lambda); ok {

@@ -19,6 +19,17 @@ type namedLabels struct {
 	calls  []*interp.Frame
 	// isKey is set when it gives the keys of a grouping or a join, and imported when another file defines it.
 	isKey, imported bool
+	// afterNewColumns is set when it is used after a step that makes columns.
+	afterNewColumns bool
+}
+
+func makesColumns(op pipeline.Op) bool {
+	switch op.(type) {
+	case *ops.Compute, *ops.Rename, *ops.Join, *ops.AsOf, *ops.Concat, *ops.Melt, *ops.Pivot, *ops.Dummies,
+		*ops.Aggregate, *ops.GroupApply, *ops.ResetIndex:
+		return true
+	}
+	return false
 }
 
 // isVariable reports whether the labels stand in a variable, and so are code. A constant's name is in capitals.
@@ -51,6 +62,11 @@ func (tr *Tracker) markChangingKeys() {
 			n.KeysMayChange = n.KeysMayChange || !use.isVariable() && !slices.ContainsFunc(use.labels, lacks) && use.isKey
 		}
 	}
+}
+
+// HasLabelSettings reports whether a setting names columns anywhere, so that it may come to name others.
+func (tr *Tracker) HasLabelSettings() bool {
+	return slices.ContainsFunc(tr.namedLabels, func(use namedLabels) bool { return !use.isVariable() })
 }
 
 // Selection keeps the columns that a value names.
@@ -86,9 +102,16 @@ func (tr *Tracker) NoteLabels(v interp.Value, labels ...pipeline.Name) {
 	case s != nil:
 		use.value, use.calls, use.imported = v.(*pipeline.Expr), s.Calls, s.Home != nil
 	}
-	if use.value != nil && len(use.labels) > 0 && !slices.ContainsFunc(tr.namedLabels, func(known namedLabels) bool { return known.value.Equal(use.value) && known.isKey == use.isKey }) {
-		tr.namedLabels = append(tr.namedLabels, use)
+	if use.value == nil || len(use.labels) == 0 {
+		return
 	}
+	at := slices.IndexFunc(tr.namedLabels, func(known namedLabels) bool {
+		return known.value.Equal(use.value) && known.isKey == use.isKey
+	})
+	if at < 0 {
+		at, tr.namedLabels = len(tr.namedLabels), append(tr.namedLabels, use)
+	}
+	tr.namedLabels[at].afterNewColumns = tr.hasNewColumns
 }
 
 func (tr *Tracker) labelsIn(l *interp.List) (labels []pipeline.Name) {

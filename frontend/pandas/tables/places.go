@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/python/interp"
+	"magicpush/frontend/python/naming"
 	"magicpush/pipeline"
 )
 
@@ -28,7 +29,7 @@ func (p place) Name(e *pipeline.Expr) (edit.Name, bool) {
 	if e.Form == pipeline.Members {
 		return p.nameOfMembers(e)
 	}
-	found, ok := p.Spell(e)
+	found, ok := naming.Place{Place: p.Place}.Spell(e)
 	return edit.Name{Code: found.Code, Import: found.From, HidesParameter: found.HidesParameter}, ok
 }
 
@@ -40,7 +41,7 @@ func (p place) Labels() (settings []edit.LabelSetting) {
 	for _, use := range p.tracker.namedLabels {
 		settings = append(settings, edit.LabelSetting{
 			Value: use.value, Labels: use.labels, IsParameter: p.IsOverridable(use.calls), IsVariable: use.isVariable(),
-			IsImported: use.imported,
+			IsImported: use.imported, AfterNewColumns: use.afterNewColumns,
 		})
 	}
 	return settings

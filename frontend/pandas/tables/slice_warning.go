@@ -13,7 +13,7 @@ import (
 
 func mayBeSlice(n *pipeline.Node) bool {
 	switch n.Op.(type) {
-	case *ops.Choice, *ops.Filter, *ops.Select, *ops.DropNulls, *ops.Dedupe, *ops.Head, *ops.GroupFilter, *ops.Method:
+	case *ops.Choice, *ops.Filter, *ops.Select, *ops.Reorder, *ops.DropNulls, *ops.Dedupe, *ops.Head, *ops.GroupFilter, *ops.Method:
 		return true
 	}
 	return false

@@ -46,7 +46,7 @@ func takesNeighbours(stmt python.Stmt, after bool) bool {
 		return true
 	case *python.ExprStmt:
 		return !after || !s.Displayed
-	case *python.Return:
+	case *python.Return, *python.For:
 		return !after
 	}
 	return false

@@ -20,6 +20,8 @@ const (
 
 // Tracker follows the tables of one script, and builds its plan.
 type Tracker struct {
+	// Catchers names, by the ID of each Guarded step, what may catch its errors.
+	Catchers map[int]string
 	// Py runs the script, whose own file is Doc.
 	Py   *interp.Interpreter
 	Doc  *python.Document
@@ -27,6 +29,8 @@ type Tracker struct {
 	// HandedOver is set once unknown code that may change a frame is given one.
 	HandedOver bool
 
+	// hasNewColumns is set once a step has made a column that its file need not have.
+	hasNewColumns bool
 	// joined are the tables that the running join of branches has made.
 	joined []*Table
 	// atEnd fills in what a site says of the rest of the run.
@@ -95,9 +99,16 @@ func (tr *Tracker) Add(op pipeline.Op, inputs ...*pipeline.Node) *pipeline.Node 
 	if n.Schema != nil && len(n.Schema.Columns) > maxColumns {
 		tr.Py.Refuse("a table has more than %d columns", maxColumns)
 	}
+	tr.hasNewColumns = tr.hasNewColumns || makesColumns(op)
 	context := tr.Py.Context()
 	n.Pos, n.Branch, n.Stretch = tr.Py.Position(), context.Branch, context.Stretch
 	n.Guarded, n.Repeated, n.Frozen = context.Guarded, context.Repeated, !tr.Py.Editable()
+	if n.Guarded {
+		if tr.Catchers == nil {
+			tr.Catchers = map[int]string{}
+		}
+		tr.Catchers[n.ID] = tr.Py.Catcher()
+	}
 	return n
 }
 

@@ -1,6 +1,8 @@
 package tables
 
 import (
+	"slices"
+
 	"magicpush/frontend/python/interp"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -136,3 +138,18 @@ type View struct {
 
 // IsContent implements interp.Content.
 func (View) IsContent() {}
+
+// KeepColumn keeps a frame from losing all its columns. It returns the place of the one that stays, or -1 if all must.
+func (tr *Tracker) KeepColumn(n *pipeline.Node) int {
+	i := slices.IndexFunc(n.Schema.Columns, func(c *pipeline.Column) bool { return !c.Unsure })
+	tr.Add(&ops.Touch{Present: n.Schema.Names()[max(i, 0) : i+1], Header: i < 0}, n)
+	return i
+}
+
+// FrameOf is the node of a value that pandas takes as a frame, or nil.
+func (tr *Tracker) FrameOf(v interp.Value) *pipeline.Node {
+	if t, ok := v.(*Table); ok && tr.RefreshView(t).Kind == Frame {
+		return tr.CachedView(t).Node
+	}
+	return nil
+}

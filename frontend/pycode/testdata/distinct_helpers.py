@@ -92,11 +92,13 @@ for number, column in enumerate(PLAIN + ODD):
         if compare(long, step, helpers["per_distinct"]) is False and number < len(PLAIN):
             sys.exit(f"{column!r} is not shared")
     rows = pd.DataFrame({"a": long, "b": "text", "unread": 1.5})
-    compare(
+    shared = compare(
         rows.iloc[:1000],
         lambda d: d.apply(lambda row: repr(row["a"]) + row["b"], axis=1),
         lambda d, step: helpers["per_distinct_row"](d, ["a", "b"], step),
     )
+    if not shared and number < len(PLAIN) and column.dtype.kind in "ifM":
+        sys.exit(f"rows with {column!r} are not shared")
 
 # What the sample does not see must still be told apart.
 for late in ([0.0, -0.0], [1, True], [[1], [2]]):

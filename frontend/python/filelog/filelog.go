@@ -20,6 +20,9 @@ var Unpackers = map[string][]string{
 
 // Log holds the effects so far. Its zero has none.
 type Log struct {
+	// usual and patterns hold, by the key of a value, its default and the glob pattern that it matches.
+	usual, patterns map[uint64]string
+
 	// MayHaveMoved is set once the working directory may be another.
 	MayHaveMoved bool
 	written      words.Set

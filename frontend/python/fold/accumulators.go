@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"cmp"
 	"strings"
 
 	"magicpush/frontend/python"
@@ -10,23 +11,28 @@ import (
 	"magicpush/pipeline"
 )
 
-// accumulator is sum, any, all, max, min or len, taking in one value at a time.
+// accumulator is sum, any, all, max, min, len or next, taking in one value at a time.
 type accumulator struct {
 	*interp.Interpreter
 	name  string
 	total *interp.Cell
+	// found is set for next, and holds whether it has its item.
+	found *interp.Cell
 }
 
-func newAccumulator(in *interp.Interpreter, name string, over *interp.Sequence) *accumulator {
+// newAccumulator starts one. With lazy set, over gives no further item once the answer is known.
+func newAccumulator(in *interp.Interpreter, name string, over *interp.Sequence, lazy bool) *accumulator {
 	start := map[string]*pipeline.Expr{"sum": pipeline.Const(int64(0)), "len": pipeline.Const(int64(0)), "any": pipeline.False, "all": pipeline.True}[name]
 	if start == nil {
 		start = scalar.None
 	}
-	a := &accumulator{in, name, in.NewCell(start)}
-	if next := over.Next; name == "any" || name == "all" {
+	a := &accumulator{Interpreter: in, name: name, total: in.NewCell(start)}
+	if name == "next" {
+		a.found = in.NewCell(pipeline.False)
+	}
+	if next := over.Next; lazy && words.In(name, "any all next") {
 		over.Next = func() interp.Value {
-			// Once the answer is known, no further item is computed.
-			decided := a.total.Value.(*pipeline.Expr)
+			decided := cmp.Or(a.found, a.total).Value.(*pipeline.Expr)
 			if name == "all" {
 				decided = scalar.Not(decided)
 			}
@@ -44,6 +50,9 @@ func (a *accumulator) add(v interp.Value) {
 	case a.name == "len":
 		a.Consume(v)
 		total = a.Arithmetic("+", total, pipeline.Const(int64(1)))
+	case a.name == "next" && isScalar:
+		total = pipeline.If(a.Get(a.found).(*pipeline.Expr), total, item)
+		a.Set(a.found, pipeline.True)
 	case a.name == "any":
 		total = pipeline.If(total, pipeline.True, a.Truth(v))
 	case a.name == "all":
@@ -79,30 +88,40 @@ func (a *accumulator) result(fallback *pipeline.Expr) interp.Value {
 	return found
 }
 
-// Comprehension runs sum, any, all, max, min or len of a comprehension in a function of a group, or returns nil.
+// Comprehension runs an accumulator on a comprehension in a function of a group, or returns nil.
 func Comprehension(in *interp.Interpreter, begin Begin, callee string, e *python.Call) interp.Value {
 	name, isBuiltin := strings.CutPrefix(callee, "builtins.")
 	items, ok := e.Args[0].(*python.Comprehension)
-	if !ok || !in.InGroupCallback() || !isBuiltin || !words.In(name, "sum any all max min len") {
+	if !ok || !in.InGroupCallback() || !isBuiltin || !words.In(name, "sum any all max min len next") {
 		return nil
 	}
-	// A list is made in full, even for any and all.
-	oneByOne := items.Kind == python.GeneratorExp || items.Kind == python.ListComp && !words.In(name, "any all")
-	otherArguments := len(e.Args) > 1 || len(e.Keywords) > 0 && e.Keywords[0].Name != "default"
-	if !oneByOne || items.Unpacks() || otherArguments {
+	var otherwise python.Expr
+	if name == "next" && len(e.Args) == 2 {
+		otherwise = e.Args[1]
+	} else if len(e.Keywords) > 0 && e.Keywords[0].Name == "default" {
+		otherwise = e.Keywords[0].Value
+	}
+	lazy, otherArguments := items.Kind == python.GeneratorExp, len(e.Args)+len(e.Keywords) > 1 || name == "next"
+	if otherwise != nil {
+		otherArguments = len(e.Args)+len(e.Keywords) > 2
+	}
+	if !lazy && items.Kind != python.ListComp || items.Unpacks() || otherArguments {
 		return nil
 	}
 	var fallback *pipeline.Expr
 	trial := in.Checkpoint()
 	over := in.Iterate(in.Eval(items.Clauses[0].Iter))
-	if len(e.Keywords) > 0 {
-		fallback, _ = in.Eval(e.Keywords[0].Value).(*pipeline.Expr)
+	if otherwise != nil {
+		fallback, _ = in.Eval(otherwise).(*pipeline.Expr)
 	}
-	if foldable(in, begin, over) == nil || len(e.Keywords) > 0 && fallback == nil {
+	if foldable(in, begin, over) == nil || otherwise != nil && fallback == nil {
 		in.Restore(trial)
 		return nil
 	}
-	a := newAccumulator(in, name, over)
+	a := newAccumulator(in, name, over, lazy)
+	if name == "next" {
+		in.Set(a.total, fallback)
+	}
 	in.RunClauses(items, over, func() { a.add(in.Eval(items.Elt)) })
 	return a.result(fallback)
 }
@@ -113,7 +132,7 @@ func Values(in *interp.Interpreter, name string, t interp.Table) interp.Value {
 		return nil
 	}
 	over := in.Iterate(t)
-	a := newAccumulator(in, name, over)
+	a := newAccumulator(in, name, over, true)
 	in.Loop(over, func(item interp.Value) bool { a.add(item); return true }, func() bool { return true })
 	return a.result(nil)
 }

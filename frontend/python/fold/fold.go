@@ -22,6 +22,8 @@ type carried struct {
 	tuple, optional bool
 	// content is the first content of a list or dict that keeps its shape, whose items init then holds.
 	content interp.Value
+	// collects is set instead for one that starts empty and grows.
+	collects *collection
 }
 
 // Begin gives the host's side of a fold over some rows, or nil if they cannot be folded together.
@@ -47,6 +49,8 @@ type folder struct {
 	// returned and stopped are set once a return or a break is known to end the loop early.
 	returned, stopped bool
 	returns           pipeline.PyTypes
+	// traces gives the value that stands for each content of a collection.
+	traces map[interp.Value]*pipeline.Expr
 }
 
 // Loop runs a loop over the rows of a group as a fold. It returns the condition under which
@@ -56,10 +60,10 @@ func Loop(in *interp.Interpreter, begin Begin, over *interp.Sequence, body func(
 	if source == nil {
 		return nil
 	}
-	f := &folder{Interpreter: in, over: over, entry: in.Now()}
+	f := &folder{Interpreter: in, over: over, entry: in.Now(), traces: map[interp.Value]*pipeline.Expr{}}
 	effects := in.Effects()
-	in.Callback().Folding = true
-	defer func() { in.Callback().Folding = false }()
+	in.Callback().Fold = f.joined
+	defer func() { in.Callback().Fold = nil }()
 	defer in.KeepTemporaries()()
 	for range maxPasses {
 		var fold *pipeline.Fold
@@ -95,8 +99,10 @@ func (f *folder) leaves(form pipeline.Form, fold *pipeline.Fold) (returned, resu
 				parts = append(parts, leaf(pyTypes))
 			}
 		}
-		if v.content != nil {
-			f.Set(v.cell, interp.WithFields(v.content, parts))
+		if v.collects != nil {
+			f.Set(v.cell, f.collected(v, parts[0]))
+		} else if v.content != nil {
+			f.Set(v.cell, withFields(v.content, parts))
 		} else if v.tuple {
 			f.Set(v.cell, f.TupleOf(parts))
 		} else {
@@ -188,6 +194,8 @@ func resultsOf(paths []interp.Path) (results []interp.Value) {
 
 func (v *carried) partName(part int) string {
 	switch {
+	case v.collects != nil:
+		return v.name
 	case v.content != nil:
 		return "item " + strconv.Itoa(part) + " of " + v.name
 	case !v.tuple:
@@ -199,8 +207,14 @@ func (v *carried) partName(part int) string {
 }
 
 func (f *folder) partsOf(v *carried, time int) []*pipeline.Expr {
+	if v.collects != nil {
+		if trace := f.traceOf(v.cell.At(time)); trace != nil {
+			return []*pipeline.Expr{trace}
+		}
+		return nil
+	}
 	if v.content != nil {
-		return interp.FieldsLike(v.cell.At(time), v.content)
+		return fieldsLike(v.cell.At(time), v.content)
 	}
 	if v.tuple {
 		return f.AsTuple(v.cell.At(time), v.init)
@@ -223,12 +237,20 @@ func (f *folder) discover(start int, ends []interp.Path) (grew, ok bool) {
 			i, grew = len(f.variables), true
 			v := &carried{cell: c, name: cmp.Or(f.NameOfCell(c), "the result so far")}
 			if v.init, v.tuple = f.Flattened(before); v.init == nil {
-				v.init, _ = interp.FieldsOf(before)
+				v.init, _ = fieldsOf(before)
 				v.content = before
+			}
+			if isEmpty(before) {
+				v.init, v.collects, v.name = []*pipeline.Expr{scalar.None}, &collection{}, "what the loop collects"
+				v.pyTypes = []pipeline.PyTypes{pipeline.PyInt | pipeline.PyNone}
 			}
 			f.variables = append(f.variables, v)
 		}
 		v := f.variables[i]
+		if v.collects != nil && c.Born >= f.Callback().Born && v.collects.widen(c, ends) {
+			grew = true
+			continue
+		}
 		for _, end := range ends {
 			if parts, tuple := f.Flattened(c.At(end.Time)); tuple && (!v.tuple || !v.optional && !parts[0].Equal(pipeline.False)) {
 				v.init, v.pyTypes, v.tuple, v.optional, grew = f.AsTuple(before, parts), nil, true, true, true
@@ -293,7 +315,7 @@ func (f *folder) finish(fold *pipeline.Fold, source Source, temporaries []*inter
 			f.Set(c, &interp.Either{})
 		}
 	}
-	if source.Record(fold) {
+	if fold.HasRow = source.Record(fold); fold.HasRow {
 		f.afterFirstRow(fold)
 	}
 	returned, result, stopped := f.leaves(pipeline.Folded, fold)

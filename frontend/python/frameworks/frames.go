@@ -1,7 +1,6 @@
 package frameworks
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,7 +23,7 @@ var (
 	// ofSeries are those that show frame["name"] to be a Series.
 	ofSeries = words.Of("apply map isna notna isnull notnull")
 	// lookAlikes have pandas' methods, with another meaning.
-	lookAlikes = regexp.MustCompile(`\b(dask|modin|cudf|geopandas|pyspark|polars|koalas|xarray|vaex|snowpark|bigframes)\b`)
+	lookAlikes = strings.Fields("dask modin cudf geopandas pyspark polars koalas xarray vaex snowpark bigframes")
 )
 
 // maxStatements bounds those that are read for the uses of one variable.
@@ -35,6 +34,9 @@ func Fetches(method *interp.Unknown, c *interp.Call) bool {
 	fromDuckDB := strings.HasPrefix(method.Of, "duckdb.")
 	return fetchers[method.Name] && (queries[method.Of] || fromDuckDB) && len(c.Values()) == 0 && len(method.Holds) == 0
 }
+
+// NumbersRows reports whether such a method labels its rows from 0. Arrow may restore labels that pandas has stored.
+func NumbersRows(fetcher string) bool { return words.In(fetcher, "df fetchdf fetch_df to_df toPandas") }
 
 // MayFetch reports whether a file may get a frame without importing pandas.
 func MayFetch(doc *python.Document) bool {
@@ -69,7 +71,7 @@ func IsUsedAsFrame(doc *python.Document, name string, body []python.Stmt) bool {
 			u.skip(s)
 		}
 		if u.frame || u.pandas && u.columns {
-			return strings.Contains(doc.Text, "pandas") && !lookAlikes.MatchString(doc.Text)
+			return strings.Contains(doc.Text, "pandas") && !slices.ContainsFunc(lookAlikes, doc.Mentions)
 		}
 		if u.unclear || len(u.names) == 0 {
 			return false

@@ -90,7 +90,7 @@ func (m *Model) Argument(in *interp.Interpreter, f *interp.Function, param *pyth
 	if param.Kind == python.VarPositional || param.Kind == python.VarKeyword {
 		return nil
 	}
-	annotation, _ := in.LibraryName(param.Annotation)
+	annotation, _ := in.LibraryName(unannotated(in, param.Annotation))
 	converts := stdlib.Converters[annotation]
 	if m.commands[f] == "typer" && converts != 0 {
 		if u, ok := fallback.(*interp.Unknown); ok && words.In(u.Name, "typer.Option() typer.Argument()") {
@@ -107,11 +107,34 @@ func (m *Model) Argument(in *interp.Interpreter, f *interp.Function, param *pyth
 	return nil
 }
 
+// unannotated is the type in Annotated[type, typer.Option(...)], unless the option converts its value itself.
+func unannotated(in *interp.Interpreter, code python.Expr) python.Expr {
+	item, ok := code.(*python.Subscript)
+	if !ok {
+		return code
+	}
+	name, _ := in.LibraryName(item.Value)
+	parts, ok := item.Index.(*python.Tuple)
+	if !ok || !words.In(name, "typing.Annotated typing_extensions.Annotated") || len(parts.Elts) != 2 {
+		return code
+	}
+	option, ok := parts.Elts[1].(*python.Call)
+	if !ok || convertsItself(option) || hasOption(option, "default_factory") {
+		return code
+	}
+	return parts.Elts[0]
+}
+
+func convertsItself(option *python.Call) bool {
+	return slices.ContainsFunc([]string{"callback", "parser", "click_type", ""}, func(name string) bool {
+		return hasOption(option, name)
+	})
+}
+
 // typerOption is a parameter whose default is typer.Option(...).
 func typerOption(in *interp.Interpreter, converts pipeline.PyTypes, code python.Expr) interp.Value {
 	call, ok := code.(*python.Call)
-	if !ok || hasOption(call, "callback") || hasOption(call, "parser") || hasOption(call, "click_type") ||
-		hasOption(call, "") {
+	if !ok || convertsItself(call) {
 		return nil
 	}
 	if len(call.Args) > 0 {

@@ -19,7 +19,7 @@ func (in *Interpreter) attribute(v Value, name string, site python.Expr) Value {
 	case Library:
 		return in.libraryAttribute(v, name)
 	case *module:
-		if c := v.scope.Cell(name); c.Value != nil && !c.volatile {
+		if c := v.scope.Cell(name); c.Value != nil && !c.Volatile {
 			return in.Resolve(in.Get(c))
 		}
 		in.Escape(v, "an attribute of a module")
@@ -34,10 +34,6 @@ func (in *Interpreter) attribute(v Value, name string, site python.Expr) Value {
 		return v.attribute(name)
 	case *Unknown:
 		return in.partOf(v, name)
-	case FilePath:
-		if part := pathAttribute(v, name); part != nil {
-			return part
-		}
 	case *pipeline.Expr:
 		if pyTypes, ok := scalar.AttributeTypes[name]; ok {
 			if !v.PyTypes.Within(pipeline.PyTime | pipeline.PyDate | pipeline.PyDuration | pipeline.PyNone) {
@@ -79,7 +75,7 @@ func (in *Interpreter) setAttribute(target Value, name string, arg Argument) {
 	}
 	switch target := target.(type) {
 	case *class:
-		if c := target.own(name); !c.exposed && !slices.ContainsFunc(target.scope.names(), func(name string) bool { return target.own(name).exposed }) {
+		if c := target.own(name); !c.Exposed && !slices.ContainsFunc(target.scope.names(), func(name string) bool { return target.own(name).Exposed }) {
 			in.Set(c, in.assigned("", arg.Value))
 			return
 		}
@@ -87,14 +83,14 @@ func (in *Interpreter) setAttribute(target Value, name string, arg Argument) {
 		if target.class != nil && (isDescriptor(target.class.member(name).Value) || strings.Contains(name[1:], "__") && name[1] != '_') {
 			break
 		}
-		if target.escaped {
+		if target.Escaped {
 			in.Escape(arg.Value, "an object that other code holds")
 		}
 		in.Set(target.Cell(name), in.assigned("", arg.Value))
 		return
 	case *module:
 		in.Set(target.scope.Cell(name), arg.Value)
-		if target.scope.Cell(name).exposed {
+		if target.scope.Cell(name).Exposed {
 			in.Escape(arg.Value, "a module")
 		}
 		return
@@ -119,7 +115,7 @@ func (in *Interpreter) Subscript(container Value, index Argument, site *python.S
 	case *List:
 		return in.listItem(v, index.Value)
 	case *Dict:
-		return in.dictItem(v, index.Value, nil)
+		return in.DictItem(v, index.Value, nil)
 	case *Data:
 		if field := v.Field(index.Value); field != nil {
 			return field
@@ -155,17 +151,17 @@ func (in *Interpreter) setItem(container Value, index, arg Argument, site *pytho
 			return
 		}
 	case *Dict:
-		if target.escaped {
+		if target.Escaped {
 			in.Escape(arg.Value, "a dict that other code holds")
 		}
-		in.Set(target.content, in.WithEntry(in.Entries(target), index.Value, arg.Value))
+		in.Set(target.Content, in.WithEntry(in.Entries(target), index.Value, arg.Value))
 		return
 	case *List:
 		content := in.Items(target)
 		if i, ok := scalar.Int(index.Value); ok && !content.Open && i >= 0 && i < len(content.Values) {
 			values := slices.Clone(content.Values)
 			values[i] = arg.Value
-			in.Set(target.Content, &items{Values: values})
+			in.Set(target.Content, &Items{Values: values})
 			return
 		}
 	case *Data:

@@ -30,8 +30,8 @@ type Frame struct {
 	firstStep int
 }
 
-// within reports whether a run happens during another.
-func (a *Frame) within(outer *Frame) bool {
+// Within reports whether a run happens during another.
+func (a *Frame) Within(outer *Frame) bool {
 	for a != nil && a != outer {
 		a = a.caller
 	}
@@ -109,7 +109,7 @@ func (in *Interpreter) choose(condition *pipeline.Expr, then, otherwise func() (
 	start := in.Now()
 	var paths []Path
 	for i, body := range []func() (Value, bool){then, otherwise} {
-		in.undo(start)
+		in.Undo(start)
 		var result Value
 		taken := []*pipeline.Expr{condition, scalar.Not(condition)}[i]
 		if in.arm(taken, func() (continues bool) { result, continues = body(); return continues }) {

@@ -7,7 +7,11 @@ import (
 	"magicpush/pipeline"
 )
 
-// MayFail records a value that a function of a group computes, whether or not it is used.
+// maxAlways bounds the values that are recorded of a function of cells.
+const maxAlways = 64
+
+// MayFail records a value that a function computes, whether or not it is used. For a function of cells it records
+// only those of every path, whose errors nothing catches.
 func (in *Interpreter) MayFail(e *pipeline.Expr) {
 	if run := in.callback; in.InGroupCallback() {
 		condition := pipeline.True
@@ -18,6 +22,8 @@ func (in *Interpreter) MayFail(e *pipeline.Expr) {
 			}
 		}
 		run.Steps = append(run.Steps, pipeline.If(condition, e, scalar.None))
+	} else if run != nil && in.branch == run.branch && in.guarded == 0 && len(run.Steps) < maxAlways {
+		run.Steps = append(run.Steps, e)
 	}
 }
 
@@ -42,18 +48,22 @@ type Callback struct {
 	ofGroup bool
 	Steps   []*pipeline.Expr
 	caller  *Frame
-	// Folding is set while the body of a fold runs.
-	Folding bool
+	// branch is the one in which it began.
+	branch int
+	// Fold is set while the body of a fold runs. It joins what only a fold follows through branches, or returns nil.
+	Fold func([]Path) Value
+	// empty holds the condition under which some content, or plain data, has no items.
+	empty map[Value]*pipeline.Expr
 }
 
-// RunCallback runs a call that a library makes any number of times. It reports whether that has no effects and,
-// for a function of groups, lists the values that it computes.
+// RunCallback runs a call that a library makes any number of times. It reports whether that has no effects, and
+// lists the values that MayFail has recorded.
 func (in *Interpreter) RunCallback(ofGroup bool, call func()) (pure bool, steps []*pipeline.Expr) {
 	outer, dialect, effects, gaps, branch, raises := in.callback, in.dialect, in.effects, len(in.gaps), in.branch, in.raises
 	run := &Callback{Born: in.Now(), ofGroup: ofGroup, caller: in.frame}
 	in.callback, in.dialect = run, nil
 	in.repeat(func() bool {
-		run.Steps = nil
+		run.Steps, run.branch = nil, in.branch
 		call()
 		return true
 	})
@@ -89,7 +99,7 @@ func NameOf(v Value) string {
 
 // RunsOncePerGroup reports whether the running code lies in a function of groups, and in no branch, loop or fold of it.
 func (in *Interpreter) RunsOncePerGroup() bool {
-	if !in.InGroupCallback() || in.callback.Folding {
+	if !in.InGroupCallback() || in.callback.Fold != nil {
 		return false
 	}
 	for frame := in.frame; frame != in.callback.caller; frame = frame.caller {
@@ -98,4 +108,41 @@ func (in *Interpreter) RunsOncePerGroup() bool {
 		}
 	}
 	return true
+}
+
+// NoteEmpty records exactly when a container, as it is now, has no items. It lasts for the running function.
+func (in *Interpreter) NoteEmpty(v Value, condition *pipeline.Expr) {
+	if in.callback.empty == nil {
+		in.callback.empty = map[Value]*pipeline.Expr{}
+	}
+	in.callback.empty[contentOf(v)] = condition
+}
+
+// EmptyWhen is the condition of NoteEmpty, or nil if there is none or the container may have changed.
+func (in *Interpreter) EmptyWhen(v Value) *pipeline.Expr {
+	if in.callback == nil || in.callback.empty == nil || contentOf(v) == nil {
+		return nil
+	}
+	return in.callback.empty[contentOf(v)]
+}
+
+// contentOf is a value that stands for what a container holds now, or nil.
+func contentOf(v Value) Value {
+	switch v := v.(type) {
+	case *Items, *Entries:
+		return v
+	case *List:
+		if !v.Escaped {
+			return v.Content.Value
+		}
+	case *Dict:
+		if !v.Escaped {
+			return v.Content.Value
+		}
+	case *Data:
+		if v.ChangedAt == 0 && !v.Once {
+			return v
+		}
+	}
+	return nil
 }

@@ -53,7 +53,14 @@ func (in *Interpreter) evalCall(e *python.Call) Value {
 		frame.inFlight = append(frame.inFlight[:held+1], c.Values()...)
 	}
 	for _, keyword := range e.Keywords {
-		arg := in.Argument(keyword.Value)
+		code := keyword.Value
+		if last == "read_parquet" && keyword.Name == "filters" && !in.options.CopiesConstants {
+			if list := in.File().BoundedFilters(code); list != nil {
+				code = list
+			}
+		}
+		arg := in.Argument(code)
+		arg.Node = keyword.Value
 		if arg.Name = keyword.Name; arg.Name != "" {
 			c.Keywords = append(c.Keywords, arg)
 		} else {
@@ -160,16 +167,7 @@ func (in *Interpreter) callMethod(m *Method, c *Call) Value {
 	if result := in.host.Call(m, c); result != nil {
 		return result
 	}
-	switch receiver := m.Receiver.(type) {
-	case *List:
-		if result := in.listMethod(receiver, m.Name, c); result != nil {
-			return result
-		}
-	case *Dict:
-		if result := in.dictMethod(receiver, m.Name, c); result != nil {
-			return result
-		}
-	case *Connection:
+	if receiver, ok := m.Receiver.(*Connection); ok {
 		if receiver.Server != nil && (m.Name == "connect" || m.Name == "begin") && len(c.Values()) == 0 {
 			in.CallUnknown("."+m.Name, c)
 			return receiver
@@ -275,7 +273,7 @@ func (in *Interpreter) runBody(f *Function, values []Value) Value {
 	start, raises, branch := in.Now(), in.raises, in.branch
 	for i, param := range f.params {
 		in.BindName(param.Name, in.passed(values[i], values[i] == f.defaults[i]))
-		frame.scope.Cell(param.Name).calls = []*Frame{frame}
+		frame.scope.Cell(param.Name).Notes.Calls = []*Frame{frame}
 		// A caller may pass another function.
 		_, isLibrary := values[i].(Library)
 		overridable := !frame.IsHelper && in.callback == nil && !in.options.CopiesConstants

@@ -122,9 +122,9 @@ func (i *Instance) Cell(name string) *Cell {
 func (in *Interpreter) instanceField(object *Instance, name string) Value {
 	c := object.Cell(name)
 	switch {
-	case object.escaped:
+	case object.Escaped:
 		return in.partOf(&Unknown{Holds: []Value{object}}, name)
-	case c.Value != nil && (object.class == nil || c.surelyAt(in.Now()) != nil || object.class.member(name).Value == nil):
+	case c.Value != nil && (object.class == nil || c.SurelyAt(in.Now()) != nil || object.class.member(name).Value == nil):
 		return in.Resolve(in.Get(c))
 	case object.class == nil:
 		return &Unknown{Tame: true, Name: name}
@@ -136,7 +136,7 @@ func (in *Interpreter) instanceField(object *Instance, name string) Value {
 
 // classMember looks a name up from a class on, for an object or, if that is nil, for the class of.
 func (in *Interpreter) classMember(object *Instance, of, from *class, name string) Value {
-	if shared := from.member(name); shared.surelyAt(in.Now()) != nil && !shared.volatile {
+	if shared := from.member(name); shared.SurelyAt(in.Now()) != nil && !shared.Volatile {
 		return in.bindTo(object, of, in.Get(shared))
 	}
 	if object != nil {
@@ -170,7 +170,7 @@ func (in *Interpreter) super(c *Call) Value {
 	}
 	self := in.Lookup(f.params[0].Name)
 	object, isInstance := self.(*Instance)
-	if !isInstance || object.escaped || f.Scope.class == nil || len(c.Values()) > 0 {
+	if !isInstance || object.Escaped || f.Scope.class == nil || len(c.Values()) > 0 {
 		c.Positional = append(c.Positional, Argument{Value: self})
 		return in.CallUnknown("super", c)
 	}

@@ -15,10 +15,8 @@ func (in *Interpreter) comprehension(e *python.Comprehension) Value {
 		return in.CallUnknown("a generator", &Call{})
 	}
 	source := in.Eval(e.Clauses[0].Iter)
-	if o, ok := source.(Object); ok {
-		if result := in.host.Comprehend(o, e); result != nil {
-			return result
-		}
+	if result := in.host.Comprehend(source, e); result != nil {
+		return result
 	}
 	return in.collect(e, in.Iterate(source))
 }
@@ -52,7 +50,7 @@ func (in *Interpreter) collect(e *python.Comprehension, over *Sequence) Value {
 			key := in.Argument(e.Key)
 			in.setItem(table, key, in.Argument(e.Elt), nil)
 		} else {
-			in.append(result, in.Argument(e.Elt).Value)
+			in.Append(result, in.Argument(e.Elt).Value)
 		}
 	})
 	if e.Kind == python.DictComp {
@@ -64,9 +62,9 @@ func (in *Interpreter) collect(e *python.Comprehension, over *Sequence) Value {
 // unpackInto adds the items of *iterable to a list, or those of **mapping to a dict.
 func (in *Interpreter) unpackInto(l *List, d *Dict, e python.Expr) {
 	if star, ok := e.(*python.Starred); ok {
-		in.extend(l, in.Eval(star.Value))
+		in.Extend(l, in.Eval(star.Value))
 	} else {
-		in.Set(d.content, in.withEntriesOf(in.Entries(d), in.Eval(e)))
+		in.Set(d.Content, in.withEntriesOf(in.Entries(d), in.Eval(e)))
 	}
 }
 

@@ -16,11 +16,11 @@ func (in *Interpreter) describe(v Value, depth int) *Data {
 	case *Data:
 		return v
 	case *List:
-		if d.Kind, v.readEarly = "list", v.readEarly || v.Growing > 0; v.escaped && v.Kind != "tuple" {
+		if d.Kind, v.readEarly = "list", v.readEarly || v.Growing > 0; v.Escaped && v.Kind != "tuple" {
 			return nil
 		}
 	case *Dict:
-		if d.Kind = "dict"; v.escaped {
+		if d.Kind = "dict"; v.Escaped {
 			return nil
 		}
 	default:
@@ -81,7 +81,7 @@ func (in *Interpreter) Lend(v Value) (born int) {
 	if l, ok := v.(*List); ok {
 		return l.Content.Born
 	}
-	return v.(*Dict).content.Born
+	return v.(*Dict).Content.Born
 }
 
 // CopyBorn is when a shallow copy of plain data counts as made. It shares the containers that it holds.
@@ -113,15 +113,15 @@ func (in *Interpreter) ChangeData(d *Data, added Value) {
 		in.RunUnknown("a change of a container")
 	}
 	for part := d; part != nil; part = part.Whole {
-		part.changedAt = in.Now() + 1
-		part.changeFields(part.changedAt)
+		part.ChangedAt = in.Now() + 1
+		part.changeFields(part.ChangedAt)
 	}
 	if isScalar && d.Item != 0 && d.Whole == nil {
 		d.Item, d.Expr = d.Item.Union(single.PyTypes), nil
 		return
 	}
 	for ; d != nil; d = d.Whole {
-		d.Item, d.Inner, d.Expr = 0, nil, nil
+		d.Item, d.Each, d.Inner, d.Expr = 0, 0, nil, nil
 	}
 }
 
@@ -148,8 +148,9 @@ func (in *Interpreter) Consume(v Value) bool {
 	return false
 }
 
-func (in *Interpreter) append(l *List, v Value) {
-	if l.escaped || l.readEarly {
+// Append is l.append(v), or add for a set.
+func (in *Interpreter) Append(l *List, v Value) {
+	if l.Escaped || l.readEarly {
 		in.Escape(v, "a list that other code holds")
 	}
 	content := in.Items(l)
@@ -165,35 +166,36 @@ func (in *Interpreter) append(l *List, v Value) {
 		in.Refuse("a list has more than %d items", scalar.MaxLength)
 	}
 	_, isConstant := v.(*pipeline.Expr)
-	l.appended = &items{Values: values, Open: content.Open || l.Kind == "set" && (!isConstant || v.(*pipeline.Expr).Form != pipeline.Constant)}
+	l.appended = &Items{Values: values, Grown: true, Open: content.Open || l.Kind == "set" && (!isConstant || v.(*pipeline.Expr).Form != pipeline.Constant)}
 	in.Set(l.Content, l.appended)
 }
 
-func (in *Interpreter) extend(l *List, v Value) {
+// Extend is l.extend(v), or update for a set.
+func (in *Interpreter) Extend(l *List, v Value) {
 	if other, ok := v.(*List); ok && other.Growing == 0 {
 		content, more := in.Items(l), in.Items(other)
-		if l.escaped || l.readEarly {
+		if l.Escaped || l.readEarly {
 			in.Escape(v, "a list that other code holds")
 		}
 		values, open := slices.Concat(content.Values, more.Values), content.Open || more.Open || other.Kind == "set" && l.Kind != "set"
 		if len(values) > scalar.MaxLength {
-			values, open = unitedItems([]Value{&items{Values: values[:MaxUnrolled]}}).(*items).Values, true
+			values, open = unitedItems([]Value{&Items{Values: values[:MaxUnrolled]}}).(*Items).Values, true
 			in.Escape(v, "a very long list")
 			in.Escape(l, "a very long list")
 		}
 		if l.Kind == "set" {
 			values = DistinctValues(values)
 		}
-		in.Set(l.Content, &items{Values: values, Open: open})
+		in.Set(l.Content, &Items{Values: values, Open: open})
 		return
 	}
-	in.Loop(in.Iterate(v), func(item Value) bool { in.append(l, item); return true }, func() bool { return true })
+	in.Loop(in.Iterate(v), func(item Value) bool { in.Append(l, item); return true }, func() bool { return true })
 }
 
 // ListFrom is list(v) and its like.
 func (in *Interpreter) ListFrom(kind string, v Value) *List {
 	l := in.NewList(kind)
-	in.extend(l, v)
+	in.Extend(l, v)
 	return l
 }
 
@@ -211,7 +213,7 @@ func (in *Interpreter) listItem(l *List, index Value) Value {
 	case !isSlice && l.Growing > 0:
 		return &Data{Born: l.Content.Born}
 	case !isSlice:
-		return in.anyOf(content.Values)
+		return in.AnyOf(content.Values)
 	}
 	if from, to, ok := part.bounds(len(content.Values)); ok && !content.Open {
 		return in.NewList(l.Kind, content.Values[from:to]...)
@@ -239,39 +241,6 @@ func (s *SliceValue) bounds(length int) (from, to int, ok bool) {
 // Whole reports whether the slice is [:].
 func (s *SliceValue) Whole() bool {
 	return scalar.Is(s.Lower, nil) && scalar.Is(s.Upper, nil) && scalar.Is(s.Step, nil)
-}
-
-func (in *Interpreter) listMethod(l *List, name string, c *Call) Value {
-	if len(c.Keywords)+len(c.Spread) > 0 && name != "sort" {
-		return nil
-	}
-	content, args := in.Items(l), c.Values()
-	switch {
-	case (name == "append" || name == "add") && len(args) == 1:
-		in.append(l, args[0])
-	case (name == "extend" || name == "update") && len(args) == 1:
-		in.extend(l, args[0])
-	case name == "copy":
-		return in.ListFrom(l.Kind, l)
-	case name == "remove" && len(args) == 1 && in.LiteralList(l) && in.LiteralList(in.NewList("tuple", args[0])):
-		if i := slices.IndexFunc(content.Values, func(v Value) bool { return equalToday(v, args[0]) }); i >= 0 {
-			in.Set(l.Content, &items{Values: slices.Delete(slices.Clone(content.Values), i, i+1)})
-			break
-		}
-		return nil
-	case in.AsData(l) == nil || slices.ContainsFunc(args, func(v Value) bool { return !in.ConsumeKey(v, l) }):
-		return nil
-	case name == "index" || name == "count":
-		return in.Fresh(pipeline.PyInt)
-	case Mutators[name]:
-		in.Set(l.Content, &items{Values: slices.Concat(content.Values, slices.DeleteFunc(args, IsCallable)), Open: true})
-		if name == "pop" {
-			return in.anyOf(content.Values)
-		}
-	default:
-		return in.NewData("", 0)
-	}
-	return scalar.None
 }
 
 // ConsumeKey is Consume for an argument that may also be a function to call on the items of a container.
@@ -302,7 +271,7 @@ func (in *Interpreter) ListsDistinct(l *List) bool {
 
 // WithEntry is the content of a dict after d[key] = v.
 func (in *Interpreter) WithEntry(content *Entries, key, v Value) *Entries {
-	changed := &Entries{Keys: slices.Clip(content.Keys), Values: slices.Clip(content.Values), Open: content.Open}
+	changed := &Entries{Keys: slices.Clip(content.Keys), Values: slices.Clip(content.Values), Open: content.Open, Grown: true}
 	constant, ok := key.(*pipeline.Expr)
 	if !ok || constant.Form != pipeline.Constant || len(content.Keys) > scalar.MaxLength/16 {
 		in.Consume(key)
@@ -325,8 +294,8 @@ func (in *Interpreter) WithEntry(content *Entries, key, v Value) *Entries {
 // maxChosen is the largest dict whose lookup is written out as branches.
 const maxChosen = 64
 
-// dictItem is d[key] or, with a fallback, d.get(key, fallback).
-func (in *Interpreter) dictItem(d *Dict, key, fallback Value) Value {
+// DictItem is d[key] or, with a fallback, d.get(key, fallback).
+func (in *Interpreter) DictItem(d *Dict, key, fallback Value) Value {
 	content := in.Entries(d)
 	in.Consume(key)
 	single, isScalar := key.(*pipeline.Expr)
@@ -338,14 +307,14 @@ func (in *Interpreter) dictItem(d *Dict, key, fallback Value) Value {
 			return fallback
 		}
 	}
-	values, keys := in.SettingsIn(d, content.Values), in.keysOf(d)
+	values, keys := in.SettingsIn(d, content.Values), in.KeysOf(d)
 	if fallback != nil {
 		values = append(slices.Clip(values), fallback)
 	}
 	fewScalars := len(values) > 0 && len(values) <= maxChosen && All[*pipeline.Expr](values)
 	plainKeys := !content.Open && !slices.ContainsFunc(content.Keys, (*pipeline.Expr).IsNull)
 	if !isScalar || in.callback == nil || !fewScalars || !plainKeys {
-		return in.anyOf(values)
+		return in.AnyOf(values)
 	}
 	if fallback == nil {
 		in.mayRaise()
@@ -357,50 +326,26 @@ func (in *Interpreter) dictItem(d *Dict, key, fallback Value) Value {
 	return result
 }
 
-func (in *Interpreter) keysOf(d *Dict) []Value { return in.SettingsIn(d, AsValues(in.Entries(d).Keys)) }
-
-func (in *Interpreter) dictMethod(d *Dict, name string, c *Call) Value {
-	content, args := in.Entries(d), c.Values()
-	sequenceOf := func(values []Value) Value {
-		view := in.listOf("list", &items{Values: values, Open: content.Open})
-		view.shows = d
-		return view
+// updateEntry is the store of d[key] op= x in a fold, where the read has shown that the key is there. It reports
+// whether the dict keeps its shape.
+func (in *Interpreter) updateEntry(d *Dict, key, v Value) bool {
+	content := in.Entries(d)
+	if in.callback == nil || in.callback.Fold == nil || content.Open || scalar.AsConstant(key) != nil ||
+		!All[*pipeline.Expr](append([]Value{key, v}, content.Values...)) ||
+		slices.ContainsFunc(content.Keys, (*pipeline.Expr).IsNull) {
+		return false
 	}
-	keys := in.keysOf(d)
-	if content.Open {
-		keys = slices.Repeat([]Value{in.Fresh(pipeline.PyOther)}, len(keys))
+	values := slices.Clone(content.Values)
+	for i, known := range content.Keys {
+		found := pipeline.Py("==", pipeline.PyBool, key.(*pipeline.Expr), known)
+		values[i] = pipeline.If(found, v.(*pipeline.Expr), values[i].(*pipeline.Expr))
 	}
-	switch {
-	case len(c.Keywords)+len(c.Spread) > 0:
-	case name == "get" && len(args) > 0:
-		return in.dictItem(d, args[0], append(args, scalar.None)[1])
-	case name == "keys":
-		return sequenceOf(keys)
-	case name == "values":
-		return sequenceOf(in.SettingsIn(d, content.Values))
-	case name == "items":
-		pairs := make([]Value, len(keys))
-		for i, key := range keys {
-			pairs[i] = in.NewList("tuple", key, in.SettingsIn(d, content.Values[i:i+1])[0])
-		}
-		return sequenceOf(pairs)
-	case name == "copy":
-		return in.NewDict(content)
-	case name == "update" && len(args) == 1 && !d.escaped:
-		if other, ok := args[0].(*Dict); ok && !in.Entries(other).Open {
-			for i, key := range in.Entries(other).Keys {
-				content = in.WithEntry(content, key, in.Entries(other).Values[i])
-			}
-			in.Set(d.content, content)
-			return scalar.None
-		}
-	case name == "setdefault" && len(args) == 2 && !d.escaped:
-		changed := in.WithEntry(&Entries{Keys: content.Keys, Values: content.Values, Open: true}, args[0], args[1])
-		in.Set(d.content, changed)
-		return in.anyOf(changed.Values)
-	}
-	return nil
+	in.Set(d.Content, &Entries{Keys: content.Keys, Values: values})
+	return true
 }
+
+// KeysOf lists the keys that a dict is known to have.
+func (in *Interpreter) KeysOf(d *Dict) []Value { return in.SettingsIn(d, AsValues(in.Entries(d).Keys)) }
 
 // ToExpr writes a value as an expression that is the same for every row, or returns nil.
 func (in *Interpreter) ToExpr(v Value) *pipeline.Expr { return in.expression(v, 0) }
@@ -452,7 +397,7 @@ func (in *Interpreter) expression(v Value, depth int) *pipeline.Expr {
 
 // Spelt is ToExpr that also notes how the script wrote the value.
 func (in *Interpreter) Spelt(arg Argument) *pipeline.Expr {
-	reads := len(in.reads)
+	reads := len(in.Reads)
 	e := in.ToExpr(arg.Value)
 	l, _ := arg.Value.(*List)
 	if e == nil || arg.Spelling == nil && l == nil {
@@ -465,8 +410,8 @@ func (in *Interpreter) Spelt(arg Argument) *pipeline.Expr {
 	if arg.Spelling != nil {
 		spelling = *arg.Spelling
 	}
-	spelling.list = l
-	spelling.reads = slices.Concat(spelling.reads, in.reads[reads:])
+	spelling.List = l
+	spelling.Reads = slices.Concat(spelling.Reads, in.Reads[reads:])
 	return e.WithOrigin(&spelling)
 }
 

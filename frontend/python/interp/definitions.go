@@ -5,7 +5,7 @@ import "magicpush/frontend/python"
 // DefinitionOf finds the user's function that a dotted name means once the script has run, or gives nil.
 // It must be the only thing that its file ever calls by that name.
 func (in *Interpreter) DefinitionOf(e python.Expr) (*python.Document, python.Node) {
-	if f, ok := in.member(e).(*Function); ok && f.Scope.parent == nil && len(f.Scope.Cell(f.Name).history) == 1 {
+	if f, ok := in.member(e).(*Function); ok && f.Scope.parent == nil && len(f.Scope.Cell(f.Name).History) == 1 {
 		return f.Scope.Doc, f.Node
 	}
 	return nil, nil
@@ -22,7 +22,7 @@ func (in *Interpreter) member(e python.Expr) Value {
 			c = m.scope.cells[e.Attr]
 		}
 	}
-	if c == nil || c.volatile {
+	if c == nil || c.Volatile {
 		return nil
 	}
 	return c.Value

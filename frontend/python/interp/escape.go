@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/symtable"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
@@ -62,7 +63,7 @@ func (in *Interpreter) expose(v Value, by string, changes bool, seen map[any]boo
 		if changes = changes || v.class != nil; v.class != nil {
 			in.expose(v.class, by, true, seen)
 		}
-		v.escaped = v.escaped || changes
+		v.Escaped = v.Escaped || changes
 	case *Either:
 		v.read = true
 	}
@@ -71,12 +72,12 @@ func (in *Interpreter) expose(v Value, by string, changes bool, seen map[any]boo
 	}
 	switch v := v.(type) {
 	case *List:
-		if !v.escaped && (changes || v.Growing > 0) {
-			v.escaped, in.escapes = true, append(in.escapes, v.Content.Born)
+		if !v.Escaped && (changes || v.Growing > 0) {
+			v.Escaped, in.escapes = true, append(in.escapes, v.Content.Born)
 		}
 	case *Dict:
-		if !v.escaped && changes {
-			v.escaped, in.escapes = true, append(in.escapes, v.content.Born)
+		if !v.Escaped && changes {
+			v.Escaped, in.escapes = true, append(in.escapes, v.Content.Born)
 		}
 	}
 }
@@ -84,7 +85,7 @@ func (in *Interpreter) expose(v Value, by string, changes bool, seen map[any]boo
 func (in *Interpreter) exposeScope(s *Scope, by string, seen map[any]bool) {
 	for _, name := range s.names() {
 		c := s.cells[name]
-		c.exposed = true
+		c.Exposed = true
 		in.expose(c.Value, by, true, seen)
 	}
 }
@@ -95,19 +96,25 @@ func (in *Interpreter) exposeMembers(s *Scope, by string, seen map[any]bool) {
 	for _, c := range s.cells {
 		switch c.Value.(type) {
 		case Library, *Function, *class, *module:
-			c.volatile = c.volatile || by == "builtins.setattr"
+			c.Volatile = c.Volatile || by == "builtins.setattr"
 		default:
-			c.volatile = true
+			c.Volatile = true
 		}
 	}
 }
 
 // exposeFunction allows for a function being called at any time, with anything.
 func (in *Interpreter) exposeFunction(f *Function) {
-	if f.exposed {
+	f.exposed = true
+	in.reachFunction(f)
+}
+
+// reachFunction allows for a function being called at any time.
+func (in *Interpreter) reachFunction(f *Function) {
+	if f.reached {
 		return
 	}
-	f.exposed = true
+	f.reached = true
 	by := "the function " + f.Name
 	if in.Escape(f.Wraps, by); f.Wrapper != nil {
 		f.Wrapper.Expose()
@@ -123,13 +130,13 @@ func (in *Interpreter) exposeFunction(f *Function) {
 		switch n := n.(type) {
 		case *python.Global:
 			for _, name := range n.Names {
-				f.Scope.Module().Cell(name).volatile = true
+				f.Scope.Module().Cell(name).Volatile = true
 			}
 		case *python.Nonlocal:
 			names = n.Names
 		}
 		for _, name := range names {
-			f.Scope.Cell(name).volatile = true
+			f.Scope.Cell(name).Volatile = true
 		}
 		return true
 	})
@@ -143,9 +150,20 @@ func (in *Interpreter) exposeFunction(f *Function) {
 			!in.changedNames(in.doc)[name] {
 			continue // a constant that no code changes
 		}
-		c.exposed = true
+		if g, ok := c.Value.(*Function); ok && in.followsCalls(f, g, name) {
+			in.reachFunction(g)
+			continue
+		}
+		c.Exposed = true
 		in.Escape(c.Value, by)
 	}
+}
+
+// followsCalls reports whether what f does with g, which it knows by name, is seen when f runs for others.
+func (in *Interpreter) followsCalls(f, g *Function, name string) bool {
+	_, isDef := f.Node.(*python.FunctionDef)
+	return isDef && !f.opaque && f.topLevel() && g.topLevel() && !g.Decorated && g.Name == name &&
+		g.Scope == f.Scope && symtable.BindingsOf(f.Scope.Doc.Module, name) == 1
 }
 
 // IsContainer reports whether v is a list, tuple, set or dict whose content is followed.

@@ -2,66 +2,16 @@ package interp
 
 import (
 	"slices"
-	"strings"
 
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/scalar"
+	"magicpush/frontend/python/symtable"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
-// unrelatedErrors are those that no change of rows or columns can cause or prevent.
-var unrelatedErrors = words.Of(`FileNotFoundError FileExistsError PermissionError IsADirectoryError OSError IOError ImportError
-	ModuleNotFoundError KeyboardInterrupt SystemExit TimeoutError ConnectionError`)
-
-// swallows reports whether a handler lets the script succeed after an error that the data may cause.
 func (in *Interpreter) swallows(handler *python.Handler) bool {
-	types := []python.Expr{handler.Type}
-	if tuple, ok := handler.Type.(*python.Tuple); ok {
-		types = tuple.Elts
-	}
-	if !slices.ContainsFunc(types, func(t python.Expr) bool {
-		name, ok := in.LibraryName(t)
-		return !ok || !unrelatedErrors[strings.TrimPrefix(name, "builtins.")]
-	}) {
-		return false
-	}
-	leaves := false
-	for _, stmt := range handler.Body {
-		python.Walk(stmt, func(n python.Node) bool {
-			switch n.(type) {
-			case *python.Return, *python.Continue, *python.Break:
-				leaves = true
-			}
-			return true
-		})
-	}
-	switch last := handler.Body[len(handler.Body)-1].(type) {
-	case *python.Raise:
-		return leaves || last.Exc != nil && strings.Contains(in.frame.scope.Doc.Slice(last.Exc.Range()), "SystemExit") || len(handler.Body) > 1 && in.exits(handler.Body)
-	case *python.ExprStmt:
-		if call, ok := last.Value.(*python.Call); ok && len(call.Args) == 1 && !in.exits(handler.Body[:len(handler.Body)-1]) {
-			status, _ := call.Args[0].(*python.Constant)
-			name, _ := in.LibraryName(call.Func)
-			fails := status != nil && (status.Kind == python.TextConstant || status.Int != nil && status.Int.Sign() != 0)
-			return leaves || !exitCalls[name] || !fails
-		}
-	}
-	return true
-}
-
-func (in *Interpreter) exits(body []python.Stmt) bool {
-	found := false
-	for _, stmt := range body {
-		python.Walk(stmt, func(n python.Node) bool {
-			if call, ok := n.(*python.Call); ok {
-				name, _ := in.LibraryName(call.Func)
-				found = found || exitCalls[name]
-			}
-			return true
-		})
-	}
-	return found
+	return symtable.Swallows(in.File(), in.LibraryName, handler)
 }
 
 func (in *Interpreter) try(s *python.Try) bool {
@@ -75,7 +25,8 @@ func (in *Interpreter) try(s *python.Try) bool {
 		}
 	}
 	earlier, start, raises, stretch := in.earlyExits(), in.Now(), in.raises, in.stretch
-	continues := in.attempt(func() bool { return in.block(s.Body) }, func() bool { return in.block(s.Else) }, handlers, slices.ContainsFunc(s.Handlers, in.swallows))
+	body, afterwards := func() bool { return in.block(s.Body) }, func() bool { return in.block(s.Else) }
+	continues := in.attempt("try", body, afterwards, handlers, slices.ContainsFunc(s.Handlers, in.swallows))
 	if len(s.Finally) == 0 {
 		return continues
 	}
@@ -88,7 +39,7 @@ func (in *Interpreter) try(s *python.Try) bool {
 	for i, exits := range in.earlyExits() {
 		for j := len(earlier[i]); j < len(exits); j++ {
 			// The block also runs on each path that left early.
-			in.undo(exits[j].Time)
+			in.Undo(exits[j].Time)
 			count := len(slices.Concat(in.earlyExits()...))
 			in.arm(in.Fresh(pipeline.PyBool), func() bool { return in.block(s.Finally) })
 			if len(slices.Concat(in.earlyExits()...)) > count {
@@ -97,7 +48,7 @@ func (in *Interpreter) try(s *python.Try) bool {
 			exits[j].Time = in.Now()
 		}
 	}
-	in.undo(end)
+	in.Undo(end)
 	return continues && in.block(s.Finally)
 }
 
@@ -110,29 +61,30 @@ func (in *Interpreter) earlyExits() [][]Path {
 }
 
 // attempt runs a body that may stop at any point, after which one of the handlers runs.
-func (in *Interpreter) attempt(body, afterwards func() bool, handlers []func() bool, swallowing bool) bool {
+func (in *Interpreter) attempt(kind string, body, afterwards func() bool, handlers []func() bool, swallows bool) bool {
 	if len(handlers) == 0 {
 		return body()
 	}
 	if in.callback == nil {
-		in.Gap("a try is not part of a plan")
+		in.Gap("a " + kind + " is not part of a plan")
 	}
-	start, guarded := in.Now(), in.guarded
+	start, unguard := in.Now(), func() {}
 	var paths []Path
 	var end int
 	succeeds := in.Fresh(pipeline.PyBool)
-	if swallowing {
-		in.guarded++
+	if swallows {
+		unguard = in.guard("the " + kind + " on " + in.Position().Where())
 	}
 	if in.arm(succeeds, func() bool {
 		continues := body()
-		in.guarded, end = guarded, in.Now()
+		unguard()
+		end = in.Now()
 		return continues && afterwards()
 	}) {
 		paths = append(paths, Path{Time: in.Now(), Condition: succeeds})
 	}
 	for _, handler := range handlers {
-		in.undo(end)
+		in.Undo(end)
 		in.interrupted(start)
 		if taken := in.Fresh(pipeline.PyBool); in.arm(taken, handler) {
 			paths = append(paths, Path{Time: in.Now(), Condition: taken})
@@ -145,6 +97,13 @@ func (in *Interpreter) attempt(body, afterwards func() bool, handlers []func() b
 	return true
 }
 
+// guard says that some code may catch errors, until the result is called.
+func (in *Interpreter) guard(catcher string) (end func()) {
+	guarded, outer := in.guarded, in.catcher
+	in.guarded, in.catcher = guarded+1, catcher
+	return func() { in.guarded, in.catcher = guarded, outer }
+}
+
 // interrupted gives every cell any of the values that it has had since a time.
 func (in *Interpreter) interrupted(start int) {
 	cells := in.Touched(start)
@@ -152,9 +111,9 @@ func (in *Interpreter) interrupted(start int) {
 	j := &joiner{Interpreter: in}
 	for i, c := range cells {
 		j.paths = []Path{{Time: start, Condition: in.Fresh(pipeline.PyBool)}}
-		for _, change := range c.history {
-			if change.time >= start {
-				j.paths = append(j.paths, Path{Time: change.time + 1, Condition: in.Fresh(pipeline.PyBool)})
+		for _, change := range c.History {
+			if change.Time >= start {
+				j.paths = append(j.paths, Path{Time: change.Time + 1, Condition: in.Fresh(pipeline.PyBool)})
 			}
 		}
 		var held []Value
@@ -170,11 +129,15 @@ func (in *Interpreter) interrupted(start int) {
 		}
 	}
 	for i, c := range cells {
-		if doubtful := c.Born < start && c.surelyAt(start) == nil; values[i] != c.Value || doubtful {
-			in.setMaybe(c, values[i], doubtful)
+		if doubtful := c.Born < start && c.SurelyAt(start) == nil; values[i] != c.Value || doubtful {
+			in.SetMaybe(c, values[i], doubtful)
 		}
 	}
 }
+
+// passingManagers are known to swallow no error.
+var passingManagers = words.Of(`contextlib.closing() sqlite3.connect() psycopg2.connect() duckdb.connect()
+	gzip.open() zipfile.ZipFile() tempfile.TemporaryDirectory() tempfile.NamedTemporaryFile()`)
 
 func (in *Interpreter) with(s *python.With, items []*python.WithItem) bool {
 	if len(items) == 0 {
@@ -198,12 +161,12 @@ func (in *Interpreter) with(s *python.With, items []*python.WithItem) bool {
 		in.assign(items[0].Target, Argument{Value: context})
 	}
 	rest := func() bool { return in.with(s, items[1:]) }
-	if passes || isUnknown && u.Tame {
+	if passes || isUnknown && (u.Tame || passingManagers[u.Name]) {
 		return rest()
 	}
 	// It may swallow errors, as contextlib.suppress does.
 	proceed := func() bool { return true }
-	continues := in.attempt(rest, proceed, []func() bool{proceed}, true)
+	continues := in.attempt("with block", rest, proceed, []func() bool{proceed}, true)
 	in.RunUnknown("a with statement")
 	return continues
 }

@@ -10,28 +10,28 @@ import (
 
 // Argument evaluates an expression, and notes its spelling if that could be evaluated again elsewhere.
 func (in *Interpreter) Argument(e python.Expr) Argument {
-	reads, ids, nodes, effects := len(in.reads), in.ids, in.host.Steps(), in.effects
+	reads, ids, nodes, effects := len(in.Reads), in.ids, in.host.Steps(), in.effects
 	began := in.Now()
 	arg := Argument{Value: in.Eval(e), Node: e}
 	single, isScalar := arg.Value.(*pipeline.Expr)
 	t, isTable := arg.Value.(Table)
-	onlyRead := in.ids == ids && in.host.Steps() == nodes && in.effects == effects && reads <= len(in.reads)
+	onlyRead := in.ids == ids && in.host.Steps() == nodes && in.effects == effects && reads <= len(in.Reads)
 	if makesTable := isTable && !t.IsColumn() && !python.IsName(e); !onlyRead || makesTable || !python.Repeatable(e) {
 		return arg
 	}
-	arg.Spelling = &Spelling{Node: e, scope: in.frame.scope, began: began, reads: slices.Clip(in.reads[reads:])}
+	arg.Spelling = &Spelling{Node: e, Scope: in.frame.scope, Began: began, Reads: slices.Clip(in.Reads[reads:])}
 	switch name, ok := e.(*python.Name); {
 	case in.dialect != nil && ok && in.dialect.Variable(name.ID) != "":
-		arg.Spelling.text = in.dialect.Variable(name.ID)
+		arg.Spelling.Text = in.dialect.Variable(name.ID)
 	case in.dialect != nil || in.frame.scope.Doc != in.doc:
 		arg.Spelling = nil
 		return arg
 	default:
-		arg.Spelling.text = in.doc.Slice(e.Range())
+		arg.Spelling.Text = in.doc.Slice(e.Range())
 	}
 	if isScalar {
-		arg.Spelling.before, _ = single.Origin.(*Spelling)
-		arg.Spelling.setting = SettingOf(single)
+		arg.Spelling.Before, _ = single.Origin.(*Spelling)
+		arg.Spelling.Setting = SettingOf(single)
 		arg.Value = single.WithOrigin(arg.Spelling)
 	} else if l, ok := arg.Value.(*List); ok && l.Named {
 		l.Spelling = arg.Spelling
@@ -48,7 +48,7 @@ func inBrackets(e python.Expr) bool {
 // Eval evaluates an expression.
 func (in *Interpreter) Eval(e python.Expr) Value {
 	in.Tick()
-	reads := len(in.reads)
+	reads := len(in.Reads)
 	return in.throughNames(e, in.evalForm(e), reads)
 }
 
@@ -66,6 +66,11 @@ func (in *Interpreter) InDialect() bool { return in.dialect != nil }
 func (in *Interpreter) evalForm(e python.Expr) Value {
 	if in.dialect != nil {
 		if v := in.dialect.Eval(e); v != nil {
+			return v
+		}
+	}
+	if in.InGroupCallback() {
+		if v := in.host.Membership(e, false); v != nil {
 			return v
 		}
 	}
@@ -99,16 +104,16 @@ func (in *Interpreter) evalForm(e python.Expr) Value {
 		defer in.KeepAlive(left.Value)()
 		return in.Binary(e.Op, left, in.Argument(e.Right))
 	case *python.UnaryOp:
+		if e.Op == "not" {
+			return scalar.Not(in.test(e.Operand))
+		}
 		return in.Unary(e.Op, in.Eval(e.Operand))
 	case *python.Compare:
-		if found := in.foldedMembership(e); found != nil {
-			return found
-		}
 		return in.comparisons(in.Argument(e.Left), e.Ops, e.Comparators)
 	case *python.BoolOp:
 		return in.shortCircuit(e.Op, in.Eval(e.Values[0]), e.Values[1:])
 	case *python.IfExp:
-		return in.either(in.Truth(in.Eval(e.Test)), func() Value { return in.Eval(e.Body) }, func() Value { return in.Eval(e.Else) })
+		return in.either(in.test(e.Test), func() Value { return in.Eval(e.Body) }, func() Value { return in.Eval(e.Else) })
 	case *python.NamedExpr:
 		v := in.Argument(e.Value).Value
 		in.BindName(e.Target.ID, v)
@@ -234,18 +239,6 @@ func (in *Interpreter) shortCircuit(operator string, first Value, rest []python.
 	return in.either(condition, keep, proceed)
 }
 
-// foldedMembership lets the host run `x in values` as an aggregate of a group, or returns nil.
-func (in *Interpreter) foldedMembership(e *python.Compare) Value {
-	if len(e.Ops) > 1 || e.Ops[0] != "in" && e.Ops[0] != "not in" || !in.InGroupCallback() {
-		return nil
-	}
-	found := in.host.FoldCall("operator.contains", &python.Call{Args: []python.Expr{e.Comparators[0], e.Left}})
-	if found != nil && e.Ops[0] == "not in" {
-		return scalar.Not(in.Truth(found))
-	}
-	return found
-}
-
 func (in *Interpreter) comparisons(left Argument, operators []string, operands []python.Expr) Value {
 	release := in.KeepAlive(left.Value)
 	right := in.Argument(operands[0])
@@ -258,8 +251,21 @@ func (in *Interpreter) comparisons(left Argument, operators []string, operands [
 	return in.either(in.Truth(result), rest, func() Value { return pipeline.False })
 }
 
+// test evaluates a condition.
+func (in *Interpreter) test(e python.Expr) *pipeline.Expr {
+	if in.InGroupCallback() {
+		if v := in.host.Membership(e, true); v != nil {
+			return in.Truth(v)
+		}
+	}
+	return in.Truth(in.Eval(e))
+}
+
 // Truth is bool(v).
 func (in *Interpreter) Truth(v Value) *pipeline.Expr {
+	if empty := in.EmptyWhen(v); empty != nil {
+		return scalar.Not(empty)
+	}
 	switch v := v.(type) {
 	case *pipeline.Expr:
 		if v.Form == pipeline.Constant {
@@ -295,7 +301,7 @@ func (in *Interpreter) Truth(v Value) *pipeline.Expr {
 func (in *Interpreter) sequenceDisplay(kind string, elements []python.Expr) Value {
 	l := in.NewList("list")
 	defer in.KeepAlive(l)()
-	content := &items{}
+	content := &Items{}
 	for _, element := range elements {
 		star, isStar := element.(*python.Starred)
 		if !isStar {
@@ -323,7 +329,7 @@ func DistinctValues(values []Value) []Value {
 	}
 	var kept []Value
 	for _, v := range values {
-		if !slices.ContainsFunc(kept, func(other Value) bool { return equalToday(v, other) }) {
+		if !slices.ContainsFunc(kept, func(other Value) bool { return EqualToday(v, other) }) {
 			kept = append(kept, v)
 		}
 	}

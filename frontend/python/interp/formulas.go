@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 )
 
@@ -11,12 +12,12 @@ import (
 // The user may edit them there, so an edit must read that name. It returns any other value as it is.
 func (in *Interpreter) asNamedFormula(v Value, id func() int, s Setting) Value {
 	e, ok := v.(*pipeline.Expr)
-	if !ok || e == nil || len(e.Args) == 0 || e.Size() > pipeline.MaxExprSize || e.Any(variesAtRunTime) || !e.Any(isLiteral) {
+	if !ok || e == nil || len(e.Args) == 0 || e.Size() > pipeline.MaxExprSize || e.Any(scalar.VariesAtRunTime) || !e.Any(scalar.IsLiteral) {
 		return v
 	}
 	last := id()
 	return e.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
-		if isLiteral(part) {
+		if scalar.IsLiteral(part) {
 			last = in.SettingID(last, part.Key())
 			return NewSetting(part, last, s)
 		} else if len(part.Args) > 0 {
@@ -24,12 +25,6 @@ func (in *Interpreter) asNamedFormula(v Value, id func() int, s Setting) Value {
 		}
 		return part
 	})
-}
-
-func isLiteral(e *pipeline.Expr) bool { return e.Form == pipeline.Constant && !e.IsNamed() }
-
-func variesAtRunTime(e *pipeline.Expr) bool {
-	return !slices.Contains([]pipeline.Form{pipeline.Constant, pipeline.Symbol, pipeline.Scalar, pipeline.Python}, e.Form)
 }
 
 // computesWithLiteral reports whether a setting is spelt as BASE * 2 is.

@@ -27,6 +27,8 @@ type Libraries interface {
 	// Parameter is what a caller outside the script passes for a parameter, or nil if that is not known.
 	// fallback is the parameter's default, or nil.
 	Parameter(f *Function, param *python.Param, fallback Value) Value
+	// Receive hands a result to the framework that calls f, and reports whether there is one that takes it.
+	Receive(f *Function, result Value) bool
 	// Recognize is what a variable holds that is set to an unknown object, by the uses that follow.
 	Recognize(name string, u *Unknown) Value
 	// Decorate applies a decorator to v, which is f or what the decorators below have made of it.
@@ -57,8 +59,8 @@ type Objects interface {
 	Update(t Table, container, result Value) Value
 	// Iterate is iter(o).
 	Iterate(o Object) *Sequence
-	// Comprehend runs a whole comprehension whose first loop is over o.
-	Comprehend(o Object, e *python.Comprehension) Value
+	// Comprehend runs a whole comprehension whose first loop is over o, which may also be a Sequence.
+	Comprehend(o Value, e *python.Comprehension) Value
 	// Expose lets other code see all of o, and with changes also keep and change it. After false, its parts are exposed.
 	Expose(o Object, by string, changes bool) bool
 }
@@ -77,6 +79,9 @@ type Flow interface {
 	Fold(over *Sequence, body func(item Value) bool) *pipeline.Expr
 	// FoldCall runs a call such as sum(x for x in rows) as a fold, before any argument is evaluated, or returns nil.
 	FoldCall(callee string, e *python.Call) Value
+	// Membership runs a test of which values a group has as an aggregate, before any operand is evaluated, or returns
+	// nil. With truth set, only the truth of the result is used.
+	Membership(e python.Expr, truth bool) Value
 	// Steps counts the steps so far.
 	Steps() int
 	// Checkpoint returns a function that takes back all later steps.

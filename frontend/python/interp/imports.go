@@ -122,7 +122,7 @@ func (in *Interpreter) absoluteName(s *python.ImportFrom) (name string, ok bool)
 // intact reports whether the module's variables are still set.
 func (m *module) intact() bool {
 	cells := slices.Collect(maps.Values(m.scope.cells))
-	return !slices.ContainsFunc(cells, func(c *Cell) bool { return len(c.history) > 0 }) ||
+	return !slices.ContainsFunc(cells, func(c *Cell) bool { return len(c.History) > 0 }) ||
 		slices.ContainsFunc(cells, func(c *Cell) bool { return c.Value != nil })
 }
 
@@ -134,7 +134,7 @@ func (in *Interpreter) importNames(s *python.ImportFrom) {
 	}
 	if m, ok := from.(*module); ok && slices.Contains(in.doc.Module.Body, python.Stmt(s)) && s.Names[0].Name != "*" {
 		defer func() {
-			in.facts.imports = append(in.facts.imports, &fromImport{stmt: s, scope: m.scope, time: in.Now()})
+			in.facts.imports = append(in.facts.imports, &FromImport{Stmt: s, Scope: m.scope, Time: in.Now()})
 		}()
 	}
 	for _, alias := range s.Names {

@@ -13,6 +13,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/filelog"
+	"magicpush/frontend/python/heap"
 	"magicpush/frontend/python/symtable"
 	"magicpush/frontend/words"
 	"magicpush/pipeline"
@@ -49,9 +50,7 @@ type Options struct {
 
 // Interpreter is the state of one run of a script.
 type Interpreter struct {
-	// patterns holds, by its key, the glob pattern of each name of a file that a listing has given.
-	patterns map[uint64]string
-	memory
+	heap.Memory[Notes]
 	options Options
 	host    Host
 	doc     *python.Document
@@ -82,6 +81,8 @@ type Interpreter struct {
 	effects, epoch int
 	// branch, stretch, guarded and repeated are as in Context. raises counts the places where the script may end.
 	branch, stretch, guarded, repeated, raises int
+	// catcher names the innermost code that makes guarded positive.
+	catcher string
 	// region is when the innermost run-time branch or loop began.
 	region int
 	// nestTurns is the product of the known lengths of the running for loops, up to just past MaxUnrolled.
@@ -121,10 +122,8 @@ type scriptFacts struct {
 	assignments map[*python.Document]map[string]int
 	// settingNames are the variables that have held a constant or a list.
 	settingNames words.Set
-	// usual gives the default of each value that has one, by its key.
-	usual map[uint64]string
 	// imports are the top-level statements that import names from the user's modules.
-	imports []*fromImport
+	imports []*FromImport
 }
 
 // New prepares a run of a script.
@@ -133,7 +132,7 @@ func New(doc *python.Document, host Host, options Options) *Interpreter {
 	in.facts = scriptFacts{
 		settings: map[settingKey]int{}, texts: map[python.Expr]string{},
 		today: map[uint64]bool{}, assignments: map[*python.Document]map[string]int{}, settingNames: words.Set{},
-		usual: map[uint64]string{}, changedNames: map[*python.Document]words.Set{},
+		changedNames: map[*python.Document]words.Set{},
 	}
 	in.main, in.symbols = in.moduleScope(doc), symtable.NewCache(host.VariablesIn)
 	in.frame, in.main.pkg = &Frame{scope: in.main}, options.Package
@@ -222,6 +221,9 @@ type Context struct {
 func (in *Interpreter) Context() Context {
 	return Context{in.branch, in.stretch, in.guarded > 0, in.repeated > 0, in.region}
 }
+
+// Catcher names what may catch an error of the running code, if it is Guarded.
+func (in *Interpreter) Catcher() string { return in.catcher }
 
 // Statement is the innermost running statement.
 func (in *Interpreter) Statement() *Statement { return in.statement }
@@ -314,7 +316,7 @@ func (in *Interpreter) IsQuiet() bool {
 	if in.effects != run.effects {
 		return false
 	}
-	for _, c := range in.log[min(run.Start, in.Now()):] {
+	for _, c := range in.Log[min(run.Start, in.Now()):] {
 		if c.Born < run.Start {
 			return false
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 )
 
@@ -27,12 +28,11 @@ var lineNumber = regexp.MustCompile(`%\(lineno\)|\{lineno[:}]|\.f_lineno\b|(?s:\
 
 // noteLineNumbers is for a log format that would show how a rewrite has moved the lines.
 func (in *Interpreter) noteLineNumbers(doc *python.Document) {
-	if lineNumber.MatchString(doc.Text) {
+	mayShow := strings.Contains(doc.Text, "lineno") || strings.Contains(doc.Text, "loguru") // far faster to rule out
+	if mayShow && lineNumber.MatchString(doc.Text) {
 		in.Refuse("the script prints its own line numbers")
 	}
 }
-
-var word = regexp.MustCompile(`[\pL\pN_]+`)
 
 // ExposeNamed hands over the tables that the arguments of a call may name.
 func (in *Interpreter) ExposeNamed(args []Value, by string) {
@@ -54,10 +54,7 @@ func (in *Interpreter) ExposeNamed(args []Value, by string) {
 func mayName(arg Value, name string) bool {
 	switch arg := arg.(type) {
 	case *pipeline.Expr:
-		if text, ok := arg.Text(); ok {
-			return slices.ContainsFunc(word.FindAllString(text, -1), func(w string) bool { return strings.EqualFold(w, name) })
-		}
-		return !arg.PyTypes.Within(^(pipeline.PyText | pipeline.PyOther))
+		return scalar.MayMention(arg, name)
 	case *Unknown, *Data:
 		return true
 	}

@@ -27,9 +27,9 @@ func (in *Interpreter) Join(start int, paths []Path) Value {
 		values[i] = j.values(func(path Path) Value { return c.At(path.Time) })
 	}
 	for i, c := range cells {
-		doubtful := c.Born < start && slices.ContainsFunc(paths, func(path Path) bool { return c.surelyAt(path.Time) == nil })
-		if values[i] != c.Value || doubtful != c.stampAt(in.Now()).doubtful {
-			in.setMaybe(c, values[i], doubtful)
+		doubtful := c.Born < start && slices.ContainsFunc(paths, func(path Path) bool { return c.SurelyAt(path.Time) == nil })
+		if values[i] != c.Value || doubtful != c.StampAt(in.Now()).Doubtful {
+			in.SetMaybe(c, values[i], doubtful)
 		}
 	}
 	result := j.values(func(path Path) Value { return path.Result })
@@ -65,11 +65,13 @@ func (j *joiner) values(of func(Path) Value) Value {
 	if taken := j.takenToday(present); taken != nil {
 		return taken
 	}
-	if joined := j.joinedFields(present); joined != nil {
-		return joined
+	if j.callback != nil && j.callback.Fold != nil {
+		if joined := j.callback.Fold(present); joined != nil {
+			return joined
+		}
 	}
 	switch {
-	case All[*items](distinct):
+	case All[*Items](distinct):
 		return unitedItems(distinct)
 	case All[*Entries](distinct):
 		return unitedEntries(distinct)
@@ -100,9 +102,9 @@ func (j *joiner) scalars(paths []Path) Value {
 }
 
 func unitedItems(values []Value) Value {
-	united := &items{Open: true}
+	united := &Items{Open: true}
 	for _, v := range values {
-		for _, item := range v.(*items).Values {
+		for _, item := range v.(*Items).Values {
 			if !slices.Contains(united.Values, item) {
 				united.Values = append(united.Values, item)
 			}

@@ -27,7 +27,7 @@ func (in *Interpreter) AnyItem(s *Sequence) Value {
 	if !s.Known {
 		return s.Next()
 	}
-	return in.anyOf(s.Values)
+	return in.AnyOf(s.Values)
 }
 
 // Finish records what was read of the tables.
@@ -37,14 +37,14 @@ func (s *Sequence) Finish() {
 	}
 }
 
-// anyOf is one of some values, not known which.
-func (in *Interpreter) anyOf(values []Value) Value {
+// AnyOf is one of some values, not known which.
+func (in *Interpreter) AnyOf(values []Value) Value {
 	if len(values) == 1 {
 		if _, isScalar := values[0].(*pipeline.Expr); !isScalar && in.AsData(values[0]) == nil {
 			return in.Resolve(values[0])
 		}
 	}
-	if d := in.AsData(&List{Kind: "tuple", Content: &Cell{Value: &items{Values: values}}}); d != nil && !slices.ContainsFunc(values, in.changeable) {
+	if d := in.AsData(&List{Kind: "tuple", Content: &Cell{Value: &Items{Values: values}}}); d != nil && !slices.ContainsFunc(values, in.changeable) {
 		return in.ItemOf(d)
 	}
 	return in.Resolve(&Either{Values: values})
@@ -70,16 +70,19 @@ func (in *Interpreter) Iterate(v Value) *Sequence {
 		if !content.Open && (v.Kind != "set" || len(content.Values) < 2) && len(content.Values) <= MaxUnrolled {
 			return &Sequence{Values: in.SettingsIn(v, content.Values), Known: true}
 		}
-		return &Sequence{Next: func() Value { return in.anyOf(content.Values) }}
+		return &Sequence{Next: func() Value { return in.AnyOf(content.Values) }}
 	case *Dict:
 		if content := in.Entries(v); !content.Open {
-			return &Sequence{Values: in.keysOf(v), Known: true}
+			return &Sequence{Values: in.KeysOf(v), Known: true}
 		}
 		return &Sequence{Next: func() Value { return in.Fresh(pipeline.PyOther) }}
 	case *Data:
 		return &Sequence{Next: func() Value {
 			if v.Kind == "dict" {
 				return in.Fresh(pipeline.PyOther)
+			}
+			if v.Each != 0 {
+				return in.Fresh(v.Each)
 			}
 			return in.ItemOf(v)
 		}}
@@ -125,7 +128,7 @@ func (in *Interpreter) forLoop(s *python.For) bool {
 	defer func(outer int) { in.nestTurns = outer }(in.nestTurns)
 	in.nestTurns = min(max(in.nestTurns, 1)*max(len(over.Values), 1), MaxUnrolled+1)
 	if values := over.Values; over.Known && !in.isWorthUnrolling(s, len(values)) {
-		over = &Sequence{Next: func() Value { return in.anyOf(values) }}
+		over = &Sequence{Next: func() Value { return in.AnyOf(values) }}
 	}
 	continues := in.Loop(over, func(item Value) bool {
 		in.bindItem(s.Target, item)
@@ -144,37 +147,8 @@ func (in *Interpreter) isWorthUnrolling(s *python.For, turns int) bool {
 	if turns <= trialRuns || in.options.CopiesConstants || in.callback != nil {
 		return true
 	}
-	return in.nestTurns*in.turnsWithin(s) <= MaxUnrolled || !symtable.OnlyTested(s)
-}
-
-// turnsWithin estimates how often the innermost loop runs in one turn of s. It stops counting at MaxUnrolled.
-func (in *Interpreter) turnsWithin(s *python.For) int {
-	most := 1
-	python.Walk(s, func(n python.Node) bool {
-		inner, isLoop := n.(*python.For)
-		if !isLoop || inner == s {
-			_, isExpr := n.(python.Expr)
-			return !isExpr
-		}
-		turns := 1
-		switch items := inner.Iter.(type) {
-		case *python.List:
-			turns = len(items.Elts)
-		case *python.Tuple:
-			turns = len(items.Elts)
-		case *python.Name:
-			turns = len(in.Parts(in.Variable(items.ID)))
-		case *python.Call:
-			if name, _ := in.LibraryName(items.Func); name == "builtins.range" && len(items.Args) == 1 {
-				if count, ok := items.Args[0].(*python.Constant); ok && count.Int != nil {
-					turns = int(min(count.Int.Uint64(), MaxUnrolled))
-				}
-			}
-		}
-		most = max(most, min(turns*in.turnsWithin(inner), MaxUnrolled))
-		return false
-	})
-	return most
+	length := func(name string) int { return len(in.Parts(in.Variable(name))) }
+	return in.nestTurns*symtable.TurnsWithin(s, in.LibraryName, length, MaxUnrolled) <= MaxUnrolled || !symtable.OnlyTested(s)
 }
 
 func (in *Interpreter) whileLoop(s *python.While) bool {
@@ -266,7 +240,7 @@ func (in *Interpreter) AddedSteps(since checkpoint) bool { return in.host.Steps(
 
 // Restore takes back all that has happened since a checkpoint, but for escapes and effects.
 func (in *Interpreter) Restore(c checkpoint) {
-	in.forget(c.Time)
+	in.Forget(c.Time)
 	c.restoreHost()
 	in.gaps = in.gaps[:c.gaps]
 	in.executed, in.frame.returns, in.branch = in.executed[:c.executed], in.frame.returns[:c.returns], c.branch
@@ -324,10 +298,10 @@ func (in *Interpreter) repeat(body func() bool) (breaks bool) {
 		in.Restore(trial)
 		for i, c := range unsettled {
 			widened[c] = in.widen(c, pyTypes[i], pass)
-			in.setMaybe(c, widened[c], c.surelyAt(in.Now()) == nil)
-			if c.list != nil {
-				c.list.Growing++
-				growing = append(growing, c.list)
+			in.SetMaybe(c, widened[c], c.SurelyAt(in.Now()) == nil)
+			if c.Notes.List != nil {
+				c.Notes.List.Growing++
+				growing = append(growing, c.Notes.List)
 			}
 		}
 	}
@@ -358,11 +332,38 @@ func covers(widened, start, end Value) bool {
 		after, isScalar := end.(*pipeline.Expr)
 		return isScalar && single.PyTypes.Union(after.PyTypes)|single.PyTypes == single.PyTypes || isScalar && single.PyTypes&pipeline.PyOther != 0
 	}
+	if content, ok := widened.(*Entries); ok && typesOfEntries(content) != 0 {
+		return typesOfEntries(content, end) == typesOfEntries(content)
+	}
 	return widened != nil
 }
 
-// typesOver is the types of a variable that holds a scalar on all paths, or else 0.
+// typesOfEntries is the types of the values in the contents of a dict, if all are single values, or else 0.
+func typesOfEntries(contents ...Value) (pyTypes pipeline.PyTypes) {
+	for _, v := range contents {
+		content, ok := v.(*Entries)
+		if !ok || content == nil || !All[*pipeline.Expr](content.Values) {
+			return 0
+		}
+		for _, value := range content.Values {
+			pyTypes |= value.(*pipeline.Expr).PyTypes.Union(value.(*pipeline.Expr).PyTypes)
+		}
+	}
+	if pyTypes&pipeline.PyNumber != 0 {
+		pyTypes |= pipeline.PyInt | pipeline.PyFloat
+	}
+	return pyTypes
+}
+
+// typesOver is the types of a variable, or of a dict's values, where those are scalars on all paths, or else 0.
 func typesOver(c *Cell, paths []Path) pipeline.PyTypes {
+	if _, isDict := c.At(paths[len(paths)-1].Time).(*Entries); isDict {
+		contents := make([]Value, len(paths))
+		for i, path := range paths {
+			contents[i] = c.At(path.Time)
+		}
+		return typesOfEntries(contents...)
+	}
 	var joined *pipeline.Expr
 	for _, path := range paths {
 		switch v := c.At(path.Time).(type) {
@@ -391,9 +392,12 @@ func (in *Interpreter) widen(c *Cell, pyTypes pipeline.PyTypes, pass int) Value 
 	case Content:
 		in.host.Carry(v)
 		return in.host.Widen(v)
-	case *items:
-		return &items{Values: v.Values, Open: true}
+	case *Items:
+		return &Items{Values: v.Values, Open: true}
 	case *Entries:
+		if pyTypes != 0 && pass <= maxLoopPasses/2 {
+			return &Entries{Keys: []*pipeline.Expr{scalar.None}, Values: []Value{in.Fresh(pyTypes)}, Open: true}
+		}
 		for _, held := range v.Values {
 			in.Escape(held, "a loop")
 		}
@@ -411,7 +415,7 @@ func (in *Interpreter) widen(c *Cell, pyTypes pipeline.PyTypes, pass int) Value 
 // leaveLoop hands on to the next turn what this one made, and continues after any number of them.
 func (in *Interpreter) leaveLoop(start int, ends []Path, widened map[*Cell]Value) {
 	for _, end := range ends {
-		in.undo(end.Time)
+		in.Undo(end.Time)
 		for _, c := range in.Touched(start) {
 			switch first := widened[c].(type) {
 			case Content:
@@ -436,7 +440,7 @@ func (in *Interpreter) leaveLoop(start int, ends []Path, widened map[*Cell]Value
 	in.Join(start, paths)
 	for _, c := range in.Touched(start) {
 		if v, ok := widened[c].(*pipeline.Expr); ok {
-			in.setMaybe(c, in.Fresh(v.PyTypes), c.surelyAt(in.Now()) == nil)
+			in.SetMaybe(c, in.Fresh(v.PyTypes), c.SurelyAt(in.Now()) == nil)
 		}
 	}
 }

@@ -33,11 +33,11 @@ func (in *Interpreter) executeOrMagic(stmt python.Stmt) bool {
 	if cell := in.main.Doc.CellAt(stmt.Range().Start); cell != nil && in.frame.scope == in.main {
 		magic = cell.Automagic
 	}
-	if magic == nil || !magic.Contains(stmt.Range()) || in.main.Cell(magic.Name).surelyAt(in.Now()) != nil {
+	if magic == nil || !magic.Contains(stmt.Range()) || in.main.Cell(magic.Name).SurelyAt(in.Now()) != nil {
 		return in.execute(stmt)
 	}
 	variable := in.main.Cell(magic.Name)
-	mayBeVariable := variable.Value != nil || variable.volatile || in.main.open || in.main.Shadowed != nil
+	mayBeVariable := variable.Value != nil || variable.Volatile || in.main.open || in.main.Shadowed != nil
 	if mayBeVariable && !magic.Standard() && !definesMagics.MatchString(in.main.Doc.Text) {
 		return in.execute(stmt)
 	}

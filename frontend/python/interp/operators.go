@@ -54,7 +54,7 @@ func (in *Interpreter) Binary(operator string, left, right Argument) Value {
 	if l, ok := left.Value.(*List); ok && (operator == "+" || operator == "|" && l.Kind == "set") {
 		if _, isList := right.Value.(*List); isList || in.AsData(right.Value) != nil {
 			joined := in.ListFrom(l.Kind, l)
-			in.extend(joined, right.Value)
+			in.Extend(joined, right.Value)
 			return joined
 		}
 	}
@@ -217,7 +217,7 @@ func (in *Interpreter) identical(a, b Value) *pipeline.Expr {
 	}
 	if !scalar.Is(b, nil) {
 		if x, ok := a.(*pipeline.Expr); ok && x.Form == pipeline.Constant && (scalar.Is(b, true) || scalar.Is(b, false)) {
-			return in.Undecided(pipeline.Const(equalToday(a, b)), "is", x, b.(*pipeline.Expr))
+			return in.Undecided(pipeline.Const(EqualToday(a, b)), "is", x, b.(*pipeline.Expr))
 		}
 		for _, v := range []Value{a, b} {
 			if IsTable(v) {
@@ -245,6 +245,11 @@ func (in *Interpreter) identical(a, b Value) *pipeline.Expr {
 }
 
 func (in *Interpreter) contains(item Value, container Argument) *pipeline.Expr {
+	if empty := in.EmptyWhen(container.Value); empty != nil {
+		in.Consume(item)
+		in.Consume(container.Value)
+		return pipeline.If(empty, pipeline.False, in.Unmodelled(pipeline.PyBool))
+	}
 	switch v := container.Value.(type) {
 	case Object:
 		if found, ok := in.host.Operator("in", container, Argument{Value: item}).(*pipeline.Expr); ok {
@@ -252,7 +257,7 @@ func (in *Interpreter) contains(item Value, container Argument) *pipeline.Expr {
 		}
 	case *Dict:
 		if content := in.Entries(v); !content.Open {
-			container = Argument{Value: in.NewList("tuple", in.keysOf(v)...)}
+			container = Argument{Value: in.NewList("tuple", in.KeysOf(v)...)}
 		} else {
 			container = Argument{Value: in.NewData("", 0)}
 		}

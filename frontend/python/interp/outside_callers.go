@@ -33,14 +33,15 @@ func (in *Interpreter) runForOthers(f *Function) {
 		}
 	}
 	if in.host.MayCatch(f) {
-		in.guarded++
-		defer func() { in.guarded-- }()
+		defer in.guard("a decorator of " + f.Name)()
 	}
 	in.arm(pipeline.True, func() bool {
-		in.Escape(in.runBody(f, values), "the caller of "+f.Name)
+		if result := in.runBody(f, values); f.exposed || !f.topLevel() || !in.host.Receive(f, result) {
+			in.Escape(result, "the caller of "+f.Name)
+		}
 		return true
 	})
-	in.undo(start)
+	in.Undo(start)
 }
 
 // mentionedByUncalled reports whether another function, which has yet to run for others, may be what calls f.
@@ -56,3 +57,11 @@ func (in *Interpreter) mentionedByUncalled(f *Function) bool {
 
 // RunsForOthers reports whether the running code has a caller outside the script, which may call it many times.
 func (in *Interpreter) RunsForOthers() bool { return in.generic }
+
+// ParameterNames lists them in order.
+func (f *Function) ParameterNames() (names []string) {
+	for _, param := range f.params {
+		names = append(names, param.Name)
+	}
+	return names
+}

@@ -6,16 +6,10 @@ import (
 	"strings"
 
 	"magicpush/frontend/python/filelog"
-	"magicpush/pipeline"
 )
 
 // JoinPath is folder / name.
-func JoinPath(folder, name string) FilePath {
-	if path.IsAbs(name) || folder == "." || folder == "" {
-		return FilePath(name)
-	}
-	return FilePath(strings.TrimSuffix(folder, "/") + "/" + name)
-}
+func JoinPath(folder, name string) FilePath { return FilePath(filelog.Join(folder, name)) }
 
 func (p WorkingPath) attribute(name string) Value {
 	if name == "parent" {
@@ -30,24 +24,6 @@ func FileName(v Value) (string, bool) {
 		return path.Clean(string(p)), true
 	}
 	return ConstantText(v)
-}
-
-func pathAttribute(p FilePath, name string) Value {
-	base := path.Base(string(p))
-	switch name {
-	case "parent":
-		if base == ".." {
-			return nil
-		}
-		return FilePath(path.Dir(string(p)))
-	case "name":
-		return pipeline.Const(base)
-	case "stem":
-		return pipeline.Const(strings.TrimSuffix(base, path.Ext(base)))
-	case "suffix":
-		return pipeline.Const(path.Ext(base))
-	}
-	return nil
 }
 
 // Files is what the script may have done to files so far.

@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"strings"
-
 	"magicpush/pipeline"
 )
 
@@ -13,7 +11,7 @@ func (in *Interpreter) Listing(pattern string, item pipeline.PyTypes) *Data {
 
 // ListingOf has a list that holds the items of another keep their pattern.
 func (d *Data) ListingOf(source *Data) *Data {
-	if source.changedAt == 0 {
+	if source.ChangedAt == 0 {
 		d.pattern = source.pattern
 	}
 	return d
@@ -21,30 +19,8 @@ func (d *Data) ListingOf(source *Data) *Data {
 
 // listed records that a name comes from a list.
 func (in *Interpreter) listed(name *pipeline.Expr, d *Data) *pipeline.Expr {
-	if d.pattern != "" && d.changedAt == 0 {
-		if in.patterns == nil {
-			in.patterns = map[uint64]string{}
-		}
-		in.patterns[name.Key()] = d.pattern
+	if d.pattern != "" && d.ChangedAt == 0 {
+		in.Files().NotePattern(name, d.pattern)
 	}
 	return name
-}
-
-// Pattern is a glob pattern that a path matches.
-func (in *Interpreter) Pattern(e *pipeline.Expr) (string, bool) {
-	if text, ok := e.Text(); ok || e.Size() > pipeline.MaxExprSize {
-		return text, ok && !strings.ContainsAny(text, "*?[")
-	}
-	if pattern, ok := in.patterns[e.Key()]; ok || len(e.Args) == 0 || len(e.Args) > 2 {
-		return pattern, ok
-	}
-	first, known := in.Pattern(e.Args[0])
-	if len(e.Args) == 1 {
-		return first, known && (e.IsPy("format") || e.IsPy("str"))
-	}
-	second, alsoKnown := in.Pattern(e.Args[1])
-	if e.IsPy("+") {
-		return first + second, known && alsoKnown
-	}
-	return string(JoinPath(first, second)), known && alsoKnown && (e.IsPy("/") || e.Name == "os.path.join")
 }

@@ -1,9 +1,6 @@
 package interp
 
 import (
-	"slices"
-	"strings"
-
 	"magicpush/frontend/python"
 )
 
@@ -112,19 +109,4 @@ func (in *Interpreter) noteCall(f *Function, c *Call) (end func()) {
 		site.End = in.host.Steps()
 		in.calls = append(in.calls, site)
 	}
-}
-
-// PathTo finds a variable or a field of one that holds a value here, whichever file this is.
-func (p Place) PathTo(wanted Value) (code string, found bool) {
-	var search func(string, Value) bool
-	search = func(path string, v Value) bool {
-		code = path
-		object, ok := v.(*Instance)
-		return SameValue(v, wanted) || ok && !object.escaped && strings.Count(path, ".") < 2 &&
-			slices.ContainsFunc(sortedKeys(object.Fields), func(name string) bool {
-				return search(path+"."+name, object.Fields[name].surelyAt(p.Time))
-			})
-	}
-	found = p.Variables(search)
-	return code, found
 }

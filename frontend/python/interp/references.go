@@ -35,13 +35,13 @@ type mark struct {
 
 // object visits the parts of v once. content is the cell that holds them, or nil if they never change.
 func (w *referenceWalk) object(v Value, m *mark, content *Cell) (barren bool) {
-	if m.barrenUntil <= w.in.generation && m.lastWalk != w.id {
+	if m.barrenUntil <= w.in.Generation && m.lastWalk != w.id {
 		m.lastWalk = w.id
-		if w.values(w.in.Parts(v)) && (content == nil || content.watch()) {
-			m.barrenUntil = w.in.generation + 1
+		if w.values(w.in.Parts(v)) && (content == nil || content.Watch()) {
+			m.barrenUntil = w.in.Generation + 1
 		}
 	}
-	return m.barrenUntil > w.in.generation
+	return m.barrenUntil > w.in.Generation
 }
 
 func (w *referenceWalk) scope(s *Scope) {
@@ -73,7 +73,7 @@ func (w *referenceWalk) value(v Value) (barren bool) {
 	case *List:
 		return w.object(v, &v.mark, v.Content)
 	case *Dict:
-		return w.object(v, &v.mark, v.content)
+		return w.object(v, &v.mark, v.Content)
 	case *Function:
 		w.scope(v.Scope)
 		w.values(v.defaults)

@@ -1,9 +1,11 @@
 package interp
 
 import (
+	"maps"
 	"slices"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/heap"
 	"magicpush/frontend/python/scalar"
 	"magicpush/frontend/python/symtable"
 	"magicpush/frontend/words"
@@ -46,6 +48,9 @@ func (in *Interpreter) innerScope(parent *Scope, names *symtable.Bindings) *Scop
 
 func (s *Scope) names() []string { return sortedKeys(s.cells) }
 
+// Knows reports whether the code of a scope has set or read a name.
+func (s *Scope) Knows(name string) bool { return s.cells[name] != nil }
+
 // Module is the outermost scope around s.
 func (s *Scope) Module() *Scope {
 	for s.parent != nil {
@@ -72,7 +77,7 @@ func (s *Scope) Cell(name string) *Cell {
 	s = s.Owner(name)
 	c, ok := s.cells[name]
 	if !ok {
-		c = &Cell{Born: s.born, exposed: s.open}
+		c = &Cell{Born: s.born, Exposed: s.open}
 		s.cells[name] = c
 	}
 	return c
@@ -86,10 +91,10 @@ func (in *Interpreter) Lookup(name string) Value {
 		s = s.parent
 		c = s.Cell(name)
 	}
-	in.noteRead(c, name)
+	in.NoteRead(c, name)
 	owner := s.Owner(name)
 	switch {
-	case c.volatile:
+	case c.Volatile:
 		return &Unknown{Name: name}
 	case c.Value == nil:
 		return in.builtin(name, s.Module())
@@ -119,8 +124,11 @@ func (in *Interpreter) Resolve(v Value) Value {
 // mayHaveChanged reports whether a function that runs at an unknown time could find another value in a variable.
 func (in *Interpreter) mayHaveChanged(name string, c *Cell) bool {
 
-	if slices.ContainsFunc(c.history, func(s stamp) bool { return s.value != nil && !SameValue(s.value, c.Value) }) {
+	if slices.ContainsFunc(c.History, func(s heap.Stamp) bool { return s.Value != nil && !SameValue(s.Value, c.Value) }) {
 		return true
+	}
+	if _, isModelled := c.Value.(interface{ IsModelledFunction() }); isModelled {
+		return in.changedNames(in.File())["global "+name]
 	}
 	if _, isCode := c.Value.(*Function); in.options.Imported && in.isKept(name) && !isCode && !All[Library]([]Value{c.Value}) {
 		return true // the file that imports it may set it
@@ -130,9 +138,9 @@ func (in *Interpreter) mayHaveChanged(name string, c *Cell) bool {
 	case Library, *Function, *class, *module, *pipeline.Expr, FilePath, WorkingPath, *Connection, *Data:
 		return changed["global "+name]
 	case *List:
-		return changed[name] || len(v.Content.history) > 1 || in.AsData(v) == nil
+		return changed[name] || len(v.Content.History) > 1 || in.AsData(v) == nil
 	case *Dict:
-		return changed[name] || len(v.content.history) > 1 || in.AsData(v) == nil
+		return changed[name] || len(v.Content.History) > 1 || in.AsData(v) == nil
 	}
 	return true
 }
@@ -153,10 +161,10 @@ func isIterator(v Value) bool {
 func (in *Interpreter) BindName(name string, v Value) {
 	s := in.frame.scope
 	c := s.Cell(name)
-	if l, ok := v.(*List); ok && l.shows != nil {
+	if l, ok := v.(*List); ok && l.Shows != nil {
 		// It would follow the changes of its dict.
-		in.Escape(l.shows, "a view of a dict")
-		l.escaped = true
+		in.Escape(l.Shows, "a view of a dict")
+		l.Escaped = true
 	}
 	if isIterator(v) {
 		in.Escape(v, "an iterator") // each use moves it on
@@ -169,7 +177,7 @@ func (in *Interpreter) BindName(name string, v Value) {
 	if owner := s.Owner(name); owner.Definitions != nil && in.statement != nil {
 		owner.Definitions[name] = in.statement.Node
 	}
-	if c.exposed {
+	if c.Exposed {
 		in.Escape(v, "code that can read "+name)
 	}
 }
@@ -179,12 +187,16 @@ func (in *Interpreter) Variable(name string) Value { return in.frame.scope.Cell(
 
 // PrivateVariable is Variable for a name of the running scope that is sure to be set and that no unknown code can use.
 func (in *Interpreter) PrivateVariable(name string) Value {
-	s := in.frame.scope
-	if s.Owner(name) != s {
-		return nil
+	if c := in.PrivateCell(name); c != nil {
+		return c.SurelyAt(in.Now())
 	}
-	if c := s.Cell(name); !c.exposed && !c.volatile {
-		return c.surelyAt(in.Now())
+	return nil
+}
+
+// PrivateCell is a variable of the running scope that no unknown code can use, or nil.
+func (in *Interpreter) PrivateCell(name string) *Cell {
+	if s := in.frame.scope; s.Owner(name) == s && !s.Cell(name).Exposed && !s.Cell(name).Volatile {
+		return s.Cell(name)
 	}
 	return nil
 }
@@ -222,3 +234,5 @@ func (in *Interpreter) NameOfCell(c *Cell) string {
 	}
 	return ""
 }
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -18,7 +18,7 @@ type Setting struct {
 	// steady is set where a branch may go by its value, since the script itself decides that.
 	steady bool
 	// Home is the module's variable that holds it, if that is another file.
-	Home *variable
+	Home *Variable
 	// List is the named list that it was taken from, or nil.
 	List *List
 	// Parts are the settings that it was computed from, with nil for each object or container.
@@ -30,17 +30,17 @@ func (s *Setting) overridable() bool {
 	return slices.ContainsFunc(s.Calls, func(call *Frame) bool { return !call.IsHelper })
 }
 
-// variable is one name of a scope.
-type variable struct {
-	scope *Scope
-	name  string
+// Variable is one name of a scope.
+type Variable struct {
+	Scope *Scope
+	Name  string
 }
 
 // SettingOf returns the setting that v is, or nil.
 func SettingOf(v Value) *Setting {
 	if e, ok := v.(*pipeline.Expr); ok && e != nil && e.IsNamed() {
 		if spelling, ok := e.Origin.(*Spelling); ok {
-			return spelling.setting
+			return spelling.Setting
 		}
 	}
 	return nil
@@ -63,15 +63,15 @@ func (in *Interpreter) SettingID(before int, part any) int {
 
 // NewSetting makes a setting of a constant. It has no spelling until it is read.
 func NewSetting(e *pipeline.Expr, id int, s Setting) *pipeline.Expr {
-	return e.Named(id, s.overridable()).WithOrigin(&Spelling{setting: &s})
+	return e.Named(id, s.overridable()).WithOrigin(&Spelling{Setting: &s})
 }
 
 // WithSetting is a setting of which more is known, spelt as before.
 func WithSetting(e *pipeline.Expr, change func(*Setting)) *pipeline.Expr {
 	before := e.Origin.(*Spelling)
-	s := *before.setting
+	s := *before.Setting
 	change(&s)
-	return e.Named(e.ID, s.overridable()).WithOrigin(&Spelling{setting: &s, before: before})
+	return e.Named(e.ID, s.overridable()).WithOrigin(&Spelling{Setting: &s, Before: before})
 }
 
 // assigned is a value as a variable or a field of that name holds it.
@@ -79,9 +79,9 @@ func (in *Interpreter) assigned(name string, v Value) Value {
 	if in.options.CopiesConstants || in.callback != nil {
 		return v // a function's own variables are its code
 	}
-	var home *variable
+	var home *Variable
 	if s := in.frame.scope; s.parent == nil && s.Doc != in.doc {
-		home = &variable{s, name}
+		home = &Variable{s, name}
 	}
 	switch e := scalar.AsConstant(v); {
 	case e != nil && !e.IsNamed():
@@ -126,7 +126,7 @@ func (in *Interpreter) passed(v Value, isDefault bool) Value {
 	case in.frame.IsHelper:
 		// It is as good as written in the caller, and so may be repeated there.
 		before, _ := e.Origin.(*Spelling)
-		return e.WithOrigin(&Spelling{passedTo: in.frame, before: before})
+		return e.WithOrigin(&Spelling{PassedTo: in.frame, Before: before})
 	}
 	return NewSetting(e, in.newSettingID(), Setting{})
 }
@@ -140,35 +140,35 @@ const maxSettingReads = 40
 // throughNames marks what an expression gave as a setting if it read names for that, from the given read on.
 func (in *Interpreter) throughNames(code python.Expr, v Value, since int) Value {
 	e := scalar.AsConstant(v)
-	if _, isItem := code.(*python.Subscript); isItem && e == nil && !in.options.CopiesConstants && since < len(in.reads) {
-		container := in.reads[since].value
+	if _, isItem := code.(*python.Subscript); isItem && e == nil && !in.options.CopiesConstants && since < len(in.Reads) {
+		container := in.Reads[since].Value
 		if in.holdsSettings(container) {
 			v = in.asNamedFormula(v, func() int { return in.SettingID(in.SettingID(0, container), in.textOf(code)) }, Setting{steady: true})
 		}
 	}
-	if in.options.CopiesConstants || since >= len(in.reads) || e == nil && !IsContainer(v) || python.IsDisplay(code) {
+	if in.options.CopiesConstants || since >= len(in.Reads) || e == nil && !IsContainer(v) || python.IsDisplay(code) {
 		return v
 	}
 	in.steps += stepsOfASetting
-	id, derived, reads := 0, Setting{steady: true}, in.reads[since:]
+	id, derived, reads := 0, Setting{steady: true}, in.Reads[since:]
 	long := len(reads) > maxSettingReads
 	if long {
 		id, derived, reads = in.newSettingID(), Setting{Parts: []*pipeline.Expr{nil}}, reads[:maxSettingReads]
 	}
 	for _, r := range reads {
-		derived.Calls = WithCalls(derived.Calls, r.cell.calls)
-		switch s := SettingOf(r.value); {
+		derived.Calls = WithCalls(derived.Calls, r.Cell.Notes.Calls)
+		switch s := SettingOf(r.Value); {
 		case long && s != nil:
 			derived.Calls = WithCalls(derived.Calls, s.Calls)
 		case long:
 		case s != nil:
-			part := r.value.(*pipeline.Expr)
+			part := r.Value.(*pipeline.Expr)
 			id, derived.Parts = in.SettingID(id, part.ID), append(derived.Parts, part)
 			derived.Calls, derived.steady = WithCalls(derived.Calls, s.Calls), derived.steady && s.steady
-		case r.name != "" && in.holdsSettings(r.value):
-			_, isList := r.value.(*List)
+		case r.Name != "" && in.holdsSettings(r.Value):
+			_, isList := r.Value.(*List)
 			derived.Parts = append(derived.Parts, nil)
-			id, derived.steady = in.SettingID(id, r.value), derived.steady && isList
+			id, derived.steady = in.SettingID(id, r.Value), derived.steady && isList
 		}
 	}
 	switch container := v.(type) {
@@ -205,7 +205,7 @@ func (in *Interpreter) holdsSettings(v Value) bool {
 	case *List:
 		return in.callback == nil || v.Content.Born < in.callback.Born
 	case *Dict:
-		return in.callback == nil || v.content.Born < in.callback.Born
+		return in.callback == nil || v.Content.Born < in.callback.Born
 	case *Instance, *class, *module:
 		return true
 	}
@@ -367,7 +367,7 @@ func (in *Interpreter) takenToday(paths []Path) Value {
 func (in *Interpreter) ReadsHelperParameter(mask *pipeline.Expr) bool {
 	return in.frame.IsHelper && mask.Any(func(part *pipeline.Expr) bool {
 		spelling, ok := part.Origin.(*Spelling)
-		return ok && slices.ContainsFunc(spelling.reads, func(r read) bool { return slices.Contains(r.cell.calls, in.frame) && !IsTable(r.value) })
+		return ok && slices.ContainsFunc(spelling.Reads, func(r Read) bool { return slices.Contains(r.Cell.Notes.Calls, in.frame) && !IsTable(r.Value) })
 	})
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/scalar"
-	"magicpush/frontend/words"
+	"magicpush/frontend/python/symtable"
 	"magicpush/pipeline"
 )
 
@@ -43,6 +43,9 @@ func (in *Interpreter) settle(run *Statement) {
 	run.temporaries = nil
 }
 
+// RunBlock runs statements in place of the one that holds them, and reports whether control reaches their end.
+func (in *Interpreter) RunBlock(body []python.Stmt) bool { return in.block(body) }
+
 // block runs statements and reports whether control reaches their end.
 func (in *Interpreter) block(body []python.Stmt) bool {
 	outer, at := in.statement, in.at
@@ -54,7 +57,7 @@ func (in *Interpreter) block(body []python.Stmt) bool {
 		in.statement = run
 		in.locate(stmt)
 		if in.frame.caller == nil {
-			in.reads = in.reads[len(in.reads):] // no expression is running
+			in.Reads = in.Reads[len(in.Reads):] // no expression is running
 		}
 		in.executed = append(in.executed, stmt)
 		in.host.Before(stmt)
@@ -86,6 +89,9 @@ func (in *Interpreter) execute(stmt python.Stmt) bool {
 	case *python.ExprStmt:
 		return in.expressionStatement(s)
 	case *python.Assign:
+		if _, unpacks := s.Targets[0].(*python.Tuple); unpacks && len(s.Targets) == 1 {
+			in.statement.consumed = s.Value
+		}
 		arg := in.Argument(s.Value)
 		for _, target := range s.Targets {
 			in.assign(target, arg)
@@ -129,7 +135,7 @@ func (in *Interpreter) execute(stmt python.Stmt) bool {
 		in.mayRaise()
 		in.branches(in.Fresh(pipeline.PyBool), func() bool { return true }, func() bool { in.revealSource(s.Msg); return false })
 	case *python.If:
-		return in.branches(in.Truth(in.Eval(s.Test)), func() bool { return in.block(s.Body) }, func() bool { return in.block(s.Else) })
+		return in.branches(in.test(s.Test), func() bool { return in.block(s.Body) }, func() bool { return in.block(s.Else) })
 	case *python.For:
 		return in.forLoop(s)
 	case *python.While:
@@ -169,12 +175,9 @@ func (in *Interpreter) revealSource(exprs ...python.Expr) {
 	}
 }
 
-// exitCalls end the script.
-var exitCalls = words.Of("sys.exit builtins.exit builtins.quit os._exit")
-
 func (in *Interpreter) expressionStatement(s *python.ExprStmt) bool {
 	if call, ok := s.Value.(*python.Call); ok && !s.Displayed {
-		if name, ok := in.LibraryName(call.Func); ok && exitCalls[name] {
+		if name, ok := in.LibraryName(call.Func); ok && symtable.ExitCalls[name] {
 			succeeds := true
 			for _, arg := range call.Args {
 				status := in.Eval(arg)
@@ -219,8 +222,8 @@ func (in *Interpreter) assign(target python.Expr, arg Argument) {
 		}
 		in.BindName(target.ID, in.assigned(target.ID, arg.Value))
 		if c := in.frame.scope.Cell(target.ID); arg.Spelling != nil {
-			for _, r := range arg.Spelling.reads {
-				c.calls = WithCalls(c.calls, r.cell.calls)
+			for _, r := range arg.Spelling.Reads {
+				c.Notes.Calls = WithCalls(c.Notes.Calls, r.Cell.Notes.Calls)
 			}
 		}
 	case *python.Tuple:
@@ -292,7 +295,7 @@ func (in *Interpreter) augmentedAssign(s *python.AugAssign) {
 	switch current := current.(type) {
 	case *List:
 		if current.Kind == "list" && s.Op == "+" {
-			in.extend(current, operand.Value)
+			in.Extend(current, operand.Value)
 			break
 		}
 		result = in.Binary(s.Op, Argument{Value: current}, operand)
@@ -310,7 +313,9 @@ func (in *Interpreter) augmentedAssign(s *python.AugAssign) {
 	}
 	switch target := s.Target.(type) {
 	case *python.Subscript:
-		in.setItem(container, index, Argument{Value: result}, nil)
+		if d, ok := container.(*Dict); !ok || !in.updateEntry(d, index.Value, result) {
+			in.setItem(container, index, Argument{Value: result}, nil)
+		}
 	case *python.Attribute:
 		in.setAttribute(container, target.Attr, Argument{Value: result})
 	default:

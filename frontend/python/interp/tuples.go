@@ -21,7 +21,7 @@ func (in *Interpreter) Flattened(v Value) (parts []*pipeline.Expr, tuple bool) {
 	case *maybeTuple:
 		return append([]*pipeline.Expr{v.absent}, v.items...), true
 	case *List:
-		content, _ := v.Content.Value.(*items)
+		content, _ := v.Content.Value.(*Items)
 		if v.Kind != "tuple" || content == nil || content.Open || len(content.Values) == 0 || !All[*pipeline.Expr](content.Values) {
 			return nil, false
 		}

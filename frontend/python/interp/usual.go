@@ -4,29 +4,16 @@ import "magicpush/pipeline"
 
 // NoteUsual records the text that a value has unless the user overrides it. That finds data, and proves nothing.
 func (in *Interpreter) NoteUsual(e *pipeline.Expr, text string) *pipeline.Expr {
-	in.facts.usual[e.Key()] = text
+	in.Files().NoteUsual(e, text)
 	return e
 }
 
 // Usual is the text or the path that a value is when no default is overridden.
 func (in *Interpreter) Usual(v Value) (string, bool) {
-	e, isScalar := v.(*pipeline.Expr)
-	if text, ok := FileName(v); ok || !isScalar || e == nil || e.Size() > pipeline.MaxExprSize {
-		return text, ok
+	if e, isScalar := v.(*pipeline.Expr); isScalar && e != nil {
+		return in.Files().Usual(e)
 	}
-	if text, ok := in.facts.usual[e.Key()]; ok || len(e.Args) == 0 {
-		return text, ok
-	}
-	first, known := in.Usual(e.Args[0])
-	if len(e.Args) == 1 {
-		return first, known && (e.IsPy("format") || e.IsPy("str"))
-	}
-	second, alsoKnown := in.Usual(e.Args[1])
-	if e.IsPy("+") {
-		return first + second, known && alsoKnown
-	}
-	return string(JoinPath(first, second)), known && alsoKnown && len(e.Args) == 2 &&
-		(e.IsPy("/") || e.Name == "os.path.join")
+	return FileName(v)
 }
 
 // Field is the entry of a file of settings under a key, with or without a default, or nil if it is no such thing.
@@ -52,7 +39,7 @@ func (d *Data) Field(args ...Value) *Data {
 // changeFields allows for a change of any entry.
 func (d *Data) changeFields(time int) {
 	for _, field := range d.Fields {
-		field.Expr, field.changedAt = nil, time
+		field.Expr, field.ChangedAt = nil, time
 		field.changeFields(time)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/heap"
 	"magicpush/frontend/python/scalar"
 	"magicpush/pipeline"
 )
@@ -26,8 +27,8 @@ func SameValue(a, b Value) bool {
 	return a == b || xIsScalar && yIsScalar && x.Equal(y)
 }
 
-// equalToday is SameValue for the settings as they are.
-func equalToday(a, b Value) bool {
+// EqualToday is SameValue for the settings as they are.
+func EqualToday(a, b Value) bool {
 	x, y := scalar.AsConstant(a), scalar.AsConstant(b)
 	return SameValue(a, b) || x != nil && y != nil && x.Today().Equal(y.Today())
 }
@@ -38,7 +39,21 @@ func All[T any](values []Value) bool {
 }
 
 // Value is what an expression may give: a *pipeline.Expr for a single immutable value, or one of the types below.
-type Value any
+type Value = any
+
+// Cell is one changeable place: a variable, a field, or the content of a list or table.
+type Cell = heap.Cell[Notes]
+
+// Read is one look at a cell.
+type Read = heap.Read[Notes]
+
+// Notes are what is known of a cell beside its value.
+type Notes struct {
+	// List is the list whose content it is.
+	List *List
+	// Calls are the runs of functions whose parameters its value came from.
+	Calls []*Frame
+}
 
 // Library is a dotted name in a module that is not the user's.
 type Library string
@@ -81,41 +96,47 @@ type Either struct {
 }
 
 // Lazy is a value that counts as read only if its variable is.
-type Lazy struct{ Force func() Value }
+type Lazy struct {
+	Force func() Value
+	// Of is the host's note of what the value is made of, or nil.
+	Of Value
+}
 
 // List is a list, tuple or set. Its cell holds items.
 type List struct {
 	// appended is the content that the last append made, whose spare room the next may use.
-	appended *items
+	appended *Items
 	Kind     string
 	Content  *Cell
-	escaped  bool
+	Escaped  bool
 	// Growing counts the run-time loops that change it, and readEarly is set once one of them has read it.
 	Growing   int
 	readEarly bool
 	// Lazy is set for a range or a zip, which only behaves as a tuple in a loop, and Once for one that a loop uses up.
 	Lazy, Once bool
-	// shows is the dict of which it is the keys, values or items.
-	shows *Dict
+	// Shows is the dict of which it is the keys, values or items.
+	Shows *Dict
 	// Named is set once it has been read through a name, which makes settings of its constants.
 	// Calls and Home are as in Setting, and Spelling is how it was last read.
 	Named    bool
 	Calls    []*Frame
-	Home     *variable
+	Home     *Variable
 	Spelling *Spelling
 	mark
 }
 
-// items is the content of a list. When open, it holds any number of each of the values, in any order.
-type items struct {
+// Items is the content of a list. When open, it holds any number of each of the values, in any order.
+type Items struct {
 	Values []Value
 	Open   bool
+	// Grown is set when the last change has added an item.
+	Grown bool
 }
 
 // Dict has constant keys. Its cell holds entries, or nil once they are unknown.
 type Dict struct {
-	content *Cell
-	escaped bool
+	Content *Cell
+	Escaped bool
 	// Named is as in List.
 	Named bool
 	mark
@@ -127,6 +148,8 @@ type Entries struct {
 	Values []Value
 	// Open is set when there may be other entries, and these may have changed.
 	Open bool
+	// Grown is set when the last change has stored an entry.
+	Grown bool
 }
 
 func (e *Entries) find(key *pipeline.Expr) int {
@@ -141,10 +164,12 @@ type Data struct {
 	// Item describes what it holds: a scalar's types, or a container.
 	Item  pipeline.PyTypes
 	Inner *Data
+	// Each is set for an array, and describes what a loop over it gives. A subscript of it may be another array.
+	Each pipeline.PyTypes
 	// Born is when it was made. Changing it is an effect for any function that began later.
 	Born int
-	// changedAt is when it last changed. 0 is never.
-	changedAt int
+	// ChangedAt is when it last changed. 0 is never.
+	ChangedAt int
 	// pattern is a glob pattern that its items match, or "".
 	pattern string
 	// Once is set for an iterator.
@@ -162,7 +187,7 @@ type Instance struct {
 	class   *class
 	Fields  map[string]*Cell
 	Born    int
-	escaped bool
+	Escaped bool
 }
 
 type class struct {
@@ -193,9 +218,9 @@ type Function struct {
 	// decorator is "staticmethod", "classmethod", "property" or "".
 	decorator string
 	// opaque is set for generators and coroutines, whose bodies do not run when called.
-	opaque                                             bool
-	called, Decorated, exposed, deferred, ranForOthers bool
-	running                                            int
+	opaque                                                      bool
+	called, Decorated, exposed, reached, deferred, ranForOthers bool
+	running                                                     int
 	// Wrapper is the decorator through which its calls go, and Wraps the function whose name it has taken.
 	Wrapper Wrapper
 	Wraps   Value
@@ -223,14 +248,6 @@ type BoundFunction struct {
 // SliceValue is lower:upper:step.
 type SliceValue struct{ Lower, Upper, Step Value }
 
-// read is one look at a cell.
-type read struct {
-	cell  *Cell
-	value Value
-	// name is set for a variable.
-	name string
-}
-
 // ConstantText returns the text of a constant or of a known path.
 func ConstantText(v Value) (string, bool) {
 	if path, ok := v.(FilePath); ok {
@@ -251,18 +268,18 @@ func (in *Interpreter) KnownItems(v Value) ([]Value, bool) {
 }
 
 // Items reads the content of a list.
-func (in *Interpreter) Items(l *List) *items {
-	content, _ := in.Get(l.Content).(*items)
-	if content == nil || l.escaped && l.Kind != "tuple" {
-		return &items{Values: []Value{&Unknown{}}, Open: true}
+func (in *Interpreter) Items(l *List) *Items {
+	content, _ := in.Get(l.Content).(*Items)
+	if content == nil || l.Escaped && l.Kind != "tuple" {
+		return &Items{Values: []Value{&Unknown{}}, Open: true}
 	}
 	return content
 }
 
 // Entries reads the content of a dict.
 func (in *Interpreter) Entries(d *Dict) *Entries {
-	content, _ := in.Get(d.content).(*Entries)
-	if content == nil || d.escaped {
+	content, _ := in.Get(d.Content).(*Entries)
+	if content == nil || d.Escaped {
 		return &Entries{Values: []Value{&Unknown{}}, Keys: []*pipeline.Expr{scalar.None}, Open: true}
 	}
 	return content
@@ -270,23 +287,23 @@ func (in *Interpreter) Entries(d *Dict) *Entries {
 
 // NewList makes a "list", "tuple" or "set".
 func (in *Interpreter) NewList(kind string, values ...Value) *List {
-	return in.listOf(kind, &items{Values: values})
+	return in.listOf(kind, &Items{Values: values})
 }
 
 // OpenList makes one that holds any number of each of the values.
 func (in *Interpreter) OpenList(kind string, values ...Value) *List {
-	return in.listOf(kind, &items{Values: values, Open: true})
+	return in.listOf(kind, &Items{Values: values, Open: true})
 }
 
-func (in *Interpreter) listOf(kind string, content *items) *List {
+func (in *Interpreter) listOf(kind string, content *Items) *List {
 	in.steps += len(content.Values)
 	l := &List{Kind: kind, Content: in.NewCell(content)}
-	l.Content.list = l
+	l.Content.Notes.List = l
 	return l
 }
 
 // NewDict makes a dict.
-func (in *Interpreter) NewDict(content *Entries) *Dict { return &Dict{content: in.NewCell(content)} }
+func (in *Interpreter) NewDict(content *Entries) *Dict { return &Dict{Content: in.NewCell(content)} }
 
 // Fresh is a single value that is not known.
 func (in *Interpreter) Fresh(pyTypes pipeline.PyTypes) *pipeline.Expr {
@@ -306,11 +323,11 @@ func (in *Interpreter) NewData(kind string, item pipeline.PyTypes) *Data {
 func (in *Interpreter) Parts(v Value) []Value {
 	switch v := v.(type) {
 	case *List:
-		if content, ok := v.Content.Value.(*items); ok {
+		if content, ok := v.Content.Value.(*Items); ok {
 			return content.Values
 		}
 	case *Dict:
-		if content, ok := v.content.Value.(*Entries); ok {
+		if content, ok := v.Content.Value.(*Entries); ok {
 			return content.Values
 		}
 	case *Instance:

@@ -21,16 +21,16 @@ type Watched struct {
 	Result Value
 	// Changes is set if it changed what existed before, and Pure if it had no effect at all.
 	Changes, Pure bool
-	reads         []read
+	reads         []Read
 	began         int
 }
 
 // Watch runs some code.
 func (in *Interpreter) Watch(code func() Value) Watched {
-	w, effects, reads := Watched{began: in.Now()}, in.effects, len(in.reads)
+	w, effects, reads := Watched{began: in.Now()}, in.effects, len(in.Reads)
 	w.Result = code()
-	w.reads = slices.DeleteFunc(slices.Clone(in.reads[min(reads, len(in.reads)):]), func(r read) bool {
-		return r.cell.Born >= w.began
+	w.reads = slices.DeleteFunc(slices.Clone(in.Reads[min(reads, len(in.Reads)):]), func(r Read) bool {
+		return r.Cell.Born >= w.began
 	})
 	w.Changes = in.ChangedSince(w.began)
 	w.Pure = !w.Changes && in.effects == effects
@@ -39,18 +39,18 @@ func (in *Interpreter) Watch(code func() Value) Watched {
 
 // ReadsHold reports whether all that the code read from outside is as it was.
 func (w Watched) ReadsHold() bool {
-	return !slices.ContainsFunc(w.reads, func(r read) bool {
-		d, isData := r.value.(*Data)
-		return r.cell.volatile || r.cell.Value != r.value || isData && d.changedAt > w.began
+	return !slices.ContainsFunc(w.reads, func(r Read) bool {
+		d, isData := r.Value.(*Data)
+		return r.Cell.Volatile || r.Cell.Value != r.Value || isData && d.ChangedAt > w.began
 	})
 }
 
 // ReadsConstants reports whether it read no table from outside, and no value that only the running script knows.
 func (w Watched) ReadsConstants() bool {
-	return !slices.ContainsFunc(w.reads, func(r read) bool {
-		e, isScalar := r.value.(*pipeline.Expr)
-		d, isData := r.value.(*Data)
-		return IsTable(r.value) || isScalar && e.Has(pipeline.Variable, pipeline.Result) || isData &&
+	return !slices.ContainsFunc(w.reads, func(r Read) bool {
+		e, isScalar := r.Value.(*pipeline.Expr)
+		d, isData := r.Value.(*Data)
+		return IsTable(r.Value) || isScalar && e.Has(pipeline.Variable, pipeline.Result) || isData &&
 			d.Kind != "pattern"
 	})
 }
@@ -61,7 +61,7 @@ func (in *Interpreter) handOver(call *python.Call) {
 		for _, name := range symtable.LastPassed(f.Body, in.statement.Node, call) {
 			c := in.frame.scope.Cell(name)
 			if holds := append([]Value{c.Value}, in.Parts(c.Value)...); in.frame.scope.Owner(name) == in.frame.scope &&
-				!c.exposed && slices.ContainsFunc(holds, IsTable) {
+				!c.Exposed && slices.ContainsFunc(holds, IsTable) {
 				in.Set(c, nil)
 			}
 		}

@@ -3,6 +3,10 @@
 package scalar
 
 import (
+	"regexp"
+	"slices"
+	"strings"
+
 	"magicpush/pipeline"
 )
 
@@ -66,3 +70,21 @@ func Is(v any, want any) bool {
 
 // None is Python's None.
 var None = pipeline.Const(nil)
+
+// VariesAtRunTime reports whether a part of an expression is no constant, symbol or plain operation.
+func VariesAtRunTime(e *pipeline.Expr) bool {
+	return !slices.Contains([]pipeline.Form{pipeline.Constant, pipeline.Symbol, pipeline.Scalar, pipeline.Python}, e.Form)
+}
+
+// IsLiteral reports whether a value is a constant that no name gives.
+func IsLiteral(e *pipeline.Expr) bool { return e.Form == pipeline.Constant && !e.IsNamed() }
+
+var word = regexp.MustCompile(`[\pL\pN_]+`)
+
+// MayMention reports whether a value may be a text with a word in it, in any case.
+func MayMention(e *pipeline.Expr, name string) bool {
+	if text, ok := e.Text(); ok {
+		return slices.ContainsFunc(word.FindAllString(text, -1), func(w string) bool { return strings.EqualFold(w, name) })
+	}
+	return !e.PyTypes.Within(^(pipeline.PyText | pipeline.PyOther))
+}

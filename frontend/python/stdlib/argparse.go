@@ -90,7 +90,9 @@ func (p *parser) add(c *interp.Call) {
 	kind, _ := c.Keyword("type").(interp.Library)
 	action, _ := interp.ConstantText(c.Keyword("action"))
 	storesOne := c.Keyword("nargs") == nil && (c.Keyword("action") == nil || strings.HasPrefix(action, "store"))
-	plainType := c.Keyword("type") == nil || words.In(string(kind), "builtins.int builtins.float builtins.str pathlib.Path")
+	plainType := c.Keyword("type") == nil ||
+		words.In(string(kind), "builtins.int builtins.float builtins.str pathlib.Path") ||
+		words.In(string(kind), "pandas.Timestamp datetime.date.fromisoformat datetime.datetime.fromisoformat")
 	plainDefaults := len(c.Spread) == 0 && isSingle(c.Keyword("default")) && isSingle(c.Keyword("const"))
 	single := storesOne && plainType && plainDefaults
 	var value func(*interp.Interpreter) interp.Value

@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -124,7 +125,7 @@ func sequenceBuiltin(in *interp.Interpreter, name string, c *interp.Call) interp
 			return nil
 		}
 		if d, ok := first.(*interp.Data); ok {
-			copied := &interp.Data{Kind: "list", Item: d.Item, Inner: d.Inner, Born: in.CopyBorn(d)}
+			copied := &interp.Data{Kind: "list", Item: cmp.Or(d.Item, d.Each), Inner: d.Inner, Born: in.CopyBorn(d)}
 			if d.Kind == "dict" {
 				copied.Item, copied.Inner = 0, nil
 			} else if d.Expr != nil {
@@ -159,6 +160,18 @@ func summarize(in *interp.Interpreter, name string, c *interp.Call) interp.Value
 	if name == "map" || name == "filter" {
 		return lazily(in, name, c)
 	}
+	if values, known := in.KnownItems(source); known && (name == "any" || name == "all") && in.InGroupCallback() &&
+		interp.All[*pipeline.Expr](values) {
+		result := pipeline.Const(name == "all")
+		for _, v := range slices.Backward(values) {
+			if name == "all" {
+				result = scalar.And(in.Truth(v), result)
+			} else {
+				result = pipeline.If(in.Truth(v), pipeline.True, result)
+			}
+		}
+		return result
+	}
 	d := in.AsData(source)
 	if d == nil || (name == "min" || name == "max") && len(c.Positional) > 1 {
 		return nil
@@ -188,7 +201,8 @@ func summarize(in *interp.Interpreter, name string, c *interp.Call) interp.Value
 	in.MayFail(in.Fresh(pipeline.PyOther))
 	switch {
 	case name == "sorted" || name == "reversed":
-		ordered := &interp.Data{Kind: "list", Item: d.Item, Inner: d.Inner, Born: in.CopyBorn(d), Expr: expr, Once: name == "reversed"}
+		ordered := &interp.Data{Kind: "list", Item: cmp.Or(d.Item, d.Each), Inner: d.Inner,
+			Born: in.CopyBorn(d), Expr: expr, Once: name == "reversed"}
 		return ordered.ListingOf(d)
 	case name == "any" || name == "all":
 		return in.Fresh(pipeline.PyBool)
@@ -202,10 +216,47 @@ func summarize(in *interp.Interpreter, name string, c *interp.Call) interp.Value
 	return in.ItemOf(d)
 }
 
-// lazily is map or filter. They run whenever their result is read, so only a method of text over a text is known.
+// converted is map(f, values) within a function of cells, where f converts a single value and the values cannot
+// change before they are read. It is nil for any other.
+func converted(in *interp.Interpreter, function interp.Library, source interp.Value) interp.Value {
+	_, isPure := pureFunctions[string(function)]
+	if in.Callback() == nil || !isPure && !words.In(string(function), "builtins.int builtins.float builtins.str") {
+		return nil
+	}
+	convert := func(item interp.Value) interp.Value { return in.Invoke(function, interp.CallWith(item)) }
+	if values, ok := in.KnownItems(source); ok && interp.IsTuple(source) && interp.All[*pipeline.Expr](values) {
+		var results []interp.Value
+		for _, v := range values {
+			converted := convert(in.Fresh(v.(*pipeline.Expr).PyTypes)).(*pipeline.Expr)
+			results = append(results, in.Unmodelled(converted.PyTypes))
+		}
+		items := lazyList(in, results)
+		items.Once = true
+		return items
+	}
+	if d, ok := source.(*interp.Data); ok && d.Kind == "list" && d.Item != 0 && d.Born >= in.Callback().Born {
+		items := in.NewData("list", convert(in.Fresh(d.Item)).(*pipeline.Expr).PyTypes)
+		items.Once = true
+		return items
+	}
+	return nil
+}
+
+// lazily is map or filter. They run whenever their result is read, so only conversions of single values are known.
 func lazily(in *interp.Interpreter, name string, c *interp.Call) interp.Value {
 	function, _ := c.First().(interp.Library)
+	if name == "map" && len(c.Positional) == 2 && len(c.Values()) == 2 {
+		if items := converted(in, function, c.Positional[1].Value); items != nil {
+			return items
+		}
+	}
 	method, ofText := strings.CutPrefix(string(function), "builtins.str.")
+	if name == "map" && function == "builtins.str" && len(c.Values()) == 2 && in.Callback() != nil {
+		if _, isRow := c.Values()[1].(interp.Row); isRow || in.AsData(c.Values()[1]) != nil {
+			in.Consume(c.Values()[1])
+			return &interp.Data{Kind: "list", Item: pipeline.PyText, Born: in.Now(), Once: true}
+		}
+	}
 	if len(c.Positional) != 2 || len(c.Values()) != 2 || !ofText || scalar.MethodTypes[method] == 0 {
 		return nil
 	}

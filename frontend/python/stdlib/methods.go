@@ -105,6 +105,9 @@ func containerMethod(in *interp.Interpreter, receiver interp.Value, d *interp.Da
 	case "issubset", "issuperset", "isdisjoint":
 		return in.Fresh(pipeline.PyBool)
 	case "copy", "tolist":
+		if name == "tolist" && d.Each.Within(pipeline.PyText|pipeline.PyMissing|pipeline.PyNumeric) {
+			return in.NewData("list", d.Each)
+		}
 		return &interp.Data{Kind: d.Kind, Item: d.Item, Inner: d.Inner, Born: d.Born}
 	}
 	result := &interp.Data{Born: d.Born, Whole: d}

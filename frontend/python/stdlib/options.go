@@ -13,7 +13,8 @@ var Converters = words.Table(map[pipeline.PyTypes]string{
 	pipeline.PyInt:   "builtins.int click.INT",
 	pipeline.PyFloat: "builtins.float click.FLOAT",
 	pipeline.PyText:  "builtins.str click.STRING",
-	pipeline.PyOther: "builtins.bool pathlib.Path",
+	pipeline.PyOther: `builtins.bool pathlib.Path pandas.Timestamp datetime.date.fromisoformat
+		datetime.datetime.fromisoformat`,
 })
 
 // Option is a single value that is converted from a text, or else is a default, which may be nil.

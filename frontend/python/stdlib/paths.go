@@ -102,3 +102,22 @@ func usualPath(in *interp.Interpreter, c *interp.Call) *pipeline.Expr {
 	}
 	return in.NoteUsual(result, string(joined))
 }
+
+// PathAttribute is a property of a known path, or nil.
+func PathAttribute(p interp.FilePath, name string) interp.Value {
+	base := path.Base(string(p))
+	switch name {
+	case "parent":
+		if base == ".." {
+			return nil
+		}
+		return interp.FilePath(path.Dir(string(p)))
+	case "name":
+		return pipeline.Const(base)
+	case "stem":
+		return pipeline.Const(strings.TrimSuffix(base, path.Ext(base)))
+	case "suffix":
+		return pipeline.Const(path.Ext(base))
+	}
+	return nil
+}

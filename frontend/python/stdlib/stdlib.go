@@ -14,7 +14,11 @@ import (
 )
 
 // Call calls a builtin, a function of the standard library or a method of a plain value, or returns nil.
-func Call(in *interp.Interpreter, callee interp.Value, c *interp.Call) (result interp.Value) {
+func Call(in *interp.Interpreter, callee interp.Value, c *interp.Call) interp.Value {
+	return allowingForEmpty(in, callee, c, func() interp.Value { return call(in, callee, c) })
+}
+
+func call(in *interp.Interpreter, callee interp.Value, c *interp.Call) (result interp.Value) {
 	switch callee := callee.(type) {
 	case interp.Library:
 		if builtin, ok := strings.CutPrefix(string(callee), "builtins."); ok {
@@ -32,6 +36,10 @@ func Call(in *interp.Interpreter, callee interp.Value, c *interp.Call) (result i
 			return receiver.call(in, callee.Name, c)
 		case interp.FilePath:
 			return pathMethod(in, receiver, callee.Name, c)
+		case *interp.List:
+			return listMethod(in, receiver, callee.Name, c)
+		case *interp.Dict:
+			return dictMethod(in, receiver, callee.Name, c)
 		case *pipeline.Expr, *interp.Data:
 			return plainMethod(in, receiver, callee.Name, c)
 		}
@@ -94,6 +102,14 @@ func callPure(in *interp.Interpreter, name string, c *interp.Call) interp.Value 
 		in.RunUnknown(name)
 		return in.Fresh(pyTypes)
 	}
+	if args := c.Values(); name == "re.sub" && len(args) == 3 && len(c.Positional) == 3 {
+		pattern, replacement, text := interp.OptionalText(args[0]), args[1], interp.OptionalText(args[2])
+		if with, known := interp.ConstantText(replacement); known && pattern != "" && text != "" {
+			if folded, ok := scalar.Substitute(pattern, with, text); ok {
+				return pipeline.Const(folded)
+			}
+		}
+	}
 	if pyTypes, ok := pureFunctions[name]; ok {
 		return ApplyPure(in, name, pyTypes, c)
 	}
@@ -151,6 +167,10 @@ func callStandard(in *interp.Interpreter, name string, c *interp.Call) interp.Va
 		}
 	case "argparse.ArgumentParser":
 		return newParser(in, c)
+	case "contextlib.closing":
+		if connection, ok := c.First().(*interp.Connection); ok && len(args) == 1 && connection.Server == nil {
+			return connection
+		}
 	case "sqlite3.connect":
 		if file, ok := interp.FileName(append(args, scalar.None)[0]); ok && len(args) == 1 && file != ":memory:" {
 			return &interp.Connection{Path: file}

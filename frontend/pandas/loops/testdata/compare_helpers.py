@@ -113,7 +113,7 @@ def scan(table: pd.DataFrame, keys: dict[str, Any], also: Any, loc: Any) -> Any:
     return table[mask] if loc is None else table.loc[mask] if loc is ... else table.loc[mask, loc]
 
 
-def look_ups(rows_where: Helper) -> Iterator[Pair]:
+def look_ups(helpers: dict[str, Helper]) -> Iterator[Pair]:
     rows = random.choice([0, 1, 3, 8, 8])
     cells = {"k": column(some_kind(), rows), "j": column(some_kind(), rows), "m": column(([1, 2, None], "Int64"), rows)}
     table = labelled(pd.DataFrame(cells | {"v": np.arange(rows) / 2, "w": np.arange(rows) / 3}), random.choice(LABELS))
@@ -121,11 +121,15 @@ def look_ups(rows_where: Helper) -> Iterator[Pair]:
     loc = random.choice([None, None, "v", ["w", "k", "v"], ...])
     has_second_key = random.random() < 0.4
     index: dict[str, Any] = {}
+    # Any variant that has the parts in use must do.
+    use = has_second_key | (also is not None) << 1 | (loc is not None) << 2 | random.choice([0, 0, random.randrange(8)])
+    options = {name: value for name, value in dict(also=also, loc=loc).items() if value is not None}
+    rows_where = partial(helpers[f"rows_where_{use}"], **options)
     for key in [*table["k"].tolist()[:5], *random.sample(ODD_KEYS, 3), *list(table["k"].array)[:1]]:
         keys = {"k": key}
         if has_second_key:
             keys["j"] = random.choice([*table["j"].tolist(), random.choice(ODD_KEYS)])
-        yield partial(scan, table, keys, also, loc), partial(rows_where, table, keys, index, also, loc), (table, keys)
+        yield partial(scan, table, keys, also, loc), partial(rows_where, table, keys, index), (table, keys)
 
 
 def concats(concat_in_turn: Helper) -> Iterator[Pair]:
@@ -148,7 +152,7 @@ def main() -> int:
     random.seed(int(sys.argv[3]))
     compared = differing = 0
     for _ in range(int(sys.argv[2])):
-        for original, helped, about in [*look_ups(helpers["rows_where"]), *concats(helpers["concat_in_turn"])]:
+        for original, helped, about in [*look_ups(helpers), *concats(helpers["concat_in_turn"])]:
             (want, warned), (got, warns) = outcome(original), outcome(helped)
             if not isinstance(want, Exception):
                 compared += 1

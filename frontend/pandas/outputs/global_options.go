@@ -1,4 +1,4 @@
-package pandas
+package outputs
 
 import (
 	"regexp"
@@ -15,18 +15,18 @@ import (
 // harmlessActions are what Python and numpy can do with a warning and go on.
 var harmlessActions = words.Of("ignore default always module once warn")
 
-// callSetter is a call that only changes how the program shows things.
-func (an *analyzer) callSetter(name string, c *interp.Call) interp.Value {
+// CallSetter is a call that only changes how the program shows things.
+func (m Model) CallSetter(name string, c *interp.Call) interp.Value {
 
 	if strings.HasPrefix(name, "warnings.") {
-		an.Py.MayExit() // a test that warns must not move above what silences it
+		m.Py.MayExit() // a test that warns must not move above what silences it
 	}
-	e := an.Py.Application(pipeline.Scalar, name, pipeline.PyNone, nil, c)
+	e := m.Py.Application(pipeline.Scalar, name, pipeline.PyNone, nil, c)
 	if e == nil {
-		return an.Py.CallTame(name, c, false)
+		return m.Py.CallTame(name, c, false)
 	}
-	an.Py.NoteEffect()
-	an.Add(&ops.Output{Name: "call", Args: []pipeline.Parameter{{Value: e}}, Callable: true})
+	m.Py.NoteEffect()
+	m.Add(&ops.Output{Name: "call", Args: []pipeline.Parameter{{Value: e}}, Callable: true})
 	return scalar.None
 }
 
@@ -36,13 +36,13 @@ var computingOptions = []string{
 	"future.infer_string", "future.no_silent_downcasting", "future.distinguish_nan_and_na", "future.python_scalars",
 }
 
-// checkOptions refuses a script that sets one of those, by set_option or option_context.
-func (an *analyzer) checkOptions(c *interp.Call) {
+// CheckOptions refuses a script that sets one of those, by set_option or option_context.
+func (m Model) CheckOptions(c *interp.Call) {
 	pairs := c.Values()
-	if mapping, ok := append(pairs, nil)[0].(*interp.Dict); ok && !an.Py.Entries(mapping).Open {
+	if mapping, ok := append(pairs, nil)[0].(*interp.Dict); ok && !m.Py.Entries(mapping).Open {
 		pairs = nil
-		for i, key := range an.Py.Entries(mapping).Keys {
-			pairs = append(pairs, key, an.Py.Entries(mapping).Values[i])
+		for i, key := range m.Py.Entries(mapping).Keys {
+			pairs = append(pairs, key, m.Py.Entries(mapping).Values[i])
 		}
 	}
 	for pair := range slices.Chunk(pairs, 2) {
@@ -50,37 +50,37 @@ func (an *analyzer) checkOptions(c *interp.Call) {
 		text, known := interp.ConstantText(pair[0])
 		pattern, err := regexp.Compile("(?i)" + text)
 		if !known || err != nil || len(c.Spread) > 0 || slices.ContainsFunc(computingOptions, pattern.MatchString) || futureOption.MatchString(text) {
-			an.Py.Refuse("the script changes how pandas computes")
+			m.Py.Refuse("the script changes how pandas computes")
 		}
 		setting := pair[len(pair)-1]
 		if pattern.MatchString("mode.chained_assignment") && !scalar.Is(setting, nil) && !scalar.Is(setting, "warn") {
-			an.Py.Refuse("the script may turn warnings into errors")
+			m.Py.Refuse("the script may turn warnings into errors")
 		}
 	}
 }
 
 var futureOption = regexp.MustCompile(`(?i)^future\b`)
 
-// setOption is an assignment to an attribute of pandas.options.
-func (an *analyzer) setOption(option string, v interp.Value) {
+// SetOption is an assignment to an attribute of pandas.options.
+func (m Model) SetOption(option string, v interp.Value) {
 	c := interp.CallWith(pipeline.Const(option), v)
-	an.checkOptions(c)
-	an.callSetter("pandas.set_option", c)
+	m.CheckOptions(c)
+	m.CallSetter("pandas.set_option", c)
 }
 
-// filterWarnings refuses a script for which a warning is more than a message. It returns nil for a call that sets no filter.
-func (an *analyzer) filterWarnings(name string, c *interp.Call) interp.Value {
+// FilterWarnings refuses a script for which a warning is more than a message. It returns nil for a call that sets no filter.
+func (m Model) FilterWarnings(name string, c *interp.Call) interp.Value {
 	switch name {
 	case "warnings.filterwarnings", "warnings.simplefilter":
 		if action, _ := c.FirstArgument("action"); !harmlessActions[interp.OptionalText(action.Value)] {
-			an.Py.Refuse("the script may turn warnings into errors")
+			m.Py.Refuse("the script may turn warnings into errors")
 		}
-		return an.callSetter(name, c)
+		return m.CallSetter(name, c)
 	case "warnings.catch_warnings", "numpy.errstate", "numpy.seterr":
 		if c.Keyword("record") != nil || len(c.Positional)+len(c.Spread) > 0 || slices.ContainsFunc(c.Keywords, func(arg interp.Argument) bool { return !harmlessActions[interp.OptionalText(arg.Value)] }) {
-			an.Py.Refuse("the script may record warnings, or turn them into errors")
+			m.Py.Refuse("the script may record warnings, or turn them into errors")
 		}
-		an.Py.MayExit() // a test that warns must not move above what silences it
+		m.Py.MayExit() // a test that warns must not move above what silences it
 	}
 	return nil
 }

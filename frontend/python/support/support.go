@@ -1,4 +1,5 @@
-package pandas
+// Package support gathers the code that a function needs in order to run outside its script.
+package support
 
 import (
 	"slices"
@@ -10,21 +11,20 @@ import (
 	"magicpush/frontend/python/symtable"
 )
 
-// extractor gathers the code that a function needs in order to run outside its script.
 type extractor struct {
-	*analyzer
+	Py      *interp.Interpreter
 	support []string
 	bound   map[string]interp.Value
 	failed  bool
 }
 
-// sourceOf returns an expression for a function of one argument and the statements that it needs, or "".
-func (an *analyzer) sourceOf(f interp.Value, extra *interp.Call) (string, []string) {
-	if an.Py.Callback() != nil {
+// Of returns an expression for a function of one argument and the statements that it needs, or "".
+func Of(in *interp.Interpreter, f interp.Value, extra *interp.Call) (string, []string) {
+	if in.Callback() != nil {
 		return "", nil
 	}
-	x := &extractor{analyzer: an, bound: map[string]interp.Value{}}
-	defer an.Py.Unrecorded()()
+	x := &extractor{Py: in, bound: map[string]interp.Value{}}
+	defer in.Unrecorded()()
 	source := x.callee(f)
 	if len(extra.Values()) > 0 {
 		args := []string{"_"}

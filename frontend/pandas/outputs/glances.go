@@ -1,4 +1,4 @@
-package pandas
+package outputs
 
 import (
 	"slices"
@@ -16,49 +16,47 @@ var (
 	furtherGlances = words.Of("sum mean any tolist to_list to_string T values round transpose value_counts")
 )
 
-func (an *analyzer) Glance(e python.Expr) bool { return an.LooseDisplays && an.looksAt(e) }
-
-// looksAt runs an expression that only takes a look at a table, and reports whether it is one.
-func (an *analyzer) looksAt(e python.Expr) bool {
+// LooksAt runs an expression that only takes a look at a table, and reports whether it is one.
+func (m Model) LooksAt(e python.Expr) bool {
 	constants := func(args ...python.Expr) bool {
 		return !slices.ContainsFunc(args, func(arg python.Expr) bool { _, ok := arg.(*python.Constant); return !ok })
 	}
 	switch e := e.(type) {
 	case *python.Call:
-		if name, _ := an.Py.LibraryName(e.Func); len(e.Args) == 1 && len(e.Keywords) == 0 && words.In(name, "builtins.len builtins.list builtins.str") {
+		if name, _ := m.Py.LibraryName(e.Func); len(e.Args) == 1 && len(e.Keywords) == 0 && words.In(name, "builtins.len builtins.list builtins.str") {
 			table, isName := e.Args[0].(*python.Name)
-			return isName && name == "builtins.len" && an.glance(table) || an.looksAt(e.Args[0])
+			return isName && name == "builtins.len" && m.glance(table) || m.LooksAt(e.Args[0])
 		}
 		if method, ok := e.Func.(*python.Attribute); ok && method.Attr == "describe" {
-			return an.describes(method.Value, e)
+			return m.describes(method.Value, e)
 		}
-		return constants(e.Args...) && !slices.ContainsFunc(e.Keywords, func(k *python.Keyword) bool { return !constants(k.Value) }) && an.looksAt(e.Func)
+		return constants(e.Args...) && !slices.ContainsFunc(e.Keywords, func(k *python.Keyword) bool { return !constants(k.Value) }) && m.LooksAt(e.Func)
 	case *python.Subscript:
 		if part, ok := e.Index.(*python.Slice); ok && python.IsName(e.Value) {
-			return part.Lower == nil && part.Step == nil && part.Upper != nil && constants(part.Upper) && an.glance(e.Value.(*python.Name))
+			return part.Lower == nil && part.Step == nil && part.Upper != nil && constants(part.Upper) && m.glance(e.Value.(*python.Name))
 		}
 		attribute, ok := e.Value.(*python.Attribute)
-		return ok && attribute.Attr == "shape" && constants(e.Index) && an.looksAt(e.Value)
+		return ok && attribute.Attr == "shape" && constants(e.Index) && m.LooksAt(e.Value)
 	case *python.Attribute:
 		if name, ok := e.Value.(*python.Name); ok {
-			return glances[e.Attr] && an.glance(name)
+			return glances[e.Attr] && m.glance(name)
 		}
-		return furtherGlances[e.Attr] && an.looksAt(e.Value)
+		return furtherGlances[e.Attr] && m.LooksAt(e.Value)
 	}
 	return false
 }
 
 // describes is glance for describe, which raises once no column of the kind that it is asked for is left.
-func (an *analyzer) describes(frame python.Expr, call *python.Call) bool {
+func (m Model) describes(frame python.Expr, call *python.Call) bool {
 	name, ok := frame.(*python.Name)
 	if !ok || len(call.Args)+len(call.Keywords) > 0 {
 		return false
 	}
-	t, ok := an.Py.Variable(name.ID).(*tables.Table)
-	if ok && an.RefreshView(t).Kind == tables.Frame && !isLoaded(an.CachedView(t).Node) {
-		an.keepColumn(an.CachedView(t).Node)
+	t, ok := m.Py.Variable(name.ID).(*tables.Table)
+	if ok && m.RefreshView(t).Kind == tables.Frame && !isLoaded(m.CachedView(t).Node) {
+		m.KeepColumn(m.CachedView(t).Node)
 	}
-	return an.glance(name)
+	return m.glance(name)
 }
 
 // isLoaded reports whether a frame has all the columns of its reader, which always loads one.
@@ -74,13 +72,13 @@ func isLoaded(n *pipeline.Node) bool {
 }
 
 // glance records a look at the table in a variable, whose outcome the user lets change.
-func (an *analyzer) glance(name *python.Name) bool {
-	t, ok := an.Py.Variable(name.ID).(*tables.Table)
-	if !ok || an.RefreshView(t).Kind != tables.Frame {
+func (m Model) glance(name *python.Name) bool {
+	t, ok := m.Py.Variable(name.ID).(*tables.Table)
+	if !ok || m.RefreshView(t).Kind != tables.Frame {
 		return false
 	}
-	an.Py.NoteEffect()
-	an.Py.Gap("a display is not part of a plan")
-	an.Add(&ops.Touch{Display: true}, an.CachedView(t).Node)
+	m.Py.NoteEffect()
+	m.Py.Gap("a display is not part of a plan")
+	m.Add(&ops.Touch{Display: true}, m.CachedView(t).Node)
 	return true
 }

@@ -1,4 +1,5 @@
-package pandas
+// Package query runs the text that query and eval are given, in which a name is a column of a frame.
+package query
 
 import (
 	"encoding/hex"
@@ -25,7 +26,7 @@ var (
 )
 
 // VariablesIn lists the variables that a text would read if it were a query.
-func (*analyzer) VariablesIn(text string) (names []string) {
+func VariablesIn(text string) (names []string) {
 	if !strings.Contains(text, "@") {
 		return nil
 	}
@@ -35,8 +36,8 @@ func (*analyzer) VariablesIn(text string) (names []string) {
 	return names
 }
 
-// parseQuery reads pandas' dialect, in which & and | bind as loosely as and and or.
-func parseQuery(text string) python.Expr {
+// Parse reads pandas' dialect, in which & and | bind as loosely as and and or.
+func Parse(text string) python.Expr {
 	if strings.Contains(text, "__") || strings.ContainsAny(strings.TrimSpace(text), "\n\r#") || strings.Contains(text, "``") {
 		return nil
 	}
@@ -76,20 +77,35 @@ func parseQuery(text string) python.Expr {
 	return e
 }
 
-// query is the dialect of query and eval, in which a name is a column of a frame.
-type query struct {
-	*analyzer
+// Methods are the calls that pandas makes for a query.
+type Methods struct {
+	// SeriesCall calls a modelled method of a Series, and Unmodelled one of any table.
+	SeriesCall, Unmodelled func(t *tables.Table, name string, c *interp.Call) interp.Value
+	// SameLabels calls one that is not modelled, and whose result lines up with its Series.
+	SameLabels func(t *tables.Table, name string, c *interp.Call) *tables.Table
+}
+
+// dialect is the interp.Dialect of one frame.
+type dialect struct {
+	*tables.Tracker
+	Methods
 	of *tables.Table
 }
 
-func (query) Variable(name string) string {
+// Run gives the value of the code that Parse has made of a text.
+func Run(tr *tables.Tracker, methods Methods, of *tables.Table, code python.Expr, text interp.Argument) interp.Value {
+	q := dialect{tr, methods, of}
+	return q.withSettings(tr.Py.EvalIn(q, code), text)
+}
+
+func (dialect) Variable(name string) string {
 	if local, ok := strings.CutPrefix(name, localPrefix); ok {
 		return local
 	}
 	return ""
 }
 
-func (q query) Eval(e python.Expr) interp.Value {
+func (q dialect) Eval(e python.Expr) interp.Value {
 	switch e := e.(type) {
 	case *python.Name:
 		return q.queryName(e.ID)
@@ -115,7 +131,7 @@ func (q query) Eval(e python.Expr) interp.Value {
 }
 
 // chain is a < b < c, of which all parts are computed.
-func (q query) chain(left interp.Argument, operators []string, operands []python.Expr) interp.Value {
+func (q dialect) chain(left interp.Argument, operators []string, operands []python.Expr) interp.Value {
 	release := q.Py.KeepAlive(left.Value)
 	right := q.Py.Argument(operands[0])
 	release()
@@ -126,7 +142,7 @@ func (q query) chain(left interp.Argument, operators []string, operands []python
 	return q.Py.Binary("&", interp.Argument{Value: result}, interp.Argument{Value: q.chain(right, operators[1:], operands[1:])})
 }
 
-func (q query) test(operator string, left, right interp.Argument) interp.Value {
+func (q dialect) test(operator string, left, right interp.Argument) interp.Value {
 	switch operator {
 	case "is", "is not":
 	case "in", "not in":
@@ -145,19 +161,19 @@ func (q query) test(operator string, left, right interp.Argument) interp.Value {
 }
 
 // queryMembership is `t in values`, which a query turns into isin.
-func (an *analyzer) queryMembership(negated bool, t *tables.Table, values interp.Argument) (found interp.Value) {
-	if c := (&interp.Call{Positional: []interp.Argument{values}}); an.RefreshView(t).Expr == nil {
-		found = an.unmodelledMethod(t, "isin", c)
+func (q dialect) queryMembership(negated bool, t *tables.Table, values interp.Argument) (found interp.Value) {
+	if c := (&interp.Call{Positional: []interp.Argument{values}}); q.RefreshView(t).Expr == nil {
+		found = q.Unmodelled(t, "isin", c)
 	} else {
-		found = an.seriesCall(t, "isin", c)
+		found = q.SeriesCall(t, "isin", c)
 	}
 	if negated {
-		return an.Py.Unary("~", found)
+		return q.Py.Unary("~", found)
 	}
 	return found
 }
 
-func (q query) queryName(name string) interp.Value {
+func (q dialect) queryName(name string) interp.Value {
 	if local := q.Variable(name); local != "" {
 		return q.Py.Lookup(local)
 	}
@@ -181,101 +197,58 @@ func (q query) queryName(name string) interp.Value {
 }
 
 // queryTime covers a comparison with a value that a query, unlike a mask, turns into a Timestamp beside a column of times.
-func (an *analyzer) queryTime(left, right interp.Argument) (interp.Value, bool) {
+func (q dialect) queryTime(left, right interp.Argument) (interp.Value, bool) {
 	if !interp.IsTable(left.Value) {
 		left, right = right, left
 	}
 	t, ok := left.Value.(*tables.Table)
 	single, isScalar := right.Value.(*pipeline.Expr)
-	if !ok || !isScalar || an.RefreshView(t).Expr == nil || single.PyTypes.Within(pipeline.PyText|pipeline.PyBool|pipeline.PyTime) {
+	if !ok || !isScalar || q.RefreshView(t).Expr == nil || single.PyTypes.Within(pipeline.PyText|pipeline.PyBool|pipeline.PyTime) {
 		return nil, false
 	}
 	number, isNumber := single.Number()
-	column := an.CachedView(t).ColumnType()
+	column := q.CachedView(t).ColumnType()
 	// No number under 1000 reads as a date.
 	if column.Kind != pipeline.Time && (column.Kind != pipeline.Unknown || column.Guessed || isNumber && number < 1000) {
 		return nil, false
 	}
-	return an.sameLabels(t, "between", interp.CallWith(single)), true
+	return q.SameLabels(t, "between", interp.CallWith(single)), true
 }
 
 // queryEquality covers == and != with a list or a text, which a query turns into isin.
-func (an *analyzer) queryEquality(operator string, left, right interp.Argument) (interp.Value, bool) {
+func (q dialect) queryEquality(operator string, left, right interp.Argument) (interp.Value, bool) {
 	if !interp.IsTable(left.Value) {
 		left, right = right, left
 	}
 	t, ok := left.Value.(*tables.Table)
-	if !ok || operator != "==" && operator != "!=" || interp.IsTable(right.Value) || an.RefreshView(t).Expr == nil {
+	if !ok || operator != "==" && operator != "!=" || interp.IsTable(right.Value) || q.RefreshView(t).Expr == nil {
 		return nil, false
 	}
-	column := an.CachedView(t).ColumnType()
+	column := q.CachedView(t).ColumnType()
 	if single, ok := right.Value.(*pipeline.Expr); ok {
 		sameAsMask := column.Logic == pipeline.NaNLogic && (column.Kind == pipeline.Text || column.Guessed && column.Kind != pipeline.Time)
 		if sameAsMask || single.PyTypes.Within(pipeline.PyNumeric|pipeline.PyBool|pipeline.PyTime) {
 			return nil, false
 		}
 		if single.PyTypes != pipeline.PyText {
-			return an.sameLabels(t, "isin", interp.CallWith(single)), true
+			return q.SameLabels(t, "isin", interp.CallWith(single)), true
 		}
-		right = interp.Argument{Value: an.Py.NewList("list", single)}
+		right = interp.Argument{Value: q.Py.NewList("list", single)}
 	} else if l, isList := right.Value.(*interp.List); !isList || l.Kind != "list" {
-		return an.sameLabels(t, "isin", interp.CallWith(right.Value)), true
+		return q.SameLabels(t, "isin", interp.CallWith(right.Value)), true
 	}
-	return an.queryMembership(operator == "!=", t, right), true
+	return q.queryMembership(operator == "!=", t, right), true
 }
 
-// evaluated is the value of the text that query or eval is given, or nil.
-func (tc *tableCall) evaluated() interp.Value {
-	o := tc.options("expr * engine")
-	o.choice("engine", "python numexpr")
-	text, isText := interp.ConstantText(o.value("expr"))
-	if e := parseQuery(text); o.ok && isText && e != nil && tc.isFrame() {
-		return tc.withQuerySettings(tc.t, tc.Py.EvalIn(query{tc.analyzer, tc.t}, e), o.Arguments["expr"])
-	}
-	// It can read any variable that it names or, if it is not known, any at all.
-	names := tc.VariablesIn(text)
-	if !isText || len(tc.Keywords) > 0 {
-		tc.Here().Variables(func(name string, _ interp.Value) bool { names = append(names, name); return false })
-	}
-	for _, name := range names {
-		if v := tc.Py.Variable(name); isText || !interp.IsCallable(v) {
-			tc.Py.Reveal(v, "a query")
-		}
-	}
-	return nil
-}
-
-func (tc *tableCall) queryRows() *tables.Table {
-	mask := tc.evaluated()
-	if mask == nil || !tc.isMask(mask) {
-		tc.Py.Reveal(mask, "a query")
-		return nil
-	}
-	result := tc.filter(tc.t, interp.Argument{Value: mask}, nil)
-	tc.removable(tc.CachedView(result).Node, result)
-	return result
-}
-
-func (tc *tableCall) evalColumn() *tables.Table {
-	result := tc.evaluated()
-	if t, ok := result.(*tables.Table); ok && !tc.inPlace && tc.RefreshView(t).Kind == tables.Series {
-		v := tc.ConsumeView(t)
-		v.Name = nil
-		return tc.NewTable(v).Sharing(t.Base)
-	}
-	tc.Py.Reveal(result, "eval")
-	return nil
-}
-
-// withQuerySettings marks the constants that a query's text has from settings, as in f"amount > {limit}".
+// withSettings marks the constants that a query's text has from settings, as in f"amount > {limit}".
 // If a setting is more of the text than one constant, the query may come to be any other.
-func (an *analyzer) withQuerySettings(of *tables.Table, result interp.Value, text interp.Argument) interp.Value {
+func (q dialect) withSettings(result interp.Value, text interp.Argument) interp.Value {
 	s := interp.SettingOf(text.Value)
 	t, isTable := result.(*tables.Table)
-	if s == nil || !isTable || an.RefreshView(t).Expr == nil {
+	if s == nil || !isTable || q.RefreshView(t).Expr == nil {
 		return result
 	}
-	e, whole := an.CachedView(t).Expr, s.Parts == nil
+	e, whole := q.CachedView(t).Expr, s.Parts == nil
 	spells := func(part, constant *pipeline.Expr) bool {
 		return part != nil && constant.Form == pipeline.Constant && constant.Equal(part.Today())
 	}
@@ -290,8 +263,8 @@ func (an *analyzer) withQuerySettings(of *tables.Table, result interp.Value, tex
 		whole = whole || count != 1
 	}
 	if whole {
-		an.Py.Reveal(of, "a query")
-		return an.NewTable(an.ConsumeView(t).With(an.OpaqueColumn()))
+		q.Py.Reveal(q.of, "a query")
+		return q.NewTable(q.ConsumeView(t).With(q.OpaqueColumn()))
 	}
 	e = e.Rewrite(func(constant *pipeline.Expr) *pipeline.Expr {
 		i := slices.IndexFunc(s.Parts, func(part *pipeline.Expr) bool { return spells(part, constant) })
@@ -300,5 +273,5 @@ func (an *analyzer) withQuerySettings(of *tables.Table, result interp.Value, tex
 		}
 		return interp.WithSetting(s.Parts[i], func(part *interp.Setting) { part.Calls = interp.WithCalls(part.Calls, s.Calls) })
 	})
-	return an.NewTable(an.ConsumeView(t).With(e))
+	return q.NewTable(q.ConsumeView(t).With(e))
 }

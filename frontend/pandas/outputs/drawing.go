@@ -1,4 +1,4 @@
-package pandas
+package outputs
 
 import (
 	"slices"
@@ -13,30 +13,17 @@ import (
 	"magicpush/pipeline/ops"
 )
 
-var drawing = words.Of("plot hist boxplot")
-
-// plotter is table.plot, or one of its kinds.
-type plotter struct {
-	of   *tables.Table
-	kind string
-}
-
-func (p *plotter) Parts() []interp.Value { return []interp.Value{p.of} }
-
-func (p *plotter) attribute(_ *analyzer, name string) interp.Value { return &plotter{p.of, "." + name} }
-
-func (p *plotter) call(an *analyzer, c *interp.Call) interp.Value {
-	return an.draw(p.of, "plot"+p.kind, c)
-}
+// Drawing lists the methods that draw their table.
+var Drawing = words.Of("plot hist boxplot")
 
 // naming is what a drawing reads whose arguments name all its columns. It fails if one of them is not constant.
-func (an *analyzer) naming(library string, schema *pipeline.Schema, args []interp.Argument) (pipeline.Required, bool) {
+func (m Model) naming(library string, schema *pipeline.Schema, args []interp.Argument) (pipeline.Required, bool) {
 	reads := tables.Reading(pipeline.Level(0))
 	for _, arg := range args {
 		if !columnArguments[library][arg.Name] {
 			continue
 		}
-		e := an.Py.ToExpr(arg.Value)
+		e := m.Py.ToExpr(arg.Value)
 		if e == nil || !e.Literal() || e.Any(func(part *pipeline.Expr) bool { return part.PyTypes == pipeline.PyInt && positionArguments[arg.Name] }) {
 			return reads, false
 		}
@@ -60,35 +47,35 @@ var (
 	}
 )
 
-// draw is plot, hist or boxplot.
-func (an *analyzer) draw(t *tables.Table, name string, c *interp.Call) interp.Value {
-	n, reads := an.NodeOf(t), tables.Everything()
+// Draw is plot, hist or boxplot.
+func (m Model) Draw(t *tables.Table, name string, c *interp.Call) interp.Value {
+	n, reads := m.NodeOf(t), tables.Everything()
 	chosen := c.Keyword("y")
 	if !strings.HasPrefix(name, "plot") {
 		chosen = c.Keyword("column")
 	}
 	choosesColumns := !n.Schema.Series && chosen != nil && !scalar.Is(chosen, nil)
 	plainDrawing := len(c.Positional)+len(c.Spread) == 0 && c.Keyword("table") == nil && c.Keyword("backend") == nil
-	if named, ok := an.naming("pandas", n.Schema, c.Keywords); ok && choosesColumns && plainDrawing {
+	if named, ok := m.naming("pandas", n.Schema, c.Keywords); ok && choosesColumns && plainDrawing {
 		reads = named
 	}
-	an.output(name, n, reads, c)
+	m.output(name, n, reads, c)
 	return &interp.Unknown{Tame: true}
 }
 
-// longFormDrawings read only the columns that their arguments name, once x or y is given.
-var longFormDrawings = words.Of(`seaborn.scatterplot seaborn.lineplot seaborn.barplot seaborn.boxplot seaborn.violinplot seaborn.countplot
+// LongFormDrawings read only the columns that their arguments name, once x or y is given.
+var LongFormDrawings = words.Of(`seaborn.scatterplot seaborn.lineplot seaborn.barplot seaborn.boxplot seaborn.violinplot seaborn.countplot
 	seaborn.histplot seaborn.kdeplot seaborn.stripplot seaborn.swarmplot seaborn.pointplot seaborn.regplot seaborn.ecdfplot seaborn.boxenplot
 	plotly.express.scatter plotly.express.line plotly.express.bar plotly.express.histogram plotly.express.box plotly.express.area plotly.express.violin`)
 
 var gridDrawings = words.Of("seaborn.lmplot seaborn.catplot seaborn.displot seaborn.relplot seaborn.jointplot")
 
-// drawsColumns runs a drawing of the named columns of a frame, and reports whether the call is one.
-func (an *analyzer) drawsColumns(name string, c *interp.Call) bool {
+// DrawsColumns runs a drawing of the named columns of a frame, and reports whether the call is one.
+func (m Model) DrawsColumns(name string, c *interp.Call) bool {
 	// A grid holds the whole frame, and its methods may draw other columns.
-	statement, _ := an.Py.Statement().Node.(*python.ExprStmt)
+	statement, _ := m.Py.Statement().Node.(*python.ExprStmt)
 	discarded := statement != nil && c.Node != nil && statement.Value == python.Expr(c.Node)
-	if !longFormDrawings[name] && (!gridDrawings[name] || !discarded) {
+	if !LongFormDrawings[name] && (!gridDrawings[name] || !discarded) {
 		return false
 	}
 	parameter := "data"
@@ -96,18 +83,18 @@ func (an *analyzer) drawsColumns(name string, c *interp.Call) bool {
 		parameter = "data_frame"
 	}
 	source, rest := c.FirstArgument(parameter)
-	n := an.frameOf(source.Value)
+	n := m.FrameOf(source.Value)
 	namesAxis := interp.OptionalText(rest.Keyword("x"))+interp.OptionalText(rest.Keyword("y")) != ""
 	plainKeywords := len(rest.Positional)+len(rest.Spread) == 0 && !slices.ContainsFunc(rest.Values(), interp.IsTable) && !slices.ContainsFunc(rest.Values(), interp.IsCallable)
 	if n == nil || !namesAxis || !plainKeywords {
 		return false
 	}
 	library, _, _ := strings.Cut(name, ".")
-	reads, ok := an.naming(library, n.Schema, rest.Keywords)
+	reads, ok := m.naming(library, n.Schema, rest.Keywords)
 	if !ok {
 		return false
 	}
-	an.Add(&ops.Output{Name: name, Reads: []pipeline.Required{reads}}, n)
-	an.Py.CallTame(name, rest, false)
+	m.Add(&ops.Output{Name: name, Reads: []pipeline.Required{reads}}, n)
+	m.Py.CallTame(name, rest, false)
 	return true
 }

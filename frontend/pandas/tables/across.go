@@ -1,0 +1,64 @@
+package tables
+
+import (
+	"slices"
+	"strconv"
+
+	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
+)
+
+// Spare names a column that the model adds for a while, and that the script never sees.
+func Spare(i int) pipeline.Name { return pipeline.Name("\x00spare" + strconv.Itoa(i)) }
+
+// Traced writes an expression over a frame that was picked or computed from the columns of another as one over that
+// other, or returns nil.
+func (tr *Tracker) Traced(e *pipeline.Expr, from, onto *pipeline.Node) *pipeline.Expr {
+	for n := from; ; n = n.Inputs[0] {
+		if _, ok := tr.Rebase(View{Node: n, Expr: e}, onto); ok {
+			return e
+		}
+		switch n.Op.(type) {
+		case *ops.Compute, *ops.Select, *ops.Each, *ops.Rename:
+		default:
+			return nil
+		}
+		rule, ok := n.Op.Class(n).(pipeline.RowLocal)
+		if !ok || len(n.Funcs()) > 0 {
+			return nil
+		}
+		if e = e.Substitute(rule.Cases[0].Cell); e == nil {
+			return nil
+		}
+	}
+}
+
+// OfWholeRows writes a Series over another node, where a function of rows in it was given other columns than that node
+// has. It returns nil if it cannot. ofValues marks the functions that read all cells of a row, but not its label.
+func (tr *Tracker) OfWholeRows(v View, onto *pipeline.Node, ofValues map[*pipeline.Func]bool) *pipeline.Expr {
+	schema := v.Node.Schema
+	unsure := func(c *pipeline.Column) bool { return c.Unsure }
+	e := v.Expr.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
+		f := part.Func
+		switch {
+		case !part.OfRows():
+			return part
+		case !f.Pure || f.Result == nil || len(f.Body) > 0 || schema.Open || len(schema.Columns) == 0,
+			slices.ContainsFunc(schema.Columns, unsure):
+			return nil
+		}
+		names := pipeline.Union(schema.Names(), part.Columns()...)
+		if f.WholeRow && !ofValues[f] {
+			names = pipeline.Union(names, pipeline.Level(0))
+		}
+		return pipeline.AcrossOf(f, pipeline.Cols(names)...)
+	})
+	if e == nil {
+		return nil
+	}
+	if e = tr.Traced(e, v.Node, onto); e != nil && v.Expr.Any((*pipeline.Expr).OfRows) {
+		tr.Py.Gap("this function of rows is not part of a plan")
+		tr.Add(&ops.Touch{Header: true}, v.Node)
+	}
+	return e
+}
