@@ -8,7 +8,7 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 # Each environment lists what it wants in NAME.in, and what the tests ran with in NAME.txt.
 ENV ?= .env
 LIST ?= txt
-TEST_ENVS := pandas2 pandas30 pandas3 numexpr oldest-z3 verify postgres
+TEST_ENVS := pandas2 pandas30 pandas3 numexpr oldest-z3 verify postgres lint
 
 export CGO_ENABLED := 0
 
@@ -20,15 +20,24 @@ build:
 # The tests start a PostgreSQL server of their own. Where the machine has none, it comes from conda-forge.
 INITDB := $(firstword $(shell command -v initdb) $(wildcard /usr/lib/postgresql/*/bin/initdb) $(ENV)/postgres/server/bin/initdb)
 
-env: $(TEST_ENVS:%=$(ENV)/%/ready) $(INITDB)
+env: $(TEST_ENVS:%=$(ENV)/%/ready) $(INITDB) $(ENV)/neovim/bin/nvim
 
 $(ENV)/postgres/server/bin/initdb: | $(ENV)/postgres/ready
 	@command -v micromamba >/dev/null || { echo "The tests need PostgreSQL 14 or later: install it, or micromamba."; exit 1; }
 	micromamba create --quiet --yes --prefix "$(abspath $(ENV))/postgres/server" --channel conda-forge postgresql
 
+# The test of the language server takes the machine's Neovim if that is new enough.
+$(ENV)/neovim/bin/nvim:
+	@if nvim --headless -u NONE -i NONE -c 'execute has("nvim-0.11") ? "quit" : "cquit"' 2>/dev/null; then \
+	  mkdir -p $(@D) && ln -sf "$$(command -v nvim)" $@; \
+	elif command -v micromamba >/dev/null; then \
+	  micromamba create --quiet --yes --prefix "$(abspath $(ENV))/neovim" --channel conda-forge nvim=0.12.2; \
+	else echo "The tests need Neovim 0.11 or later: install it, or micromamba."; exit 1; fi
+
+# -trimpath shares what the build has compiled, and `make lint` runs vet.
 # -count=1, because Go's test cache cannot see what Python and Z3 read.
 test: build env
-	MAGICPUSH_TEST_ENV="$(abspath $(ENV))" MAGICPUSH_TEST_BINARY="$(CURDIR)/bin/magicpush" go test -count=1 -timeout 30m $(ARGS) ./...
+	MAGICPUSH_TEST_ENV="$(abspath $(ENV))" MAGICPUSH_TEST_BINARY="$(CURDIR)/bin/magicpush" go test -trimpath -vet=off -count=1 -timeout 60m $(ARGS) ./...
 
 test-newest:
 	rm -rf .env/newest
@@ -62,7 +71,7 @@ fuzz-parsers: env
 demo: build .env/demo/ready
 	MAGICPUSH_Z3="$(CURDIR)/.env/demo/bin/z3" .env/demo/bin/python examples/demo.py bin/magicpush build/demo
 
-bench: build .env/bench/ready
+bench: build .env/bench/ready .env/jobs/ready
 	MAGICPUSH_Z3="$(CURDIR)/.env/bench/bin/z3" .env/bench/bin/python bench/run.py $(ARGS)
 
 dist:

@@ -18,6 +18,7 @@ var root = &cobra.Command{
 	Use:   "magicpush",
 	Short: "Make pandas scripts faster, with every move proved",
 	Example: `  magicpush check .                    list what could run earlier or load less
+  magicpush profile report.py          run it, and list the slowest steps with their fixes
   magicpush rewrite --diff report.py   show the rewrite
   magicpush explain report.py          say why each filter moves or stays
   magicpush verify report.py           run both forms and compare their output

@@ -9,9 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"magicpush/frontend/pandas"
+	"magicpush/internal/config"
 	"magicpush/internal/console"
 	"magicpush/internal/fileset"
 	"magicpush/internal/session"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
 
@@ -23,16 +25,37 @@ const (
 
 var stdout, stderr = console.New(os.Stdout), console.New(os.Stderr)
 
-// addScriptFlags adds --keep and --allow, and returns the options that they fill.
+// addScriptFlags adds --keep, --allow and those of a selection, and returns the options that they fill.
 func addScriptFlags(command *cobra.Command) *session.Options {
 	options := &session.Options{Workspace: session.NewWorkspace()}
 	command.Flags().StringSliceVar(&options.Keep, "keep", nil, "treat the variable `NAME` as an output")
 	command.Flags().StringSliceVar(&options.Allow, "allow", nil, "let `WHAT` change: "+strings.Join(session.Allowances, ", "))
 	completeWith(command, "keep")
 	completeWith(command, "allow", session.Allowances...)
+	addSelectionFlags(command, &options.Selection)
 	command.PreRunE = func(*cobra.Command, []string) error { return options.Validate() }
 	command.ValidArgsFunction = completeScripts
 	return options
+}
+
+// addEngineFlags adds --engine and --all-regions.
+func addEngineFlags(command *cobra.Command, options *session.Options) {
+	command.Flags().StringVar(&options.Engine, "engine", "", "run the parts that gain by it on `ENGINE`: pandas or polars")
+	completeWith(command, "engine", config.Engines...)
+	addRegionsFlag(command, options)
+}
+
+func addRegionsFlag(command *cobra.Command, options *session.Options) {
+	command.Flags().BoolVar(&options.AllRegions, "all-regions", false,
+		"give Polars all that it does exactly, even if the data here is too small to gain")
+}
+
+func addSelectionFlags(command *cobra.Command, selection *rules.Selection) {
+	command.Flags().StringSliceVar(&selection.Select, "select", nil, "take only the findings with this `CODE`")
+	command.Flags().StringSliceVar(&selection.Ignore, "ignore", nil, "leave out the findings with this `CODE`")
+	command.Flags().BoolVar(&selection.Plain, "plain", false, "make only the edits that need no guard, witness or helper")
+	completeWith(command, "select", rules.Codes()...)
+	completeWith(command, "ignore", rules.Codes()...)
 }
 
 func completeWith(command *cobra.Command, flag string, choices ...string) {

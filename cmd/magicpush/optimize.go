@@ -19,6 +19,7 @@ import (
 
 func init() {
 	var allow []string
+	var options search.Options
 	allowances := []string{string(pipeline.Labels), string(pipeline.Order), string(pipeline.Dtypes), string(pipeline.Rounding), string(pipeline.Errors)}
 	command := &cobra.Command{
 		Use:   "optimize PLAN",
@@ -30,7 +31,9 @@ PLAN is a file, or - for standard input. No data file is opened, and none of the
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"json"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(_ *cobra.Command, args []string) error {
-			var options search.Options
+			if err := options.Validate(); err != nil {
+				return err
+			}
 			for _, allowance := range allow {
 				if !slices.Contains(allowances, allowance) {
 					return fmt.Errorf("--allow takes %s, not %q", strings.Join(allowances, ", "), allowance)
@@ -57,6 +60,7 @@ PLAN is a file, or - for standard input. No data file is opened, and none of the
 	}
 	command.Flags().StringSliceVar(&allow, "allow", nil, "let `WHAT` change: "+strings.Join(allowances, ", "))
 	completeWith(command, "allow", allowances...)
+	addSelectionFlags(command, &options.Selection)
 	root.AddCommand(command)
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"magicpush/frontend/plan"
+	"magicpush/frontend/sql"
 	"magicpush/internal/session"
 )
 
@@ -11,7 +12,7 @@ func init() {
 	var stdinName string
 	options := session.Options{}
 	command := &cobra.Command{
-		Use:   "plan SCRIPT",
+		Use:   "plan SCRIPT|QUERY",
 		Short: "Print a script's operator DAG as a JSON plan",
 		Long: `Print a script's operator DAG as a JSON plan, which optimize and emit can read. The script is not run.
 
@@ -24,6 +25,9 @@ What a plan cannot hold is listed under "gaps". Such a plan can be optimized, bu
 			path, data, err := readScript(args[0], stdinName)
 			if err != nil {
 				return err
+			}
+			if sql.IsQuery(path) {
+				return printQueryPlan(path, data, options)
 			}
 			options.AsPlan = true
 			script, err := session.Load(path, data, options)
@@ -43,5 +47,6 @@ What a plan cannot hold is listed under "gaps". Such a plan can be optimized, bu
 	}
 	command.Flags().StringSliceVar(&options.Keep, "keep", nil, "treat the variable `NAME` as an output")
 	command.Flags().StringVar(&stdinName, "stdin-filename", "", "the `PATH` of the script that - reads")
+	addConnectFlag(command, &options)
 	root.AddCommand(command)
 }

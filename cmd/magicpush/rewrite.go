@@ -41,6 +41,7 @@ A summary goes to standard error. The script is never run.`,
 		RunE: func(_ *cobra.Command, paths []string) error { return flags.run(paths) },
 	}
 	flags.Options = addScriptFlags(command)
+	addEngineFlags(command, flags.Options)
 	command.Flags().BoolVar(&flags.diff, "diff", false, "print a unified diff in place of the script")
 	command.Flags().BoolVarP(&flags.write, "write", "w", false, "replace the files")
 	command.Flags().StringVarP(&flags.output, "output", "o", "", "write the script to `FILE`")

@@ -26,23 +26,31 @@ It stops a script that would use the network or start a program.
 Exit status: 0 if the output is the same, 1 if it differs, 2 if not all of it could be compared.`,
 		Example: `  magicpush verify report.py
   magicpush verify --python .venv/bin/python report.py -- --month 2024-05`,
-		Args: func(command *cobra.Command, args []string) error {
-			if dash := command.ArgsLenAtDash(); dash != 1 && (dash >= 0 || len(args) != 1) {
-				return errors.New("verify takes one script; put the script's own arguments after --")
-			}
-			return nil
-		},
+		Args: scriptAndItsArguments,
 	}
 	options := addScriptFlags(command)
+	addEngineFlags(command, options)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		request.Script, request.Args = args[0], args[1:]
 		return runVerify(command, request, *options)
 	}
+	addRunFlags(command, &request)
+	root.AddCommand(command)
+}
+
+func scriptAndItsArguments(command *cobra.Command, args []string) error {
+	if dash := command.ArgsLenAtDash(); dash != 1 && (dash >= 0 || len(args) != 1) {
+		return errors.New(command.Name() + " takes one script; put the script's own arguments after --")
+	}
+	return nil
+}
+
+// addRunFlags adds the options of a command that runs a script in the sandbox.
+func addRunFlags(command *cobra.Command, request *verify.Request) {
 	command.Flags().StringVar(&request.Python, "python", "",
 		"run the script with `PROGRAM` (default python3 or python on PATH)")
 	command.Flags().BoolVar(&request.Unconfined, "unconfined", false,
 		"let the script use the network and start programs, in each run")
-	root.AddCommand(command)
 }
 
 func runVerify(command *cobra.Command, request verify.Request, options session.Options) (err error) {

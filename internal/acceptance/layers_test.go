@@ -16,19 +16,21 @@ import (
 // layers lists the packages from the bottom up. One may import those of a lower layer, and its own subpackages
 // where they are not listed by themselves.
 var layers = []string{
-	"smt pipeline frontend/codec frontend/words internal/atomicfile internal/console internal/gitignore internal/testenv",
-	"pipeline/ops frontend/python",
-	"symexec frontend/catalog frontend/python/interp",
-	"search/cost search/demand search/twins frontend/pycode frontend/python/stdlib frontend/python/fold frontend/pandas/grouped frontend/pandas/reader",
-	"search/rules frontend/pandas/rowloops frontend/pandas/edit frontend/python/frameworks",
+	"smt pipeline frontend/python/heap frontend/codec frontend/words internal/atomicfile internal/console internal/git internal/testenv",
+	"pipeline/ops frontend/python internal/gitignore",
+	"symexec frontend/catalog frontend/pandas/derived frontend/python/layout frontend/python/interp",
+	"search/cost search/regions search/demand search/twins frontend/pycode frontend/python/stdlib frontend/python/fold frontend/python/naming frontend/pandas/grouped frontend/pandas/reader",
+	"search/rules frontend/polars frontend/pandas/rowloops frontend/pandas/edit frontend/python/frameworks frontend/python/support",
 	"search frontend/pandas/loops frontend/pandas/tables",
-	"frontend/pandas/spots",
+	"frontend/pandas/spots frontend/pandas/passages frontend/pandas/outputs frontend/pandas/query",
 	"frontend/pandas",
+	"frontend/sql",
 	"frontend/plan internal/config internal/counterexample internal/emit internal/plantest internal/postgres",
 	"internal/session",
 	"internal/engine internal/fileset internal/report internal/schemas internal/verify",
 	"internal/explain",
-	"cmd/magicpush internal/acceptance internal/teeth",
+	"internal/lsp internal/profile",
+	"cmd/magicpush internal/acceptance internal/sqlfuzz internal/teeth",
 }
 
 // forbidden lists what a package must not know of, although it lies lower.

@@ -19,6 +19,8 @@ func TestSamples(t *testing.T) {
 	samples := slices.Concat(caseSamples(t), workloadSamples(t, "tpch", "0.01"), workloadSamples(t, "pipelines", "2000"))
 	t.Run("solvers", func(t *testing.T) { testSolversAgree(t, samples) })
 	t.Run("recorded", func(t *testing.T) { testRecordedSchemas(t, samples) })
+	t.Run("reviewable", func(t *testing.T) { testReviewable(t, samples) })
+	t.Run("explained", func(t *testing.T) { testExplainOmitsNothing(t, samples) })
 	t.Run("spellings", func(t *testing.T) { testSpellings(t, samples) })
 }
 
@@ -51,9 +53,10 @@ var (
 	scriptFlag = regexp.MustCompile(`--(allow|keep)[ =](\S+)`)
 )
 
-func caseSamples(t *testing.T) (samples []sample) {
+// caseSamples lays out the cases of some groups, or of all.
+func caseSamples(t *testing.T, groups ...string) (samples []sample) {
 	cases, folder := filepath.Join(testdata, "cases"), t.TempDir()
-	runPython(t, testenv.Python3(t), "testdata/lay_out.py", cases, folder)
+	runPython(t, testenv.Python3(t), append([]string{"testdata/lay_out.py", cases, folder}, groups...)...)
 	for _, path := range glob(t, folder, "*", "*", "0", "script.*") {
 		name, _ := filepath.Rel(folder, filepath.Dir(filepath.Dir(path))) // it lies below folder
 		flags := map[string][]string{}

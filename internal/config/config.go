@@ -6,6 +6,7 @@ package config
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -13,12 +14,17 @@ import (
 	"strings"
 
 	"magicpush/frontend/catalog"
+	"magicpush/frontend/sql/source"
 	"magicpush/internal/gitignore"
 	"magicpush/pipeline"
+	"magicpush/search/rules"
 )
 
 // FileName is the name that Find looks for.
 const FileName = "magicpush.yaml"
+
+// Engines lists those on which a rewritten script can run.
+var Engines = []string{"pandas", "polars"}
 
 // version is the newest layout that this package reads.
 const version = 1
@@ -31,10 +37,16 @@ type Config struct {
 	Keep []string
 	// Allow lists what may change: displays, labels, order and dtypes.
 	Allow []string
+	// Engine is one of Engines, or empty.
+	Engine string
+	// Selection chooses among the codes.
+	Selection rules.Selection
 	// Exclude holds gitignore patterns, relative to the file.
 	Exclude []string
 	// Pure maps the plain or dotted name of a function without effects to the kind of its result.
 	Pure map[string]pipeline.Kind
+	// Tables are those that a SQL query can name.
+	Tables map[string]source.Entry
 	// LowestPandas is the oldest release on which the scripts run.
 	LowestPandas pipeline.Version
 	// ProjectError says why the nearest pyproject.toml, which Find asked for LowestPandas, gave no answer.
@@ -129,7 +141,19 @@ func (c *Config) serving(source catalog.Source) (entry Entry, found bool) {
 		return sameCall(entry.Source, source)
 	})
 	pathOnly := position(c.schemas, catalog.Source{Path: source.Path})
-	for _, at := range []int{position(c.schemas, source), beforeWrapping, pathOnly} {
+	// A rewrite that filters a Parquet file names its engine. The columns are the same without that and the backend.
+	without := func(names ...string) int {
+		plainer := source
+		plainer.Options = maps.Clone(source.Options)
+		maps.DeleteFunc(plainer.Options, func(name string, value any) bool {
+			return source.Format == catalog.Parquet && value == "pyarrow" && slices.Contains(names, name)
+		})
+		return position(c.schemas, plainer)
+	}
+	candidates := []int{
+		without(), without("engine"), without("dtype_backend"), without("engine", "dtype_backend"), beforeWrapping, pathOnly,
+	}
+	for _, at := range candidates {
 		if at >= 0 && entry.Table == nil {
 			entry, found = c.schemas[at], true
 		}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -50,7 +51,7 @@ func TestNearestFileWins(t *testing.T) {
 func TestMistakesNameTheirLine(t *testing.T) {
 	const entry = "schemas:\n  - path: a.csv\n"
 	for content, want := range map[string]string{
-		"keep: []\nalow: [order]":                     `2: unknown key "alow"; choose from allow, exclude,`,
+		"keep: []\nalow: [order]":                     `2: unknown key "alow"; choose from allow, engine,`,
 		"future: 1\nversion: 2":                       "2: version 2 needs a newer magicpush",
 		"version: one":                                "1: expected a whole number",
 		"allow:\n  - order\n  - rows":                 `3: cannot allow "rows"`,
@@ -160,6 +161,26 @@ func TestDocumentedExamplesLoad(t *testing.T) {
 		example, _, _ = strings.Cut(example, "```")
 		if _, err := parse(FileName, []byte(example)); err != nil {
 			t.Errorf("%v in\n%s", err, example)
+		}
+	}
+}
+
+func TestMistakesShowTheirLine(t *testing.T) {
+	for content, want := range map[string]string{
+		"keep:\r\n  - a\r\n\t- b\r\nallow: []\r\n":                     "3: .*`<tab>- b`",
+		"schemas:\n  - path: a.csv\n\u00a0\u00a0\u00a0\u00a0rows: 3\n": "3: the line starts with an invisible",
+		"version: 1\n\u200bkeep: []\n":                                 "2: the line starts with an invisible",
+		"\tkeep: []":                                                   "1: .*`<tab>keep: ..`",
+		"version: 1\nkeep:\u00a0[a]\nallow: []\n":                      "2: .*`keep:<no-break space>.a.`",
+		"\ufeffkeep\u200b: []\n":                                       "1: unknown key .*`keep<U.200B>: ..`",
+		"version: 1\nkeep: [\xe9]\nallow: []\n":                        "2: .*<not UTF-8>",
+		"version: 1\n\nkeep: [a\n\nallow: []\n":                        "3: .*`keep: .a`",
+		"schemas:\n  - path: a\n    columns: {}\n   x: 1\nkeep:\n":     "4: .*`   x: 1`",
+		"url: postgresql://me:secret@db/shop\n":                        `1: .*me:\*\*\*@db`,
+	} {
+		_, err := parse(FileName, []byte(content))
+		if err == nil || !regexp.MustCompile("^"+FileName+":"+want).MatchString(err.Error()) {
+			t.Errorf("%q: got %v, want %s", content, err, want)
 		}
 	}
 }

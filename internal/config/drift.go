@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -68,6 +69,9 @@ func tableDrift(declared Entry, data *catalog.Table) []string {
 	}
 	if was.Strict != data.Strict && (format != "" || was.Strict) {
 		lines = append(lines, fmt.Sprintf("strict was %t and is now %t", was.Strict, data.Strict))
+	}
+	if !maps.Equal(was.ArrowDtypes, data.ArrowDtypes) && (format != "" || was.ArrowDtypes != nil) {
+		lines = append(lines, "its Arrow dtypes are not the recorded ones")
 	}
 	if was.Plain != data.Plain {
 		lines = append(lines, fmt.Sprintf("plain was %t and is now %t", was.Plain, data.Plain))

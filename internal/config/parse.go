@@ -1,10 +1,8 @@
 package config
 
 import (
-	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -14,25 +12,35 @@ import (
 	"magicpush/frontend/catalog"
 	"magicpush/internal/gitignore"
 	"magicpush/pipeline"
+	"magicpush/search/rules"
 )
 
 var allowances = []string{"displays", "labels", "order", "dtypes", "rounding", "errors"}
 
 // parser walks the YAML tree and keeps the first mistake.
 type parser struct {
-	path string
-	err  error
+	path    string
+	content []byte
+	err     error
 }
 
 // handlers maps each key that a mapping may have to the code that reads its value.
 type handlers map[string]func(value *yaml.Node)
 
 func parse(path string, content []byte) (*Config, error) {
+	c, err := parseAsWritten(path, content)
+	if err != nil {
+		return nil, cmp.Or(invisibleIndent(path, content), err)
+	}
+	return c, nil
+}
+
+func parseAsWritten(path string, content []byte) (*Config, error) {
 	root, err := document(path, content)
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{path: path}
+	p := &parser{path: path, content: content}
 	c := &Config{Path: path, Pure: map[string]pipeline.Kind{}, parameters: map[parameter]*catalog.Table{}}
 	// A newer version explains any unknown key, so it is reported first.
 	if written := valueOf(root, "version"); written != nil {
@@ -49,6 +57,14 @@ func parse(path string, content []byte) (*Config, error) {
 				return nil
 			})
 		},
+		"engine": func(name *yaml.Node) {
+			if c.Engine = p.text(name); !slices.Contains(Engines, c.Engine) {
+				p.fail(name, "there is no engine %q; choose from %s", c.Engine, strings.Join(Engines, ", "))
+			}
+		},
+		"select": func(list *yaml.Node) { c.Selection.Select = p.texts(list, rules.CheckCode) },
+		"ignore": func(list *yaml.Node) { c.Selection.Ignore = p.texts(list, rules.CheckCode) },
+		"plain":  p.flagInto(&c.Selection.Plain),
 		"exclude": func(list *yaml.Node) {
 			c.Exclude = p.texts(list, func(pattern string) error {
 				rule, err := gitignore.ParsePattern(rootedAtFile(pattern))
@@ -63,6 +79,7 @@ func parse(path string, content []byte) (*Config, error) {
 		"pure": func(functions *yaml.Node) {
 			p.pairs(functions, func(name, kind *yaml.Node) { c.Pure[name.Value] = p.kind(kind) })
 		},
+		"tables":     func(tables *yaml.Node) { c.Tables = p.tables(tables) },
 		"schemas":    func(list *yaml.Node) { c.schemas = p.schemas(list) },
 		"parameters": func(functions *yaml.Node) { p.parameters(functions, c.parameters) },
 	})
@@ -74,30 +91,16 @@ func parse(path string, content []byte) (*Config, error) {
 
 // document returns the root node, which is null for a file without content.
 func document(path string, content []byte) (*yaml.Node, error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(content))
-	var first, second yaml.Node
-	err := decoder.Decode(&first)
-	if errors.Is(err, io.EOF) {
+	switch all, err := documents(content); {
+	case err != nil:
+		return nil, syntaxMistake(path, content, err)
+	case len(all) == 0:
 		return valueNode(nil), nil
+	case len(all) > 1:
+		return nil, mistakeAt(path, content, all[1].Line, "a second YAML document starts here")
+	default:
+		return all[0].Content[0], nil
 	}
-	if err == nil {
-		if err = decoder.Decode(&second); err == nil {
-			return nil, fmt.Errorf("%s:%d: a second YAML document starts here", path, second.Line)
-		} else if errors.Is(err, io.EOF) {
-			return first.Content[0], nil
-		}
-	}
-	cause := strings.TrimPrefix(err.Error(), "yaml: ")
-	// An unquoted >=3.1 starts a block of text. The library leaves out the number of the first line.
-	const badBlock = "did not find expected comment or line break"
-	if cause == badBlock {
-		cause = "line 1: " + cause
-	}
-	cause = strings.Replace(cause, badBlock, "a value that starts with > or | needs quotes", 1)
-	if located, ok := strings.CutPrefix(cause, "line "); ok {
-		return nil, fmt.Errorf("%s:%s", path, located)
-	}
-	return nil, fmt.Errorf("%s: %s", path, cause)
 }
 
 func valueOf(mapping *yaml.Node, key string) *yaml.Node {
@@ -111,7 +114,7 @@ func valueOf(mapping *yaml.Node, key string) *yaml.Node {
 
 func (p *parser) fail(at *yaml.Node, format string, arguments ...any) {
 	if p.err == nil {
-		p.err = fmt.Errorf("%s:%d: %s", p.path, at.Line, fmt.Sprintf(format, arguments...))
+		p.err = mistakeAt(p.path, p.content, at.Line, fmt.Sprintf(format, arguments...))
 	}
 }
 

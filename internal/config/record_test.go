@@ -216,6 +216,8 @@ func setNonZero(field reflect.Value) {
 		field.SetBool(true)
 	case field.Kind() == reflect.String:
 		field.SetString("other")
+	case field.Kind() == reflect.Map:
+		field.Set(reflect.ValueOf(map[string]string{"a": "other"}))
 	case field.CanInt():
 		field.SetInt(1)
 	case field.CanUint():

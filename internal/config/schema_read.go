@@ -74,6 +74,10 @@ func (p *parser) table(node *yaml.Node, format catalog.Format, known handlers) *
 	known["rows"] = func(rows *yaml.Node) { table.Rows = p.count(rows) }
 	known["irregular"] = p.textInto(&table.Irregular)
 	known["unfilterable"] = p.textInto(&table.Unfilterable)
+	known["arrow_dtypes"] = func(dtypes *yaml.Node) {
+		table.ArrowDtypes = map[string]string{}
+		p.pairs(dtypes, func(name, dtype *yaml.Node) { table.ArrowDtypes[name.Value] = p.text(dtype) })
+	}
 	known["plain"] = p.flagInto(&table.Plain)
 	known["strict"] = p.flagInto(&table.Strict)
 	p.fields(node, known)

@@ -43,6 +43,13 @@ func entryNode(configPath string, entry Entry) *yaml.Node {
 		put(node, "index", columnsNode(table.Index, source.Format))
 	}
 	put(node, "columns", columnsNode(table.Columns, source.Format))
+	if table.ArrowDtypes != nil {
+		dtypes := &yaml.Node{Kind: yaml.MappingNode}
+		for _, name := range slices.Sorted(maps.Keys(table.ArrowDtypes)) {
+			put(dtypes, name, textNode(table.ArrowDtypes[name]))
+		}
+		put(node, "arrow_dtypes", dtypes)
+	}
 	return node
 }
 

@@ -36,7 +36,7 @@ func Dask(plan *pipeline.Plan) (string, error) {
 	plan, origins := separated(plan)
 	w := newWriter(plan)
 	w.origins = origins
-	d := &daskWriter{writer: w, run: w.fresh("run"), requirements: w.requirements(), spread: map[int]string{}, done: map[int]bool{}}
+	d := newDaskWriter(w)
 	steps, helpers := w.fresh("pipeline"), w.fresh("dask_helpers")
 	w.connect = func() string { return d.run + ".connect" }
 	w.input = func(path string) string { return call(d.run+".input", path) }
@@ -63,6 +63,12 @@ func Dask(plan *pipeline.Plan) (string, error) {
 	), nil
 }
 
+func newDaskWriter(w *writer) *daskWriter {
+	return &daskWriter{
+		writer: w, run: w.fresh("run"), requirements: w.requirements(), spread: map[int]string{}, done: map[int]bool{},
+	}
+}
+
 func (d *daskWriter) add(lines ...string) {
 	d.lines, d.pending = slices.Concat(d.lines, d.pending, lines), nil
 }
@@ -74,11 +80,18 @@ func (d *daskWriter) step(n *pipeline.Node) {
 	if n.Guarded {
 		d.refuse("the script catches the errors of this step")
 	}
-	d.add("", d.run+".step("+quoted(printable(n.Pos.Where()+": "+n.Op.Title()))+")")
+	where := n.Pos.Where()
+	if d.region != nil {
+		where = d.region.Where(n.Pos)
+	}
+	d.add("", d.run+".step("+quoted(printable(where+": "+n.Op.Title()))+")")
 	for _, statement := range d.support.before(n) {
 		d.add("exec(" + quoted(statement) + ", globals())")
 	}
 	d.fetchReferences(n)
+	if d.sqlStep(n) {
+		return
+	}
 	switch op := n.Op.(type) {
 	case *ops.Read:
 		d.read(n, op)
@@ -101,6 +114,9 @@ func (d *daskWriter) onlySpread(n *pipeline.Node) bool {
 
 // gathered writes a step in pandas, on all the rows of its inputs.
 func (d *daskWriter) gathered(n *pipeline.Node, why string) {
+	if d.region != nil {
+		d.refuse(why) // the script's own line does that
+	}
 	d.gatherInputs(n, why)
 	d.add(d.pandasStep(n)...)
 }

@@ -18,6 +18,9 @@ func (d *daskWriter) distribute(n *pipeline.Node) (why string) {
 	if showsLevels(n, d.requirements[n.ID]) {
 		return "a later step sees the levels of its labels"
 	}
+	if _, reduces := n.Op.(*ops.Reduce); !reduces && d.keepsDigits() && mayRound(n) {
+		return "other rows decide the last digits of its sums"
+	}
 	switch op := n.Op.(type) {
 	case *ops.Join:
 		return d.join(n, op)
@@ -32,6 +35,13 @@ func (d *daskWriter) distribute(n *pipeline.Node) (why string) {
 		return d.groups(n, &op.Grouping)
 	case *ops.GroupFilter:
 		return d.withinGroups(n, op.Keys)
+	case *ops.Over:
+		if op.Keys == nil {
+			return "its window has no partitions"
+		}
+		return d.withinGroups(n, op.Keys)
+	case *ops.Pipe:
+		return op.Func.Name + " takes the whole table"
 	case *ops.Dedupe:
 		return d.withinGroups(n, op.Subset)
 	case *ops.Head:
@@ -55,9 +65,18 @@ func (d *daskWriter) distribute(n *pipeline.Node) (why string) {
 	case *ops.Method, *ops.Choice:
 		return n.Op.Title() + " has no distributed form"
 	default:
+		if len(n.Inputs) != 1 {
+			return n.Op.Title() + " has no distributed form"
+		}
 		return d.rowLocal(n)
 	}
 	return ""
+}
+
+func mayRound(n *pipeline.Node) bool {
+	return slices.ContainsFunc(n.Op.Hazards(n, everything()), func(h pipeline.Hazard) bool {
+		return h.Property == pipeline.Rounding
+	})
 }
 
 func renumbers(n *pipeline.Node) bool {
@@ -110,7 +129,7 @@ func (d *daskWriter) follower(steps []*pipeline.Node, settles bool) *pipeline.No
 	}
 	next := d.steps[at]
 	if len(next.Inputs) != 1 || d.source(next.Inputs[0]) != last || next.Guarded || d.support.before(next) != nil ||
-		showsLevels(next, d.requirements[next.ID]) ||
+		d.keepsDigits() && mayRound(next) || showsLevels(next, d.requirements[next.ID]) ||
 		slices.ContainsFunc(references(next), func(part *pipeline.Expr) bool { return d.onlySpread(part.Node) }) {
 		return nil
 	}
@@ -186,6 +205,9 @@ func (d *daskWriter) slot(n *pipeline.Node, op *ops.Slot) (why string) {
 	for _, repair := range op.Repairs {
 		if slices.ContainsFunc(repair.Exprs, func(e *pipeline.Expr) bool { return divideMask(e, n.Inputs[0]).Why != "" && !plain(e, n.Inputs[0]) }) {
 			how.Why = "other rows decide which rows it must keep"
+		}
+		if repair.Asks != pipeline.OfItsKind {
+			how.Why = "its guard looks at a whole column"
 		}
 	}
 	if how.Why != "" {

@@ -47,6 +47,9 @@ func crossing(e *pipeline.Expr, input *pipeline.Node) division {
 	if alignsTable(e) {
 		return division{Why: "it matches another table by its labels"}
 	}
+	if keys := distinctArguments(e); keys != nil {
+		return division{Keys: keys}
+	}
 	n := &pipeline.Node{Op: ops.NewFilter(e), Inputs: []*pipeline.Node{input}}
 	switch rule := n.Op.Class(n).(type) {
 	case pipeline.Barrier:

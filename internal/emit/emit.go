@@ -26,7 +26,12 @@ func (r *Refusal) Error() string { return fmt.Sprintf("%s: cannot be emitted: %s
 func Pandas(plan *pipeline.Plan) (string, error) {
 	w := newWriter(plan)
 	var body []string
+	placed, query := "", isQuery(w.steps)
 	for _, n := range w.steps {
+		if query && place(n) != placed {
+			placed = place(n)
+			body = append(body, placed)
+		}
 		body = append(body, w.support.before(n)...)
 		body = append(body, w.pandasStep(n)...)
 	}
@@ -46,6 +51,9 @@ func (w *writer) preamble() string {
 		} else {
 			definitions = append(definitions, statement)
 		}
+	}
+	if w.sqlName != "" {
+		definitions = append(definitions, w.sqlHelpers()...)
 	}
 	if w.mergeName != "" {
 		definitions = append(definitions, strings.ReplaceAll(strings.Join(w.merges.Lines(w.mergeName), "\n"), "\t", "    "))

@@ -52,12 +52,23 @@ func atom(text string) pycode.Code { return pycode.Code{Text: text, Binds: pycod
 func (p printer) code(e *pipeline.Expr) string { return p.Print(e).Text }
 
 func (p printer) spell(e *pipeline.Expr) (pycode.Code, bool) {
+	if p.w.region != nil {
+		if code, ok := p.w.region.spell(p, e); ok {
+			return code, true
+		}
+	}
 	p.checkNames(e)
 	switch call, _ := pipeline.Unpinned(e); {
 	case e.Is(pipeline.OnRows):
 		return atom(p.onRows(e)), true
+	case e.IsSQL():
+		return atom(p.sqlCall(e)), true
+	case e.OfCells():
+		return atom(p.applyToCells(e)), true
 	case e.Form == pipeline.Result:
 		return atom(p.capture(p.w.name(e.Node))), true
+	case e.Form == pipeline.Members && isQuery(p.w.steps) && e.Node.Schema.Type(pipeline.Name(e.Name)).Dtype == "Int64":
+		return atom(p.w.sql("members") + tuple(p.members(e))), true
 	case e.Form == pipeline.Members:
 		return atom(p.members(e)), true
 	case call.Form == pipeline.Apply:
@@ -127,6 +138,9 @@ func (p printer) format(e *pipeline.Expr) string { return p.w.formats[p.w.pinned
 // series writes e so that it is a Series with the table's labels.
 func (p printer) series(e *pipeline.Expr) string {
 	name, bare := e.Column()
+	if e.IsSQL() {
+		return p.code(e)
+	}
 	if e.Fixed() || bare && name.IsLevel() || e.Is("numpy.where") || e.Is("pandas.Categorical") ||
 		e.Form == pipeline.Call && !e.Has(pipeline.Apply, pipeline.Window) && !givesSeries(e) {
 		return p.Name("pandas.Series") + "(" + p.code(e) + ", index=" + p.Frame + ".index)"

@@ -29,7 +29,8 @@ var lazyPackages = strings.Fields("matplotlib urllib scipy sklearn dateutil IPyt
 // fresh returns a name like hint that nothing else in the program has.
 func (w *writer) fresh(hint string) string {
 	name := hint
-	for i := 2; w.taken[name] || w.support.mentioned[name] || slices.Contains(reserved, name) || !python.IsIdentifier(name); i++ {
+	for i := 2; w.taken[name] || w.support.mentioned[name] || slices.Contains(reserved, name) ||
+		w.region != nil && w.region.scope.Fresh(name) != name || !python.IsIdentifier(name); i++ {
 		name = hint + "_" + strconv.Itoa(i)
 	}
 	w.taken[name] = true
@@ -53,6 +54,9 @@ func hint(n *pipeline.Node) string {
 	case *ops.Read:
 		if op.SQL() {
 			return "rows"
+		}
+		if op.Scan.InDatabase() {
+			return slug(op.Path, "rows")
 		}
 		stem, _, _ := strings.Cut(path.Base(op.Path), ".")
 		return slug(stem, "table")

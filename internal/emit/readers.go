@@ -36,6 +36,9 @@ func argument(args []pipeline.Parameter, name string) *pipeline.Expr {
 }
 
 func (p printer) read(op *ops.Read, target string) []string {
+	if op.Scan != nil {
+		return []string{target + " = " + p.sqlStep()}
+	}
 	reader := p.readerCall(op)
 	code := p.libraryCall("pandas."+op.Function, reader)
 	return append([]string{target + " = " + code}, p.afterReading(op, reader, target)...)

@@ -22,7 +22,11 @@ func (w *writer) requirements() map[int]pipeline.Required {
 			out.SeeOrder(n)
 			requirements[n.ID] = out
 		}
-		for i, required := range upToRounding(n).Requires(n, out) {
+		op := n.Op
+		if !w.keepsDigits() {
+			op = upToRounding(n)
+		}
+		for i, required := range op.Requires(n, out) {
 			if seesAll(n) {
 				required = required.Union(pipeline.Everything(n))
 			}

@@ -19,7 +19,8 @@ const maxInserted = 50
 func (w *writer) pandasStep(n *pipeline.Node) []string {
 	w.at = n
 	inputs, target := mapped(n.Inputs, w.name), ""
-	if _, shows := n.Op.(*ops.Output); !shows || len(w.users[n.ID]) > 0 {
+	_, sinks := n.Op.(*ops.Sink)
+	if _, shows := n.Op.(*ops.Output); !shows && !sinks || len(w.users[n.ID]) > 0 {
 		target = w.target(n)
 	}
 	lines := w.statements(n, inputs, target)
@@ -37,6 +38,10 @@ func (w *writer) statements(n *pipeline.Node, inputs []string, target string) (l
 	switch op := n.Op.(type) {
 	case *ops.Read:
 		lines = p.read(op, target)
+	case *ops.Rows, *ops.Pipe, *ops.Over:
+		lines = []string{target + " = " + p.sqlStep()}
+	case *ops.Sink:
+		lines = []string{p.sink(op, "["+p.Frame+"]", p.sinkPath(op))}
 	case *ops.Slot:
 		lines = slices.Concat(p.guessFormats(op), p.slot(op, target))
 	case *ops.Compute:

@@ -33,12 +33,17 @@ type writer struct {
 	// merges is the function that the repaired joins call, and mergeName its name.
 	merges    pycode.MergeHelper
 	mergeName string
+	// sqlName is the variable that holds the helpers of SQL's meaning, and sqlUsed the ones that are called.
+	sqlName string
+	sqlUsed map[string]bool
 	// origins gives, for a step that was cut in several, the ID that repairs know it by.
 	origins map[int]int
 	// connect gives the function that opens a SQLite database.
 	connect func() string
 	// input gives the place at which to read a file.
 	input func(path string) string
+	// region is nil for a whole program.
+	region *regionWriter
 	// pending are statements that must run before the step being written, and captured the variables that it names.
 	pending  []string
 	captured []string
@@ -87,6 +92,9 @@ func newWriter(plan *pipeline.Plan) *writer {
 	w.placeSupport()
 	return w
 }
+
+// keepsDigits reports whether sums must be those of pandas to the last digit, even on Dask.
+func (w *writer) keepsDigits() bool { return w.region != nil && !w.region.Rounds }
 
 func (w *writer) refuse(why string) {
 	if w.refusal == nil {

@@ -112,15 +112,16 @@ def work(n):
 	f.matches(f.ends(1, run("--mode=batch", "--workers=4", "--partition-size=64")), `ZeroDivisionError`)
 }
 
-// A limit on the size of files stands in for a full disk. The stages are compressed and fit; the shuffle does not.
+// A limit on the size of files stands in for a full disk. The stages fit, and a shuffle, which adds
+// to each row, does not.
 func TestBatchFailsWhenItsShuffleCannotBeWritten(t *testing.T) {
 	f := newFolder(t, map[string]string{
 		"in.csv":    "k,v\n" + strings.Repeat("1,1\n2,2\n3,3\n4,4\n5,5\n6,6\n7,7\n", 9000),
 		"script.py": "import pandas as pd\npd.read_csv('in.csv').drop_duplicates().to_csv('out.csv')\n",
-		"capped":    "#!/bin/sh\nulimit -f 400\nexec '" + testenv.Python3(t) + "' \"$@\"\n",
+		"capped":    "#!/bin/sh\nulimit -f 800\nexec '" + testenv.Python3(t) + "' \"$@\"\n",
 	})
 	output := f.ends(1, f.run("script.py", "--mode=batch", "--partition-size=100kB", "--python=./capped"))
-	f.matches(output, `stage 3, .*\nscript.py: line 2: drop_duplicates: OSError: .*File too large\n$`)
+	f.matches(output, `stage 2, .*\nscript.py: line 2: drop_duplicates: OSError: .*File too large\n$`)
 	if left, _ := filepath.Glob(filepath.Join(f.dir, ".magicpush", "*", "scratch-*")); left != nil {
 		t.Errorf("the run left %v", left)
 	}
@@ -146,11 +147,7 @@ func killedAt(t *testing.T, condition, outputs string) folder {
 		"in.csv":    "n\n1\n2\n",
 		"script.py": "import sqlite3\nimport pandas as pd\ndf = pd.read_csv('in.csv')\n" + outputs + "df.to_csv('last.csv')\n",
 	})
-	hook := folder{t, t.TempDir()}
-	hook.write("sitecustomize.py", "import os, sys\nsys.addaudithook(lambda event, args: "+condition+" and os._exit(9))\n")
-	killed := f.run("script.py", "--mode=batch")
-	killed.Env = append(killed.Env, "PYTHONPATH="+hook.dir)
-	f.ends(9, killed)
+	f.ends(9, f.audited(f.run("script.py", "--mode=batch"), condition))
 	return f
 }
 

@@ -29,6 +29,7 @@ func TestProgramsGiveTheScriptsOutput(t *testing.T) {
 		{"threads", testenv.Python3(t), "threads", append([]string{
 			own, "frontend/plan/testdata/routes/spellings.txtar", "tpch/q13", "tpch/q22", "pipelines/visits",
 		}, repaired...)},
+		{"as written", testenv.Python3(t), "script", append([]string{own}, repaired...)},
 		{"stored nulls", testenv.Python3(t), "batch", []string{shared + "review/info_counts_the_bitmap_of_nulls.txtar"}},
 		{"cluster", testenv.Python3(t), "distributed,batch", []string{own + "/sources_and_sinks.txtar"}},
 	} {

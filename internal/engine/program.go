@@ -9,22 +9,44 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/catalog"
 	"magicpush/frontend/plan"
+	"magicpush/frontend/sql"
 	"magicpush/internal/emit"
 	"magicpush/internal/session"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 	"magicpush/search"
+	"magicpush/search/regions"
 	"magicpush/smt"
 )
 
-// Source is a script, a notebook or a JSON plan.
+// Source is a script, a notebook, a JSON plan or a file of SQL.
 type Source struct {
 	Path string
-	// Script is nil for a JSON plan.
+	// Script is nil for a JSON plan and for SQL.
 	Script *session.Script
 
 	plan    *pipeline.Plan
 	options search.Options
+	// given are the user's options, and outcomes the rewrites of a script's text under them, once they are made.
+	given    session.Options
+	outcomes []*session.Outcome
+}
+
+// Program is what a mode runs.
+type Program struct {
+	Code []byte
+	// OnDask is set if Code is a whole plan for Dask. Otherwise it runs in the script's place.
+	OnDask bool
+	// Notebook is set if Code stands for the cells of one.
+	Notebook bool
+	// Modules holds the rewritten code of the other files that the script runs, by their paths without links.
+	Modules map[string][]byte
+	// Runtime is set if Code or Modules offer Dask some of their work.
+	Runtime string
+	// Gap says why a script is no whole plan, if the mode has asked.
+	Gap string `json:"-"`
 }
 
 // IsPlan tells a JSON plan by its name or, where that says nothing, by its first character.
@@ -34,13 +56,19 @@ func IsPlan(path string, data []byte) bool {
 
 // Load reads a source. The options that only a script can have are an error for a plan.
 func Load(path string, data []byte, options session.Options) (*Source, error) {
+	if sql.IsQuery(path) {
+		return loadQuery(path, data, options)
+	}
 	if !IsPlan(path, data) {
+		given := options
 		options.AsPlan = true
 		script, err := session.Load(path, data, options)
 		if err != nil {
 			return nil, err
 		}
-		return &Source{Path: path, Script: script, plan: script.Analysis.Plan, options: script.SearchOptions()}, nil
+		source := &Source{Path: path, Script: script, plan: script.Analysis.Plan, given: given}
+		source.options = script.SearchOptions()
+		return source, nil
 	}
 	if len(options.Keep) > 0 {
 		return nil, errors.New("--keep names a variable of a script, and a plan has none")
@@ -49,7 +77,7 @@ func Load(path string, data []byte, options session.Options) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := &Source{Path: path, plan: decoded}
+	source := &Source{Path: path, plan: decoded, given: options, options: search.Options{Selection: options.Selection}}
 	for _, allowance := range options.Allow {
 		source.options.Allow = append(source.options.Allow, pipeline.Property(allowance))
 	}
@@ -84,6 +112,42 @@ func (s *Source) Program(emitter Emitter, solver *smt.Solver) (program string, e
 	return program, err
 }
 
+// TakesRegions reports whether the flags or magicpush.yaml ask for another engine than pandas.
+func (s *Source) TakesRegions() bool {
+	_, wanted := s.regionRequest()
+	return wanted
+}
+
+func (s *Source) regionRequest() (regions.Request, bool) {
+	if s.Script != nil {
+		return s.Script.RegionRequest()
+	}
+	return s.given.RegionRequest("")
+}
+
+// Central is the Emitter for one process: pandas, with the regions that another engine takes.
+func (s *Source) Central(p *pipeline.Plan) (string, error) {
+	request, wanted := s.regionRequest()
+	if !wanted || p == s.plan {
+		return emit.Pandas(p)
+	}
+	// A plan need not say how large its files are, nor in which types they store their columns.
+	p = p.Clone()
+	for _, n := range p.Nodes {
+		read, ok := n.Op.(*ops.Read)
+		if ok && s.Script == nil && (read.Function == "read_parquet" || read.Scan != nil && read.Scan.Format == "parquet") {
+			if table, err := catalog.Describe(catalog.Source{Format: catalog.Parquet, Path: read.Path}); err == nil {
+				described := *read
+				described.Described, n.Op = table, &described
+			}
+		}
+	}
+	return emit.WithRegions(p, func(passage *pipeline.Passage) []*pipeline.Region {
+		request.Passages = []*pipeline.Passage{passage}
+		return search.Regions(p, request, s.options).Plan.Regions
+	})
+}
+
 // DaskProgram is Program for Dask, whose sums are equal up to rounding in any case.
 func (s *Source) DaskProgram(solver *smt.Solver) (string, error) {
 	rounding := *s
@@ -91,18 +155,27 @@ func (s *Source) DaskProgram(solver *smt.Solver) (string, error) {
 	return rounding.Program(emit.Dask, solver)
 }
 
-// ProgramFor is the optimized program that a mode runs. In the central mode a script need not be a
-// whole plan, since its own rewritten text runs.
-func (s *Source) ProgramFor(mode Mode, solver *smt.Solver) (string, error) {
+// ProgramFor is the optimized program that a mode runs. A script that is no whole plan runs as it is written, and so
+// does any but a notebook in the central mode.
+func (s *Source) ProgramFor(request Request, solver *smt.Solver) (*Program, error) {
+	mode := request.Mode
+	var code string
+	var err error
 	switch {
 	case mode != Central:
-		return s.DaskProgram(solver)
+		code, err = s.DaskProgram(solver)
 	case s.Script == nil || s.Script.Doc.Notebook:
-		return s.Program(emit.Pandas, solver)
+		code, err = s.Program(s.Central, solver)
+	default:
+		return s.asWritten(request, solver)
 	}
-	outcome, err := s.Script.Rewrite(solver)
-	if err != nil {
-		return "", err
+	refusal, refused := errors.AsType[*emit.Refusal](err)
+	if !refused || s.Script == nil {
+		return &Program{Code: []byte(code), OnDask: mode != Central}, err
 	}
-	return string(outcome.Output()), nil
+	program, err := s.asWritten(request, solver)
+	if err == nil && mode != Central {
+		program.Gap = refusal.Pos.Where() + ": " + refusal.Why
+	}
+	return program, err
 }

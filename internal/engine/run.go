@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -27,10 +29,12 @@ const (
 	Central     Mode = "central"
 	Distributed Mode = "distributed"
 	Batch       Mode = "batch"
+	// Auto stands for the one that Choose picks.
+	Auto Mode = "auto"
 )
 
 // Modes lists them all.
-var Modes = []string{string(Central), string(Distributed), string(Batch)}
+var Modes = []string{string(Central), string(Distributed), string(Batch), string(Auto)}
 
 // Request is one run. An empty field takes its default.
 type Request struct {
@@ -56,7 +60,7 @@ func (r *Request) Validate() error {
 		return fmt.Errorf("--mode takes %s, not %q", strings.Join(Modes, ", "), r.Mode)
 	case r.Mode == Central && (r.Scheduler != "" || r.Workers != 0 || r.PartitionSize != ""):
 		return errors.New("--scheduler, --workers and --partition-size need --mode distributed or batch")
-	case r.Mode != Batch && r.Workdir != "":
+	case r.Mode != Batch && r.Mode != Auto && r.Workdir != "":
 		return errors.New("--workdir needs --mode batch")
 	case r.Scheduler != "" && r.Workers != 0:
 		return errors.New("--workers sizes a local cluster, and --scheduler joins one that runs already")
@@ -79,7 +83,7 @@ func (r *Request) StageFolder() string {
 var launcher string
 
 // Run runs a program from the current folder, and returns its exit status.
-func Run(program string, request Request) (status int, err error) {
+func Run(program *Program, request Request) (status int, err error) {
 	python, err := exec.LookPath(cmp.Or(request.Python, "python3"))
 	if err != nil && request.Python == "" {
 		python, err = exec.LookPath("python")
@@ -98,20 +102,40 @@ func Run(program string, request Request) (status int, err error) {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	file := filepath.Join(folder, "program.py")
-	if err := os.WriteFile(file, []byte(program), 0o600); err != nil {
+	launch, err := json.Marshal(struct {
+		*Program
+		Mode  Mode
+		Flags []string
+	}{program, request.Mode, request.flags()})
+	file := filepath.Join(folder, "launch.json")
+	if err = cmp.Or(err, os.WriteFile(file, launch, 0o600)); err != nil {
 		return 0, err
 	}
-	command := exec.Command(python, slices.Concat([]string{"-c", launcher, string(request.Mode), file, request.Path}, request.arguments())...)
+	command := exec.Command(python, append([]string{"-c", launcher, file, request.Path}, request.Args...)...)
+	if request.Mode == Batch {
+		command.Env = append(thriftyAllocators(), os.Environ()...)
+	}
 	command.Stdin, command.Stdout, command.Stderr = request.Stdin, request.Stdout, request.Stderr
 	return supervise(command, request.Mode != Central)
 }
 
-func (r *Request) arguments() []string {
-	if r.Mode == Central {
-		return r.Args
+// thriftyAllocators are defaults under which freed memory goes back to the system. ulimit counts reserved memory too.
+func thriftyAllocators() []string {
+	if processLimit() < math.MaxInt64 {
+		return []string{"ARROW_DEFAULT_MEMORY_POOL=system", "MALLOC_ARENA_MAX=1"}
 	}
-	args := []string{"--mode=" + string(r.Mode), "--name=" + r.Path, "--workdir=" + r.StageFolder(), "--keep-journal"}
+	return []string{"ARROW_DEFAULT_MEMORY_POOL=system"}
+}
+
+// flags are the command line of the runtime for Dask.
+func (r Request) flags() []string {
+	if r.Mode == Batch && r.Scheduler == "" {
+		var partition int64
+		r.Workers, partition = ThisMachine().Fit(r.Workers)
+		r.PartitionSize = cmp.Or(r.PartitionSize, strconv.FormatInt(partition, 10))
+	}
+	workdir, _ := filepath.Abs(r.StageFolder()) // the script may change its folder
+	args := []string{"--mode=" + string(r.Mode), "--name=" + r.Path, "--workdir=" + workdir, "--keep-journal"}
 	if r.Scheduler != "" {
 		args = append(args, "--scheduler="+r.Scheduler)
 	}
@@ -123,9 +147,6 @@ func (r *Request) arguments() []string {
 	}
 	if r.Quiet {
 		args = append(args, "--quiet")
-	}
-	if len(r.Args) > 0 {
-		args = append(append(args, "--"), r.Args...)
 	}
 	return args
 }

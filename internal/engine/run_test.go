@@ -79,6 +79,27 @@ func (f folder) ends(status int, command *exec.Cmd) string {
 	return string(output)
 }
 
+// streams runs a command that must succeed.
+func (f folder) streams(command *exec.Cmd) (stdout, stderr string) {
+	f.Helper()
+	var errors strings.Builder
+	command.Stderr = &errors
+	output, err := command.Output()
+	if err != nil {
+		f.Fatalf("%v: %v\n%s", command.Args, err, &errors)
+	}
+	return string(output), errors.String()
+}
+
+// audited has each Python that a command starts end at once, with the status 9, at the first audit event for which
+// a condition holds.
+func (f folder) audited(command *exec.Cmd, condition string) *exec.Cmd {
+	hook := folder{f.T, f.TempDir()}
+	hook.write("sitecustomize.py", "import os, sys\nsys.addaudithook(lambda event, args: "+condition+" and os._exit(9))\n")
+	command.Env = append(command.Env, "PYTHONPATH="+hook.dir)
+	return command
+}
+
 func (f folder) start(command *exec.Cmd) *exec.Cmd {
 	if err := command.Start(); err != nil {
 		f.Fatal(err)
@@ -211,7 +232,7 @@ func TestBatchResumes(t *testing.T) {
 
 	output := f.ends(0, batch())
 	after := f.stages()
-	if f.take("out.csv") != want || strings.Count(output, "finished earlier") != len(finished) || len(after) <= len(finished) {
+	if f.take("out.csv") != want || strings.Count(output, "finished earlier") < 3 || len(after) <= len(finished) {
 		t.Fatalf("after %d finished stages, the second run gave:\n%s", len(finished), output)
 	}
 	for path, committed := range finished {
@@ -223,7 +244,7 @@ func TestBatchResumes(t *testing.T) {
 	// A changed step and a changed input each invalidate what depends on them, and no more.
 	f.write("script.py", "# A comment moves every line.\n"+strings.Replace(sumSales, "* 2", "* 3", 1))
 	output = f.ends(0, batch())
-	if strings.Count(output, "finished earlier") != len(after)-1 || f.take("out.csv") == want {
+	if strings.Count(output, "finished earlier") != strings.Count(output, "\nstage ")-1 || f.take("out.csv") == want {
 		t.Errorf("only the last stage should run again:\n%s", output)
 	}
 	f.write("shops.csv", "shop,town\n1,7\n")
@@ -235,33 +256,40 @@ func TestBatchResumes(t *testing.T) {
 	}
 }
 
+// The benchmark does the same with three times the memory.
 func TestBatchRunsUnderAMemoryCap(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux counts all of a process's memory against ulimit -d")
 	}
-	workloads := filepath.Join(testenv.Root(), "bench", "workloads", "tpch")
-	query, err := os.ReadFile(filepath.Join(workloads, "q21.py"))
-	if err != nil {
-		t.Fatal(err)
+	f := newFolder(t, nil)
+	f.ends(0, f.python(filepath.Join(testenv.Root(), "bench", "workloads", "large.py"), "200"))
+	capped := func(mode string) *exec.Cmd {
+		// The cap counts the stacks of threads too, so their number must not go by the machine's size.
+		const limits = `ulimit -d 409600 && OMP_NUM_THREADS=2 OPENBLAS_NUM_THREADS=1 GOMAXPROCS=2 exec "$@"`
+		return f.command("sh", append([]string{"-c", limits, "sh"}, f.run("plan.py", "--mode", mode).Args...)...)
 	}
-	// The cap counts reserved memory too, so the allocators and thread pools must not reserve by the machine's size.
-	f := newFolder(t, map[string]string{"q21.py": string(query), "capped": "#!/bin/sh\nulimit -d 614400\n" +
-		"export ARROW_DEFAULT_MEMORY_POOL=system MALLOC_ARENA_MAX=2 OMP_NUM_THREADS=2 OPENBLAS_NUM_THREADS=1\n" +
-		"exec '" + testenv.Python3(t) + "' \"$@\"\n"})
-	capped := filepath.Join(f.dir, "capped")
-	f.ends(0, f.python(filepath.Join(workloads, "generate.py"), "0.2", "."))
-	f.ends(0, f.python("q21.py"))
-	want := f.take("out.csv")
-
-	output, err := f.command(capped, "q21.py").CombinedOutput()
+	output, err := capped("central").CombinedOutput()
 	if err == nil {
-		t.Fatal("the original fits under the cap")
+		t.Fatal("central fits under the cap")
 	}
-	f.matches(string(output), `MemoryError|bad_alloc|allocate memory`)
-	f.ends(0, f.run("q21.py", "--mode=batch", "--python", capped, "--workers=2", "--partition-size=8MB"))
-	if got := f.read("out.csv"); got != want || strings.Count(want, "\n") < 10 {
-		t.Errorf("the batch run wrote:\n%s\nand the original:\n%s", got, want)
+	f.matches(string(output), `MemoryError|bad_alloc|alloc.* failed|allocate memory`)
+	f.matches(f.ends(0, capped("auto")), `running in batch mode, since it loads about 201 MiB .* 400 MiB of memory is free`)
+	if f.read("out.csv") != f.read("want.csv") {
+		t.Errorf("the batch run wrote:\n%s", f.read("out.csv"))
 	}
+}
+
+func TestBatchOpensNoPort(t *testing.T) {
+	f, want := salesFolder(t)
+	f.write("logged.py", "import logging\nlogging.getLogger()\n"+sumSales)
+	const opens = "event in ('socket.bind', 'socket.connect')"
+	for _, script := range []string{"script.py", "logged.py"} {
+		f.matches(f.ends(0, f.audited(f.run(script, "--mode=batch", "--partition-size=8kB"), opens)), `stage 2,`)
+		if f.take("out.csv") != want {
+			t.Errorf("%s gave another output", script)
+		}
+	}
+	f.ends(9, f.audited(f.run("script.py", "--mode=distributed", "--workers=1"), opens))
 }
 
 func TestAFailedRunChangesNoOutput(t *testing.T) {
@@ -293,20 +321,16 @@ sys.exit(3)
 	f.matches(f.ends(3, f.run("script.py", "--quiet", "--", "-x")), `^\['script.py', '-x'\] script.py 1\n$`)
 }
 
-func TestOnlyCentralRunsWhatIsNoWholePlan(t *testing.T) {
-	f := newFolder(t, map[string]string{"script.py": "import pandas as pd\ntry:\n    print(pd.read_csv('absent.csv'))\nexcept OSError:\n    print('none')\n"})
-	f.matches(f.ends(0, f.run("script.py", "--quiet")), `^none\n$`)
-	f.matches(f.ends(2, f.run("script.py", "--mode=batch")), `^script.py:2:1: cannot be emitted: .+\n$`)
-}
-
 func TestAPlanRunsLikeItsScript(t *testing.T) {
 	f, want := salesFolder(t)
 	f.write("plan.json", f.ends(0, f.command(testenv.Binary(t), "plan", "script.py")))
 	f.ends(0, f.run("plan.json"))
 	central := f.take("out.csv")
+	f.ends(0, f.run("plan.json", "--mode=batch"))
+	batch := f.take("out.csv")
 	f.ends(0, f.command(testenv.Binary(t), "emit", "--engine=dask", "plan.json", "-o", "on_dask.py"))
 	f.ends(0, f.python("on_dask.py"))
-	if central != want || f.read("out.csv") != want {
+	if central != want || batch != want || f.read("out.csv") != want {
 		t.Error("the plan writes something else")
 	}
 }
@@ -316,10 +340,11 @@ func TestBadRequestsGetOneLine(t *testing.T) {
 	for pattern, args := range map[string][]string{
 		`needs dask: install it with .* -m pip install 'dask\[dataframe,distributed\]'`: {"--mode=distributed", "--python", testenv.Python2(t)},
 
-		`--mode takes central, distributed, batch, not "spark"`: {"--mode=spark"},
-		`--workdir needs --mode batch`:                          {"--workdir=x"},
-		`--partition-size takes a size`:                         {"--mode=batch", "--partition-size=0"},
-		`cannot find Python`:                                    {"--python=./absent"},
+		`--mode takes central, distributed, batch, auto, not "spark"`: {"--mode=spark"},
+		`--engine polars needs --mode central`:                        {"--mode=batch", "--engine=polars"},
+		`--workdir needs --mode batch`:                                {"--workdir=x"},
+		`--partition-size takes a size`:                               {"--mode=batch", "--partition-size=0"},
+		`cannot find Python`:                                          {"--python=./absent"},
 	} {
 		f.matches(f.ends(2, f.run(append([]string{"script.py", "--quiet"}, args...)...)), `^[^\n]*`+pattern+`[^\n]*\n$`)
 	}

@@ -1,13 +1,15 @@
-// Package explain says, for every filter and reader of a script, what moved or what blocks it.
+// Package explain says, for every filter, reader and costly step of a script, what changed or what blocks it.
 //
 // What it says of an --allow option it learns by searching again with that option.
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"magicpush/frontend/words"
 	"magicpush/internal/console"
 	"magicpush/internal/counterexample"
 	"magicpush/internal/report"
@@ -15,6 +17,7 @@ import (
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 	"magicpush/search"
+	"magicpush/search/cost"
 	"magicpush/search/rules"
 	"magicpush/smt"
 )
@@ -25,15 +28,18 @@ type Explanation struct {
 	Version int    `json:"version"`
 	Path    string `json:"path"`
 	Summary string `json:"summary"`
-	// Rounds counts the searches that changed the script. The plans and the items are those of the first.
+	// Rounds counts the searches that changed the script. Every line number is one of the original.
 	Rounds int    `json:"rounds"`
-	Before []Step `json:"before"`
-	After  []Step `json:"after"`
 	Items  []Item `json:"items"`
-	Diff   string `json:"diff"`
+	// Plans are those of the first round, and Later those of the others.
+	Plans
+	Later []Plans `json:"later_rounds,omitempty"`
+	Diff  string  `json:"diff"`
+	// Unfolded has text and HTML show every step of a plan.
+	Unfolded bool `json:"-"`
 }
 
-// Item is a filter, a reader or another step that has changed.
+// Item is a filter, a reader, or another step that is costly or has changed.
 type Item struct {
 	report.Location
 	Subject string   `json:"subject"`
@@ -43,7 +49,13 @@ type Item struct {
 	// Remedies are what the user could do to let it go further.
 	Remedies []Remedy `json:"remedies"`
 
+	// InModule is set for a step that stands at a call, because its code is in another of the project's files.
+	InModule bool `json:"-"`
+
+	// node is nil for code that no step of the plan stands for.
 	node *pipeline.Node
+	// addedIn is the round that wrote its code, or 0.
+	addedIn int
 }
 
 // Change is what was done about an item.
@@ -51,6 +63,7 @@ type Change struct {
 	Code   rules.Kind    `json:"code"`
 	Impact report.Impact `json:"impact"`
 	Text   string        `json:"text"`
+	Round  int           `json:"round"`
 	// Invariant is what the proof of a fold rests on.
 	Invariant []string `json:"invariant,omitempty"`
 }
@@ -63,6 +76,8 @@ type Block struct {
 	SeenBy         *report.Location        `json:"seen_by,omitempty"`
 	Property       pipeline.Property       `json:"property,omitempty"`
 	Counterexample *counterexample.Example `json:"counterexample,omitempty"`
+
+	test *pipeline.Expr
 }
 
 // Remedy is a way to lift a block.
@@ -78,148 +93,211 @@ var Formats = map[string]func(*Explanation, *console.Console){
 	"json": func(e *Explanation, out *console.Console) { report.WriteJSON(out, e) },
 }
 
-// Explain describes a finished rewrite.
+// Explain describes a finished rewrite. It gives the steps of later rounds their places in the original.
 func Explain(outcome *session.Outcome, solver *smt.Solver) (*Explanation, error) {
-	script, result := outcome.Script, outcome.Rounds[0].Result
-	e := &Explanation{Version: 1, Path: script.Path, Summary: outcome.Summary(), Diff: outcome.TextDiff(), Items: []Item{}}
+	return explain(outcome, func(x *explainer) error { return x.addAllowances(solver) })
+}
+
+// WithoutAllowances is Explain without the searches that find what --allow would do.
+func WithoutAllowances(outcome *session.Outcome) (*Explanation, error) {
+	return explain(outcome, func(*explainer) error { return nil })
+}
+
+func explain(outcome *session.Outcome, addHints func(*explainer) error) (*Explanation, error) {
+	script := outcome.Script
+	e := &Explanation{Version: 1, Path: script.Path, Summary: outcome.Summary(), Diff: outcome.TextDiff()}
 	if outcome.Changed() {
 		e.Rounds = len(outcome.Rounds)
 	}
 	err := script.Shielded(func() error {
-		after := result.Plan
-		if !outcome.Changed() {
-			after = script.Analysis.Plan
-		}
-		e.Before, e.After = stepsOf(script.Analysis.Plan, nil), stepsOf(after, script.Analysis.Plan)
-		whatIf := &whatIf{script: script, solver: solver, results: map[string]*search.Result{"": result}}
-		for _, n := range subjects(script.Analysis.Plan, result) {
-			item := itemOf(script, result, n)
-			allowing, err := whatIf.remedies(n)
-			if err != nil {
-				return err
+		x := &explainer{Script: script}
+		for i := range outcome.Rounds {
+			r := newRound(outcome.Rounds, i)
+			if x.rounds = append(x.rounds, r); i == 0 {
+				e.Plans = r.plans()
+			} else {
+				e.Later = append(e.Later, r.plans())
 			}
-			item.Remedies = append(allowing, item.Remedies...)
-			e.Items = append(e.Items, item)
+			x.addRound(r)
 		}
+		if err := addHints(x); err != nil {
+			return err
+		}
+		x.addUnfollowed()
+		for _, doubt := range script.Doubts() {
+			x.newItem(doubt.Pos, "mark").why(doubt.Text)
+		}
+		e.Items = x.finish()
 		return nil
 	})
 	return e, err
 }
 
+// The subjects of which every place has an item. Other steps have one for each line.
+const (
+	filter = "filter"
+	reader = "reader"
+)
+
+// merge has an item beside that of the other steps of its line.
+const merge = "merge"
+
+func isMerge(subject string) bool { return subject == merge || strings.HasSuffix(subject, " "+merge) }
+
+func isFilter(n *pipeline.Node) bool { return n.Is(pipeline.Filters) && !n.Is(pipeline.HoldsFilter) }
+
+func subjectOf(n *pipeline.Node) string {
+	switch call := ops.GroupCallOf(n); {
+	case cost.Loads(n):
+		return reader
+	case isFilter(n):
+		return filter
+	case n.Is(pipeline.HoldsFilter):
+		return "place for a filter"
+	case call != nil:
+		return "groupby." + call.Method
+	}
+	if _, computes := n.Op.(*ops.Compute); computes && len(n.Funcs()) == 0 {
+		return "computed column"
+	}
+	return strings.TrimPrefix(n.Op.Title(), "pandas.")
+}
+
 // samePlace is true of the steps that one piece of code gives each time that it runs.
 func samePlace(a, b *pipeline.Node) bool { return a.Pos == b.Pos && subjectOf(a) == subjectOf(b) }
 
-func subjectOf(n *pipeline.Node) string {
-	switch n.Op.(type) {
-	case *ops.Read:
-		return "reader"
-	case *ops.Compute:
-		return "computed column"
-	}
-	return n.Op.Title()
+// key tells items apart.
+type key struct {
+	at      pipeline.Position
+	subject string
 }
 
-func isFilter(n *pipeline.Node) bool {
-	_, ok := n.Op.(*ops.Filter)
-	return ok
+func keyOf(at pipeline.Position, subject string) key {
+	if isMerge(subject) {
+		at.Col, subject = 0, merge
+	} else if subject != filter && subject != reader {
+		at.Col, subject = 0, ""
+	}
+	return key{at, subject}
 }
 
-func subjects(plan *pipeline.Plan, result *search.Result) (nodes []*pipeline.Node) {
-	for _, n := range plan.Nodes {
-		changed := slices.ContainsFunc(result.Decisions, func(d *rules.Decision) bool { return d.Node.ID == n.ID })
-		if (changed || n.Pos.File == "" && (isFilter(n) || rules.IsReader(n))) &&
-			!slices.ContainsFunc(nodes, func(other *pipeline.Node) bool {
-				return samePlace(n, other)
-			}) {
-			nodes = append(nodes, n)
-		}
-	}
-	slices.SortStableFunc(nodes, func(a, b *pipeline.Node) int { return a.Pos.Compare(b.Pos) })
-	return nodes
+func keyOfStep(n *pipeline.Node) key { return keyOf(n.Pos, subjectOf(n)) }
+
+// explainer gathers the items of one script.
+type explainer struct {
+	*session.Script
+	rounds []*round
+	items  []*Item
+	byKey  map[key]*Item
 }
 
-// decisionsAbout has one decision for each kind of change to a place.
-func decisionsAbout(result *search.Result, n *pipeline.Node) (decisions []*rules.Decision) {
-	about := slices.DeleteFunc(slices.Clone(result.Decisions), func(d *rules.Decision) bool { return !samePlace(d.Node, n) })
-	for _, group := range session.Distinct(about) {
-		decisions = append(decisions, report.Merge(group))
+// item finds or makes the item of a place in the original.
+func (x *explainer) item(at pipeline.Position, subject string) *Item {
+	if x.byKey == nil {
+		x.byKey = map[key]*Item{}
 	}
-	return decisions
+	if x.byKey[keyOf(at, subject)] == nil {
+		x.byKey[keyOf(at, subject)] = x.newItem(at, subject)
+	}
+	return x.byKey[keyOf(at, subject)]
 }
 
-func itemOf(script *session.Script, result *search.Result, n *pipeline.Node) Item {
-	item := Item{Subject: subjectOf(n), Changes: []Change{}, Blocks: []Block{}, node: n}
-	item.Location, item.Excerpt = report.Locate(script.Doc, n.Pos)
-	for _, d := range decisionsAbout(result, n) {
-		item.Changes = append(item.Changes, Change{Code: d.Kind, Impact: report.ImpactOf(d), Text: d.Kind.Info().Outcome(d), Invariant: d.Invariant})
-	}
-	for _, stop := range result.Stops {
-		if samePlace(stop.Node, n) && !reachesSource(stop) {
-			item.addStop(script, stop)
-		}
-	}
-	if read, ok := n.Op.(*ops.Read); ok && read.Loads.Open {
-		item.remedy("its columns are not known; with the data here, or its schema in magicpush.yaml, more may be proved")
-	}
-	if len(item.Changes) == 0 && len(item.Blocks) == 0 {
-		item.Blocks = append(item.Blocks, Block{Text: stillness(script, result.Plan.ByID()[n.ID])})
-	}
+func (x *explainer) newItem(at pipeline.Position, subject string) *Item {
+	item := &Item{Subject: subject, Changes: []Change{}, Blocks: []Block{}, Remedies: []Remedy{}}
+	item.Location, item.Excerpt = report.Locate(x.Doc, at)
+	x.items = append(x.items, item)
 	return item
 }
 
-// reachesSource is true of a filter that has nowhere further to go.
-func reachesSource(stop rules.Block) bool {
-	if stop.Kind == rules.UnusedColumns || len(stop.At.Inputs) > 0 {
-		return false
-	}
-	barrier, _ := stop.At.Op.Class(stop.At).(pipeline.Barrier)
-	return barrier.Why == stop.Why
+func (x *explainer) itemOf(n *pipeline.Node) *Item {
+	item := x.item(n.Pos, subjectOf(n))
+	item.node = cmp.Or(item.node, n)
+	return item
 }
 
-var seen = map[pipeline.Property]string{
-	pipeline.Labels: "sees the row labels", pipeline.Order: "sees the order of the rows", pipeline.Dtypes: "sees the dtype",
-	pipeline.DataColumns: "sees the columns", pipeline.Raising: "could raise", pipeline.Rounding: "sees the sum",
+// addRound adds what one search has changed. Its reasons replace the earlier ones of what it has taken further.
+func (x *explainer) addRound(r *round) {
+	items := map[key]*Item{}
+	if r.number == 1 {
+		for _, n := range slices.Concat(r.original.Spots, r.original.Nodes) {
+			if subject := subjectOf(n); n.Pos.File == "" && (subject == filter || subject == reader || r.isCostly(n)) {
+				items[keyOfStep(n)] = x.itemOf(n)
+			}
+		}
+	}
+	for _, group := range session.Distinct(r.Decisions) {
+		d := report.Merge(group)
+		if d.Kind == rules.StaleFilter && r.number == 1 {
+			d.Node = new(*d.Node)
+			d.Node.Pos = x.StepOfMark(d.Node.Pos)
+		}
+		item := items[keyOfStep(d.Node)]
+		if item == nil {
+			item = x.continued(r, d.Node)
+			items[keyOfStep(d.Node)] = item
+		}
+		item.change(Change{Code: d.Kind, Impact: r.scale.Of(d).Impact, Text: d.Kind.Info().Outcome(d), Round: r.number,
+			Invariant: d.Invariant})
+		x.addSpared(r, d)
+	}
+	for _, stop := range r.Stops {
+		if item := items[keyOfStep(stop.Node)]; item != nil && !reachesSource(stop) {
+			x.addStop(r, item, stop)
+		}
+	}
 }
 
-func (item *Item) addStop(script *session.Script, stop rules.Block) {
-	locate := func(n *pipeline.Node) *report.Location {
-		at, _ := report.Locate(script.Doc, n.Pos)
-		return &at
+// continued is the item of a step that a round has changed, without the reasons that this outdates.
+func (x *explainer) continued(r *round, n *pipeline.Node) *Item {
+	added, isAdded := r.added[n]
+	if !isAdded {
+		item := x.itemOf(n)
+		if item.Subject == reader || item.Subject == filter {
+			item.Blocks = []Block{}
+		}
+		return item
 	}
-	block := Block{At: locate(stop.At), Property: stop.Property, Text: "keeps its columns: " + stop.Why}
-	if stop.Kind != rules.UnusedColumns {
-		block.Text = fmt.Sprintf("%s stops %s: %s", maskText(stop.Test), stopPlace(stop), stop.Why)
+	// An added filter carries on for the one whose tests it repeats.
+	tests := testsOf(n)
+	repeats := func(test string) bool { return slices.Contains(tests, test) }
+	for _, item := range x.items {
+		if item.Subject == filter && len(item.Changes) > 0 && slices.ContainsFunc(testsOf(item.node), repeats) {
+			item.Blocks = slices.DeleteFunc(item.Blocks, func(b Block) bool {
+				return b.test != nil && repeats(maskText(b.test))
+			})
+			return item
+		}
 	}
-	switch by := stop.SeenBy; {
-	case by == nil || by.Op == nil || by.ID == stop.At.ID:
-	case seen[stop.Property] != "":
-		block.SeenBy, block.Text = locate(by), fmt.Sprintf("%s, and %s %s", block.Text, rules.Step(by), seen[stop.Property])
-	case stop.Property == "":
-		block.SeenBy, block.Text = locate(by), block.Text+", by "+rules.Step(by)
-	default:
-		block.SeenBy, block.Text = locate(by), block.Text+" ("+rules.Step(by)+")"
-	}
-	if slices.ContainsFunc(item.Blocks, func(other Block) bool { return other.Text == block.Text }) {
-		return
-	}
-	if stop.Refuted {
-		block.Counterexample = counterexample.Find(stop.At, stop.Test)
-	}
-	if stop.Property == pipeline.Purity {
-		item.remedy("if it calls a function that magicpush cannot see and that has no effects, list that under pure: in magicpush.yaml")
-	}
-	item.Blocks = append(item.Blocks, block)
+	item := x.newItem(n.Pos, subjectOf(n))
+	item.node, item.Excerpt, item.addedIn = n, added.line, added.round
+	return item
 }
 
-func stopPlace(stop rules.Block) string {
-	at := stop.At.Source()
-	switch {
-	case samePlace(at, stop.Node):
-		return "here"
-	case rules.IsReader(at) || at != stop.At:
-		return "below " + rules.Step(at)
+func testsOf(n *pipeline.Node) (texts []string) {
+	if isFilter(n) {
+		for _, test := range pipeline.Conjuncts(pipeline.And(n.Op.Exprs()...)) {
+			texts = append(texts, maskText(test))
+		}
 	}
-	return "at " + rules.Step(at)
+	return slices.DeleteFunc(texts, func(text string) bool { return text == unwritten })
+}
+
+func (item *Item) change(change Change) {
+	if !slices.ContainsFunc(item.Changes, func(c Change) bool {
+		return c.Code == change.Code && c.Text == change.Text
+	}) {
+		item.Changes = append(item.Changes, change)
+	}
+}
+
+func (item *Item) has(code rules.Kind) bool {
+	return slices.ContainsFunc(item.Changes, func(c Change) bool { return c.Code == code })
+}
+
+func (item *Item) why(text string) {
+	if !slices.ContainsFunc(item.Blocks, func(other Block) bool { return other.Text == text }) {
+		item.Blocks = append(item.Blocks, Block{Text: text})
+	}
 }
 
 func (item *Item) remedy(text string) {
@@ -228,45 +306,83 @@ func (item *Item) remedy(text string) {
 	}
 }
 
-// stillness is the reason for an item that the search did not try to change.
-func stillness(script *session.Script, n *pipeline.Node) string {
-	switch {
-	case script.Ignores(rules.LateFilter, n) && isFilter(n), script.Ignores(rules.UnusedColumns, n) && rules.IsReader(n):
-		return "stays, as a `# magicpush: ignore` comment asks"
-	case len(n.Inputs) == 0:
-		return "keeps its columns"
+// addAllowances says what --allow would do for each filter and reader that something still blocks.
+func (x *explainer) addAllowances(solver *smt.Solver) error {
+	w := &whatIf{script: x.Script, solver: solver, results: map[string]*search.Result{"": x.rounds[0].Result}}
+	for _, item := range x.items {
+		laterChanged := slices.ContainsFunc(item.Changes, func(c Change) bool { return c.Round > 1 })
+		if item.Subject != filter && item.Subject != reader || laterChanged && len(item.Blocks) == 0 {
+			continue
+		}
+		allowing, err := w.remedies(item.node)
+		if err != nil {
+			return err
+		}
+		item.Remedies = append(allowing, item.Remedies...)
 	}
-	above := n.Inputs[0]
-	for len(above.Inputs) == 1 && above.Op.Cost() == 0 {
-		above = above.Inputs[0]
-	}
-	read, reads := above.Op.(*ops.Read)
-	switch {
-	case reads && read.NoFiltering == "" && !above.Frozen && !above.Guarded:
-		return "stays: no work lies above it, and " + rules.Step(above) + " cannot make its test exactly as pandas does"
-	case reads:
-		return "stays: no work lies above it, and " + rules.Step(above) + " cannot take a filter"
-	case len(above.Inputs) > 0 && !hasPlace(above, map[*pipeline.Node]bool{}):
-		return "stays: above " + rules.Step(above) + ", the table is in code that magicpush cannot edit for it alone"
-	}
-	return "stays: no costly step above it could be spared"
+	return nil
 }
 
-// hasPlace reports whether the source could take a filter anywhere above a step.
-func hasPlace(n *pipeline.Node, visited map[*pipeline.Node]bool) bool {
-	if visited[n] {
-		return false
+// finish leaves no item without a change or a reason, and puts them in the order of the file.
+func (x *explainer) finish() []Item {
+	for _, advice := range x.rounds[0].Advice {
+		if advice.Node.Pos.File == "" {
+			finding := advice.Kind.Info().Finding(&rules.Decision{Kind: advice.Kind, Node: advice.Node})
+			x.itemOf(advice.Node).why(finding + "; it cannot be rewritten, since " + advice.Why)
+		}
 	}
-	visited[n] = true
-	_, isSlot := n.Op.(*ops.Slot)
-	return isSlot && !n.Frozen || slices.ContainsFunc(n.Inputs, func(input *pipeline.Node) bool { return hasPlace(input, visited) })
+	for _, item := range x.items {
+		if item.node != nil && item.Subject == reader {
+			x.describeData(item)
+		}
+		if item.node != nil && len(item.Changes)+len(item.Blocks) == 0 && (item.Subject == filter ||
+			item.Subject == reader) {
+			item.why(x.stillness(item.node))
+		}
+	}
+	items := []Item{}
+	for _, item := range x.items {
+		if item.node != nil && item.Subject != filter && item.Subject != reader && len(item.Changes) == 0 {
+			x.explainCostly(item)
+		}
+		if item.node != nil {
+			x.pointToModule(item)
+		}
+		items = append(items, *item)
+	}
+	slices.SortStableFunc(items, func(a, b Item) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Cell-b.Cell, a.Line-b.Line, a.Column-b.Column)
+	})
+	return items
 }
 
 // Heading is the item's place and what it is.
 func (item Item) Heading() string {
 	where := pipeline.Position{Cell: item.Cell, Line: item.Line}.Where()
-	if read, ok := item.node.Op.(*ops.Read); ok && read.Path != "" {
-		return "Reader of " + shortened(session.Relative(read.Path), maxDetail) + " on " + where
+	subject := item.Subject
+	if article, _, _ := strings.Cut(subject, " "); subject != filter && subject != reader && !words.In(article,
+		"a an the") {
+		subject = "the " + strings.TrimPrefix(subject, "@") // a name in code keeps its case
 	}
-	return strings.ToUpper(item.Subject[:1]) + item.Subject[1:] + " on " + where
+	subject = strings.ToUpper(subject[:1]) + subject[1:]
+	if item.node != nil {
+		if item.node.Pos.File != "" {
+			where = item.node.Pos.Where()
+		}
+		if read, ok := item.node.Op.(*ops.Read); ok && hasPath(read) {
+			subject += " of " + shortened(session.Relative(read.Path), maxDetail)
+		}
+	}
+	if item.addedIn > 0 {
+		return fmt.Sprintf("%s that round %d adds at %s", subject, item.addedIn, where)
+	}
+	return subject + " on " + where
+}
+
+// Label is the code of a change, with its round if that is not the first.
+func (c Change) Label() string {
+	if c.Round > 1 {
+		return fmt.Sprintf("%s (round %d)", c.Code, c.Round)
+	}
+	return string(c.Code)
 }

@@ -13,14 +13,26 @@ import (
 //go:embed page.html
 var pageSource string
 
-func (e *Explanation) writeHTML(out *console.Console) {
-	page := template.Must(template.New("page").Funcs(template.FuncMap{
-		"draw": draw, "tables": exampleTables, "diffLines": diffLines, "trim": strings.TrimSpace,
-		// Text between backticks is code.
+//go:embed base.css
+var baseStyle string
+
+// In the template "words", text between backticks is code.
+const wordsTemplate = `{{define "words"}}{{range $i, $part := ticks .}}` +
+	`{{if odd $i}}<code>{{$part}}</code>{{else}}{{$part}}{{end}}{{end}}{{end}}`
+
+// NewPage is a template with what every page of magicpush has: its style, and ways to show words and diffs.
+func NewPage() *template.Template {
+	return template.Must(template.New("page").Funcs(template.FuncMap{
+		"baseStyle": func() template.CSS { return template.CSS(baseStyle) },
+		"diffLines": diffLines, "trim": strings.TrimSpace,
 		"ticks": func(text string) []string { return strings.Split(text, "`") },
 		"odd":   func(i int) bool { return i%2 == 1 },
-	}).Parse(pageSource))
-	out.Err = page.Execute(out.Out, e)
+	}).Parse(wordsTemplate))
+}
+
+func (e *Explanation) writeHTML(out *console.Console) {
+	page := NewPage().Funcs(template.FuncMap{"draw": draw, "tables": exampleTables})
+	out.Err = template.Must(page.Parse(pageSource)).Execute(out.Out, e)
 }
 
 // Sizes in CSS pixels. page.html gives each step a row of the same height.

@@ -11,6 +11,7 @@ import (
 	"magicpush/internal/session"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
+	"magicpush/search/cost"
 )
 
 // Status is what the rewrite has done to a step.
@@ -34,10 +35,18 @@ type Step struct {
 	Detail string `json:"detail,omitempty"`
 	Inputs []int  `json:"inputs"`
 	Status Status `json:"status,omitempty"`
+	// Folded is the number of unchanged steps that it stands for, in a plan that is shown to people.
+	Folded int `json:"-"`
+
+	// landmark is set for a filter or a reader.
+	landmark bool
 }
 
 // Where is the step's line, in short.
 func (s Step) Where() string {
+	if s.Folded > 0 {
+		return ""
+	}
 	if s.File != "" {
 		return fmt.Sprintf("%s:%d", filepath.Base(s.File), s.Line)
 	}
@@ -58,7 +67,7 @@ func stepsOf(plan, original *pipeline.Plan) []Step {
 	steps, shownAs := []Step{}, map[int]int{}
 	for _, n := range plan.Nodes {
 		switch n.Op.(type) {
-		case *ops.RowLoop, *ops.LightLoop:
+		case *ops.RowLoop, *ops.LightLoop, *ops.Repeat, *ops.Once:
 			continue // other steps show what it computes
 		}
 		slot, isSlot := n.Op.(*ops.Slot)
@@ -68,7 +77,7 @@ func stepsOf(plan, original *pipeline.Plan) []Step {
 		}
 		shownAs[n.ID] = n.ID
 		step := Step{ID: n.ID, Cell: n.Pos.Cell, Line: n.Pos.Line, Title: n.Op.Title(), Detail: detailOf(n), Inputs: []int{}}
-		step.File = session.Relative(n.Pos.File)
+		step.File, step.landmark = session.Relative(n.Pos.File), isFilter(n) || cost.Loads(n)
 		for _, input := range n.Inputs {
 			step.Inputs = append(step.Inputs, shownAs[input.ID])
 		}
@@ -175,13 +184,16 @@ func columnText(name pipeline.Name) string {
 	return "`" + strings.Trim(name.String(), `"`) + "`"
 }
 
+// unwritten stands for what only the running script knows, or is too long.
+const unwritten = "…"
+
 // maxShownSize keeps an expression whose parts are shared many times from being written out.
 const maxShownSize = 300
 
 // maskText writes an expression for reading: columns go by their bare names, and "…" is a value known only at run time.
 func maskText(e *pipeline.Expr) string {
 	if e.Size() > maxShownSize {
-		return "…"
+		return unwritten
 	}
 	printer := &pycode.Printer{Frame: "df", Schema: pipeline.Unmodelled()}
 	printer.Spell = func(part *pipeline.Expr) (pycode.Code, bool) {
@@ -190,7 +202,9 @@ func maskText(e *pipeline.Expr) string {
 		case part.Form == pipeline.ColumnRef:
 			text = columnText(pipeline.Name(part.Name))
 		case part.Form == pipeline.Apply:
-			text = part.Func.Name + "(" + printer.Arguments(part, 0) + ")"
+			text = strings.TrimPrefix(part.Func.Name, "a ") + "(" + printer.Arguments(part, 0) + ")"
+		case part.IsSQL():
+			text = strings.TrimPrefix(part.Name, "sql.") + "(" + printer.Arguments(part, 0) + ")"
 		case part.Form == pipeline.Window:
 			text = fmt.Sprintf("%s(%s%s)", strings.TrimPrefix(part.Name, "transform."), printer.Arguments(part, 0), columnsText(" by ", part.Keys))
 		case part.Form == pipeline.Members:
@@ -198,12 +212,18 @@ func maskText(e *pipeline.Expr) string {
 		case part.Is("store"):
 			text = "where(" + printer.Arguments(part, 0) + ")"
 		case part.Form == pipeline.Variable, part.Form == pipeline.Result, part.Form == pipeline.Whole && (part.Name == "" || len(part.Args) == 0):
-			text = "…"
+			text = unwritten
 		}
 		return pycode.Code{Text: text, Binds: pycode.Atom}, text != ""
 	}
 	if text := printer.Print(e).Text; printer.Err == nil {
 		return text
+	} else if tests := pipeline.Conjuncts(e); len(tests) > 1 {
+		texts := make([]string, len(tests))
+		for i, test := range tests {
+			texts[i] = "(" + maskText(test) + ")"
+		}
+		return strings.Join(texts, " & ")
 	}
-	return "…"
+	return unwritten
 }

@@ -19,21 +19,12 @@ var statusStyles = map[Status]struct {
 
 func (e *Explanation) writeText(out *console.Console) {
 	out.Line(out.Paint(console.Bold, e.Path+": "+e.Summary))
-	if e.Rounds > 1 {
-		out.Say("%s", e.RoundsNote())
-	}
-	if e.Diff == "" {
-		writePlan(out, "Plan", e.Before)
-	} else {
-		writePlan(out, "Plan before", e.Before)
-		writePlan(out, "Plan after (+ added, ~ changed, - removed)", e.After)
-	}
 	for _, item := range e.Items {
 		out.Line()
 		out.Line(out.Paint(console.Bold, item.Heading()))
 		out.Line("  ", out.Paint(console.Faint, "| "+shortened(strings.TrimSpace(item.Excerpt), maxDetail)))
 		for _, change := range item.Changes {
-			out.Line("  ", out.Paint(console.Green, string(change.Code)+":"), " ", console.Plain(change.Text))
+			out.Line("  ", out.Paint(console.Green, change.Label()+":"), " ", console.Plain(change.Text))
 			if len(change.Invariant) > 0 {
 				out.Line("    Proved by induction over each group's rows. After every row:")
 			}
@@ -54,11 +45,16 @@ func (e *Explanation) writeText(out *console.Console) {
 			out.Line("  ", out.Paint(console.Cyan, "hint:"), " ", console.Plain(remedy.Text))
 		}
 	}
-}
-
-// RoundsNote is for a rewrite that goes further than the plans show.
-func (e *Explanation) RoundsNote() string {
-	return fmt.Sprintf("The rewrite took %d rounds. The plans and reasons are those of the first.", e.Rounds)
+	for _, shown := range e.Shown() {
+		if shown.Before == nil {
+			writePlan(out, shown.Title+" (+ added, ~ changed, - removed)", shown.After)
+		} else if shown.After == nil {
+			writePlan(out, shown.Title, shown.Before)
+		} else {
+			writePlan(out, shown.Title+" before", shown.Before)
+			writePlan(out, shown.Title+" after (+ added, ~ changed, - removed)", shown.After)
+		}
+	}
 }
 
 // maxDetail bounds the characters of a step's detail.
@@ -92,6 +88,9 @@ func writePlan(out *console.Console, title string, steps []Step) {
 			text += "  <- " + strings.Join(inputs, ", ")
 		}
 		look := statusStyles[step.Status]
+		if step.Folded > 0 {
+			look.style = console.Faint
+		}
 		out.Line(out.Paint(look.style, fmt.Sprintf("%s %3d  %-*s  %s", look.mark, i+1, placeWidth, step.Where(), text)))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/internal/report"
 	"magicpush/internal/session"
 	"magicpush/pipeline"
 	"magicpush/search"
@@ -117,4 +118,15 @@ func (g gain) remedy(allowances []string) Remedy {
 		effect = "move this above " + rules.Steps(g.spares)
 	}
 	return Remedy{Allow: allowances, Text: fmt.Sprintf("`--allow %s` would %s", strings.Join(allowances, ","), effect)}
+}
+
+// decisionsAbout has one decision for each kind of change to a place.
+func decisionsAbout(result *search.Result, n *pipeline.Node) (decisions []*rules.Decision) {
+	about := slices.DeleteFunc(slices.Clone(result.Decisions), func(d *rules.Decision) bool {
+		return !samePlace(d.Node, n)
+	})
+	for _, group := range session.Distinct(about) {
+		decisions = append(decisions, report.Merge(group))
+	}
+	return decisions
 }

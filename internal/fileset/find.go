@@ -43,7 +43,7 @@ func Find(space *session.Workspace, arguments []string, notebooks bool) Files {
 		switch {
 		case err != nil:
 			f.fail(session.ErrorIn(path, "read", err))
-		case f.excluded(absolute):
+		case f.space.Excludes(absolute):
 			f.Excluded = append(f.Excluded, path)
 		case info.IsDir():
 			f.walk(path, absolute, gitignore.For(absolute))
@@ -58,12 +58,6 @@ func (f *finder) fail(err error) {
 	if !slices.ContainsFunc(f.Errors, func(known error) bool { return known.Error() == err.Error() }) {
 		f.Errors = append(f.Errors, err)
 	}
-}
-
-// excluded leaves a mistake in magicpush.yaml to be reported when a script is loaded.
-func (f *finder) excluded(absolute string) bool {
-	config, err := f.space.Config(filepath.Dir(absolute))
-	return err == nil && config.Excludes(absolute)
 }
 
 // add takes each file once, however many links lead to it.
@@ -89,7 +83,7 @@ func (f *finder) walk(folder, absolute string, rules gitignore.Rules) {
 	for _, entry := range entries {
 		path, full := filepath.Join(folder, entry.Name()), filepath.Join(absolute, entry.Name())
 		switch isScript := entry.Type().IsRegular() && session.IsPython(path); {
-		case !isScript && !entry.IsDir(), rules.Ignores(full, entry.IsDir()), f.excluded(full):
+		case !isScript && !entry.IsDir(), rules.Ignores(full, entry.IsDir()), f.space.Excludes(full):
 		case entry.IsDir():
 			if !session.IsForeign(full) {
 				f.walk(path, full, rules.Within(full))

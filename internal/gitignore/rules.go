@@ -7,10 +7,10 @@ package gitignore
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"magicpush/internal/git"
 )
 
 // Rules are those that hold for the entries of one folder.
@@ -112,19 +112,9 @@ func Kept(folder string) (files []string, err error) {
 	return files, err
 }
 
-// hookVariables tie git to the checkout that runs a hook, whatever folder it is asked about.
-var hookVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}
-
 func lsFiles(folder string, options ...string) (paths []string, err error) {
-	// A repository may name any program as its monitor, and no code of the user's is to run.
-	arguments := []string{"-c", "core.fsmonitor=", "-C", folder, "ls-files", "-z", "--exclude-standard"}
-	git := exec.Command("git", append(arguments, options...)...)
-	git.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
-		name, _, _ := strings.Cut(setting, "=")
-		return slices.Contains(hookVariables, name)
-	})
-	output, err := git.Output()
-	for name := range strings.FieldsFuncSeq(string(output), func(r rune) bool { return r == 0 }) {
+	names, err := git.Names(folder, append([]string{"ls-files", "-z", "--exclude-standard"}, options...)...)
+	for _, name := range names {
 		paths = append(paths, filepath.Join(folder, name))
 	}
 	return paths, err

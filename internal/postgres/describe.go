@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -158,7 +159,12 @@ func (c connection) describe(ctx context.Context, source catalog.Source) (*catal
 	if c.ParameterStatus("server_encoding") != "UTF8" {
 		table.Unfilterable = "the database does not hold its text in UTF-8"
 	}
-	return table, nil
+	digits := c.ExecParams(ctx, "SELECT current_setting('extra_float_digits')::int < 1", nil, nil, nil, nil).Read()
+	if digits.Err == nil && string(digits.Rows[0][0]) == "t" &&
+		slices.ContainsFunc(table.Columns, func(column catalog.Column) bool { return column.Type == "float8" }) {
+		table.Unfilterable = "the server rounds the floats that it sends, since extra_float_digits is under 1"
+	}
+	return table, digits.Err
 }
 
 var leadingDigits = regexp.MustCompile(`^\d+`)

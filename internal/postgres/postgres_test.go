@@ -3,53 +3,26 @@
 package postgres_test
 
 import (
-	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"magicpush/frontend/pandas/derived"
 	"magicpush/internal/testenv"
 )
 
-const nobody = 65534
-
 // startServer returns the folder of the socket of a new server, which listens nowhere else.
 func startServer(t *testing.T) string {
-	programs := testenv.PostgreSQL(t)
-	home, err := os.MkdirTemp("", "pg") // the path of a socket must be short
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = os.RemoveAll(home) })
-	attributes := &syscall.SysProcAttr{}
-	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
-		attributes.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
-		if err := os.Chown(home, nobody, nobody); err != nil {
-			t.Fatal(err)
-		}
-	}
-	run := func(program string, args ...string) {
-		command := exec.CommandContext(context.WithoutCancel(t.Context()), filepath.Join(programs, program), args...)
-		command.Dir, command.SysProcAttr, command.Env = home, attributes, []string{"PATH=" + os.Getenv("PATH")}
-		if out, err := command.CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", program, err, out)
-		}
-	}
 	tables, err := os.ReadFile("testdata/tables.sql")
 	if err != nil {
 		t.Fatal(err)
 	}
-	run("initdb", "-D", "db", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-	run("pg_ctl", "start", "-D", "db", "-l", "log", "-o", "-F -c jit=off -h '' -k "+home)
-	t.Cleanup(func() { run("pg_ctl", "stop", "-D", "db", "-m", "immediate") })
-	run("psql", "-X", "-h", home, "-U", "postgres", "-c", string(tables))
-	return home
+	return testenv.StartPostgreSQL(t, string(tables))
 }
 
 var expectation = regexp.MustCompile(`(?m)^# (has|lacks): (.*)\n`)
@@ -107,7 +80,12 @@ func TestRewritesGiveTheSameOutput(t *testing.T) {
 			}
 		}
 	}
-	tool("check", ".") // a second rewrite finds nothing
+	for _, file := range scripts.Files {
+		if got := read(file.Name); strings.Contains(got, derived.Unchecked) {
+			t.Errorf("%s: its condition cannot be proved again:\n%s", file.Name, got)
+		}
+	}
+	tool("check", "--fail-on", "low", ".") // a second rewrite finds nothing
 	tool("schema", "--connect", "--check", "--python", testenv.Python2(t))
 
 	drivers, _ := filepath.Glob(filepath.Join(testenv.PythonWithDrivers(t), "../../lib/python*/site-packages"))

@@ -6,6 +6,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -20,17 +21,6 @@ import (
 	"magicpush/search"
 	"magicpush/search/rules"
 	"magicpush/smt"
-)
-
-// Impact says how much a change is likely to save.
-type Impact string
-
-// The impacts.
-const (
-	High Impact = "high"
-	Low  Impact = "low"
-	// Advice is a slow step that cannot be rewritten. It never fails a run.
-	Advice Impact = "advice"
 )
 
 // Location is a range within one line. Columns count characters from 1, and EndColumn is past the last.
@@ -53,13 +43,30 @@ func (l Location) String() string { return l.Path + ":" + l.position().String() 
 // Diagnostic is one finding.
 type Diagnostic struct {
 	Location
-	Code    rules.Kind `json:"code"`
-	Impact  Impact     `json:"impact"`
-	Message string     `json:"message"`
+	Code rules.Kind `json:"code"`
+	Estimate
+	Message string `json:"message"`
 	// Excerpt is the line of code.
 	Excerpt string `json:"excerpt"`
-	// Fix is nil past the first MaxFixes findings of a file.
+	// Fix is nil if none is known to be right, and past the first MaxFixes findings of a file.
 	Fix *Fix `json:"fix"`
+
+	search func() (*Fix, error)
+}
+
+// IsStale reports whether the finding is of a filter that may lose rows.
+func (d Diagnostic) IsStale() bool { return d.Code == rules.StaleFilter }
+
+// FindFix fills in Fix, which takes a search of its own. Advice has none.
+func (d *Diagnostic) FindFix() (err error) {
+	if d.search == nil {
+		return nil
+	}
+	if d.Fix, err = d.search(); err == nil && d.Code == rules.DeadColumn && d.Fix.Shared {
+		d.Message = "once the filters have moved, " + d.Message
+	}
+	d.search = nil // it holds on to the whole analysis
+	return err
 }
 
 // Fix is a change to the file as it is now. Two fixes of one file cannot be combined.
@@ -68,6 +75,8 @@ type Fix struct {
 	Shared bool   `json:"shared"`
 	Diff   string `json:"diff"`
 	Edits  []Edit `json:"edits"`
+	// Text is all the code after the fix.
+	Text string `json:"-"`
 }
 
 // Edit replaces a range of the file, which for a notebook is its JSON. Lines end at "\n".
@@ -79,60 +88,52 @@ type Edit struct {
 	Text      string `json:"text"`
 }
 
-// MaxFixes bounds the searches on one file, each of which takes as long as the file is.
-const MaxFixes = 50
-
-// Check lists a script's findings in the order of the file.
-func Check(script *session.Script, solver *smt.Solver) (findings []Diagnostic, err error) {
-	whole, err := script.Optimize(solver)
+// findingsOf lists a script's findings in the order of the file, without their fixes.
+func findingsOf(script *session.Script, solver *smt.Solver) (findings []Diagnostic, err error) {
+	whole, err := script.Survey(solver)
 	if err != nil {
 		return nil, err
+	}
+	for _, doubt := range script.Doubts() {
+		finding := Diagnostic{Code: rules.StaleFilter, Estimate: ofWrongResult(), Message: doubt.Text}
+		finding.Location, finding.Excerpt = Locate(script.Doc, doubt.Pos)
+		findings = append(findings, finding)
+	}
+	if len(whole.Result.Decisions)+len(whole.Result.Advice) == 0 {
+		return findings, nil
 	}
 	groups := session.Distinct(whole.Result.Decisions)
 	slices.SortStableFunc(groups, func(a, b []*rules.Decision) int { return a[0].Node.Pos.Compare(b[0].Node.Pos) })
 	err = script.Shielded(func() error {
-		for i, group := range groups {
+		scale := NewScale(script)
+		findings = append(findings, adviceOf(script, whole.Result, scale)...)
+		for _, group := range groups {
 			decision := Merge(group)
-			finding := Diagnostic{Code: decision.Kind, Impact: ImpactOf(decision), Message: decision.Kind.Info().Finding(decision)}
-			finding.Location, finding.Excerpt = Locate(script.Doc, placeOf(decision))
+			finding := Diagnostic{Code: decision.Kind, Estimate: scale.Of(decision)}
+			finding.Message = decision.Kind.Info().Finding(decision)
+			finding.Location, finding.Excerpt = Locate(script.Doc, session.PlaceOf(decision))
 			if at := decision.Node.Pos; at.File != "" {
 				finding.Message = "for " + at.Where() + ": " + finding.Message
 			}
-			if i < MaxFixes {
-				if finding.Fix, err = fixFor(script, solver, decision, whole); err != nil {
-					return err
-				}
-			}
-			if finding.Code == rules.DeadColumn && finding.Fix != nil && finding.Fix.Shared {
-				finding.Message = "once the filters have moved, " + finding.Message
-			}
+			finding.search = func() (*Fix, error) { return fixFor(scale, solver, decision, whole) }
 			findings = append(findings, finding)
 		}
 		return nil
 	})
-	findings = append(findings, adviceOf(script, whole.Result)...)
-	slices.SortStableFunc(findings, func(a, b Diagnostic) int { return a.position().Compare(b.position()) })
+	slices.SortStableFunc(findings, func(a, b Diagnostic) int {
+		return cmp.Or(a.position().Compare(b.position()), ByImpact(a, b))
+	})
 	return findings, err
 }
 
-// placeOf is where a finding stands in the file that its fix edits. The filter of a caller goes by its new place.
-func placeOf(d *rules.Decision) pipeline.Position {
-	for _, n := range slices.Concat([]*pipeline.Node{d.Node}, d.Places, d.Spares) {
-		if n.Pos.File == "" {
-			return n.Pos
-		}
-	}
-	return pipeline.Position{Line: 1, Col: 1}
-}
-
 // adviceOf has one entry for each place and code.
-func adviceOf(script *session.Script, result *search.Result) (found []Diagnostic) {
+func adviceOf(script *session.Script, result *search.Result, scale *Scale) (found []Diagnostic) {
 	for _, advice := range result.Advice {
 		if advice.Node.Pos.File != "" {
 			continue // the check of that file gives it
 		}
 		message := advice.Kind.Info().Finding(&rules.Decision{Kind: advice.Kind, Node: advice.Node}) + "; it cannot be rewritten, since " + advice.Why
-		d := Diagnostic{Code: advice.Kind, Impact: Advice, Message: message}
+		d := Diagnostic{Code: advice.Kind, Estimate: scale.OfAdvice(advice), Message: message}
 		d.Location, d.Excerpt = Locate(script.Doc, advice.Node.Pos)
 		if !slices.ContainsFunc(found, func(other Diagnostic) bool { return other.Location == d.Location && other.Code == d.Code }) {
 			found = append(found, d)
@@ -152,7 +153,8 @@ func Merge(group []*rules.Decision) *rules.Decision {
 }
 
 // fixFor searches again with just this change, and then with more of the others until the change is made in full.
-func fixFor(script *session.Script, solver *smt.Solver, wanted *rules.Decision, whole *session.Round) (*Fix, error) {
+func fixFor(scale *Scale, solver *smt.Solver, wanted *rules.Decision, whole *session.Round) (*Fix, error) {
+	script := scale.script
 	isWanted := func(d *rules.Decision) bool { return d.Kind == wanted.Kind && d.Node.Pos == wanted.Node.Pos }
 	// Filters on both arms of a fork can only move together, and a column is unused once its last use is gone.
 	supports := func(d *rules.Decision) bool {
@@ -168,25 +170,35 @@ func fixFor(script *session.Script, solver *smt.Solver, wanted *rules.Decision, 
 			continue
 		}
 		tried = len(allowed)
+		var kinds []rules.Kind
+		for _, d := range allowed {
+			kinds = append(kinds, d.Kind)
+		}
 		round, err := script.OptimizeExcept(solver, func(kind rules.Kind, n *pipeline.Node) bool {
 			_, reads := n.Op.(*ops.Read)
 			return !slices.ContainsFunc(allowed, func(d *rules.Decision) bool {
 				return d.Kind == kind && (d.Node.Pos == n.Pos || reads && kind == rules.ReaderFilter)
 			})
-		})
+		}, kinds...)
 		if err != nil {
 			return nil, err
 		}
 		made := slices.DeleteFunc(slices.Clone(round.Result.Decisions), func(d *rules.Decision) bool { return !isWanted(d) })
-		if len(made) > 0 && made[0].Dropped >= wanted.Dropped && (ImpactOf(Merge(made)) == High || ImpactOf(wanted) == Low) {
+		if len(made) > 0 && made[0].Dropped >= wanted.Dropped && 2*scale.Of(Merge(made)).time >= scale.Of(wanted).time {
 			chosen = round
 			break
+		}
+	}
+	if chosen == whole { // whose edits lack their marks
+		var err error
+		if chosen, err = script.Optimize(solver); err != nil {
+			return nil, err
 		}
 	}
 	edits, err := fileEdits(script, chosen)
 	return &Fix{
 		Shared: slices.ContainsFunc(chosen.Result.Decisions, func(d *rules.Decision) bool { return !isWanted(d) }),
-		Diff:   session.TextDiff(script.Doc, chosen.Doc, 1), Edits: edits,
+		Diff:   session.TextDiff(script.Doc, chosen.Doc, 1), Edits: edits, Text: chosen.Doc.Text,
 	}, err
 }
 
@@ -230,7 +242,7 @@ func Locate(doc *python.Document, at pipeline.Position) (Location, string) {
 		return Location{Path: session.Relative(at.File), Cell: at.Cell, Line: at.Line, Column: at.Col,
 			FileLine: at.Line}, ""
 	}
-	offset := offsetOf(doc, at)
+	offset := doc.Offset(python.Position(at))
 	line := doc.Line(offset)
 	end := line.End
 	python.Walk(doc.Module, func(n python.Node) bool {
@@ -248,24 +260,6 @@ func Locate(doc *python.Document, at pipeline.Position) (Location, string) {
 		Path: doc.Name, Cell: at.Cell, Line: at.Line, Column: at.Col,
 		EndColumn: at.Col + utf8.RuneCountInString(doc.Text[offset:max(offset, end)]), FileLine: doc.FileLine(offset),
 	}, strings.Clone(doc.Slice(line))
-}
-
-// offsetOf is the inverse of Document.Position, by bisection.
-func offsetOf(doc *python.Document, at pipeline.Position) int {
-	low, high := 0, len(doc.Text)
-	for low < high {
-		middle := (low + high) / 2
-		for middle > low && !utf8.RuneStart(doc.Text[middle]) {
-			middle--
-		}
-		if pipeline.Position(doc.Position(middle)).Compare(at) < 0 {
-			_, size := utf8.DecodeRuneInString(doc.Text[middle:])
-			low = middle + size
-		} else {
-			high = middle
-		}
-	}
-	return low
 }
 
 // Problem is a file that could not be checked. Path is empty when the error does not say which.

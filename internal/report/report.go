@@ -26,6 +26,8 @@ type Report struct {
 	Problems []Problem
 	// FailOn is a member of Thresholds.
 	FailOn string
+	// Notebooks lets a finding of high impact in a notebook fail the run.
+	Notebooks bool
 }
 
 // Thresholds are the least impacts that can be made to fail a run.
@@ -37,7 +39,10 @@ var Formats = map[string]func(*Report, *console.Console){
 }
 
 func (r *Report) fails(d Diagnostic) bool {
-	return d.Impact != Advice && (r.FailOn == string(Low) || r.FailOn == string(d.Impact))
+	if r.FailOn == string(Low) {
+		return d.Impact != Advice
+	}
+	return r.FailOn == string(d.Impact) && (r.Notebooks || !session.IsNotebook(d.Path))
 }
 
 // Failed reports whether a finding reaches the threshold.
@@ -68,19 +73,33 @@ func (r *Report) writeText(out *console.Console) {
 		if r.fails(d) {
 			style = console.Red
 		}
-		out.Line(out.Paint(console.Bold, d.String()), ": ", out.Paint(style, fmt.Sprintf("%s (%s impact)", d.Code, d.Impact)), ": ", console.Plain(d.Message))
+		out.Line(out.Paint(console.Bold, d.String()), ": ", out.Paint(style, d.Title()), ": ", console.Plain(d.Message))
 		number := fmt.Sprint(d.Line)
 		// The bar keeps a line of the user's from being read as a command by a CI runner.
 		gutter := out.Paint(console.Faint, strings.Repeat(" ", len(number))+" |") + " "
 		excerpt, carets := underline(d)
 		out.Line(out.Paint(console.Faint, number+" |"), " ", excerpt)
 		out.Line(gutter, out.Paint(style, carets))
+		if worth := d.Worth(); worth != "" {
+			out.Line(strings.Repeat(" ", len(number)), " ", out.Paint(console.Faint, "= "+worth))
+		}
 		if d.Fix != nil {
 			out.Line(strings.Repeat(" ", len(number)), " ", out.Paint(console.Bold, d.Fix.title()+":"))
 			out.Diff(gutter, hunks(d))
 		}
 		out.Line()
 	}
+}
+
+// Title is the code with its impact.
+func (d Diagnostic) Title() string { return fmt.Sprintf("%s (%s impact)", d.Code, d.Impact) }
+
+// Described is the message with its estimate.
+func (d Diagnostic) Described() string {
+	if worth := d.Worth(); worth != "" {
+		return d.Message + " (" + worth + ")"
+	}
+	return d.Message
 }
 
 func (f *Fix) title() string {
@@ -170,15 +189,16 @@ func (r *Report) writeGitHub(out *console.Console) {
 		}
 		out.Line("::", level, " ", console.Plain(properties), "::", console.Plain(escapeData.Replace(message)))
 	}
-	for _, d := range r.Findings {
-		level, message := "warning", d.Message
+	// GitHub shows only the first ten of each level.
+	for _, d := range slices.SortedStableFunc(slices.Values(r.Findings), ByImpact) {
+		level, message := "warning", d.Described()
 		if r.fails(d) {
 			level = "error"
 		}
 		if d.Fix != nil {
 			message += "\n" + d.Fix.title() + ":\n" + strings.TrimSuffix(strings.ReplaceAll(hunks(d), "\r\n", "\n"), "\n")
 		}
-		annotate(level, fmt.Sprintf("magicpush %s (%s impact)", d.Code, d.Impact), d.Location, message)
+		annotate(level, "magicpush "+d.Title(), d.Location, message)
 	}
 	for _, problem := range r.Problems {
 		annotate("error", "magicpush", problem.Location, problem.Message)

@@ -2,16 +2,15 @@ package report
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"runtime"
 	"strings"
 	"testing"
 
 	"magicpush/frontend/python"
-	"magicpush/internal/plantest"
 	"magicpush/internal/session"
 	"magicpush/pipeline"
-	"magicpush/pipeline/ops"
 	"magicpush/search/rules"
 	"magicpush/smt"
 )
@@ -20,32 +19,6 @@ func TestEachCodeIsDescribed(t *testing.T) {
 	for _, info := range rules.Kinds() {
 		if info.Short == "" || info.Full == "" || info.Summary[0] == "" || info.Finding == nil || info.Outcome == nil {
 			t.Errorf("%s has %+v", info.Kind, info)
-		}
-	}
-}
-
-func TestImpact(t *testing.T) {
-	rows := plantest.CSV(&pipeline.Plan{}, "k:text x:number")
-	sparing := func(step *plantest.Table) rules.Decision {
-		return rules.Decision{Kind: rules.LateFilter, Spares: []*pipeline.Node{step.Step}}
-	}
-	for name, c := range map[string]struct {
-		decision rules.Decision
-		want     Impact
-	}{
-		"a function":      {sparing(rows.Compute("y", "rows(lambda x: x + 1)")), High},
-		"a merge":         {sparing(rows.Merge(rows, "inner", "k")), High},
-		"a grouping":      {sparing(rows.Agg("k", "v=sum(x)")), High},
-		"a reshape":       {sparing(rows.Then(&ops.Explode{Column: "k"})), High},
-		"text methods":    {sparing(rows.Compute("y", "k.str.strip().str.upper().str.lower()")), Low},
-		"a sort":          {sparing(rows.Then(&ops.Sort{Keys: []pipeline.SortKey{{Column: "x"}}})), Low},
-		"in a reader":     {rules.Decision{Kind: rules.ReaderFilter}, High},
-		"half":            {rules.Decision{Kind: rules.UnusedColumns, Dropped: 3, Total: 6}, High},
-		"under half":      {rules.Decision{Kind: rules.UnusedColumns, Dropped: 3, Total: 7}, Low},
-		"unknown columns": {rules.Decision{Kind: rules.UnusedColumns}, Low},
-	} {
-		if got := ImpactOf(&c.decision); got != c.want {
-			t.Errorf("%s: got %s", name, got)
 		}
 	}
 }
@@ -80,7 +53,8 @@ func TestFixesOfANotebookLeaveItsOutputsAlone(t *testing.T) {
 	}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	findings, err := Check(script, &smt.Solver{})
+	findings, err := findingsOf(script, &smt.Solver{})
+	err = errors.Join(err, (&File{Findings: findings, script: script}).FindFixes())
 	runtime.ReadMemStats(&after)
 	if err != nil || len(findings) != readers {
 		t.Fatalf("got %d findings, %v", len(findings), err)

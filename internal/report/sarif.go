@@ -3,6 +3,7 @@ package report
 import (
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -52,7 +53,7 @@ func (r *Report) writeSARIF(out *console.Console) {
 }
 
 func (r *Report) sarifResult(d Diagnostic, fingerprint string) object {
-	level, message := "warning", d.Message
+	level, message := "warning", d.Described()
 	if r.fails(d) {
 		level = "error"
 	}
@@ -62,7 +63,8 @@ func (r *Report) sarifResult(d Diagnostic, fingerprint string) object {
 	result := object{
 		"ruleId": d.Code, "ruleIndex": slices.Index(rules.Kinds(), d.Code.Info()), "level": level, "message": sarifMessage(message),
 		"locations": sarifLocations(d.Location, d.Excerpt), "partialFingerprints": object{"magicpushLineHash/v1": fingerprint},
-		"properties": object{"impact": d.Impact},
+		"properties": object{"impact": d.Impact, "share": d.Share, "seconds": d.Seconds},
+		"rank":       math.Round(100 * d.Share),
 	}
 	if d.Fix != nil {
 		var replacements []object

@@ -110,7 +110,7 @@ func (c *callers) programs() (programs []interp.Program) {
 
 func (c *callers) importPath(file string) *importPath {
 	p := c.space.importPathOf(file)
-	p.open, p.openPath = c.script.Doc, c.path
+	p.open, p.openPath, p.probes = c.script.Doc, c.path, c.script.options.probes
 	return p
 }
 
@@ -142,7 +142,7 @@ func (c *callers) follows(file string, module *python.Document) bool {
 	}
 	parts := modulePath(c.path)
 	clear := path.reaches(doc, func(other *python.Document) bool { return other == module })
-	eachImport(doc, path.pkg, func(dotted string, depth int) {
+	c.space.eachImport(doc, path.pkg, func(dotted string, depth int) {
 		// The body of an inner function may run without being read.
 		path.eachModule(dotted, func(*python.Document, string) { clear = clear && depth < 2 })
 		if names := strings.Split(dotted, "."); slices.Contains(names, parts[len(parts)-1]) {

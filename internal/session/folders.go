@@ -35,6 +35,9 @@ func (s *surroundings) DescribeMatches(source catalog.Source) *catalog.Table {
 	if found.Table = catalog.Common(source.Format, tables); found.Table == nil || source.Format != catalog.CSV && len(tables) < len(paths) {
 		return nil
 	}
+	for _, table := range tables {
+		found.MatchedRows += float64(max(table.Rows, 1)) * float64(len(paths)) / float64(len(tables))
+	}
 	s.remember([]Source{found})
 	return found.Table.Clone()
 }

@@ -50,6 +50,23 @@ func (w *Workspace) importsOf(script string) imports {
 	})
 }
 
+// Importers names the files that may read a variable of the script or, given no name, that use it in any way.
+func (s *Script) Importers(variable string) string {
+	const shown = 3
+	absolute, _ := filepath.Abs(s.Path) // loading it has done the same
+	var files []string
+	for _, u := range s.options.Workspace.importsOf(absolute).uses {
+		var taken takenNames
+		if taken.add(u); variable == "" || taken.all || slices.Contains(taken.names, variable) {
+			files = append(files, Relative(u.file))
+		}
+	}
+	if files = slices.Compact(slices.Sorted(slices.Values(files))); len(files) > shown {
+		files = append(files[:shown], "others")
+	}
+	return strings.Join(files, " or ")
+}
+
 // modulePath is a file's path in the parts that an import would name.
 func modulePath(path string) []string {
 	parts := strings.Split(filepath.ToSlash(strings.TrimSuffix(path, filepath.Ext(path))), "/")

@@ -123,8 +123,16 @@ func RewriteLinked(paths []string, solver *smt.Solver, options Options) ([]*Outc
 			}
 		}
 	}
-	err := g.addParameters()
+	// Regions come last, since no filter can enter one.
+	g.options.onlyPandas = true
+	err := g.mendAll()
+	if g.options.mended = true; err == nil {
+		err = g.addParameters()
+	}
 	if err == nil {
+		err = search.Settle(g.pass)
+	}
+	if g.options.onlyPandas = false; err == nil && slices.ContainsFunc(g.outcomes, (*Outcome).takesRegions) {
 		err = search.Settle(g.pass)
 	}
 	for i, outcome := range g.outcomes {

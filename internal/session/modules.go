@@ -1,10 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"weak"
 
 	"magicpush/frontend/python"
 )
@@ -20,6 +22,8 @@ type importPath struct {
 	// open is a file that is being edited, and openPath its path without links.
 	open     *python.Document
 	openPath string
+	// probes, unless nil, respells the other files.
+	probes *probes
 }
 
 func (w *Workspace) importPathOf(file string) *importPath {
@@ -85,19 +89,48 @@ func (p *importPath) module(name string) (found *python.Document, err error) {
 
 func (p *importPath) file(path string) (*python.Document, error) {
 	// An edit is filed under the path without links.
-	actual := p.space.actualPaths.value(path, func() string { return resolved(path) })
+	actual := p.space.actualPaths.value(path, func() string {
+		if !exists(path) {
+			return path // as for most imports, and far faster to find out
+		}
+		return resolved(path)
+	})
 	if p.open != nil && actual == p.openPath {
 		return p.open, nil
 	}
 	if _, edited := p.space.edited.Load(actual); edited {
 		path = actual
 	}
-	return p.space.module(path)
+	doc, err := p.space.module(path)
+	return p.probes.of(doc), err
 }
 
 // eachImport visits the dotted names that a file's import statements may load, with the number of functions
 // around each. pkg is the package that holds the file.
-func eachImport(doc *python.Document, pkg string, visit func(dotted string, depth int)) {
+func (w *Workspace) eachImport(doc *python.Document, pkg string, visit func(dotted string, depth int)) {
+	type key struct {
+		doc weak.Pointer[python.Document]
+		pkg string
+	}
+	type imported struct {
+		dotted string
+		depth  int
+	}
+	// Each file that imports a module asks again.
+	list, known := w.importLists.Load(key{weak.Make(doc), pkg})
+	if !known {
+		var found []imported
+		walkImports(doc, pkg, func(dotted string, depth int) {
+			found = append(found, imported{strings.Clone(dotted), depth})
+		})
+		list, _ = w.importLists.LoadOrStore(key{weak.Make(doc), pkg}, found)
+	}
+	for _, entry := range list.([]imported) {
+		visit(entry.dotted, entry.depth)
+	}
+}
+
+func walkImports(doc *python.Document, pkg string, visit func(dotted string, depth int)) {
 	var walk func(root python.Node, depth int)
 	walk = func(root python.Node, depth int) {
 		python.Walk(root, func(n python.Node) bool {
@@ -150,9 +183,30 @@ func (p *importPath) reaches(program *python.Document, test func(*python.Documen
 			return
 		}
 		if seen[doc], found = true, test(doc); !found {
-			eachImport(doc, pkg, func(dotted string, _ int) { p.eachModule(dotted, visit) })
+			p.space.eachImport(doc, pkg, func(dotted string, _ int) { p.eachModule(dotted, visit) })
 		}
 	}
 	visit(program, p.pkg)
 	return found
+}
+
+// IsFromModule reports whether an import at the top of the script binds a name to a module of its project, or to
+// something in one.
+func (s *Script) IsFromModule(name string) bool {
+	return slices.ContainsFunc(s.Doc.Module.Body, func(statement python.Stmt) bool {
+		var from string
+		var aliases []*python.Alias
+		switch statement := statement.(type) {
+		case *python.Import:
+			aliases = statement.Names
+		case *python.ImportFrom:
+			from, aliases = statement.Module+".", statement.Names
+		}
+		return slices.ContainsFunc(aliases, func(alias *python.Alias) (found bool) {
+			if first, _, _ := strings.Cut(alias.Name, "."); cmp.Or(alias.As, first) == name {
+				s.around.path.eachModule(from+alias.Name, func(*python.Document, string) { found = true })
+			}
+			return found
+		})
+	})
 }

@@ -7,6 +7,8 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
+	"magicpush/frontend/python/layout"
+	"magicpush/frontend/python/naming"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 	"magicpush/search"
@@ -93,7 +95,7 @@ func filterValues(plan *pipeline.Plan, call interp.CallSite) map[string]string {
 			passed := slices.ContainsFunc(call.Values(), func(v interp.Value) bool { return interp.SameValue(v, part) })
 			if part.Form == pipeline.Variable && part.PyTypes.Within(pipeline.PyText|pipeline.PyInt|pipeline.PyFloat) &&
 				!passed {
-				if code, found := call.At.PathTo(part); found {
+				if code, found := (naming.Place{Place: call.At}).PathTo(part); found {
 					_, name := interp.SplitDotted(code)
 					if name = strings.ToLower(name); python.IsIdentifier(name) {
 						values[name] = code
@@ -123,7 +125,7 @@ func (g *group) addParameters() error {
 				return g.fail(i, err)
 			}
 			wishes := slices.DeleteFunc(script.wishes(), func(w wish) bool { return tried[w.function] })
-			if len(wishes) == 0 {
+			if len(wishes) == 0 || script.Selection.Plain { // a test for None would guard the new code
 				break
 			}
 			if !settled {
@@ -174,7 +176,7 @@ func (g *group) grant(module int, w wish) error {
 		w.names = used
 		return g.grant(module, w)
 	}
-	guard, ok := guardedChange(script.Doc, round.Doc, w.function, used)
+	guard, ok := guardedChange(script.Doc, round.Doc, w.function, used, script.style.Indent)
 	if !ok {
 		return nil
 	}
@@ -185,6 +187,13 @@ func (g *group) grant(module int, w wish) error {
 		made := &Round{Result: &search.Result{}}
 		if made.Doc, err = python.Parse(g.paths[i], drafts[i]); err != nil {
 			return g.fail(i, script.fault("a file with a new parameter does not parse"))
+		}
+		own := g.outcomes[i]
+		if drafts[i], err = made.Doc.Apply(layout.Tidy(own.last().Doc, made.Doc, own.Script.style)); err == nil {
+			made.Doc, err = python.Parse(g.paths[i], drafts[i])
+		}
+		if err != nil {
+			return g.fail(i, err)
 		}
 		if i == module {
 			made.Result = round.Result

@@ -9,11 +9,8 @@ import (
 
 // This file writes new parameters, their arguments, and the code that runs only when they are given.
 
-const (
-	maxLine = 100
-	// maxRepeated bounds the statements that stand twice, with and without the new parameters.
-	maxRepeated = 2
-)
+// maxRepeated bounds the statements that stand twice, with and without the new parameters.
+const maxRepeated = 2
 
 // functionNamed is the one top-level definition of a name, or nil.
 func functionNamed(doc *python.Document, name string) (found *python.FunctionDef) {
@@ -35,7 +32,10 @@ func withParameters(doc *python.Document, f *python.FunctionDef, names []string)
 	opening := f.Start + strings.IndexByte(doc.Slice(f.Span), '(') + 1
 	end, added := opening, []string{"*"}
 	for _, param := range f.Params {
-		switch end = param.End; param.Kind {
+		if end = param.End; param.Default != nil {
+			end = param.Default.Outer().End
+		}
+		switch param.Kind {
 		case python.VarKeyword, python.PositionalOnly:
 			return nil, false
 		case python.VarPositional, python.KeywordOnly:
@@ -45,18 +45,15 @@ func withParameters(doc *python.Document, f *python.FunctionDef, names []string)
 	for _, name := range names {
 		added = append(added, name+"=None")
 	}
-	return appended(doc, python.Span{Start: opening, End: end}, python.Span{Start: opening, End: end}, added),
+	return appended(doc, python.Span{Start: opening, End: end}, added),
 		!strings.Contains(doc.Text[f.Start:opening], "[")
 }
 
 func withArguments(doc *python.Document, span python.Span, arguments []string) ([]python.Edit, bool) {
-	var call, outer *python.Call
+	var call *python.Call
 	python.Walk(doc.Module, func(n python.Node) bool {
 		if found, ok := n.(*python.Call); ok && found.Span == span {
 			call = found
-		} else if ok && outer == nil && found.Func.Outer().End < span.Start &&
-			doc.Line(span.Start).Contains(found.Span) && found.Contains(span) {
-			outer = found
 		}
 		_, isText := n.(*python.JoinedStr)
 		return call == nil && !isText
@@ -72,49 +69,26 @@ func withArguments(doc *python.Document, span python.Span, arguments []string) (
 	for _, keyword := range call.Keywords {
 		end = max(end, keyword.End)
 	}
-	list := python.Span{Start: opening, End: end}
-	broken := list
-	if outer != nil && doc.Text[outer.Func.Outer().End] == '(' {
-		broken = python.Span{Start: outer.Func.Outer().End + 1, End: outer.End - 1}
-	}
 	// A generator may share the call's parentheses.
-	return appended(doc, list, broken, arguments), end < call.End
+	return appended(doc, python.Span{Start: opening, End: end}, arguments), end < call.End
 }
 
-// appended adds items to a list in parentheses. If its line gets long, broken, which is that list or one around it,
-// gets a line of its own.
-func appended(doc *python.Document, list, broken python.Span, items []string) []python.Edit {
-	opening, end := list.Start, list.End
-	at := func(offset int, text string) python.Edit {
-		return python.Edit{Span: python.Span{Start: offset, End: offset}, Text: text}
-	}
-	line, newline, separator := doc.Line(end), doc.Newline(end), ", "
-	if line.Start > opening && strings.HasPrefix(doc.Text[end:], ","+newline) {
-		separator = "," + newline + doc.Indent(end)
+// appended adds items to a list in parentheses, each on a line of its own if the last has one.
+func appended(doc *python.Document, list python.Span, items []string) []python.Edit {
+	end, separator := list.End, ", "
+	if doc.Line(end).Start > list.Start && strings.HasPrefix(doc.Text[end:], ","+doc.Newline(end)) {
+		separator = "," + doc.Newline(end) + doc.Indent(end)
 	}
 	text := strings.Join(items, separator)
-	if end > opening {
+	if end > list.Start {
 		text = separator + text
 	}
-	if line.End-line.Start+len(text) <= maxLine || line.Start > opening || doc.Text[broken.End] != ')' {
-		return []python.Edit{at(end, text)}
-	}
-	outer := newline + doc.Indent(end)
-	inner := doc.Text[broken.Start:end] + text + doc.Text[end:broken.End]
-	return []python.Edit{{Span: broken, Text: outer + stepOf(doc) + inner + outer}}
-}
-
-// stepOf is one level of a file's indentation.
-func stepOf(doc *python.Document) string {
-	if strings.Contains(doc.Text, "\n\t") {
-		return "\t"
-	}
-	return "    "
+	return []python.Edit{{Span: python.Span{Start: end, End: end}, Text: text}}
 }
 
 // guardedChange is an edit of before that runs a function's changed statements when its new parameters are given,
 // and the old ones when they are not. It fails if anything else differs.
-func guardedChange(before, after *python.Document, function string, names []string) (python.Edit, bool) {
+func guardedChange(before, after *python.Document, function string, names []string, step string) (python.Edit, bool) {
 	old, made := functionNamed(before, function).Body, functionNamed(after, function).Body
 	same := func(a, b python.Stmt) bool { return before.Slice(a.Range()) == after.Slice(b.Range()) }
 	indent, start := before.Indent(old[0].Range().Start), 0
@@ -152,9 +126,9 @@ func guardedChange(before, after *python.Document, function string, names []stri
 		return python.Edit{}, false // indenting could change a text
 	}
 	text := indent + "if " + strings.Join(names, " is not None and ") + " is not None:" + newline +
-		indented(with, stepOf(before), newline)
+		indented(with, step, newline)
 	if len(old) > 0 {
-		text += indent + "else:" + newline + indented(without, stepOf(before), newline)
+		text += indent + "else:" + newline + indented(without, step, newline)
 	}
 	return python.Edit{Span: python.Span{Start: start, End: oldEnd}, Text: text}, true
 }

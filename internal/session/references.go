@@ -168,7 +168,7 @@ func (c *collector) uses(n python.Node) bool {
 	case *python.Name, *python.Attribute:
 		root, attributes := chain(n.(python.Expr))
 		if root == nil {
-			return true
+			return !c.takesFromLoaded(n.(python.Expr), attributes)
 		}
 		for _, dotted := range c.meanings(root.ID) {
 			c.addAs(dotted+attributes, "", true)

@@ -98,7 +98,7 @@ func (c *collector) call(n *python.Call) {
 			eachText(n, func(name string) { c.add(dotted+attributes+"."+name, true) })
 		}
 	}
-	if !slices.Contains(loaders, callee) {
+	if !slices.Contains(loaders, callee) || callee == "exec" && runsAsProgram(n) {
 		return
 	}
 	eachText(n, func(text string) {
@@ -112,6 +112,47 @@ func (c *collector) call(n *python.Call) {
 	if mayLoad && slices.Contains(importingLoaders, callee) && !namesItsModule(n, callee) {
 		c.computesImports = true
 	}
+}
+
+// runsAsProgram reports whether a call of exec runs code as __main__, in globals that nothing can read afterwards.
+func runsAsProgram(n *python.Call) (isMain bool) {
+	if len(n.Args) != 2 || len(n.Keywords) > 0 {
+		return false
+	}
+	globals, ok := n.Args[1].(*python.Dict)
+	if !ok {
+		return false
+	}
+	isText := func(e python.Expr, text string) bool {
+		constant, ok := e.(*python.Constant)
+		return ok && constant.Text == text
+	}
+	for i, key := range globals.Keys {
+		if isText(key, "__name__") {
+			isMain = isText(globals.Values[i], "__main__")
+		} else if !isText(key, "__file__") {
+			return false
+		}
+	}
+	return isMain
+}
+
+// takesFromLoaded records import_module("a.b").name, which uses no other name of the module, or reports false.
+func (c *collector) takesFromLoaded(e python.Expr, attributes string) bool {
+	for attribute, ok := e.(*python.Attribute); ok; attribute, ok = e.(*python.Attribute) {
+		e = attribute.Value
+	}
+	call, ok := e.(*python.Call)
+	if !ok || c.callee(call.Func) != "import_module" || len(call.Args) != 1 || len(call.Keywords) > 0 ||
+		strings.Contains(attributes, "__") {
+		return false
+	}
+	module, ok := call.Args[0].(*python.Constant)
+	if !ok || module.Kind != python.TextConstant || strings.HasPrefix(module.Text, ".") {
+		return false
+	}
+	c.add(module.Text+attributes, true)
+	return true
 }
 
 // namesItsModule reports whether a call of a loader spells out what it loads.

@@ -41,6 +41,9 @@ func (s *Script) Rewrite(solver *smt.Solver) (*Outcome, error) {
 	outcome, current := &Outcome{Script: s}, s
 	err := search.Settle(func() (bool, error) {
 		round, err := current.Optimize(solver)
+		if err == nil && len(round.Edits) == 0 {
+			round, err = current.withRegions(round, s, solver)
+		}
 		if err != nil {
 			return false, err
 		}
@@ -52,11 +55,13 @@ func (s *Script) Rewrite(solver *smt.Solver) (*Outcome, error) {
 			outcome.Rounds = append(outcome.Rounds, round)
 		}
 		if changed {
-			current, err = Load(s.Path, outcome.output, s.options)
+			options := s.options
+			options.marksProved = !slices.ContainsFunc(current.standings, func(s standing) bool { return s != implied })
+			current, err = Load(s.Path, outcome.output, options)
 		}
 		return changed, err
 	})
-	switch {
+	switch s.noteDoubts(s.Doubts()); {
 	case errors.Is(err, search.ErrUnsettled):
 		s.note(fmt.Sprintf("left as it is: the rewrite does not settle in %d rounds", search.MaxRounds))
 		return s.leftAlone(), nil
@@ -74,6 +79,9 @@ func (o *Outcome) last() *Round { return o.Rounds[len(o.Rounds)-1] }
 
 // Output is the rewritten file.
 func (o *Outcome) Output() []byte { return o.output }
+
+// Code is the rewritten code, in UTF-8 whatever the file's encoding.
+func (o *Outcome) Code() string { return o.last().Doc.Text }
 
 // Changed reports whether Output differs from the original.
 func (o *Outcome) Changed() bool { return !bytes.Equal(o.Output(), o.Script.Data) }

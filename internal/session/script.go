@@ -13,7 +13,10 @@ import (
 	"strings"
 
 	"magicpush/frontend/pandas"
+	"magicpush/frontend/pandas/derived"
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/layout"
 	"magicpush/internal/config"
 	"magicpush/pipeline"
 	"magicpush/search"
@@ -31,20 +34,36 @@ var Allowances = []string{
 
 // Options are the user's choices. They add to those of magicpush.yaml.
 type Options struct {
+	// Selection chooses among the codes.
+	rules.Selection
 	// Keep lists variables that count as outputs.
 	Keep []string
 	// Allow holds members of Allowances.
 	Allow []string
+	// Engine is one of config.Engines, or empty for that of magicpush.yaml.
+	Engine string
+	// AllRegions makes every region that is exact, whether or not it pays on the data that is here.
+	AllRegions bool
+	// OwnEngine, if set, gives the engine for each form of a script, and Engine is ignored.
+	OwnEngine func(*Script) pipeline.Engine
 	// AsPlan takes the script as it is today, for a plan that stands by itself. Its constants then have no names.
 	AsPlan bool
 	// Explain is as in search.Options.
 	Explain bool
 	// WithCallers reads a module as the programs of its project use it. Its plan is empty if those are not known.
 	WithCallers bool
+	// Connect lets a SQL query ask PostgreSQL for the columns of its tables.
+	Connect bool
 	// Workspace shares what is read from disk among the scripts of one run. It may be nil.
 	Workspace *Workspace
 
-	onlyPushdown bool
+	onlyPushdown, onlyMends, onlyPandas bool
+	// mended is set once the user's stale filters are gone, and marksProved for a text that a round has just proved.
+	mended, marksProved bool
+	// withoutImporters reads the script as if no other file used it.
+	withoutImporters bool
+	// probes is set for a reading in which marked filters are plain steps.
+	probes *probes
 }
 
 // Validate rejects a choice that would silently have no effect.
@@ -54,12 +73,15 @@ func (o Options) Validate() error {
 			return fmt.Errorf("--allow takes %s, not %q", strings.Join(Allowances, ", "), allowance)
 		}
 	}
+	if o.Engine != "" && !slices.Contains(config.Engines, o.Engine) {
+		return fmt.Errorf("--engine takes %s, not %q", strings.Join(config.Engines, " or "), o.Engine)
+	}
 	for _, name := range o.Keep {
 		if !python.IsIdentifier(name) {
 			return fmt.Errorf("--keep takes the name of a variable, not %q", name)
 		}
 	}
-	return nil
+	return o.Selection.Validate()
 }
 
 // Script is a script or notebook with its plan.
@@ -72,13 +94,23 @@ type Script struct {
 	Config   *config.Config
 	// Allow is what the flags and magicpush.yaml allow together.
 	Allow []string
+	// Selection is what they choose together.
+	Selection rules.Selection
 	// Sources are the reader calls whose paths the analysis could work out.
 	Sources []Source
 	// Notes are what the user may want to know, in the order of the file.
 	Notes []pandas.Note
 
-	options Options
-	ignores ignores
+	options   Options
+	ignores   ignores
+	surveying bool
+	style     layout.Style
+	// marks are those of its derived filters, and standings is nil until they are judged.
+	marks     []*derived.Mark
+	standings []standing
+	// strays are the marks that stand above no filter.
+	strays []python.Span
+	around *surroundings
 }
 
 // Load parses a script and works out its plan. The path need not exist: it places the script among its files.
@@ -97,10 +129,14 @@ func Load(path string, data []byte, options Options) (*Script, error) {
 }
 
 func (s *Script) load() (err error) {
-	space := s.options.Workspace
 	if s.Doc, err = python.Parse(s.Path, s.Data); err != nil {
 		return err
 	}
+	return s.analyze()
+}
+
+func (s *Script) analyze() error {
+	space := s.options.Workspace
 	absolute, err := filepath.Abs(s.Path)
 	if err != nil {
 		return err
@@ -109,8 +145,13 @@ func (s *Script) load() (err error) {
 		return err
 	}
 	s.Allow = slices.Concat(s.options.Allow, s.Config.Allow)
+	s.Selection = s.options.Over(s.Config.Selection)
 	around := &surroundings{script: s, space: space, folder: filepath.Dir(absolute), path: space.importPathOf(absolute)}
-	if !s.options.WithCallers && !around.mayUsePandas() {
+	s.around = around
+	around.path.probes, s.style = s.options.probes, space.Style(around.folder).Of(s.Doc)
+	s.marks = derived.Find(s.Doc)
+	s.strays = derived.Strays(s.Doc, s.marks)
+	if !s.options.WithCallers && len(s.marks)+len(s.strays) == 0 && !around.mayUsePandas() {
 		gap := pipeline.Gap{Pos: pipeline.Position(s.Doc.Position(0)), Why: "the script does not use pandas"}
 		s.Analysis = &pandas.Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{gap}}}
 		return nil
@@ -120,7 +161,9 @@ func (s *Script) load() (err error) {
 		s.note(fmt.Sprintf("no lowest pandas is known: %v", err))
 	}
 	wanted := space.importsOf(absolute)
-	if wanted.unsearched != "" {
+	if s.options.withoutImporters {
+		wanted = imports{}
+	} else if wanted.unsearched != "" {
 		s.note(wanted.unsearched)
 	}
 	options := pandas.Options{
@@ -128,6 +171,9 @@ func (s *Script) load() (err error) {
 		Keep: slices.Concat(s.options.Keep, s.Config.Keep, wanted.names), Imported: wanted.imported, KeepAll: wanted.all,
 		LooseDisplays: slices.Contains(s.Allow, Displays), LowestPandas: s.Config.LowestPandas, CopiesConstants: s.options.AsPlan,
 	}
+	_, onEngine := s.RegionRequest()
+	options.ThroughRegions = s.options.probes != nil
+	options.FindsPassages = onEngine && !options.ThroughRegions
 	if !s.options.WithCallers {
 		s.Analysis = pandas.Analyze(s.Doc, options)
 	} else if s.Analysis = s.analyzeWithCallers(absolute, around, options); s.Analysis == nil {
@@ -163,6 +209,8 @@ func (s *Script) Allowing(allowances ...string) (*Script, error) {
 
 // Round is one search and the edits that carry it out.
 type Round struct {
+	// Script is what was searched.
+	Script *Script
 	Result *search.Result
 	Edits  []python.Edit
 	// Doc is the code after the edits.
@@ -171,7 +219,7 @@ type Round struct {
 
 // SearchOptions are the options under which the script is searched.
 func (s *Script) SearchOptions() search.Options {
-	options := search.Options{Explain: s.options.Explain, Skip: s.Ignores, LowestPandas: s.Config.LowestPandas}
+	options := search.Options{Selection: s.Selection, Explain: s.options.Explain, Skip: s.Ignores, LowestPandas: s.Config.LowestPandas}
 	for _, allowance := range s.Allow {
 		if allowance != Displays {
 			options.Allow = append(options.Allow, pipeline.Property(allowance))
@@ -183,7 +231,7 @@ func (s *Script) SearchOptions() search.Options {
 // Ignores reports whether a comment, or the stage of a project's rewrite, rules out a kind of change for a step.
 func (s *Script) Ignores(kind rules.Kind, n *pipeline.Node) bool {
 	at := n.Pos
-	if s.options.onlyPushdown && !isPushdown(kind) {
+	if s.options.onlyPushdown && !isPushdown(kind) || kind != rules.StaleFilter && s.IsDerived(n) {
 		return true
 	} else if at.File == "" {
 		return s.ignores.cover(kind, at)
@@ -197,34 +245,61 @@ func (s *Script) Ignores(kind rules.Kind, n *pipeline.Node) bool {
 // Optimize finds the changes that can be proved and written. The error is smt.ErrNoZ3 when there is no solver.
 func (s *Script) Optimize(solver *smt.Solver) (*Round, error) { return s.OptimizeExcept(solver, nil) }
 
+// Survey is Optimize for a caller that reads only the decisions. It spares the proofs of the marks in the edits.
+func (s *Script) Survey(solver *smt.Solver) (*Round, error) {
+	s.surveying = true
+	defer func() { s.surveying = false }()
+	return s.Optimize(solver)
+}
+
 // OptimizeExcept is Optimize without the changes that skip, which may be nil, rules out.
-func (s *Script) OptimizeExcept(solver *smt.Solver, skip func(rules.Kind, *pipeline.Node) bool) (*Round, error) {
+// only is as in search.Options.
+func (s *Script) OptimizeExcept(
+	solver *smt.Solver, skip func(rules.Kind, *pipeline.Node) bool, only ...rules.Kind,
+) (*Round, error) {
 	plan, options := s.Analysis.Plan, s.SearchOptions()
-	round := s.unchanged()
-	if len(plan.Nodes) == 0 || s.options.WithCallers && !slices.ContainsFunc(plan.Nodes, func(n *pipeline.Node) bool {
+	options.Only = only
+	if skip != nil {
+		options.Skip = func(kind rules.Kind, n *pipeline.Node) bool { return skip(kind, n) || s.Ignores(kind, n) }
+	}
+	var round *Round
+	err := s.Shielded(func() (err error) {
+		round, err = s.mend(solver, options.Skip)
+		return err
+	})
+	if round != nil || err != nil {
+		return round, err
+	}
+	if round = s.unchanged(); len(plan.Nodes) == 0 || s.options.onlyMends || s.options.WithCallers && !slices.ContainsFunc(plan.Nodes, func(n *pipeline.Node) bool {
 		return !n.Frozen
 	}) {
 		return round, nil
 	}
-	if skip != nil {
-		options.Skip = func(kind rules.Kind, n *pipeline.Node) bool { return skip(kind, n) || s.Ignores(kind, n) }
-	}
-	err := s.Shielded(func() (err error) {
-		target := &textTarget{Analysis: s.Analysis}
+	err = s.Shielded(func() (err error) {
+		target := &textTarget{Script: s, solver: solver}
+		*s.Analysis.Editing = edit.Options{Style: s.style, Plain: s.Selection.Plain, Mark: derived.Comment(s.options.Allow)}
 		if round.Result, err = search.OptimizeFor(target, plan, solver, options); err != nil {
 			return err
 		}
 		round.Edits = target.edits
-		return s.apply(round)
+		if err := s.apply(round); err != nil || s.surveying {
+			return err
+		}
+		return s.withProvedMarks(round, solver)
 	})
 	if err != nil {
 		return nil, err
+	}
+	if ignored := s.ignoredForCaller(round); ignored != nil {
+		return s.OptimizeExcept(solver, func(kind rules.Kind, n *pipeline.Node) bool {
+			return kind == ignored.Kind && n.Pos == ignored.Node.Pos || skip != nil && skip(kind, n)
+		})
 	}
 	return round, nil
 }
 
 func (s *Script) unchanged() *Round {
-	return &Round{Result: &search.Result{Plan: s.Analysis.Plan}, Doc: s.Doc}
+	return &Round{Script: s, Result: &search.Result{Plan: s.Analysis.Plan}, Doc: s.Doc}
 }
 
 func (s *Script) apply(round *Round) (err error) {
@@ -244,6 +319,23 @@ func (s *Script) apply(round *Round) (err error) {
 	}
 	if unparsedCells(round.Doc) > unparsedCells(s.Doc) {
 		return s.fault("a rewritten cell does not parse")
+	}
+	return s.revise(round, layout.Tidy(s.Doc, round.Doc, s.style))
+}
+
+// revise makes further edits to the code that a round gives.
+func (s *Script) revise(round *Round, edits []python.Edit) (err error) {
+	if len(edits) == 0 {
+		return nil
+	}
+	if round.Doc, err = round.Doc.Edited(edits); err != nil {
+		return s.fault(fmt.Sprintf("the rewrite cannot be laid out (%v)", err))
+	}
+	if round.Edits = nil; !s.Doc.Notebook {
+		round.Edits = []python.Edit{{Span: s.Doc.Module.Span, Text: round.Doc.Text}}
+	}
+	for i, cell := range s.Doc.Cells {
+		round.Edits = append(round.Edits, python.Edit{Span: cell.Span, Text: round.Doc.Slice(round.Doc.Cells[i].Span)})
 	}
 	return nil
 }
@@ -299,12 +391,21 @@ func mentionsName(code python.Node, name string) (found bool) {
 
 // textTarget writes a plan back as edits of the script.
 type textTarget struct {
-	*pandas.Analysis
+	*Script
+	solver *smt.Solver
 	// edits are those of the last plan, if it could be written.
 	edits []python.Edit
 }
 
+func (t *textTarget) Accepts(rewritten *pipeline.Plan, before, after *pipeline.Node) bool {
+	return t.Analysis.Accepts(rewritten, before, after)
+}
+
 func (t *textTarget) Refuses(rewritten *pipeline.Plan) (refused []*pipeline.Node) {
-	t.edits, refused = t.Edits(rewritten)
+	if editing := t.Analysis.Editing; !t.options.AsPlan && !t.surveying {
+		editing.IsDerived = rules.Derived(t.Analysis.Plan, rewritten, t.solver, t.SearchOptions())
+		defer func() { editing.IsDerived = nil }()
+	}
+	t.edits, refused = t.Analysis.Edits(rewritten)
 	return refused
 }

@@ -26,6 +26,8 @@ type Source struct {
 	Declared bool
 	// Err is why the data gave no Table. It is catalog.ErrMissing if the data is not here.
 	Err error
+	// MatchedRows is a rough count over all the files that a pattern matches.
+	MatchedRows float64
 }
 
 // surroundings answers the front end's questions about one script.

@@ -7,6 +7,7 @@ import (
 
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/layout"
 	"magicpush/internal/config"
 	"magicpush/internal/gitignore"
 )
@@ -14,6 +15,7 @@ import (
 // Workspace remembers what one run has read from disk. It is safe for concurrent use.
 type Workspace struct {
 	configs      memo[*config.Config]
+	styles       memo[layout.Style]
 	repositories memo[string]
 	tables       memo[*catalog.Table]
 	modules      memo[*python.Document]
@@ -23,8 +25,11 @@ type Workspace struct {
 	imports         memo[imports]
 	actualPaths     memo[string]
 	usingPandas     memo[bool]
+	largestData     memo[int64]
 	// edited holds the new content of the files that a rewrite has changed, by their paths without links.
 	edited sync.Map
+	// importLists holds what eachImport has found.
+	importLists sync.Map
 
 	named      []string
 	maxFolders int
@@ -47,6 +52,23 @@ func (w *Workspace) Config(folder string) (*config.Config, error) {
 			return w.Config(above)
 		}
 		return config.Find(folder)
+	})
+}
+
+// Excludes reports whether magicpush.yaml excludes a path. A mistake in that file is reported when a script is loaded.
+func (w *Workspace) Excludes(absolute string) bool {
+	config, err := w.Config(filepath.Dir(absolute))
+	return err == nil && config.Excludes(absolute)
+}
+
+// Style returns the nearest settings of a formatter, for an absolute folder.
+func (w *Workspace) Style(folder string) layout.Style {
+	return w.styles.value(folder, func() layout.Style {
+		style, found := config.StyleIn(folder)
+		if above := filepath.Dir(folder); !found && above != folder {
+			return w.Style(above)
+		}
+		return style
 	})
 }
 

@@ -58,7 +58,7 @@ var conditions = []condition{
 
 // baits make the search propose what only the named condition then stops. They are off in both of its runs.
 var baits = map[string]condition{
-	"key set proof": {name: "large keys are spared", in: "crossing.passKeys", call: "MayRound", gives: "false"},
+	"key set proof": {name: "large keys are spared", in: "Pass.keySet", call: "MayRound", gives: "false"},
 	"whole groups":  {name: "only keys are proposed", in: "crossing.throughGroups", call: "Contains", gives: "true"},
 	"gate of calls": {name: "a statement with effects is not edited", in: "Interpreter.IsQuiet", first: "return true"},
 	"Unstack.Hazards: once a label has no row left, unstack orders its rows by first appearance": {

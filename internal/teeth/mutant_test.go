@@ -131,7 +131,7 @@ func (m *mutant) build(t *testing.T) string {
 		t.Fatal(err)
 	}
 	tool := filepath.Join(folder, "magicpush")
-	goCommand(t, "build", "-overlay", write("overlay.json", overlay), "-ldflags=-s -w", "-o", tool, "./cmd/magicpush")
+	goCommand(t, "build", "-trimpath", "-overlay", write("overlay.json", overlay), "-ldflags=-s -w", "-o", tool, "./cmd/magicpush")
 	return tool
 }
 

@@ -85,6 +85,12 @@ func PostgreSQL(t testing.TB) string {
 	return filepath.Dir(initdb)
 }
 
+// Neovim returns that editor, 0.11 or later.
+func Neovim(t testing.TB) string {
+	t.Helper()
+	return installed(t, "MAGICPUSH_TEST_NEOVIM", InEnv("neovim/bin/nvim"))
+}
+
 // Z3 returns the newest Z3.
 func Z3(t testing.TB) string {
 	t.Helper()
@@ -95,6 +101,12 @@ func Z3(t testing.TB) string {
 func OldestZ3(t testing.TB) string {
 	t.Helper()
 	return installed(t, "MAGICPUSH_TEST_OLDEST_Z3", InEnv("oldest-z3/bin/z3"))
+}
+
+// Ruff returns the formatter whose layout the edits follow.
+func Ruff(t testing.TB) string {
+	t.Helper()
+	return installed(t, "MAGICPUSH_TEST_RUFF", InEnv("lint/bin/ruff"))
 }
 
 // Binary returns the magicpush executable, built from this tree unless MAGICPUSH_TEST_BINARY names one.

@@ -18,6 +18,8 @@ type report struct {
 	OwnWarnings            []string // those that the user's code raises
 	Nanoseconds, PeakBytes int64
 	Heap                   uint64 // the address of one of its objects
+	Statements             []Statement
+	ImportSeconds          float64
 }
 
 // An outcome is all that one run showed.

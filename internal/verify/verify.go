@@ -23,7 +23,8 @@ type Request struct {
 	// Unconfined lets the script use the network and start programs, in each run. Its files stay private.
 	Unconfined bool
 
-	view sandbox.View // the first to try
+	view    sandbox.View // the first to try
+	profile bool
 }
 
 // Result is the comparison of two finished runs.

@@ -91,7 +91,7 @@ func (w *workspace) unpackRunner(project sandbox.Project) error {
 	request, err := json.Marshal(map[string]any{
 		"Name": w.request.Script, "Script": w.Path(w.script), "RealScript": w.script, "File": file,
 		"Args": append([]string{name}, w.request.Args...), "Unconfined": w.request.Unconfined,
-		"Time": time.Now().Unix(), "Seed": rand.Text(),
+		"Profile": w.request.profile, "Time": time.Now().Unix(), "Seed": rand.Text(),
 		"Tree": tree, "Folders": project.Folders, "ReadOnly": w.ReadOnly,
 		"HoldsPrograms": w.HoldsPrograms(), "WatchesNetwork": w.WatchesNetwork,
 	})

@@ -22,6 +22,7 @@ SECONDS_PER_REWRITE = 30
 RUNNER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
+    "POLARS_MAX_THREADS": "2",
     "PYTHONHASHSEED": "0",
     "COLUMNS": "80",
     "MPLBACKEND": "Agg",
@@ -109,8 +110,10 @@ class Folder:
 
 
 class Bench:
-    def __init__(self, tool: str, pythons: Sequence[str], root: Path) -> None:
+    def __init__(self, tool: str, pythons: Sequence[str], root: Path, engine: str | None = None) -> None:
         self.tool, self.root = tool, root
+        self.flags = ["--engine", engine, "--all-regions"] if engine else []
+        self.runs_on_engine = 0
         self.runners = [Runner(python) for python in pythons]
         self.changes: list[str] = []  # what the tool said of its latest rewrite
 
@@ -120,7 +123,7 @@ class Bench:
     def rewrite(self, program: Program, seen: Folder, text: str | None = None) -> str | Fault:
         """What the tool makes of the program, or of another text in its place."""
         seen.provide(program.files)
-        command = [self.tool, "rewrite", *(["-w", "."] if program.is_project else [program.script])]
+        command = [self.tool, "rewrite", *self.flags, *(["-w", "."] if program.is_project else [program.script])]
         try:
             with seen.holding(texts := program.texts(text)):
                 done = subprocess.run(
@@ -177,6 +180,7 @@ class Bench:
             if rewrite is None or self.compare(runner, folder, program)[0]:
                 return f"Died: {death}", None
             return "", Fault("kills Python", str(death))
+        self.runs_on_engine += reply.get("on_engine", False)
         return reply["error"], Fault(*reply["difference"]) if reply.get("difference") else None
 
     def close(self) -> None:

@@ -79,6 +79,19 @@ def row_of_texts(draft: Draft, frame: Frame) -> Step:
     return rows.store(draft, frame, f"{DF}.apply(lambda r: {cells}, axis=1)", computed("text"))
 
 
+def row_of_anything(draft: Draft, frame: Frame) -> Step:
+    """The cells are looked up, so they repeat. Their types depend on the frame's other columns."""
+    keys, suffix = draft.keys(frame, 1), draft.fresh("_first")
+    names = draft.some([name for name in frame.columns if name not in keys], 1, 3)
+    firsts = f"{DF}[{literal(keys + names)}].drop_duplicates({literal(keys)})"
+    merged = f'{DF} = {DF}.merge({firsts}, on={literal(keys)}, suffixes=("", "{suffix}"))'
+    frame.columns, frame.index = frame.columns | {name + suffix: frame.columns[name] for name in names}, {}
+    cells = " + ".join(f"re.sub('a', '', repr(r[{literal(name + suffix)}]))" for name in names)
+    made = draft.fresh("made")
+    frame.columns[made] = computed("text")
+    return Step(statements=[merged, f"{DF}[{literal(made)}] = {DF}.apply(lambda r: {cells}, axis=1)"])
+
+
 def changed_lists(draft: Draft, frame: Frame) -> Step:
     name = literal(draft.fresh("made"))
     made = f"{DF}[{name}] = {draft.column(draft.pick(frame.names(*TEXT)))}.apply(lambda v: str(v).split('a'))"
@@ -132,7 +145,7 @@ def repeated_values(draft: Draft) -> None:
     name, frame = load(draft)
     steps = [Step(f"pd.concat([{DF}] * {COPIES}{draft.maybe(0.7, ', ignore_index=True')})")]
     makers: Weights = {text_function: 8, number_function: 6, text_chain: 10, date_step: 5}
-    makers |= {row_of_texts: 4, changed_lists: 2}
+    makers |= {row_of_texts: 4, row_of_anything: 6, changed_lists: 2}
     for _ in range(draft.pick([1, 2, 3])):
         steps.append(next_step(draft, frame, draft.pick([makers, makers, ROW_WISE_WORK])))
     finish(draft, frame, name, steps)

@@ -106,3 +106,19 @@ def first_rows(draft: Draft) -> None:
     steps.append(Step(f"{DF}.head({draft.maybe(0.9, count)})"))
     name = write(draft, steps, name)
     draft.body += output(draft, frame, name)
+
+
+def counted_merge(draft: Draft) -> None:
+    """The rows of a merge are counted before they are filtered."""
+    draft.topic = "counts"
+    name, frame = load(draft)
+    steps = [next_step(draft, frame, weights) for weights in draft.some([WORK, WORK, CHEAP_STEPS], 0, 2)]
+    for _ in range(draft.pick([1, 1, 1, 2])):
+        steps.append(next_step(draft, frame, {tables.merge: 6, tables.self_merge: 1}))
+        steps += [next_step(draft, frame, WORK | CHEAP_STEPS)] if draft.chance(0.2) else []
+        steps += [logged(draft) for _ in range(draft.pick([1, 1, 2]))]
+    name = write(draft, [*steps, stored_filter(draft, frame)], name)
+    if draft.chance(0.6):
+        draft.body.append(f"print({name}.to_csv(index=False))")
+    else:
+        draft.body += output(draft, frame, name)

@@ -79,7 +79,7 @@ class Campaign:
             return self.by_kind[kind, event]
 
     def run_job(self, root: Path) -> None:
-        bench = Bench(self.options.tool, self.options.python, root)
+        bench = Bench(self.options.tool, self.options.python, root, self.options.engine)
         try:
             while not self.is_over() and (seeds := self.take_seeds()):
                 family = seeds[0] // SEEDS_PER_FAMILY
@@ -107,6 +107,8 @@ class Campaign:
             self.record(bench, seed, Failure(program, rewrite, "", seen, seen, None, "tool"), folders)
             return
         is_rewritten = rewrite != program.text
+        if options.engine and f"_on_{options.engine}" not in rewrite:
+            return  # a run without --engine judges it
         if not (is_rewritten or options.run_unchanged):
             return
         self.count("rewritten", is_rewritten)
@@ -114,6 +116,7 @@ class Campaign:
         with self.lock:
             self.changes.update({COUNTED_NOUN.sub(r"\1", change) for change in bench.changes})
         self.count("executed")
+        on_engine = bench.runs_on_engine
         has_run, failed = False, set()
         for run in plan_runs(bench, seed, whole, folders, options.changes, options.drifts):
             is_judged, failure = self.judge(bench, run, rewrite if is_rewritten else None, seen)
@@ -124,6 +127,7 @@ class Campaign:
             if failure and failure.kind not in CHANGES:
                 break  # the other runs would show the same
         self.count("ran", has_run)
+        self.count("on engine", bench.runs_on_engine > on_engine)
         if is_rewritten and seed % SECOND_REWRITE_EVERY == 0:
             if fault := bench.second_rewrite_fault(program, seen, rewrite):
                 self.record(bench, seed, Failure(program, fault, rewrite, seen, seen, None, "tool"), folders)
@@ -165,6 +169,7 @@ class Campaign:
         origin = (
             f"Found by fuzz.py --seed {seed} --count 1 --drifts {options.drifts}" + " --no-config" * options.no_config
         )
+        origin += f" --engine {options.engine}" if options.engine else ""
         origin += "".join(f" {flag} {','.join(names)}" for flag, names in flags.items() if names)
         path = options.out / f"{'_'.join(['seed', str(seed), *options.focus, failure.kind])}.txtar"
         write_case(case or failure, path, origin)
@@ -187,6 +192,11 @@ class Campaign:
             f"clean runs    {share(tally['runs'] - self.errors.total(), tally['runs'])} of the originals",
             f"failures      {tally['failures']}",
         ]
+        if self.options.engine:
+            lines[1:3] = [
+                f"got a region  {share(tally['executed'], tally['programs'])}",
+                f"on the engine {share(tally['on engine'], tally['executed'])} of those, in some run",
+            ]
         lines += ["", *(f"{times / tally['programs']:6.1%} {change}" for change, times in self.changes.most_common())]
         lines += ["", f"{'kind':14}{'runs':>7}{'clean':>7}{'loud':>6}{'failures':>10}{'first seed':>12}"]
         for kind in sorted({kind for kind, _ in self.by_kind}):
@@ -232,6 +242,7 @@ def parse_options() -> argparse.Namespace:
     add("--focus", type=list_of(FOCUSES), default=[], help=f"comma-separated, from: {', '.join(FOCUSES)}")
     add("--only", type=list_of(CHANGES), default=[], help=f"make only these changes, from: {', '.join(CHANGES)}")
     add("--without", type=list_of(CHANGES), default=[], help="leave these changes out")
+    add("--engine", choices=["polars"], help="make every region on this engine, and run the programs that get one")
     add("--no-config", action="store_true", help="write no magicpush.yaml, for a tool without its key `pandas`")
     add("--out", type=Path, default=Path("build/fuzz"), help="where failing cases go (build/fuzz)")
     add("--seconds", type=float, default=float("inf"), help="start no program after this long")
@@ -246,6 +257,7 @@ def parse_options() -> argparse.Namespace:
     if not (options.print or options.python or all(map(os.path.exists, PROJECT_PYTHONS))):
         parser.error("run `make env`, or name interpreters with --python")
     options.python = options.python or PROJECT_PYTHONS
+    options.focus = options.focus or ["regions"] * bool(options.engine)
     options.changes = set(options.only or CHANGES) - set(options.without)
     return options
 

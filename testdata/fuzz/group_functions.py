@@ -69,6 +69,8 @@ def value_of(draft: Draft, series: list[str], others: list[str]) -> str:
     other = draft.column(draft.pick(others), "g")
     numeric = [a, a, a, f"float({a} + 1)", f"round({a}, 2)", f"{a} - {b}", f"{a} / len(g)", f"{other}.nunique()"]
     mixed = [f"{a} > {b}", f"{a} if len(g) > 1 else 0", f"{a} if {b} > 1 else None", f"repr({a})", f"{other}.iloc[0]"]
+    ends = [f"{draft.pick(series)}.iloc[{draft.pick([0, -1])}]", f"{other}.iloc[-1]", f"str({other}.min())"]
+    numeric, mixed = numeric + ends[:1], mixed + ends
     return draft.pick(numeric if draft.chance(0.75) else [*mixed, f"{other}.max()", f"{other}.index[0]"])
 
 
@@ -82,6 +84,9 @@ def several_values(draft: Draft, frame: Frame) -> Step:
     if is_named:
         lines = [f"first = {series[0]}", "# The second may be a single value.", f"second = {series[1]}.count()"]
         series[0] = "first"
+        if draft.chance(0.4):
+            by = draft.one_or_list(draft.some(others, 1, 2))
+            lines.insert(0, f"g = g.sort_values({by}{draft.maybe(0.3, ', ascending=False')})")
     results = {draft.fresh("stat"): computed("float") for _ in range(draft.pick([1, 2, 3]))}
     is_record = len(results) > 1 or draft.chance(0.4)
 
@@ -95,6 +100,31 @@ def several_values(draft: Draft, frame: Frame) -> Step:
     function = draft.define("summary", "g", [*lines, f"return {result()}"]) if is_named else f"lambda g: {result()}"
     ending = "" if is_record else f".to_frame({literal(next(iter(results)))})"
     return summarised(draft, frame, f"{groups}.apply({function}{options}){ending}", keys, results)
+
+
+def transformed(draft: Draft, depth: int) -> str:
+    """A Series with the rows of s. Some steps have no exact form for all groups at once."""
+    if depth == 0:
+        return "s"
+    s, n = transformed(draft, depth - 1), draft.constant(draft.pick([1, 2, 3]))
+    how = draft.pick("mean() std() std(ddof=0) sum() max() min() count() median() nunique() quantile(0.25)".split())
+    value = f"{transformed(draft, draft.pick([0, depth - 1]))}.{how}"
+    window = draft.pick([f"rolling({n})", f"rolling({n}, min_periods=1)", "expanding()", f"ewm(span={n})"])
+    forms = [f"({s} {draft.pick(['-', '/', '*', '>', '=='])} {value})"] * 4 + [f"{s}.fillna({value})", f"{s}.abs()"]
+    forms += [f"{s}.{window}.{draft.pick(['mean', 'mean', 'sum', 'max', 'count', 'median', 'std'])}()"] * 3
+    fill = draft.maybe(0.5, ", fill_value=0", ", fill_value=True", ", fill_value=0.5")
+    forms += [f"{s}.shift({n}{fill})", f"(s - {s}.shift(-1))", f"{s}.ffill()", f"{s}.bfill(limit=1)"]
+    return draft.pick([*forms, f"{s}.round(1)", f"{s}.isna()", f"{s}.cumsum()", f"(s * 0 + {value})"])
+
+
+def transform_function(draft: Draft, frame: Frame) -> Step:
+    groups, _, numbers = grouping(draft, frame)
+    body = transformed(draft, draft.pick([1, 1, 2, 3]))
+    function = f"lambda s: {draft.pick([body] * 5 + [f'{body}.max() - s.min()'])}"
+    if draft.chance(0.3):
+        function = draft.define("scaled", "s", [f"first = {body}", "return first - first.mean()"])
+    source = literal(draft.pick(numbers * 3 + frame.names("bool")))
+    return store(draft, frame, f"{groups}[{source}].transform({function})", computed("float"))
 
 
 def select_afterwards(draft: Draft, frame: Frame) -> Step:

@@ -29,7 +29,7 @@ FOCUSES = (
     *"counts sources".split(),
     *"repeats arithmetic".split(),
     "table-loops",
-    *"decorators packages".split(),
+    *"decorators packages regions".split(),
 )
 DRIVER = "driver.py"
 LATER_CHANGES = ("constant", "setting", "argument", "column-list", "query-text")
@@ -119,6 +119,7 @@ FLOW_SHAPES: Shapes = {
 }
 COUNT_SHAPES: Shapes = {
     counts.logged_counts: 9,
+    counts.counted_merge: 5,
     counts.counts_in_loop: 1,
     counts.first_rows: 3,
     counts.spent_columns: 4,
@@ -150,6 +151,8 @@ ANY_SHAPE: Shapes = (
         shapes.filter_at_reader: 2,
         shapes.grouped_series: 7,
         shapes.key_set: 5,
+        shapes.keys_through_groups: 3,
+        shapes.listed_keys: 2,
         shapes.rows_per_column: 3,
         aimed.tested_type: 9,
         aimed.row_of_numbers: 2,
@@ -163,7 +166,7 @@ ANY_SHAPE: Shapes = (
 )
 FOCUSED_SHAPES: dict[str, Shapes] = {
     "folds": {shapes.straight: 5, shapes.grouped_series: 4, shapes.helper_function: 1, shapes.fork: 1},
-    "keys": {shapes.key_set: 1},
+    "keys": {shapes.key_set: 2, shapes.listed_keys: 1, shapes.keys_through_groups: 2},
     "columns": {shapes.rows_per_column: 1},
     "readers": {
         shapes.filter_at_reader: 4,

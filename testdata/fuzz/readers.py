@@ -226,7 +226,10 @@ def read_excel(draft: Draft, frame: Frame, form: str, path: str) -> str:
 
 def read(draft: Draft, table: str, form: str = "") -> tuple[str, Frame]:
     """An expression that loads the table, and the frame that it gives."""
-    form = form or draft.weighted({"csv": 5 if draft.focus == "readers" else PLAIN_CSV_WEIGHT, **FORM_WEIGHTS})
+    weights = {"csv": 5 if draft.focus == "readers" else PLAIN_CSV_WEIGHT, **FORM_WEIGHTS}
+    if draft.focus == "regions":
+        weights |= {"parquet": 60, "typed.parquet": 15}
+    form = form or draft.weighted(weights)
     frame = Frame(dict(draft.schemas[table]))
     draft.files.add(file := f"{table}.{form}")
     if form == "db":

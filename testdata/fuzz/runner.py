@@ -6,7 +6,9 @@ It sees what oracle.py sees, but runs scripts in its own process, since a fork c
 import ast
 import builtins
 import contextlib
+import functools
 import gc
+import importlib
 import io
 import json
 import os
@@ -195,6 +197,22 @@ def compare(script: str, texts: dict[str, str], rewritten: dict[str, str] | None
     return {"error": "", "difference": found}
 
 
+@functools.cache
+def watch_polars() -> list[int]:
+    """A list that grows with each table that Polars hands to pandas. Without Polars, regions run in pandas."""
+    tables: list[int] = []
+    with contextlib.suppress(ImportError):
+        frame: Any = importlib.import_module("polars").DataFrame
+        convert = frame.to_pandas
+
+        def counted(table: Any, **options: Any) -> Any:
+            tables.append(len(table))
+            return convert(table, **options)
+
+        frame.to_pandas = counted
+    return tables
+
+
 def answer(request: dict[str, Any]) -> dict[str, Any]:
     os.chdir(request["folder"])
     if "setup" in request:
@@ -202,7 +220,9 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
             warnings.simplefilter("ignore")
             exec(request["setup"], {})
         return {}
-    return compare(request["script"], request["original"], request.get("rewrite"))
+    tables = watch_polars() if any("_on_polars" in text for text in request.get("rewrite", {}).values()) else []
+    tables.clear()
+    return compare(request["script"], request["original"], request.get("rewrite")) | {"on_engine": bool(tables)}
 
 
 def on_alarm(_signal: int, _frame: FrameType | None) -> None:

@@ -3,7 +3,7 @@
 import group_steps as grouped
 import row_steps as rows
 import table_steps as tables
-from draft import DF, Draft, Frame, computed, indented, literal
+from draft import DF, Draft, Frame, Step, UnfitError, computed, indented, literal
 from families import FACT_TABLES
 from filters import bare, filter_step, series_test
 from outputs import glance, output, series_output
@@ -163,6 +163,45 @@ def key_set(draft: Draft) -> None:
     steps += [] if is_filtered_first else late_filter(draft, frame)
     name = write(draft, steps, name)
     draft.body += output(draft, frame, name)
+
+
+def keys_through_groups(draft: Draft) -> None:
+    """A filtered table meets the result of a grouping, whose rows are at times sorted by its key."""
+    name, frame = load(draft)
+    reader, other = read(draft, "returns")
+    key = draft.pick([n for n in frame.names("int", "text") if n in other.columns and n != "id"])
+    value = draft.pick([n for n in frame.names("float", "int") if n != key])
+    wanted = write(draft, [filter_step(draft, other)], "wanted", reader)
+    by, column = literal(key), literal(value)
+    if draft.chance(0.7):
+        order = draft.pick([f'[{by}, "id"]', f'{by}, kind="stable"', f'[{by}, "id"], ascending=False'])
+        draft.body.append(f"{name} = {name}.sort_values({order})")
+    if draft.chance(0.5):
+        draft.body.append(f"{name}[{column}] = {name}[{column}]{draft.maybe(0.7, '.fillna(0.7)')} / 7")
+    if draft.chance(0.5):
+        function = draft.pick(["lambda s: s - s.mean()", '"mean"', '"sum"', "lambda s: s.rolling(2).mean()"])
+        draft.body.append(f"{name}[{column}] = {name}.groupby({by})[{column}].transform({function})")
+    total = draft.pick(['"sum"', '"mean"', '"max"'])
+    groups = f"{name}.groupby({by}).agg(total=({column}, {total}), spread=({column}, lambda s: float(s.std())))"
+    draft.body.append(f"totals = {groups}.reset_index()")
+    draft.body.append(f"print(totals.merge({wanted}, on={by}).to_csv(index=False))")
+
+
+def listed_keys(draft: Draft) -> None:
+    """Costly work on one table, whose keys only isin reads, on a filtered other table."""
+    name, frame = load(draft)
+    other, keys = load(draft, "returns")
+    key = draft.pick([n for n in frame.names("int", "text", "float") if n in keys.columns])
+    early = draft.chance(0.7)
+    name = write(draft, late_filter(draft, frame) * early, name)
+    other = write(draft, [next_step(draft, keys, ROW_WISE_WORK)], other)
+    other = write(draft, late_filter(draft, keys), other)
+    if key not in frame.columns or key not in keys.columns:
+        raise UnfitError
+    listed = draft.column(key, other) + draft.maybe(0.3, ".unique()", ".dropna()", ".drop_duplicates()", ".head(2)")
+    test = f"{draft.maybe(0.3, '~')}{draft.column(key)}.isin({listed})"
+    name = write(draft, [Step(f"{DF}[{test}]")], name)
+    draft.body += output(draft, frame, name) + [f"print(len({other}))"] * draft.chance(0.1)
 
 
 def rows_per_column(draft: Draft) -> None:

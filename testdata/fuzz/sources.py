@@ -2,10 +2,11 @@
 
 from aimed import at_times, show
 from counts import WORK, logged, stored_filter
-from draft import DF, Draft, Frame, Step, indented, literal
+from draft import DF, Draft, Frame, Step, computed, indented, literal
 from families import DAYS, FACT_TABLES, NUMBER
 from outputs import output
 from readers import csv_options, read
+from row_steps import store
 from spelling import spell
 from stages import load, next_step, write
 
@@ -71,7 +72,12 @@ def pickled(draft: Draft) -> None:
         step = next_step(draft, frame, WORK)
     else:
         frame.keep([*keys, value])
-    show(draft, frame, "df", [step, stored_filter(draft, frame)])
+    steps = [step, stored_filter(draft, frame)]
+    if (texts := frame.names("text")) and draft.chance(0.4):  # nothing says that a pickle's column holds text
+        source = draft.column(draft.pick(texts))
+        made = source + ".str." + draft.pick(["upper()", "len()", 'contains("a")', 'startswith("n", na=False)'])
+        steps.insert(1, store(draft, frame, made, computed("other")))
+    show(draft, frame, "df", steps)
 
 
 def as_of(draft: Draft) -> None:

@@ -7,6 +7,7 @@ import group_functions
 import group_spellings
 import group_steps as grouped
 import row_steps as rows
+import step_spellings as spellings
 import table_steps as tables
 import uneven_groups as uneven
 from draft import DF, Draft, Frame, Step, UnfitError
@@ -59,12 +60,26 @@ COSTLY_STEPS: dict[str, Weights] = {
         group_functions.builtin_lambda: 3,
         group_functions.filter_lambda: 1,
         group_functions.several_values: 3,
+        group_functions.transform_function: 3,
         group_functions.select_afterwards: 1,
     },
     "group-spellings": {
         group_spellings.membership: 1,
         group_spellings.fold_with_other_state: 1,
+        group_spellings.collecting_fold: 1,
+        group_spellings.fold_of_mixed_results: 2,
         group_spellings.on_groups: 1.5,
+    },
+    "spellings": {
+        spellings.computed_key: 1,
+        spellings.library_aggregate: 1,
+        spellings.two_levels: 0.5,
+        spellings.joined_cells: 1,
+        spellings.several_assigned: 1,
+        spellings.listed_categories: 0.5,
+        spellings.other_order: 0.7,
+        spellings.sorted_counts: 0.7,
+        spellings.concat_with_other: 0.7,
     },
     "folds": {grouped.fold: 6},
     "sorts": {tables.sort: 4, tables.top_rows: 2, tables.drop_duplicates: 2.5},
@@ -95,6 +110,20 @@ CHEAP_STEPS: Weights = {
     frames.pick_rows: 2,
 }
 ANY_COSTLY_STEP = {maker: weight for group in COSTLY_STEPS.values() for maker, weight in group.items()}
+RELATIONAL_STEPS: Weights = {
+    tables.merge: 10,
+    tables.semi_join: 3,
+    tables.self_merge: 1,
+    tables.sort: 2,
+    tables.drop_duplicates: 2,
+    grouped.aggregate: 3,
+    filter_step: 8,
+    rows.arithmetic: 4,
+    rows.choice: 2,
+    rows.fill_or_replace: 1,
+    rows.rename: 1,
+    rows.select: 1,
+}
 ROW_WISE_WORK: Weights = {
     rows.scalar_udf: 9,
     rows.row_udf: 6,
@@ -125,8 +154,10 @@ def next_step(draft: Draft, frame: Frame, weights: Weights) -> Step:
 def work(draft: Draft, frame: Frame) -> list[Step]:
     """One to four steps, at least one of them costly."""
     plan = [draft.pick([CHEAP_STEPS, ANY_COSTLY_STEP]) for _ in range(draft.pick([0, 0, 1, 1, 1, 2, 2, 3]))]
-    position = len(plan) if draft.focus == "folds" else draft.rng.randint(0, len(plan))
+    position = len(plan) if draft.focus in ("folds", "group-spellings") else draft.rng.randint(0, len(plan))
     plan.insert(position, COSTLY_STEPS.get(draft.focus, ANY_COSTLY_STEP))
+    if draft.focus == "regions":
+        plan = [RELATIONAL_STEPS] * draft.rng.randint(1, 3) + plan * draft.chance(0.5)
     return [next_step(draft, frame, weights) for weights in plan]
 
 

@@ -15,11 +15,23 @@ COMBINERS = {"size": "sum", "count": "sum", "sum": "sum", "mean": "sum"} | {
 }
 
 
+# Their results do not depend on the order in which floats are added.
+UNROUNDED = {"size", "count", "min", "max", "first", "last", "any", "all", "nunique", "median", "values"}
+
+
+def rounds(function: str, dtype: Any) -> bool:
+    return function not in UNROUNDED and not (function == "sum" and dtype.kind in "iub")
+
+
+def only_columns(part: pd.DataFrame, names: list[Any]) -> pd.DataFrame:
+    return part.loc[:, part.columns.isin(names)]
+
+
 def splits(function: str, dtype: Any) -> bool:
     """Whether two steps give the value and the dtype that one does, up to the rounding of sums."""
     if function in ("sum", "mean", "any", "all"):
-        return str(dtype) in ("int64", "float64", "bool")
-    plain = isinstance(dtype, (np.dtype, pd.DatetimeTZDtype)) or str(dtype) == "str"
+        return str(dtype) in ("int64", "float64", "bool") or (function, str(dtype)) == ("sum", "Int64")
+    plain = isinstance(dtype, (np.dtype, pd.DatetimeTZDtype)) or str(dtype) in ("str", "Int64")
     return function in COMBINERS and plain and (function in ("size", "count") or dtype != object)
 
 

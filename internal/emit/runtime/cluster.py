@@ -68,7 +68,8 @@ def gather(client: Any, values: list[Any], report: Callable[[int], None]) -> lis
     state, since = None, time.monotonic()
     while not all(future.done() for future in futures) and not any(future.status == "error" for future in futures):
         try:
-            wait(futures, timeout=1)
+            with client.as_current():
+                wait(futures, timeout=1)
         except TimeoutError:
             report(sum(future.done() for future in futures))
             before, state = state, client.run_on_scheduler(standstill)

@@ -51,6 +51,17 @@ def piece_digest(path: str, start: int, size: int) -> str:
     return file_digest(path, start + stamp, start + size)
 
 
+def repeats_append(journal: Journal, final: str, path: str, start: int, own: int) -> bool:
+    """Whether an unfinished run has appended the bytes from `start` on. This run's own bytes begin at `own`."""
+    size = size_or_zero(path) - start
+
+    def same(earlier: Addition) -> bool:
+        fits = size <= earlier.content and earlier.end <= own
+        return fits and piece_digest(path, earlier.end - size, size) == piece_digest(path, start, size)
+
+    return size > 0 and journal.claim(final, same)
+
+
 def flush(path: str) -> None:
     with open(path, "r+b") as file:
         os.fsync(file.fileno())
@@ -75,13 +86,7 @@ class Draft:
     def note_append(self, start: int) -> None:
         """Keep the bytes from `start` on, unless an unfinished run has put them in the file already."""
         size = size_or_zero(self.path) - start
-
-        def same(earlier: Addition) -> bool:
-            # Past self.start lie this run's own bytes.
-            fits = size <= earlier.content and earlier.end <= self.start
-            return fits and piece_digest(self.path, earlier.end - size, size) == piece_digest(self.path, start, size)
-
-        if size > 0 and self.journal.claim(self.final, same):
+        if repeats_append(self.journal, self.final, self.path, start, self.start):
             os.truncate(self.path, start)
         elif size > 0:
             self.appended.append(size)

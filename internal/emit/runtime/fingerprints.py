@@ -37,7 +37,7 @@ CALCULATORS = set(
 )
 OUTSIDE = re.compile(
     r"now|utcnow|today|random|sample|open|read(_\w+|lines?)?|load|loadtxt|genfromtxt|fromfile|fromregex|memmap"
-    r"|Excel\w+|HDFStore|abspath|realpath|expanduser|expandvars|get_option|options"
+    r"|Excel\w+|HDFStore|abspath|realpath|expanduser|expandvars|get_option|options|remote"
 )
 OUTSIDE_BUILTINS = set("__import__ eval exec getattr globals hash id input print vars".split())
 # Their functions appear in the pickles of plain values.
@@ -48,6 +48,10 @@ INSTALLED = tuple(
     os.path.join(folder, "")
     for folder in [os.path.dirname(os.__file__), *site.getsitepackages(), site.getusersitepackages()]
 )
+# Through this name, a script that runs as written offers Dask its calls.
+HOOK = "__dask__"
+# Their repr holds all of their value.
+SPELT = {int, float, bool, type(None), bytes, datetime.date, decimal.Decimal}
 # In a program, this is the code of all the helpers.
 HELPERS = sys._getframe().f_code
 
@@ -121,20 +125,28 @@ def named_parts(value: Any, attributes: list[str], within: tuple[Any, ...] = ())
     ]
 
 
+class Code:
+    """The instructions of one of the user's functions, and the attributes and values that they name."""
+
+    def __init__(self, function: types.FunctionType) -> None:
+        self.steps, scope = list(instructions_of(function.__code__)), function.__globals__
+        names = [name for name in self.operands("LOAD_GLOBAL", "LOAD_NAME") if name != HOOK]
+        self.attributes = self.operands("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
+        self.values = [
+            *(scope[name] if name in scope else vars(builtins).get(name) for name in names),
+            *(cell.cell_contents for cell in function.__closure__ or ()),
+            *(function.__defaults__ or ()),
+            *(function.__kwdefaults__ or {}).values(),
+        ]
+
+    def operands(self, *operations: str) -> list[Any]:
+        return [step.argval for step in self.steps if step.opname in operations]
+
+
 def function_parts(function: types.FunctionType) -> list[Any]:
     """The code of one of the user's functions, and all that it can read."""
-    steps, scope = list(instructions_of(function.__code__)), function.__globals__
-
-    def operands(*operations: str) -> list[Any]:
-        return [step.argval for step in steps if step.opname in operations]
-
-    names, attributes = operands("LOAD_GLOBAL", "LOAD_NAME"), operands("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
-    values = [
-        *(scope[name] if name in scope else vars(builtins).get(name) for name in names),
-        *(cell.cell_contents for cell in function.__closure__ or ()),
-        *(function.__defaults__ or ()),
-        *(function.__kwdefaults__ or {}).values(),
-    ]
+    code = Code(function)
+    steps, attributes, values, operands = code.steps, code.attributes, code.values, code.operands
     texts = [value for value in values + operands("LOAD_CONST") if isinstance(value, str)]
     if outside := [
         *filter(OUTSIDE.fullmatch, attributes),
@@ -159,6 +171,8 @@ def parts_of(value: Any) -> list[Any] | None:
         return [value.__code__]  # its values are arguments, and its files are in the key of its reader
     if isinstance(value, types.FunctionType) and is_own(value.__globals__.get("__name__")):
         return function_parts(value)
+    if isinstance(value, types.SimpleNamespace) and isinstance(vars(value).get("definition"), types.CodeType):
+        return [value.definition]  # the helpers of a SQL query
     if isinstance(value, type):
         members = {name: member for name, member in vars(value).items() if name not in BOOKKEEPING}
         return [value.__name__, value.__bases__, members] if own else None
@@ -192,7 +206,8 @@ def parts_of(value: Any) -> list[Any] | None:
 
 def column_digest(column: pd.Series) -> tuple[str, bytes]:
     if column.dtype == object:
-        data = repr([cell if isinstance(cell, str) else pickled(cell)[0] for cell in column]).encode()
+        cells = [cell if type(cell) in SPELT or isinstance(cell, str) else pickled(cell)[0] for cell in column]
+        data = repr(cells).encode()
     else:
         data = pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes()
     categories = list(getattr(column.dtype, "categories", []))

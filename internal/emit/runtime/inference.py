@@ -67,7 +67,7 @@ def check_chunks(table: Table, head: bytes, options: dict[str, Any]) -> None:
     bools = {name for note in table.notes for name, kind in zip(table.meta, note["content"]) if kind == "boolean"}
     flags = [column.name in bools for column in columns]
     starts = [0, *itertools.accumulate(note["rows"] for note in table.notes)]
-    pieces = table.lazily(words_by_chunk, [starts, size, flags, options], placed=True).compute()
+    pieces = table.lazily(words_by_chunk, [starts, size, flags, options], placed=True).measured()
     for (place, _), word in pieces.groupby(["place", "chunk"])["word"].any().items():
         if not word:
             raise Indivisible(f"pandas gives {columns[place].name!r} another type part of the way")

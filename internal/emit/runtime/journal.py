@@ -1,5 +1,6 @@
 """What the unfinished runs of a script have added to files and tables, so that resuming adds nothing twice."""
 
+import contextlib
 import os
 import pickle
 from collections.abc import Callable
@@ -22,8 +23,9 @@ class Journal:
         self.path = path
         self.noted: list[Addition] = []
         if path and os.path.exists(path):
-            with open(path, "rb") as file:
-                self.noted = [Addition(*each) for each in pickle.load(file)]
+            with open(path, "rb") as file, contextlib.suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    self.noted += [Addition(*each) for each in pickle.load(file)]
         self.earlier = list(self.noted)
 
     def claim(self, place: Any, same: Callable[[Addition], bool]) -> bool:
@@ -45,6 +47,13 @@ class Journal:
                 file.flush()
                 os.fsync(file.fileno())
             os.replace(self.path + ".partial", self.path)
+
+    def add(self, addition: Addition) -> None:
+        """Note what has been published already, at a cost that a loop can bear."""
+        if self.path:
+            self.noted.append(addition)
+            with open(self.path, "ab") as file:
+                pickle.dump([tuple(addition)], file)
 
     def clear(self) -> None:
         if self.path and self.noted:

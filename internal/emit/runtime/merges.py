@@ -37,18 +37,26 @@ def key_numbers(*sides: tuple[pd.DataFrame, Keys]) -> np.ndarray:
     return both.groupby(list(both.columns), sort=False, observed=True, dropna=False).ngroup().to_numpy()
 
 
+def distinct(part: pd.DataFrame, keys: Keys) -> bool:
+    """Whether one key of ints tells the rows apart. For sorted ones, pandas needs no hash table to say so."""
+    return any(key.dtype == "int64" and pd.Index(key).is_unique for _, key in keys_of(part, keys[:1]).items())
+
+
 def most_matches(part: pd.DataFrame, keys: Keys) -> pd.Series:
     """The most rows that one key has, and the number of all rows."""
-    return pd.Series([np.bincount(key_numbers((part, keys))).max() if len(part) else 0, len(part)])
+    most = 1 if not len(part) or distinct(part, keys) else np.bincount(key_numbers((part, keys))).max()
+    return pd.Series([most, len(part)])
 
 
 def slice_starts(part: pd.DataFrame, other: pd.DataFrame, keys: list[Keys], pads: bool, limit: int) -> pd.Series:
     """The first row of each slice of `part` whose result takes about `limit` bytes."""
     if not len(part) or not len(other):
         return pd.Series([0])
+    width = sum(describe(side)["bytes"] / len(side) for side in (part, other))
+    if (len(part) + len(other)) * width < 4 * limit and (distinct(part, keys[0]) or distinct(other, keys[1])):
+        return pd.Series([0])
     numbers = key_numbers((part, keys[0]), (other, keys[1]))
     matches = np.bincount(numbers[len(part) :], minlength=len(numbers))[numbers[: len(part)]]
-    width = sum(describe(side)["bytes"] / len(side) for side in (part, other))
     ends = np.cumsum(np.maximum(matches, pads)) * width
     count = min(round(ends[-1] / limit), len(part))
     starts = np.searchsorted(ends, ends[-1] * np.arange(1, count) / max(count, 1), side="right")

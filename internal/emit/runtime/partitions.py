@@ -57,6 +57,11 @@ def describe(part: Frame, had_rows: bool = True) -> Note:
     }
 
 
+def joined_notes(notes: list[Note]) -> Note:
+    """The note on partitions of the same dtypes that have become one."""
+    return notes[0] | {"range": None} | {name: sum(note[name] for note in notes) for name in ("rows", "bytes")}
+
+
 def same_dtype(a: Any, b: Any) -> bool:
     if isinstance(a, pd.CategoricalDtype) and isinstance(b, pd.CategoricalDtype):
         return bool(a == b and a.categories.equals(b.categories))

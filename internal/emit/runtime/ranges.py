@@ -1,12 +1,13 @@
 """Deals rows out by ranges of their keys, so that equal keys meet and the partitions are in key order."""
 
-import pickle
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .partitions import Frame, Indivisible, columns_of, stacked, without_rows
+from .partitions import Frame, Indivisible, columns_of, stacked
+from .pickles import from_bytes, to_bytes
 
 SAMPLES_PER_RANGE = 50
 PARCELS = pd.DataFrame(
@@ -55,14 +56,20 @@ def destinations(keys: pd.DataFrame, bounds: pd.DataFrame, order: dict[str, Any]
     return ranges[len(bounds) :]
 
 
-def pack(part: pd.DataFrame, number: int, keys: list[Any], bounds: pd.DataFrame, order: dict[str, Any]) -> pd.DataFrame:
-    """One parcel for each range. Dask's shuffle would cast rows to its own idea of their dtypes, but not bytes."""
+def parcels_of(
+    part: pd.DataFrame, number: int, keys: list[Any], bounds: pd.DataFrame, order: dict[str, Any]
+) -> Iterator[tuple[int, bytes]]:
+    """The rows for each range in turn. The first partition has a parcel for all, so that each gets the columns."""
     to = destinations(keys_of(part, keys), bounds, order)
-    rows = np.argsort(to, kind="stable")
-    pieces = np.split(rows, np.searchsorted(to[rows], np.arange(1, len(bounds) + 1)))
-    parcels = {i: pickle.dumps(trimmed(part.take(piece))) for i, piece in enumerate(pieces) if len(piece)}
-    if number == 0:  # each range gets the columns, even if no row goes there
-        parcels = dict.fromkeys(range(len(pieces)), pickle.dumps(without_rows(part))) | parcels
+    sizes = np.bincount(to, minlength=len(bounds) + 1)
+    ends, rows = np.cumsum(sizes), np.argsort(to.astype(np.min_scalar_type(len(bounds))), kind="stable")
+    for i in range(len(sizes)) if number == 0 else np.flatnonzero(sizes).tolist():
+        yield i, to_bytes(trimmed(part.take(rows[ends[i] - sizes[i] : ends[i]])))
+
+
+def pack(part: pd.DataFrame, number: int, keys: list[Any], bounds: pd.DataFrame, order: dict[str, Any]) -> pd.DataFrame:
+    """Dask's shuffle would cast rows to its own idea of their dtypes, but not bytes."""
+    parcels = dict(parcels_of(part, number, keys, bounds, order))
     packed = pd.DataFrame({"to": list(parcels), "from": number, "rows": list(parcels.values())})
     return packed.astype(PARCELS.dtypes)
 
@@ -73,23 +80,4 @@ def trimmed(part: Frame) -> Frame:
 
 def unpack(parcels: pd.DataFrame) -> Frame:
     """The rows of one range, in the order that they had."""
-    return stacked([pickle.loads(rows) for rows in parcels.sort_values("from")["rows"]])
-
-
-def save_parcels(parcels: pd.DataFrame, path: str, count: int) -> np.ndarray:
-    """Write a partition's parcels to one file, and give the offsets between its ranges."""
-    sizes = np.zeros(count + 1, dtype="int64")
-    with open(path, "wb") as file:
-        for to, rows in sorted(zip(parcels["to"], parcels["rows"])):
-            sizes[to + 1] = file.write(rows)
-    return np.cumsum(sizes)
-
-
-def load_range(paths: list[str], spans: np.ndarray) -> Frame:
-    pieces = []
-    for path, (start, stop) in zip(paths, spans):
-        if stop > start:
-            with open(path, "rb") as file:
-                file.seek(start)
-                pieces.append(pickle.load(file))
-    return stacked(pieces)
+    return stacked([from_bytes(rows) for rows in parcels.sort_values("from")["rows"]])

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-import dask.dataframe as dd
+import dask
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -59,15 +59,11 @@ def read_file(states: list[Any], function: str, path: str, options: dict[str, An
 
 
 def read_whole(engine: Engine, function: str, path: str, options: dict[str, Any], states: list[Any]) -> Table:
-    task = engine.task(lambda _: read_file(states, function, path, options))
-
-    def build() -> Any:
-        return dd.from_map(task, [0], meta=pd.DataFrame(), enforce_metadata=False)
-
+    task = engine.task(lambda: read_file(states, function, path, options))
     # pandas completes a time of day with today's date.
     day = datetime.date.today() if options.get("parse_dates") and not options.get("date_format") else None
     key = engine.key(function, states, options, day)
-    return Table(engine, key, build, 1, sum(state[1] for state in states), pd.DataFrame())
+    return Table.of_parts(engine, key, [dask.delayed(task)()], sum(state[1] for state in states), pd.DataFrame())
 
 
 def counts_rows(options: dict[str, Any]) -> bool:
@@ -117,28 +113,33 @@ def csv_head(path: str, options: dict[str, Any]) -> tuple[bytes, pd.DataFrame]:
     return head, row
 
 
+def csv_blocks(engine: Engine, state: Any, options: dict[str, Any], prune: Prune, keep_labels: bool) -> Table:
+    """May raise Indivisible."""
+    head, row = csv_head(state[0], options)
+    count = engine.partitions_for(state[1])
+    # The first block holds the head, and each later one starts after a line break.
+    starts = [0, *sorted({max(state[1] * i // count, len(head)) for i in range(1, count)} - {state[1]}), state[1]]
+    blocks = [((start, stop - start),) for start, stop in itertools.pairwise(starts)]
+    task = engine.task(read_csv_block, state, head, options, prune)
+    key = engine.key(state, options, prune, prune(row))  # a time of day in the row has today's date
+    table = Table.staged(engine, key, task, lambda: list(blocks), padded=True)
+    for contents in zip(*(note["content"] for note in table.notes)):
+        if len(set(contents) - {"", "empty"}) > 1 or any(content.startswith("mixed") for content in contents):
+            raise Indivisible("a column holds values of several kinds")
+    check_chunks(table, head, options)
+    return table.renumber(keep_labels) if counts_rows(options) else table
+
+
 def csv_table(engine: Engine, path: str, options: dict[str, Any], prune: Prune, keep_labels: bool) -> Table:
     state = file_state(path)
     whole = read_whole(engine, "read_csv", path, options, [state]).map_partitions(prune)
-    count = engine.partitions_for(state[1])
-    if count == 1:
+    if engine.partitions_for(state[1]) == 1:
         return whole
     try:
-        head, row = csv_head(path, options)
-        # The first block holds the head, and each later one starts after a line break.
-        starts = [0, *sorted({max(state[1] * i // count, len(head)) for i in range(1, count)} - {state[1]}), state[1]]
-        blocks = [((start, stop - start),) for start, stop in itertools.pairwise(starts)]
-        task = engine.task(read_csv_block, state, head, options, prune)
-        key = engine.key(state, options, prune, prune(row))  # a time of day in the row has today's date
-        table = Table.staged(engine, key, task, lambda: list(blocks), padded=True)
-        for contents in zip(*(note["content"] for note in table.notes)):
-            if len(set(contents) - {"", "empty"}) > 1 or any(content.startswith("mixed") for content in contents):
-                raise Indivisible("a column holds values of several kinds")
-        check_chunks(table, head, options)
+        return csv_blocks(engine, state, options, prune, keep_labels)
     except Indivisible as why:
-        engine.say(f"{engine.label} reads the whole file at once, since {why}")
+        engine.say(f"{engine.label} reads the whole file into memory, since {why}")
         return whole.split()
-    return table.renumber(keep_labels) if counts_rows(options) else table
 
 
 def read_row_groups(pieces: list[tuple[Any, Any]], schema: pa.Schema, columns: list[str], filters: Any) -> pd.DataFrame:
@@ -187,6 +188,18 @@ def row_groups(dataset: Any, columns: list[str]) -> tuple[list[tuple[Any, int, i
     return groups, filled
 
 
+def row_group_shares(groups: list[tuple[Any, int, int]], count: int, states: dict[str, Any]) -> list[list[Any]]:
+    """Each partition's files and fragments. Arrow hashes the values of a filter anew for each fragment."""
+    ends = list(itertools.accumulate(size for _, _, size in groups))
+    shares: dict[int, dict[Any, list[int]]] = {}
+    for (fragment, number, size), end in zip(groups, ends):
+        shares.setdefault(int((end - size / 2) * count / ends[-1]), {}).setdefault(fragment, []).append(number)
+    return [
+        [(states[fragment.path], fragment.subset(row_group_ids=numbers)) for fragment, numbers in share.items()]
+        for share in shares.values()
+    ]
+
+
 def rows_decide_dtype(field: pa.Field, filled: set[str]) -> bool:
     if pa.types.is_integer(field.type) or pa.types.is_boolean(field.type):
         return bool(field.nullable) and field.name not in filled
@@ -218,21 +231,15 @@ def parquet_table(engine: Engine, path: str, options: dict[str, Any], keep_label
             raise Indivisible("it has nested columns")
         if len(groups) < 2:
             return whole.split() if whole.size > engine.partition_bytes else whole
-        shares: dict[int, list[tuple[Any, Any]]] = {}
-        for (fragment, number, size), end in zip(groups, itertools.accumulate(size for _, _, size in groups)):
-            piece = states[fragment.path], fragment.subset(row_group_ids=[number])
-            shares.setdefault(int((end - size / 2) * count / whole.size), []).append(piece)
-        task = engine.task(lambda share: read_row_groups(shares[share], schema, columns, options.get("filters")))
+        shares = row_group_shares(groups, count, states)
+        task = engine.task(read_row_groups, schema, columns, options.get("filters"))
+        reads = [engine.task(task, share) for share in shares]
         key, meta = engine.key(whole.key, "row groups"), parquet_meta(schema, columns)
         if any(rows_decide_dtype(schema.field(column), filled) for column in columns):
-            table = Table.staged(engine, key, task, lambda: [(share,) for share in shares])
+            table = Table.staged(engine, key, None, lambda: [(dask.delayed(read)(),) for read in reads])
         else:
-
-            def build() -> Any:
-                return dd.from_map(task, list(shares), meta=meta, enforce_metadata=False)
-
-            table = Table(engine, key, build, len(shares), whole.size, meta)
+            table = Table.of_parts(engine, key, [dask.delayed(read)() for read in reads], whole.size, meta)
     except Indivisible as why:
-        engine.say(f"{engine.label} reads the whole file at once, since {why}")
+        engine.say(f"{engine.label} reads the whole file into memory, since {why}")
         return whole.split()
     return table if index else table.renumber(keep_labels)

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import glob
 import itertools
 import os
 import signal
@@ -16,13 +17,19 @@ from dask.system import CPU_COUNT
 from dask.utils import parse_bytes
 
 from .cluster import open_client
-from .engine import Engine
+from .engine import LEAST_SHARE, Engine
+from .fingerprints import file_state
 from .journal import Journal
 from .outputs import Outputs, local_path
 from .partitions import Frame, describe
-from .readers import Prune, csv_table, parquet_table, unpruned
+from .readers import Prune, check_unchanged, csv_table, parquet_table, unpruned
 from .store import Store
 from .table import Table
+
+CLUSTER_SETTINGS = {
+    "distributed.admin.large-graph-warning-threshold": "2GB",
+    "distributed.worker.profile.enabled": False,
+}
 
 
 class Run:
@@ -33,6 +40,9 @@ class Run:
     def step(self, label: str) -> None:
         """Name the work that follows, for progress and errors."""
         self.engine.label = label
+
+    def keep_digits(self) -> None:
+        self.engine.exact = True
 
     def read_csv(self, path: Any, keep_labels: bool = False, prune: Prune = unpruned, **options: Any) -> Table:
         """`prune` drops the columns that the reader cannot, before any stage holds them."""
@@ -52,6 +62,26 @@ class Run:
         table = table if prune is unpruned else table.map_partitions(prune, meta=prune(table.meta))
         return table if source is path else table.persist()
 
+    def scan(self, load: Any, cut: Any, path: str, columns: list[Any], where: Any = (), **options: Any) -> Table:
+        """A file of a SQL query. `cut` gives its pieces with their sizes, and `load` reads one."""
+        files = [path] if os.path.exists(path) else sorted(glob.glob(path))
+        states = [file_state(file) for file in files]
+        path = os.path.abspath(path) if files == [path] else os.path.join(glob.escape(os.getcwd()), path)
+        size = sum(state[1] for state in states)
+        share = min(self.engine.partition_bytes, max(size // self.engine.threads, LEAST_SHARE))
+        sized = cut(path, columns, share)
+        pieces = [piece for piece, _ in sized] or [None]
+
+        def read(number: int) -> Frame:
+            for state in states:
+                check_unchanged(state)
+            return load(path, columns, where, pieces[number], **options)
+
+        task, meta = self.engine.task(read), pd.DataFrame(columns=[column[0] for column in columns])
+        key = self.engine.key(load.__code__, states, pieces, columns, where, options)
+        parts = [dask.delayed(task)(number) for number in range(len(pieces))]
+        return Table.of_parts(self.engine, key, parts, sum(each for _, each in sized), meta).renumber()
+
     def spread(self, rows: Frame) -> Table:
         """Cut a pandas table into partitions."""
         note = describe(rows)
@@ -62,7 +92,7 @@ class Run:
         return Table.of_parts(self.engine, self.engine.key(rows), parts, size, note["template"])
 
 
-def parse_arguments() -> argparse.Namespace:
+def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="A pipeline on Dask, written by magicpush.")
     add = parser.add_argument
     add("--mode", choices=["threads", "distributed", "batch"], default="threads")
@@ -76,9 +106,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--keep-journal", action="store_true", help=argparse.SUPPRESS)  # magicpush removes it, as its last act
     add("--quiet", action="store_true", help="show no progress")
     add("args", nargs="*", help="the script's own, after --")
-    args = parser.parse_args(globals().get("__command_line__"))  # from `magicpush run`
-    sys.argv[1:] = args.args
-    return args
+    return parser.parse_args(arguments)
 
 
 class Stopped(BaseException):
@@ -97,12 +125,8 @@ def stop(number: int, _: Any) -> None:
 
 def open_engine(args: argparse.Namespace, stack: contextlib.ExitStack) -> Engine:
     store = stack.enter_context(contextlib.closing(Store(args.workdir))) if args.mode == "batch" else None
-    client = None
-    if args.scheduler or args.mode == "distributed":
-        client = open_client(args.scheduler, args.workers, stack)
-    else:
-        stack.enter_context(dask.config.set(scheduler="threads", num_workers=args.workers))
-    return Engine(client, store, args.partition_size, args.quiet or args.mode == "threads")
+    client = open_client(args.scheduler, args.workers, stack) if args.scheduler or args.mode == "distributed" else None
+    return Engine(client, store, args.workers, args.partition_size, args.quiet or args.mode == "threads")
 
 
 def explain(error: Exception, step: str) -> str:
@@ -114,14 +138,10 @@ def explain(error: Exception, step: str) -> str:
 
 
 def launch(steps: Callable[[Run], None]) -> None:
-    args = parse_arguments()
-    settings = {
-        "dataframe.convert-string": False,
-        "distributed.admin.large-graph-warning-threshold": "2GB",
-        "distributed.worker.profile.enabled": False,
-    }
+    args = parse_arguments(globals().get("__command_line__"))  # from `magicpush run`
+    sys.argv[1:] = args.args
     engine = None
-    with dask.config.set(settings), contextlib.ExitStack() as stack:
+    with dask.config.set(CLUSTER_SETTINGS), contextlib.ExitStack() as stack:
         try:
             for each in signal.SIGINT, signal.SIGTERM:
                 signal.signal(each, stop)

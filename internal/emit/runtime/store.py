@@ -1,103 +1,27 @@
-"""The stages of a batch run on disk: a folder of Parquet files each, committed by one rename."""
+"""The stages of a batch run on disk: a folder of pickled partitions each, committed by one rename."""
 
 import os
 import pickle
 import re
 import shutil
 import tempfile
-from typing import Any
 
 import locket
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
-from .partitions import Frame, Note, columns_of, without_rows
-
-
-def encoded(column: pd.Series) -> tuple[pa.Array, str]:
-    """A column and how it is held. Whatever Parquet would change, such as None against NaN, is pickled."""
-    dtype = column.dtype
-    if isinstance(dtype, pd.CategoricalDtype):
-        return pa.array(column.cat.codes), "codes"
-    if isinstance(dtype, np.dtype) and (dtype.kind in "biuMm" or dtype in ("float32", "float64")):
-        return pa.array(column.to_numpy()), "numpy"
-    try:
-        if isinstance(dtype, (pd.StringDtype, pd.DatetimeTZDtype)):
-            array = pa.array(column)
-            has_bitmap = any(chunk.buffers()[0] for chunk in getattr(array, "chunks", [array]))
-            return array, "bitmap" if has_bitmap and pa.types.is_large_string(array.type) else "arrow"
-        if dtype == object and all(type(cell) is str for cell in column.to_numpy()):
-            return pa.array(column.to_numpy(), pa.large_string()), "numpy"
-    except UnicodeEncodeError:
-        pass
-    return pa.array([pickle.dumps(cell) for cell in column.array], pa.large_binary()), "pickle"
-
-
-def with_bitmap(text: pa.Array) -> pa.Array:
-    """Parquet drops a bitmap that marks no null, but info() counts its bytes."""
-    if text.null_count or text.offset:
-        return text
-    return pa.Array.from_buffers(text.type, len(text), [text.is_valid().buffers()[1], *text.buffers()[1:]])
-
-
-def decoded(array: pa.ChunkedArray, held: str, dtype: Any) -> pd.Series:
-    if held == "codes":
-        values = pd.Categorical.from_codes(array.to_numpy(), dtype=dtype)
-    elif held == "arrow":
-        values = dtype.__from_arrow__(array)
-    elif held == "bitmap":
-        values = dtype.__from_arrow__(pa.chunked_array(map(with_bitmap, array.chunks), array.type))
-    elif held == "numpy":
-        values = array.to_numpy().astype(dtype)
-    else:
-        values = np.fromiter(map(pickle.loads, array.to_pylist()), object, len(array))
-    return pd.Series(values, dtype=dtype, copy=False)
+from .partitions import Frame, Note
+from .pickles import dump_exactly, load_exactly
 
 
 def save_partition(part: Frame, path: str) -> None:
-    index, columns = part.index, columns_of(part)
-    names = [f"{i} {column.name}" for i, column in enumerate(columns)]
-    layout: dict[str, Any] = {"template": without_rows(part), "count": len(columns)}
-    if isinstance(index, pd.RangeIndex):
-        layout["index"] = index
-    elif isinstance(index, pd.MultiIndex):
-        layout["levels"] = list(index.levels)
-        columns += [pd.Series(codes) for codes in index.codes]
-    else:
-        layout["freq"] = index.freq if isinstance(index, (pd.DatetimeIndex, pd.TimedeltaIndex)) else None
-        columns.append(pd.Series(index, dtype=index.dtype))
-    names += [f"label {i}" for i in range(len(columns) - len(names))]
-    pairs = [encoded(column) for column in columns]
-    layout["held"] = [(held, column.dtype) for (_, held), column in zip(pairs, columns)]
-    table = pa.table([array for array, _ in pairs], names, metadata={"magicpush": pickle.dumps(layout).hex()})
     with open(path, "wb") as file:
-        pq.write_table(table, file, use_dictionary=False, write_statistics=False)
+        dump_exactly(part, file)
         file.flush()
         os.fsync(file.fileno())
 
 
 def load_partition(path: str) -> Frame:
-    with pq.ParquetFile(path) as file:
-        table = file.read(use_threads=False)
-    layout = pickle.loads(bytes.fromhex(table.schema.metadata[b"magicpush"].decode()))
-    template, count = layout["template"], layout["count"]
-    columns = [decoded(array, *held) for array, held in zip(table.columns, layout["held"])]
-    if "levels" in layout:
-        codes = [column.to_numpy() for column in columns[count:]]
-        index = pd.MultiIndex(layout["levels"], codes, names=template.index.names, verify_integrity=False)
-    elif "index" in layout:
-        index = layout["index"]
-    else:
-        index = pd.Index(columns[count].array, dtype=columns[count].dtype, name=template.index.name)
-        if layout["freq"]:
-            index.freq = layout["freq"]
-    if template.ndim == 1:
-        return columns[0].set_axis(index).rename(template.name)
-    part = pd.concat(columns[:count], axis=1) if count else pd.DataFrame(index=index)
-    part.index, part.columns = index, template.columns
-    return part
+    with open(path, "rb") as file:
+        return load_exactly(file)
 
 
 class Store:
@@ -124,7 +48,7 @@ class Store:
         return os.path.join(self.folder, f"stage-{key}")
 
     def files(self, folder: str, count: int) -> list[str]:
-        return [os.path.join(folder, f"part-{i:05}.parquet") for i in range(count)]
+        return [os.path.join(folder, f"part-{i:05}.pickle") for i in range(count)]
 
     def finished(self, key: str) -> list[Note] | None:
         """The notes of a stage that was committed and is still whole."""

@@ -1,4 +1,4 @@
-"""A Dask DataFrame whose partitions, laid end to end, are the table that pandas would have.
+"""Delayed partitions which, laid end to end, are the table that pandas would have.
 
 Two things may differ, and only where the program does not ask to keep them: the order of the rows,
 and labels that just number the rows.
@@ -6,42 +6,33 @@ and labels that just number the rows.
 
 import functools
 import itertools
-import os
 import shutil
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import dask
-import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 
 from .aggregates import (
     COMBINERS,
+    UNROUNDED,
     Aggregates,
     aggregate_partly,
     aggregate_rows,
     combine,
+    only_columns,
+    rounds,
     shrink,
     totals_for_mean,
 )
-from .engine import Engine, PlacedTask
+from .engine import Engine
 from .merges import Keys, merge_keys, merge_rows, merge_slice, most_matches, slice_starts
 from .outputs import local_path
-from .partitions import Frame, Indivisible, Note, agreed_template, conformed, conforms, stacked
-from .ranges import (
-    PARCELS,
-    SAMPLES_PER_RANGE,
-    bounds_of,
-    keys_of,
-    listed,
-    load_range,
-    pack,
-    sample_keys,
-    save_parcels,
-    unpack,
-)
+from .partitions import Frame, Indivisible, Note, agreed_template, conformed, conforms, joined_notes, stacked
+from .ranges import PARCELS, SAMPLES_PER_RANGE, bounds_of, keys_of, listed, pack, sample_keys, unpack
+from .shuffles import shuffle_on_disk
 from .store import Store
 from .writers import COMPRESSED, parquet_schema, stream_csv, stream_parquet
 
@@ -100,33 +91,33 @@ def pad(part: pd.DataFrame, columns: pd.Index) -> pd.DataFrame:
     return part.reindex(columns=columns)
 
 
+def paired(tables: list["Table"], placed: bool) -> list[tuple[Any, ...]]:
+    """The arguments for each partition, with its number if `placed`. A table of one partition goes with all."""
+    count = max(table.npartitions for table in tables)
+    parts = [table.parts * (count // table.npartitions) for table in tables]
+    return list(zip(*parts, range(count)) if placed else zip(*parts))
+
+
 class Table:
     def __init__(
-        self, engine: Engine, key: str, build: Callable[[], Any], count: int, size: float, meta: Frame
+        self, engine: Engine, key: str, build: Callable[[], list[Any]], count: int, size: float, meta: Frame
     ) -> None:
-        self.engine, self.key, self.build, self.npartitions, self.size, self.meta = (
-            engine,
-            key,
-            build,
-            count,
-            size,
-            meta,
-        )
-        # A table that has been computed has its partitions, and a note on each.
-        self.parts: list[Any] | None = None
+        self.engine, self.key, self.build = engine, key, build
+        self.npartitions, self.size, self.meta = count, size, meta
+        # A table that has been computed has a note on each partition.
         self.notes: list[Note] = []
         self.leases: list[Any] = []
 
     @functools.cached_property
-    def frame(self) -> Any:
-        """The Dask DataFrame. A batch run never builds those of the stages that it skips."""
+    def parts(self) -> list[Any]:
+        """A batch run never builds the partitions of the stages that it skips."""
         return self.build()
 
     @classmethod
     def of_parts(cls, engine: Engine, key: str, parts: list[Any], size: float, meta: Frame, *leases: Any) -> "Table":
         """`leases` are the stages and tables that the partitions come from, which must stay alive."""
-        table = cls(engine, key, lambda: dd.from_delayed(parts, meta=meta, verify_meta=False), len(parts), size, meta)
-        table.parts, table.leases = parts, list(leases)
+        table = cls(engine, key, lambda: parts, len(parts), size, meta)
+        table.leases = list(leases)
         return table
 
     @classmethod
@@ -142,13 +133,10 @@ class Table:
         table.notes = notes
         return table
 
-    def delayed(self) -> list[Any]:
-        return self.parts if self.parts is not None else list(self.frame.to_delayed())
-
     def __len__(self) -> int:
         if self.notes:
             return sum(note["rows"] for note in self.notes)
-        return int(self.map_partitions(lambda part: pd.Series([len(part)]), meta=(None, "int64")).compute().sum())
+        return int(self.lazily(lambda part: pd.Series([len(part)]), []).measured().sum())
 
     # Steps on each partition
 
@@ -161,12 +149,10 @@ class Table:
         placed: bool = False,
     ) -> "Table":
         tables = [self] if other is None else [self, other]
-        task = PlacedTask(self.engine.label, function, *values) if placed else self.engine.task(function, *values)
-        meta = self.meta if meta is None else make_meta(meta)
+        task, meta = self.engine.task(function, *values), self.meta if meta is None else make_meta(meta)
 
-        def build() -> Any:
-            frames = [table.frame for table in tables]
-            return dd.map_partitions(task, *frames, meta=meta, enforce_metadata=False, align_dataframes=False)
+        def build() -> list[Any]:
+            return list(itertools.starmap(dask.delayed(task), paired(tables, placed)))
 
         key = self.engine.key([table.key for table in tables], function, values)
         count = max(table.npartitions for table in tables)
@@ -177,19 +163,14 @@ class Table:
     ) -> "Table":
         """Run a function on each partition now. May raise Indivisible."""
         tables = [self] if other is None else [self, other]
-        count = max(table.npartitions for table in tables)
-
-        def inputs() -> list[tuple[Any, ...]]:
-            parts = [table.delayed() * (count // table.npartitions) for table in tables]
-            return list(zip(*parts, range(count)) if placed else zip(*parts))
-
         key = self.engine.key([table.key for table in tables], function, values, "attempt")
-        return Table.staged(self.engine, key, self.engine.task(function, *values), inputs, padded=other is not None)
+        task = self.engine.task(function, *values)
+        return Table.staged(self.engine, key, task, lambda: paired(tables, placed), padded=other is not None)
 
     def undivided(
         self, why: Exception, function: Function, values: Sequence[Any], other: "Table | None" = None
     ) -> "Table":
-        self.engine.say(f"{self.engine.label} runs on the whole table, since {why}")
+        self.engine.say(f"{self.engine.label} needs the whole table in memory, since {why}")
         return self.whole().lazily(function, values, other=other if other is None else other.whole()).split()
 
     def map_partitions(self, function: Function, *values: Any, meta: Any = None, settle: bool = False) -> "Table":
@@ -217,25 +198,48 @@ class Table:
             return self
         key = self.engine.key(self.key, "persist")
         try:
-            return Table.staged(self.engine, key, None, lambda: [(part,) for part in self.delayed()])
+            return Table.staged(self.engine, key, None, lambda: [(part,) for part in self.parts])
         except Indivisible as why:  # a column is not of the kind that the plan gives it
             raise RuntimeError(f"{why}, which the plan did not foresee; --mode central can run it") from None
 
     def compute(self) -> Frame:
         """Gather the rows into one pandas table."""
         table = self.persist()
-        return stacked(self.engine.compute(table.delayed()))
+        self.engine.say_held(len(table), table.size)
+        return table.measured()
+
+    def measured(self) -> Frame:
+        """Gather a few values from each partition."""
+        with self.engine.aside():
+            return stacked(self.engine.compute(self.persist().parts))
 
     def partitions(self) -> Iterator[Frame]:
         table = self.persist()
-        for part in table.delayed():
+        for part in table.parts:
             yield from self.engine.compute([part])
 
     def whole(self) -> "Table":
         if self.npartitions == 1:
             return self
-        part = dask.delayed(stacked)(self.delayed())
+        part = dask.delayed(stacked)(self.parts)
         return Table.of_parts(self.engine, self.engine.key(self.key, "whole"), [part], self.size, self.meta, self)
+
+    def in_order(self) -> "Table":
+        """One partition, so that floats are added as pandas adds them."""
+        self.engine.say_held(len(self), self.size, "; --allow rounding would add its floats by partitions")
+        return self.whole()
+
+    def packed(self, count: int) -> "Table":
+        """Join neighbouring partitions of a computed table, so that about `count` are left."""
+        if count * 2 > self.npartitions:
+            return self
+        ends = itertools.accumulate(note["bytes"] for note in self.notes)
+        places = [int((end - note["bytes"] / 2) * count / (self.size + 1)) for end, note in zip(ends, self.notes)]
+        runs = [[i for i, _ in run] for _, run in itertools.groupby(enumerate(places), lambda pair: pair[1])]
+        parts = [dask.delayed(stacked)([self.parts[i] for i in run]) for run in runs]
+        table = Table.of_parts(self.engine, self.engine.key(self.key, runs), parts, self.size, self.meta, self)
+        table.notes = [joined_notes([self.notes[i] for i in run]) for run in runs]
+        return table
 
     def split(self) -> "Table":
         """Cut a table of one partition into several."""
@@ -247,29 +251,36 @@ class Table:
             return table
         ends = [len(table) * i // count for i in range(count + 1)]
         cut = dask.delayed(self.engine.task(lambda part, start, stop: part.iloc[start:stop].copy()))
-        parts = [cut(table.delayed()[0], start, stop) for start, stop in itertools.pairwise(ends)]
+        parts = [cut(table.parts[0], start, stop) for start, stop in itertools.pairwise(ends)]
         return Table.of_parts(self.engine, self.engine.key(table.key, "split"), parts, table.size, table.meta, table)
 
     def reduce(self, function: str) -> Any:
         """One value of a Series or, for "values", enough of them for isin."""
         if function == "count":
             return self.lazily(pd.notna, []).reduce("sum")
+        table = self
+        if self.engine.exact and self.npartitions > 1 and function not in UNROUNDED:
+            table = self.persist()
+            if rounds(function, table.meta.dtype):
+                return table.in_order().reduce(function)
         if function == "mean" and self.npartitions > 1:
             try:
-                totals = self.attempt(totals_for_mean, []).compute()
+                totals = self.attempt(totals_for_mean, []).measured()
                 return (
                     totals["sum"].sum(skipna=False) / totals["count"].sum() if totals["count"].any() else float("nan")
                 )
             except Indivisible:
                 pass
-        values = (self.lazily(shrink, [function]) if self.npartitions > 1 or function == "values" else self).compute()
+        if self.npartitions > 1 or function == "values":
+            table = table.lazily(shrink, [function])
+        values = table.measured() if function in ("sum", "min", "max", "any", "all") else table.compute()
         return values if function == "values" else getattr(values, function)()
 
     def any(self, test: Function, *values: Any) -> bool:
         def passes(part: Frame, test: Function, *values: Any) -> pd.Series:
             return pd.Series([len(part) > 0 and bool(test(part, *values).any())])
 
-        return bool(self.lazily(passes, [test, *values], (None, "bool")).compute().any())
+        return bool(self.lazily(passes, [test, *values], (None, "bool")).measured().any())
 
     # Shuffles
 
@@ -277,7 +288,8 @@ class Table:
     def by_ranges(sides: list[tuple["Table", list[Any]]], count: int, order: dict[str, Any]) -> list["Table"]:
         """Shuffle computed tables into the same ranges of their keys. May raise Indivisible."""
         stride = max(sum(len(table) for table, _ in sides) // (count * SAMPLES_PER_RANGE), 1)
-        samples = [table.attempt(sample_keys, [keys, stride]).compute() for table, keys in sides]
+        with sides[0][0].engine.aside():
+            samples = [table.attempt(sample_keys, [keys, stride]).measured() for table, keys in sides]
         bounds = bounds_of(samples, count, order)
         return [table.shuffled(keys, bounds, order) if len(bounds) else table.whole() for table, keys in sides]
 
@@ -285,20 +297,20 @@ class Table:
         parcels = self.lazily(pack, [keys, bounds, order], PARCELS, placed=True)
         task, meta, count = self.engine.task(unpack), self.meta, len(bounds) + 1
 
-        def by_dask() -> Any:
+        def by_dask() -> list[Any]:
+            import dask.dataframe as dd  # it takes as long to import as pandas does
+
             # Dask's peer-to-peer shuffle waits for ever once a disk is full.
             method = "tasks" if self.engine.client else "disk"
-            dealt = parcels.frame.set_index("to", divisions=[*range(count), count - 1], shuffle_method=method)
-            return dealt.map_partitions(task, meta=meta, enforce_metadata=False).clear_divisions()
+            with dask.config.set({"dataframe.convert-string": False}):
+                frame = dd.from_delayed(parcels.parts, meta=PARCELS, verify_meta=False)
+                dealt = frame.set_index("to", divisions=[*range(count), count - 1], shuffle_method=method)
+                return list(map(dask.delayed(task), dealt.to_delayed()))
 
-        def in_store(store: Store) -> Any:
+        def in_store(store: Store) -> list[Any]:
             folder = store.scratch()
             weakref.finalize(parcels, shutil.rmtree, folder, ignore_errors=True)  # once no later step can need it
-            paths = [os.path.join(folder, str(i)) for i in range(parcels.npartitions)]
-            saves = [dask.delayed(self.engine.task(save_parcels, path, count)) for path in paths]
-            offsets = np.array(self.engine.compute([save(part) for save, part in zip(saves, parcels.delayed())]))
-            loads = [dask.delayed(self.engine.task(load_range, paths, offsets[:, i : i + 2])) for i in range(count)]
-            return dd.from_delayed([load() for load in loads], meta=meta, verify_meta=False)
+            return shuffle_on_disk(self.engine, self.parts, self.size, folder, keys, bounds, order)
 
         build = functools.partial(in_store, self.engine.store) if self.engine.store else by_dask
         return Table(self.engine, parcels.key, build, count, self.size, meta)
@@ -370,23 +382,32 @@ class Table:
         """
         keys = listed(keys)
         meta = dict.fromkeys([*([] if options.get("as_index", True) else keys), *outputs], object)
-        table, function = self, aggregate_rows
-        if self.npartitions > 1 and all(name in COMBINERS for _, name in outputs.values()):
+        rows = table = self.ready_to_add(keys, outputs) if self.engine.exact else self
+        function = aggregate_rows
+        if rows.npartitions > 1 and all(name in COMBINERS for _, name in outputs.values()):
             try:
                 dropna = options.get("dropna", True) and not keep_levels
-                table, function = self.attempt(aggregate_partly, [keys, outputs, dropna]), combine
+                table, function = rows.attempt(aggregate_partly, [keys, outputs, dropna]), combine
             except Indivisible:
                 pass
         if function is combine and len(table) == 0:
-            table, function = self.lazily(lambda part: part.iloc[:1], []).whole(), aggregate_rows
+            table, function = rows.lazily(lambda part: part.iloc[:1], []).whole(), aggregate_rows
         if (keep_levels or not options.get("sort", True)) and table.npartitions > 1:
             if function is not combine:
-                self.engine.say(f"{self.engine.label} runs on the whole table, since all rows order the groups")
+                self.engine.say(f"{self.engine.label} needs the whole table in memory, since all rows order the groups")
             table = table.whole()
         groups = table.map_groups(
             keys, function, keys, outputs, options, meta=meta, observed=options.get("observed", False)
         )
         return groups if options.get("as_index", True) else groups.renumber(keep_labels)
+
+    def ready_to_add(self, keys: list[Any], outputs: Aggregates) -> "Table":
+        """The table as aggregates need it to keep their last digits, which its dtypes decide."""
+        if self.npartitions == 1 or {name for _, name in outputs.values()} <= UNROUNDED:
+            return self
+        table = self.lazily(only_columns, [keys + [column for column, _ in outputs.values()]]).persist()
+        inexact = any(rounds(name, table.meta[column].dtype) for column, name in outputs.values())
+        return table.in_order() if inexact else table
 
     def merge(
         self, right: "Table", keep_order: bool = False, keep_labels: bool = False, settle: bool = False, **options: Any
@@ -406,9 +427,8 @@ class Table:
         places = PLACES[: 2 if how in ("inner", "cross") else 1] if keep_order else []
         size, starts = sum(side.size for side in sides), None
         if small is not None:
-            size = sides[cut].largest_result(sides[small], keys[small])
-            if size > TOLERATED_GROWTH * self.engine.slice_bytes * sides[cut].npartitions:
-                sides[cut] = sides[cut].persist()
+            sides[cut], size = sides[cut].beside(sides[small], keys[small])
+            if not sides[cut].tolerates(size):
                 starts = Table.slices(sides, cut, keys, how)
                 size = len(starts or sides[cut].notes) * self.engine.slice_bytes
             if starts is None and sides[cut].npartitions == 1:
@@ -446,22 +466,35 @@ class Table:
         meta = dict.fromkeys([*pair[0].meta.columns, *pair[1].meta.columns], object)
         return pair[0].lazily(function, values, meta, pair[1], placed=bool(starts))
 
-    def largest_result(self, small: "Table", keys: Keys) -> float:
-        """A bound on the size of a merge with a broadcast side, for which this side need not be computed."""
-        matches, length = small.lazily(most_matches, [keys], (None, "int64")).compute()
-        rows = len(self) if self.notes else self.size / (8 * max(len(self.meta.columns), 1))
-        return float(max(matches, 1) * (self.size + rows * small.size / max(length, 1)))
+    def beside(self, small: "Table", keys: Keys) -> tuple["Table", float]:
+        """This table as it is best merged with a broadcast one, and a bound on the size of the result."""
+        matches, length = small.lazily(most_matches, [keys]).measured()
+
+        def bound(table: Table) -> float:
+            rows = len(table) if table.notes else table.size / (8 * max(len(table.meta.columns), 1))
+            return float(max(matches, 1) * (table.size + rows * small.size / max(length, 1)))
+
+        table = self
+        # Each partition hashes the keys of the small side again, so those that a filter has thinned are joined.
+        if not self.tolerates(bound(self)) or (small.size * 4 > self.engine.partition_bytes and self.npartitions > 2):
+            table = self.persist()
+        if table.notes:
+            table = table.packed(self.engine.partitions_for(bound(table), costly=table.size > small.size))
+        return table, bound(table)
+
+    def tolerates(self, size: float) -> bool:
+        return size <= TOLERATED_GROWTH * self.engine.slice_bytes * self.npartitions
 
     @staticmethod
     def slices(sides: list["Table"], cut: int, keys: list[Keys], how: str) -> list[int] | None:
         """Where to cut the partitions of one side, or None if their results are small enough."""
         values = [[keys[cut], keys[1 - cut]], how != "inner", sides[cut].engine.slice_bytes]
-        starts = sides[cut].lazily(slice_starts, values, (None, "int64"), sides[1 - cut]).compute()
+        starts = sides[cut].lazily(slice_starts, values, (None, "int64"), sides[1 - cut]).measured()
         return starts.tolist() if starts.any() else None
 
     def repeated(self, starts: list[int]) -> "Table":
         """Each partition once for each of its slices."""
-        parts = self.delayed()
+        parts = self.parts
         parts = [parts[count - 1] for count in itertools.accumulate(int(start == 0) for start in starts)]
         return Table.of_parts(self.engine, self.engine.key(self.key, starts), parts, self.size, self.meta, self)
 
@@ -479,7 +512,7 @@ class Table:
     def concat(self, *others: "Table") -> "Table":
         tables = [table.persist() for table in (self, *others)]
         key, size = self.engine.key([table.key for table in tables], "concat"), sum(table.size for table in tables)
-        templates, parts = [table.meta for table in tables], [part for table in tables for part in table.delayed()]
+        templates, parts = [table.meta for table in tables], [part for table in tables for part in table.parts]
         if all(conforms({"template": template}, templates[0]) for template in templates):
             return Table.of_parts(self.engine, key, parts, size, templates[0], tables)
         try:
@@ -494,15 +527,17 @@ class Table:
             task = self.engine.task(pad, pd.Index(list(found)))
             return Table.staged(self.engine, key, task, lambda: [(part,) for part in parts], padded=True)
         except Indivisible as why:
-            self.engine.say(f"{self.engine.label} runs on the whole table, since {why}")
-            part = dask.delayed(pd.concat)([table.whole().delayed()[0] for table in tables])
+            self.engine.say(f"{self.engine.label} needs the whole table in memory, since {why}")
+            part = dask.delayed(pd.concat)([table.whole().parts[0] for table in tables])
             return Table.of_parts(self.engine, key, [part], size, templates[0], tables).split()
 
     # Sinks, which write one file as pandas does, holding one partition at a time
 
     def to_csv(self, path: Any, **options: Any) -> None:
         table, file = self.persist(), local_path(path)
-        if table.npartitions == 1 or not file or file.lower().endswith(COMPRESSED) or "compression" in options:
+        if table.npartitions == 1:
+            table.measured().to_csv(path, **options)
+        elif not file or file.lower().endswith(COMPRESSED) or "compression" in options:
             table.compute().to_csv(path, **options)
         else:
             stream_csv(table.partitions(), table.meta, file, options)

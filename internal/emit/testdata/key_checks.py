@@ -107,7 +107,7 @@ class Keys(unittest.TestCase):
             "def g(module): return module.time()\nf = lambda x: g(time)",
         ]:
             self.assertRaises(Untraceable, self.key, source)
-        engine = Engine(None, mock.Mock(), 1000, quiet=True)
+        engine = Engine(None, mock.Mock(), 1, 1000, quiet=True)
         self.assertNotEqual(engine.key(time.time), engine.key(time.time))
 
     def test_plain_calculations_have_a_key(self):

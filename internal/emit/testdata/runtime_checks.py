@@ -1,6 +1,6 @@
 """Compares each operation of the Dask runtime with pandas, on tables cut into many small partitions.
 
-Run it from internal/emit. Each check runs in memory, and again with its stages saved as Parquet.
+Run it from internal/emit. Each check runs in memory, and again with its stages saved to disk.
 """
 
 import contextlib
@@ -64,7 +64,7 @@ class InMemory(unittest.TestCase):
         self.cut_into(1500)
 
     def cut_into(self, partition_bytes):
-        self.engine = Engine(None, self.stages, partition_bytes, quiet=True)
+        self.engine = Engine(None, self.stages, 2, partition_bytes, quiet=True)
         self.said = []
         self.engine.say = self.said.append
         self.dask = Run(self.engine, Outputs(Journal(None)))
@@ -168,7 +168,8 @@ class InMemory(unittest.TestCase):
         rows.loc[[0, 1], ["shop", "price"]] = [[7, np.inf], [7, -np.inf]]
         total = {"total": ("price", "sum")}
         self.same(self.spread(rows).aggregate("shop", total), rows.groupby("shop").agg(**total))
-        with np.errstate(invalid="ignore"):
+        self.engine.setting = lambda: np.errstate(invalid="ignore")  # each thread has its own
+        with self.engine.setting():
             self.assertTrue(all(np.isnan(self.spread(rows["price"]).reduce(f)) for f in ("sum", "mean")))
 
     def test_dtypes_that_differ_unforeseen_are_an_error(self):
@@ -266,7 +267,7 @@ class Saved(InMemory):
 
     def test_a_damaged_stage_runs_again(self):
         self.spread(orders()).persist()
-        next((self.folder / "stages").glob("stage-*/part-00001.parquet")).write_bytes(b"")
+        next((self.folder / "stages").glob("stage-*/part-00001.pickle")).write_bytes(b"")
         self.same(self.spread(orders()), orders())
 
 

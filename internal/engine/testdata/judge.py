@@ -7,12 +7,18 @@
 The forms `pandas` and `central` must give the same bytes. The forms on Dask must give the same text,
 but for the last digits of floats, from tables cut into several partitions. A refusal is counted, and
 is a failure for a workload. `distributed` uses one scheduler and two worker processes on loopback.
+
+The form `script` makes the script no whole plan, runs it in batch mode and wants the same bytes. Its verdict says
+whether a region ran on Dask, or only calls, or nothing.
 """
 
 import argparse
+import base64
 import contextlib
 import gzip
+import json
 import math
+import os
 import re
 import sqlite3
 import subprocess
@@ -29,7 +35,7 @@ import pyarrow.parquet as pq
 
 import oracle
 
-FORMS = ["pandas", "central", "threads", "distributed", "batch"]
+FORMS = ["pandas", "central", "threads", "distributed", "batch", "script"]
 SIZES = {"tpch": "0.01", "pipelines": "3000"}
 FLOAT = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?)")
 CLUSTER = """
@@ -40,6 +46,18 @@ with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard
                   silence_logs=logging.CRITICAL) as cluster:
     print(cluster.scheduler_address, flush=True)
     sys.stdin.read()
+"""
+GAP = "\ntry:\n    pass\nexcept OSError:\n    pass\n"
+# Stands in for Python, and keeps what the launcher is given.
+CAPTURE = '#!/bin/sh\ncp "$3" "$(dirname "$0")"\n'
+LAUNCH = """
+import os, runpy, sys
+os.dup2(os.open({progress!r}, os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
+sys.argv[1:] = {launch!r}, sys.argv[0]
+try:
+    runpy.run_path({launcher!r})
+finally:
+    vars(sys.modules["__main__"]).clear()
 """
 digest = oracle.content
 
@@ -96,7 +114,46 @@ def cases(names: list[str], root: Path) -> Iterator[tuple[oracle.Case, list[Path
                 yield case, oracle.Bench(case, Path(folder)).inputs
 
 
+def partition_size(folder: Path, args: argparse.Namespace) -> str:
+    sizes = [path.stat().st_size for path in folder.rglob("*") if path.suffix not in (".py", ".ipynb")]
+    return f"--partition-size={max(max(sizes, default=0) // args.pieces, 64)}"
+
+
+def judge_as_written(case: oracle.Case, inputs: list[Path], args: argparse.Namespace) -> tuple[str, str]:
+    if not case.script.endswith(".py"):
+        return "skipped", ""
+    source, script = case.files[case.script], inputs[0] / case.script
+    with tempfile.TemporaryDirectory() as scratch:
+        python, launch, progress = (Path(scratch, name) for name in ("python", "launch.json", "progress"))
+        python.write_text(CAPTURE)
+        python.chmod(0o700)
+        script.write_bytes((source + GAP).encode())
+        options = ["--mode=batch", f"--python={python}", f"--workdir={scratch}", partition_size(inputs[0], args)]
+        done = subprocess.run(
+            [args.tool, "run", *options, *case.flags, case.script], cwd=inputs[0], capture_output=True, check=False
+        )
+        script.write_bytes(source.encode())
+        if done.returncode:
+            return "CRASH", done.stderr.decode().strip()
+        # Each run has a copy of the folder, in which the rewritten modules have other paths.
+        modules = json.loads(launch.read_text())["Modules"]
+        beside = {os.path.relpath(p, inputs[0].resolve()): base64.b64decode(c).decode() for p, c in modules.items()}
+        launcher = str(ROOT / "internal/engine/launcher.py")
+        program = LAUNCH.format(progress=str(progress), launch=str(launch), launcher=launcher)
+        for seed, folder in enumerate(inputs[: args.seeds]):
+            original = oracle.run(folder, case.script, source)
+            if original.error:
+                continue
+            if how := oracle.difference(original, oracle.run(folder, case.script, program, beside=beside)):
+                return "WRONG", f"{how} (seed {seed})"
+        said = progress.read_text() if progress.exists() else ""
+    declined = "; ".join(dict.fromkeys(re.findall(r".* runs in pandas, since .*", said)))
+    return "region" if "region ran on Dask" in said else "calls" if "pandas takes" in said else "pandas", declined
+
+
 def judge(case: oracle.Case, inputs: list[Path], form: str, args: argparse.Namespace) -> tuple[str, str]:
+    if form == "script":
+        return judge_as_written(case, inputs, args)
     on_dask = form not in ("pandas", "central")
     verb = ["rewrite"] if form == "central" else ["emit", "--engine", "dask" if on_dask else "pandas"]
     command = [args.tool, *verb, *case.flags, case.script]
@@ -104,8 +161,7 @@ def judge(case: oracle.Case, inputs: list[Path], form: str, args: argparse.Names
     if done.returncode:
         refused = re.match(r"script\.\w+:(cell \d+:)?\d+:\d+: cannot be emitted: .", done.stderr)
         return "refused" if refused and case.name.partition("/")[0] not in SIZES else "CRASH", done.stderr.strip()
-    largest = max(path.stat().st_size for path in inputs[0].rglob("*") if path.suffix not in (".py", ".ipynb"))
-    options = ["--quiet", f"--partition-size={max(largest // args.pieces, 64)}"]
+    options = ["--quiet", partition_size(inputs[0], args)]
     # A path from __file__ is absolute in the program, and each run has a copy of the folder.
     program = done.stdout.replace(str(inputs[0].resolve()), ".")
     script = case.script if form == "central" else "script.py"
@@ -142,6 +198,8 @@ def main() -> int:
     args = parser.parse_args()
     if set(args.forms) - {"pandas", "central"}:
         import dask.dataframe  # noqa: F401  (imported once here, not in every forked run)
+        import pyarrow.dataset  # noqa: F401
+    if "distributed" in args.forms:
         import distributed  # noqa: F401
 
     tally = {form: Counter() for form in args.forms}

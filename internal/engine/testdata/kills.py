@@ -1,7 +1,7 @@
 """Kills a batch run at seeded moments, and resumes it each time: kills.py PROGRAM COUNT, in the script's folder.
 
 A moment is the Nth call on the file system, so that it does not depend on the machine's load. Each run
-is a fork of this process, which has imported Dask once.
+is a fork of this process, which has imported all that the program needs.
 """
 
 import contextlib
@@ -15,12 +15,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-import dask.dataframe  # noqa: F401
 import pandas as pd
 
 CALLS = {"open", "os.rename", "os.mkdir", "os.remove", "os.rmdir", "os.chmod", "os.truncate"}
 PROGRAM = compile(Path(sys.argv[1]).read_text(), "program", "exec")
 SCRIPT = compile(Path("script.py").read_text(), "script", "exec")
+exec(PROGRAM, helpers := {"__name__": "program"})  # noqa: S102
+helpers["dask_helpers"]()
 
 
 def run(code, folder, moment=None):

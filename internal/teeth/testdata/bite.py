@@ -14,7 +14,7 @@ import oracle
 
 def judge(bench: oracle.Bench, mutant: str, *off: str) -> tuple[str, str]:
     os.environ["SWITCHED_OFF"] = "\n".join(off)
-    return oracle.judge_tool(bench, mutant)
+    return oracle.judge_tool(bench, mutant, None)
 
 
 def failures(mutant: str, name: str, trials: list[dict[str, str]]) -> Iterator[str]:

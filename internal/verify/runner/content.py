@@ -10,6 +10,7 @@ import importlib
 import io
 import json
 import lzma
+import os
 import pickle
 import re
 import sys
@@ -148,4 +149,5 @@ def same(first: Path, second: Path) -> bool:
 def main() -> None:
     with contextlib.suppress(ImportError):  # an array in a cell must show every value
         importlib.import_module("numpy").set_printoptions(threshold=sys.maxsize, floatmode="unique")
-    print(json.dumps([same(Path(first), Path(second)) for first, second in json.load(sys.stdin)]))
+    print(json.dumps([same(Path(first), Path(second)) for first, second in json.load(sys.stdin)]), flush=True)
+    os._exit(0)  # a library's threads can abort the interpreter while it shuts down

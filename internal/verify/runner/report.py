@@ -49,6 +49,14 @@ def position(file: str, line: int | None) -> str:
     return f"{request['Name'] if file == request['Script'] else file}:{line}"
 
 
+def peak_bytes() -> int:
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
 def append(name: str, value: Any) -> None:
     """Add a line in one write, since the script's workers may add theirs at the same time."""
     with open(SHARED / name, "ab", buffering=0) as file:

@@ -57,14 +57,6 @@ def record_error(error: BaseException) -> None:
     report.fields.update(Error=f"{type(error).__name__}: {error}", ErrorPosition=where)
 
 
-def peak_bytes() -> int:
-    if sys.platform == "win32":
-        return 0
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
 def main() -> None:
     script, main_module, process = request["Script"], ModuleType("__main__"), os.getpid()
 
@@ -86,11 +78,14 @@ def main() -> None:
     warnings.simplefilter("ignore", ResourceWarning)
     warnings.showwarning = record_warning
 
+    sampler = importlib.import_module(".profiler", __package__).start() if request["Profile"] else None
     source, start = Path(script).read_bytes(), time.perf_counter()
     try:
         execute(source, script, vars(main_module))
     except BaseException as error:
         if not (isinstance(error, SystemExit) and not error.code):
             record_error(error)
-    report.fields.update(Nanoseconds=int((time.perf_counter() - start) * 1e9), PeakBytes=peak_bytes())
+    report.fields.update(Nanoseconds=int((time.perf_counter() - start) * 1e9), PeakBytes=report.peak_bytes())
+    if sampler:
+        sampler.finish()
     show_figures()

@@ -8,11 +8,13 @@ import importlib.util
 import sys
 
 from . import databases, guard, moves, paths, repeatable
-from .report import SHARED
+from .report import SHARED, request
 
 repeatable.fix_log_records()
 moves.install()
 guard.install()
+if request["Profile"]:
+    importlib.import_module(".profiler", __package__).stand_in()
 if paths.TREE:
     with contextlib.suppress(ImportError):  # a Python may be built without SQLite or ctypes
         databases.install()
