@@ -1,5 +1,6 @@
 """Rewrite a suite of workloads, and have workloads/measure.py time the rewrites beside the other forms."""
 
+import itertools
 import json
 import shutil
 import subprocess
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from workloads.measure import METRICS, TICK, Figures
+from workloads.measure import METRICS, ON_POLARS, ROUNDED, TICK, Figures
 
 WORKLOADS = Path(__file__).resolve().parent / "workloads"
 OURS = "magicpush"
@@ -31,6 +32,19 @@ def generated(suite: str, size: float, out: Path) -> Path:
     return folder
 
 
+def measure_jobs(name: str, python: Path, tool: Path, runs: int, only: list[str] | None, saved: Path) -> bool:
+    """Return whether every rewritten job gave its original's output."""
+    command: list[Path | str] = [python, WORKLOADS / "measure_jobs.py", WORKLOADS / name, f"--tool={tool}"]
+    command += [f"--runs={runs}", f"--json={saved}", f"--cache={saved.parent / 'data' / name}"]
+    return subprocess.run(command + (["--only", *only] if only else []), check=False).returncode == 0
+
+
+def rank_jobs(name: str, python: Path, tool: Path, only: list[str] | None, out: Path) -> None:
+    command: list[Path | str] = [python, WORKLOADS / "rank_jobs.py", WORKLOADS / name, f"--tool={tool}"]
+    command += [f"--json={out / f'ranks-{name}.json'}", f"--cache={out / 'data' / name}"]
+    subprocess.run(command + (["--only", *only] if only else []), check=False)
+
+
 def gains(figures: Figures, baseline: str, variant: str, metric: str) -> dict[str, float]:
     """Baseline divided by variant, for each script that has both."""
     return {
@@ -40,11 +54,11 @@ def gains(figures: Figures, baseline: str, variant: str, metric: str) -> dict[st
     }
 
 
-def print_against(baseline: str, figures: Figures) -> None:
-    columns = [gains(figures, baseline, OURS, metric) for metric in METRICS]
+def print_against(baseline: str, figures: Figures, ours: str = OURS) -> None:
+    columns = [gains(figures, baseline, ours, metric) for metric in METRICS]
     if not columns[0]:
         return
-    print(f"\n{baseline} / {OURS}: above 1, ours is better")
+    print(f"\n{baseline} / {ours}: above 1, ours is better")
     print(" " * 10, *(f"{metric:>7}" for metric in METRICS))
     for script in columns[0]:
         print(f"{script:10}", *(f"{column[script]:7.2f}" for column in columns))
@@ -78,6 +92,14 @@ class Suite:
             subprocess.run(command, input=source, cwd=self.folder, check=True, stderr=subprocess.DEVNULL)
         return folder
 
+    def on_polars(self, tool: Path, name: str) -> Path:
+        folder = emptied(self.folder / name)
+        flags = ["--engine=polars", *["--allow=rounding"] * (name == ROUNDED)]
+        for script in self.scripts:
+            command: list[Path | str] = [tool, "rewrite", *flags, "-o", folder / script.name, script.name]
+            subprocess.run(command, cwd=self.folder, check=True, stderr=subprocess.DEVNULL)
+        return folder
+
     def measure(self, tool: Path, runs: int, variants: list[str] | None, extra: list[str], saved: Path) -> bool:
         """Return whether every form wrote the original's output."""
         if not self.scripts:
@@ -87,6 +109,8 @@ class Suite:
             subprocess.run([tool, "rewrite", "-o", rewrites / script.name, script.name], cwd=self.folder, check=True)
         if self.name == "tpch":
             extra = [f"{NO_KEY_SETS}={self.without_key_sets(tool)}", *extra]
+            wanted = [name for name in (ON_POLARS, ROUNDED) if not variants or name in variants]
+            extra += [f"{name}={self.on_polars(tool, name)}" for name in wanted]
         command = [sys.executable, str(WORKLOADS / "measure.py"), self.name, str(self.folder)]
         command += [f"--runs={runs}", f"--json={saved}", *(f"--extra={e}" for e in [f"{OURS}={rewrites}", *extra])]
         command += ["--only", *(script.stem for script in self.scripts)]
@@ -96,4 +120,6 @@ class Suite:
         if saved.exists():
             for baseline in "reference", NO_KEY_SETS:
                 print_against(baseline, json.loads(saved.read_text()))
+            for baseline, ours in itertools.product(["polars", OURS], [ON_POLARS, ROUNDED]):
+                print_against(baseline, json.loads(saved.read_text()), ours)
         return status == 0
