@@ -390,10 +390,11 @@ func (p *Printer) listed(alternatives []*pipeline.Expr) []*pipeline.Expr {
 	return merged
 }
 
-// largeKeys tests for numbers that a float cannot hold. A column of a text file may turn out to be text.
+// largeKeys tests for numbers that a float cannot hold. A column of a text file may turn out to be text, and one
+// of Arrow's without values holds None.
 func (p *Printer) largeKeys(column *pipeline.Expr) Code {
 	numbers := p.Print(column).At(Atom)
-	if p.Schema != nil && column.TypeIn(p.Schema).Guessed {
+	if p.Schema != nil && (column.TypeIn(p.Schema).Guessed || !column.TypeIn(p.Schema).NotNull) {
 		numbers = p.Name("pandas.to_numeric") + "(" + numbers + ", errors=" + p.Text("coerce") + ")"
 	}
 	return Code{numbers + ".abs() >= 2**53", Comparison}

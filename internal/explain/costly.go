@@ -28,7 +28,9 @@ func (x *explainer) addSpared(r *round, d *rules.Decision) {
 	for _, n := range d.Spares {
 		if item := x.byKey[keyOfStep(n)]; item != nil && keyOfStep(n) != keyOfStep(d.Node) && item.Subject != filter {
 			text := "gets fewer rows, for " + rules.Step(d.Node)
-			if _, isAdded := r.added[d.Node]; isAdded {
+			if d.Kind == rules.EngineRegion {
+				text = d.Kind.Info().Outcome(d)
+			} else if _, isAdded := r.added[d.Node]; isAdded {
 				text = "gets fewer rows, for a filter of an earlier round"
 			}
 			item.change(Change{Code: d.Kind, Impact: r.scale.Of(d).Impact, Text: text, Round: r.number})

@@ -13,6 +13,8 @@ import (
 const (
 	maxKeyShare        = 0.25
 	maxKeyShareForUDFs = 0.6
+	// fewRows is the share of a file's rows for which a reader takes no second key set.
+	fewRows = 0.1
 )
 
 // resolveKeys replaces the proposed set in a test by the smallest one that the script can name at a place,

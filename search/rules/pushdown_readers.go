@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"magicpush/pipeline"
@@ -52,7 +53,15 @@ func (pl *placer) filterReader(n *pipeline.Node, read *ops.Read) *pipeline.Expr 
 		return 0
 	}
 	rows := slices.Clone(d.Rows)
-	slices.SortStableFunc(rows, func(a, b demand.Conjunct) int { return turn(a) - turn(b) })
+	keeps := func(c demand.Conjunct) float64 {
+		if turn(c) != 1 {
+			return 0
+		}
+		return pl.selectivity(pl.nameable(n, c, read.Knows))
+	}
+	slices.SortStableFunc(rows, func(a, b demand.Conjunct) int {
+		return cmp.Or(turn(a)-turn(b), cmp.Compare(keeps(a), keeps(b)))
+	})
 	for _, c := range rows {
 		if !pl.wanted(ReaderFilter, c) || pl.Skips(ReaderFilter, n) || c.KeyOnly && (!nulls.Equal(pipeline.False) || read.Server != nil) {
 			continue
@@ -62,6 +71,9 @@ func (pl *placer) filterReader(n *pipeline.Node, read *ops.Read) *pipeline.Expr 
 		if read.Server == nil && tests.Has(pipeline.Members) ||
 			pipeline.DNF(pipeline.And(tests, mask), ops.MaxAlternatives) == nil {
 			mask = sharedBounds(mask)
+		}
+		if mask.Has(pipeline.Members) && pl.hasEnoughKeys(read, tests) {
+			continue
 		}
 		all := pipeline.Or(pipeline.And(tests, mask), nulls)
 		// Each alternative would look its rows up in a key set again.
@@ -76,6 +88,13 @@ func (pl *placer) filterReader(n *pipeline.Node, read *ops.Read) *pipeline.Expr 
 	}
 	pl.record(ReaderFilter, n, placed)
 	return filtered.Filter
+}
+
+// hasEnoughKeys reports whether one more key set is better tested below a reader. That would look up every row of the
+// file in it, though its other tests leave few.
+func (pl *placer) hasEnoughKeys(read *ops.Read, tests *pipeline.Expr) bool {
+	made := pipeline.And(tests, cmp.Or(read.Applies, pipeline.True))
+	return read.Server == nil && made.Has(pipeline.Members) && pl.selectivity(made) <= fewRows
 }
 
 // sharedBounds weakens alternatives to the loosest of each bound on a number that they all have.

@@ -31,7 +31,9 @@ func Regions(request regions.Request) Rule {
 				a.Stop(EngineRegion, demand.Stop{Node: refusal.At, At: refusal.At, Why: refusal.Why})
 			},
 			Offer: func(r *pipeline.Region) bool {
-				decision := &Decision{Kind: EngineRegion, Node: r.Steps[0], Spares: slices.Clone(r.Steps)}
+				// A step that only looks at a key set is no line of the user's.
+				first := slices.IndexFunc(r.Steps, func(n *pipeline.Node) bool { return !n.Is(pipeline.ListsValues) })
+				decision := &Decision{Kind: EngineRegion, Node: r.Steps[max(first, 0)], Spares: slices.Clone(r.Steps)}
 				return a.Offer(Change{Decisions: []*Decision{decision}, Region: r})
 			},
 		})
