@@ -231,7 +231,8 @@ func (s *Script) SearchOptions() search.Options {
 // Ignores reports whether a comment, or the stage of a project's rewrite, rules out a kind of change for a step.
 func (s *Script) Ignores(kind rules.Kind, n *pipeline.Node) bool {
 	at := n.Pos
-	if s.options.onlyPushdown && !isPushdown(kind) || kind != rules.StaleFilter && s.IsDerived(n) {
+	mayTakeDerived := kind == rules.StaleFilter || kind == rules.EngineRegion
+	if s.options.onlyPushdown && !isPushdown(kind) || !mayTakeDerived && s.IsDerived(n) {
 		return true
 	} else if at.File == "" {
 		return s.ignores.cover(kind, at)
