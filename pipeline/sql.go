@@ -143,7 +143,7 @@ func init() {
 	add(false, Unsafe, 0, likeFirst, 2, "single")
 	add(false, Safe, 0, "boolean", 2, "truth")
 	add(false, Safe, 0, asMask, 1, "holds")
-	add(false, Unsafe, CostText, SQLRows, maxSQLOperands, "row series split")
+	add(false, Unsafe, CostText, SQLRows, maxSQLOperands, "row series months split")
 	for _, name := range []string{"sql.divide", "sql.modulo"} {
 		Functions[name].Safety = func(e *Expr, _ []Type) Safety {
 			return map[bool]Safety{true: Safe, false: Unsafe}[nonZero(e.Args[len(e.Args)-1])]

@@ -115,23 +115,41 @@ func TestValuesThatAreEasilyMissed(t *testing.T) {
 func TestCSVKeepsItsText(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "-- k1.csv --\na\n1\n-- k2.csv --\na\n007\n-- codes.csv --\na,b,c\n2E3,+47123,1e-05\n"+
+		"-- blank.csv --\nid,,\n4,x,\n-- parted.csv --\na;b\n1;2\n"+
 		"-- mac.csv --\na,b\r1,x\r2,y\r3,z\n-- late.csv --\na\n"+strings.Repeat("1\n", 20_000)+"007\n"+`-- good.sql --
 copy (select * from read_csv('k?.csv')) to stdout (format csv);
 copy (select a, b, c * 2 from codes) to stdout (format csv);
 copy (select sum(a) from mac) to stdout (format csv);
 copy (select max(a) from read_csv('late.csv', types => 'a bigint')) to stdout (format csv);
+copy (select * from blank) to stdout (format csv, header);
+-- parted.sql --
+select * from parted;
 -- late.sql --
 select max(a) from late;
 -- wide.sql --
 select (a * 10)::numeric(3,2) from mac;
 `)
-	p.expect(p.tool("run", "-q", "--python", testenv.Python2(t), "good.sql"), "1\n007\n2E3,+47123,2e-05\n6\n7")
-	for query, want := range map[string]string{"late.sql": "'007' looks like a code", "wide.sql": "field overflow"} {
+	p.expect(p.tool("run", "-q", "--python", testenv.Python2(t), "good.sql"), "1\n007\n2E3,+47123,2e-05\n6\n7\n"+
+		"id,column2,column3\n4,x,")
+	for query, want := range map[string]string{
+		"late.sql": "'007' looks like a code", "wide.sql": "field overflow", "parted.sql": "parted by ';'",
+	} {
 		if out, err := p.try("run", "-q", "--python", testenv.Python3(t), query); err == nil ||
 			!strings.Contains(out, want) {
 			t.Errorf("%s: got %s, want %s", query, out, want)
 		}
 	}
+}
+
+func TestAStoredNumericStaysExact(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `-- store.sql --
+create table prices as select n, coalesce(n, 0) as m from (values (0.10::numeric(12,2)), (0.20), (null)) t (n);
+-- sum.sql --
+copy (select sum(n), sum(m) = 0.3 from prices) to stdout (format csv);
+`)
+	p.tool("run", "-q", "--python", testenv.Python3(t), "store.sql")
+	p.expect(p.tool("run", "-q", "--python", testenv.Python3(t), "sum.sql"), "0.30,t")
 }
 
 func TestAFunctionThatOnlyAFilterReadsIsNotCalled(t *testing.T) {

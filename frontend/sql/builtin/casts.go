@@ -265,7 +265,7 @@ func literal(written string, t rel.Type) *rel.Expr {
 // Storable is an expression as a column can hold it.
 func Storable(e *rel.Expr) *rel.Expr {
 	if span, ok := e.Value.(rel.Span); ok && span.Months != 0 {
-		fail("an interval of months or years can only be added to a date, or subtracted from one")
+		fail("an interval of months or years must be a constant that is added to a time, or the step of generate_series")
 	}
 	if e.Type.Kind == rel.Unknown {
 		return Cast(e, text)

@@ -211,14 +211,20 @@ func timeFunctions(o overloads) {
 
 // TableFunction calls a built-in function that gives rows of one column. It returns them, and that column's type.
 func TableFunction(name string, args ...*rel.Expr) (rows *rel.Expr, column rel.Type) {
-	o := overloads{}
+	o, one := overloads{}, rel.Integer(1)
 	giving := func(function string, defaults ...*rel.Expr) func([]*rel.Expr) *rel.Expr {
 		return func(args []*rel.Expr) *rel.Expr {
 			column, args = args[0].Type, append(args, defaults...)
 			return rel.Apply(function, rel.Of(rel.Rows), rel.Map(args[:2+len(defaults)], Storable)...)
 		}
 	}
-	o.add("generate_series", "44 444 ii iii ssv", giving("sql.series", rel.Integer(1)))
+	o.add("generate_series", "44 444 ii iii", giving("sql.series", one))
+	o.add("generate_series", "ssv", func(args []*rel.Expr) *rel.Expr {
+		if span, fixed := args[2].Value.(rel.Span); fixed && span.Months != 0 && span.Micros == 0 {
+			return giving("sql.months", one)([]*rel.Expr{args[0], args[1], rel.Integer(span.Months)})
+		}
+		return giving("sql.series", one)(args)
+	})
 	o.add("string_to_table", "tt", giving("sql.split"))
 	rows = o.call(name, args)
 	return rows, column

@@ -174,25 +174,33 @@ func truncated(args []*rel.Expr) *rel.Expr {
 	return strict("sql.date_trunc", timestamp, args[1], rel.Word(unit))
 }
 
+const layoutWords = "YYYY|IYYY|HH24|HH12|MONTH|DAY|MON|DY|DDD|MM|DD|YY|MI|SS|HH|IW|WW|AM|PM|Q"
+
 var (
-	layoutPart = regexp.MustCompile(`"[^"\\]*"|(?:FM)?(?:YYYY|IYYY|HH24|HH12|Month|MONTH|Day|DAY|Mon|MON|Dy|DY|` +
-		`DDD|MM|DD|YY|MI|SS|HH|IW|AM|PM|Q)|US|.`)
-	// Beyond strftime, the runtime knows %q, and flags: = pads a name, ^ gives capitals, and - drops leading zeros.
+	layoutPart = regexp.MustCompile(`"[^"\\]*"|(?:FM|fm)?(?:Month|Day|Mon|Dy|` + layoutWords + `|` +
+		strings.ToLower(layoutWords) + `)|US|us|MS|ms|.`)
+	// Beyond strftime, the runtime knows %q, %L and its own %W, and flags: = pads a name, ^ gives capitals, _ gives
+	// none, and - drops leading zeros.
 	directives = map[string]string{
 		"YYYY": "%Y", "IYYY": "%G", "HH24": "%H", "HH12": "%I", "HH": "%I", "Month": "%=B", "Day": "%=A", "Mon": "%b",
 		"Dy": "%a", "DDD": "%j", "MM": "%m", "DD": "%d", "YY": "%y", "MI": "%M", "SS": "%S", "US": "%f", "IW": "%V",
 		"AM": "%p", "PM": "%p", "MONTH": "%=^B", "DAY": "%=^A", "MON": "%^b", "DY": "%^a", "Q": "%q",
+		"month": "%=_B", "day": "%=_A", "mon": "%_b", "dy": "%_a", "am": "%_p", "pm": "%_p", "MS": "%L", "WW": "%W",
 	}
 )
 
 // layout translates a pattern of to_char into strftime's. PostgreSQL reads some parts otherwise than Python does.
 func layout(pattern *rel.Expr, unreadable ...string) *rel.Expr {
 	written := constantText(pattern, "the pattern")
-	if strings.Contains(written, "SSSS") {
+	if strings.Contains(strings.ToUpper(written), "SSSS") {
 		fail("SSSS in a pattern is not supported")
 	}
 	return rel.Word(layoutPart.ReplaceAllStringFunc(written, func(part string) string {
-		name, compact := strings.CutPrefix(part, "FM")
+		name := strings.TrimPrefix(strings.TrimPrefix(part, "FM"), "fm")
+		compact := name != part
+		if directives[name] == "" {
+			name = strings.ToUpper(name)
+		}
 		switch directive := directives[name]; {
 		case len(part) > 1 && part[0] == '"', strings.Contains(" -/:.,T_", part):
 			return strings.ReplaceAll(strings.Trim(part, `"`), "%", "%%")
@@ -210,10 +218,10 @@ func layout(pattern *rel.Expr, unreadable ...string) *rel.Expr {
 }
 
 func parsedTime(args []*rel.Expr) *rel.Expr {
-	if !strings.Contains(constantText(args[1], "the pattern"), "YYYY") {
+	if !strings.Contains(strings.ToUpper(constantText(args[1], "the pattern")), "YYYY") {
 		fail("the pattern must have YYYY")
 	}
-	return strict("sql.to_timestamp", timestamp, args[0], layout(args[1], "YY", "IYYY", "IW", "Q"))
+	return strict("sql.to_timestamp", timestamp, args[0], layout(args[1], "YY", "IYYY", "IW", "WW", "MS", "Q"))
 }
 
 // Now is the time in UTC at which the program starts.

@@ -60,7 +60,7 @@ func (b *builder) value(e *rel.Expr) *pipeline.Expr {
 var null = pipeline.Const(nil)
 
 // takingNulls are the functions that do not give null for a null.
-var takingNulls = []string{rel.Coalesce, "sql.greatest", "sql.least", "sql.row", "sql.series", "sql.split",
+var takingNulls = []string{rel.Coalesce, "sql.greatest", "sql.least", "sql.row", "sql.series", "sql.months", "sql.split",
 	"sql.single"}
 
 func (b *builder) valueOf(e *rel.Expr) *pipeline.Expr {

@@ -304,8 +304,12 @@ func (l *lowering) expand(n *rel.Node) frame {
 func (l *lowering) sink(result rel.Result) {
 	sink, f := result.Sink, l.frames[result.Query]
 	for _, column := range result.Query.Output() {
+		scale := column.Type.Written()
+		if sink.Format == "parquet" && column.Type.Kind == rel.Numeric {
+			scale = max(column.Type.Scale, 0) // a stored column has one scale
+		}
 		sink.Columns = append(sink.Columns, ops.SinkColumn{
-			Column: f.names[column], Title: column.Name, Type: column.Type.Stored(), Scale: column.Type.Written(),
+			Column: f.names[column], Title: column.Name, Type: column.Type.Stored(), Scale: scale,
 		})
 	}
 	// As in PostgreSQL, the order of a view shows through the steps that keep it.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"encoding/csv"
 	"errors"
@@ -117,11 +118,12 @@ func (s *sample) add(path string, limit int64) (rows, read int64, err error) {
 			return 0, 0, withDelimiter(err, names)
 		}
 		for i, cell := range record {
-			if rows == 0 && s.layout.Header {
-				names = append(names, cell)
-				continue
-			} else if rows == 0 {
+			if rows == 0 {
 				names = append(names, fmt.Sprint("column", i+1))
+			}
+			if rows == 0 && s.layout.Header {
+				names[i] = cmp.Or(cell, names[i])
+				continue
 			}
 			if trimmed := strings.TrimSpace(cell); cell != s.layout.Null && trimmed != "" {
 				left := s.left[names[i]]

@@ -87,6 +87,9 @@ func (f *Finder) Describe(entry Entry) (*rel.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if scan.Format == "csv" && entry.Delimiter == "" && len(columns) == 1 && strings.ContainsAny(columns[0].Name, ";\t") {
+		return nil, withDelimiter(fmt.Errorf("%s has just one column", entry.Location), []string{columns[0].Name})
+	}
 	table := &rel.Table{Scan: scan}
 	for _, column := range columns {
 		t := rel.ParseType(column.Type)

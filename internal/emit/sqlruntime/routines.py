@@ -110,6 +110,20 @@ def series(start: Value, stop: Value, step: Value) -> pd.Series:
     return objects(([] if None in each else one(*each) for each in calls), calls.index)
 
 
+def months(start: Value, stop: Value, step: int) -> pd.Series:
+    """Each time follows from the one before, so a day that a short month has cut stays cut."""
+
+    def one(time: Any, last: Any) -> list[tuple[Any]]:
+        times = []
+        while time <= last if step > 0 else time >= last:
+            times.append((time,))
+            time = (time + pd.DateOffset(months=step)).to_pydatetime()
+        return times
+
+    calls = row(start, stop)
+    return objects(([] if None in each else one(*each) for each in calls), calls.index)
+
+
 def split(words: Value, separator: Value) -> pd.Series:
     def one(each: str, mark: str | None) -> list[tuple[str]]:
         return [(part,) for part in (each if mark is None else each.split(mark) if mark else [each])]

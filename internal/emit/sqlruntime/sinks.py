@@ -80,10 +80,14 @@ def write_csv(parts: Iterable[pd.DataFrame], path: str | None, columns: Results,
 
 def write_parquet(parts: Iterable[pd.DataFrame], path: str, columns: Results) -> None:
     types = STORED | {"date": pa.date32(), "text": pa.string()}
-    schema = pa.schema([(title, types[sql_type]) for _, title, sql_type, _ in columns])
+    exact = {name: pa.decimal128(38, scale) for name, _, kind, scale in columns if kind == "double" and scale}
+    schema = pa.schema([(title, exact.get(name, types[kind])) for name, title, kind, _ in columns])
     with replacing(path) as file, pq.ParquetWriter(file, schema) as writer:
         for part in filter(len, parts):
-            arrays = [to_arrow(part[name]).cast(types[sql_type]) for name, _, sql_type, _ in columns]
+            arrays = [
+                (spelt(part[name], kind, scale) if name in exact else to_arrow(part[name])).cast(field.type)
+                for (name, _, kind, scale), field in zip(columns, schema)
+            ]
             writer.write_table(pa.table(arrays, schema=schema))
 
 

@@ -180,6 +180,10 @@ def csv_part(
         )
 
     reading = pa_csv.ReadOptions(column_names=None if titled else names, block_size=2**23)
+    if titled and any(name == f"column{i}" for i, name in enumerate(names, 1)):  # that stands for a blank title
+        with pa_csv.open_csv(file, parse_options=parsing) as start_of_file:
+            reading.column_names = [name or f"column{i}" for i, name in enumerate(start_of_file.schema.names, 1)]
+        reading.skip_rows_after_names = 1
     tables = [pa.schema([(name, STORED[sql_type]) for name, sql_type, _ in columns]).empty_table()]
     try:
         with pa_csv.open_csv(source, reading, parsing, converting) as batches:

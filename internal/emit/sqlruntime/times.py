@@ -1,5 +1,6 @@
 """Dates, timestamps without a zone, and intervals of a fixed length."""
 
+import contextlib
 import datetime
 import re
 from typing import Any
@@ -69,14 +70,36 @@ def make_date(*args: Value) -> pd.Series:
 
 def to_char(time: pd.Series, layout: str) -> pd.Series:
     def part(each: datetime.datetime, flags: str, letter: str) -> str:
-        written = str((each.month + 2) // 3) if letter == "q" else each.strftime("%" + letter)
+        if letter == "q":
+            written = str((each.month + 2) // 3)
+        elif letter == "L":
+            written = f"{each.microsecond // 1000:03}"
+        elif letter == "W":
+            written = f"{(each.timetuple().tm_yday + 6) // 7:02}"
+        else:
+            written = each.strftime("%" + letter).zfill(4 * (letter in "YG"))
         written = (written.lstrip("0") or "0") if "-" in flags else written.ljust(9 * ("=" in flags))
-        return written.upper() if "^" in flags else written
+        return written.upper() if "^" in flags else written.lower() if "_" in flags else written
 
-    if not re.search("%[-=^q]", layout):
-        return by_row(lambda each: each.strftime(layout), "text", time)
-    return by_row(lambda each: re.sub("%([-=^]*)(.)", lambda found: part(each, *found.groups()), layout), "text", time)
+    def whole(each: datetime.datetime) -> str:
+        if plain and each.year > 1000:
+            return each.strftime(layout)
+        return re.sub("%([-=^_]*)(.)", lambda found: part(each, *found.groups()), layout)
+
+    plain = not re.search("%[-=^_qLW]", layout)
+    return by_row(whole, "text", time)
 
 
 def to_timestamp(words: pd.Series, layout: str) -> pd.Series:
-    return by_row(lambda each: datetime.datetime.strptime(each, layout), "timestamp", words)
+    """As in PostgreSQL, a separator stands for any other, and what follows the last field is left out."""
+
+    def parsed(written: str) -> datetime.datetime:
+        with contextlib.suppress(ValueError):
+            return datetime.datetime.strptime(written, layout)
+        fields = re.split("[-/:., ]", layout)
+        given = re.split("[-/:., ] *", written.strip())[: len(fields)]
+        with contextlib.suppress(ValueError):
+            return datetime.datetime.strptime(" ".join(given), " ".join(fields))
+        raise ValueError(f"{written!r} is no time of the pattern that to_date or to_timestamp is given")
+
+    return by_row(parsed, "timestamp", words)
