@@ -91,7 +91,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+")
     parser.add_argument("--values-only", action="store_true", help="run no pandas script")
     args = parser.parse_args()
-    names = [f"q{n:02}" for n in range(1, 23)] if args.suite == "tpch" else ["loans", "trips", "weblogs", "events"]
+    names = [file.stem for file in sorted(HERE.glob("sql/*.sql")) if (file.stem[0] == "q") == (args.suite == "tpch")]
     other = "the pandas script" if args.suite == "tpch" and not args.values_only else "DuckDB"
     ratios: dict[str, list[Clocks]] = {}
     print(f"seconds of SQL / of {other}")

@@ -1,4 +1,4 @@
-"""The functions of the four pipelines, which DuckDB calls too."""
+"""The functions of the pipelines, which DuckDB calls too."""
 
 import datetime
 import json
@@ -67,3 +67,16 @@ def basket_total(payload: str) -> float:
 
 def platform_of(payload: str) -> str:
     return "browser" if json.loads(payload)["device"]["os"] == "web" else "app"
+
+
+def parse_price(price: str | None) -> float | None:
+    return None if price is None else float(price.lstrip("$").replace(",", ""))
+
+
+def freshness(last_review: str) -> str:
+    reviewed = datetime.datetime.strptime(last_review, "%B %d, %Y")
+    return "recent" if reviewed >= datetime.datetime(2023, 7, 1) else "stale"
+
+
+def calibrate(raw: float) -> float:
+    return 0.0 if raw < 200 else 0.04 * raw + 0.00001 * raw**2
