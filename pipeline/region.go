@@ -97,7 +97,7 @@ type Engine interface {
 }
 
 // PandasEngine runs pandas' own code on parts of the tables. So it raises wherever pandas would, and can give a Series.
-// Its regions are for data that does not fit in memory, and are not cut by a message: that is written before them.
+// Its regions are for data that does not fit in memory, and are not cut by a message: that is written after them.
 type PandasEngine interface {
 	Engine
 	RunsPandas()

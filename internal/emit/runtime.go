@@ -15,7 +15,7 @@ var runtimeModules = strings.Fields(`partitions pickles fingerprints store journ
 	engine ranges shuffles aggregates merges table inference readers run`)
 
 // scriptModules follow those in the runtime of a script that runs as it is written.
-var scriptModules = strings.Fields("purity calls whole_files script")
+var scriptModules = strings.Fields("purity calls whole_files json_lines script")
 
 var (
 	moduleSummary = regexp.MustCompile(`(?s)^"""(.*?)"""\n`)

@@ -18,7 +18,10 @@ const hook = emit.Hook
 // rowHelperKind names, in a label, the calls of the helper that stands for apply(axis=1).
 const rowHelperKind = "apply(axis=1)"
 
-var takeFunctions = words.Of("apply map agg aggregate transform filter")
+var (
+	takeFunctions = words.Of("apply map agg aggregate transform filter")
+	readers       = words.Of("read_csv read_parquet read_json")
+)
 
 // hookEdits has a rewritten file offer each call that may be costly. Every line keeps its number.
 func hookEdits(doc *python.Document, lines *lineMap) (edits []python.Edit) {
@@ -34,6 +37,10 @@ func hookEdits(doc *python.Document, lines *lineMap) (edits []python.Edit) {
 			return false
 		case *python.FunctionDef:
 			return !rowHelpers[n.Name] && !lines.isHelper(n) && !strings.Contains(n.Name, "_on_dask")
+		case *python.Try:
+			if try, _ := edit.RegionOf(n); try != nil {
+				edits = append(edits, asBranches(doc, try)...)
+			}
 		case *python.Call:
 			open := n.Func.Range().End
 			if kind := kindOf(n, rowHelpers); kind != "" && doc.Text[open] == '(' {
@@ -44,6 +51,31 @@ func hookEdits(doc *python.Document, lines *lineMap) (edits []python.Edit) {
 		}
 		return true
 	})
+	return edits
+}
+
+// asBranches has the statements of a region that Dask declines run outside any handler, where an error of theirs is
+// chained to none of ours.
+func asBranches(doc *python.Document, try *python.Try) []python.Edit {
+	const result = "__dask_result__"
+	call := try.Body[0].(*python.Assign).Value.(*python.Call)
+	arguments := []string{doc.Slice(call.Func.Range())}
+	for _, arg := range call.Args {
+		arguments = append(arguments, doc.Slice(arg.Range()))
+	}
+	header := func(start int, text string) python.Edit {
+		return python.Edit{Span: python.Span{Start: start, End: doc.Line(start).End}, Text: text}
+	}
+	handler := try.Handlers[0].Range()
+	edits := []python.Edit{
+		header(try.Start, "if "+result+" := "+hook+".attempt("+strings.Join(arguments, ", ")+"):"),
+		{Span: call.Span, Text: result + "(" + strings.Repeat("\n", strings.Count(doc.Slice(call.Span), "\n")) + ")"},
+		header(handler.Start, "else:"),
+	}
+	if len(try.Else) > 0 {
+		start := strings.LastIndex(doc.Text[:try.Else[0].Range().Start], "\n"+doc.Indent(try.Start)+"else:")
+		edits = append(edits, header(start+1+len(doc.Indent(try.Start)), "if "+result+":"))
+	}
 	return edits
 }
 
@@ -76,7 +108,7 @@ func kindOf(call *python.Call, rowHelpers words.Set) string {
 		return "" // a generator that shares the call's parentheses
 	case !isMethod && rowHelpers[name]:
 		return rowHelperKind
-	case (name == "read_csv" || name == "read_parquet") && len(call.Args) == 1,
+	case readers[name] && len(call.Args) == 1,
 		name == "to_csv" && slices.ContainsFunc(call.Keywords, func(k *python.Keyword) bool { return k.Name == "mode" }),
 		isMethod && takeFunctions[name] && slices.ContainsFunc(arguments, mayHoldFunction):
 		return name

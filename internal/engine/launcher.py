@@ -77,6 +77,14 @@ class Hook:
                 self.busy.release()
         return functools.partial(function, *args, **options)
 
+    @staticmethod
+    def attempt(region: Any, *tables: Any) -> Any:
+        """A function that gives the tables of a region, or None if the script must make them."""
+        try:
+            return [region(*tables)].pop
+        except Exception:  # noqa: BLE001
+            return None
+
     def load(self) -> Any:
         with open(path := os.path.join(self.folder, "runtime.py"), "w", encoding="utf-8") as file:
             file.write(self.runtime)

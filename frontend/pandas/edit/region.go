@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -28,7 +29,7 @@ var regionCall = regexp.MustCompile(`_on_(polars|dask)[_\d]*$`)
 // RegionOf gives the name of the function that a statement tries, if that is the call of a region.
 func RegionOf(stmt python.Stmt) (try *python.Try, function string) {
 	try, ok := stmt.(*python.Try)
-	if !ok || len(try.Body) != 1 || len(try.Handlers) != 1 || len(try.Else)+len(try.Finally) > 0 {
+	if !ok || len(try.Body) != 1 || len(try.Handlers) != 1 || len(try.Finally) > 0 {
 		return nil, ""
 	}
 	if assign, ok := try.Body[0].(*python.Assign); ok {
@@ -197,7 +198,21 @@ func (w *writer) regionBody(r *pipeline.Region) ([]string, *pipeline.Refusal) {
 	case scope.hidden || statementOf(r.Statements[0]).At.Library("builtins.Exception") == "":
 		return nil, &pipeline.Refusal{Why: "the script hides a builtin"}
 	}
-	return body, scope.checkValues()
+	return body, cmp.Or(scope.checkValues(), checkMessages(r))
+}
+
+// checkMessages makes sure that each message reads the same once the whole region has run. Written any earlier,
+// it could report a success that does not come.
+func checkMessages(r *pipeline.Region) *pipeline.Refusal {
+	for _, message := range r.Earlier {
+		for _, other := range slices.Concat(r.Statements, r.Earlier) {
+			later := statementOf(other).Stmt.Range().Start > statementOf(message).Stmt.Range().Start
+			if message.Logs && later && slices.Contains(message.Reads, other.Binds) {
+				return &pipeline.Refusal{Why: other.Binds + " would hold another value"}
+			}
+		}
+	}
+	return nil
 }
 
 var textLiteral = regexp.MustCompile(`(^|[^fF])("[^"{]*"|'[^'{]*')`)
@@ -262,7 +277,7 @@ func (w *writer) regionEdits(r *pipeline.Region) ([]python.Edit, *pipeline.Refus
 		})
 	first := statementOf(statements[0]).Stmt.Range().Start
 	start, indent, newline, step := w.Doc.Line(first).Start, w.Doc.Indent(first), w.Doc.Newline(first), w.step(first)
-	var before, fallback, after []string
+	var before, fallback, messages, after []string
 	end := start
 	for _, s := range statements {
 		source := statementOf(s)
@@ -270,6 +285,8 @@ func (w *writer) regionEdits(r *pipeline.Region) ([]python.Edit, *pipeline.Refus
 		// A statement takes along the comments above it.
 		lines := func(to int) []string { return splitLines(w.Doc.Text[from:to])[min(from-start, 1):] }
 		switch end = w.Doc.Line(span.End).End; {
+		case s.Logs:
+			fallback, messages = append(fallback, lines(end)...), append(messages, lines(end)...)
 		case slices.Contains(r.Earlier, s):
 			before = append(before, lines(end)...)
 		case source.Head == nil:
@@ -289,11 +306,17 @@ func (w *writer) regionEdits(r *pipeline.Region) ([]python.Edit, *pipeline.Refus
 	for _, line := range pycode.RegionLines(r, name, body, step) {
 		text = append(text, strings.TrimRight(indent+line, " \t"))
 	}
-	for _, line := range fallback {
-		if strings.TrimSpace(line) != "" {
-			line = indent + step + strings.TrimPrefix(line, indent)
+	nest := func(lines []string) {
+		for _, line := range lines {
+			if strings.TrimSpace(line) != "" {
+				line = indent + step + strings.TrimPrefix(line, indent)
+			}
+			text = append(text, line)
 		}
-		text = append(text, line)
+	}
+	if nest(fallback); messages != nil {
+		text = append(text, indent+"else:")
+		nest(messages)
 	}
 	if len(before) == 0 {
 		text = text[1:]

@@ -30,6 +30,7 @@ from .drafts import repeats_append, size_or_zero
 from .engine import Engine, Warned
 from .fingerprints import own_modules
 from .journal import Addition, Journal
+from .json_lines import read_whole_json
 from .outputs import Outputs, local_path
 from .partitions import Indivisible, describe
 from .purity import TABLES, Survey
@@ -46,6 +47,7 @@ METHODS = {
     SeriesGroupBy: {"apply", "agg", "aggregate", "transform", "filter"},
     DataFrameGroupBy: {"apply", "agg", "aggregate", "filter"},  # transform tries its function in several ways
 }
+READERS = {"read_csv": read_whole_csv, "read_parquet": read_whole_parquet, "read_json": read_whole_json}
 ROW_HELPER = "apply(axis=1)"
 
 
@@ -189,13 +191,12 @@ class Script:
         """How Dask would make a call, if it is one that it knows, and the table that the call works on."""
         if kind == "region":
             return functools.partial(run_region, function, args), None
-        if (function is pd.read_csv or function is pd.read_parquet) and len(args) == 1:
+        if kind in READERS and function is getattr(pd, kind) and len(args) == 1:
             path = local_path(args[0])
             if not path or not os.path.isfile(path) or os.path.getsize(path) < min(2**22, self.args.partition_size):
                 return None, None
             each_function(options, Survey)
-            read = read_whole_csv if function is pd.read_csv else read_whole_parquet
-            return functools.partial(read, path=path, options=options), None
+            return functools.partial(READERS[kind], path=path, options=options), None
         owner = args[0] if kind == ROW_HELPER else getattr(function, "__self__", None)
         if kind not in (*METHODS.get(type(owner), ()), ROW_HELPER) or {"engine", "raw", "by_row"} & options.keys():
             return None, None
