@@ -33,7 +33,7 @@ func DeclaredParquet(path string) (columns []DeclaredColumn, rows int64, err err
 	if err != nil {
 		return nil, 0, err
 	}
-	footer, err := readParquetFooter(path)
+	footer, err := readParquetFooter[parquetFooter](path)
 	special := map[string]string{}
 	for _, element := range footer.Schema {
 		switch logical := element.LogicalType.Value.(type) {

@@ -90,7 +90,7 @@ func describeParquet(source Source) (*Table, error) {
 	return table, err
 }
 
-func readParquetFooter(path string) (footer parquetFooter, err error) {
+func readParquetFooter[Footer any](path string) (footer Footer, err error) {
 	file, err := openData(path)
 	if err != nil {
 		return footer, err
@@ -108,7 +108,7 @@ func readParquetFooter(path string) (footer parquetFooter, err error) {
 }
 
 func readParquetFile(path string) (storedSchema, error) {
-	footer, err := readParquetFooter(path)
+	footer, err := readParquetFooter[parquetFooter](path)
 	if err != nil {
 		return storedSchema{}, err
 	}

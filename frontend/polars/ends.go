@@ -60,6 +60,7 @@ func (w *writer) scan(n *pipeline.Node, read *ops.Read) *frame {
 			w.refuse("Polars has no %s argument", name)
 		}
 	}
+	w.checkAlias(path)
 	labels := w.need(n).labels
 	if n.Schema.Open || strings.HasPrefix(table.Unfilterable, "fastparquet") ||
 		labels && (read.StoredLabels || table.RangeName != "") {

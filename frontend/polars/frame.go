@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/catalog"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
+	"magicpush/pipeline/ops"
 )
 
 // The columns that only the Polars code has: the positions from which the labels are restored, the values of a
@@ -226,7 +228,24 @@ func (w *writer) column(f *frame, name pipeline.Name) column {
 // complete has the sources of a column check that they have no nulls, and reports whether it then has none.
 func (w *writer) complete(c column) bool {
 	for _, source := range c.nullsFrom {
-		w.asked[source] = true
+		if w.hasNulls(source) {
+			w.refuse("%s has nulls, which pandas treats in a way of its own here", source.column)
+		} else {
+			w.asked[source] = true
+		}
 	}
 	return !c.padded
+}
+
+// hasNulls reports whether the check of a source would fail on the file that is here, so that Polars never ran.
+func (w *writer) hasNulls(source request) bool {
+	nodes := slices.Clone(w.Steps)
+	for _, input := range w.Inputs {
+		nodes = append(nodes, input.Node)
+	}
+	n := nodes[slices.IndexFunc(nodes, func(n *pipeline.Node) bool { return n.ID == source.step })]
+	return slices.ContainsFunc(pipeline.ColumnAt{Node: n, Name: source.column}.Lineage(), func(at pipeline.ColumnAt) bool {
+		read, reads := at.Node.Op.(*ops.Read)
+		return reads && read.Described != nil && catalog.HasNulls(read.Path, string(at.Name))
+	})
 }

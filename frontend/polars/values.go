@@ -2,6 +2,7 @@ package polars
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,6 +38,7 @@ func (w *writer) code(e *pipeline.Expr) pycode.Code {
 	if strings.ContainsAny(code.Text, "\r\n") {
 		w.refuse("a value takes several lines")
 	}
+	w.checkAlias(code.Text)
 	return code
 }
 
@@ -134,4 +136,13 @@ func (w *writer) listed(v value, e *pipeline.Expr) value {
 		return w.inexact(e)
 	}
 	return v.method("is_in", "["+item+" for "+name+" in "+w.code(set).At(pycode.Or)+"]").is(maskOf(v.column))
+}
+
+var alias = regexp.MustCompile(`(^|[^\pL\pN_."'])pl($|[^\pL\pN_"'])`)
+
+// checkAlias refuses the script's code if the region's own import would hide a variable from it.
+func (w *writer) checkAlias(code string) {
+	if alias.MatchString(code) {
+		w.refuse("the script has a variable named pl")
+	}
 }
