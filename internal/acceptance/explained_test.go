@@ -50,8 +50,10 @@ func testExplainOmitsNothing(t *testing.T, samples []sample) {
 	}
 	solver, count := &smt.Solver{Path: testenv.Z3(t), Timeout: hangTimeout}, 0
 	defer solver.Close()
-	for _, s := range samples {
-		s.options.Explain = true
+	for i, s := range samples {
+		if s.options.Explain = true; i%8 == 0 {
+			s.options.Engine, s.options.AllRegions = "polars", true
+		}
 		outcome, err := session.Rewrite(s.path, read(t, s.path), solver, s.options)
 		if err != nil {
 			t.Fatalf("%s: %v", s.name, err)

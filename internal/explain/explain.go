@@ -241,9 +241,6 @@ func (x *explainer) addRound(r *round) {
 		x.addSpared(r, d)
 	}
 	for _, stop := range r.Stops {
-		if stop.Node == nil {
-			continue // a region may be refused as a whole
-		}
 		if item := items[keyOfStep(stop.Node)]; item != nil && !reachesSource(stop) {
 			x.addStop(r, item, stop)
 		}

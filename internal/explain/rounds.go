@@ -13,6 +13,7 @@ import (
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 	"magicpush/search"
+	"magicpush/search/rules"
 )
 
 // round is one search, with every position turned into one of the original file.
@@ -40,6 +41,8 @@ func newRound(all []*session.Round, i int) *round {
 		Result: all[i].Result, number: i + 1, script: script, original: script.Analysis.Plan, earlier: all[:i],
 		scale: report.NewScale(script), changes: len(all[i].Edits) > 0, added: map[*pipeline.Node]addition{},
 	}
+	// A region may be refused as a whole, which a note on the script tells.
+	r.Stops = slices.DeleteFunc(r.Stops, func(stop rules.Block) bool { return stop.Node == nil })
 	if i > 0 {
 		r.relocate()
 	}

@@ -132,6 +132,8 @@ func (s *Scale) Of(d *rules.Decision) Estimate {
 	switch filter, isFilter := original.Op.(*ops.Filter); {
 	case isFilter && (d.Kind == rules.LateFilter || d.Kind == rules.ReaderFilter):
 		part = 1 - cost.Kept(filter.Mask())
+	case d.Kind == rules.UnreadRows:
+		part = 1 - cost.Kept(d.Rows)
 	case d.Kind == rules.UnusedColumns || d.Kind == rules.SpentColumns:
 		if part = unknownColumns; d.Total > 0 {
 			part = float64(d.Dropped) / float64(d.Total)

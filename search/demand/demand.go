@@ -38,7 +38,9 @@ type Conjunct struct {
 	// compared counts the filters that were found not to make it.
 	compared int
 	// Derived is set when it was pieced together from branches, and may have a simpler form.
-	Derived   bool
+	Derived bool
+	// Forked is set when it is the OR of what several consumers test, and so can stand in for none of their filters.
+	Forked    bool
 	Invariant []string
 	reliance  reliance
 }
@@ -127,6 +129,7 @@ func (c Conjunct) merged(other Conjunct) Conjunct {
 	c.Invariant = pipeline.Union(c.Invariant, other.Invariant...)
 	c.Saving, c.savingOnlyHere = max(c.Saving, other.Saving), max(c.savingOnlyHere, other.savingOnlyHere)
 	c.KeyOnly, c.Derived, c.reliance = c.KeyOnly || other.KeyOnly, c.Derived || other.Derived, max(c.reliance, other.reliance)
+	c.Forked = c.Forked || other.Forked
 	return c
 }
 
@@ -193,7 +196,7 @@ func either(all *Demand, consumers []*Demand) {
 		}
 		alternatives = append(alternatives, pipeline.And(own...))
 	}
-	rest.Derived = true
+	rest.Derived, rest.Forked = true, true
 	if mask := pipeline.Or(alternatives...); mask.Size() <= maxAlternativesSize {
 		all.add(rest.with(mask, false))
 	}

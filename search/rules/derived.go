@@ -129,7 +129,13 @@ func Derived(original, rewritten *pipeline.Plan, solver *smt.Solver, options Opt
 				read, ok := n.Op.(*ops.Read)
 				changed[n.ID] = ok && read.Filter != op.Filter
 			case *ops.Slot:
-				n.Op, changed[n.ID] = op, true
+				// A test that has moved here is code below the places further up.
+				if slot, ok := n.Op.(*ops.Slot); ok && slot.Filter != nil && slot.Strict() {
+					n.Op = ops.NewFilter(pipeline.Conjuncts(slot.Filter)...)
+				} else {
+					n.Op = op
+				}
+				changed[n.ID] = true
 			case *ops.Filter:
 				trims = trims || len(n.Op.Exprs()) < len(before[n.ID].Op.Exprs())
 			}

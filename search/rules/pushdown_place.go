@@ -21,6 +21,8 @@ type placer struct {
 	next [][]*pipeline.Node
 	// thinned lists, for each node, the origins of the new filters that its rows have passed.
 	thinned [][]*pipeline.Node
+	// forked holds the filters from which a placed test follows only together with those of other consumers.
+	forked map[*pipeline.Node]bool
 	// share guesses what part of its rows each node still has, or is 0 for a node not reached yet.
 	share []float64
 	// settled holds the tests that are known to be made above a node.
@@ -42,7 +44,7 @@ func pushDown(a *Analysis) {
 		Analysis: a, rows: rows, next: a.Plan.Consumers(),
 		hopeful: &symexec.Facts{Prover: a.Prover, Hopeful: true}, certain: &symexec.Facts{Prover: a.Prover},
 		thinned: make([][]*pipeline.Node, size), share: make([]float64, size), made: make([]*madeTests, size),
-		settled: map[settlement]bool{}, pinned: map[*pipeline.Expr]bool{},
+		settled: map[settlement]bool{}, pinned: map[*pipeline.Expr]bool{}, forked: map[*pipeline.Node]bool{},
 		nullable: slices.ContainsFunc(a.Plan.Nodes, ops.ReadsNullable),
 	}
 	pl.certain.Lemmas = func(n *pipeline.Node) []*pipeline.Expr { return pipeline.Conjuncts(rows.Of(n).Mask()) }
@@ -358,13 +360,15 @@ func (pl *placer) record(kind Kind, place *pipeline.Node, placed []demand.Conjun
 			d := pl.decision(originKind, origin)
 			d.Places, d.Spares, d.Invariant = pipeline.Union(d.Places, place), pipeline.Union(d.Spares, c.Spared...), pipeline.Union(d.Invariant, c.Invariant...)
 			pl.thinned[place.ID] = pipeline.Union(pl.thinned[place.ID], origin)
+			pl.forked[origin] = pl.forked[origin] || c.Forked
 		}
 	}
 }
 
 // trim drops the tests of a filter that the filters really placed make redundant, and returns the others.
 func (pl *placer) trim(n *pipeline.Node, filter *ops.Filter) *pipeline.Expr {
-	if n.Guarded || filter.Brackets || !slices.Contains(pl.thinned[n.ID], n) {
+	// Without its tests, one consumer would get other rows when the user edits the filter of another.
+	if n.Guarded || filter.Brackets || pl.forked[n] || !slices.Contains(pl.thinned[n.ID], n) {
 		return filter.Mask()
 	}
 	trimmed := ops.NewFilter(filter.Tests...)

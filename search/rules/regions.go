@@ -17,7 +17,7 @@ var regionInfo = &Info{
 	Full:    "The engine that was asked for gives exactly the tables of these steps, in less time than pandas.",
 	Summary: [3]string{"gave", "region", " to another engine"},
 	Finding: func(d *Decision) string { return "another engine could run " + Steps(d.Spares) },
-	Outcome: always("now runs on another engine"),
+	Outcome: func(d *Decision) string { return "now runs on " + d.Engine },
 }
 
 // Regions is the rule that offers the regions which pay. It is not among All, since it needs a settled plan.
@@ -34,6 +34,7 @@ func Regions(request regions.Request) Rule {
 				// A step that only looks at a key set is no line of the user's.
 				first := slices.IndexFunc(r.Steps, func(n *pipeline.Node) bool { return !n.Is(pipeline.ListsValues) })
 				decision := &Decision{Kind: EngineRegion, Node: r.Steps[max(first, 0)], Spares: slices.Clone(r.Steps)}
+				decision.Engine = r.Engine.Name()
 				return a.Offer(Change{Decisions: []*Decision{decision}, Region: r})
 			},
 		})
@@ -51,5 +52,8 @@ func WhyNoRegion(engine pipeline.Engine, stops []Block) string {
 			return text + ": " + stop.Why
 		}
 	}
-	return text
+	if len(stops) > 0 {
+		return text + ": " + stops[len(stops)-1].Why
+	}
+	return text + ": no statement has a step that it takes"
 }

@@ -52,6 +52,9 @@ func (k Kind) Info() *Info {
 // Decision is a finding, and what was done about it.
 type Decision struct {
 	Kind Kind
+	// Rows is the mask of a column that is computed in part, and Engine names the one that takes a region.
+	Rows   *pipeline.Expr
+	Engine string
 	// Node is the step that the change is about: the late filter, the reader, the computed column or the merge.
 	Node *pipeline.Node
 	// Places are the slots and readers of the rewritten plan that got a filter.

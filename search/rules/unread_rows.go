@@ -63,7 +63,7 @@ func maskColumns(a *Analysis) {
 		masked := *compute
 		masked.Expr = pipeline.Fn(pipeline.OnRows, rows, call)
 		a.Offer(Change{
-			Decisions: []*Decision{{Kind: UnreadRows, Node: n, Spares: []*pipeline.Node{n}}},
+			Decisions: []*Decision{{Kind: UnreadRows, Node: n, Spares: []*pipeline.Node{n}, Rows: rows}},
 			Replace:   []Replacement{{n, &masked}},
 			Disturbs:  Effects{At: n, Result: OfColumn(compute.Name, pipeline.UseDtype), Calls: true, Errors: true},
 		})
@@ -78,7 +78,7 @@ func maskText(a *Analysis, n *pipeline.Node, compute *ops.Compute, rows *pipelin
 	masked := *compute
 	masked.Expr = pipeline.Fn(pipeline.OnRows, rows, compute.Expr)
 	a.Offer(Change{
-		Decisions: []*Decision{{Kind: UnreadRows, Node: n, Spares: []*pipeline.Node{n}}},
+		Decisions: []*Decision{{Kind: UnreadRows, Node: n, Spares: []*pipeline.Node{n}, Rows: rows}},
 		Replace:   []Replacement{{n, &masked}},
 		Disturbs:  Effects{At: n, Calls: true, Errors: true},
 	})

@@ -140,6 +140,7 @@ func (s *Script) Edits(rewritten *pipeline.Plan) (edits []python.Edit, refused [
 	keys, steps := w.sites()
 	w.runs = steps
 	w.countsBeforeSlots(keys, steps)
+	w.pairRemarks(keys, steps)
 	var owners []siteKey
 	for _, key := range keys {
 		own, agreed := w.agreedEdits(steps[key])

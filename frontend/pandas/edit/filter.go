@@ -30,6 +30,8 @@ func (s *Filter) edits(w *writer, before, after *pipeline.Node) ([]python.Edit, 
 		return nil, true
 	case w.holdsComment(python.Span{Start: s.Receiver.Outer().End, End: s.Whole.Range().End}):
 		return nil, false
+	case w.remarks[s.key()] != nil:
+		return []python.Edit{w.remarks[s.key()].removal(w, w.removeStatement(s.Removal.Stmt, s.Removal.Block))}, true
 	case len(left) == 0 && s.Selects:
 		return []python.Edit{{Span: s.Mask.Outer(), Text: ":"}}, !s.Removal.Copies
 	case len(left) == 0:

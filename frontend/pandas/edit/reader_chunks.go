@@ -8,7 +8,7 @@ import (
 // chunkVariable is the variable that gets each part of the file, or nil.
 func (s *Reader) chunkVariable(w *writer) python.Expr {
 	target, parts := s.Loop.Target, s.Loop.Iter
-	if call, ok := parts.(*python.Call); ok && w.Doc.Slice(call.Func.Range()) == "enumerate" && len(call.Args) == 1 {
+	if call, ok := parts.(*python.Call); ok && w.Doc.Slice(call.Func.Range()) == "enumerate" && len(call.Args) > 0 {
 		pair, ok := target.(*python.Tuple)
 		if !ok || len(pair.Elts) != 2 {
 			return nil

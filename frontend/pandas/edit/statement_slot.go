@@ -47,7 +47,7 @@ func (s *StatementSlot) edits(w *writer, before, after *pipeline.Node) ([]python
 				lines, edits = append(lines, guess...), append(edits, edit)
 			}
 		}
-		if lines = append(lines, s.guardedLines(w, printer, after)...); printer.Err != nil {
+		if lines = append(lines, w.remarks[s.key()].around(s.guardedLines(w, printer, after))...); printer.Err != nil {
 			return nil, false
 		}
 	}

@@ -38,6 +38,8 @@ type writer struct {
 	// removed are the statements that go.
 	removed map[python.Stmt]bool
 	names   map[string]string
+	// remarks holds the comments that move, for both the filter and its slot.
+	remarks map[siteKey]*remarks
 	// served holds the source that each such variable serves, if it serves only one.
 	served map[string]python.Node
 	// blocksSeen is set when a sum, perhaps in unknown code, may depend on how columns are stored.
@@ -100,7 +102,12 @@ func (w *writer) linesAt(stmt python.Stmt, after bool, lines []string) python.Ed
 	if after {
 		return insertion(w.Doc.Line(span.End).End, newline+text)
 	}
-	start := w.Doc.Line(span.Start).Start
+	return insertion(w.leadOf(stmt), text+newline)
+}
+
+// leadOf is the start of the lines of comment right above a statement, or else of its own line.
+func (w *writer) leadOf(stmt python.Stmt) int {
+	start, indent := w.Doc.Line(stmt.Range().Start).Start, w.Doc.Indent(stmt.Range().Start)
 	for start > 0 && (w.Doc.CellAt(start) == nil || w.Doc.CellAt(start).Start < start) {
 		above := w.Doc.Line(start - len(w.Doc.Newline(start-1)))
 		_, isComment := slices.BinarySearchFunc(w.Doc.Comments, above.Start+len(indent), func(comment python.Span, at int) int { return comment.Start - at })
@@ -109,7 +116,7 @@ func (w *writer) linesAt(stmt python.Stmt, after bool, lines []string) python.Ed
 		}
 		start = above.Start
 	}
-	return insertion(start, text+newline)
+	return start
 }
 
 // removeStatement deletes a statement that stands alone, and leaves its block one.
