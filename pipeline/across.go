@@ -15,11 +15,60 @@ func AcrossOf(f *Func, columns ...*Expr) *Expr {
 	return New(Expr{Form: Call, Name: Across, Func: f, Args: columns})
 }
 
-func acrossType(e *Expr, _ []Type) Type {
+// pairwiseFrom is the count of floats from which numpy adds a row pairwise, unless other rows lie between its cells.
+// A NaN in any row, or a table of one row, decides that.
+const pairwiseFrom = 8
+
+// RowSummary is a method with axis=1 over some columns, or nil if other rows may decide its values. With mayGrow,
+// the user may add columns.
+func RowSummary(method string, id int, names []Name, mayGrow bool, schema *Schema) *Expr {
+	for _, name := range names {
+		t := schema.Type(name)
+		if !t.Kind.Numeric() && t.Kind != Bool || !t.Plain || t.Logic != NaNLogic || t.Narrow || t.Rounded ||
+			t.MayBeObjects || t.MayBeNones || (t.Kind == Bool) != (schema.Type(names[0]).Kind == Bool) ||
+			t.Kind == Bool && !t.NotNull {
+			return nil
+		}
+	}
+	adds := (method == "sum" || method == "mean") && len(names) > 0 && schema.Type(names[0]).Kind != Bool
+	if len(names) == 0 || adds && (mayGrow || len(names) >= pairwiseFrom) {
+		return nil
+	}
+	result := New(Expr{Form: Opaque, ID: id, PyTypes: PyOther})
+	return AcrossOf(&Func{ID: id, Name: method, Pure: true, Result: result, Summarizes: true}, Cols(names)...)
+}
+
+// AddsCells reports whether an expression sums the cells of each row.
+func (e *Expr) AddsCells() bool {
+	return e.Is(Across) && e.Func.Summarizes && (e.Func.Name == "sum" || e.Func.Name == "mean")
+}
+
+func summaryType(method string, args []Type) Type {
+	switch {
+	case method == "any" || method == "all":
+		return TypeOf(Bool)
+	case method == "mean":
+		return TypeOf(Float)
+	case method == "count" || method == "sum" && args[0].Kind == Bool:
+		return TypeOf(Int)
+	case args[0].Kind == Bool:
+		return TypeOf(Bool)
+	}
+	guessed := slices.ContainsFunc(args, func(t Type) bool { return t.Guessed })
+	return Type{Kind: Number, Logic: NaNLogic, Plain: true, Guessed: guessed}
+}
+
+func acrossType(e *Expr, args []Type) Type {
+	if e.Func.Summarizes {
+		return summaryType(e.Func.Name, args)
+	}
 	return ResultType(e.Func.Result.PyTypes).InPlaceOf(Type{})
 }
 
 func acrossDrift(e *Expr, args []Type, seen Seen) []Hazard {
+	if e.Func.Summarizes {
+		return NeedsRow("with no rows, the result has another dtype")
+	}
 	disturbs := ResultDrift(e.Func.Result.PyTypes)
 	if mayExceedInt64(e.Func.Result) {
 		disturbs |= UseWidth | UseDtype

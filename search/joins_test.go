@@ -43,6 +43,16 @@ func TestThroughJoins(t *testing.T) {
 		{name: "labels may change", build: printed, options: Options{Allow: []pipeline.Property{pipeline.Labels}}, outcome: "exact", changes: "after read_csv: x > 1"},
 		{name: "validate", outcome: "refused: validate= checks every row", build: func(p *pipeline.Plan) {
 			both := merged(p, "inner", "s:text")
+			both.Step.Op.(*ops.Join).Validate = "1:1"
+			both.Filter("x > 1").Write()
+		}},
+		{name: "validate of this side", outcome: "refused: raising", build: func(p *pipeline.Plan) {
+			both := merged(p, "inner", "s:text")
+			both.Step.Op.(*ops.Join).Validate = "one_to_many"
+			both.Filter("x > 1").Write()
+		}},
+		{name: "validate of the other side", outcome: "exact", changes: "after read_csv: x > 1", build: func(p *pipeline.Plan) {
+			both := merged(p, "inner", "s:text")
 			both.Step.Op.(*ops.Join).Validate = "m:1"
 			both.Filter("x > 1").Write()
 		}},

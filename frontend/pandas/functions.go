@@ -58,7 +58,7 @@ func (an *analyzer) callPandas(name string, c *interp.Call) interp.Value {
 			return &grouper{key}
 		}
 	case name == "Series":
-		if result := an.record(c); result != nil {
+		if result := an.Record(c); result != nil {
 			return result
 		}
 	case name == "eval":

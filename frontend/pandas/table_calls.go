@@ -43,6 +43,9 @@ func init() {
 		"melt": (*tableCall).melt, "explode": (*tableCall).explode, "stack": (*tableCall).stack, "unstack": (*tableCall).unstack,
 		"pivot": (*tableCall).pivot, "pivot_table": (*tableCall).pivot,
 	}
+	for name := range words.Of("sum mean min max count any all") {
+		tableMethods[name] = (*tableCall).summarizeRows
+	}
 }
 
 // columnwise lists the methods of a frame that treat each column by itself, unless they are given an axis.
@@ -202,6 +205,13 @@ func (tc *tableCall) copy() *tables.Table {
 		return nil
 	}
 	return tc.TableOf(&ops.Copy{}, tc.input())
+}
+
+func (tc *tableCall) summarizeRows() *tables.Table {
+	if o := tc.options("axis"); !tc.isFrame() || !o.onColumns() || !o.ok || len(tc.Positional) > 0 || tc.CopiesConstants {
+		return nil
+	}
+	return tc.OfEachRow(tc.t, tc.name)
 }
 
 // finishCall gives the result of a modelled method, or puts it in place of the receiver.

@@ -27,7 +27,7 @@ func (an *analyzer) run(function interp.Value, extra *interp.Call, ofGroup bool,
 		result = an.Py.Invoke(function, c)
 		if t, ok := result.(*tables.Table); ok && ofGroup && an.RefreshView(t).Kind <= tables.Series {
 			f.Table = an.NodeOf(t)
-		} else if _, isRecord := result.(*record); !isRecord {
+		} else if _, isRecord := result.(*tables.Record); !isRecord {
 			an.Py.Consume(result)
 		}
 	})
@@ -74,8 +74,8 @@ func (an *analyzer) describeResult(f *pipeline.Func, result interp.Value) {
 			f.Outcomes, narrowed.PyTypes = fold.Outcomes(v, tables.ColumnBehind(f))
 			f.Result = pipeline.New(narrowed)
 		}
-	case *record:
-		for _, field := range v.fields {
+	case *tables.Record:
+		for _, field := range v.Fields {
 			f.Fields = append(f.Fields, pipeline.Field{Name: field.Name, Value: own(field.Value)})
 		}
 	case *interp.List, *interp.Data:
@@ -239,24 +239,22 @@ func isJoin(v interp.Value) bool {
 	return ok && m.Name == "join" && scalar.AsConstant(m.Receiver) != nil
 }
 
-// comprehendColumn runs frame[name] = [f(x) for x in columns] as a function of each row, or returns nil.
+// comprehendColumn runs a new column [f(x) for x in columns] as a function of each row, or returns nil.
 func (an *analyzer) comprehendColumn(source interp.Value, e *python.Comprehension) interp.Value {
-	s, _ := an.Py.Statement().Node.(*python.Assign)
-	if s == nil || s.Value != python.Expr(e) || len(s.Targets) > 1 || an.CopiesConstants || an.Py.Callback() != nil ||
-		e.Kind != python.ListComp || e.Unpacks() || len(e.Clauses) > 1 || len(e.Clauses[0].Ifs) > 0 {
+	if an.CopiesConstants || an.Py.Callback() != nil || e.Kind != python.ListComp || e.Unpacks() ||
+		len(e.Clauses) > 1 || len(e.Clauses[0].Ifs) > 0 {
 		return nil
 	}
-	target, _ := s.Targets[0].(*python.Subscript)
-	if target == nil || !python.IsName(target.Value) {
-		return nil
-	}
-	_, isLiteral := target.Index.(*python.Constant)
-	frame := an.frameOf(an.Py.Variable(target.Value.(*python.Name).ID))
+	target, stores := tables.StoredAsColumn(an.Py.Statement().Node, e)
 	over, _ := source.(*interp.Sequence)
 	if t, ok := source.(*tables.Table); ok && an.RefreshView(t).Kind == tables.Series {
 		over = an.iterateTable(t)
 	}
-	if !isLiteral || frame == nil || over == nil || over.Mixed || len(over.Rows) == 0 ||
+	if !stores || over == nil || over.Mixed || len(over.Rows) == 0 {
+		return nil
+	}
+	frame := over.Rows[0].(*row).node
+	if target != "" && frame != an.frameOf(an.Py.Variable(target)) ||
 		slices.ContainsFunc(over.Rows, func(r interp.Row) bool { return r.(*row).node != frame || r.(*row).boxed }) {
 		return nil
 	}
@@ -301,28 +299,6 @@ func (an *analyzer) groupFunction(function interp.Value, extra *interp.Call, inp
 	return f
 }
 
-// record is pandas.Series({...}) of single values, in a function of a group.
-type record struct{ fields []pipeline.Field }
-
-func (*record) Parts() []interp.Value { return nil }
-
-func (an *analyzer) record(c *interp.Call) interp.Value {
-	mapping, ok := c.First().(*interp.Dict)
-	if !ok || len(c.Values()) > 1 || !an.Py.InGroupCallback() || an.Py.Entries(mapping).Open || len(an.Py.Entries(mapping).Keys) == 0 {
-		return nil
-	}
-	r := &record{}
-	for i, key := range an.Py.Entries(mapping).Keys {
-		name, isLabel := tables.Label(key)
-		field, isScalar := an.Py.Entries(mapping).Values[i].(*pipeline.Expr)
-		if !isLabel || !isScalar {
-			return nil
-		}
-		r.fields = append(r.fields, pipeline.Field{Name: name, Value: field})
-	}
-	return r
-}
-
 func (an *analyzer) Join(paths []interp.Path) interp.Value {
 	var results []interp.Value
 	for _, path := range paths {
@@ -331,23 +307,8 @@ func (an *analyzer) Join(paths []interp.Path) interp.Value {
 	switch {
 	case interp.All[tables.View](results):
 		return an.JoinedViews(results)
-	case interp.All[*record](results):
-		return an.joinedRecords(paths)
+	case interp.All[*tables.Record](results):
+		return tables.JoinedRecords(paths)
 	}
 	return an.JoinedTables(paths)
-}
-
-// joinedRecords is the record of whichever path is taken, or nil.
-func (an *analyzer) joinedRecords(paths []interp.Path) interp.Value {
-	joined := &record{fields: slices.Clone(paths[len(paths)-1].Result.(*record).fields)}
-	for _, path := range slices.Backward(paths[:len(paths)-1]) {
-		fields := path.Result.(*record).fields
-		if !slices.EqualFunc(fields, joined.fields, func(a, b pipeline.Field) bool { return a.Name == b.Name }) {
-			return nil
-		}
-		for i, field := range fields {
-			joined.fields[i].Value = pipeline.If(path.Condition, field.Value, joined.fields[i].Value)
-		}
-	}
-	return joined
 }

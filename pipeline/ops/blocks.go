@@ -18,6 +18,9 @@ func SeesBlocks(n *pipeline.Node) bool {
 	if len(n.Inputs) == 0 || !mayHaveFloatBlock(n.In()) {
 		return false
 	}
+	if addsCells(n) {
+		return true
+	}
 	switch op := n.Op.(type) {
 	case *Method:
 		name := op.Name[strings.LastIndex(op.Name, ".")+1:]
@@ -65,6 +68,10 @@ func MayStoreByRows(n *pipeline.Node) bool {
 		return true
 	}
 	return false
+}
+
+func addsCells(n *pipeline.Node) bool {
+	return pipeline.ListOf(n.Op.Exprs()...).Any((*pipeline.Expr).AddsCells)
 }
 
 func mayHaveFloatBlock(s *pipeline.Schema) bool { return !s.Series && (s.Open || len(Floats(s)) > 1) }

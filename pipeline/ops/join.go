@@ -2,6 +2,7 @@ package ops
 
 import (
 	"slices"
+	"strings"
 
 	"magicpush/pipeline"
 )
@@ -12,7 +13,7 @@ type Join struct {
 	pipeline.Pairing
 	// Natural is set when the keys are all the columns that both sides have.
 	Natural bool
-	// Validate is the argument of that name. It makes every row matter.
+	// Validate is the argument of that name. Every row matters of a side whose keys it checks.
 	Validate string
 	// Avoids is set when the merge is written so that these cannot happen.
 	Avoids pipeline.Accidents
@@ -158,10 +159,16 @@ func (j *Join) seenOf(in [2]*pipeline.Schema, side int, name pipeline.Name, out 
 }
 
 func (j *Join) Class(*pipeline.Node) pipeline.Class {
-	if j.Validate != "" {
+	if j.checks(pipeline.Left) && j.checks(pipeline.Right) {
 		return pipeline.Barrier{Why: "validate= checks every row"}
 	}
 	return &j.Pairing
+}
+
+// checks reports whether validate= asks that the keys of a side be distinct.
+func (j *Join) checks(side int) bool {
+	sides := strings.FieldsFunc(strings.Replace(j.Validate, "_to_", ":", 1), func(r rune) bool { return r == ':' })
+	return len(sides) == 2 && (sides[side] == "1" || sides[side] == "one")
 }
 
 func (j *Join) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {
@@ -183,6 +190,10 @@ func (j *Join) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazar
 		hazards = append(hazards, hazard)
 	}
 	for side := range in {
+		if j.checks(side) {
+			const why = "validate= checks every row of this side"
+			hazards = append(hazards, pipeline.Hazard{Property: pipeline.Raising, Input: side, Why: why, OfEmptySide: true})
+		}
 		if j.Preserves(1 - side) {
 			hazards = append(hazards, j.paddingHazards(in, side, out)...)
 		}

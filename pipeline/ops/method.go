@@ -58,7 +58,7 @@ func (m *Method) Derive(in []*pipeline.Schema) *pipeline.Schema {
 }
 
 func (m *Method) Class(*pipeline.Node) pipeline.Class {
-	return pipeline.Barrier{Why: "it needs every row"}
+	return pipeline.Barrier{Why: "no proof is known that it can do with fewer rows"}
 }
 
 func (m *Method) Requires(n *pipeline.Node, out pipeline.Required) []pipeline.Required {

@@ -111,6 +111,9 @@ func OfExpr(e *pipeline.Expr) (nanos float64) {
 // ofFunction is the time of one call of a function of a cell or a row.
 func ofFunction(f *pipeline.Func) float64 {
 	nanos := call + pandasCall*float64(pandasCalls(f))
+	if f.Fields != nil {
+		nanos += pandasCall // the making of a Series
+	}
 	if f.Result == nil {
 		return nanos + libraryCall
 	}

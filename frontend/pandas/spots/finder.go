@@ -40,8 +40,9 @@ type link struct {
 	at     edit.Place
 	pos    pipeline.Position
 	run    ops.SpotRun
-	// function is the user's, if the step is an apply.
+	// function is the user's, if the step is an apply, and rest the other arguments of that.
 	function interp.Value
+	rest     *interp.Call
 	obstacle string
 	// steps is the size of the plan when it ran.
 	steps                                         int
@@ -70,7 +71,7 @@ func (f *Finder) Watch(
 			l.run.Call, l.run.Over = v.Expr, v.Node
 		}
 	}
-	if l.step == "apply" && l.run.Funcs == nil && l.obstacle == "" && !l.takeFunction() {
+	if l.step == "apply" && l.run.Funcs == nil && l.obstacle == "" && !f.takeFunction(l) {
 		return result
 	}
 	f.links = append(f.links, l)
@@ -95,10 +96,11 @@ func (f *Finder) noteHashing(callee interp.Value) {
 		return
 	}
 	for _, l := range f.links {
-		if len(l.run.Funcs) > 0 && l.run.Funcs[0].Result != nil {
-			if gives := l.run.Funcs[0].Result.PyTypes; mixesNaNs(gives) && l.obstacle == "" {
-				l.obstacle = "equal rows would share one NaN, which a later set would count once"
-			}
+		if len(l.run.Funcs) == 0 || l.obstacle != "" {
+			continue
+		}
+		if f := l.run.Funcs[0]; f.Fields != nil || f.Result != nil && mixesNaNs(f.Result.PyTypes) {
+			l.obstacle = "equal rows would share one NaN, which a later set would count once"
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 const (
 	hasEffects = "its function may print, draw random numbers, change something or call unknown code"
 	isUnknown  = "magicpush cannot see its function"
-	spreads    = "its function may return a Series or another object that is not a plain value"
+	spreads    = "its function may return an object that is neither a plain value nor a Series of such"
 )
 
 // applying is the link of apply or map with a function, or nil. receiver is nil if it is not known.
@@ -45,29 +45,40 @@ func (f *Finder) applying(l *link, receiver interp.Value, method string, c *inte
 	default:
 		return nil
 	}
-	if l.run.Input != nil && c.Keyword("na_action") == nil {
+	if l.rest = rest; l.run.Input != nil && c.Keyword("na_action") == nil {
 		return l // the model of apply runs the function
 	}
-	function, result := f.Probe(given.Value, rest)
-	if function == nil {
+	if !f.probe(l) {
 		return nil
-	}
-	l.run.Funcs = []*pipeline.Func{function}
-	_, isScalar := result.(*pipeline.Expr)
-	switch l.containers = !isScalar; {
-	case !function.Pure || len(function.Body) > 0:
-		l.obstacle = hasEffects
-	case !isScalar && f.Py.AsData(result) == nil:
-		l.obstacle = spreads
 	}
 	return l
 }
 
+// probe completes the link of an apply whose result the model does not follow. It fails if it cannot run the function.
+func (f *Finder) probe(l *link) bool {
+	function, result := f.Probe(l.function, l.rest)
+	if function == nil {
+		return false
+	}
+	l.run.Funcs = []*pipeline.Func{function}
+	_, isScalar := result.(*pipeline.Expr)
+	_, isRecord := result.(*tables.Record) // pandas copies its values into the columns of a frame
+	switch l.containers = !isScalar && !isRecord; {
+	case !function.Pure || len(function.Body) > 0:
+		l.obstacle = hasEffects
+	case l.containers && f.Py.AsData(result) == nil:
+		l.obstacle = spreads
+	}
+	return true
+}
+
 // takeFunction completes the link of an apply that the model has run, and reports whether it is worth keeping.
-func (l *link) takeFunction() bool {
+func (f *Finder) takeFunction(l *link) bool {
 	if l.run.Call == nil || l.run.Call.Form != pipeline.Apply {
 		if l.obstacle = spreads; !interp.IsCallable(l.function) {
 			l.obstacle = isUnknown
+		} else if !l.ofRows && f.givesRecord(l) {
+			l.obstacle = ""
 		}
 		return !l.ofRows
 	}
@@ -78,6 +89,16 @@ func (l *link) takeFunction() bool {
 		l.obstacle = hasEffects
 	}
 	return true
+}
+
+// givesRecord runs a link's function once more, and leaves no trace of that.
+func (f *Finder) givesRecord(l *link) bool {
+	trial, probed := f.Py.Checkpoint(), &link{function: l.function, rest: l.rest}
+	ok := f.probe(probed) && probed.obstacle == "" && probed.run.Funcs[0].Fields != nil
+	if f.Py.Restore(trial); ok {
+		l.run.Funcs = probed.run.Funcs
+	}
+	return ok
 }
 
 // arithmetic describes how the source of a link's function can work on columns.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"magicpush/frontend/python"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -61,4 +62,44 @@ func (tr *Tracker) OfWholeRows(v View, onto *pipeline.Node, ofValues map[*pipeli
 		tr.Add(&ops.Touch{Header: true}, v.Node)
 	}
 	return e
+}
+
+// OfEachRow is the result of frame.method(axis=1) for a selection of columns, or nil.
+func (tr *Tracker) OfEachRow(frame *Table, method string) *Table {
+	n := tr.CachedView(frame).Node
+	selection, selects := n.Op.(*ops.Select)
+	if !selects || tr.Py.Callback() != nil {
+		return nil
+	}
+	e := pipeline.RowSummary(method, tr.Py.NextID(), selection.Names, selection.Named, n.Schema)
+	if e == nil {
+		return nil
+	}
+	tr.Add(&ops.Touch{Header: true}, tr.NodeOf(frame))
+	return tr.NewTable(View{Kind: Series, Node: n.Inputs[0], Expr: e, Name: new(pipeline.Name)})
+}
+
+// StoredAsColumn reports whether a statement does nothing with a value but make a column of it, as in
+// frame["name"] = value or by assign. In the first form it gives the frame's variable.
+func StoredAsColumn(stmt python.Node, value python.Expr) (frame string, stores bool) {
+	if s, ok := stmt.(*python.Assign); ok && s.Value == value && len(s.Targets) == 1 {
+		target, _ := s.Targets[0].(*python.Subscript)
+		if target == nil || !python.IsName(target.Value) {
+			return "", false
+		}
+		_, isLiteral := target.Index.(*python.Constant)
+		return target.Value.(*python.Name).ID, isLiteral
+	}
+	python.Walk(stmt, func(n python.Node) bool {
+		if call, ok := n.(*python.Call); ok {
+			method, isMethod := call.Func.(*python.Attribute)
+			for _, keyword := range call.Keywords {
+				lambda, isLambda := keyword.Value.(*python.Lambda)
+				stores = stores || isMethod && method.Attr == "assign" && keyword.Name != "" &&
+					(keyword.Value == value || isLambda && lambda.Body == value)
+			}
+		}
+		return n.Range().Contains(value.Range())
+	})
+	return "", stores
 }

@@ -301,13 +301,23 @@ func lazyList(in *interp.Interpreter, values []interp.Value) *interp.List {
 }
 
 func zip(in *interp.Interpreter, name string, c *interp.Call) interp.Value {
-	if name == "enumerate" && len(c.Values()) > 1 || len(c.Keywords) > 0 && c.Keyword("strict") == nil {
+	given, start := c.Positional, interp.Value(pipeline.Const(int64(0)))
+	if name == "enumerate" {
+		args, ok := c.Bind("iterable start")
+		if args.Given("start") {
+			start = args["start"].Value
+		}
+		if _, isScalar := start.(*pipeline.Expr); !ok || !isScalar || len(given) == 0 {
+			return nil
+		}
+		given = given[:1]
+	} else if len(c.Keywords) > 0 && c.Keyword("strict") == nil {
 		return nil
 	}
 	var parts []*interp.Sequence
 	zipped := &interp.Sequence{Known: true}
 	length := interp.MaxUnrolled
-	for _, arg := range c.Positional {
+	for _, arg := range given {
 		part := in.Iterate(arg.Value)
 		parts, zipped.Rows = append(parts, part), append(zipped.Rows, part.Rows...)
 		zipped.Known, length = zipped.Known && part.Known, min(length, len(part.Values))
@@ -324,7 +334,12 @@ func zip(in *interp.Interpreter, name string, c *interp.Call) interp.Value {
 		return in.NewList("tuple", values...)
 	}
 	for i := 0; zipped.Known && i < length; i++ {
-		zipped.Values = append(zipped.Values, tuple(pipeline.Const(int64(i)), func(part *interp.Sequence) interp.Value { return part.Values[i] }))
+		position := interp.Value(in.Fresh(pipeline.PyInt))
+		if first, isInt := start.(*pipeline.Expr).Value.(int64); isInt && !start.(*pipeline.Expr).IsNamed() {
+			position = pipeline.Const(first + int64(i))
+		}
+		item := func(part *interp.Sequence) interp.Value { return part.Values[i] }
+		zipped.Values = append(zipped.Values, tuple(position, item))
 	}
 	if zipped.Known {
 		pairs := lazyList(in, zipped.Values)
