@@ -68,6 +68,9 @@ func (c *Context) OfInputs(n, consumer *pipeline.Node, out pipeline.Required, in
 			in[i] = withFloats(in[i], input.Schema, sum)
 		}
 	}
+	if c.movesRows && len(in) > 0 {
+		seeUnselected(n, out, &in[0])
+	}
 	if appliesToAllColumns(n) {
 		in[0] = in[0].Union(seenWithNoGroup(n, consumer, out))
 	}
@@ -93,16 +96,23 @@ func (c *Context) seeLeftovers(n, pruned *pipeline.Node, in []pipeline.Required)
 
 // Hazards adds to those of a step's operator.
 func (c *Context) Hazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {
-	return slices.Concat(LevelHazards(n, out), c.layoutHazards(n), c.ambiguousKeys(n), c.unselectedHazards(n, out))
+	return slices.Concat(LevelHazards(n, out), c.layoutHazards(n), c.ambiguousKeys(n))
 }
 
-// unselectedHazards are those of a computed column that nothing sees, but that an edited list of columns may come to show.
-func (c *Context) unselectedHazards(n *pipeline.Node, out pipeline.Required) []pipeline.Hazard {
-	compute, ok := n.Op.(*Compute)
-	if !ok || out.Of(compute.Name).Use != 0 || !MayComeToSelect(c.plan, compute.Name) {
-		return nil
+// seeUnselected covers the columns that a list passes over. Once the user edits it, they are seen as the others are.
+func seeUnselected(n *pipeline.Node, out pipeline.Required, in *pipeline.Required) {
+	selection, selects := n.Op.(*Select)
+	drop, drops := n.Op.(*Drop)
+	if (!selects || !selection.Named) && (!drops || !drop.Named) {
+		return
 	}
-	return compute.Expr.HazardsIn(n, n.In(), pipeline.Seen{Use: pipeline.UseTyped | pipeline.UseDtype, By: n})
+	seen := out.Any().Unsure()
+	*in = in.Clone()
+	for _, name := range n.In().Names() {
+		if !n.Schema.Has(name) {
+			in.Add(name, seen)
+		}
+	}
 }
 
 // seeParts adds what a concat sees to what is required of its inputs.

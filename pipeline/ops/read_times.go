@@ -75,6 +75,30 @@ func yearBounds(operator string, column, year *pipeline.Expr, zone string) *pipe
 	}[operator]
 }
 
+// AsYearBounds restores the "+ 1" in the bounds of a named year, which a reading of the script has folded.
+func AsYearBounds(mask *pipeline.Expr) *pipeline.Expr {
+	yearOf := func(e *pipeline.Expr) (int64, bool) {
+		if e.Name != "pandas.Timestamp" || len(e.Args) < 3 || !e.Args[0].IsNamed() {
+			return 0, false
+		}
+		year, ok := e.Args[0].Value.(int64)
+		return year, ok
+	}
+	named := map[int64]*pipeline.Expr{}
+	mask.Each(func(part *pipeline.Expr) {
+		if year, ok := yearOf(part); ok {
+			named[year] = part.Args[0]
+		}
+	})
+	return mask.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
+		if year, ok := yearOf(part); ok && named[year-1] != nil {
+			next := pipeline.Py("+", pipeline.PyInt, named[year-1], pipeline.Const(int64(1)))
+			return part.WithArgs(append([]*pipeline.Expr{next}, part.Args[1:]...)...)
+		}
+		return part
+	})
+}
+
 func isUsualYear(year int64) bool { return year > 1700 && year < 2199 }
 
 func timestamp(args ...*pipeline.Expr) *pipeline.Expr {

@@ -59,6 +59,7 @@ func (needs *Needs) Imply(n *pipeline.Node, mask *pipeline.Expr) bool {
 		unfiltered := *read
 		unfiltered.Applies = nil
 		known = pipeline.And(known, pipeline.MapLiterals(known, unfiltered.OfStoredTimes))
+		mask = ops.AsYearBounds(mask)
 	}
 	return needs.implies(n, needs.withKeysOf(mask, known), mask)
 }
@@ -118,8 +119,9 @@ func (needs *Needs) LetReaderFilter(n *pipeline.Node) bool {
 // If not, it has moved there.
 func Derived(original, rewritten *pipeline.Plan, solver *smt.Solver, options Options) func(*pipeline.Node,
 	*pipeline.Expr) bool {
+	var trimmed []*pipeline.Expr
 	needs := sync.OnceValue(func() *Needs {
-		plan, before, trims, changed := rewritten.Clone(), original.ByID(), false, map[int]bool{}
+		plan, before, changed := rewritten.Clone(), original.ByID(), map[int]bool{}
 		for _, n := range plan.Nodes {
 			if n.ID >= len(before) || n.Op == before[n.ID].Op {
 				continue
@@ -137,15 +139,24 @@ func Derived(original, rewritten *pipeline.Plan, solver *smt.Solver, options Opt
 				}
 				changed[n.ID] = true
 			case *ops.Filter:
-				trims = trims || len(n.Op.Exprs()) < len(before[n.ID].Op.Exprs())
+				for _, test := range op.Exprs() {
+					if !slices.Contains(n.Op.Exprs(), test) {
+						trimmed = append(trimmed, pipeline.Conjuncts(pipeline.Normal(test))...)
+					}
+				}
 			}
 		}
-		if !trims {
+		if trimmed == nil {
 			return nil
 		}
 		return NewNeeds(plan, changed, solver, options)
 	})
 	return func(place *pipeline.Node, test *pipeline.Expr) bool {
-		return needs() == nil || test.Any(demand.Proposed) || needs().Imply(place, test)
+		if needs() == nil || test.Any(demand.Proposed) {
+			return true
+		}
+		// The user's own test must outlast an edit of another that happens to imply it.
+		isOwn := place.Is(pipeline.HoldsFilter) && slices.ContainsFunc(trimmed, test.Equal)
+		return !isOwn && needs().Imply(place, test)
 	}
 }

@@ -63,7 +63,7 @@ func takesPrefix(a *Analysis, n *pipeline.Node) bool {
 	if !rowLocal || !givesEachRowOnce(n) || !n.Is(pipeline.KeepsOrder) || n.Guarded || a.context.Fixed(n) {
 		return false
 	}
-	required := a.Required(n)
+	required := a.Rows().Of(n).Required
 	hazards := a.Columns().Heeded(slices.Concat(n.Op.Hazards(n, required), a.context.Hazards(n, required)))
 	// A prefix has a row whenever the table has one.
 	return !slices.ContainsFunc(hazards, func(h pipeline.Hazard) bool {

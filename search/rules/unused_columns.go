@@ -45,7 +45,7 @@ func pruneReaders(a *Analysis, context *ops.Context) {
 // afterPruning is the context in which the columns that nothing reads, but that pruning will leave, count.
 func (a *Analysis) afterPruning(movesRows bool) *ops.Context {
 	if !a.context.NeedsPruned() {
-		return a.context
+		return a.context.Pruned(&pipeline.Plan{}, movesRows)
 	}
 	trial := a.trial()
 	pruneReaders(trial, a.context)

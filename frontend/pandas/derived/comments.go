@@ -25,6 +25,9 @@ func Comment(allow []string) string {
 // Unchecked takes the place of a mark whose filter is right, but cannot be proved again from the rewritten text.
 const Unchecked = "# The code below uses no other rows. Keep the two in step."
 
+// Copies ends the line of a filter whose assign() would otherwise be a puzzle.
+const Copies = "# copies it"
+
 var (
 	markPattern = regexp.MustCompile(`^#\s*magicpush\s*:\s*derived\b(?:\[([^\]]*)\])?`)
 	anyMark     = regexp.MustCompile(`magicpush\s*:\s*derived\b`)
@@ -60,7 +63,7 @@ func usersComments(doc *python.Document, span python.Span) (texts []string) {
 	inRemark := false
 	for _, comment := range doc.Comments {
 		switch text := doc.Slice(comment); {
-		case !span.Contains(comment):
+		case !span.Contains(comment), text == Copies:
 		case inRemark || ourRemark.MatchString(text):
 			inRemark = !strings.HasSuffix(text, ".") && !strings.Contains(text, "magicpush")
 		default:

@@ -134,7 +134,7 @@ func (s *GroupCall) asMask(w *writer) ([]python.Edit, bool) {
 	table := w.Doc.Slice(attribute.Value.Range())
 	opening := table + "."
 	if !python.IsName(attribute.Value) || s.Slot != nil && w.differs(s.Slot) {
-		table = w.unusedName("d")
+		table = w.frameParameter()
 		opening = "lambda " + table + ": " + table + "."
 	}
 	mask := column + ".transform(" + w.quote(s.Test.Builtin) + ") " + s.Test.Operator + " " +

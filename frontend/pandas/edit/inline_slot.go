@@ -25,7 +25,7 @@ func (s *InlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 	}
 	frame := w.Doc.Slice(s.Operand.Range())
 	if !python.IsName(s.Operand) {
-		frame = w.unusedName("d")
+		frame = w.frameParameter()
 	}
 	printer := w.printer(s.At, frame, after.In())
 	mask, isDerived := w.slotMask(printer, after, s.Operand)
@@ -39,7 +39,7 @@ func (s *InlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 	switch {
 	case guard != "":
 		if python.IsName(s.Operand) {
-			frame = w.unusedName("d")
+			frame = w.frameParameter()
 			printer = w.printer(s.At, frame, after.In())
 			mask, _ = w.slotMask(printer, after, s.Operand)
 			guard = printer.WholeGuard(slot, "("+mask+")")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/pandas/derived"
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
@@ -125,6 +126,9 @@ func (s *StatementSlot) filterLines(w *writer, printer *pycode.Printer, slot *op
 	shut := "]"
 	if s.ChangedLater && !w.LowestPandas.AtLeast(3, 0) {
 		shut += w.copyCall(!printer.Schema.Series) // or pandas 2 would warn of a change to a slice
+	}
+	if strings.HasSuffix(shut, ".assign()") && w.remarks[s.key()] == nil {
+		shut += "  " + derived.Copies
 	}
 	if comment := repairComment(slot); comment != "" {
 		lines = []string{comment}

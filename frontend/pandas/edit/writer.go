@@ -64,6 +64,16 @@ func (w *writer) unusedName(wish string) string {
 	return name
 }
 
+// frameParameter names the frame that a new lambda is given.
+func (w *writer) frameParameter() string {
+	for _, wish := range []string{"d", "rows", "table"} {
+		if !w.Doc.Mentions(wish) && !w.ListsNames {
+			return wish
+		}
+	}
+	return w.unusedName("d")
+}
+
 func insertion(at int, text string) python.Edit {
 	return python.Edit{Span: python.Span{Start: at, End: at}, Text: text}
 }
