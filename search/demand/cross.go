@@ -108,6 +108,9 @@ func (p *Pass) ownTests(n *pipeline.Node) []Conjunct {
 	}
 	own := &Demand{}
 	own.add(Conjunct{Mask: pipeline.And(tests...), Origins: []*pipeline.Node{n}})
+	for i, c := range own.Rows {
+		own.Rows[i].Written = []*pipeline.Expr{c.Mask}
+	}
 	return own.Rows
 }
 

@@ -39,10 +39,11 @@ type Conjunct struct {
 	compared int
 	// Derived is set when it was pieced together from branches, and may have a simpler form.
 	Derived bool
-	// Forked is set when it is the OR of what several consumers test, and so can stand in for none of their filters.
-	Forked    bool
-	Invariant []string
-	reliance  reliance
+	// Written are the tests of its origins from which it follows. Forked lists those from which it follows only as
+	// a part of the OR of several consumers, so that it cannot stand in for them.
+	Written, Forked []*pipeline.Expr
+	Invariant       []string
+	reliance        reliance
 }
 
 // with is c in terms of another table. A mask that is weaker, or that repeats costly work, is only
@@ -129,7 +130,7 @@ func (c Conjunct) merged(other Conjunct) Conjunct {
 	c.Invariant = pipeline.Union(c.Invariant, other.Invariant...)
 	c.Saving, c.savingOnlyHere = max(c.Saving, other.Saving), max(c.savingOnlyHere, other.savingOnlyHere)
 	c.KeyOnly, c.Derived, c.reliance = c.KeyOnly || other.KeyOnly, c.Derived || other.Derived, max(c.reliance, other.reliance)
-	c.Forked = c.Forked || other.Forked
+	c.Written, c.Forked = pipeline.Union(c.Written, other.Written...), pipeline.Union(c.Forked, other.Forked...)
 	return c
 }
 
@@ -196,7 +197,7 @@ func either(all *Demand, consumers []*Demand) {
 		}
 		alternatives = append(alternatives, pipeline.And(own...))
 	}
-	rest.Derived, rest.Forked = true, true
+	rest.Derived, rest.Forked = true, rest.Written
 	if mask := pipeline.Or(alternatives...); mask.Size() <= maxAlternativesSize {
 		all.add(rest.with(mask, false))
 	}

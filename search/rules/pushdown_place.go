@@ -21,8 +21,9 @@ type placer struct {
 	next [][]*pipeline.Node
 	// thinned lists, for each node, the origins of the new filters that its rows have passed.
 	thinned [][]*pipeline.Node
-	// forked holds the filters from which a placed test follows only together with those of other consumers.
-	forked map[*pipeline.Node]bool
+	// forked lists, for each filter, the tests from which a placed one follows only with those of other consumers,
+	// and alone those from which one follows by itself.
+	forked, alone map[*pipeline.Node][]*pipeline.Expr
 	// share guesses what part of its rows each node still has, or is 0 for a node not reached yet.
 	share []float64
 	// settled holds the tests that are known to be made above a node.
@@ -44,7 +45,8 @@ func pushDown(a *Analysis) {
 		Analysis: a, rows: rows, next: a.Plan.Consumers(),
 		hopeful: &symexec.Facts{Prover: a.Prover, Hopeful: true}, certain: &symexec.Facts{Prover: a.Prover},
 		thinned: make([][]*pipeline.Node, size), share: make([]float64, size), made: make([]*madeTests, size),
-		settled: map[settlement]bool{}, pinned: map[*pipeline.Expr]bool{}, forked: map[*pipeline.Node]bool{},
+		settled: map[settlement]bool{}, pinned: map[*pipeline.Expr]bool{},
+		forked: map[*pipeline.Node][]*pipeline.Expr{}, alone: map[*pipeline.Node][]*pipeline.Expr{},
 		nullable: slices.ContainsFunc(a.Plan.Nodes, ops.ReadsNullable),
 	}
 	pl.certain.Lemmas = func(n *pipeline.Node) []*pipeline.Expr { return pipeline.Conjuncts(rows.Of(n).Mask()) }
@@ -360,20 +362,25 @@ func (pl *placer) record(kind Kind, place *pipeline.Node, placed []demand.Conjun
 			d := pl.decision(originKind, origin)
 			d.Places, d.Spares, d.Invariant = pipeline.Union(d.Places, place), pipeline.Union(d.Spares, c.Spared...), pipeline.Union(d.Invariant, c.Invariant...)
 			pl.thinned[place.ID] = pipeline.Union(pl.thinned[place.ID], origin)
-			pl.forked[origin] = pl.forked[origin] || c.Forked
+			if pl.forked[origin] = pipeline.Union(pl.forked[origin], c.Forked...); c.Forked == nil {
+				pl.alone[origin] = pipeline.Union(pl.alone[origin], c.Written...)
+			}
 		}
 	}
 }
 
 // trim drops the tests of a filter that the filters really placed make redundant, and returns the others.
 func (pl *placer) trim(n *pipeline.Node, filter *ops.Filter) *pipeline.Expr {
-	// Without its tests, one consumer would get other rows when the user edits the filter of another.
-	if n.Guarded || filter.Brackets || pl.forked[n] || !slices.Contains(pl.thinned[n.ID], n) {
+	if n.Guarded || filter.Brackets || !slices.Contains(pl.thinned[n.ID], n) {
 		return filter.Mask()
 	}
 	trimmed := ops.NewFilter(filter.Tests...)
 	trimmed.Tests = slices.DeleteFunc(trimmed.Tests, func(test *pipeline.Expr) bool {
-		return test.Pure() && !test.Has(pipeline.Whole) && pl.certainlyMade(n.Inputs[0], test)
+		// Without such a test, one consumer would get other rows when the user edits the filter of another.
+		forked := slices.ContainsFunc(pl.forked[n], func(written *pipeline.Expr) bool {
+			return demand.ShareColumns(test, written) && !slices.Contains(pl.alone[n], written)
+		})
+		return !forked && test.Pure() && !test.Has(pipeline.Whole) && pl.certainlyMade(n.Inputs[0], test)
 	})
 	if left := trimmed.Exprs(); len(left) == 1 && len(filter.Exprs()) > 1 && (demand.HoldsNaN(left[0], n.In()) || ops.MayPickColumns(left[0], n.Inputs[0])) {
 		return filter.Mask()

@@ -198,7 +198,25 @@ func (w *writer) regionBody(r *pipeline.Region) ([]string, *pipeline.Refusal) {
 	case scope.hidden || statementOf(r.Statements[0]).At.Library("builtins.Exception") == "":
 		return nil, &pipeline.Refusal{Why: "the script hides a builtin"}
 	}
-	return body, cmp.Or(scope.checkValues(), checkMessages(r))
+	return body, cmp.Or(scope.checkValues(), checkMessages(r), w.checkStores(r))
+}
+
+// checkStores keeps a store into a slice of an input out of the handler. The error still holds the input there, and
+// pandas 2 warns of a change to a slice of a table that is alive.
+func (w *writer) checkStores(r *pipeline.Region) *pipeline.Refusal {
+	if _, hasNoHandler := r.Engine.(pipeline.PandasEngine); hasNoHandler || w.LowestPandas.AtLeast(3, 0) {
+		return nil
+	}
+	replaced := false
+	for _, s := range r.Statements {
+		assign, assigns := statementOf(s).Stmt.(*python.Assign)
+		if !assigns || python.IsName(assign.Targets[0]) || len(s.Steps) == 0 {
+			replaced = replaced || slices.ContainsFunc(r.Inputs, func(in pipeline.Port) bool { return in.Name == s.Binds })
+		} else if replaced {
+			return &pipeline.Refusal{At: s.Steps[0], Why: "pandas 2 could warn of this store if the engine declines"}
+		}
+	}
+	return nil
 }
 
 // checkMessages makes sure that each message reads the same once the whole region has run. Written any earlier,
