@@ -71,7 +71,9 @@ func init() {
 	method.Result, method.Passes, method.Cost = firstType, true, CostLight
 	define(method, "dt.floor dt.ceil dt.normalize")
 	method.Params, method.Accepts, method.Result, method.Cost = []string{"tz"}, given("tz"), rezonedType, 0
-	define(method, "dt.tz_convert")
+	define(method, "dt.tz_convert dt.tz_localize")
+	define(Function{Property: true, Needs: UseClass | UseKind, Result: flagType, Safety: onTimes},
+		"dt.is_month_start dt.is_month_end dt.is_quarter_start dt.is_quarter_end dt.is_year_start dt.is_year_end")
 	define(Function{Strict: true, Total: true, Needs: UseClass | UseKind, Result: floatType, Safety: safeOn(Duration)}, "dt.total_seconds")
 }
 
@@ -85,6 +87,13 @@ func textType(_ *Expr, args []Type) Type {
 		t.Dtype, t.Logic = "", EitherLogic
 	}
 	return t
+}
+
+func flagType(_ *Expr, args []Type) Type {
+	if args[0].Logic == NaNLogic {
+		return TypeOf(Bool) // a missing time gives false
+	}
+	return Type{Kind: Bool, Logic: args[0].Logic}
 }
 
 func rezonedType(_ *Expr, args []Type) Type {

@@ -3,7 +3,8 @@ package pipeline
 import "slices"
 
 // Across names the function whose Func makes each value from the cells of some columns, in a way that is not followed.
-// It stands for a row function on a selection of columns, and for a comprehension. No plan holds it.
+// It stands for a row function on a selection of columns, a comprehension, a summary of each row and a look-up.
+// No plan holds it.
 const Across = "across"
 
 func init() {
@@ -35,16 +36,24 @@ func RowSummary(method string, id int, names []Name, mayGrow bool, schema *Schem
 		return nil
 	}
 	result := New(Expr{Form: Opaque, ID: id, PyTypes: PyOther})
-	return AcrossOf(&Func{ID: id, Name: method, Pure: true, Result: result, Summarizes: true}, Cols(names)...)
+	return AcrossOf(&Func{ID: id, Name: method, Pure: true, Result: result, Builtin: true}, Cols(names)...)
+}
+
+// LookUp is Series.map with a dict or a Series whose entries only the running script knows.
+func LookUp(id int, keys *Expr) *Expr {
+	result := New(Expr{Form: Opaque, ID: id, PyTypes: PyOther})
+	return AcrossOf(&Func{ID: id, Name: "map", Pure: true, Result: result, Builtin: true}, keys)
 }
 
 // AddsCells reports whether an expression sums the cells of each row.
 func (e *Expr) AddsCells() bool {
-	return e.Is(Across) && e.Func.Summarizes && (e.Func.Name == "sum" || e.Func.Name == "mean")
+	return e.Is(Across) && e.Func.Builtin && (e.Func.Name == "sum" || e.Func.Name == "mean")
 }
 
-func summaryType(method string, args []Type) Type {
+func builtinType(method string, args []Type) Type {
 	switch {
+	case method == "map":
+		return Type{}
 	case method == "any" || method == "all":
 		return TypeOf(Bool)
 	case method == "mean":
@@ -59,14 +68,16 @@ func summaryType(method string, args []Type) Type {
 }
 
 func acrossType(e *Expr, args []Type) Type {
-	if e.Func.Summarizes {
-		return summaryType(e.Func.Name, args)
+	if e.Func.Builtin {
+		return builtinType(e.Func.Name, args)
 	}
 	return ResultType(e.Func.Result.PyTypes).InPlaceOf(Type{})
 }
 
 func acrossDrift(e *Expr, args []Type, seen Seen) []Hazard {
-	if e.Func.Summarizes {
+	if e.Func.Builtin && e.Func.Name == "map" {
+		return DecidesValues("the dtype of map's result depends on which keys it is given", Witness(e.Args[0]))
+	} else if e.Func.Builtin {
 		return NeedsRow("with no rows, the result has another dtype")
 	}
 	disturbs := ResultDrift(e.Func.Result.PyTypes)

@@ -81,6 +81,9 @@ func init() {
 	define(Function{Params: []string{"decimals"}, Strict: true, Needs: UseTyped, Passes: true, Result: roundedType, Safety: onNumbers}, "round numpy.round")
 	define(Function{Strict: true, Needs: UseTyped, Passes: true, Result: floatType},
 		"numpy.log numpy.log1p numpy.log2 numpy.log10 numpy.exp numpy.sqrt numpy.sin numpy.cos numpy.tan numpy.radians numpy.degrees")
+	define(*Functions["numpy.log"], "numpy.expm1 numpy.arcsin numpy.arccos numpy.arctan numpy.deg2rad numpy.rad2deg")
+	define(Function{Params: []string{"x2"}, ColumnArgs: true, Needs: UseTyped, Passes: true, Result: pairType},
+		"numpy.arctan2 numpy.hypot")
 	define(Function{Strict: true, Total: true, Needs: UseTyped, Passes: true, Result: wholeNumberType, Safety: onNumbers, Drift: wholeNumberDrift}, "numpy.floor numpy.ceil numpy.sign")
 	define(Function{Params: []string{"lower", "upper"}, Strict: true, Total: true, Needs: UseTyped, Passes: true, Result: clipType, Safety: onNumbers, Drift: clipDrift}, "clip")
 	// cast is the change of dtype that concat, melt and merge make without being asked.
@@ -277,6 +280,13 @@ func zeroDivisorDrift(e *Expr, args []Type, seen Seen) []Hazard {
 func floatType(_ *Expr, args []Type) Type {
 	if args[0].Plain && args[0].Logic == NaNLogic && (args[0].Dtype == "" || strings.HasSuffix(args[0].Dtype, "64")) {
 		return TypeOf(Float)
+	}
+	return Type{Kind: Float}
+}
+
+func pairType(e *Expr, args []Type) Type {
+	if t := floatType(e, args); t == floatType(e, args[1:]) {
+		return t
 	}
 	return Type{Kind: Float}
 }

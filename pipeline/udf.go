@@ -118,8 +118,8 @@ type Func struct {
 	Steps []*Expr
 	// UsedByKind lists the cells on which it raises, on every path, unless they are of their own kind.
 	UsedByKind []int
-	// Summarizes is set when it stands for the method of its Name with axis=1.
-	Summarizes bool
+	// Builtin is set when it stands for pandas' own method of its Name.
+	Builtin bool
 	// WholeRow is set when a row function may read any column.
 	WholeRow bool
 	// Flatten is set once a row function is called with result_type="reduce".

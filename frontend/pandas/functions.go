@@ -125,7 +125,10 @@ func (an *analyzer) columnFunction(name string, t *tables.Table, c *interp.Call)
 	v := an.CachedView(t)
 	var result *tables.Table
 	if e := an.rowCall(name, v.Expr, v.Node, c); e != nil {
-		result = an.NewTable(an.ConsumeView(t).With(e))
+		if v = an.ConsumeView(t).With(e); len(e.Args) > 1 && !e.Args[1].Fixed() {
+			v.Name = nil
+		}
+		result = an.NewTable(v)
 	} else {
 		result = an.sameLabels(t, name, c)
 	}

@@ -204,6 +204,8 @@ func (an *analyzer) sameLabels(t *tables.Table, name string, c *interp.Call) *ta
 	e := an.OpaqueAlignedColumn(v.Expr)
 	if name == "isin" || name == "between" {
 		e = pipeline.Fn("==", e, pipeline.True)
+	} else if name == "map" && !an.CopiesConstants && an.IsLookup(c) && v.ColumnType().Plain {
+		e = pipeline.LookUp(an.Py.NextID(), v.Expr)
 	}
 	return an.NewTable(v.With(e))
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"magicpush/frontend/python"
+	"magicpush/frontend/python/interp"
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
 )
@@ -102,4 +103,18 @@ func StoredAsColumn(stmt python.Node, value python.Expr) (frame string, stores b
 		return n.Range().Contains(value.Range())
 	})
 	return "", stores
+}
+
+// IsLookup reports whether map is given a Series or plain data, neither of which runs code for a missing key.
+func (tr *Tracker) IsLookup(c *interp.Call) bool {
+	if len(c.Values()) != 1 || len(c.Positional) != 1 || tr.Py.Callback() != nil {
+		return false
+	}
+	switch lookup := c.First().(type) {
+	case *Table:
+		return tr.CachedView(lookup).Kind == Series
+	case *interp.Data, *interp.Dict:
+		return true
+	}
+	return false
 }

@@ -59,6 +59,20 @@ func (in *Interpreter) collect(e *python.Comprehension, over *Sequence) Value {
 	return result
 }
 
+// DictFrom is dict(pairs) for a list, or for what zip or enumerate gives.
+func (in *Interpreter) DictFrom(pairs *Sequence) *Dict {
+	table := in.NewDict(&Entries{})
+	in.Loop(pairs, func(item Value) bool {
+		pair, known := in.KnownItems(item)
+		if !known || len(pair) != 2 {
+			pair = []Value{in.CallUnknown("dict", CallWith(item)), &Unknown{}}
+		}
+		in.setItem(table, Argument{Value: pair[0]}, Argument{Value: pair[1]}, nil)
+		return true
+	}, func() bool { return true })
+	return table
+}
+
 // unpackInto adds the items of *iterable to a list, or those of **mapping to a dict.
 func (in *Interpreter) unpackInto(l *List, d *Dict, e python.Expr) {
 	if star, ok := e.(*python.Starred); ok {

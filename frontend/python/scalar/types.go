@@ -19,8 +19,9 @@ var MethodTypes = words.Table(map[pipeline.PyTypes]string{
 			format join translate expandtabs strftime isoformat day_name month_name decode hexdigest sub`,
 	pipeline.PyBool:  "startswith endswith isdigit isalpha isalnum isnumeric isdecimal isupper islower isspace istitle isascii is_integer",
 	pipeline.PyInt:   "find rfind index rindex count weekday isoweekday toordinal bit_length start end",
-	pipeline.PyFloat: "total_seconds timestamp",
-	pipeline.PyOther: "replace encode item date time normalize floor ceil round to_pydatetime to_period isocalendar tz_localize tz_convert astimezone",
+	pipeline.PyFloat: "total_seconds timestamp ratio quick_ratio",
+	pipeline.PyOther: `replace encode item date time normalize floor ceil round to_pydatetime to_period isocalendar
+			tz_localize tz_convert astimezone quantize digest`,
 })
 
 var optionalGroup = regexp.MustCompile(`\)[?*{]|\(\?[^:P]|\(.*\(`)

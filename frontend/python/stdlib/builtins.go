@@ -43,7 +43,7 @@ func callBuiltin(in *interp.Interpreter, name string, c *interp.Call) interp.Val
 			return in.NewList(name)
 		}
 		return nil
-	case strings.HasPrefix(name, "str."):
+	case strings.HasPrefix(name, "str.") && name != "str.maketrans":
 		return plainMethodOf(in, args[0], name[len("str."):], &interp.Call{Positional: c.Positional[1:], Keywords: c.Keywords})
 	}
 	if result := sequenceBuiltin(in, name, c); result != nil {
@@ -118,6 +118,13 @@ func sequenceBuiltin(in *interp.Interpreter, name string, c *interp.Call) interp
 	switch name {
 	case "zip", "enumerate":
 		return zip(in, name, c)
+	case "dict":
+		switch first.(type) {
+		case *interp.Sequence, *interp.List:
+			if len(args) == 1 {
+				return in.DictFrom(in.Iterate(first))
+			}
+		}
 	case "range":
 		return rangeOf(in, args)
 	case "list", "set", "tuple", "frozenset":

@@ -72,10 +72,16 @@ var pureFunctions = words.Table(map[pipeline.PyTypes]string{
 	pipeline.PyFloat: `math.sqrt math.log math.log2 math.log10 math.log1p math.exp math.sin math.cos math.tan math.asin math.acos
 		math.atan math.atan2 math.sinh math.cosh math.tanh math.radians math.degrees math.pow math.hypot math.fabs math.fsum
 		math.fmod math.copysign math.erf`,
-	pipeline.PyInt:  "math.floor math.ceil math.trunc math.gcd math.factorial math.isqrt builtins.ord zlib.crc32",
-	pipeline.PyBool: "math.isinf math.isfinite math.isclose builtins.callable builtins.issubclass",
+	pipeline.PyInt: `math.floor math.ceil math.trunc math.gcd math.factorial math.isqrt math.comb builtins.ord zlib.crc32
+		zlib.adler32 bisect.bisect bisect.bisect_left bisect.bisect_right calendar.weekday`,
+	pipeline.PyBool: `math.isinf math.isfinite math.isclose builtins.callable builtins.issubclass calendar.isleap
+		fnmatch.fnmatch fnmatch.fnmatchcase`,
 	pipeline.PyOther: `statistics.mean statistics.median statistics.stdev statistics.pstdev statistics.variance statistics.mode
-		decimal.Decimal fractions.Fraction hashlib.md5 hashlib.sha1 hashlib.sha256 builtins.complex builtins.pow builtins.bytes`,
+		decimal.Decimal fractions.Fraction hashlib.md5 hashlib.sha1 hashlib.sha256 builtins.complex builtins.pow builtins.bytes
+		hashlib.sha512 hashlib.blake2b base64.b64encode base64.b64decode base64.urlsafe_b64encode base64.urlsafe_b64decode
+		uuid.UUID uuid.uuid3 uuid.uuid5 ipaddress.ip_address ipaddress.ip_network ipaddress.IPv4Address
+		ipaddress.IPv4Network difflib.SequenceMatcher zoneinfo.ZoneInfo dateutil.relativedelta.relativedelta
+		dateutil.parser.parse dateutil.parser.isoparse`,
 	pipeline.PyTime:     "datetime.datetime datetime.datetime.strptime datetime.datetime.fromisoformat datetime.datetime.combine",
 	pipeline.PyDate:     "datetime.date datetime.date.fromisoformat",
 	pipeline.PyDuration: "datetime.timedelta",
@@ -185,9 +191,13 @@ func callStandard(in *interp.Interpreter, name string, c *interp.Call) interp.Va
 	case "re.search", "re.match", "re.fullmatch", "re.findall", "re.finditer", "re.split":
 		pattern := &interp.Data{Kind: "pattern", Item: scalar.PatternTypes(append(args, scalar.None)[0]), Born: in.Now()}
 		return plainMethod(in, pattern, strings.TrimPrefix(name, "re."), c)
-	case "json.loads", "ast.literal_eval", "collections.Counter", "os.path.splitext", "os.path.split", "builtins.divmod":
+	case "json.loads", "ast.literal_eval", "collections.Counter", "os.path.splitext", "os.path.split", "builtins.divmod",
+		"builtins.str.maketrans", "calendar.monthrange":
 		in.MayFail(in.Fresh(pipeline.PyOther))
 		return in.NewData("", 0)
+	case "difflib.get_close_matches":
+		in.MayFail(in.Fresh(pipeline.PyOther))
+		return in.NewData("list", 0)
 	case "urllib.parse.urlsplit", "urllib.parse.urlparse":
 		return in.NewData("url", 0)
 	case "urllib.parse.parse_qs":
