@@ -145,7 +145,7 @@ func (m *Model) Decorate(in *interp.Interpreter, f *interp.Function, v interp.Va
 	}
 	result := in.Invoke(in.Eval(code), interp.CallWith(v))
 	if u, ok := result.(*interp.Unknown); ok {
-		return &interp.Unknown{Name: f.Name, Holds: u.Holds, Of: name}
+		return &interp.Unknown{Name: f.Name, Holds: u.Holds, Of: name, Decorated: f}
 	}
 	return result
 }

@@ -214,6 +214,7 @@ func (in *Interpreter) define(s *python.FunctionDef) {
 		switch name, _ := in.LibraryName(node); {
 		case v == Value(f) && words.In(name, "builtins.staticmethod builtins.classmethod builtins.property"):
 			f.decorator = strings.TrimPrefix(name, "builtins.")
+		case name == "abc.abstractmethod" || name == "typing.override": // they only mark it
 		default:
 			f.Decorated = true
 			v = in.host.Decorate(f, v, node)

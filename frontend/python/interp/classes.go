@@ -12,14 +12,19 @@ import (
 // hooks are the methods that make a class behave in ways that are not followed.
 var hooks = words.Of("__getattr__ __getattribute__ __setattr__ __new__ __del__ __init_subclass__ __slots__")
 
+// plainBases leave the fields and methods of a subclass as they are written.
+var plainBases = words.Of("builtins.object abc.ABC typing.NamedTuple")
+
 func (in *Interpreter) defineClass(s *python.ClassDef) {
 	made := &class{defaults: map[string]Value{}}
 	plain := len(s.Keywords) == 0 && len(s.Bases) <= 1
 	var others []Value
+	var library Library
 	for _, base := range s.Bases {
 		v := in.Eval(base)
 		made.parent, _ = v.(*class)
-		plain, others = plain && (made.parent != nil || v == Value(Library("builtins.object"))), append(others, v)
+		library, _ = v.(Library)
+		plain, others = plain && (made.parent != nil || plainBases[string(library)]), append(others, v)
 	}
 	// Each class has its own attributes of a private name.
 	plain = plain && (made.parent == nil || !privateName.MatchString(in.frame.scope.Doc.Slice(s.Span)))
@@ -29,6 +34,7 @@ func (in *Interpreter) defineClass(s *python.ClassDef) {
 			plain, others = false, append(others, in.Eval(decorator))
 		}
 	}
+	isRecord = isRecord || library == "typing.NamedTuple"
 	outer := in.frame.scope
 	made.scope = in.innerScope(outer, in.symbols.Of(s))
 	made.scope.isClass, made.scope.class, in.frame.scope = true, made, made.scope
@@ -107,6 +113,15 @@ func (in *Interpreter) instantiate(of *class, c *Call) Value {
 	}
 	if initializer != nil {
 		in.Invoke(in.bindTo(object, of, initializer), c)
+	}
+	return object
+}
+
+// Namespace is an object of no class with some fields.
+func (in *Interpreter) Namespace(fields []Argument) *Instance {
+	object := &Instance{Fields: map[string]*Cell{}, Born: in.Now()}
+	for _, field := range fields {
+		in.Set(object.Cell(field.Name), in.assigned("", field.Value))
 	}
 	return object
 }

@@ -6,7 +6,6 @@ import (
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/scalar"
 	"magicpush/frontend/python/symtable"
-	"magicpush/frontend/words"
 	"magicpush/pipeline"
 )
 
@@ -133,40 +132,4 @@ func (in *Interpreter) interrupted(start int) {
 			in.SetMaybe(c, values[i], doubtful)
 		}
 	}
-}
-
-// passingManagers are known to swallow no error.
-var passingManagers = words.Of(`contextlib.closing() sqlite3.connect() psycopg2.connect() duckdb.connect()
-	gzip.open() zipfile.ZipFile() tempfile.TemporaryDirectory() tempfile.NamedTemporaryFile()`)
-
-func (in *Interpreter) with(s *python.With, items []*python.WithItem) bool {
-	if len(items) == 0 {
-		return in.block(s.Body)
-	}
-	context := in.Eval(items[0].Context)
-	if _, ok := context.(interface{ EntersAsItself() }); ok && items[0].Target != nil {
-		in.assign(items[0].Target, Argument{Value: context})
-		return in.with(s, items[1:])
-	}
-	u, isUnknown := context.(*Unknown)
-	_, passes := context.(*Connection)
-	if _, isLibrary := context.(Library); isLibrary {
-		passes = !in.host.MayCatch(context)
-	}
-	if !passes && !isUnknown {
-		in.Escape(context, "a with statement")
-		context = &Unknown{}
-	}
-	if items[0].Target != nil {
-		in.assign(items[0].Target, Argument{Value: context})
-	}
-	rest := func() bool { return in.with(s, items[1:]) }
-	if passes || isUnknown && (u.Tame || passingManagers[u.Name]) {
-		return rest()
-	}
-	// It may swallow errors, as contextlib.suppress does.
-	proceed := func() bool { return true }
-	continues := in.attempt("with block", rest, proceed, []func() bool{proceed}, true)
-	in.RunUnknown("a with statement")
-	return continues
 }

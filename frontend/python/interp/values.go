@@ -85,6 +85,8 @@ type Unknown struct {
 	Holds []Value
 	// Of is the name of the object of which it is an attribute, or of the decorator that has made it.
 	Name, Of string
+	// Decorated is the function of which that decorator has made it.
+	Decorated *Function
 	mark
 }
 

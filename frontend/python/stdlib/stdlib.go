@@ -171,6 +171,10 @@ func callStandard(in *interp.Interpreter, name string, c *interp.Call) interp.Va
 		if l, ok := append(args, nil)[0].(*interp.List); ok && in.LiteralList(l) && !slices.ContainsFunc(in.Parts(l), interp.IsContainer) {
 			return in.ListFrom(l.Kind, l)
 		}
+	case "types.SimpleNamespace":
+		if len(c.Positional)+len(c.Spread) == 0 {
+			return in.Namespace(c.Keywords)
+		}
 	case "argparse.ArgumentParser":
 		return newParser(in, c)
 	case "contextlib.closing":
