@@ -274,3 +274,15 @@ func TestErrorsNameTheirPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestACountBelowARegionNeedsNoColumnOfIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `-- store.sql --
+create table t as select * from (values (1, date '2024-01-05'), (9, null), (7, date '2024-01-02')) v (a, d);
+-- count.sql --
+copy (select sum(case when not exists (select from t where
+    (a not between symmetric extract(day from d)::int and null::bigint) is not true) then 1 else a end) from t) to stdout (format csv);
+`)
+	p.tool("run", "-q", "--python", testenv.Python3(t), "store.sql")
+	p.expect(p.tool("run", "-q", "--python", testenv.Python3(t), "--engine=polars", "--all-regions", "count.sql"), "17")
+}

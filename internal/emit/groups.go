@@ -88,7 +88,7 @@ func (p printer) namedAggregates(op *ops.Aggregate) string {
 	if only := op.Outputs[0]; len(op.Outputs) == 1 && only.Function == "size" && only.Input == "" && only.Name == "size" && op.Flat {
 		return groups + ".size()"
 	}
-	var args, renames []string
+	var args, renames, casts []string
 	for i, output := range op.Outputs {
 		name, value := string(output.Name), p.Text(output.Function)
 		if !output.Name.IsText() || slices.Contains(aggParameters, output.Name) {
@@ -99,14 +99,23 @@ func (p printer) namedAggregates(op *ops.Aggregate) string {
 			value = function(output.Func)
 		}
 		if !p.Schema.Series {
-			value = "(" + p.Label(p.aggregated(op, output)) + ", " + value + ")"
+			input := p.aggregated(op, output)
+			if output.Input == "" && !op.Keys[0].IsLevel() && !slices.Contains(op.Keys, input) {
+				// A region above may give only the keys.
+				input, casts = op.Keys[0], append(casts, p.Text(name)+": "+p.Text("int64"))
+			}
+			value = "(" + p.Label(input) + ", " + value + ")"
 		}
 		args = append(args, p.named(name, value))
 	}
-	if renames != nil {
-		return bracketed(call(groups+".agg", args...)+".rename(columns={", renames, "})")
+	code := call(groups+".agg", args...)
+	if casts != nil {
+		code = bracketed(code+".astype({", casts, "})")
 	}
-	return call(groups+".agg", args...)
+	if renames != nil {
+		return bracketed(code+".rename(columns={", renames, "})")
+	}
+	return code
 }
 
 // aggregated is the column that an aggregate reads. A size can be taken of any.
@@ -114,7 +123,7 @@ func (p printer) aggregated(op *ops.Aggregate, output pipeline.Aggregation) pipe
 	if output.Input != "" {
 		return output.Input
 	}
-	columns := slices.DeleteFunc(slices.Concat(op.Keys, p.Schema.Names()), func(name pipeline.Name) bool { return name.IsLevel() })
+	columns := slices.DeleteFunc(slices.Concat(op.Keys, p.Schema.Names()), pipeline.Name.IsLevel)
 	// The size of a nullable column is nullable too.
 	if i := slices.IndexFunc(columns, func(name pipeline.Name) bool {
 		return p.Schema.Has(name) && p.Schema.Type(name).Logic == pipeline.NaNLogic

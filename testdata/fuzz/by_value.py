@@ -39,6 +39,8 @@ TEXT_ENDS = ("", "", "", ".str.len()", ".str.contains('a')", ".str.findall('[a-e
 DATE_ENDS = (
     "",
     ".astype(str)",
+    ".dt.to_period('M').astype(str)",
+    ".dt.is_month_end",
     ".dt.strftime('%b %Y')",
     ".dt.strftime('%d %I%p')",
     ".dt.strftime('%d %H:%M')",
@@ -59,6 +61,13 @@ def number_function(draft: Draft, frame: Frame) -> Step:
     column = draft.column(draft.pick(frame.names(*NUMBER)))
     column = draft.pick([column, column, f"({column} * 0.0 * ({column} - 2))"])  # zeros of both signs
     return rows.store(draft, frame, f"{column}.apply({draft.pick(NUMBER_FUNCTIONS)})", computed("other"))
+
+
+def spread_series(draft: Draft, frame: Frame) -> Step:
+    column, first, second = draft.column(draft.pick(frame.names(*TEXT, "int"))), draft.fresh("made"), draft.fresh("made")
+    cells = draft.pick(["{'a': v, 'b': len(str(v))}", "[str(v), 0.5]", "[len(str(v)), None if v == v else 1.5]"])
+    frame.columns |= {first: computed("other"), second: computed("other")}
+    return Step(statements=[f"{DF}[{literal([first, second])}] = {column}.apply(lambda v: pd.Series({cells}))"])
 
 
 def text_chain(draft: Draft, frame: Frame) -> Step:
@@ -144,7 +153,7 @@ def finish(draft: Draft, frame: Frame, name: str, steps: list[Step]) -> None:
 def repeated_values(draft: Draft) -> None:
     name, frame = load(draft)
     steps = [Step(f"pd.concat([{DF}] * {COPIES}{draft.maybe(0.7, ', ignore_index=True')})")]
-    makers: Weights = {text_function: 8, number_function: 6, text_chain: 10, date_step: 5}
+    makers: Weights = {text_function: 8, number_function: 6, text_chain: 10, date_step: 5, spread_series: 3}
     makers |= {row_of_texts: 4, row_of_anything: 6, changed_lists: 2}
     for _ in range(draft.pick([1, 2, 3])):
         steps.append(next_step(draft, frame, draft.pick([makers, makers, ROW_WISE_WORK])))

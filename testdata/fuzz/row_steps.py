@@ -31,7 +31,8 @@ def arithmetic(draft: Draft, frame: Frame) -> Step:
     values = [f"{a} {operator} {b}", f"{a} {operator} {k}", f"{a} * (1 - {b}) + {k}"] * 4
     values += [f"-{a}", f"{a}.abs()", f"{a}.round({draft.pick('012')})", f"{a}.clip({k})", f"{a} ** 2"]
     values += [f"np.log({a})", f"np.sqrt({a}.abs())", f"np.maximum({a}, {b})", f"np.floor({a})", f"{a}.div({b})"]
-    values += [f"{DF}[{literal(draft.some(frame.names(*NUMBER), 1, 3))}].{draft.pick(['sum', 'max'])}(axis=1)", k]
+    cells = f"{DF}[{literal(draft.some(frame.names(*NUMBER), 1, 3))}]"
+    values += [f"{cells}.{name}(axis=1)" for name in ("sum", "max", "mean", "count")] + [k, f"np.hypot({a}, {b})"]
     return store(draft, frame, draft.pick(values), computed("float"), source)
 
 
@@ -160,7 +161,10 @@ def fill_or_replace(draft: Draft, frame: Frame) -> Step:
             return Step(f"{DF}.replace({literal({source: {old: new}})})", takes_inplace=True)
     codes = {value: code for code, value in enumerate(draft.some(column.values, 1, 5))}
     others = [{value: code for code, value in enumerate(draft.some(column.values, 1, 5))}]
-    return store(draft, frame, f"{a}.map({draft.constant(codes, 0.4, others)})", computed("int"))
+    built = f"pd.Series({literal(codes)})"
+    lookups = [built, f"{built}.to_dict()", f"dict(zip({built}.index, {built}))", f"dict(zip({a}, {DF}.index))"]
+    lookup = draft.pick(lookups) if draft.chance(0.4) else draft.constant(codes, 0.4, others)
+    return store(draft, frame, f"{a}.map({lookup})", computed("int"))
 
 
 def masked_store(draft: Draft, frame: Frame) -> Step:

@@ -46,7 +46,7 @@ def chunks(draft: Draft) -> None:
     reader = f'pd.read_csv("sales.csv", chunksize={draft.pick([2, 4, 9])}{csv_options(draft, frame, "sales")})'
     steps = [logged(draft)] * draft.chance(0.3) + [next_step(draft, frame, WORK)]
     lines, part = spell(draft, steps + [stored_filter(draft, frame)] * draft.chance(0.6), "chunk")
-    loop = [draft.pick(["for chunk in {}:", "for number, chunk in enumerate({}):"]), *indented(lines)]
+    loop = [draft.pick(["for chunk in {}:", "for number, chunk in enumerate({}, 1):"]), *indented(lines)]
     loop.append(f"    parts.append({part})")
     draft.body.append("parts = []")
     if draft.chance(0.6):
