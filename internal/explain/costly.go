@@ -33,7 +33,9 @@ func (x *explainer) addSpared(r *round, d *rules.Decision) {
 			} else if _, isAdded := r.added[d.Node]; isAdded {
 				text = "gets fewer rows, for a filter of an earlier round"
 			}
-			item.change(Change{Code: d.Kind, Impact: r.scale.Of(d).Impact, Text: text, Round: r.number})
+			if !slices.ContainsFunc(item.Changes, func(c Change) bool { return c.Text == text }) {
+				item.change(Change{Code: d.Kind, Impact: r.scale.Of(d).Impact, Text: text, Round: r.number})
+			}
 		}
 	}
 }

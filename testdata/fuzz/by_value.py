@@ -64,7 +64,8 @@ def number_function(draft: Draft, frame: Frame) -> Step:
 
 
 def spread_series(draft: Draft, frame: Frame) -> Step:
-    column, first, second = draft.column(draft.pick(frame.names(*TEXT, "int"))), draft.fresh("made"), draft.fresh("made")
+    column = draft.column(draft.pick(frame.names(*TEXT, "int")))
+    first, second = draft.fresh("made"), draft.fresh("made")
     cells = draft.pick(["{'a': v, 'b': len(str(v))}", "[str(v), 0.5]", "[len(str(v)), None if v == v else 1.5]"])
     frame.columns |= {first: computed("other"), second: computed("other")}
     return Step(statements=[f"{DF}[{literal([first, second])}] = {column}.apply(lambda v: pd.Series({cells}))"])
