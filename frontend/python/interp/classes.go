@@ -141,6 +141,9 @@ func (in *Interpreter) instanceField(object *Instance, name string) Value {
 		return in.partOf(&Unknown{Holds: []Value{object}}, name)
 	case c.Value != nil && (object.class == nil || c.SurelyAt(in.Now()) != nil || object.class.member(name).Value == nil):
 		return in.Resolve(in.Get(c))
+	case object.class == nil && strings.HasPrefix(name, "__"): // such as __dict__, through which it can be changed
+		in.Escape(object, "an attribute that is not known")
+		return &Unknown{Name: name}
 	case object.class == nil:
 		return &Unknown{Tame: true, Name: name}
 	case c.Value != nil:

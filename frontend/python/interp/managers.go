@@ -74,20 +74,46 @@ func (in *Interpreter) isPassingGenerator(code python.Expr) bool {
 				return !raises || raise.Exc != nil
 			})
 		}
-		return false
+		return replacesError(n)
 	})
 }
 
-// isPassingObject reports whether a value is of a class of the script whose __exit__ gives nothing but None or False.
+// replacesError reports whether code in a manager may end the program, or raise another error than the block has.
+func replacesError(n python.Node) bool {
+	switch n := n.(type) {
+	case *python.Raise:
+		return n.Exc != nil
+	case *python.Name:
+		return words.In(n.ID, "exit quit")
+	case *python.Attribute:
+		return words.In(n.Attr, "exit _exit")
+	}
+	return false
+}
+
+// isPassingObject reports whether a value is of a class of the script whose __exit__ at most logs an error.
 func isPassingObject(v Value) bool {
 	object, isObject := v.(*Instance)
 	if !isObject || object.class == nil || object.Escaped {
 		return false
 	}
 	exit, isFunction := object.class.member("__exit__").Value.(*Function)
-	return isFunction && exit.Body != nil && !exit.opaque && !exit.Decorated && !hasNode(exit.Node, func(n python.Node) bool {
-		result, returns := n.(*python.Return)
-		return returns && result.Value != nil && !words.In(exit.Scope.Doc.Slice(result.Value.Range()), "None False")
+	if !isFunction || exit.Body == nil || exit.opaque || exit.Decorated {
+		return false
+	}
+	looksAtError := hasNode(exit.Node, func(n python.Node) bool {
+		name, isName := n.(*python.Name)
+		return isName && slices.IndexFunc(exit.params, func(p *python.Param) bool { return p.Name == name.ID }) > 0
+	})
+	return !hasNode(exit.Node, func(n python.Node) bool {
+		switch n := n.(type) {
+		case *python.Return:
+			return n.Value != nil && !words.In(exit.Scope.Doc.Slice(n.Value.Range()), "None False")
+		case *python.Call:
+			_, callee := SplitDotted("." + exit.Scope.Doc.Slice(n.Func.Range()))
+			return looksAtError && !words.In(callee, "print debug info warning error exception time perf_counter")
+		}
+		return replacesError(n)
 	})
 }
 
