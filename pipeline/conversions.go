@@ -43,7 +43,7 @@ func castDrift(e *Expr, args []Type, seen Seen) []Hazard {
 	case to.Kind == Category && from.Kind != Category:
 		return foundCategories(e, from, seen)
 	case to.Kind == Text && e.Args[0].Is("dt.to_period"):
-		return NeedsRow("with no rows, periods give text of another dtype")
+		return nil // the frequency alone says how a period is written
 	case to.Kind == Text && (from.Kind == Time || from.Kind == Duration || from.Kind == Unknown && (!from.Plain || !from.Guessed)):
 		return DecidesValues("as text, timestamps leave out the time if all rows are at midnight", nil)
 	case to.Kind == Text && from.nullMakesFloats():

@@ -96,6 +96,7 @@ var families = []family{
 
 	// Of these the model knows only where they are missing.
 	{"float+float; int+int; Int+Int; Float+Float", list("np.round(a); np.ceil(a); np.log1p(a); np.log2(a); np.log10(a); np.exp(a); np.sqrt(a); np.sin(a); np.cos(a); np.tan(a); " +
+		"np.expm1(a); np.arcsin(a); np.arccos(a); np.arctan(a); np.deg2rad(a); np.rad2deg(a); np.arctan2(a, b); np.hypot(a, b); " +
 		"np.radians(a); np.degrees(a); a.clip(nan, 2); pd.to_numeric(a); pd.cut(a, [0, 1, 3]); pd.cut(a, [0, 1, 3], labels=['x', 'y']) == 'x'; a.astype('category')"), false},
 	{allTexts + "; category+category", list("a.str.upper(); a.str.title(); a.str.capitalize(); a.str.casefold(); a.str.swapcase(); a.str.lstrip(); a.str.rstrip('a'); " +
 		"a.str.replace('a', ''); a.str.removeprefix('a'); a.str.removesuffix('a'); a.str.zfill(3); a.str.ljust(3); a.str.rjust(3); a.str.center(3); a.str.pad(3); " +
@@ -103,6 +104,7 @@ var families = []family{
 		"a.str.isdigit(); a.str.isnumeric(); a.str.isalpha(); a.str.isalnum(); a.str.isupper(); a.str.islower(); a.str.isspace(); a.str.istitle(); a.str.match('a') == True; a.str.fullmatch('a', na=True); " +
 		"pd.to_numeric(a, errors='coerce'); pd.to_datetime(a, errors='coerce', format='%d'); pd.Categorical(a)"), false},
 	{"time+time", list("a.dt.month; a.dt.hour; a.dt.minute; a.dt.second; a.dt.quarter; a.dt.dayofweek; a.dt.weekday; a.dt.day_of_week; a.dt.dayofyear; a.dt.day_of_year; " +
+		"a.dt.is_month_start; a.dt.is_month_end; a.dt.is_quarter_start; a.dt.is_quarter_end; a.dt.is_year_start; a.dt.is_year_end; a.dt.tz_localize('UTC').isna(); " +
 		"a.dt.days_in_month; a.dt.date; a.dt.day_name(); a.dt.month_name(); a.dt.strftime('%Y'); a.dt.to_period('M'); a.dt.floor('D'); a.dt.ceil('D'); a.dt.normalize(); a - b"), false},
 	{"duration+duration", append(compared("a ? b"), list("a.dt.days; a.dt.seconds; a.dt.total_seconds(); a / b; a // b; a.abs()")...), false},
 

@@ -345,6 +345,7 @@ var required = func() map[string]int {
 	counts := map[string]int{}
 	for count, names := range map[int]string{
 		1: `== != < <= > >= & | + - * / // % ** isin fillna astype map replace pandas.cut dt.strftime dt.floor dt.ceil
+			numpy.arctan2 numpy.hypot dt.tz_convert dt.tz_localize
 			str.contains str.match str.fullmatch str.startswith str.endswith str.removeprefix str.removesuffix
 			str.zfill str.ljust str.rjust str.center str.pad str.normalize str.get str.findall str.count str.find str.rfind str.replace`,
 		2: "where mask numpy.where str.extract",
@@ -357,7 +358,8 @@ var required = func() map[string]int {
 }()
 
 // positionalOnly lists the functions whose operands are looked up by position.
-var positionalOnly = strings.Fields("== != < <= > >= & | ~ + - * / // % ** isin fillna map where mask numpy.where str.get")
+var positionalOnly = strings.Fields(`== != < <= > >= & | ~ + - * / // % ** isin fillna map where mask numpy.where
+	numpy.arctan2 numpy.hypot str.get`)
 
 func (c scope) call(v, head *value) *pipeline.Expr {
 	name, args, function := head.key, head.oneOrMore(), pipeline.Functions[head.key]

@@ -391,11 +391,15 @@ func (p *Printer) listed(alternatives []*pipeline.Expr) []*pipeline.Expr {
 }
 
 // largeKeys tests for numbers that a float cannot hold. A column of a text file may turn out to be text, and one
-// of Arrow's without values holds None.
+// of Arrow's without values holds None, which abs rejects and a product makes NaN.
 func (p *Printer) largeKeys(column *pipeline.Expr) Code {
 	numbers := p.Print(column).At(Atom)
-	if p.Schema != nil && (column.TypeIn(p.Schema).Guessed || !column.TypeIn(p.Schema).NotNull) {
+	switch {
+	case p.Schema == nil:
+	case column.TypeIn(p.Schema).Guessed:
 		numbers = p.Name("pandas.to_numeric") + "(" + numbers + ", errors=" + p.Text("coerce") + ")"
+	case !column.TypeIn(p.Schema).NotNull:
+		numbers = "(" + numbers + " * 1.0)"
 	}
 	return Code{numbers + ".abs() >= 2**53", Comparison}
 }

@@ -52,7 +52,12 @@ func (x *explainer) addStop(r *round, item *Item, stop rules.Block) {
 	} else if why == demand.Unproved && block.Counterexample != nil {
 		why = "it is not a test of the group's key, and the rows that fail it still count for their group"
 	}
-	if block.Text = "keeps its columns: " + why; stop.Kind != rules.UnusedColumns {
+	switch stop.Kind {
+	case rules.UnusedColumns:
+		block.Text = "keeps its columns: " + why
+	case rules.EngineRegion:
+		block.Text = "stays in pandas: " + why
+	default:
 		test := maskText(stop.Test)
 		if test == unwritten {
 			test = "a part of its test"

@@ -35,8 +35,9 @@ func (f *finder) joined(parts []python.Expr, separator string) string {
 
 var witness = regexp.MustCompile(`(?s)^~.*\.duplicated\(|^\w+\.index\.isin\(\s*\w+\.index\[:`)
 
-// largeKeys matches the spelling of abs that is safe for a key which has turned into text.
-var largeKeys = regexp.MustCompile(`\w+\.to_numeric\(\s*([^()]+?),\s*errors=["']coerce["'],?\s*\)\s*\.abs\(\)`)
+// largeKeys matches the spellings of abs that are safe for a key which has turned into text or None.
+var largeKeys = regexp.MustCompile(
+	`(?:\w+\.to_numeric\(\s*([^()]+?),\s*errors=["']coerce["'],?|\(\s*([^()]+?)\s*\* 1\.0)\s*\)\s*\.abs\(\)`)
 
 // withoutWitnesses writes a mask less the alternatives that keep rows for their effect.
 func (f *finder) withoutWitnesses(mask python.Expr) string {
@@ -44,7 +45,7 @@ func (f *finder) withoutWitnesses(mask python.Expr) string {
 	for len(alternatives) > 1 && witness.MatchString(f.code(alternatives[len(alternatives)-1])) {
 		alternatives, f.HasWitness = alternatives[:len(alternatives)-1], true
 	}
-	return largeKeys.ReplaceAllString(f.joined(alternatives, " | "), "$1.abs()")
+	return largeKeys.ReplaceAllString(f.joined(alternatives, " | "), "$1$2.abs()")
 }
 
 // inPlaceOf has the probe put a plain filter in place of the link of a chain.
