@@ -58,6 +58,8 @@ func init() {
 	onTimes := safeOn(Time)
 	part := Function{Property: true, Strict: true, Total: true, Needs: UseClass | UseKind, Result: countType, Safety: onTimes, Drift: countDrift}
 	define(part, "dt.year dt.month dt.day dt.hour dt.minute dt.second dt.quarter dt.dayofweek dt.weekday dt.day_of_week dt.dayofyear dt.day_of_year dt.days_in_month")
+	define(Function{Property: true, Strict: true, Total: true, Needs: UseClass | UseKind, Result: gives(Type{}), Safety: onTimes},
+		"dt.isocalendar().year dt.isocalendar().week dt.isocalendar().day") // masked ints, or Arrow's
 	part.Safety = safeOn(Duration)
 	define(part, "dt.days dt.seconds")
 	part.Result, part.Safety, part.Drift = gives(TypeOf(Date)), nil, dateDrift

@@ -105,7 +105,7 @@ var families = []family{
 		"pd.to_numeric(a, errors='coerce'); pd.to_datetime(a, errors='coerce', format='%d'); pd.Categorical(a)"), false},
 	{"time+time", list("a.dt.month; a.dt.hour; a.dt.minute; a.dt.second; a.dt.quarter; a.dt.dayofweek; a.dt.weekday; a.dt.day_of_week; a.dt.dayofyear; a.dt.day_of_year; " +
 		"a.dt.is_month_start; a.dt.is_month_end; a.dt.is_quarter_start; a.dt.is_quarter_end; a.dt.is_year_start; a.dt.is_year_end; a.dt.tz_localize('UTC').isna(); " +
-		"a.dt.days_in_month; a.dt.date; a.dt.day_name(); a.dt.month_name(); a.dt.strftime('%Y'); a.dt.to_period('M'); a.dt.floor('D'); a.dt.ceil('D'); a.dt.normalize(); a - b"), false},
+		"a.dt.isocalendar().year; a.dt.isocalendar().week; a.dt.isocalendar().day; a.dt.days_in_month; a.dt.date; a.dt.day_name(); a.dt.month_name(); a.dt.strftime('%Y'); a.dt.to_period('M'); a.dt.floor('D'); a.dt.ceil('D'); a.dt.normalize(); a - b"), false},
 	{"duration+duration", append(compared("a ? b"), list("a.dt.days; a.dt.seconds; a.dt.total_seconds(); a / b; a // b; a.abs()")...), false},
 
 	{"int+int; float+float; csv int+int; csv float+int", inPython(append(compared("a ? 1; a ? 9007199254740993; a ? 9007199254740992.0; a ? inf; a ? nan"), list(

@@ -63,6 +63,9 @@ func (an *analyzer) callAccessor(a *accessor, name string, c *interp.Call) inter
 		if result := an.extract(a.of, c); result != nil {
 			return result
 		}
+	case qualified == "dt.isocalendar" && len(c.Values()) == 0:
+		part := func(i int) *pipeline.Expr { return pipeline.Fn(qualified+"()."+string(isoParts[i]), v.Expr) }
+		return an.frameOfParts(qualified, an.ConsumeView(a.of), isoParts, part, c)
 	case framing[name] && pipeline.Functions[qualified] == nil || c.Keyword("expand") != nil || len(c.Spread) > 0:
 	default:
 		if e := an.rowCall(qualified, v.Expr, v.Node, c); e != nil {
@@ -92,14 +95,21 @@ func (an *analyzer) extract(t *tables.Table, c *interp.Call) interp.Value {
 		}
 		return an.NewTable(v.With(group(0)))
 	}
+	return an.frameOfParts("str.extract", v, names, group, c)
+}
+
+var isoParts = []pipeline.Name{"year", "week", "day"}
+
+// frameOfParts is the result of a method that makes several columns of a Series.
+func (an *analyzer) frameOfParts(method string, v tables.View, names []pipeline.Name, part func(int) *pipeline.Expr, c *interp.Call) interp.Value {
 	// With no rows, pandas 3 drops the name of the labels.
 	namedLabels := slices.ContainsFunc(v.Node.Schema.Index, func(level *pipeline.Column) bool { return level.Name != "" })
 	if namedLabels || v.Node.Schema.Series || tables.Overlap(names, v.Expr.Columns()) || v.Expr.Has(pipeline.Apply) {
-		return an.OpaqueResult("str.extract", an.Materialize(v), tables.Everything(), c)
+		return an.OpaqueResult(method, an.Materialize(v), tables.Everything(), c)
 	}
 	n := v.Node
 	for i, name := range names {
-		n = an.Add(&ops.Compute{Name: name, Expr: group(i)}, n)
+		n = an.Add(&ops.Compute{Name: name, Expr: part(i)}, n)
 	}
 	return an.TableOf(&ops.Select{Names: names}, n)
 }

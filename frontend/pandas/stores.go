@@ -53,6 +53,9 @@ func (an *analyzer) stored(arg interp.Argument, n *pipeline.Node) *pipeline.Expr
 				t.Used = true
 				return e
 			}
+		} else if e := an.PickedPart(v, n); e != nil {
+			t.Used = true
+			return e
 		}
 	}
 	return an.Operand(arg, n)

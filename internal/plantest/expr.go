@@ -57,6 +57,12 @@ func accessor(e *python.Attribute) (python.Expr, string) {
 	if inner, ok := e.Value.(*python.Attribute); ok && (inner.Attr == "str" || inner.Attr == "dt") {
 		return inner.Value, inner.Attr + "." + e.Attr
 	}
+	if call, ok := e.Value.(*python.Call); ok {
+		if method, isMethod := call.Func.(*python.Attribute); isMethod && method.Attr == "isocalendar" {
+			receiver, name := accessor(method)
+			return receiver, name + "()." + e.Attr
+		}
+	}
 	return e.Value, e.Attr
 }
 

@@ -35,6 +35,19 @@ func (tr *Tracker) Traced(e *pipeline.Expr, from, onto *pipeline.Node) *pipeline
 	}
 }
 
+// PickedPart writes a Series from a selection of computed columns, such as the result of str.extract, over the node
+// that they were computed from. It returns nil for any other view.
+func (tr *Tracker) PickedPart(v View, onto *pipeline.Node) *pipeline.Expr {
+	if selection, selects := v.Node.Op.(*ops.Select); !selects || selection.Named || tr.LinesUp(onto, v) {
+		return nil
+	}
+	e := tr.Traced(v.Expr, v.Node, onto)
+	if e != nil {
+		tr.Add(&ops.Touch{Header: true}, v.Node)
+	}
+	return e
+}
+
 // OfWholeRows writes a Series over another node, where a function of rows in it was given other columns than that node
 // has. It returns nil if it cannot. ofValues marks the functions that read all cells of a row, but not its label.
 func (tr *Tracker) OfWholeRows(v View, onto *pipeline.Node, ofValues map[*pipeline.Func]bool) *pipeline.Expr {

@@ -33,6 +33,9 @@ func (in *Interpreter) attribute(v Value, name string, site python.Expr) Value {
 	case WorkingPath:
 		return v.attribute(name)
 	case *Unknown:
+		if known := v.fixed[name]; known != nil {
+			return known
+		}
 		return in.partOf(v, name)
 	case *pipeline.Expr:
 		if pyTypes, ok := scalar.AttributeTypes[name]; ok {
@@ -104,6 +107,11 @@ func (in *Interpreter) setAttribute(target Value, name string, arg Argument) {
 	in.CallUnknown("an assignment to ."+name, &Call{Positional: []Argument{{Value: target}, arg}})
 }
 
+// Mapping is an Object that answers a subscript, or returns nil.
+type Mapping interface {
+	Item(in *Interpreter, key Value) Value
+}
+
 // Subscript is container[index]. site is nil where the code must not be edited.
 func (in *Interpreter) Subscript(container Value, index Argument, site *python.Subscript) Value {
 	if result := in.host.Item(container, index, site); result != nil {
@@ -137,6 +145,10 @@ func (in *Interpreter) Subscript(container Value, index Argument, site *python.S
 		in.Reveal(index.Value, string(v))
 		in.effects++
 		return &Unknown{Tame: true, Name: string(v), Holds: []Value{index.Value}}
+	case Mapping:
+		if item := v.Item(in, index.Value); item != nil {
+			return item
+		}
 	case *Unknown:
 		in.Reveal(index.Value, "a subscript of "+v.Title())
 		return in.partOf(v, "")

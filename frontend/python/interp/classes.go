@@ -51,11 +51,15 @@ func (in *Interpreter) defineClass(s *python.ClassDef) {
 	}
 	var v Value = made
 	if !plain || slices.ContainsFunc(made.scope.names(), func(name string) bool { return hooks[name] }) {
+		unknown := &Unknown{Name: s.Name}
+		if len(s.Keywords) == 0 {
+			unknown.fixed = in.enumMembers(made, others)
+		}
 		for _, other := range others {
 			in.Escape(other, "a subclass")
 		}
 		in.Escape(v, "the class "+s.Name)
-		v = &Unknown{Name: s.Name}
+		v = unknown
 	}
 	in.BindName(s.Name, v)
 }

@@ -87,6 +87,8 @@ type Unknown struct {
 	Name, Of string
 	// Decorated is the function of which that decorator has made it.
 	Decorated *Function
+	// fixed are the attributes that no code can change.
+	fixed map[string]Value
 	mark
 }
 

@@ -34,6 +34,8 @@ func call(in *interp.Interpreter, callee interp.Value, c *interp.Call) (result i
 		switch receiver := callee.Receiver.(type) {
 		case *parser:
 			return receiver.call(in, callee.Name, c)
+		case *ini:
+			return receiver.call(in, callee.Name, c)
 		case interp.FilePath:
 			return pathMethod(in, receiver, callee.Name, c)
 		case *interp.List:
@@ -177,6 +179,8 @@ func callStandard(in *interp.Interpreter, name string, c *interp.Call) interp.Va
 		}
 	case "argparse.ArgumentParser":
 		return newParser(in, c)
+	case "configparser.ConfigParser":
+		return newIni(in, c)
 	case "contextlib.closing":
 		if connection, ok := c.First().(*interp.Connection); ok && len(args) == 1 && connection.Server == nil {
 			return connection
