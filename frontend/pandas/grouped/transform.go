@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/frontend/words"
+	"magicpush/pipeline"
 )
 
 // Transform is the function of a transform that can run once for all groups, if its aggregates and its steps across
@@ -148,6 +149,10 @@ func (t *transformer) called(code *python.Call) varies {
 		t.Calls = append(t.Calls, GroupedCall{code, receiver, false})
 		return byGroup
 	case stepOptions[name] != "" && t.takes(code, stepOptions[name]) && (name == "shift" || len(code.Args) == 0):
+		misfits := func(k *python.Keyword) bool { return k.Name == "fill_value" && !t.holds(receiver, k.Value) }
+		if slices.ContainsFunc(code.Keywords, misfits) {
+			return unknown
+		}
 		t.Calls = append(t.Calls, GroupedCall{code, receiver, true})
 	case bare && words.In(name, "abs isna isnull notna notnull"), name == "round" && t.takes(code, "decimals"):
 	case name != "fillna" || len(code.Args) != 1 || len(code.Keywords) > 0:
@@ -158,6 +163,18 @@ func (t *transformer) called(code *python.Call) varies {
 		}
 	}
 	return byRow
+}
+
+// holds reports whether a Series is the group's own, and a value is of its kind. With any other fill_value, the shift
+// of all groups warns, or gives another dtype than that of one.
+func (t *transformer) holds(series, value python.Expr) bool {
+	name, _ := series.(*python.Name)
+	literal, _ := value.(*python.Constant)
+	if name == nil || name.ID != t.Param.Name || t.locals[name.ID] || literal == nil || t.Series == nil {
+		return false
+	}
+	return literal.Kind == python.BoolConstant && t.Series.Kind == pipeline.Bool ||
+		literal.Kind == python.IntConstant && t.Series.Kind.Numeric()
 }
 
 // takes reports whether a call is given only constant numbers: at most one by position, and some of the options.
