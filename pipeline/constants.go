@@ -37,7 +37,7 @@ func (e *Expr) Literal() bool {
 // Evaluate returns the value of a call on literals, or nil.
 func Evaluate(e *Expr) *Expr {
 	for _, arg := range e.Args {
-		if !arg.Literal() || arg.Any((*Expr).IsNamed) {
+		if !arg.Literal() || arg.HasSetting() {
 			return nil
 		}
 	}

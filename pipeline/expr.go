@@ -77,7 +77,7 @@ const (
 	Constant   Form = iota // Value: nil, bool, int64, float64 or string; see Named for its ID
 	ColumnRef              // Name
 	Symbol                 // Name is a dotted library name, such as "numpy.int64"
-	Collection             // Name is "list", "tuple", "set" or "dict" (keys and values alternate)
+	Collection             // Name is "list", "tuple", "set" or "dict" (keys and values alternate); see MayGrow for its ID
 	Variable               // a value that only the running script knows, by ID
 	Result                 // the value that Node computes
 	Members                // the set of values in the column Name of Node
@@ -201,14 +201,27 @@ func (e *Expr) Named(id int, overridable bool) *Expr {
 // IsNamed reports whether e is a named constant.
 func (e *Expr) IsNamed() bool { return e.Form == Constant && e.ID != 0 }
 
-// Today is e with each named constant replaced by its present value.
+// MayGrow reports whether e is a named list, set or dict. An edit may give it more items, even if it has none today.
+func (e *Expr) MayGrow() bool { return e.Form == Collection && e.ID != 0 }
+
+// HasSetting reports whether any part of e is a named constant or collection.
+func (e *Expr) HasSetting() bool {
+	return e.Any(func(part *Expr) bool { return part.IsNamed() || part.MayGrow() })
+}
+
+// Today is e with each named constant or collection replaced by its present value.
 func (e *Expr) Today() *Expr {
-	if len(e.Args) == 0 && !e.IsNamed() {
+	if len(e.Args) == 0 && e.ID == 0 {
 		return e
 	}
 	return e.Rewrite(func(part *Expr) *Expr {
 		if part.IsNamed() {
 			return Const(part.Value)
+		}
+		if part.MayGrow() {
+			fixed := *part
+			fixed.ID = 0
+			return New(fixed)
 		}
 		return part
 	})

@@ -67,7 +67,7 @@ func fixed(e *pipeline.Expr) cell {
 // instantOf is the time that a value names. That of a named text is one time, however it is converted.
 func instantOf(e *pipeline.Expr) (*smt.Term, bool) {
 	instant, ok := pipeline.Instant(e)
-	if !ok || !e.Any((*pipeline.Expr).IsNamed) {
+	if !ok || !e.HasSetting() {
 		return smt.Int(instant.Unix()), ok
 	}
 	if len(e.Args) == 1 {
@@ -404,7 +404,7 @@ func (r *run) membership(e *pipeline.Expr, c cell) cell {
 			}
 		}
 		if exact {
-			found = smt.Or(matches...)
+			found = smt.Or(append(matches, addedLater(set, c))...)
 		}
 		if !hasNull && (exact || t.Kind != pipeline.Time && t.Kind != pipeline.Unknown) {
 			nullFound = smt.False
@@ -413,9 +413,17 @@ func (r *run) membership(e *pipeline.Expr, c cell) cell {
 	return boolCell(smt.Ite(c.null, nullFound, found))
 }
 
+// addedLater is whether a value is among the items that an edit adds to a named collection.
+func addedLater(set *pipeline.Expr, c cell) *smt.Term {
+	if !set.MayGrow() {
+		return smt.False
+	}
+	return smt.Flag(fmt.Sprint("added to ", set.Key()), c.value)
+}
+
 func (r *run) lookup(e *pipeline.Expr, w *row, key cell) (cell, bool) {
 	table, t := e.Args[1], e.TypeIn(w.schema)
-	if table.Form != pipeline.Collection || !table.Literal() || len(table.Args) > maxListed || t.Kind == pipeline.Unknown {
+	if table.Form != pipeline.Collection || table.MayGrow() || !table.Literal() || len(table.Args) > maxListed || t.Kind == pipeline.Unknown {
 		return cell{}, false
 	}
 	target := fmt.Sprint("map ", table.Key())

@@ -245,7 +245,7 @@ func (c *call) contains(item, container *pipeline.Expr) *smt.Term {
 	if container.Form != pipeline.Collection || container.Name == "dict" || !container.Literal() || len(container.Args) > maxListed {
 		return nil
 	}
-	var matches []*smt.Term
+	matches := []*smt.Term{smt.And(smt.Not(c.value(item).null), addedLater(container, c.value(item)))}
 	for _, member := range container.Args {
 		if member.IsNull() || !orderable([]*pipeline.Expr{item, member}) {
 			return nil

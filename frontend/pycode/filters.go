@@ -288,7 +288,7 @@ func (p *Printer) encoded(e *pipeline.Expr) string {
 		return "b" + code.Text
 	case e.Form != pipeline.Collection:
 		return code.At(Atom) + ".encode()"
-	case e.Any((*pipeline.Expr).IsNamed):
+	case e.HasSetting():
 		return "[text.encode() for text in " + code.Text + "] or [b" + p.Text("")[:1] + `\xff` + p.Text("")[:1] + "]" // the reader raises on an empty list
 	}
 	items := make([]string, len(e.Args))

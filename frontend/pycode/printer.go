@@ -172,6 +172,9 @@ func (p *Printer) Print(e *pipeline.Expr) Code {
 	case pipeline.Symbol:
 		return atom(p.Name(e.Name))
 	case pipeline.Collection:
+		if e.MayGrow() && p.Spell != nil {
+			return p.Fail("the name of a list")
+		}
 		return p.collection(e)
 	case pipeline.Scalar:
 		return atom(p.Name(e.Name) + "(" + p.Arguments(e, 0) + ")")

@@ -216,7 +216,7 @@ func maskText(e *pipeline.Expr) string {
 		}
 		return pycode.Code{Text: text, Binds: pycode.Atom}, text != ""
 	}
-	if text := printer.Print(e).Text; printer.Err == nil {
+	if text := printer.Print(e.Today()).Text; printer.Err == nil {
 		return text
 	} else if tests := pipeline.Conjuncts(e); len(tests) > 1 {
 		texts := make([]string, len(tests))

@@ -35,7 +35,7 @@ func (r *Read) serverTest(test *pipeline.Expr, negated bool) *pipeline.Expr {
 		ok = (test.Is("==") || test.Is("!=")) && IsSQLLiteral(stored.Compared, test.Args[1])
 	default:
 		value := test.Args[1]
-		varies := !value.Literal() || value.Any((*pipeline.Expr).IsNamed)
+		varies := !value.Literal() || value.HasSetting()
 		ok = IsSQLLiteral(stored.Compared, value) && test.Is("isin") == (value.Form == pipeline.Collection) ||
 			r.Server.Binds && value.Fixed() && (varies || stored.Compared == pipeline.Time)
 	}

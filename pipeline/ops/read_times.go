@@ -42,7 +42,7 @@ func (r *Read) OfStoredTimes(literal *pipeline.Expr) *pipeline.Expr {
 
 // yearBounds returns nil if a test of the year gives no bounds that are in the range of every unit.
 func yearBounds(operator string, column, year *pipeline.Expr, zone string) *pipeline.Expr {
-	if operator == "isin" && year.Form == pipeline.Collection && year.Name != "dict" && len(year.Args) > 0 && !year.Any((*pipeline.Expr).IsNamed) {
+	if operator == "isin" && year.Form == pipeline.Collection && year.Name != "dict" && len(year.Args) > 0 && !year.HasSetting() {
 		var years []*pipeline.Expr
 		for _, one := range year.Args {
 			if years = append(years, yearBounds("==", column, one, zone)); years[len(years)-1] == nil {

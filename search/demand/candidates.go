@@ -147,7 +147,7 @@ func (b *brancher) split(literal, branching *pipeline.Expr) *pipeline.Expr {
 
 // isSpeltOut reports whether the keys of a dict can be listed anew.
 func isSpeltOut(table *pipeline.Expr) bool {
-	return table.Form == pipeline.Collection && !table.Any((*pipeline.Expr).IsNamed)
+	return table.Form == pipeline.Collection && !table.HasSetting()
 }
 
 // lookups lists the keys of a dict whose values pass.

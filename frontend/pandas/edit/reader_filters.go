@@ -20,7 +20,7 @@ func (s *Reader) explainFilters(w *writer, read *ops.Read) []python.Edit {
 			line = "# The rows with a null are loaded too, since they decide the dtype."
 		} else if pycode.ListsBytes(read, test) {
 			line = "# Bytes match text, and do not raise on an empty column."
-			if test.Args[1].Form == pipeline.Collection && test.Args[1].Any((*pipeline.Expr).IsNamed) {
+			if test.Args[1].Form == pipeline.Collection && test.Args[1].HasSetting() {
 				line += ` \xff matches none.`
 			}
 		}

@@ -11,7 +11,7 @@ import (
 // out in constants where it is used. It returns nil for any other data.
 func (tr *Tracker) LiteralSchema(data interp.Value) *pipeline.Schema {
 	e := tr.Py.ToExpr(data)
-	if e == nil || e.Form != pipeline.Collection || len(e.Args) == 0 || !e.Literal() || e.Any((*pipeline.Expr).IsNamed) {
+	if e == nil || e.Form != pipeline.Collection || len(e.Args) == 0 || !e.Literal() || e.HasSetting() {
 		return nil
 	}
 	records := []*pipeline.Expr{e}

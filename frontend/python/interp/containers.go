@@ -303,9 +303,13 @@ func (in *Interpreter) DictItem(d *Dict, key, fallback Value) Value {
 		if i := content.find(single); i >= 0 {
 			return in.Resolve(content.Values[i])
 		}
-		if fallback != nil && single.PyTypes == pipeline.PyText {
+		if fallback != nil && single.PyTypes == pipeline.PyText && (in.callback == nil || !in.mayGrow(d)) {
 			return fallback
 		}
+	}
+	if in.callback != nil && len(content.Keys) == 0 && in.mayGrow(d) {
+		in.mayRaise()
+		return in.Unmodelled(pipeline.PyOther)
 	}
 	values, keys := in.SettingsIn(d, content.Values), in.KeysOf(d)
 	if fallback != nil {
@@ -353,6 +357,7 @@ func (in *Interpreter) ToExpr(v Value) *pipeline.Expr { return in.expression(v, 
 func (in *Interpreter) expression(v Value, depth int) *pipeline.Expr {
 	var kind string
 	var parts []Value
+	var named bool
 	switch v := v.(type) {
 	case *pipeline.Expr:
 		return v
@@ -366,7 +371,7 @@ func (in *Interpreter) expression(v Value, depth int) *pipeline.Expr {
 	case *Data:
 		return v.Expr
 	case *List:
-		if kind, parts = v.Kind, in.Items(v).Values; in.Items(v).Open {
+		if kind, parts, named = v.Kind, in.Items(v).Values, v.Named; in.Items(v).Open {
 			return nil
 		}
 	case *Dict:
@@ -374,7 +379,7 @@ func (in *Interpreter) expression(v Value, depth int) *pipeline.Expr {
 		for i, key := range content.Keys {
 			parts = append(parts, key, content.Values[i])
 		}
-		if kind = "dict"; content.Open {
+		if kind, named = "dict", v.Named; content.Open {
 			return nil
 		}
 	}
@@ -388,11 +393,14 @@ func (in *Interpreter) expression(v Value, depth int) *pipeline.Expr {
 			return nil
 		}
 	}
-	pyTypes := pipeline.PyOther
+	e := pipeline.Expr{Form: pipeline.Collection, Name: kind, Args: args, PyTypes: pipeline.PyOther}
 	if kind == "list" {
-		pyTypes = pipeline.PyList
+		e.PyTypes = pipeline.PyList
 	}
-	return pipeline.New(pipeline.Expr{Form: pipeline.Collection, Name: kind, Args: args, PyTypes: pyTypes})
+	if named {
+		e.ID = in.SettingID(0, v)
+	}
+	return pipeline.New(e)
 }
 
 // Spelt is ToExpr that also notes how the script wrote the value.

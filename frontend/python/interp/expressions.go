@@ -277,12 +277,14 @@ func (in *Interpreter) Truth(v Value) *pipeline.Expr {
 		}
 		return in.Compute("truth", pipeline.PyBool, v)
 	case *List:
-		if content := in.Items(v); !content.Open || v.Once {
-			return pipeline.Const(len(content.Values) > 0 || v.Once)
+		if content := in.Items(v); v.Once {
+			return pipeline.True
+		} else if !content.Open {
+			return in.hasItems(v, len(content.Values))
 		}
 	case *Dict:
 		if content := in.Entries(v); !content.Open {
-			return pipeline.Const(len(content.Keys) > 0)
+			return in.hasItems(v, len(content.Keys))
 		}
 	case *maybeTuple:
 		return scalar.Not(v.absent)

@@ -93,6 +93,8 @@ type Interpreter struct {
 	callee string
 	// listing counts the comprehensions whose conditions are running.
 	listing int
+	// pins is what Setting.pins points to.
+	pins int
 	// displaying is the argument of print that is being evaluated.
 	displaying python.Node
 	callback   *Callback

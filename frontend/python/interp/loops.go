@@ -14,6 +14,8 @@ type Sequence struct {
 	// Values is the items in order, if they are known.
 	Values []Value
 	Known  bool
+	// mayGrow is set when they are those of a named container.
+	mayGrow bool
 	// Next makes an arbitrary item.
 	Next func() Value
 	// Rows are the rows of tables that the items come from.
@@ -68,12 +70,12 @@ func (in *Interpreter) Iterate(v Value) *Sequence {
 			break
 		}
 		if !content.Open && (v.Kind != "set" || len(content.Values) < 2) && len(content.Values) <= MaxUnrolled {
-			return &Sequence{Values: in.SettingsIn(v, content.Values), Known: true}
+			return in.itemsOf(v, in.SettingsIn(v, content.Values))
 		}
 		return &Sequence{Next: func() Value { return in.AnyOf(content.Values) }}
 	case *Dict:
 		if content := in.Entries(v); !content.Open {
-			return &Sequence{Values: in.KeysOf(v), Known: true}
+			return in.itemsOf(v, in.KeysOf(v))
 		}
 		return &Sequence{Next: func() Value { return in.Fresh(pipeline.PyOther) }}
 	case *Data:
@@ -160,7 +162,7 @@ func (in *Interpreter) whileLoop(s *python.While) bool {
 
 // Loop runs body for each item, then afterwards unless it broke off. It reports whether control goes on.
 func (in *Interpreter) Loop(over *Sequence, body func(Value) bool, afterwards func() bool) bool {
-	frame, start := in.frame, in.Now()
+	frame, start, pins := in.frame, in.Now(), in.pins
 	frame.inFlight = append(frame.inFlight, &Sequence{Rows: over.Rows, Values: over.Values})
 	defer func() { frame.inFlight = frame.inFlight[:len(frame.inFlight)-1] }()
 	var paths []Path
@@ -175,6 +177,10 @@ func (in *Interpreter) Loop(over *Sequence, body func(Value) bool, afterwards fu
 			}
 		}
 		defer func(length int) { frame.skipped = frame.skipped[:length] }(len(frame.skipped) - len(paths))
+		// Items that name columns or options are code.
+		if continues && (in.pins == pins || in.callback != nil) && in.furtherTurns(over, start, body) {
+			paths = append(paths, Path{Time: in.Now(), Condition: in.Fresh(pipeline.PyBool)})
+		}
 	} else if stopped := in.host.Fold(over, body); stopped != nil {
 		if !stopped.Equal(pipeline.False) {
 			paths, finished = append(paths, Path{Time: in.Now(), Condition: stopped}), scalar.Not(stopped)

@@ -257,7 +257,9 @@ func (in *Interpreter) contains(item Value, container Argument) *pipeline.Expr {
 		}
 	case *Dict:
 		if content := in.Entries(v); !content.Open {
-			container = Argument{Value: in.NewList("tuple", in.KeysOf(v)...)}
+			keys := in.NewList("tuple", in.KeysOf(v)...)
+			keys.Named = v.Named
+			container = Argument{Value: keys}
 		} else {
 			container = Argument{Value: in.NewData("", 0)}
 		}

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 
 	"magicpush/frontend/python"
@@ -17,6 +18,8 @@ type Setting struct {
 	Calls []*Frame
 	// steady is set where a branch may go by its value, since the script itself decides that.
 	steady bool
+	// pins counts the times that it or another item of a named container has decided what a step is. It is nil for no item.
+	pins *int
 	// Home is the module's variable that holds it, if that is another file.
 	Home *Variable
 	// List is the named list that it was taken from, or nil.
@@ -165,10 +168,12 @@ func (in *Interpreter) throughNames(code python.Expr, v Value, since int) Value 
 			part := r.Value.(*pipeline.Expr)
 			id, derived.Parts = in.SettingID(id, part.ID), append(derived.Parts, part)
 			derived.Calls, derived.steady = WithCalls(derived.Calls, s.Calls), derived.steady && s.steady
+			derived.pins = cmp.Or(derived.pins, s.pins)
 		case r.Name != "" && in.holdsSettings(r.Value):
 			_, isList := r.Value.(*List)
 			derived.Parts = append(derived.Parts, nil)
 			id, derived.steady = in.SettingID(id, r.Value), derived.steady && isList
+			derived.pins = &in.pins
 		}
 	}
 	switch container := v.(type) {
@@ -245,7 +250,7 @@ func includesCall(calls []*Frame, call *Frame) bool {
 
 // SettingsIn marks the constants among the parts of a named list or dict.
 func (in *Interpreter) SettingsIn(container Value, parts []Value) []Value {
-	from := Setting{steady: true}
+	from := Setting{steady: true, pins: &in.pins}
 	switch container := container.(type) {
 	case *List:
 		if from.Calls, from.List = container.Calls, container; !container.Named {
@@ -288,7 +293,9 @@ func AsOption(v Value) Value {
 func Pin(v Value) {
 	var calls []*Frame
 	if s := SettingOf(v); s != nil {
-		calls = s.Calls
+		if calls = s.Calls; s.pins != nil {
+			*s.pins++
+		}
 	} else if l, ok := v.(*List); ok {
 		calls = l.Calls
 	}
@@ -301,7 +308,7 @@ func Pin(v Value) {
 func (in *Interpreter) Undecided(today *pipeline.Expr, name string, args ...*pipeline.Expr) *pipeline.Expr {
 	mayChange := func(e *pipeline.Expr) bool {
 		s := SettingOf(e)
-		return s != nil && (!s.steady || in.callback != nil && s.List == nil && len(s.Calls) == 0)
+		return e.MayGrow() || s != nil && (!s.steady || s.pins != nil || in.callback != nil && s.List == nil && len(s.Calls) == 0)
 	}
 	if in.listing > 0 || !pipeline.ListOf(args...).Any(mayChange) {
 		return today

@@ -258,8 +258,8 @@ func (in *Interpreter) unpack(targets []python.Expr, v Value, assign func(python
 		v = t.present(in)
 	}
 	if values, ok := in.KnownItems(v); ok && !starred && len(values) == len(targets) && v.(*List).Kind != "set" {
-		for i, target := range targets {
-			assign(target, Argument{Value: values[i]})
+		for i, value := range in.SettingsIn(v, values) {
+			assign(targets[i], Argument{Value: value})
 		}
 		return
 	}

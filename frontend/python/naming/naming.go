@@ -60,7 +60,7 @@ func isByName(spelling *interp.Spelling, e *pipeline.Expr) bool {
 	if _, isLiteral := spelling.Node.(*python.Constant); isLiteral || spelling.Node == nil {
 		return false
 	}
-	return !e.Literal() || len(spelling.Reads) > 0 && (python.IsDotted(spelling.Node) || e.Any((*pipeline.Expr).IsNamed))
+	return !e.Literal() || len(spelling.Reads) > 0 && (python.IsDotted(spelling.Node) || e.HasSetting())
 }
 
 // operand is the code in a form that any operator can follow.

@@ -143,7 +143,7 @@ func sequenceBuiltin(in *interp.Interpreter, name string, c *interp.Call) interp
 		return in.ListFrom(strings.TrimPrefix(name, "frozen"), first)
 	case "len":
 		if values, ok := in.KnownItems(first); ok && (first.(*interp.List).Kind != "set" || in.ListsDistinct(first.(*interp.List))) {
-			return pipeline.Const(int64(len(values)))
+			return in.Length(first, len(values))
 		}
 		if interp.IsContainer(first) {
 			if in.Callback() == nil {
