@@ -63,6 +63,9 @@ func IsPlainTest(literal *pipeline.Expr) bool {
 // tolerant reports whether e is safe on any row, a padded one too.
 func tolerant(e *pipeline.Expr, schema *pipeline.Schema) bool {
 	return e.SafetyIn(schema) != pipeline.Unsafe && !e.Any(func(part *pipeline.Expr) bool {
+		if part.Is("&") || part.Is("|") {
+			return pipeline.MixesBackends(part, schema, false)
+		}
 		bare := part == e
 		if part.Is("~") {
 			part, bare = part.Args[0], true
