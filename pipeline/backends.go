@@ -17,11 +17,20 @@ type backend struct {
 }
 
 func backendsOf(mask *Expr, schema *Schema) (found []backend) {
-	for _, literal := range Literals(mask) {
-		masked := literal.Any(func(part *Expr) bool {
+	seen := map[*Expr]bool{}
+	for waiting := []*Expr{mask}; len(waiting) > 0; waiting = waiting[1:] {
+		test := waiting[0]
+		if seen[test] {
+			continue
+		}
+		if seen[test] = true; test.Is("&") || test.Is("|") || test.Is("~") {
+			waiting = append(waiting, test.Args...)
+			continue
+		}
+		masked := test.Any(func(part *Expr) bool {
 			return part.Form == Call && strings.HasPrefix(part.Name, "str.") && part.TypeIn(schema).Kind != Text
 		})
-		for _, name := range literal.Columns() {
+		for _, name := range test.Columns() {
 			switch t := schema.Type(name); {
 			case t.Logic == NaNLogic:
 			case t.Kind == Unknown:

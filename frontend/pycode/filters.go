@@ -272,11 +272,18 @@ func (p *Printer) parquetTuple(read *ops.Read, literal *pipeline.Expr) string {
 }
 
 // ListsBytes reports whether a reader's test is written with a list of bytes. Those match text, and unlike a list
-// of text they do not raise on a column without values, which has Arrow's null type.
+// of text they do not raise on a column without values, which has Arrow's null type. They also give a list that the
+// user may empty an item that matches nothing.
 func ListsBytes(read *ops.Read, test *pipeline.Expr) bool {
 	name := pipeline.Name(test.Args[0].Name)
 	t := read.Loads.Type(name)
-	return read.Stored[name].Compared == pipeline.Text && !t.NotNull && (test.Is("isin") || test.Is("!=") && t.Logic != pipeline.NALogic)
+	if read.Stored[name].Compared != pipeline.Text {
+		return false
+	}
+	if test.Is("isin") {
+		return !t.NotNull || test.Args[1].MayGrow()
+	}
+	return !t.NotNull && test.Is("!=") && t.Logic != pipeline.NALogic
 }
 
 // encoded writes a text, or each of a list, as bytes.

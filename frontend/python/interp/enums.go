@@ -31,6 +31,7 @@ func (in *Interpreter) enumMembers(made *class, bases []Value) map[string]Value 
 	if !isEnum || slices.ContainsFunc(names, func(name string) bool { return made.own(name).Value != nil && mayChangeValues(name) }) {
 		return nil
 	}
+	in.Gap("an Enum is not part of a plan")
 	members := map[string]Value{}
 	for _, name := range names {
 		if e, ok := made.own(name).SurelyAt(in.Now()).(*pipeline.Expr); ok && name[0] != '_' && e.PyTypes != 0 && e.PyTypes.Within(kept) {
