@@ -99,7 +99,8 @@ func (an *analyzer) read(function string, c *interp.Call) interp.Value {
 
 // readerArgument writes an argument, with a Variable for each part that only the running script knows.
 func (an *analyzer) readerArgument(name string, v interp.Value) *pipeline.Expr {
-	if e := an.Py.ToExpr(v); e != nil {
+	_, isList := v.(*interp.List)
+	if e := an.Py.ToExpr(v); e != nil && !(isList && name == "filters") { // a list within those may have a name
 		return e
 	}
 	collection := pipeline.Expr{Form: pipeline.Collection, PyTypes: pipeline.PyOther}
@@ -117,11 +118,11 @@ func (an *analyzer) readerArgument(name string, v interp.Value) *pipeline.Expr {
 			return an.Members(interp.Argument{Value: v})
 		}
 	case *interp.List:
-		if named := an.namedValues(v); named != nil && name == "filters" && an.FindsPassages {
+		if named := an.namedValues(v); named != nil && name == "filters" {
 			return named
 		}
 		if values, ok := an.Py.KnownItems(v); ok && !slices.Contains(values, interp.Value(v)) {
-			collection.Name, parts = v.Kind, values
+			collection.Name, parts = v.Kind, an.Py.SettingsIn(v, values)
 		}
 	case *interp.Dict:
 		if content := an.Py.Entries(v); !content.Open && !slices.Contains(content.Values, interp.Value(v)) {
@@ -146,17 +147,8 @@ func (an *analyzer) readerArgument(name string, v interp.Value) *pipeline.Expr {
 	return pipeline.New(pipeline.Expr{Form: pipeline.Variable, ID: an.Py.NextID(), PyTypes: pipeline.PyOther})
 }
 
-// namedValues writes a list by its name, also where a rewrite has made bytes of its texts. It gives nil for any other.
+// namedValues writes a list by its name. It gives nil for any other.
 func (an *analyzer) namedValues(l *interp.List) *pipeline.Expr {
-	if values, _ := an.Py.KnownItems(l); !l.Named && len(values) > 0 {
-		first, ok := values[0].(*pipeline.Expr)
-		if !ok || !first.IsPy(".encode") || interp.SettingOf(first.Args[0]) == nil {
-			return nil
-		}
-		if l = interp.SettingOf(first.Args[0]).List; l == nil || len(an.Py.Items(l).Values) != len(values) {
-			return nil
-		}
-	}
 	if e := an.Py.Spelt(interp.Argument{Value: l, Spelling: l.Spelling}); l.Named && e != nil &&
 		!slices.ContainsFunc(e.Args, func(item *pipeline.Expr) bool { return item.Form != pipeline.Constant }) {
 		return e

@@ -85,18 +85,26 @@ func unusedVariable(stmt python.Stmt) string {
 
 var skipsByName = regexp.MustCompile(`dict\.fromkeys\(\s*(\w+),\s*["']` + ops.SkipDtype)
 
-// skipList finds the list that an earlier rewrite has made for the call, or returns nil.
+// skipListName is the variable of the list that an earlier rewrite has made for the call, or "".
+func (s *Reader) skipListName(w *writer) string {
+	if match := skipsByName.FindStringSubmatch(w.Doc.Slice(s.Call.Span)); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// skipList finds that list, or returns nil.
 func (s *Reader) skipList(w *writer) (list python.Expr) {
-	match := skipsByName.FindStringSubmatch(w.Doc.Slice(s.Call.Span))
-	if match == nil {
+	variable := s.skipListName(w)
+	if variable == "" {
 		return nil
 	}
-	drops := regexp.MustCompile(`^\s*\.drop\(\s*columns=` + match[1] + `\b`).MatchString(w.Doc.Text[s.Call.End:])
+	drops := regexp.MustCompile(`^\s*\.drop\(\s*columns=` + variable + `\b`).MatchString(w.Doc.Text[s.Call.End:])
 	mentions := 0
 	python.Walk(w.Doc.Module, func(n python.Node) bool {
-		if name, ok := n.(*python.Name); ok && name.ID == match[1] {
+		if name, ok := n.(*python.Name); ok && name.ID == variable {
 			mentions++
-		} else if assign, ok := n.(*python.Assign); ok && w.Doc.Slice(assign.Targets[0].Range()) == match[1] {
+		} else if assign, ok := n.(*python.Assign); ok && w.Doc.Slice(assign.Targets[0].Range()) == variable {
 			list = assign.Value
 		}
 		return true

@@ -96,7 +96,7 @@ func (kept keptNames) with(printer *pycode.Printer, labels []pipeline.Name) stri
 func (s *Reader) unusedList(w *writer, printer *pycode.Printer, read *ops.Read) (string, bool) {
 	kept, unused := s.keptNames(w, printer, read), printer.FileLabels(read.Unused())
 	c := w.loopVariable()
-	if list, ok := s.droppedBy(printer, read); !ok {
+	if list, ok := s.droppedBy(w, printer, read); !ok {
 		return "", false
 	} else if list != "" {
 		return "[" + c + " for " + c + " in " + unused + " if " + c + " in " + list + "]", kept.items == nil && !kept.unspelt
@@ -108,14 +108,17 @@ func (s *Reader) unusedList(w *writer, printer *pycode.Printer, read *ops.Read) 
 }
 
 // droppedBy writes the setting that lists the columns which the script drops, where it uses all the others.
-// It is "" if there is none.
-func (s *Reader) droppedBy(printer *pycode.Printer, read *ops.Read) (list string, ok bool) {
+// It is "" if there is none. The reader's own list of unused columns is no such setting.
+func (s *Reader) droppedBy(w *writer, printer *pycode.Printer, read *ops.Read) (list string, ok bool) {
 	for _, use := range s.At.Labels() {
 		listed := slices.DeleteFunc(slices.Clone(read.Columns), func(name pipeline.Name) bool { return !slices.Contains(use.Labels, name) })
 		if !read.Except || len(listed) == 0 {
 			continue
 		}
 		code, spelt := printer.Spell(use.Value)
+		if spelt && code.Text == s.skipListName(w) {
+			continue
+		}
 		if spelt && len(listed) == len(read.Columns) && use.Value.Form == pipeline.Collection {
 			return code.Text, true
 		} else if !use.IsVariable {

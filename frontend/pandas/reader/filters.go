@@ -75,7 +75,7 @@ func (l *loader) maskOf(column, operator, value *pipeline.Expr) *pipeline.Expr {
 		return pipeline.Fn("isna", pipeline.Col(name))
 	case text == "in":
 		return pipeline.Fn("isin", pipeline.Col(name), value)
-	case text == "not in" && value.Form == pipeline.Collection && len(value.Args) == 1 && l.schema.Type(name).Logic == pipeline.NaNLogic:
+	case text == "not in" && value.Form == pipeline.Collection && !value.MayGrow() && len(value.Args) == 1 && l.schema.Type(name).Logic == pipeline.NaNLogic:
 		return pipeline.Fn("!=", pipeline.Col(name), value.Args[0])
 	case text == "not in":
 		return pipeline.Not(pipeline.Fn("isin", pipeline.Col(name), value))

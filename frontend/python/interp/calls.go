@@ -58,9 +58,12 @@ func (in *Interpreter) evalCall(e *python.Call) Value {
 			if list := in.File().BoundedFilters(code); list != nil {
 				code = list
 			}
+			in.filters = code
 		}
 		arg := in.Argument(code)
-		arg.Node = keyword.Value
+		if arg.Node = keyword.Value; code == in.filters {
+			in.filters = nil
+		}
 		if arg.Name = keyword.Name; arg.Name != "" {
 			c.Keywords = append(c.Keywords, arg)
 		} else {

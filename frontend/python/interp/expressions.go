@@ -111,6 +111,11 @@ func (in *Interpreter) evalForm(e python.Expr) Value {
 	case *python.Compare:
 		return in.comparisons(in.Argument(e.Left), e.Ops, e.Comparators)
 	case *python.BoolOp:
+		if in.filters != nil && in.filters.Range().Contains(e.Range()) {
+			if texts := in.File().EncodedList(e); texts != nil {
+				return in.Argument(texts).Value
+			}
+		}
 		return in.shortCircuit(e.Op, in.Eval(e.Values[0]), e.Values[1:])
 	case *python.IfExp:
 		return in.either(in.test(e.Test), func() Value { return in.Eval(e.Body) }, func() Value { return in.Eval(e.Else) })

@@ -95,6 +95,8 @@ type Interpreter struct {
 	listing int
 	// pins is what Setting.pins points to.
 	pins int
+	// filters is the reader's argument of that name, while it is being evaluated.
+	filters python.Expr
 	// displaying is the argument of print that is being evaluated.
 	displaying python.Node
 	callback   *Callback
