@@ -110,6 +110,28 @@ func (k ColumnAt) Lineage() []ColumnAt {
 	return columns
 }
 
+// FormerNames lists the other names that a column has had, before a rename or the suffix of a join.
+func (k ColumnAt) FormerNames() (names []Name) {
+	columns := []ColumnAt{k}
+	for i := 0; i < len(columns) && i < maxLineage; i++ {
+		at := columns[i]
+		if at.Name != k.Name {
+			names = Union(names, at.Name)
+		}
+		join, ok := at.Node.Op.Class(at.Node).(*Pairing)
+		if !ok {
+			columns = Union(columns, at.above()...)
+			continue
+		}
+		for side, input := range at.Node.Inputs { // a side that may be padded counts too
+			if cell := join.SideCell(at.Node, side, false)(at.Name); cell != nil {
+				columns = Union(columns, ColumnAt{input, Name(cell.Name)})
+			}
+		}
+	}
+	return names
+}
+
 // Union appends the items that list lacks, without changing what list shares with others.
 func Union[T comparable](list []T, items ...T) []T {
 	for _, item := range items {

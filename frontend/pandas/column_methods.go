@@ -247,15 +247,16 @@ func (tc *tableCall) perColumn() *tables.Table {
 		return nil
 	}
 	var steps []pipeline.Op
+	values := tc.Py.ValuesOf(columns)
 	for i, key := range content.Keys {
 		name, ok := tables.Label(key)
 		// Only astype insists on the columns that it names.
 		if !ok || tc.name != "astype" && (!tc.schema().Has(name) || ops.MayLackColumns(tc.CachedView(tc.t).Node)) {
 			return tc.EachColumn(tc.name, tc.input(), tc.Call)
 		}
-		e := tc.rowCall(tc.name, pipeline.Col(name), nil, interp.CallWith(content.Values[i]))
+		e := tc.rowCall(tc.name, pipeline.Col(name), nil, interp.CallWith(values[i]))
 		if e == nil {
-			if tc.Py.MayRun(content.Values[i], 0) {
+			if tc.Py.MayRun(values[i], 0) {
 				return nil
 			}
 			e = tc.OpaqueAlignedColumn(pipeline.Col(name))

@@ -100,7 +100,7 @@ func (an *analyzer) read(function string, c *interp.Call) interp.Value {
 // readerArgument writes an argument, with a Variable for each part that only the running script knows.
 func (an *analyzer) readerArgument(name string, v interp.Value) *pipeline.Expr {
 	_, isList := v.(*interp.List)
-	if e := an.Py.ToExpr(v); e != nil && !(isList && name == "filters") { // a list within those may have a name
+	if e := an.Py.ToExpr(v); e != nil && (!isList || name != "filters") { // a list within those may have a name
 		return e
 	}
 	collection := pipeline.Expr{Form: pipeline.Collection, PyTypes: pipeline.PyOther}
@@ -122,7 +122,7 @@ func (an *analyzer) readerArgument(name string, v interp.Value) *pipeline.Expr {
 			return named
 		}
 		if values, ok := an.Py.KnownItems(v); ok && !slices.Contains(values, interp.Value(v)) {
-			collection.Name, parts = v.Kind, an.Py.SettingsIn(v, values)
+			collection.Name, parts = v.Kind, values
 		}
 	case *interp.Dict:
 		if content := an.Py.Entries(v); !content.Open && !slices.Contains(content.Values, interp.Value(v)) {

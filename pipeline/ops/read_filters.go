@@ -153,6 +153,9 @@ func readerSet(r *Read, stored Stored, t pipeline.Type, set *pipeline.Expr) bool
 	if set.Form != pipeline.Collection || set.Name == "dict" || len(set.Args) == 0 || stored.Compared == pipeline.Time || stored.Narrow {
 		return false
 	}
+	if stored.Compared == pipeline.Float && set.HasSetting() {
+		return false // it may come to hold a zero or NaN
+	}
 	return !slices.ContainsFunc(set.Args, func(item *pipeline.Expr) bool {
 		number, isNumber := item.Number()
 		// A caller may pass an empty list, on which the reader raises.

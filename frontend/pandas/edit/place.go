@@ -43,6 +43,8 @@ type LabelSetting struct {
 	IsImported bool
 	// AfterNewColumns is set when it may come to name a column that the script has made.
 	AfterNewColumns bool
+	// Others are the columns that it may come to name, and Renamed the names that those have in their files.
+	Others, Renamed []pipeline.Name
 }
 
 // printer writes expressions over the table that frame gives, in the script's own style.

@@ -87,6 +87,9 @@ var skipsByName = regexp.MustCompile(`dict\.fromkeys\(\s*(\w+),\s*["']` + ops.Sk
 
 // skipListName is the variable of the list that an earlier rewrite has made for the call, or "".
 func (s *Reader) skipListName(w *writer) string {
+	if s.Call == nil {
+		return ""
+	}
 	if match := skipsByName.FindStringSubmatch(w.Doc.Slice(s.Call.Span)); match != nil {
 		return match[1]
 	}

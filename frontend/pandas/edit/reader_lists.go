@@ -60,7 +60,9 @@ func (s *Reader) keptNames(w *writer, printer *pycode.Printer, read *ops.Read) (
 			return loads.Has(name) || !read.Except && slices.Contains(read.Columns, name)
 		}
 		isUnused := func(name pipeline.Name) bool { return slices.Contains(read.Unused(), name) }
-		if !use.IsParameter && (!slices.ContainsFunc(use.Labels, isKept) || slices.ContainsFunc(use.Labels, isUnused)) {
+		kept.unspelt = kept.unspelt || slices.ContainsFunc(use.Renamed, isUnused)
+		concerns := slices.ContainsFunc(use.Labels, isKept) || slices.ContainsFunc(use.Others, isUnused)
+		if !use.IsParameter && (!concerns || slices.ContainsFunc(use.Labels, isUnused)) {
 			continue
 		}
 		code, ok := printer.Spell(use.Value)

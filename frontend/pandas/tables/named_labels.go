@@ -21,6 +21,8 @@ type namedLabels struct {
 	isKey, imported bool
 	// afterNewColumns is set when it is used after a step that makes columns.
 	afterNewColumns bool
+	// others are the columns that a list passes over, and renamed the names that those had before.
+	others, renamed []pipeline.Name
 }
 
 func makesColumns(op pipeline.Op) bool {
@@ -112,6 +114,25 @@ func (tr *Tracker) NoteLabels(v interp.Value, labels ...pipeline.Name) {
 		at, tr.namedLabels = len(tr.namedLabels), append(tr.namedLabels, use)
 	}
 	tr.namedLabels[at].afterNewColumns = tr.hasNewColumns
+	if isList && tr.hasNewColumns && !use.isVariable() {
+		tr.noteOthers(&tr.namedLabels[at])
+	}
+}
+
+// noteOthers finds what a list may come to name in the newest table that has its columns. That may be of other files.
+func (tr *Tracker) noteOthers(use *namedLabels) {
+	for _, n := range slices.Backward(tr.Plan.Nodes) {
+		if n.Schema == nil || slices.ContainsFunc(use.labels, func(name pipeline.Name) bool { return !n.Schema.Has(name) }) {
+			continue
+		}
+		for _, name := range n.Schema.Names() {
+			if !slices.Contains(use.labels, name) && !slices.Contains(use.others, name) {
+				use.others = append(use.others, name)
+				use.renamed = pipeline.Union(use.renamed, pipeline.ColumnAt{Node: n, Name: name}.FormerNames()...)
+			}
+		}
+		return
+	}
 }
 
 func (tr *Tracker) labelsIn(l *interp.List) (labels []pipeline.Name) {

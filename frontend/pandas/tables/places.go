@@ -41,7 +41,7 @@ func (p place) Labels() (settings []edit.LabelSetting) {
 	for _, use := range p.tracker.namedLabels {
 		settings = append(settings, edit.LabelSetting{
 			Value: use.value, Labels: use.labels, IsParameter: p.IsOverridable(use.calls), IsVariable: use.isVariable(),
-			IsImported: use.imported, AfterNewColumns: use.afterNewColumns,
+			IsImported: use.imported, AfterNewColumns: use.afterNewColumns, Others: use.others, Renamed: use.renamed,
 		})
 	}
 	return settings

@@ -21,7 +21,7 @@ func (tr *Tracker) Record(c *interp.Call) interp.Value {
 	switch {
 	case tr.Py.Callback() == nil || !bound:
 	case isDict && len(args) == 1 && !tr.Py.Entries(mapping).Open:
-		values = tr.Py.Entries(mapping).Values
+		values = tr.Py.ValuesOf(mapping)
 		for _, key := range tr.Py.Entries(mapping).Keys {
 			keys = append(keys, key)
 		}

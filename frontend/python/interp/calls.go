@@ -111,9 +111,9 @@ func (in *Interpreter) spreadEntries(c *Call, v Value) {
 		c.Spread = append(c.Spread, v)
 		return
 	}
-	for i, key := range in.Entries(d).Keys {
-		name, _ := key.Text()
-		c.Keywords = append(c.Keywords, Argument{Name: name, Value: in.Resolve(in.Entries(d).Values[i])})
+	for i, value := range in.ValuesOf(d) {
+		name, _ := in.Entries(d).Keys[i].Text()
+		c.Keywords = append(c.Keywords, Argument{Name: name, Value: in.Resolve(value)})
 	}
 }
 

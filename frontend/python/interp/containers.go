@@ -311,7 +311,7 @@ func (in *Interpreter) DictItem(d *Dict, key, fallback Value) Value {
 		in.mayRaise()
 		return in.Unmodelled(pipeline.PyOther)
 	}
-	values, keys := in.SettingsIn(d, content.Values), in.KeysOf(d)
+	values, keys := in.ValuesOf(d), in.KeysOf(d)
 	if fallback != nil {
 		values = append(slices.Clip(values), fallback)
 	}
@@ -350,6 +350,9 @@ func (in *Interpreter) updateEntry(d *Dict, key, v Value) bool {
 
 // KeysOf lists the keys that a dict is known to have.
 func (in *Interpreter) KeysOf(d *Dict) []Value { return in.SettingsIn(d, AsValues(in.Entries(d).Keys)) }
+
+// ValuesOf gives the values of a dict. Those of a named one are settings.
+func (in *Interpreter) ValuesOf(d *Dict) []Value { return in.SettingsIn(d, in.Entries(d).Values) }
 
 // ToExpr writes a value as an expression that is the same for every row, or returns nil.
 func (in *Interpreter) ToExpr(v Value) *pipeline.Expr { return in.expression(v, 0) }

@@ -258,7 +258,7 @@ func (in *Interpreter) unpack(targets []python.Expr, v Value, assign func(python
 		v = t.present(in)
 	}
 	if values, ok := in.KnownItems(v); ok && !starred && len(values) == len(targets) && v.(*List).Kind != "set" {
-		for i, value := range in.SettingsIn(v, values) {
+		for i, value := range values {
 			assign(targets[i], Argument{Value: value})
 		}
 		return

@@ -261,14 +261,14 @@ func ConstantText(v Value) (string, bool) {
 	return e.Text()
 }
 
-// KnownItems returns the items of a list whose content is certain.
+// KnownItems returns the items of a list whose content is certain. Those of a named list are settings.
 func (in *Interpreter) KnownItems(v Value) ([]Value, bool) {
 	l, ok := v.(*List)
 	if !ok {
 		return nil, false
 	}
 	content := in.Items(l)
-	return content.Values, !content.Open
+	return in.SettingsIn(l, content.Values), !content.Open
 }
 
 // Items reads the content of a list.

@@ -62,11 +62,11 @@ func dictMethod(in *interp.Interpreter, d *interp.Dict, name string, c *interp.C
 	case name == "keys":
 		return sequenceOf(keys)
 	case name == "values":
-		return sequenceOf(in.SettingsIn(d, content.Values))
+		return sequenceOf(in.ValuesOf(d))
 	case name == "items":
 		pairs := make([]interp.Value, len(keys))
-		for i, key := range keys {
-			pairs[i] = in.NewList("tuple", key, in.SettingsIn(d, content.Values[i:i+1])[0])
+		for i, value := range in.ValuesOf(d) {
+			pairs[i] = in.NewList("tuple", keys[i], value)
 		}
 		return sequenceOf(pairs)
 	case name == "copy":
