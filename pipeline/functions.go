@@ -166,6 +166,9 @@ func orderSafety(e *Expr, args []Type) Safety {
 		if !arg.Plain && arg.Kind == Unknown && !e.Args[i].Fixed() {
 			return Unsafe
 		}
+		if arg.Kind == Text && args[1-i].Kind.Numeric() {
+			return Unsafe // the script runs only while no row reaches this test
+		}
 	}
 	return SafeIfRun
 }
