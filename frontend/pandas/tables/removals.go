@@ -1,6 +1,8 @@
 package tables
 
 import (
+	"strings"
+
 	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
@@ -19,7 +21,10 @@ type removal struct {
 // Removal describes the running step, which makes result of source, for an edit that removes it.
 func (tr *Tracker) Removal(source, result *Table) *edit.Removal {
 	holders := tr.Holders(source)
-	if assign, ok := tr.Py.Statement().Node.(*python.Assign); ok && len(assign.Targets) == 1 {
+	// query and eval take a snapshot of a function's variables, which keeps the old value of each alive.
+	text := tr.Py.File().Text
+	snapshots := strings.Contains(text, ".query(") || strings.Contains(text, ".eval(")
+	if assign, ok := tr.Py.Statement().Node.(*python.Assign); ok && len(assign.Targets) == 1 && !snapshots {
 		if target, ok := assign.Targets[0].(*python.Name); ok && tr.Py.Variable(target.ID) == interp.Value(source) {
 			holders--
 		}
