@@ -86,8 +86,9 @@ func (w *writer) scan(n *pipeline.Node, read *ops.Read) *frame {
 	if len(wanted) == 0 {
 		w.refuse("no column of this file is used")
 	}
+	where, lookups := w.splitLookups(n, where)
 	filter := ""
-	if f.works {
+	if !where.Equal(pipeline.True) {
 		filter = "where=" + w.test(f, where).Text
 	}
 	for name, c := range f.columns {
@@ -98,6 +99,9 @@ func (w *writer) scan(n *pipeline.Node, read *ops.Read) *frame {
 	}
 	f.source = call(w.scope.Helper(scanParquet), path, dict(types), filter,
 		option(labels, "labels", "True"), option(whole, "whole", "True"))
+	if !lookups.Equal(pipeline.True) {
+		f = w.filter(f, n, lookups)
+	}
 	return f
 }
 
@@ -148,7 +152,7 @@ func (w *writer) readerTest(test *pipeline.Expr, table *catalog.Table) *pipeline
 	tested, value := pipeline.Col(pipeline.Name(label)), test.Args[2]
 	floats := i >= 0 && table.Columns[i].Kind == pipeline.Float
 	if i >= 0 && table.Columns[i].Kind == pipeline.Text {
-		value = withoutEncoding(value)
+		value = ops.WithoutEncoding(value)
 	}
 	zero := func(item *pipeline.Expr) bool {
 		number, ok := item.Number()
@@ -175,16 +179,6 @@ func (w *writer) readerTest(test *pipeline.Expr, table *catalog.Table) *pipeline
 	}
 	w.refuse("only pyarrow knows what its test of %q keeps", label)
 	return pipeline.True
-}
-
-// withoutEncoding undoes the spelling of text as bytes, which pyarrow matches with text.
-func withoutEncoding(value *pipeline.Expr) *pipeline.Expr {
-	return value.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
-		if part.IsPy(".encode") && len(part.Args) == 1 {
-			return part.Args[0]
-		}
-		return part
-	})
 }
 
 // enter writes a table that pandas has made.

@@ -225,7 +225,7 @@ func (w *writer) statement(s *pipeline.Statement) {
 // bind puts the result of a step into a variable. One with several uses is computed once.
 func (w *writer) bind(n *pipeline.Node, f *frame, name string) {
 	uses := len(w.need(n).users)
-	if uses > 1 && f.works {
+	if uses > 1 && f.works && !w.staysLazy(n) {
 		f = w.narrowed(f, n).then("collect()").then("lazy()")
 		f.works = false
 	}

@@ -170,3 +170,13 @@ func (r *Read) loadsAsArrow(t pipeline.Type) bool {
 		return arg.Name == "dtype_backend" && backend == "pyarrow"
 	})
 }
+
+// WithoutEncoding undoes the spelling of text as bytes, which pyarrow matches with text.
+func WithoutEncoding(value *pipeline.Expr) *pipeline.Expr {
+	return value.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
+		if part.IsPy(".encode") && len(part.Args) == 1 {
+			return part.Args[0]
+		}
+		return part
+	})
+}

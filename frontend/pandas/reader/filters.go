@@ -56,12 +56,9 @@ func (l *loader) maskOf(column, operator, value *pipeline.Expr) *pipeline.Expr {
 	if !stored.Filterable && !value.Equal(pipeline.ListOf(scalar.None)) || !value.Fixed() {
 		return pipeline.True
 	}
-	value = value.Rewrite(func(part *pipeline.Expr) *pipeline.Expr {
-		if part.IsPy(".encode") && len(part.Args) == 1 && stored.Compared == pipeline.Text {
-			return part.Args[0]
-		}
-		return part
-	})
+	if stored.Compared == pipeline.Text {
+		value = ops.WithoutEncoding(value)
+	}
 	if value.IsPy(".tz_convert") && ops.IsZonedInstant(value.Args[0]) && len(value.Args) == 2 && value.Args[1].Value != nil {
 		value = value.Args[0]
 	} else if zone := value.Keyword("tz"); value.Name == "pandas.Timestamp" && zone != nil && zone.Value == l.schema.Type(name).Zone && len(value.Args) == 2 {

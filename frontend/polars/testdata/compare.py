@@ -14,6 +14,12 @@ import pyarrow.parquet as pq
 
 NAN = float("nan")
 DAYS = pa.array([1704067200 * 10**9 + n for n in (0, 1, 86400 * 10**9 + 1, 86400 * 10**9, 9**18, 0, 5, 0)], "timestamp[ns]")
+
+
+def required(**columns):
+    return pa.table(columns, pa.schema([pa.field(name, pa.int64(), nullable=False) for name in columns]))
+
+
 TABLES = {
     "sales": pa.table({
         "id": [1, 2, 3, 4, 5, 6, 7, 8], "shop": [3, 1, 1, 2, 9, 3, 1, 3], "qty": [1, 3, 2, 5, 3, 1, 4, 2],
@@ -26,6 +32,9 @@ TABLES = {
         "born": [datetime.date(2000 + n, 1, 1) for n in range(3)],
     }),
     "zoned": pa.table({"id": [1, 2, 3], "at": pa.array([0, 1, None], pa.timestamp("us", "UTC"))}),
+    # These have no nulls by their schema, and enough rows for a scan to take its keys by a join.
+    "carts": required(cart=range(24_000), total=[i * 7 % 1000 for i in range(24_000)]),
+    "items": required(cart=[i * 13 % 30_000 for i in range(3000)], count=range(3000), code=range(3000)),
 }  # fmt: skip
 
 
@@ -73,7 +82,7 @@ LATER = {
 
 def write(change):
     for name, table in TABLES.items():
-        pq.write_table(change(table), f"{name}.parquet", row_group_size=3)
+        pq.write_table(change(table), f"{name}.parquet", row_group_size=max(3, len(table) // 3))
     pd.read_parquet("sales.parquet").to_csv("sales.csv", index=False)
 
 
