@@ -296,7 +296,8 @@ func (p *Printer) encoded(e *pipeline.Expr) string {
 	case e.Form != pipeline.Collection:
 		return code.At(Atom) + ".encode()"
 	case e.HasSetting():
-		return "[text.encode() for text in " + code.Text + "] or [b" + p.Text("")[:1] + `\xff` + p.Text("")[:1] + "]" // the reader raises on an empty list
+		// The list may come to hold None, or to be empty, on which the reader would raise.
+		return "[text and text.encode() for text in " + code.Text + "] or [b" + p.Text("")[:1] + `\xff` + p.Text("")[:1] + "]"
 	}
 	items := make([]string, len(e.Args))
 	for i, item := range e.Args {

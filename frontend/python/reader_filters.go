@@ -59,10 +59,10 @@ func (d *Document) BoundedFilters(code Expr) *List {
 	return list
 }
 
-var encodedList = regexp.MustCompile(`^\[text\.encode\(\)fortextin.+\]or\[b["']\\xff["'],?\]$`)
+var encodedList = regexp.MustCompile(`^\[textandtext\.encode\(\)fortextin.+\]or\[b["']\\xff["'],?\]$`)
 
-// EncodedList gives TAGS in `[text.encode() for text in TAGS] or [b"\xff"]`, which means the same to a reader's
-// filter. It gives nil for any other code.
+// EncodedList gives TAGS in `[text and text.encode() for text in TAGS] or [b"\xff"]`, which means the same to a
+// reader's filter. It gives nil for any other code.
 func (d *Document) EncodedList(code *BoolOp) Expr {
 	texts, ok := code.Values[0].(*Comprehension)
 	if !ok || len(code.Values) > 2 || len(texts.Clauses) > 1 || texts.Clauses[0].Ifs != nil ||

@@ -127,8 +127,6 @@ func (s *regionScope) Printer(n *pipeline.Node) *pycode.Printer {
 	return printer
 }
 
-var encodedList = regexp.MustCompile(`^\[\s*\w+\.encode\(\)\s+for \w+ in [\w.]+\s*\]$`)
-
 func (s *regionScope) Reader(n *pipeline.Node) (map[string]*pipeline.Expr, string) {
 	site, ok := n.Origin.(*Reader)
 	if !ok || site.Loop != nil || site.Written[site.Reader.Ordered[0]] == nil {
@@ -138,9 +136,15 @@ func (s *regionScope) Reader(n *pipeline.Node) (map[string]*pipeline.Expr, strin
 	// The engine's code would read the whole of a list of which the filters pick a part.
 	picks := false
 	python.Walk(site.Call, func(part python.Node) bool {
-		_, cuts := part.(*python.Slice)
-		_, builds := part.(*python.Comprehension)
-		picks = picks || cuts || builds && !encodedList.MatchString(s.w.Doc.Slice(part.Range()))
+		switch part := part.(type) {
+		case *python.Slice, *python.Comprehension:
+			picks = true
+		case *python.BoolOp:
+			switch s.w.Doc.EncodedList(part).(type) {
+			case *python.Name, *python.Attribute:
+				return false
+			}
+		}
 		return true
 	})
 	if picks || strings.ContainsAny(path, "\r\n") {
