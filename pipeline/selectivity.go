@@ -10,6 +10,8 @@ func SelectivityWith(mask *Expr, inSet func(*Expr) float64) float64 {
 	switch {
 	case mask.Is("isin") && mask.Args[1].Form == Members:
 		return inSet(mask.Args[1])
+	case mask.SharesKey():
+		return SelectivityWith(mask.Args[0], inSet)
 	case mask.Size() > MaxExprSize && (mask.Is("&") || mask.Is("|")):
 		return 0.45 // shared parts would be walked once for each path to them
 	case mask.Is("&"):

@@ -8,7 +8,16 @@ import (
 // Windows are the grouped methods that give one value for each row, beside transform.
 var Windows = []string{"cumsum", "cumprod", "cummin", "cummax", "cumcount", "rank", "shift", "diff", "pct_change", "ffill", "bfill"}
 
+// SharesKey is the Window that tells whether some row with the same key passes a mask. Only a rewrite makes it.
+const SharesKey = "shares key"
+
+// SharesKey reports whether e is that Window.
+func (e *Expr) SharesKey() bool { return e.Form == Window && e.Name == SharesKey }
+
 func windowType(e *Expr, input Type) Type {
+	if e.SharesKey() {
+		return TypeOf(Bool)
+	}
 	if e.Func != nil {
 		switch {
 		case e.Func.Table != nil && e.Func.Table.Schema.Series:
@@ -53,6 +62,9 @@ func (e *Expr) SeesFloatWindow(schema *Schema) (sees bool) {
 }
 
 func windowHazards(e *Expr, input Type, schema *Schema, seen Seen) []Hazard {
+	if e.SharesKey() {
+		return nil
+	}
 	var nullable []Name
 	for _, key := range e.Keys {
 		if !schema.Type(key).NotNull {

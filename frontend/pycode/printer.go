@@ -429,6 +429,10 @@ func (p *Printer) window(e *pipeline.Expr) Code {
 	if len(e.Keys) == 1 {
 		keys = p.Label(e.Keys[0])
 	}
+	if e.SharesKey() {
+		matches := p.Frame + ".loc[" + p.Print(e.Args[0]).Text + ", " + keys + "]"
+		return atom(p.column(e.Keys[0]).Text + ".isin(" + matches + ")")
+	}
 	if e.Observed != nil {
 		keys += ", observed=" + p.Print(pipeline.Const(*e.Observed)).Text
 	}

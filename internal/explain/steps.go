@@ -205,6 +205,8 @@ func maskText(e *pipeline.Expr) string {
 			text = strings.TrimPrefix(part.Func.Name, "a ") + "(" + printer.Arguments(part, 0) + ")"
 		case part.IsSQL():
 			text = strings.TrimPrefix(part.Name, "sql.") + "(" + printer.Arguments(part, 0) + ")"
+		case part.SharesKey():
+			text = fmt.Sprintf("any(%s%s)", printer.Arguments(part, 0), columnsText(" by ", part.Keys))
 		case part.Form == pipeline.Window:
 			text = fmt.Sprintf("%s(%s%s)", strings.TrimPrefix(part.Name, "transform."), printer.Arguments(part, 0), columnsText(" by ", part.Keys))
 		case part.Form == pipeline.Members:

@@ -287,6 +287,8 @@ func takeOut(plan *pipeline.Plan, mark derived.Probed, at func(offset int) pipel
 				mask, gone[n] = op.Mask(), true
 			} else if n.Pos == place {
 				claims, n.Op = append(claims, claim{n, op.Mask()}), &ops.Slot{}
+			} else if mark.Tuples == nil && within(n, mark.Code) {
+				gone[n] = true // the rows whose keys it looks up
 			}
 		case *ops.Compute:
 			if mask != nil &&

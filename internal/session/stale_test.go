@@ -18,6 +18,8 @@ const staleTables = `schemas:
     columns: {shop: text, town: text}
   - path: orders.parquet
     columns: {id: int, shop: text, note: text, amount: float}
+  - path: visits.parquet
+    columns: {person: int, shop: text, day: int}
 `
 
 // Each script is rewritten, and then edited below its derived filter.
@@ -32,6 +34,13 @@ shops = pd.read_csv("shops.csv")
 shops = shops[shops["town"] == "Ely"]
 df["tag"] = df["note"].apply(lambda note: note.title())
 df.merge(shops, on="shop").to_csv("out.csv", index=False)
+`,
+	"own keys": `df = pd.read_parquet("visits.parquet")
+shops = pd.read_csv("shops.csv")
+shops = shops[shops["town"] == "Ely"]
+first = df.groupby("person", as_index=False)["day"].min()
+near = df.merge(shops, on="shop")
+near.merge(first, on="person").to_csv("out.csv", index=False)
 `,
 	"reader": `df = pd.read_parquet("orders.parquet")
 kept = df[df["amount"] > 250]
@@ -89,6 +98,12 @@ func TestStaleFilters(t *testing.T) {
 		{"key set", `"Ely"`, `"Rye"`, false},
 		{"key set", `shops = shops[shops["town"] == "Ely"]`, "", false},
 		{"key set", "index=False)\n", "index=False)\n" + consumer, true},
+		{"own keys", `on="shop"`, `on="shop", how="left"`, true},
+		{"own keys", `on="person")`, `on="person", how="outer")`, true},
+		{"own keys", "near = df.merge(shops, on=\"shop\")", "near = df", true},
+		{"own keys", "near = ", "print(len(first))\nnear = ", true},
+		{"own keys", `on="person")`, `on="person", how="inner")`, false},
+		{"own keys", `"Ely"`, `"Rye"`, false},
 		{"reader", "> 250]", "> 100]", true},
 		{"reader", "> 250]", "> 300]", false},
 		{"reader", ", index=False", "", true},

@@ -161,6 +161,7 @@ func Proposed(set *pipeline.Expr) bool { return set.Form == pipeline.Members && 
 // TestsKeys reports whether a mask looks a column up in another table.
 func TestsKeys(name pipeline.Name, mask *pipeline.Expr) bool {
 	return mask.Any(func(part *pipeline.Expr) bool {
-		return part.Is("isin") && part.Args[0].Equal(pipeline.Col(name)) && part.Args[1].Form == pipeline.Members
+		return part.Is("isin") && part.Args[0].Equal(pipeline.Col(name)) && part.Args[1].Form == pipeline.Members ||
+			part.SharesKey() && part.Keys[0] == name
 	})
 }

@@ -61,7 +61,7 @@ func (needs *Needs) Imply(n *pipeline.Node, mask *pipeline.Expr) bool {
 		known = pipeline.And(known, pipeline.MapLiterals(known, unfiltered.OfStoredTimes))
 		mask = ops.AsYearBounds(mask)
 	}
-	return needs.implies(n, needs.withKeysOf(mask, known), mask)
+	return needs.implies(n, needs.withOwnKeys(n, mask, needs.withKeysOf(mask, known)), mask)
 }
 
 func (needs *Needs) implies(n *pipeline.Node, known, mask *pipeline.Expr) bool {
@@ -87,14 +87,41 @@ func (needs *Needs) withKeysOf(mask, known *pipeline.Expr) *pipeline.Expr {
 		}
 		all = pipeline.And(all, known.Rewrite(func(set *pipeline.Expr) *pipeline.Expr {
 			if demand.Proposed(set) && needs.a.Node(set.Node.ID) != nil &&
-				slices.ContainsFunc(pipeline.ColumnAt{Node: needs.a.Node(set.Node.ID),
-					Name: pipeline.Name(set.Name)}.Lineage(), isWritten) {
+				slices.ContainsFunc(needs.a.columnOf(set).Lineage(), isWritten) {
 				return written
 			}
 			return set
 		}))
 	})
 	return all
+}
+
+// withOwnKeys adds the same for each set that a mask takes from some rows of the very table which it filters.
+func (needs *Needs) withOwnKeys(n *pipeline.Node, mask, known *pipeline.Expr) *pipeline.Expr {
+	for _, test := range pipeline.Literals(mask) {
+		if !test.Is("isin") || test.Args[1].Form != pipeline.Members || len(n.Inputs) == 0 {
+			continue
+		}
+		written := test.Args[1]
+		filter, picks := written.Node.Op.(*ops.Filter)
+		if !picks || written.Node.Inputs[0].Source().ID != n.Source().ID ||
+			!test.Args[0].Equal(pipeline.Col(pipeline.Name(written.Name))) {
+			continue
+		}
+		passes := func(match *pipeline.Expr) bool {
+			return needs.implies(n, needs.withKeysOf(filter.Mask(), match), filter.Mask())
+		}
+		own := pipeline.ColumnAt{Node: n.Source(), Name: pipeline.Name(written.Name)}
+		wider := known.Rewrite(func(set *pipeline.Expr) *pipeline.Expr {
+			if demand.Proposed(set) && needs.a.Node(set.Node.ID) != nil &&
+				slices.ContainsFunc(needs.rows().Matches(needs.a.columnOf(set), own), passes) {
+				return written
+			}
+			return set
+		})
+		known = pipeline.And(known, needs.withKeysOf(filter.Mask(), wider), pipeline.Or(pipeline.Not(filter.Mask()), test))
+	}
+	return known
 }
 
 // ImplyOfColumn reports whether a computed column is read only in rows that pass a mask.

@@ -25,7 +25,7 @@ func (pl *placer) resolveKeys(at *pipeline.Node, c demand.Conjunct, test *pipeli
 	if !bare || knows == nil {
 		return nil
 	}
-	sources := pipeline.ColumnAt{Node: pl.Node(set.Node.ID), Name: pipeline.Name(set.Name)}.Lineage()
+	sources := pl.columnOf(set).Lineage()
 	if pl.testsAlready(pipeline.ColumnAt{Node: at, Name: key}, demand.TestsKeys) {
 		return nil
 	}
@@ -52,6 +52,33 @@ func (pl *placer) resolveKeys(at *pipeline.Node, c demand.Conjunct, test *pipeli
 		return nil
 	}
 	return test.WithArgs(test.Args[0], best)
+}
+
+// columnOf is the column of this plan whose values make a set.
+func (a *Analysis) columnOf(set *pipeline.Expr) pipeline.ColumnAt {
+	return pipeline.ColumnAt{Node: a.Node(set.Node.ID), Name: pipeline.Name(set.Name)}
+}
+
+// credited lists the origins of a conjunct to which a placed mask is due. Of what several consumers test, only a key
+// set may be left, and the filters and the other merges have then not moved.
+func (pl *placer) credited(c demand.Conjunct, mask *pipeline.Expr) []*pipeline.Node {
+	isOwnTest := func(literal *pipeline.Expr) bool { return !literal.Any(demand.Proposed) }
+	if !c.Derived || slices.ContainsFunc(pipeline.Literals(mask), isOwnTest) {
+		return c.Origins
+	}
+	isPlaced := func(source pipeline.ColumnAt) bool {
+		return mask.Any(func(set *pipeline.Expr) bool { return demand.Proposed(set) && pl.columnOf(set) == source })
+	}
+	merges := slices.DeleteFunc(slices.Clone(c.Origins), func(origin *pipeline.Node) bool {
+		return !c.Mask.Any(func(set *pipeline.Expr) bool {
+			return demand.Proposed(set) && len(origin.Inputs) == 2 && slices.Contains(origin.Inputs, pl.columnOf(set).Node) &&
+				slices.ContainsFunc(pl.columnOf(set).Lineage(), isPlaced)
+		})
+	})
+	if len(merges) == 0 {
+		return c.Origins
+	}
+	return merges
 }
 
 // selectivity guesses the share of rows that pass a mask. A key set keeps as many as its own table has kept.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"magicpush/pipeline"
@@ -121,12 +122,15 @@ func (pl *placer) visit(n *pipeline.Node) {
 
 // nameable returns a conjunct's mask with true for each test that needs a value which a place cannot name.
 func (pl *placer) nameable(n *pipeline.Node, c demand.Conjunct, knows func(*pipeline.Expr) bool) *pipeline.Expr {
-	return demand.Factored(pipeline.MapLiterals(c.Mask, func(literal *pipeline.Expr) *pipeline.Expr {
+	named := pipeline.MapLiterals(c.Mask, func(literal *pipeline.Expr) *pipeline.Expr {
 		if test, _ := pipeline.Atom(literal); test.Is("isin") && demand.Proposed(test.Args[1]) {
-			if resolved := pl.resolveKeys(n, c, test, knows); resolved != nil && test == literal {
+			if test != literal {
+				return pipeline.True
+			}
+			if resolved := pl.resolveKeys(n, c, test, knows); resolved != nil {
 				return resolved
 			}
-			return pipeline.True
+			return cmp.Or(pl.ownKeys(n, c, test, knows), pipeline.True)
 		}
 		if !demand.Writable(literal) || !pipeline.Nameable(literal, knows) {
 			return pipeline.True
@@ -136,7 +140,8 @@ func (pl *placer) nameable(n *pipeline.Node, c demand.Conjunct, knows func(*pipe
 			return demand.Exposed(literal, n.Schema)
 		}
 		return literal
-	}))
+	})
+	return demand.Factored(demand.WithKeysOfMatches(named))
 }
 
 func (pl *placer) wanted(kind Kind, c demand.Conjunct) bool {
@@ -206,7 +211,7 @@ func (pl *placer) fill(n *pipeline.Node, slot *ops.Slot) *pipeline.Expr {
 	if guard := demand.KindGuard(placed, filled.Filter, n.Schema); guard != nil {
 		filled.Repairs = append(filled.Repairs, guard)
 	}
-	pl.record(LateFilter, n, placed)
+	pl.record(LateFilter, n, filled.Filter, placed)
 	return filled.Filter
 }
 
@@ -352,15 +357,19 @@ func (pl *placer) madeNext(slot *pipeline.Node, mask *pipeline.Expr) bool {
 	return false
 }
 
-func (pl *placer) record(kind Kind, place *pipeline.Node, placed []demand.Conjunct) {
+// record notes that some conjuncts have given the mask at a place.
+func (pl *placer) record(kind Kind, place *pipeline.Node, mask *pipeline.Expr, placed []demand.Conjunct) {
 	for _, c := range placed {
-		for _, origin := range c.Origins {
+		for _, origin := range pl.credited(c, mask) {
 			originKind := kind
 			if _, ok := origin.Op.(*ops.Join); ok {
 				originKind = KeySet
 			}
 			d := pl.decision(originKind, origin)
-			d.Places, d.Spares, d.Invariant = pipeline.Union(d.Places, place), pipeline.Union(d.Spares, c.Spared...), pipeline.Union(d.Invariant, c.Invariant...)
+			d.Places, d.Spares = pipeline.Union(d.Places, place), pipeline.Union(d.Spares, c.Spared...)
+			d.Invariant = pipeline.Union(d.Invariant, c.Invariant...)
+		}
+		for _, origin := range c.Origins {
 			pl.thinned[place.ID] = pipeline.Union(pl.thinned[place.ID], origin)
 			if pl.forked[origin] = pipeline.Union(pl.forked[origin], c.Forked...); c.Forked == nil {
 				pl.alone[origin] = pipeline.Union(pl.alone[origin], c.Written...)
@@ -380,7 +389,7 @@ func (pl *placer) trim(n *pipeline.Node, filter *ops.Filter) *pipeline.Expr {
 		forked := slices.ContainsFunc(pl.forked[n], func(written *pipeline.Expr) bool {
 			return demand.ShareColumns(test, written) && !slices.Contains(pl.alone[n], written)
 		})
-		return !forked && test.Pure() && !test.Has(pipeline.Whole) && pl.certainlyMade(n.Inputs[0], test)
+		return !forked && !pl.mayMeetListedNulls(n, test) && test.Pure() && !test.Has(pipeline.Whole) && pl.certainlyMade(n.Inputs[0], test)
 	})
 	if left := trimmed.Exprs(); len(left) == 1 && len(filter.Exprs()) > 1 && (demand.HoldsNaN(left[0], n.In()) || ops.MayPickColumns(left[0], n.Inputs[0])) {
 		return filter.Mask()
@@ -397,6 +406,20 @@ func (pl *placer) trim(n *pipeline.Node, filter *ops.Filter) *pipeline.Expr {
 	return trimmed.Mask()
 }
 
+// mayMeetListedNulls reports whether a test drops the nulls of a column that has been looked up in a named list.
+// That list may come to hold None.
+func (pl *placer) mayMeetListedNulls(n *pipeline.Node, test *pipeline.Expr) bool {
+	looksUp := func(name pipeline.Name, mask *pipeline.Expr) bool {
+		return mask.Any(func(part *pipeline.Expr) bool {
+			return part.Is("isin") && part.Args[1].MayGrow() && part.Args[0].Equal(pipeline.Col(name))
+		})
+	}
+	return test.Any(func(part *pipeline.Expr) bool {
+		return (part.Is("notna") || part.Is("isna")) && part.Args[0].Form == pipeline.ColumnRef &&
+			pl.testsAlready(pipeline.ColumnAt{Node: n.Inputs[0], Name: pipeline.Name(part.Args[0].Name)}, looksUp)
+	})
+}
+
 func (pl *placer) narrowMelt(n *pipeline.Node, melt *ops.Melt) {
 	found, ok := pl.rows.Narrowed[n.ID]
 	if !ok {
@@ -408,7 +431,7 @@ func (pl *placer) narrowMelt(n *pipeline.Node, melt *ops.Melt) {
 		narrowed.Values = append(narrowed.Values, melt.Values[i])
 	}
 	n.Op = &narrowed
-	pl.record(LateFilter, n, []demand.Conjunct{{Origins: found.Origins, Spared: []*pipeline.Node{n}}})
+	pl.record(LateFilter, n, nil, []demand.Conjunct{{Origins: found.Origins, Spared: []*pipeline.Node{n}}})
 }
 
 // fix makes the edits that a computed column needs once it gets fewer rows.

@@ -86,7 +86,7 @@ func (pl *placer) filterReader(n *pipeline.Node, read *ops.Read) *pipeline.Expr 
 		tests, filtered.Filter, n.Op = pipeline.And(tests, mask), all, &filtered
 		placed = append(placed, c)
 	}
-	pl.record(ReaderFilter, n, placed)
+	pl.record(ReaderFilter, n, tests, placed)
 	return filtered.Filter
 }
 
