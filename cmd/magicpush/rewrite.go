@@ -35,6 +35,7 @@ A summary goes to standard error. The script is never run.`,
 		Example: `  magicpush rewrite --diff report.py         show what would change
   magicpush rewrite -o fast.py report.py     write the result to another file
   magicpush rewrite -w jobs/                 change the scripts in a folder
+  magicpush rewrite -w --helpers jobs/pandas_helpers.py jobs/
   magicpush rewrite --allow labels report.py let printed row labels change
   magicpush rewrite - --stdin-filename jobs/report.py < draft.py`,
 		Args: cobra.MinimumNArgs(1),
@@ -45,6 +46,7 @@ A summary goes to standard error. The script is never run.`,
 	command.Flags().BoolVar(&flags.diff, "diff", false, "print a unified diff in place of the script")
 	command.Flags().BoolVarP(&flags.write, "write", "w", false, "replace the files")
 	command.Flags().StringVarP(&flags.output, "output", "o", "", "write the script to `FILE`")
+	command.Flags().StringVar(&flags.Helpers, "helpers", "", "keep the helpers in the module `FILE`, and not in each script")
 	command.Flags().BoolVar(&flags.notebooks, "notebooks", false, "in folders, rewrite notebooks too")
 	command.Flags().StringVar(&flags.stdinName, "stdin-filename", "", "treat standard input as the file `PATH`")
 	root.AddCommand(command)
@@ -73,10 +75,19 @@ func (f *rewriteFlags) rewriteOne(argument string) error {
 	if err != nil {
 		return err
 	}
-	outcome, err := rewriteScript(path, data, *f.Options)
+	solver := &smt.Solver{}
+	defer solver.Close()
+	outcome, err := session.Rewrite(path, data, solver, *f.Options)
 	if err != nil {
 		return err
 	}
+	if argument == "-" || f.output != "" || !f.diff {
+		outcome.KeepHelpers("only -w and --diff on a file can change their module too")
+	} else if err := f.shareHelpers(outcome); err != nil {
+		return err
+	}
+	printNotes(path, outcome.Script.Notes)
+	printSolverFailure(solver.Failure())
 	if f.output != "" && f.output != "-" {
 		if err := atomicfile.Write(f.output, outcome.Output()); err != nil {
 			return session.ErrorIn(f.output, "write", err)
@@ -88,6 +99,9 @@ func (f *rewriteFlags) rewriteOne(argument string) error {
 		printDiff(f.diffOf(outcome))
 	}
 	stderr.Say("%s: %s", path, outcome.Summary())
+	if f.diff && argument != "-" {
+		suggestHelperModule(outcome.ShareableLines())
+	}
 	return nil
 }
 
@@ -116,6 +130,39 @@ type rewrittenFile struct {
 	notes               []pandas.Note
 	// before and after are nil if nothing changes.
 	before, after []byte
+	helperLines   int
+	// unfinished is the whole outcome, if its helpers are still to be moved.
+	unfinished *session.Outcome
+}
+
+func (f *rewriteFlags) fileOf(path string, outcome *session.Outcome) rewrittenFile {
+	file := rewrittenFile{path: path, summary: outcome.Summary(), notes: outcome.Script.Notes}
+	if outcome.Changed() {
+		file.before, file.after, file.diff = outcome.Script.Data, outcome.Output(), f.diffOf(outcome)
+		file.helperLines = outcome.ShareableLines()
+	}
+	if outcome.HasHelpersToShare() {
+		file.unfinished = outcome
+	}
+	return file
+}
+
+// finish moves the helpers of all files to their modules.
+func (f *rewriteFlags) finish(groups []rewrittenGroup) error {
+	var files []*rewrittenFile
+	var outcomes []*session.Outcome
+	for _, group := range groups {
+		for i, file := range group.files {
+			if file.unfinished != nil {
+				files, outcomes = append(files, &group.files[i]), append(outcomes, file.unfinished)
+			}
+		}
+	}
+	err := f.shareHelpers(outcomes...)
+	for _, file := range files {
+		*file = f.fileOf(file.path, file.unfinished)
+	}
+	return err
 }
 
 // rewrittenGroup is the files whose edits are written together.
@@ -137,11 +184,7 @@ func (f *rewriteFlags) rewriteGroup(paths []string, data []byte, solver *smt.Sol
 	}
 	for i, outcome := range outcomes {
 		if outcome != nil {
-			file := rewrittenFile{path: paths[i], summary: outcome.Summary(), notes: outcome.Script.Notes}
-			if outcome.Changed() {
-				file.before, file.after, file.diff = outcome.Script.Data, outcome.Output(), f.diffOf(outcome)
-			}
-			group.files = append(group.files, file)
+			group.files = append(group.files, f.fileOf(paths[i], outcome))
 		}
 	}
 	return group, err
@@ -178,10 +221,13 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 	results, err := runBatch(files, func(path string, data []byte, solver *smt.Solver) (rewrittenGroup, error) {
 		return f.rewriteGroup(groups[path], data, solver)
 	})
+	if err == nil {
+		err = f.finish(results.Values)
+	}
 	if err != nil {
 		return err
 	}
-	changed, read := 0, 0
+	changed, read, helperLines := 0, 0, 0
 	for _, group := range results.Values {
 		var failure error
 		if f.write {
@@ -193,7 +239,7 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 		for _, file := range group.files {
 			printNotes(file.path, file.notes)
 			if read++; file.after != nil && failure == nil {
-				changed++
+				changed, helperLines = changed+1, helperLines+file.helperLines
 				printDiff(file.diff)
 			}
 			if failure == nil && (file.after != nil || !several) {
@@ -207,6 +253,7 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 	if files.Notebooks > 0 {
 		stderr.Say("note: left %s alone; --notebooks rewrites them too", rules.Count(files.Notebooks, "notebook"))
 	}
+	suggestHelperModule(helperLines)
 	status := printErrors(results.Errors)
 	if several {
 		verb := "Would rewrite"

@@ -50,22 +50,38 @@ func isHelper(v interp.Value) bool {
 	return merges || other
 }
 
+// HelperOf is the helper that a rewrite has written as a function of a file, or nil.
+func HelperOf(doc *python.Document, s *python.FunctionDef) *pycode.Helper {
+	if merge := edit.MatchMergeHelper(doc, s); merge != nil {
+		return merge.Helper()
+	}
+	return modelledHelper(doc, s)
+}
+
+// modelledHelper is HelperOf for the members of helperCalls.
+func modelledHelper(doc *python.Document, s *python.FunctionDef) *pycode.Helper {
+	if !isHelperName(s.Name) {
+		return nil
+	}
+	hasPd := tables.PdFrom(doc) > 0
+	for helper := range helperCalls {
+		if strings.Contains(s.Name, helper.Name) && edit.MatchHelper(doc, s, helper, hasPd) {
+			return helper
+		}
+	}
+	return nil
+}
+
 // definesHelper runs the definition of a helper, and reports whether it is one.
 func (an *analyzer) definesHelper(s *python.FunctionDef) bool {
-	if !isHelperName(s.Name) {
+	doc := an.Py.File()
+	helper := modelledHelper(doc, s)
+	if helper == nil || !slices.Contains(doc.Module.Body, python.Stmt(s)) {
 		return false
 	}
-	doc := an.Py.File()
-	for helper := range helperCalls {
-		if !strings.Contains(s.Name, helper.Name) || !edit.MatchHelper(doc, s, helper, tables.PdFrom(doc) > 0) ||
-			!slices.Contains(doc.Module.Body, python.Stmt(s)) {
-			continue
-		}
-		an.Py.BindName(s.Name, &helperFunction{helper})
-		if doc == an.Doc && symtable.BindingsOf(doc.Module, s.Name) == 1 {
-			an.helpers[helper] = s
-		}
-		return true
+	an.Py.BindName(s.Name, &helperFunction{helper})
+	if doc == an.Doc && symtable.BindingsOf(doc.Module, s.Name) == 1 {
+		an.helpers[helper] = s
 	}
-	return false
+	return true
 }

@@ -2,9 +2,7 @@ package pandas
 
 import (
 	"slices"
-	"strings"
 
-	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/pandas/loops"
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
@@ -37,16 +35,9 @@ func (an *analyzer) findRepeats(unseen []python.Span) []loops.Finding {
 		return nil // a plan that stands by itself has no source to edit
 	}
 	return loops.Find(an.Doc, loops.Options{
-		Facts:  watched{an, unseen},
-		IsKept: func(name string) bool { return an.KeepAll || slices.Contains(an.Keep, name) },
-		HelperOf: func(def *python.FunctionDef) *pycode.Helper {
-			for helper := range helperCalls {
-				if strings.Contains(def.Name, helper.Name) && edit.MatchHelper(an.Doc, def, helper, true) {
-					return helper
-				}
-			}
-			return nil
-		},
+		Facts:    watched{an, unseen},
+		IsKept:   func(name string) bool { return an.KeepAll || slices.Contains(an.Keep, name) },
+		HelperOf: func(def *python.FunctionDef) *pycode.Helper { return modelledHelper(an.Doc, def) },
 		IsTame:   func(root string) bool { return an.Traits(root)&interp.Tame != 0 },
 		IsPandas: func(name string) bool { return isAttribute(name) || seriesAPI[name] },
 	})

@@ -11,6 +11,8 @@ type Helper struct {
 	Name, Parameters string
 	// Doc is one line. Body is indented by tabs, uses double quotes, and calls pandas pd.
 	Doc, Body string
+	// Details is the rest of the docstring, which only a module of helpers has.
+	Details string
 	// Builtins lists those that the body uses, since a script may have hidden one.
 	Builtins string
 	// Variants, if it has any, holds the helper for each set of uses, and Use is its own set.

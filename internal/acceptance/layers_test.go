@@ -24,7 +24,7 @@ var layers = []string{
 	"search frontend/pandas/loops frontend/pandas/tables",
 	"frontend/pandas/spots frontend/pandas/passages frontend/pandas/outputs frontend/pandas/query",
 	"frontend/pandas",
-	"frontend/sql",
+	"frontend/sql frontend/helperfile",
 	"frontend/plan internal/config internal/counterexample internal/emit internal/plantest internal/postgres",
 	"internal/session",
 	"internal/engine internal/fileset internal/report internal/schemas internal/verify",

@@ -39,6 +39,8 @@ type Config struct {
 	Allow []string
 	// Engine is one of Engines, or empty.
 	Engine string
+	// Helpers is the absolute path of the module that holds the helpers, or empty.
+	Helpers string
 	// Selection chooses among the codes.
 	Selection rules.Selection
 	// Exclude holds gitignore patterns, relative to the file.

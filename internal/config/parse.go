@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"magicpush/frontend/catalog"
+	"magicpush/frontend/helperfile"
 	"magicpush/internal/gitignore"
 	"magicpush/pipeline"
 	"magicpush/search/rules"
@@ -61,6 +62,13 @@ func parseAsWritten(path string, content []byte) (*Config, error) {
 			if c.Engine = p.text(name); !slices.Contains(Engines, c.Engine) {
 				p.fail(name, "there is no engine %q; choose from %s", c.Engine, strings.Join(Engines, ", "))
 			}
+		},
+		"helpers": func(file *yaml.Node) {
+			written := p.text(file)
+			if err := helperfile.CheckName(written); err != nil {
+				p.fail(file, "%v", err)
+			}
+			c.Helpers = resolvedPath(path, written)
 		},
 		"select": func(list *yaml.Node) { c.Selection.Select = p.texts(list, rules.CheckCode) },
 		"ignore": func(list *yaml.Node) { c.Selection.Ignore = p.texts(list, rules.CheckCode) },

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/helperfile"
 	"magicpush/frontend/python"
 	"magicpush/search"
 	"magicpush/smt"
@@ -27,7 +28,7 @@ func (w *Workspace) IsProjectModule(path string) bool {
 		return false
 	}
 	doc, _ := w.module(resolved(absolute)) // loading it reports the error
-	if doc == nil || !mayHoldFrames(doc) && !takesItems(doc) {
+	if doc == nil || helperfile.IsModule(doc) || !mayHoldFrames(doc) && !takesItems(doc) {
 		return false
 	}
 	return slices.ContainsFunc(w.importsOf(resolved(absolute)).uses, func(use use) bool {

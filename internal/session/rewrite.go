@@ -25,6 +25,8 @@ type Outcome struct {
 	output []byte
 	// parameters are the new ones that the file takes or passes.
 	parameters []string
+	// shared is the module from which it now imports its helpers, or "".
+	shared string
 }
 
 // Rewrite repeats the search until nothing changes, so that a second rewrite changes nothing.
@@ -104,6 +106,9 @@ func (o *Outcome) Summary() string {
 	}
 	if names := slices.Compact(slices.Sorted(slices.Values(o.parameters))); len(names) > 0 {
 		parts = append(parts, "passed "+strings.Join(names, " and ")+" to an earlier step")
+	}
+	if o.shared != "" {
+		parts = append(parts, "put the helpers in "+o.shared)
 	}
 	if len(parts) == 0 {
 		return "rewritten"

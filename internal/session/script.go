@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"magicpush/frontend/helperfile"
 	"magicpush/frontend/pandas"
 	"magicpush/frontend/pandas/derived"
 	"magicpush/frontend/pandas/edit"
@@ -42,6 +43,8 @@ type Options struct {
 	Allow []string
 	// Engine is one of config.Engines, or empty for that of magicpush.yaml.
 	Engine string
+	// Helpers is the path of the module for the helpers, or empty for that of magicpush.yaml.
+	Helpers string
 	// AllRegions makes every region that is exact, whether or not it pays on the data that is here.
 	AllRegions bool
 	// OwnEngine, if set, gives the engine for each form of a script, and Engine is ignored.
@@ -75,6 +78,11 @@ func (o Options) Validate() error {
 	}
 	if o.Engine != "" && !slices.Contains(config.Engines, o.Engine) {
 		return fmt.Errorf("--engine takes %s, not %q", strings.Join(config.Engines, " or "), o.Engine)
+	}
+	if o.Helpers != "" {
+		if err := helperfile.CheckName(o.Helpers); err != nil {
+			return err
+		}
 	}
 	for _, name := range o.Keep {
 		if !python.IsIdentifier(name) {
@@ -151,8 +159,8 @@ func (s *Script) analyze() error {
 	around.path.probes, s.style = s.options.probes, space.Style(around.folder).Of(s.Doc)
 	s.marks = derived.Find(s.Doc)
 	s.strays = derived.Strays(s.Doc, s.marks)
-	if !s.options.WithCallers && len(s.marks)+len(s.strays) == 0 && !around.mayUsePandas() {
-		gap := pipeline.Gap{Pos: pipeline.Position(s.Doc.Position(0)), Why: "the script does not use pandas"}
+	if why := s.whyUnread(); why != "" {
+		gap := pipeline.Gap{Pos: pipeline.Position(s.Doc.Position(0)), Why: why}
 		s.Analysis = &pandas.Analysis{Plan: &pipeline.Plan{Gaps: []pipeline.Gap{gap}}}
 		return nil
 	}
@@ -191,6 +199,17 @@ func (s *Script) analyze() error {
 	}
 	slices.SortStableFunc(s.Notes, func(a, b pandas.Note) int { return a.Pos.Compare(b.Pos) })
 	return nil
+}
+
+// whyUnread says why the script needs no analysis, or is "".
+func (s *Script) whyUnread() string {
+	switch {
+	case helperfile.IsModule(s.Doc):
+		return "it holds the helpers that magicpush has written"
+	case !s.options.WithCallers && len(s.marks)+len(s.strays) == 0 && !s.around.mayUsePandas():
+		return "the script does not use pandas"
+	}
+	return ""
 }
 
 // note adds a note about the file as a whole.

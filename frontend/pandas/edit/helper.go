@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"magicpush/frontend/pandas/grouped"
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
@@ -46,11 +47,16 @@ func (w *writer) definitionOf(helper *pycode.Helper, at python.Node) (own *pytho
 	return own, variant
 }
 
-// MatchHelper reports whether a definition is a helper as an earlier rewrite has written it.
+// MatchHelper reports whether a definition is a helper as an earlier rewrite has written it, whatever its
+// docstring says.
 func MatchHelper(doc *python.Document, s *python.FunctionDef, helper *pycode.Helper, hasPd bool) bool {
-	code := python.WithoutLayout(doc.Slice(s.Span))
+	if !grouped.IsDocstring(s.Body[0]) {
+		return false
+	}
+	docstring := s.Body[0].Range()
+	code := python.WithoutLayout(doc.Text[s.Start:docstring.Start] + doc.Text[docstring.End:s.End])
 	return slices.ContainsFunc([]bool{hasPd, false}, func(hasPd bool) bool {
-		return code == python.WithoutLayout(strings.Join(helper.Lines(s.Name, hasPd), "\n"))
+		return code == python.WithoutLayout(strings.Join(slices.Delete(helper.Lines(s.Name, hasPd), 1, 2), "\n"))
 	})
 }
 

@@ -42,11 +42,10 @@ func MatchMergeHelper(doc *python.Document, s *python.FunctionDef) *MergeHelper 
 	if !strings.Contains(s.Name, pycode.MergeHelperName) {
 		return nil
 	}
-	code := python.WithoutLayout(doc.Slice(s.Span))
 	for avoids := range pipeline.Reordering | pipeline.UntypedKeys + 1 {
 		for _, natural := range []bool{false, true} {
 			helper := pycode.MergeHelper{Avoids: avoids, Natural: natural}
-			if code == python.WithoutLayout(strings.Join(helper.Lines(s.Name), "\n")) {
+			if MatchHelper(doc, s, helper.Helper(), true) {
 				return &MergeHelper{helper, s, doc}
 			}
 		}

@@ -19,6 +19,17 @@ func (s Style) wrapped(margin string, words []string) []string {
 	return lines
 }
 
+// Docstring writes a summary and a paragraph, which may be empty. The margin is of tabs.
+func (s Style) Docstring(margin, summary, paragraph string) []string {
+	const quotes = `"""`
+	s.TabWidth = s.widthOf(s.Indent)
+	if paragraph == "" {
+		return s.FitRemarks([]string{margin + quotes + summary + quotes})
+	}
+	lines := append(s.wrapped(margin, strings.Fields(quotes+summary)), "")
+	return append(append(lines, s.wrapped(margin, strings.Fields(paragraph))...), margin+quotes)
+}
+
 // wrappedComments breaks the new comments that stand alone and are too long.
 func (f *file) wrappedComments(before *python.Document) (edits []python.Edit) {
 	for _, span := range f.doc.Comments {
