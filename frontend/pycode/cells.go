@@ -39,6 +39,8 @@ func cellReader(use CellUse) Helper {
 	return Helper{
 		Name: "cell_reader", Parameters: "df", Builtins: "type str tuple list set map range len getattr Exception",
 		Doc: "A cheap stand-in for df in a loop that reads cells. df must not change.",
+		Details: "It answers the loop's look-ups of single cells from the arrays of the columns, with the values " +
+			"that pandas gives. Any other key, and an unusual table, is left to pandas.",
 		Body: `
 from functools import cache
 
@@ -103,22 +105,26 @@ var Spread = &Helper{
 	Name: "spread_items", Parameters: "column",
 	Builtins: "type list tuple dict all set map len max str int float bool object",
 	Doc:      "column.apply(pd.Series), all at once where that gives the same table.",
+	Details: "apply infers a dtype for each item and then for each column. So the constructor is used only for " +
+		"lists, tuples or dicts of one shape, whose cells the first step would not change.",
 	Body: `
 from numpy import nan
 
 plain = type(column) is pd.Series and column.dtype == object
 items = column.tolist() if plain else []
 names = list(items[0]) if items and type(items[0]) is dict else None
-if names and set(map(type, names)) == {str}:
+if names and set(map(type, names)) == {str}:  # a dict with other keys gives False
 	items = [type(d) is dict and list(d) == names and [*d.values()] for d in items]
 if items and all(type(item) in (list, tuple) and item for item in items):
 	shapes = {tuple(map(type, item)) for item in items}
-	kinds, width = set().union(*shapes), max(map(len, shapes))
+	kinds = set().union(*shapes)
+	width = max(map(len, shapes))
+	# Without a text beside them, apply would cast mixed numbers to one dtype.
 	alike = kinds <= {str, int, float, bool} and (str in kinds or len(kinds) == 1)
 	if kinds == {str} or (alike and len(shapes) == 1):
 		rows = [[*item, *[nan] * (width - len(item))] for item in items]
 		table = pd.DataFrame(rows, column.index, names)
-		if kinds != {int} or all(table.dtypes == "int64"):
+		if kinds != {int} or all(table.dtypes == "int64"):  # no int is too large
 			return table
 return column.apply(pd.Series)`,
 }

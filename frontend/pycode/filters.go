@@ -50,12 +50,40 @@ func (p *Printer) Witness(repair *pipeline.Repair) string {
 	return "~" + p.Name("pandas.MultiIndex") + ".from_arrays([" + strings.Join(p.each(exprs), ", ") + "]).duplicated()"
 }
 
+// witnessesOf joins those of a slot that ask for nulls. The first row with a null in one column is also the first
+// with its pattern of nulls in several.
+func witnessesOf(slot *ops.Slot) (witnesses []*pipeline.Repair) {
+	var ofNulls *pipeline.Repair
+	isOther := func(e *pipeline.Expr) bool {
+		if !e.Is("isna") {
+			return true
+		}
+		name, isColumn := e.Args[0].Column()
+		return !isColumn || name.IsLevel() || name == pipeline.Values
+	}
+	for _, repair := range slot.Repairs {
+		switch {
+		case repair.Kind != pipeline.KeepDistinct:
+		case repair.Leading > 0 || len(repair.Exprs) == 0 || slices.ContainsFunc(repair.Exprs, isOther):
+			witnesses = append(witnesses, repair)
+		case ofNulls == nil:
+			ofNulls = &pipeline.Repair{Kind: repair.Kind, Exprs: slices.Clone(repair.Exprs)}
+			witnesses = append(witnesses, ofNulls)
+		default:
+			for _, e := range repair.Exprs {
+				if !slices.ContainsFunc(ofNulls.Exprs, e.Equal) {
+					ofNulls.Exprs = append(ofNulls.Exprs, e)
+				}
+			}
+		}
+	}
+	return witnesses
+}
+
 // SlotMask writes a slot's filter with its witnesses, as terms and the operator that joins them.
 func (p *Printer) SlotMask(slot *ops.Slot) (terms []string, operator string) {
-	for _, repair := range slot.Repairs {
-		if repair.Kind == pipeline.KeepDistinct {
-			terms = append(terms, p.Witness(repair))
-		}
+	for _, repair := range witnessesOf(slot) {
+		terms = append(terms, p.Witness(repair))
 	}
 	switch mask := slot.Filter; {
 	case terms != nil:

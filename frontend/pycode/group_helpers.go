@@ -25,28 +25,32 @@ func BuiltinIfExact(how string) *Helper {
 }
 
 func builtinIfExact(use BuiltinUse) Helper {
+	const countable = `s.dtype.name in ("int64", "float64", "object", "str")`
 	exact := `
 if how in ("count", "nunique", "size"):
-	exact = s.dtype.name in ("int64", "float64", "object", "str")
+	exact = ` + countable + `
 elif`
 	if use == NumericBuiltin {
 		exact = "\nif"
 	}
 	exact += ` s.dtype == "int64":
-	exact = s.abs().max() < 2**53
+	exact = s.abs().max() < 2**53  # larger ints are rounded as floats
 else:
-	exact = s.dtype == ("bool" if how == "sum" else "float64") and how != "cumsum"
-	exact = exact and not (1 / s[s == 0] < 0).any()  # -0.0 and 0.0 tie`
+	fits = s.dtype == ("bool" if how == "sum" else "float64") and how != "cumsum"
+	exact = fits and not (1 / s[s == 0] < 0).any()  # -0.0 would tie with 0.0`
 	if use == CountingBuiltin {
 		exact = `
 counts = how in ("count", "nunique", "size")
-exact = counts and s.dtype.name in ("int64", "float64", "object", "str")`
+exact = counts and ` + countable
 	}
 	return Helper{
 		Name: "builtin_if_exact", Parameters: "groups, how", Builtins: "len getattr",
 		Doc: "The name of a fast built-in if it gives the same, else the slow method.",
+		Details: "groups is one grouped column, and how names a method of Series. " +
+			"The result is for agg or transform, in place of a lambda that calls that method.",
 		Body: `
 s = groups.obj` + exact + `
+# With no group, or an empty one, the built-in gives another dtype.
 if exact and 0 < len(groups.size()) == groups.ngroup().nunique():
 	return how
 return ` + When(use != NumericBuiltin, `len if how == "size" else `) + `lambda s: getattr(s, how)()`,
@@ -88,7 +92,7 @@ var ApplyInParts = Variants(partUses, applyInParts)
 // oneByOne runs a split function group by group where groups may be empty, or a name may mean a level.
 const oneByOne = `
 
-def in_one(s, how, *args, **kwargs):
+def in_one(s, how, *args, **kwargs):  # stands for each within one group
 	if how in ("group", "size"):
 		return s if how == "group" else len(s)
 	if how in ("first", "last"):
@@ -100,12 +104,13 @@ def alone(group):
 	result = finish(*parts)
 	return pd.Series(result) if isinstance(result, dict) else result
 
-keys = sizes.index.to_frame().dtypes
-if "category" in map(str, keys) or any(groups.obj.index.names):
+# Go group by group where one may be empty, or a name may mean a level.
+key_dtypes = sizes.index.to_frame().dtypes
+if "category" in map(str, key_dtypes) or any(groups.obj.index.names):
 	return groups.apply(alone, **options)`
 
 const sortsGroups = `
-	if by is not None:
+	if by is not None:  # sort the rows of each group
 		keys = s[[by] if isinstance(by, str) else by]
 		kinds = {
 			pd.api.types.infer_dtype(c) if c.dtype == "O" else c.dtype.name
@@ -133,6 +138,7 @@ func applyInParts(use PartUse) Helper {
 	has := func(uses PartUse) bool { return use&uses != 0 }
 	records := `
 if not all(type(v).__name__ in numbers for row in rows for v in row.values()):
+	# Only apply knows the dtypes for other results, so hand it those.
 	results = map(pd.Series, rows)
 	return groups.apply(lambda _: next(results), **options)
 cells = pd.DataFrame(rows).to_numpy().copy()
@@ -144,17 +150,20 @@ return pd.DataFrame(cells, sizes.index, list(rows[0]))`
 		Name: "apply_in_parts", Parameters: "groups, f, **options",
 		Builtins: "len range getattr list set map zip isinstance dict type iter next all any str",
 		Doc:      "groups.apply, where f(table, each) gives a function and its arguments.",
+		Details: `f runs once, on all groups laid end to end. each(column, "sum") gives it a value for each group, ` +
+			"the very one that the method of Series gives. f returns a function and its lists of arguments, " +
+			"and that function makes the result of one group.",
 		Body: `
-sizes, ids = groups.size(), groups.ngroup().to_numpy()
+sizes = groups.size()
+ids = groups.ngroup().to_numpy()
 if sizes.empty:
-	return groups.apply(f, **options)` + When(has(PartReduced), `
-plain = ("bool", "int64", "float64")`) + When(has(PartEnds|PartSorted), oneByOne) + `
+	return groups.apply(f, **options)` + When(has(PartEnds|PartSorted), oneByOne) + `
 
-def spans(s):
+def spans(s):  # where each group starts and ends in s
 	ends = ids[s.index].searchsorted(range(len(sizes) + 1)).tolist()
 	return zip(ends, ends[1:])
 
-def each(s, how` + When(has(PartSorted), ", by=None, ascending=True") + `):` + When(has(PartSorted), sortsGroups) +
+def each(s, how` + When(has(PartSorted), ", by=None, ascending=True") + `):  # the method how, for each group` + When(has(PartSorted), sortsGroups) +
 			When(has(PartEnds), endsOfGroups) + When(has(PartGroup), `
 	if how == "group":
 		return [group for _, group in groups]`) + When(has(PartSize), `
@@ -166,26 +175,35 @@ def each(s, how` + When(has(PartSorted), ", by=None, ascending=True") + `):` + W
 		s = s.dropna()
 		codes = s.factorize()[0].tolist()
 		return [len(set(codes[a:b])) for a, b in spans(s)]`) + When(has(PartReduced), `
-	if how in ("min", "max", "sum") and s.dtype.name in plain:
+	reduces = how in ("min", "max", "sum")
+	if reduces and s.dtype.name in ("bool", "int64", "float64"):
+		# As pandas does, give numpy no NaN. A group of NaNs stays a Series.
 		kept = s.where(s.notna(), 0) if how == "sum" and s.hasnans else s.dropna()
-		cells, both = kept.to_numpy(), zip(spans(kept), spans(s))
-		parts = [cells[a:b] if a < b else s.iloc[c:d] for (a, b), (c, d) in both]
+		cells = kept.to_numpy()
+		parts = [
+			cells[start:end] if start < end else s.iloc[a:b]
+			for (start, end), (a, b) in zip(spans(kept), spans(s))
+		]
 		return [getattr(part, how)() for part in parts]`) + When(has(PartStep), `
 	if how in ("sort_values", "diff", "shift"):
-		own, dtype = ids[s.index], s.dtype.name.split("[")[0]
+		group_of = ids[s.index]
+		dtype = s.dtype.name.split("[")[0]
 		if dtype not in ("int64", "float64", "datetime64", "timedelta64"):
 			return pd.concat(getattr(s.iloc[a:b], how)() for a, b in spans(s))
-		if how != "sort_values":
-			return getattr(s, how)().mask(~pd.Index(own).duplicated())
-		order = s.values.argsort()
-		return s.iloc[order[own[order].argsort(kind="stable")]]`) + `
+		if how != "sort_values":  # the first row of a group has none before it
+			return getattr(s, how)().mask(~pd.Index(group_of).duplicated())
+		by_value = s.values.argsort()
+		return s.iloc[by_value[group_of[by_value].argsort(kind="stable")]]`) + `
 	return [getattr(s.iloc[a:b], how)() for a, b in spans(s)]
 
-order = ids.argsort(kind="stable")[: sizes.sum()]  # rows without a group come last
+# Lay the groups end to end. Rows without a group come last, and are cut off.
+order = ids.argsort(kind="stable")[: sizes.sum()]
 finish, *parts = f(groups.obj.reset_index(drop=True).take(order), each)
-rows, numbers = list(map(finish, *parts)), ("int", "int64", "float", "float64")` +
+rows = list(map(finish, *parts))
+numbers = ("int", "int64", "float", "float64")` +
 			When(has(PartsToRecord), records) + When(has(PartsToValue), `
 if not all(type(value).__name__ in numbers for value in rows):
+	# Only apply knows the dtype for other results, so hand it those.
 	results = iter(rows)
 	return groups.apply(lambda _: next(results), **options)
 return pd.Series(rows, sizes.index, name=sizes.name)`),
@@ -197,24 +215,28 @@ return pd.Series(rows, sizes.index, name=sizes.name)`),
 var TransformInParts = &Helper{
 	Name: "transform_in_parts", Parameters: "groups, f", Builtins: "len getattr callable zip",
 	Doc: "groups.transform, where f takes its aggregates and windows from each.",
+	Details: `f(s, each) runs once, on all groups laid end to end. each(s, "mean") gives every row the mean of its ` +
+		"group, and each(s, function) runs a window within each group. Unusual groups or dtypes are left to transform.",
 	Body: `
-def in_one(s, how, *args, **kwargs):
+def in_one(s, how, *args, **kwargs):  # stands for each within one group
 	return how(s) if callable(how) else getattr(s, how)(*args, **kwargs)
 
-def each(s, how, *args, **kwargs):
+def each(s, how, *args, **kwargs):  # how, for each group of the whole column
 	if callable(how):
 		result = how(s.groupby(ids.to_numpy()[order]))
 	else:
-		parts = (s.iloc[a:b] for a, b in zip([0, *ends], ends))
+		parts = (s.iloc[start:end] for start, end in zip([0, *ends], ends))
 		values = [in_one(part, how, *args, **kwargs) for part in parts]
 		result = pd.Series(values).repeat(sizes)
 	dtypes.add(result.dtype.name)
 	return result.set_axis(s.index)
 
-ids, dtypes = groups.ngroup(), {groups.obj.dtype.name}
+ids = groups.ngroup()
+dtypes = {groups.obj.dtype.name}  # of the column, and of all that each gives
 plain = {"bool", "int64", "float64"}
+# Every row must have a group, and every group a row.
 if dtypes <= plain and not ids.hasnans and 0 < len(groups.size()) == ids.nunique():
-	order = ids.to_numpy().argsort(kind="stable")
+	order = ids.to_numpy().argsort(kind="stable")  # lays the groups end to end
 	sizes = ids.value_counts().sort_index().to_numpy()
 	ends = sizes.cumsum().tolist()
 	whole = f(groups.obj.reset_index(drop=True).take(order), each).sort_index()

@@ -81,6 +81,7 @@ if options.get("how", "inner") != "inner":
 	return merged`) + When(avoids&pipeline.Reordering != 0, `
 if len(merged) == len(left) and right.duplicated(keys).any():
 	# Before pandas 3.1, rows without a match may have changed the order.
+	# So merge again without them.
 	rows = left.assign(_row=range(len(left))).merge(right, **options)["_row"]
 	merged = left.iloc[sorted(set(rows))].merge(right, **options)`) + `
 return merged`,

@@ -34,14 +34,18 @@ func rowClass(use RowUse, series, objects string) string {
 	cell, columns := "self._cells[places[column]]", ""
 	if use.byColumn() {
 		cell, columns = "columns[column][self._at]", `
-mixed = len(set(map(str, df.dtypes))) > 1
-mixed = mixed and `+objects+`
+# df.values would make an object of every cell, if the dtypes are mixed.
+dtypes = set(map(str, df.dtypes))
+mixed = len(dtypes) > 1 and `+objects+`
 values = df.copy() if mixed else df.values
 
-class Columns(dict):  # only those that are read become Python objects
-	def __missing__(self, c):
-		cells = values[c].array.astype(object).tolist() if mixed else None
-		return self.setdefault(c, cells or values[:, places[c]])
+class Columns(dict):  # takes a column out when it is first read
+	def __missing__(self, column):
+		if mixed:
+			self[column] = values[column].array.astype(object).tolist()
+		else:
+			self[column] = values[:, places[column]]
+		return self[column]
 
 columns = Columns()`
 	}
@@ -87,28 +91,23 @@ class Row:` + When(use.byColumn() && use&RowKey != 0, `
 const rowBuiltins = "type enumerate isinstance str getattr iter zip property set map int float bool dict len object"
 
 func applyRows(use RowUse) Helper {
-	call, target, source := "f(row)", "row._cells", "df.values"
+	call, field, item, source := "f(row)", "_cells", "cells", "df.values"
 	if use.byColumn() {
-		target, source = "row._at", "range(len(df))"
+		field, item, source = "_at", "position", "range(len(df))"
 	}
-	loop := target + " in " + source
 	var setup string
 	if use&RowArguments != 0 {
 		call, setup = "f(row, *args, **options)", `
-args, _ = options.pop("args", ()), options.pop("result_type", None)`
+args = options.pop("args", ())
+options.pop("result_type", None)`
 	}
+	run := "\nfor " + item + " in " + source + ":"
 	if use&(RowLabel|RowKey) != 0 {
-		loop = "row.name, " + target + " in zip(labels, " + source + ")"
+		run = "\nfor label, " + item + " in zip(labels, " + source + "):\n\trow.name = label"
 		setup += `
 labels = df.index if dtype != "str" else [df.index[i] for i in range(len(df))]`
 	}
-	run := "\nresults = [" + call + " for " + loop + "]"
-	if use&RowArguments != 0 && use&(RowLabel|RowKey) != 0 {
-		run = "\nresults = [\n\t" + call + " for " + loop + "\n]"
-		if use&RowStores != 0 {
-			run = strings.Replace(run, " for ", "\n\tfor ", 1)
-		}
-	}
+	run += "\n\trow." + field + " = " + item + "\n\tresults.append(" + call + ")"
 	if use&RowStores != 0 {
 		run = `
 from contextlib import nullcontext
@@ -120,15 +119,19 @@ with quiet if pd.__version__ < "3" else nullcontext():` + strings.ReplaceAll(run
 	return Helper{
 		Name: "apply_rows", Parameters: "df, f, /, **options", Builtins: rowBuiltins + " range",
 		Doc: "df.apply(f, axis=1) without a Series for each row. f only reads cells.",
+		Details: "f is given a light stand-in for each row, whose cells have the types that apply would give them. " +
+			"It must not store that row, or call a method of Series on it. An unusual table is left to apply.",
 		Body: `
-plain = type(df) is pd.DataFrame and df.size and not df.attrs
-plain = plain and df.columns.inferred_type == "string" and df.columns.is_unique
-dtype = df.iloc[0].dtype if plain else None
+is_usual = type(df) is pd.DataFrame and df.size > 0 and not df.attrs
+if not is_usual or df.columns.inferred_type != "string" or not df.columns.is_unique:
+	return df.apply(f, axis=1, **options)
+dtype = df.iloc[0].dtype  # every cell of a row is cast to it
 if str(dtype) not in ("object", "str", "int64", "float32", "float64"):
 	return df.apply(f, axis=1, **options)` +
 			rowClass(use, "pd.Series(self._cells, df.columns, dtype, self.name)", `dtype == "object"`) + `
-row = Row()  # one object serves every row` + setup + run + `
-if isinstance(results[0], pd.Series):
+row = Row()  # one object serves every row` + setup + `
+results = []` + run + `
+if isinstance(results[0], pd.Series):  # as in apply, each becomes a row
 	table = pd.DataFrame(dict(enumerate(results))).T
 	return table.set_axis(df.index).infer_objects()
 return pd.Series(results, index=df.index)`,
@@ -137,28 +140,32 @@ return pd.Series(results, index=df.index)`,
 
 func iterRows(use RowUse) Helper {
 	loop := "label, cells, has_number in zip(df.index, df.values, has_numbers)"
-	cells, fill := "cells", "_cells = label, cells"
+	cells, fill := "cells", "_cells = cells"
 	if use.byColumn() {
-		loop = "i, (label, has_number) in enumerate(zip(df.index, has_numbers))"
-		cells, fill = "values[i]", "_at = label, i"
+		loop = "position, (label, has_number) in enumerate(zip(df.index, has_numbers))"
+		cells, fill = "values[position]", "_at = position"
 	}
 	const objects = `has_numbers.all() and df.iloc[:0].values.dtype == "O"`
 	return Helper{
 		Name: "iter_rows", Parameters: "df", Builtins: rowBuiltins + " all",
 		Doc: "df.iterrows() without a Series for each row. The loop only reads cells.",
+		Details: "It yields each label with a light stand-in for its row, whose cells have the types that iterrows " +
+			"would give them. The loop must not call a method of Series on it. An unusual table is left to iterrows.",
 		Body: `
-usual = type(df) is pd.DataFrame and df.columns.inferred_type == "string"
-if not usual or not df.columns.is_unique:
+is_usual = type(df) is pd.DataFrame and df.columns.inferred_type == "string"
+if not is_usual or not df.columns.is_unique:
 	yield from df.iterrows()
 	return
 df = df.copy(deep=False)
+# pandas converts no cell of a row that holds a number.
 numbers = df.select_dtypes(["number", "bool"], exclude="timedelta")
 has_numbers = numbers.notna().to_numpy().any(axis=1)` +
 			rowClass(use, "pd.Series(self._cells, df.columns, name=self.name)", objects) + `
 for ` + loop + `:
 	if has_number or all(type(cell) is str for cell in ` + cells + `):
 		row = Row()
-		row.name, row.` + fill + `
+		row.name = label
+		row.` + fill + `
 	else:  # pandas may convert the dates and nulls of such a row
 		row = pd.Series(` + cells + `, df.columns, name=label)
 	yield label, row`,

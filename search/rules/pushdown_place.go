@@ -174,6 +174,9 @@ func (pl *placer) fill(n *pipeline.Node, slot *ops.Slot) *pipeline.Expr {
 			implied = append(implied, mask)
 			continue
 		}
+		if pl.isNotWorthHelper(c) {
+			continue
+		}
 		asked := mask
 		if c.Derived {
 			mask = pl.simplified(n, mask)

@@ -26,14 +26,14 @@ func Comment(allow []string) string {
 const Unchecked = "# The code below uses no other rows. Keep the two in step."
 
 // Copies ends the line of a filter whose assign() would otherwise be a puzzle.
-const Copies = "# copies it"
+const Copies = "# like .copy(), but keeps the memory layout"
 
 var (
 	markPattern = regexp.MustCompile(`^#\s*magicpush\s*:\s*derived\b(?:\[([^\]]*)\])?`)
 	anyMark     = regexp.MustCompile(`magicpush\s*:\s*derived\b`)
 	// ourRemark is how package edit starts a sentence on a guard or a witness. An ignore goes with its filter too.
 	ourRemark = regexp.MustCompile(`^# (Filter only (if|full|floats)|Check for words among|Check the dtype first|` +
-		`A few other rows stay|With no |Keep the keys that can|From 2\*\*53 on)|^#\s*magicpush\s*:`)
+		`The first row of each kind|With no |Keep the keys that can|From 2\*\*53 on)|^#\s*magicpush\s*:`)
 )
 
 // IsComment reports whether a comment is a mark.

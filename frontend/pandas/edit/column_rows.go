@@ -75,7 +75,7 @@ func (s *Column) onRows(w *writer, call *pipeline.Expr, n *pipeline.Node) ([]pyt
 	}
 	lines := []string{"# Only these rows of the column are read."}
 	if !w.ListsNames {
-		name := w.unusedName("needed")
+		name := w.nameBeside(s.Stmt, "needed")
 		if lines = append(lines, name+" = "+enclosed(rows)); w.IsDerived != nil {
 			lines[0] = w.Mark + derived.OfColumn
 		}

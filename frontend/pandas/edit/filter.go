@@ -37,7 +37,7 @@ func (s *Filter) edits(w *writer, before, after *pipeline.Node) ([]python.Edit, 
 	case len(left) == 0:
 		// A lambda that only returned its argument would puzzle a reader.
 		wholeBody := s.Whole.Range().Start > s.Removal.Stmt.Range().Start && strings.HasSuffix(strings.TrimSpace(w.Doc.Text[:s.Whole.Range().Start]), ":")
-		return s.Removal.edits(w, s.Whole, s.Receiver), !wholeBody || !python.IsName(s.Receiver)
+		return s.withRemark(w, s.Removal.edits(w, s.Whole, s.Receiver)), !wholeBody || !python.IsName(s.Receiver)
 	case s.Joined == nil || !s.Mask.Outer().Contains(s.Joined.Range()):
 		return nil, false
 	case len(left) == 1:
@@ -59,4 +59,14 @@ func (s *Filter) edits(w *writer, before, after *pipeline.Node) ([]python.Edit, 
 		separator = between
 	}
 	return []python.Edit{{Span: s.Joined.Range(), Text: strings.Join(kept, separator)}}, true
+}
+
+// withRemark says why a statement that has lost its filter only gives a table a second name.
+func (s *Filter) withRemark(w *writer, removal []python.Edit) []python.Edit {
+	assign, ok := s.Removal.Stmt.(*python.Assign)
+	if ok && python.Node(assign.Value) == s.Whole && python.IsDotted(s.Receiver) && !s.goesWhole(w) &&
+		w.Doc.StartsLine(assign) && w.Doc.Line(assign.End).End == s.Whole.Range().End {
+		removal[0].Text += "  # already filtered"
+	}
+	return removal
 }

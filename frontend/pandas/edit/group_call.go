@@ -2,6 +2,7 @@ package edit
 
 import (
 	"slices"
+	"strings"
 
 	"magicpush/frontend/pandas/grouped"
 	"magicpush/frontend/pycode"
@@ -76,8 +77,11 @@ func (s *GroupCall) selectFirst(w *writer) ([]python.Edit, bool) {
 func (s *GroupCall) asBuiltins(w *writer, spellings []ops.Spelling) (edits []python.Edit, ok bool) {
 	receiver, method := s.parts()
 	groups := w.Doc.Slice(receiver.Range())
+	above := s.statementForGroups(w)
 	if slices.Contains(spellings, ops.AsGuardedBuiltin) && !python.IsName(receiver) {
-		groups = w.unusedName("groups")
+		if groups = w.nameBeside(receiver, "groups"); above != nil {
+			groups = w.variableBeside(receiver, "groups")
+		}
 	}
 	for i, spelling := range spellings {
 		if spelling == ops.AsWritten {
@@ -107,9 +111,31 @@ func (s *GroupCall) asBuiltins(w *writer, spellings []ops.Spelling) (edits []pyt
 	if groups == w.Doc.Slice(receiver.Range()) {
 		return edits, true
 	}
+	if above != nil {
+		line := groups + " = " + w.Doc.Slice(receiver.Range())
+		return append(edits, w.linesAt(above, false, []string{line}), python.Edit{Span: receiver.Range(), Text: groups}), true
+	}
 	// The groups get a name within the call.
 	opening := python.Edit{Span: method, Text: "pipe(lambda " + groups + ": " + groups + "." + w.Doc.Slice(method)}
 	return append(edits, opening, insertion(s.Call.End, ")")), true
+}
+
+// statementForGroups is the statement above which table.groupby(...) can be given a variable, or nil.
+func (s *GroupCall) statementForGroups(w *writer) python.Stmt {
+	receiver, _ := s.parts()
+	groupby, ok := receiver.(*python.Call)
+	if !ok || !onlyNames(groupby) || strings.ContainsAny(w.Doc.Slice(groupby.Span), "\r\n") || s.Slot != nil && w.differs(s.Slot) {
+		return nil
+	}
+	method, ok := groupby.Func.(*python.Attribute)
+	if !ok {
+		return nil
+	}
+	table, ok := method.Value.(*python.Name)
+	if stmt := w.statementLedBy(receiver); ok && stmt != nil && w.staysBound(table, stmt) {
+		return stmt
+	}
+	return nil
 }
 
 // isLabel reports whether code is a literal or a name, which can be written twice.

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"slices"
 
 	"magicpush/frontend/python"
 	"magicpush/pipeline"
@@ -22,6 +23,9 @@ func (s *InlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 	slot := after.Op.(*ops.Slot)
 	if slot.Filter == nil {
 		return nil, after.Inputs[0].ID < after.ID
+	}
+	if edits, ok := s.hoisted(w, after); ok {
+		return edits, true
 	}
 	frame := w.Doc.Slice(s.Operand.Range())
 	if !python.IsName(s.Operand) {
@@ -68,4 +72,21 @@ func (s *InlineSlot) edits(w *writer, _, after *pipeline.Node) ([]python.Edit, b
 		edits = append(edits, w.linesAt(s.Stmt, false, []string{comment}))
 	}
 	return edits, printer.Err == nil
+}
+
+// hoisted filters a side of a merge, such as self.orders, in a variable above the statement. A merge gives no slice
+// of its sides, so nothing can tell that the variable keeps one alive.
+func (s *InlineSlot) hoisted(w *writer, after *pipeline.Node) ([]python.Edit, bool) {
+	attribute, isAttribute := s.Operand.(*python.Attribute)
+	method, isMethod := s.Consumer.Func.(*python.Attribute)
+	function := w.functionAround(s.Stmt)
+	if !isAttribute || !isMethod || method.Attr != "merge" || function == nil || !onlyNames(s.Consumer) ||
+		w.statementLedBy(s.Consumer) != s.Stmt || w.printer(s.At, "d", after.In()).WholeGuard(after.Op.(*ops.Slot), "d") != "" {
+		return nil, false
+	}
+	name := w.localFor(attribute, function)
+	printer := w.printer(s.At, name, after.In())
+	lines := (&StatementSlot{At: s.At, Stmt: s.Stmt, Name: name}).guardedLines(w, printer, after)
+	lines = slices.Insert(lines, 0, name+" = "+w.Doc.Slice(attribute.Span))
+	return []python.Edit{w.linesAt(s.Stmt, false, lines), {Span: attribute.Span, Text: name}}, printer.Err == nil
 }

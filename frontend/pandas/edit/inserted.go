@@ -28,7 +28,7 @@ func (s *StatementSlot) inserted(w *writer, n *pipeline.Node) (line string, ok b
 		if stmt == nil || !s.At.Sees(reader.At) {
 			return "", false
 		}
-		return start + w.dropCall(w.variableFor(reader.Call, unusedVariable(stmt))), true
+		return start + w.dropCall(w.unusedListName(reader.Call, stmt)), true
 	}
 	return w.Doc.Slice(n.Origin.(*Column).Stmt.Range()), true
 }

@@ -90,6 +90,23 @@ func (s *Merge) edits(w *writer, _, after *pipeline.Node) (edits []python.Edit, 
 	if !s.IsMethod {
 		return append(edits, python.Edit{Span: function, Text: name}), ok
 	}
+	if call, fits := s.asFunction(w, name); fits {
+		return slices.Concat(call, edits), ok
+	}
 	function.Start = function.End - len("merge")
 	return append(edits, python.Edit{Span: function, Text: "pipe"}, w.prependArgument(s.Call, name)), ok
+}
+
+// asFunction writes left.merge(...) as name(left, ...), unless it continues a chain of calls.
+func (s *Merge) asFunction(w *writer, name string) ([]python.Edit, bool) {
+	method := s.Call.Func.(*python.Attribute)
+	receiver, first := method.Value.Range(), w.prependArgument(s.Call, "")
+	opening := python.Span{Start: receiver.End, End: first.Span.Start}
+	fits := isLookUp(method.Value) && method.Value.Outer() == receiver && method.Outer() == method.Span &&
+		!strings.ContainsAny(w.Doc.Slice(method.Span), "\r\n") && !w.holdsComment(opening) && !w.isShownAsText(s.Call)
+	if separator := first.Text; separator != ", " {
+		start := insertion(receiver.Start, name+"("+strings.TrimPrefix(separator, ","))
+		return []python.Edit{start, {Span: opening, Text: separator}}, fits
+	}
+	return []python.Edit{insertion(receiver.Start, name+"("), {Span: opening, Text: ", "}}, fits
 }

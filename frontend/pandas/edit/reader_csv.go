@@ -3,7 +3,6 @@ package edit
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"magicpush/frontend/pycode"
 	"magicpush/frontend/python"
@@ -43,7 +42,7 @@ func (s *Reader) cutColumns(w *writer, printer *pycode.Printer, read *ops.Read) 
 	unused, ok = s.unusedList(w, printer, read)
 	// One list serves both places, so that a column taken off it is loaded in full.
 	if stmt := w.statementAround(s.Call); stmt != nil && !w.ListsNames {
-		name := w.variableFor(s.Call, unusedVariable(stmt))
+		name := w.unusedListName(s.Call, stmt)
 		lines := []string{skipComment, name + " = " + unused}
 		edits, unused = append(edits, w.linesAt(stmt, false, lines)), name
 	}
@@ -71,16 +70,6 @@ func (s *Reader) cutColumns(w *writer, printer *pycode.Printer, read *ops.Read) 
 		edits = append(edits, insertion(written.Outer().Start, before), insertion(written.Outer().End, after))
 	}
 	return edits, unused, ok && printer.Err == nil
-}
-
-// unusedVariable names the list after the variable that gets the table, if there is one.
-func unusedVariable(stmt python.Stmt) string {
-	if assign, ok := stmt.(*python.Assign); ok {
-		if name, ok := assign.Targets[0].(*python.Name); ok && name.ID != "df" && python.IsASCII(name.ID) {
-			return "unused_" + strings.ToLower(strings.Trim(name.ID, "_"))
-		}
-	}
-	return "unused"
 }
 
 var skipsByName = regexp.MustCompile(`dict\.fromkeys\(\s*(\w+),\s*["']` + ops.SkipDtype)

@@ -91,9 +91,13 @@ func (s *Spot) perDistinct(w *writer, op *ops.PerDistinct) (string, bool) {
 		parameter += "_"
 	}
 	rest := strings.TrimLeft(w.Doc.Text[source.End:whole.End], " \t\r\n")
-	step := w.Doc.Text[whole.Start:source.Start] + parameter + rest
+	step := "lambda " + parameter + ": " + w.Doc.Text[whole.Start:source.Start] + parameter + rest
+	if call, ok := s.Whole.(*python.Call); ok && python.IsDotted(call.Func) && len(call.Keywords) == 0 &&
+		slices.Equal(call.Args, []python.Expr{s.Source}) && !w.holdsComment(whole) {
+		step = w.Doc.Slice(call.Func.Range())
+	}
 	name, ok := w.useHelper(helper, s.Whole)
-	return name + "(" + strings.Join(append(args, "lambda "+parameter+": "+step), ", ") + ")", ok && movable
+	return name + "(" + strings.Join(append(args, step), ", ") + ")", ok && movable
 }
 
 // valuesOf is the kinds that the column of a spot has today.

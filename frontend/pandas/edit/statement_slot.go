@@ -63,7 +63,7 @@ func (s *StatementSlot) pinFormat(w *writer, printer *pycode.Printer, repair *pi
 	if !ok || w.Runs[call.Node] != w.Runs[s.Stmt] || !call.At.Sees(s.At) || repair.Node.Repeated || repair.Call.Arg("yearfirst") != nil {
 		return nil, python.Edit{}, false
 	}
-	variable := w.variableFor(call.Node, "date_format")
+	variable := w.variableBeside(call.Node, "date_format")
 	edit, added := w.addArguments(call.Node, "format="+variable)
 	helper, ok := w.useHelper(pycode.GuessDateFormat, s.Stmt)
 	arguments := printer.Print(repair.Exprs[0]).Text
@@ -133,13 +133,17 @@ func (s *StatementSlot) filterLines(w *writer, printer *pycode.Printer, slot *op
 	if comment := repairComment(slot); comment != "" {
 		lines = []string{comment}
 	}
-	keep, start := w.unusedName("keep"), s.Name+" = "+s.Name+"["
+	var onKeys []string
+	if keepsLargeKeys(slot) && lines[0] != keysComment {
+		onKeys = []string{keysComment}
+	}
+	keep, start := w.nameBeside(s.Stmt, "keep"), s.Name+" = "+s.Name+"["
 	guard := printer.Guard(slot, keep)
 	if guard == "" {
-		return append(lines, start+mask+shut)
+		return slices.Concat(onKeys, lines, []string{start + mask + shut})
 	}
 	guarded := []string{"if " + guard + ":", w.step(s.Stmt.Range().Start) + start + keep + shut}
-	return slices.Concat([]string{keep + " = " + enclosed(mask)}, lines, guarded)
+	return slices.Concat(onKeys, []string{keep + " = " + enclosed(mask)}, lines, guarded)
 }
 
 // enclosed puts parentheses around the value of an assignment if it spans lines.
@@ -161,7 +165,7 @@ func repairComment(slot *ops.Slot) string {
 	}
 	for _, kind := range []pipeline.RepairKind{pipeline.KeepDistinct, pipeline.KeepAny} {
 		if i := slices.IndexFunc(slot.Repairs, func(r *pipeline.Repair) bool { return r.Kind == kind }); i >= 0 {
-			lead := map[pipeline.RepairKind]string{pipeline.KeepDistinct: "# A few other rows stay for now: ", pipeline.KeepAny: "# Filter only if a row stays: "}[kind]
+			lead := map[pipeline.RepairKind]string{pipeline.KeepDistinct: "# The first row of each kind stays for now: ", pipeline.KeepAny: "# Filter only if a row stays: "}[kind]
 			why := slot.Repairs[i].Why
 			if rest, isOfNone := strings.CutPrefix(why, "with no "); isOfNone && kind == pipeline.KeepAny {
 				lead, why = "# With no ", rest
@@ -175,8 +179,15 @@ func repairComment(slot *ops.Slot) string {
 			}, why) + "."
 		}
 	}
-	if slot.Filter.Any(func(part *pipeline.Expr) bool { return part.Value == int64(pipeline.ExactLimit) }) && slot.Filter.Has(pipeline.Members) {
-		return "# Keep the keys that can match. From 2**53 on, merge may round them."
+	if keepsLargeKeys(slot) {
+		return keysComment
 	}
 	return ""
+}
+
+const keysComment = "# Keep the keys that can match. From 2**53 on, merge may round them."
+
+func keepsLargeKeys(slot *ops.Slot) bool {
+	return slot.Filter.Has(pipeline.Members) &&
+		slot.Filter.Any(func(part *pipeline.Expr) bool { return part.Value == int64(pipeline.ExactLimit) })
 }

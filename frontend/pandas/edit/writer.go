@@ -2,7 +2,6 @@ package edit
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"magicpush/frontend/pycode"
@@ -45,33 +44,6 @@ type writer struct {
 	// blocksSeen is set when a sum, perhaps in unknown code, may depend on how columns are stored.
 	blocksSeen bool
 	preamble   preamble
-}
-
-// unusedName is a name for a new variable, which nothing in the script mentions.
-func (w *writer) unusedName(wish string) string {
-	if name, ok := w.names[wish]; ok {
-		return name
-	}
-	stem := wish
-	if w.Imported && len(wish) > 1 {
-		stem = "_" + wish // so that a star import leaves it out
-	}
-	name := stem
-	for i := 2; w.Doc.Mentions(name); i++ {
-		name = stem + strconv.Itoa(i)
-	}
-	w.names[wish] = name
-	return name
-}
-
-// frameParameter names the frame that a new lambda is given.
-func (w *writer) frameParameter() string {
-	for _, wish := range []string{"d", "rows", "table"} {
-		if !w.Doc.Mentions(wish) && !w.ListsNames {
-			return wish
-		}
-	}
-	return w.unusedName("d")
 }
 
 func insertion(at int, text string) python.Edit {
@@ -220,16 +192,6 @@ func (w *writer) statementAround(node python.Node) python.Stmt {
 		return nil
 	}
 	return inner
-}
-
-// variableFor names a new variable that serves one piece of source alone.
-func (w *writer) variableFor(served python.Node, wish string) string {
-	name := w.unusedName(wish)
-	for i := 2; w.served[name] != nil && w.served[name] != served; i++ {
-		name = w.unusedName(wish + "_" + strconv.Itoa(i))
-	}
-	w.served[name] = served
-	return name
 }
 
 func (s *Script) newWriter(rewritten *pipeline.Plan) *writer {
