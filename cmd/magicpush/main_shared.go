@@ -79,16 +79,23 @@ func readScript(argument, stdinName string) (path string, data []byte, err error
 	return stdinName, data, err
 }
 
-// rewriteScript rewrites one file, and prints its notes.
-func rewriteScript(path string, data []byte, options session.Options) (*session.Outcome, error) {
+// rewriteScript rewrites one file, and prints its notes. Its helpers go to their module, unless whyInline gives a reason.
+func rewriteScript(path string, data []byte, options session.Options, whyInline string) (*session.Outcome, []*session.HelperModule, error) {
 	solver := &smt.Solver{}
 	defer solver.Close()
 	outcome, err := session.Rewrite(path, data, solver, options)
-	if err == nil {
-		printNotes(path, outcome.Script.Notes)
-		printSolverFailure(solver.Failure())
+	if err != nil {
+		return nil, nil, err
 	}
-	return outcome, err
+	var modules session.HelperModules
+	if whyInline != "" {
+		outcome.KeepHelpers(whyInline)
+	} else if err := modules.Share(outcome, solver); err != nil {
+		return nil, nil, err
+	}
+	printNotes(path, outcome.Script.Notes)
+	printSolverFailure(solver.Failure())
+	return outcome, modules.Changed, nil
 }
 
 // runBatch works on the files under some paths. The results' errors include those of the search.

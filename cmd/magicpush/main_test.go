@@ -19,7 +19,7 @@ import (
 
 // TestCommands runs the scripts in testdata/script. Each starts in a folder with the files of testdata/shop.txtar.
 func TestCommands(t *testing.T) {
-	binary, python, z3 := testenv.Binary(t), testenv.Python3(t), testenv.Z3(t)
+	binary, python, z3, ruff := testenv.Binary(t), testenv.Python3(t), testenv.Z3(t), testenv.Ruff(t)
 	shop, err := txtar.ParseFile("testdata/shop.txtar")
 	if err != nil {
 		t.Fatal(err)
@@ -29,6 +29,7 @@ func TestCommands(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("MAGICPUSH_Z3", z3)
 			env.Setenv("PYTHON", python)
+			env.Setenv("RUFF", ruff)
 			env.Setenv("PYTHONDONTWRITEBYTECODE", "1")
 			env.Setenv("MAGICPUSH", binary)
 			env.Setenv("ROOT", testenv.Root())

@@ -43,10 +43,10 @@ A summary goes to standard error. The script is never run.`,
 	}
 	flags.Options = addScriptFlags(command)
 	addEngineFlags(command, flags.Options)
+	addHelpersFlag(command, flags.Options)
 	command.Flags().BoolVar(&flags.diff, "diff", false, "print a unified diff in place of the script")
 	command.Flags().BoolVarP(&flags.write, "write", "w", false, "replace the files")
 	command.Flags().StringVarP(&flags.output, "output", "o", "", "write the script to `FILE`")
-	command.Flags().StringVar(&flags.Helpers, "helpers", "", "keep the helpers in the module `FILE`, and not in each script")
 	command.Flags().BoolVar(&flags.notebooks, "notebooks", false, "in folders, rewrite notebooks too")
 	command.Flags().StringVar(&flags.stdinName, "stdin-filename", "", "treat standard input as the file `PATH`")
 	root.AddCommand(command)
@@ -75,19 +75,17 @@ func (f *rewriteFlags) rewriteOne(argument string) error {
 	if err != nil {
 		return err
 	}
-	solver := &smt.Solver{}
-	defer solver.Close()
-	outcome, err := session.Rewrite(path, data, solver, *f.Options)
+	whyInline := ""
+	if argument == "-" || f.output != "" || !f.diff {
+		whyInline = "only -w, or --diff of a file, can change their module too"
+	}
+	outcome, modules, err := rewriteScript(path, data, *f.Options, whyInline)
+	if err == nil {
+		err = f.deliver(modules)
+	}
 	if err != nil {
 		return err
 	}
-	if argument == "-" || f.output != "" || !f.diff {
-		outcome.KeepHelpers("only -w and --diff on a file can change their module too")
-	} else if err := f.shareHelpers(outcome); err != nil {
-		return err
-	}
-	printNotes(path, outcome.Script.Notes)
-	printSolverFailure(solver.Failure())
 	if f.output != "" && f.output != "-" {
 		if err := atomicfile.Write(f.output, outcome.Output()); err != nil {
 			return session.ErrorIn(f.output, "write", err)
@@ -147,24 +145,6 @@ func (f *rewriteFlags) fileOf(path string, outcome *session.Outcome) rewrittenFi
 	return file
 }
 
-// finish moves the helpers of all files to their modules.
-func (f *rewriteFlags) finish(groups []rewrittenGroup) error {
-	var files []*rewrittenFile
-	var outcomes []*session.Outcome
-	for _, group := range groups {
-		for i, file := range group.files {
-			if file.unfinished != nil {
-				files, outcomes = append(files, &group.files[i]), append(outcomes, file.unfinished)
-			}
-		}
-	}
-	err := f.shareHelpers(outcomes...)
-	for _, file := range files {
-		*file = f.fileOf(file.path, file.unfinished)
-	}
-	return err
-}
-
 // rewrittenGroup is the files whose edits are written together.
 type rewrittenGroup struct {
 	files    []rewrittenFile
@@ -222,7 +202,7 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 		return f.rewriteGroup(groups[path], data, solver)
 	})
 	if err == nil {
-		err = f.finish(results.Values)
+		err = f.shareHelpers(results.Values)
 	}
 	if err != nil {
 		return err

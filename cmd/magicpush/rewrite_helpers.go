@@ -3,10 +3,16 @@ package main
 import (
 	"fmt"
 
+	"github.com/spf13/cobra"
+
 	"magicpush/internal/atomicfile"
 	"magicpush/internal/session"
 	"magicpush/smt"
 )
+
+func addHelpersFlag(command *cobra.Command, options *session.Options) {
+	command.Flags().StringVar(&options.Helpers, "helpers", "", "keep the helpers in the module `FILE`, and not in each script")
+}
 
 // manyHelperLines is the count from which the user is told of --helpers.
 const manyHelperLines = 40
@@ -17,18 +23,28 @@ func suggestHelperModule(lines int) {
 	}
 }
 
-// shareHelpers has some rewritten files import their helpers. It shows the modules, and writes them before any file
-// can need them.
-func (f *rewriteFlags) shareHelpers(outcomes ...*session.Outcome) error {
+// shareHelpers has the rewritten files import their helpers.
+func (f *rewriteFlags) shareHelpers(groups []rewrittenGroup) error {
 	solver := &smt.Solver{}
 	defer solver.Close()
 	var modules session.HelperModules
-	for _, outcome := range outcomes {
-		if err := modules.Share(outcome, solver); err != nil {
-			return err
+	for _, group := range groups {
+		for i, file := range group.files {
+			if file.unfinished == nil {
+				continue
+			}
+			if err := modules.Share(file.unfinished, solver); err != nil {
+				return err
+			}
+			group.files[i] = f.fileOf(file.path, file.unfinished)
 		}
 	}
-	for _, module := range modules.Changed {
+	return f.deliver(modules.Changed)
+}
+
+// deliver shows the modules, and writes them before any file can need them.
+func (f *rewriteFlags) deliver(modules []*session.HelperModule) error {
+	for _, module := range modules {
 		if f.write {
 			if err := writeModule(module); err != nil {
 				return fmt.Errorf("%w; no file is changed", session.ErrorIn(session.Relative(module.Path), "write", err))

@@ -30,6 +30,7 @@ Exit status: 0 if the output is the same, 1 if it differs, 2 if not all of it co
 	}
 	options := addScriptFlags(command)
 	addEngineFlags(command, options)
+	addHelpersFlag(command, options)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		request.Script, request.Args = args[0], args[1:]
 		return runVerify(command, request, *options)
@@ -57,9 +58,13 @@ func runVerify(command *cobra.Command, request verify.Request, options session.O
 	if request.Original, err = session.ReadFile(request.Script); err != nil {
 		return err
 	}
-	outcome, err := rewriteScript(request.Script, request.Original, options)
+	outcome, modules, err := rewriteScript(request.Script, request.Original, options, "")
 	if err != nil {
 		return err
+	}
+	request.Modules = map[string][]byte{}
+	for _, module := range modules {
+		request.Modules[module.Path] = module.After
 	}
 	if outcome.Changed() {
 		stderr.Say("%s: %s", request.Script, outcome.Summary())

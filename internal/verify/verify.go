@@ -20,6 +20,8 @@ type Request struct {
 	Original, Rewritten []byte // without Rewritten, the original runs once
 	Python              string // empty means python3, or else python, on PATH
 	Args                []string
+	// Modules holds, by their real paths, files that the rewrite imports. Both forms find them.
+	Modules map[string][]byte
 	// Unconfined lets the script use the network and start programs, in each run. Its files stay private.
 	Unconfined bool
 

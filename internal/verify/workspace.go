@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -127,11 +128,13 @@ func (w *workspace) run(ctx context.Context, source []byte) (*outcome, error) {
 	defer stop()
 	go w.stopOnRefusal(running, stop)
 
+	files := map[string][]byte{w.script: source}
+	maps.Copy(files, w.request.Modules)
 	var stdout, stderr bytes.Buffer
 	result := &outcome{start: time.Now()}
 	trace, err := w.Run(running, sandbox.Program{
 		Args: w.command("run"), Env: w.environment(), Dir: w.dir, Stdout: &stdout, Stderr: &stderr,
-		Files: map[string][]byte{w.script: source}, Online: w.request.Unconfined,
+		Files: files, Online: w.request.Unconfined,
 	})
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err

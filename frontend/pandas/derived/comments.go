@@ -33,7 +33,7 @@ var (
 	anyMark     = regexp.MustCompile(`magicpush\s*:\s*derived\b`)
 	// ourRemark is how package edit starts a sentence on a guard or a witness. An ignore goes with its filter too.
 	ourRemark = regexp.MustCompile(`^# (Filter only (if|full|floats)|Check for words among|Check the dtype first|` +
-		`The first row of each kind|With no |Keep the keys that can|From 2\*\*53 on)|^#\s*magicpush\s*:`)
+		`A few other rows stay|With no |Keep the keys that can|From 2\*\*53 on)|^#\s*magicpush\s*:`)
 )
 
 // IsComment reports whether a comment is a mark.

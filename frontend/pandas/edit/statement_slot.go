@@ -165,10 +165,12 @@ func repairComment(slot *ops.Slot) string {
 	}
 	for _, kind := range []pipeline.RepairKind{pipeline.KeepDistinct, pipeline.KeepAny} {
 		if i := slices.IndexFunc(slot.Repairs, func(r *pipeline.Repair) bool { return r.Kind == kind }); i >= 0 {
-			lead := map[pipeline.RepairKind]string{pipeline.KeepDistinct: "# The first row of each kind stays for now: ", pipeline.KeepAny: "# Filter only if a row stays: "}[kind]
+			lead := map[pipeline.RepairKind]string{pipeline.KeepDistinct: "# A few other rows stay for now, one of each kind: ", pipeline.KeepAny: "# Filter only if a row stays: "}[kind]
 			why := slot.Repairs[i].Why
 			if rest, isOfNone := strings.CutPrefix(why, "with no "); isOfNone && kind == pipeline.KeepAny {
 				lead, why = "# With no ", rest
+			} else if slot.Repairs[i].Leading > 0 {
+				lead = "# A few other rows stay for now: "
 			}
 			// The reason may quote a column's name, which must not end the comment or upset the file's encoding.
 			return lead + strings.Map(func(r rune) rune {

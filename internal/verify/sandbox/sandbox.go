@@ -59,7 +59,7 @@ type Program struct {
 	Args, Env      []string
 	Dir            string
 	Stdout, Stderr io.Writer
-	Files          map[string][]byte // what it finds in place of these real files, which lie in the project's folders
+	Files          map[string][]byte // what it finds at these real paths, which lie in the project's folders
 	Online         bool              // whether it may connect to other programs
 }
 

@@ -59,8 +59,13 @@ func (s *Sandbox) makeFolder(real string) error {
 
 // replace gives the file a time of its own, or Python could take the real file's compiled form for it.
 func (s *Sandbox) replace(real string, content []byte) error {
-	info, err := os.Stat(real)
-	if err != nil {
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(real); err == nil {
+		mode = info.Mode().Perm()
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := s.makeFolder(filepath.Dir(real)); err != nil {
 		return err
 	}
 	tree, err := os.OpenRoot(s.Tree) // which follows no link to a real file
@@ -68,7 +73,7 @@ func (s *Sandbox) replace(real string, content []byte) error {
 		return err
 	}
 	path := under(".", real)
-	return errors.Join(tree.RemoveAll(path), tree.WriteFile(path, content, info.Mode().Perm()),
+	return errors.Join(tree.RemoveAll(path), tree.WriteFile(path, content, mode),
 		tree.Chtimes(path, s.created, s.created), tree.Close())
 }
 
