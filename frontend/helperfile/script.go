@@ -7,6 +7,7 @@ import (
 
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/layout"
+	"magicpush/frontend/python/symtable"
 )
 
 // Import says how a script gets the helpers.
@@ -55,8 +56,8 @@ func (in Import) aliasFor(doc *python.Document, d Definition, imported []python.
 	switch {
 	case d.Name == name:
 		return python.Alias{Name: name}
-	case in.OthersMayName(d.Name) || strings.Contains(doc.Text, d.Name+"="): // as in f"{name=}"
-	case at >= 0:
+	case in.OthersMayName(d.Name):
+	case at >= 0 && symtable.BindingsOf(doc.Module, cmp.Or(imported[at].As, name)) == 1:
 		return imported[at]
 	case !doc.Mentions(name) && !in.OthersMayName(name):
 		return python.Alias{Name: name}

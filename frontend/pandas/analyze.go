@@ -8,7 +8,6 @@
 package pandas
 
 import (
-	"maps"
 	"slices"
 
 	"magicpush/frontend/catalog"
@@ -103,12 +102,6 @@ func (a *Analysis) Edits(rewritten *pipeline.Plan) (edits []python.Edit, refused
 		return nil, nil
 	}
 	return a.script.Edits(rewritten)
-}
-
-// IsHelper reports whether an earlier rewrite has written a function.
-func (a *Analysis) IsHelper(f *python.FunctionDef) bool {
-	return a.script != nil && (slices.Contains(slices.Collect(maps.Values(a.script.Helpers)), f) ||
-		a.script.MergeHelper != nil && a.script.MergeHelper.Definition == f)
 }
 
 // analyzer models pandas' calls for one script. It is the host of the interpreter that runs the script.

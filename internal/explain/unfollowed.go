@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pandas"
 	"magicpush/frontend/python"
 	"magicpush/frontend/words"
 	"magicpush/internal/report"
@@ -46,7 +47,7 @@ func (x *explainer) addUnfollowed() {
 		}
 		switch n := n.(type) {
 		case *python.FunctionDef:
-			return !x.Analysis.IsHelper(n)
+			return pandas.HelperOf(x.Doc, n) == nil
 		case *python.Assign:
 			for _, target := range n.Targets {
 				stored[target] = true
