@@ -11,7 +11,7 @@ import (
 
 // mergeHelperShare is the least part of a script's work that pays for the merge helper. It is low, since the rest may
 // yet become much faster.
-const mergeHelperShare = 0.02
+const mergeHelperShare = 0.01
 
 // isNotWorthHelper reports whether a test would spare only one slight merge, which would then need its helper.
 // The work on the other side counts too, since a key set may come to spare it.
