@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/pandas"
+	"magicpush/frontend/pandas/edit"
 	"magicpush/frontend/python"
 	"magicpush/frontend/words"
 	"magicpush/internal/report"
