@@ -50,6 +50,8 @@ func Find(doc *python.Document, options Options) []Finding {
 	var queries, reads []*python.Call
 	python.Walk(doc.Module, func(n python.Node) bool {
 		switch n := n.(type) {
+		case *python.FunctionDef:
+			return options.HelperOf(n) == nil
 		case *python.Subscript:
 			if slices.ContainsFunc(conjuncts(rowsOf(n)), isEquality) {
 				filters = append(filters, n)
