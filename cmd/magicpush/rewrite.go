@@ -35,6 +35,7 @@ A summary goes to standard error. The script is never run.`,
 		Example: `  magicpush rewrite --diff report.py         show what would change
   magicpush rewrite -o fast.py report.py     write the result to another file
   magicpush rewrite -w jobs/                 change the scripts in a folder
+  magicpush rewrite -w --helpers jobs/pandas_helpers.py jobs/
   magicpush rewrite --allow labels report.py let printed row labels change
   magicpush rewrite - --stdin-filename jobs/report.py < draft.py`,
 		Args: cobra.MinimumNArgs(1),
@@ -42,6 +43,7 @@ A summary goes to standard error. The script is never run.`,
 	}
 	flags.Options = addScriptFlags(command)
 	addEngineFlags(command, flags.Options)
+	addHelpersFlag(command, flags.Options)
 	command.Flags().BoolVar(&flags.diff, "diff", false, "print a unified diff in place of the script")
 	command.Flags().BoolVarP(&flags.write, "write", "w", false, "replace the files")
 	command.Flags().StringVarP(&flags.output, "output", "o", "", "write the script to `FILE`")
@@ -73,7 +75,14 @@ func (f *rewriteFlags) rewriteOne(argument string) error {
 	if err != nil {
 		return err
 	}
-	outcome, err := rewriteScript(path, data, *f.Options)
+	whyInline := ""
+	if argument == "-" || f.output != "" || !f.diff {
+		whyInline = "only -w, or --diff of a file, can change their module too"
+	}
+	outcome, modules, err := rewriteScript(path, data, *f.Options, whyInline)
+	if err == nil {
+		err = f.deliver(modules)
+	}
 	if err != nil {
 		return err
 	}
@@ -88,6 +97,9 @@ func (f *rewriteFlags) rewriteOne(argument string) error {
 		printDiff(f.diffOf(outcome))
 	}
 	stderr.Say("%s: %s", path, outcome.Summary())
+	if f.diff && argument != "-" {
+		suggestHelperModule(outcome.ShareableLines())
+	}
 	return nil
 }
 
@@ -116,6 +128,21 @@ type rewrittenFile struct {
 	notes               []pandas.Note
 	// before and after are nil if nothing changes.
 	before, after []byte
+	helperLines   int
+	// unfinished is the whole outcome, if its helpers are still to be moved.
+	unfinished *session.Outcome
+}
+
+func (f *rewriteFlags) fileOf(path string, outcome *session.Outcome) rewrittenFile {
+	file := rewrittenFile{path: path, summary: outcome.Summary(), notes: outcome.Script.Notes}
+	if outcome.Changed() {
+		file.before, file.after, file.diff = outcome.Script.Data, outcome.Output(), f.diffOf(outcome)
+		file.helperLines = outcome.ShareableLines()
+	}
+	if outcome.HasHelpersToShare() {
+		file.unfinished = outcome
+	}
+	return file
 }
 
 // rewrittenGroup is the files whose edits are written together.
@@ -137,11 +164,7 @@ func (f *rewriteFlags) rewriteGroup(paths []string, data []byte, solver *smt.Sol
 	}
 	for i, outcome := range outcomes {
 		if outcome != nil {
-			file := rewrittenFile{path: paths[i], summary: outcome.Summary(), notes: outcome.Script.Notes}
-			if outcome.Changed() {
-				file.before, file.after, file.diff = outcome.Script.Data, outcome.Output(), f.diffOf(outcome)
-			}
-			group.files = append(group.files, file)
+			group.files = append(group.files, f.fileOf(paths[i], outcome))
 		}
 	}
 	return group, err
@@ -178,10 +201,13 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 	results, err := runBatch(files, func(path string, data []byte, solver *smt.Solver) (rewrittenGroup, error) {
 		return f.rewriteGroup(groups[path], data, solver)
 	})
+	if err == nil {
+		err = f.shareHelpers(results.Values)
+	}
 	if err != nil {
 		return err
 	}
-	changed, read := 0, 0
+	changed, read, helperLines := 0, 0, 0
 	for _, group := range results.Values {
 		var failure error
 		if f.write {
@@ -193,7 +219,7 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 		for _, file := range group.files {
 			printNotes(file.path, file.notes)
 			if read++; file.after != nil && failure == nil {
-				changed++
+				changed, helperLines = changed+1, helperLines+file.helperLines
 				printDiff(file.diff)
 			}
 			if failure == nil && (file.after != nil || !several) {
@@ -207,6 +233,7 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 	if files.Notebooks > 0 {
 		stderr.Say("note: left %s alone; --notebooks rewrites them too", rules.Count(files.Notebooks, "notebook"))
 	}
+	suggestHelperModule(helperLines)
 	status := printErrors(results.Errors)
 	if several {
 		verb := "Would rewrite"

@@ -26,7 +26,7 @@ func Comment(allow []string) string {
 const Unchecked = "# The code below uses no other rows. Keep the two in step."
 
 // Copies ends the line of a filter whose assign() would otherwise be a puzzle.
-const Copies = "# copies it"
+const Copies = "# like .copy(), but keeps the memory layout"
 
 var (
 	markPattern = regexp.MustCompile(`^#\s*magicpush\s*:\s*derived\b(?:\[([^\]]*)\])?`)
