@@ -68,7 +68,7 @@ def fold_commands(tool: Path, root: Path) -> dict[str, Command]:
     commands = {}
     for path in sorted((TESTDATA / "cases/folds").glob("*.txtar")):
         case = oracle.Case.load(path)
-        inputs = oracle.Bench(case, emptied(root / path.stem)).inputs[0]
+        inputs = oracle.Bench(case, emptied(root / path.stem)).seen
         commands[case.name] = Command([tool, "rewrite", *case.flags, case.script], inputs)
     return commands
 

@@ -43,7 +43,6 @@ def snapshot(tool: Path, case: oracle.Case, folder: Path) -> str:
 
 def main() -> None:
     tool, out, *folders = (Path(arg).absolute() for arg in sys.argv[1:])
-    oracle.SEEDS = range(1)
     out.mkdir(parents=True, exist_ok=True)
     paths = sorted(path for folder in folders or [Path(__file__).parent / "cases"] for path in folder.rglob("*.txtar"))
     cases = [laid_out(path, out.parent / "laid-out") for path in paths]

@@ -32,7 +32,7 @@ def allowances(case: Case) -> list[str]:
 def judge(bench: Bench, tool: str, keep: Path) -> tuple[str, str]:
     def magicpush(*args: str, given: str = "") -> str:
         done = subprocess.run(
-            [tool, *args], input=given.encode(), cwd=bench.inputs[0], capture_output=True, timeout=30, check=False
+            [tool, *args], input=given.encode(), cwd=bench.seen, capture_output=True, timeout=30, check=False
         )
         if done.returncode != 0:
             raise ValueError(f"{args[0]}: {done.stderr.decode()[:400]}")
@@ -51,7 +51,7 @@ def judge(bench: Bench, tool: str, keep: Path) -> tuple[str, str]:
 
     def emitted(*args: str, given: str = "") -> str:
         # A path made from __file__ is absolute, and each run has a folder of its own.
-        program = magicpush("emit", *args, given=given).replace(f"{bench.inputs[0]}/", "")
+        program = magicpush("emit", *args, given=given).replace(f"{bench.seen}/", "")
         if case.script.endswith(".ipynb"):  # the oracle runs it under the same name
             return json.dumps({"cells": [{"cell_type": "code", "source": program + "\npass"}]})
         return program

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import oracle
 
-oracle.SEEDS = range(1)
 for path in Path(sys.argv[1]).rglob("*.txtar"):
     if sys.argv[3:] and path.parent.name not in sys.argv[3:]:
         continue
