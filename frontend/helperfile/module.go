@@ -4,6 +4,7 @@
 package helperfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,8 +33,9 @@ func IsModule(doc *python.Document) bool {
 
 // NewModule is the text of a module without helpers.
 func NewModule(style layout.Style) []byte {
-	lines := append(style.Docstring("", title, purpose), "", "import pandas as pd", "")
-	return []byte(strings.Join(lines, "\n"))
+	// A later helper may need pandas, though none does yet.
+	lines := append(style.Docstring("", title, purpose), "", "import pandas as pd  # noqa: F401", "")
+	return []byte(strings.Join(lines, cmp.Or(style.LineEnd, "\n")))
 }
 
 // Definition is a helper that a file defines at its top level.

@@ -18,6 +18,7 @@ type ruffSettings struct {
 	Format      struct {
 		QuoteStyle      string `toml:"quote-style"`
 		IndentStyle     string `toml:"indent-style"`
+		LineEnding      string `toml:"line-ending"`
 		SkipsMagicComma *bool  `toml:"skip-magic-trailing-comma"`
 	}
 }
@@ -57,6 +58,7 @@ func readRuff(path string, extends int) *ruffSettings {
 		settings.IndentWidth = cmp.Or(settings.IndentWidth, base.IndentWidth)
 		own.QuoteStyle = cmp.Or(own.QuoteStyle, base.Format.QuoteStyle)
 		own.IndentStyle = cmp.Or(own.IndentStyle, base.Format.IndentStyle)
+		own.LineEnding = cmp.Or(own.LineEnding, base.Format.LineEnding)
 		own.SkipsMagicComma = cmp.Or(own.SkipsMagicComma, base.Format.SkipsMagicComma)
 	}
 	return settings
@@ -78,6 +80,9 @@ func (s *ruffSettings) style() layout.Style {
 	}
 	if s.Format.QuoteStyle == "single" {
 		style.Quote = '\''
+	}
+	if s.Format.LineEnding == "cr-lf" {
+		style.LineEnd = "\r\n"
 	}
 	style.SkipsMagicComma = s.Format.SkipsMagicComma != nil && *s.Format.SkipsMagicComma
 	return style

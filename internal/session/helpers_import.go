@@ -130,10 +130,19 @@ func (r *reach) inOwnFolder() string {
 	byOtherName := slices.ContainsFunc(r.users.uses, func(u use) bool {
 		return u.byText || len(u.parts)-len(u.rest) > 1
 	})
-	if hasOne || r.around.path.pkg == "" && !byTool && !byOtherName && (r.isProgram() || r.users.uses != nil) {
+	isBare := r.users.uses != nil || r.isProgram() && !r.mayRunFromAbove(folder)
+	if hasOne || r.around.path.pkg == "" && !byTool && !byOtherName && isBare {
 		return r.name()
 	}
 	return ""
+}
+
+// mayRunFromAbove reports whether `python -m folder.script` may start a file, which leaves its folder off the path.
+// No one does that from above the project, whose top has its settings or its repository, or else is where we run.
+func (r *reach) mayRunFromAbove(folder string) bool {
+	repository := r.options.Workspace.repository(folder)
+	isTop := folder == repository || startsProject(folder) || repository == "" && folder == canonical(".")
+	return !isTop && python.IsIdentifier(filepath.Base(folder))
 }
 
 // isProgram reports whether running the file does more than define names.

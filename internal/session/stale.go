@@ -317,9 +317,18 @@ func (c claim) holds(needs *rules.Needs, mark *derived.Mark) bool {
 		case pipeline.CheckKinds:
 			return !mark.HasCheck
 		case pipeline.KeepDistinct:
-			return !mark.HasWitness
+			return !mark.HasWitness || lacksColumnOf(repair, mark)
 		}
 		return repair.Kind == pipeline.PinFormat
+	})
+}
+
+// lacksColumnOf reports whether the witnesses of a mark are about other columns than a repair now asks for.
+func lacksColumnOf(repair *pipeline.Repair, mark *derived.Mark) bool {
+	return slices.ContainsFunc(repair.Exprs, func(e *pipeline.Expr) bool {
+		return slices.ContainsFunc(e.Columns(), func(name pipeline.Name) bool {
+			return name.IsText() && !mark.Witnesses(string(name), e.Form == pipeline.ColumnRef)
+		})
 	})
 }
 

@@ -42,6 +42,12 @@ first = df.groupby("person", as_index=False)["day"].min()
 near = df.merge(shops, on="shop")
 near.merge(first, on="person").to_csv("out.csv", index=False)
 `,
+	"witness": `df = pd.read_csv("orders.csv")
+sizes = pd.read_parquet("visits.parquet")
+df["tag"] = df["note"].apply(lambda note: note.title())
+both = df.merge(sizes, left_on="id", right_on="person", how="left")
+both[both["amount"] > 250].to_csv("out.csv", index=False)
+`,
 	"reader": `df = pd.read_parquet("orders.parquet")
 kept = df[df["amount"] > 250]
 kept.to_csv("out.csv", index=False)
@@ -104,6 +110,8 @@ func TestStaleFilters(t *testing.T) {
 		{"own keys", "near = ", "print(len(first))\nnear = ", true},
 		{"own keys", `on="person")`, `on="person", how="inner")`, false},
 		{"own keys", `"Ely"`, `"Rye"`, false},
+		{"witness", `left_on="id"`, `left_on="amount"`, true},
+		{"witness", `right_on="person"`, `right_on="day"`, false},
 		{"reader", "> 250]", "> 100]", true},
 		{"reader", "> 250]", "> 300]", false},
 		{"reader", ", index=False", "", true},

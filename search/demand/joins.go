@@ -130,7 +130,12 @@ func (p *Pass) keySet(n *pipeline.Node, j *pipeline.Pairing, side, i int) *pipel
 		return nil
 	}
 	g := pipeline.Fn("isin", pipeline.Col(key), pipeline.MembersOf(source, j.Keys[1-side][i]))
-	spelt := func(t pipeline.Type) bool { return t.NeverNone || t.Kind.Numeric() || t.Kind == pipeline.Time }
+	spelt := func(t pipeline.Type) bool {
+		if t.Kind.Numeric() {
+			return t.Guessed // a later file that stores its dtypes may have pd.NA, which isin does not find
+		}
+		return t.NeverNone || t.Kind == pipeline.Time
+	}
 	keep := symexec.KeyExceptions{
 		Nulls: !own.NotNull && !member.NotNull && (masked || !spelt(own) || !spelt(member)),
 		Large: symexec.MayRound(own, member),

@@ -48,10 +48,24 @@ func (pl *placer) resolveKeys(at *pipeline.Node, c demand.Conjunct, test *pipeli
 			best, limit = members, share*0.99
 		}
 	}
-	if best == nil {
+	if best == nil || pl.looksUpNext(at, key, best) {
 		return nil
 	}
 	return test.WithArgs(test.Args[0], best)
+}
+
+// looksUpNext reports whether the filter right below a slot is that of an earlier round, with one key set for each of
+// several merges. The solver cannot tell, since it takes a written set and a proposed one for two.
+func (pl *placer) looksUpNext(slot *pipeline.Node, key pipeline.Name, set *pipeline.Expr) bool {
+	n := slot
+	for n.Is(pipeline.HoldsFilter) && len(pl.next[n.ID]) == 1 {
+		n = pl.next[n.ID][0]
+	}
+	filter, filters := n.Op.(*ops.Filter)
+	return filters && filter.Mask().Is("|") && filter.Mask().Any(func(test *pipeline.Expr) bool {
+		return demand.TestsKeys(key, test) && test.Is("isin") && test.Args[1].Name == set.Name &&
+			test.Args[1].Node.Source().ID == set.Node.Source().ID
+	})
 }
 
 // columnOf is the column of this plan whose values make a set.

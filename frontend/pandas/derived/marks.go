@@ -35,7 +35,8 @@ type Mark struct {
 	probe []python.Edit
 	at    int
 	// columns are the assignments that run on its rows alone, if it drops none.
-	columns []python.Span
+	columns   []python.Span
+	witnesses []witnessed
 }
 
 // Find lists the marks that stand above a filter.

@@ -35,6 +35,32 @@ func (f *finder) joined(parts []python.Expr, separator string) string {
 
 var witness = regexp.MustCompile(`(?s)^~.*\.duplicated\(|^\w+\.index\.isin\(\s*\w+\.index\[:`)
 
+// witnessed is what one witness keeps a row for: each value of some columns, or only each pattern of their nulls.
+type witnessed struct {
+	// texts are all in its code. With none, it is about any column.
+	texts     []string
+	onlyNulls bool
+}
+
+func (f *finder) witnessOf(code python.Expr) (w witnessed) {
+	python.Walk(code, func(n python.Node) bool {
+		if text, ok := n.(*python.Constant); ok && text.Kind == python.TextConstant {
+			w.texts = append(w.texts, text.Text)
+		}
+		return true
+	})
+	w.onlyNulls = strings.Contains(python.WithoutLayout(f.code(code)), ".isna().duplicated(")
+	return w
+}
+
+// Witnesses reports whether it keeps a row for each value of a column or, without byValue, for something about it.
+func (m *Mark) Witnesses(column string, byValue bool) bool {
+	// The witness of a query is about all that it loads.
+	return m.HasWitness && m.witnesses == nil || slices.ContainsFunc(m.witnesses, func(w witnessed) bool {
+		return (w.texts == nil || slices.Contains(w.texts, column)) && !(byValue && w.onlyNulls)
+	})
+}
+
 // largeKeys matches the spellings of abs that are safe for a key which has turned into text or None.
 var largeKeys = regexp.MustCompile(
 	`(?:\w+\.to_numeric\(\s*([^()]+?),\s*errors=["']coerce["'],?|\(\s*([^()]+?)\s*\* 1\.0)\s*\)\s*\.abs\(\)`)
@@ -43,6 +69,7 @@ var largeKeys = regexp.MustCompile(
 func (f *finder) withoutWitnesses(mask python.Expr) string {
 	alternatives := terms(mask, "|")
 	for len(alternatives) > 1 && witness.MatchString(f.code(alternatives[len(alternatives)-1])) {
+		f.witnesses = append(f.witnesses, f.witnessOf(alternatives[len(alternatives)-1]))
 		alternatives, f.HasWitness = alternatives[:len(alternatives)-1], true
 	}
 	return largeKeys.ReplaceAllString(f.joined(alternatives, " | "), "$1$2.abs()")

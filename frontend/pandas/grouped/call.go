@@ -61,7 +61,8 @@ func (c *Call) Describe(method string) (d Description) {
 			args = []Argument{{Function: c.Code.Args[0]}}
 		}
 	}
-	if len(args) != len(c.Given) || method == "agg" && len(args) == 1 && python.IsDisplay(args[0].Function) {
+	if len(args) != len(c.Given) || method == "agg" && len(args) == 1 && python.IsDisplay(args[0].Function) ||
+		method == "agg" && len(c.Code.Args) == 1 && slices.ContainsFunc(c.Given, mayBeList) {
 		args = make([]Argument, len(c.Given))
 	}
 	for i, given := range c.Given {
@@ -83,6 +84,18 @@ func (c *Call) Describe(method string) (d Description) {
 		return Description{}
 	}
 	return d
+}
+
+// mayBeList reports whether several functions may be given for a column. The name of each function of that call then
+// labels its result, also for the other columns.
+func mayBeList(given Given) bool {
+	switch function := given.Function.(type) {
+	case *interp.Function, interp.Library:
+		return false
+	case *pipeline.Expr:
+		return function.PyTypes != pipeline.PyText
+	}
+	return true
 }
 
 func (c *Call) describe(d *Description, f *ops.GroupFunction, method string, given Given, code python.Expr) {

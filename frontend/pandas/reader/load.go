@@ -62,6 +62,8 @@ func (l *loader) start() {
 		}
 		name, t := nameOfColumn(column), typeOfColumn(column, l.Format)
 		l.schema.Columns = append(l.schema.Columns, &pipeline.Column{Name: name, Type: t})
+		// Only pandas' metadata makes ints nullable, and another writer of the file leaves that out.
+		column.Drifts = column.Drifts || l.Format == catalog.Parquet && column.Kind == pipeline.Int && !column.Required
 		l.read.Stored[name] = storedAs(column, t)
 	}
 	if l.described.RangeName != "" {

@@ -24,6 +24,8 @@ type Style struct {
 	Quote byte
 	// SkipsMagicComma joins the items of a list although a comma follows the last.
 	SkipsMagicComma bool
+	// LineEnd is that of a new file, or "" if the project leaves it open.
+	LineEnd string
 }
 
 // Default is the style of ruff and Black without settings.
