@@ -55,8 +55,20 @@ func syntaxMistake(path string, content []byte, err error) error {
 	// An unquoted >=3.1 starts a block of text.
 	cause := strings.Replace(libraryPrefix.ReplaceAllString(err.Error(), ""),
 		"did not find expected comment or line break", "a value that starts with > or | needs quotes", 1)
+	if start := reservedStart.FindSubmatch(quoted.ReplaceAll(lines[line-1], []byte("text"))); start != nil &&
+		reservedErrors.MatchString(cause) {
+		value := bytes.TrimSpace(start[1])
+		cause = fmt.Sprintf("a value that starts with %c needs quotes, as in %q", value[0], value)
+	}
 	return mistakeAt(path, content, line, cause)
 }
+
+// YAML takes a plain *_old.py for an alias, and reserves some other first characters.
+var (
+	reservedStart  = regexp.MustCompile("(?:^\\s*|[\\[{,]\\s*|[:-]\\s+)([*&@%`][^,\\]}#:]*)")
+	reservedErrors = regexp.MustCompile(`alphabetic or numeric|unknown anchor|cannot start any token`)
+	quoted         = regexp.MustCompile(`"[^"]*"|'[^']*'`)
+)
 
 // invisibleStart is a line whose first character, after its indentation, looks like more of that or like nothing.
 var invisibleStart = regexp.MustCompile(`(?m)^[ -]*(?:[^\P{Zs} ]|\p{Cf})[\p{Zs}\p{Cf}]*`)

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,7 +21,8 @@ func (r *round) isCostly(n *pipeline.Node) bool {
 	}
 	_, repeats := n.Op.(*ops.Repeat)
 	isHeavy := !n.Is(pipeline.Evaluates) && n.Op.Cost() >= pipeline.CostReshape
-	return repeats || isHeavy || len(n.Funcs()) > 0 || r.scale.Seconds(n) > costlyShare*r.scale.Total
+	return repeats || isHeavy || len(n.Funcs()) > 0 || n.Op.Title() == loopsOverGroups ||
+		r.scale.Seconds(n) > costlyShare*r.scale.Total
 }
 
 // addSpared tells each costly step of the change by which it gets fewer rows.
@@ -47,7 +49,7 @@ func (x *explainer) explainCostly(item *Item) {
 		return keyOfStep(n) != keyOfStep(item.node)
 	})
 	if len(item.Blocks) == 0 {
-		item.why(x.whyNoFaster(steps))
+		item.why(x.whyNoFaster(item, steps))
 	}
 	below := descendants(first.original, steps)
 	for _, stop := range slices.SortedStableFunc(slices.Values(first.Stops), func(a, b rules.Block) int {
@@ -57,7 +59,7 @@ func (x *explainer) explainCostly(item *Item) {
 			!slices.ContainsFunc(steps, func(n *pipeline.Node) bool { return n.ID == stop.Node.ID }) {
 			why := ": it stops " + stopPlace(stop)
 			if keyOfStep(stop.At) == keyOfStep(item.node) || keyOfStep(stop.At.Source()) == keyOfStep(item.node) {
-				why = "; its own entry says why"
+				why = ": " + x.blockOf(first, stop).Text
 			}
 			item.why(rules.Step(stop.Node) + " cannot run before it" + why)
 			return
@@ -80,14 +82,27 @@ func descendants(plan *pipeline.Plan, steps []*pipeline.Node) []bool {
 }
 
 // whyNoFaster is the reason for the steps of one line.
-func (x *explainer) whyNoFaster(steps []*pipeline.Node) string {
+func (x *explainer) whyNoFaster(item *Item, steps []*pipeline.Node) string {
 	const cannot = "it cannot be rewritten, since "
-	callsPython, unmodelled := false, ""
-	for _, n := range steps {
-		if slices.ContainsFunc(rules.Kinds(), func(info *rules.Info) bool { return x.Ignores(info.Kind, n) }) {
-			return "stays, and a `# magicpush: ignore` comment or an option rules out changes to it"
+	if slices.ContainsFunc(steps, func(n *pipeline.Node) bool {
+		return slices.ContainsFunc(rules.Kinds(), func(info *rules.Info) bool { return x.Ignores(info.Kind, n) })
+	}) {
+		return "stays, and a `# magicpush: ignore` comment or an option rules out changes to it"
+	}
+	if isRowLoop(item.Subject) {
+		if loop, ok := item.node.Op.(*ops.RowLoop); ok && loop.Why != "" {
+			return cannot + loop.Why
 		}
+		return "it runs Python for each row, " + noFasterForm
+	}
+	if item.Subject == loopsOverGroups {
+		return "it runs Python for each group, " + noFasterForm
+	}
+	callsPython, repeated := false, ""
+	for _, n := range steps {
 		switch op := n.Op.(type) {
+		case *ops.Repeat:
+			repeated = "it repeats its work"
 		case *ops.RowLoop:
 			if op.Why != "" {
 				return cannot + op.Why
@@ -98,13 +113,10 @@ func (x *explainer) whyNoFaster(steps []*pipeline.Node) string {
 				return "it must run once for each row, since " + op.Obstacle
 			}
 			callsPython = callsPython || op.Steps[0] == "apply"
+			repeated = cmp.Or(repeated, "it works value by value")
 		case *ops.Output:
 			if cost.IsWriter(op.Name) {
 				return "it writes an output, which must stay the same byte for byte"
-			}
-		case *ops.Method:
-			if !strings.Contains(op.Name, " ") {
-				unmodelled = rules.Step(n)
 			}
 		}
 		if call := ops.GroupCallOf(n); call != nil {
@@ -116,11 +128,41 @@ func (x *explainer) whyNoFaster(steps []*pipeline.Node) string {
 		}
 		callsPython = callsPython || len(n.Funcs()) > 0
 	}
-	switch {
+	switch own := ownStep(item, steps); {
 	case callsPython:
-		return "it runs Python for each row or group, and no faster form is both exact and worth its edit here"
-	case unmodelled != "":
-		return "magicpush knows no faster form of " + unmodelled + ", which is taken to need every row"
+		return "it runs Python for each row or group, " + noFasterForm
+	case repeated != "":
+		return repeated + ", " + noFasterForm
+	case own != nil && isUnmodelled(own):
+		return "magicpush knows no faster form of " + rules.Step(own) + ", which is taken to need every row"
+	case own != nil && worksOnColumns(own):
+		return "pandas does this on whole columns already, so only fewer rows or columns would make it faster"
 	}
-	return "pandas does this on whole columns already, so only fewer rows or columns would make it faster"
+	return "magicpush knows no faster form of it that gives exactly the same"
+}
+
+const noFasterForm = "and no faster form is both exact and worth its edit here"
+
+// ownStep is the step of a line that its item is named after, or else the first that does work. It may be nil.
+func ownStep(item *Item, steps []*pipeline.Node) *pipeline.Node {
+	for _, fits := range []func(*pipeline.Node) bool{
+		func(n *pipeline.Node) bool { return subjectOf(n) == item.Subject },
+		func(n *pipeline.Node) bool { return slices.Contains(strings.Split(subjectOf(n), "."), item.Subject) },
+		func(n *pipeline.Node) bool { return isUnmodelled(n) && !strings.Contains(n.Op.Title(), " ") },
+		func(n *pipeline.Node) bool { return worksOnColumns(n) && n.Op.Cost() > 0 },
+	} {
+		if i := slices.IndexFunc(steps, fits); i >= 0 {
+			return steps[i]
+		}
+	}
+	return nil
+}
+
+// worksOnColumns is true of a modelled step of pandas that calls none of the script's functions.
+func worksOnColumns(n *pipeline.Node) bool {
+	switch n.Op.(type) {
+	case *ops.Method, *ops.Output, *ops.Sink, *ops.Touch, *ops.Slot, *ops.Rows:
+		return false
+	}
+	return len(n.Funcs()) == 0
 }

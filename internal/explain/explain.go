@@ -150,7 +150,7 @@ func subjectOf(n *pipeline.Node) string {
 	switch call := ops.GroupCallOf(n); {
 	case cost.Loads(n):
 		return reader
-	case isFilter(n):
+	case isFilter(n), uncertainMask(n) != nil:
 		return filter
 	case n.Is(pipeline.HoldsFilter):
 		return "place for a filter"
@@ -160,7 +160,7 @@ func subjectOf(n *pipeline.Node) string {
 	if _, computes := n.Op.(*ops.Compute); computes && len(n.Funcs()) == 0 {
 		return "computed column"
 	}
-	return strings.TrimPrefix(n.Op.Title(), "pandas.")
+	return strings.TrimPrefix(rules.Title(n), "pandas.")
 }
 
 // samePlace is true of the steps that one piece of code gives each time that it runs.
@@ -175,6 +175,8 @@ type key struct {
 func keyOf(at pipeline.Position, subject string) key {
 	if isMerge(subject) {
 		at.Col, subject = 0, merge
+	} else if isLoop(subject) {
+		at.Col, subject = 0, rowLoop
 	} else if subject != filter && subject != reader {
 		at.Col, subject = 0, ""
 	}
@@ -220,6 +222,9 @@ func (x *explainer) addRound(r *round) {
 	items := map[key]*Item{}
 	if r.number == 1 {
 		for _, n := range slices.Concat(r.original.Spots, r.original.Nodes) {
+			if x.makerOf(n).Pos.Line != n.Pos.Line {
+				n = x.makerOf(n)
+			}
 			if subject := subjectOf(n); n.Pos.File == "" && (subject == filter || subject == reader || r.isCostly(n)) {
 				items[keyOfStep(n)] = x.itemOf(n)
 			}
@@ -327,8 +332,7 @@ func (x *explainer) addAllowances(solver *smt.Solver) error {
 func (x *explainer) finish() []Item {
 	for _, advice := range x.rounds[0].Advice {
 		if advice.Node.Pos.File == "" {
-			finding := advice.Kind.Info().Finding(&rules.Decision{Kind: advice.Kind, Node: advice.Node})
-			x.itemOf(advice.Node).why(finding + "; it cannot be rewritten, since " + advice.Why)
+			x.itemOf(advice.Node).why(advice.Message())
 		}
 	}
 	for _, item := range x.items {

@@ -34,37 +34,26 @@ var seen = map[pipeline.Property]string{
 	pipeline.DataColumns: "sees the columns", pipeline.Raising: "could raise", pipeline.Rounding: "sees the sum",
 }
 
-func (x *explainer) addStop(r *round, item *Item, stop rules.Block) {
-	if stop.Kind == rules.UnusedColumns && item.has(rules.UnusedColumns) {
-		return // another rule has got past it
-	}
+// blockOf has the reason for a stop as its text, without what is stopped.
+func (x *explainer) blockOf(r *round, stop rules.Block) Block {
 	locate := func(n *pipeline.Node) *report.Location {
 		at, _ := report.Locate(x.Doc, n.Pos)
 		return &at
 	}
-	block := Block{At: locate(stop.At), Property: stop.Property, test: stop.Test}
+	block := Block{Text: stop.Why, At: locate(stop.At), Property: stop.Property, test: stop.Test}
 	if stop.Refuted {
 		block.Counterexample = counterexample.Find(stop.At, stop.Test)
 	}
-	why := stop.Why
-	if catcher := r.script.Analysis.Catchers[stop.At.ID]; why == demand.Caught && catcher != "" {
-		why = r.relocatedText(catcher) + " may catch its errors, so a dropped row could decide what runs next"
-	} else if why == demand.Unproved && block.Counterexample != nil {
-		why = "it is not a test of the group's key, and the rows that fail it still count for their group"
+	if catcher := r.script.Analysis.Catchers[stop.At.ID]; stop.Why == demand.Caught && catcher != "" {
+		block.Text = r.relocatedText(catcher) + " may catch its errors, so a dropped row could decide what runs next"
+	} else if stop.Why == demand.Unproved && block.Counterexample != nil {
+		block.Text = "it is not a test of the group's key, and the rows that fail it still count for their group"
 	}
-	switch stop.Kind {
-	case rules.UnusedColumns:
-		block.Text = "keeps its columns: " + why
-	case rules.EngineRegion:
-		block.Text = "stays in pandas: " + why
-	default:
-		test := maskText(stop.Test)
-		if test == unwritten {
-			test = "a part of its test"
-		}
-		block.Text = fmt.Sprintf("%s stops %s: %s", test, stopPlace(stop), why)
-	}
-	switch by := stop.SeenBy; {
+	switch by, unread := stop.SeenBy, r.unreadResult(stop.SeenBy); {
+	case unread != nil && stop.Kind == rules.UnusedColumns && stop.Property == "":
+		block.SeenBy, block.Text = locate(unread), whyAnOutput(unread)
+	case unread != nil && stop.Property != pipeline.Raising && by.ID != stop.At.ID:
+		block.SeenBy, block.Text = locate(unread), block.Text+"; "+whyAnOutput(unread)
 	case by == nil || by.Op == nil || by.ID == stop.At.ID:
 	case seen[stop.Property] != "":
 		block.SeenBy, block.Text = locate(by), fmt.Sprintf("%s, and %s %s", block.Text, x.observer(by),
@@ -74,6 +63,26 @@ func (x *explainer) addStop(r *round, item *Item, stop rules.Block) {
 	default:
 		block.SeenBy, block.Text = locate(by), block.Text+" ("+x.observer(by)+")"
 	}
+	return block
+}
+
+func (x *explainer) addStop(r *round, item *Item, stop rules.Block) {
+	if stop.Kind == rules.UnusedColumns && item.has(rules.UnusedColumns) {
+		return // another rule has got past it
+	}
+	block := x.blockOf(r, stop)
+	switch stop.Kind {
+	case rules.UnusedColumns:
+		block.Text = "keeps its columns: " + block.Text
+	case rules.EngineRegion:
+		block.Text = "stays in pandas: " + block.Text
+	default:
+		test := maskText(stop.Test)
+		if test == unwritten {
+			test = "a part of its test"
+		}
+		block.Text = fmt.Sprintf("%s stops %s: %s", test, stopPlace(stop), block.Text)
+	}
 	if slices.ContainsFunc(item.Blocks, func(other Block) bool { return other.Text == block.Text }) {
 		return
 	}
@@ -82,17 +91,6 @@ func (x *explainer) addStop(r *round, item *Item, stop rules.Block) {
 			"that under pure: in magicpush.yaml")
 	}
 	item.Blocks = append(item.Blocks, block)
-}
-
-// observer names a step that sees a table. That of a variable which is an output stands on no line of the script.
-func (x *explainer) observer(n *pipeline.Node) string {
-	name, isKept := strings.CutPrefix(n.Op.Title(), "the kept name ")
-	if !isKept || n.Pos.File != "" {
-		return rules.Step(n)
-	} else if files := x.Importers(name); files != "" {
-		return "the code in " + files + " that can read " + name
-	}
-	return n.Op.Title()
 }
 
 func stopPlace(stop rules.Block) string {
@@ -116,6 +114,8 @@ func (x *explainer) stillness(n *pipeline.Node) string {
 		return "stays, as `select` or `ignore` asks"
 	case x.Ignores(rules.LateFilter, n) && isFilter(n), x.Ignores(rules.UnusedColumns, n) && rules.IsReader(n):
 		return "stays, as a `# magicpush: ignore` comment asks"
+	case uncertainMask(n) != nil:
+		return whyUncertain(uncertainMask(n))
 	case len(n.Inputs) == 0 && !rules.IsReader(n) && !calls.IsKnown(functionOf(n)):
 		return "loads everything: magicpush has no way to make " + functionOf(n) + " load less"
 	case len(n.Inputs) == 0 && !rules.IsReader(n):

@@ -52,6 +52,8 @@ func (x *explainer) addUnfollowed() {
 			for _, target := range n.Targets {
 				stored[target] = true
 			}
+		case *python.For:
+			x.addRowLoop(n)
 		case *python.AugAssign:
 			stored[n.Target] = true
 		}
@@ -168,7 +170,7 @@ func (x *explainer) addSite(code python.Expr, subject string, offset int, in pyt
 			}
 		}
 	}
-	if subject == "groupby" && x.hasItemBelow(own) {
+	if subject == "groupby" && (x.hasItemBelow(own) || x.byKey[keyOf(own, loopsOverGroups)] != nil) {
 		return
 	}
 	if _, subscripts := code.(*python.Subscript); subscripts && own.Line == start.Line {

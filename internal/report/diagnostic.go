@@ -132,8 +132,7 @@ func adviceOf(script *session.Script, result *search.Result, scale *Scale) (foun
 		if advice.Node.Pos.File != "" {
 			continue // the check of that file gives it
 		}
-		message := advice.Kind.Info().Finding(&rules.Decision{Kind: advice.Kind, Node: advice.Node}) + "; it cannot be rewritten, since " + advice.Why
-		d := Diagnostic{Code: advice.Kind, Estimate: scale.OfAdvice(advice), Message: message}
+		d := Diagnostic{Code: advice.Kind, Estimate: scale.OfAdvice(advice), Message: advice.Message()}
 		d.Location, d.Excerpt = Locate(script.Doc, advice.Node.Pos)
 		if !slices.ContainsFunc(found, func(other Diagnostic) bool { return other.Location == d.Location && other.Code == d.Code }) {
 			found = append(found, d)

@@ -53,18 +53,26 @@ func (r *Report) Summary() string {
 	if len(r.Findings) == 0 {
 		return ""
 	}
-	high, files := 0, map[string]bool{}
+	high, advice, files := 0, 0, map[string]bool{}
 	for _, d := range r.Findings {
 		if files[d.Path] = true; d.Impact == High {
 			high++
+		} else if d.Impact == Advice {
+			advice++
 		}
 	}
 	target := "FILE"
 	if r.Project {
 		target = "FOLDER"
 	}
-	return fmt.Sprintf("%s, %d of high impact, in %d of %s. `magicpush rewrite -w %s` makes the changes.",
-		rules.Count(len(r.Findings), "finding"), high, len(files), rules.Count(r.Files, "file"), target)
+	next := "`magicpush rewrite -w " + target + "` makes the changes."
+	if advice == len(r.Findings) {
+		next = "This is only advice, which `magicpush rewrite` cannot carry out."
+	} else if advice > 0 {
+		next += " It leaves " + rules.Count(advice, "finding") + " of advice."
+	}
+	return fmt.Sprintf("%s, %d of high impact, in %d of %s. %s",
+		rules.Count(len(r.Findings), "finding"), high, len(files), rules.Count(r.Files, "file"), next)
 }
 
 func (r *Report) writeText(out *console.Console) {

@@ -21,6 +21,8 @@ type GroupCall struct {
 // GroupFunction is a function that is given each group.
 type GroupFunction struct {
 	Name string
+	// Label tells it from the other functions of its call in a message. It is "" for the only one.
+	Label string
 	// Func is nil if it is not modelled.
 	Func *pipeline.Func
 	// Fast is set for a built-in, or a function that is not the script's own.

@@ -133,7 +133,7 @@ func (a *Analysis) Cost() *cost.Estimate {
 // Advise names a slow step for which there is no exact rewrite.
 func (a *Analysis) Advise(kind Kind, n *pipeline.Node, why string) {
 	if !a.Skips(kind, n) {
-		a.Advice = append(a.Advice, Advice{kind, n, why})
+		a.Advice = append(a.Advice, Advice{Kind: kind, Node: n, Why: why})
 	}
 }
 

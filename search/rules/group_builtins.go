@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"magicpush/pipeline"
 	"magicpush/pipeline/ops"
@@ -16,10 +17,18 @@ var groupBuiltins = Rule{Propose: nameBuiltins, Reports: []*Info{{
 	Full:    "pandas calls this lambda once for each group. Its built-in does the same for all groups at once.",
 	Summary: [3]string{"used built-ins in", "call", " on groups"},
 	Finding: func(d *Decision) string {
-		return "this " + ops.GroupCallOf(d.Node).Method + " calls a lambda for each group, where groupby has a built-in"
+		return "this " + ops.GroupCallOf(d.Node).Method +
+			" calls a lambda for each group, where groupby has a built-in" + forFunctions(d)
 	},
-	Outcome: always("now uses the built-in"),
+	Outcome: func(d *Decision) string { return "now uses the built-in" + forFunctions(d) },
 }}}
+
+func forFunctions(d *Decision) string {
+	if len(d.Functions) == 0 {
+		return ""
+	}
+	return " for " + strings.Join(d.Functions, " and ")
+}
 
 // worthAHelper is the share of the time from which a function of groups justifies a helper, or advice.
 const worthAHelper = 0.05
@@ -35,8 +44,14 @@ func groupCalls(a *Analysis, visit func(*pipeline.Node, *ops.GroupCall)) {
 
 // respell offers other spellings of a call. They may leave out work that raises.
 func respell(a *Analysis, kind Kind, n *pipeline.Node, spellings ...ops.Spelling) bool {
+	decision := &Decision{Kind: kind, Node: n}
+	for i, f := range ops.GroupCallOf(n).Functions {
+		if f.Label != "" && i < len(spellings) && spellings[i] != ops.AsWritten {
+			decision.Functions = append(decision.Functions, f.Label)
+		}
+	}
 	return a.Offer(Change{
-		Decisions: []*Decision{{Kind: kind, Node: n}},
+		Decisions: []*Decision{decision},
 		Replace:   []Replacement{{n, &ops.Respelled{Spellings: spellings}}},
 		Disturbs:  Effects{At: n, Errors: true},
 	})
@@ -86,7 +101,7 @@ func whyNotBuiltin(call *ops.GroupCall, f ops.GroupFunction) string {
 	switch {
 	case f.Builtin == "sum" || f.Builtin == "cumsum":
 		if !addsExactly(t) {
-			return "the built-in " + f.Builtin + " adds floats in another way, which changes the last digits"
+			return whyNotAdded(f)
 		}
 	case slices.Contains([]string{"mean", "std", "var", "sem", "prod", "cumprod"}, f.Builtin):
 		return "the built-in " + f.Builtin + " differs from it in the last digits"
@@ -99,6 +114,18 @@ func whyNotBuiltin(call *ops.GroupCall, f ops.GroupFunction) string {
 		return "the built-in " + f.Builtin + " may differ on the dtypes that this column can have"
 	}
 	return ""
+}
+
+// whyNotAdded is for a sum of a column that is not sure to add up exactly.
+func whyNotAdded(f ops.GroupFunction) string {
+	floats := "the built-in " + f.Builtin + " adds floats in another way, which changes the last digits"
+	switch t := f.Input; {
+	case t.Kind == pipeline.Float:
+		return floats
+	case t.Kind == pipeline.Unknown || t.Kind == pipeline.Number || t.Kind == pipeline.Int && t.Guessed:
+		return "the column could hold floats, in later data if not today, and " + floats
+	}
+	return "the built-in " + f.Builtin + " may differ on the dtypes that this column can have"
 }
 
 // takesItsKind reports whether a built-in is exact on a column of bools or times.

@@ -61,8 +61,9 @@ func adviseOnGroupFunctions(a *Analysis) {
 			if f.Builtin != "" {
 				why = whyNotBuiltin(call, f)
 			}
-			if why != "" || !a.Skips(GroupBuiltin, n) && !a.Skips(GroupParts, n) {
-				a.Advise(SlowGroupFunction, n, cmp.Or(why, "its faster form cannot be written at this place"))
+			if (why != "" || !a.Skips(GroupBuiltin, n) && !a.Skips(GroupParts, n)) && !a.Skips(SlowGroupFunction, n) {
+				why = cmp.Or(why, "its faster form cannot be written at this place")
+				a.Advice = append(a.Advice, Advice{Kind: SlowGroupFunction, Node: n, Why: why, Function: f.Label})
 			}
 		}
 	}

@@ -2,6 +2,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"magicpush/pipeline"
@@ -51,7 +52,9 @@ func (k Kind) Info() *Info {
 
 // Decision is a finding, and what was done about it.
 type Decision struct {
-	Kind Kind
+	// Functions are the labels of those that change, where the step has several.
+	Functions []string
+	Kind      Kind
 	// Rows is the mask of a column that is computed in part, and Engine names the one that takes a region.
 	Rows   *pipeline.Expr
 	Engine string
@@ -83,4 +86,12 @@ type Advice struct {
 	Node *pipeline.Node
 	// Why completes "it cannot be rewritten, since ...".
 	Why string
+	// Function is the label of the one that is meant, where the step has several.
+	Function string
+}
+
+// Message is the finding with its reason.
+func (a Advice) Message() string {
+	finding := a.Kind.Info().Finding(&Decision{Kind: a.Kind, Node: a.Node})
+	return finding + "; " + cmp.Or(a.Function, "it") + " cannot be rewritten, since " + a.Why
 }

@@ -26,9 +26,17 @@ func Where(d *Decision) string {
 	return "before " + Steps(d.Spares)
 }
 
+// Title says what a step is. A Series stands where it is used, which may be below the call that makes it.
+func Title(n *pipeline.Node) string {
+	if _, isSeries := n.Op.(*ops.ToSeries); isSeries && len(n.Funcs()) > 0 {
+		return "Series made by " + n.Funcs()[0].Name
+	}
+	return n.Op.Title()
+}
+
 // Step names a step in a sentence: "the merge on line 7".
 func Step(n *pipeline.Node) string {
-	title := strings.TrimPrefix(n.Op.Title(), "@") // the mark of an attribute
+	title := strings.TrimPrefix(Title(n), "@") // the mark of an attribute
 	if article, _, _ := strings.Cut(title, " "); !slices.Contains([]string{"a", "an", "the"}, article) {
 		title = "the " + title
 	}

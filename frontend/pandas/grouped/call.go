@@ -3,6 +3,7 @@ package grouped
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"magicpush/frontend/python"
 	"magicpush/frontend/python/interp"
@@ -40,6 +41,25 @@ type Given struct {
 	Func *pipeline.Func
 }
 
+// label quotes a lambda or names a function, with its column.
+func (g Given) label() string {
+	const maxCode = 60
+	label := interp.NameOf(g.Function)
+	if function, ok := g.Function.(*interp.Function); ok {
+		if lambda, ok := function.Node.(*python.Lambda); ok {
+			code := []rune(strings.Join(strings.Fields(function.Scope.Doc.Slice(lambda.Range())), " "))
+			if len(code) > maxCode {
+				code = append(code[:maxCode-1], '…')
+			}
+			label = "`" + string(code) + "`"
+		}
+	}
+	if g.Input != "" && g.Input.IsLabel() {
+		label += " on " + g.Input.String()
+	}
+	return label
+}
+
 // Description is what a call's functions are. Arguments go with Functions.
 type Description struct {
 	Functions []ops.GroupFunction
@@ -71,6 +91,9 @@ func (c *Call) Describe(method string) (d Description) {
 		}
 		if column := args[i].Column; !c.NamesColumn && (column == nil || IsLiteral(column)) {
 			f.Input = c.Schema.Type(given.Input)
+		}
+		if len(c.Given) > 1 {
+			f.Label = given.label()
 		}
 		c.describe(&d, &f, method, given, args[i].Function)
 		// Those that a helper makes are respelled already.
