@@ -41,7 +41,7 @@ Progress goes to standard error. The exit status is that of the program, or 2 if
 	options.Connect = true
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		request.Path, request.Args = args[0], args[1:]
-		options.Ignore = append(options.Ignore, string(rules.StaleFilter)) // its fix changes the output
+		options.Ignore = append(options.Ignore, rules.StaleCodes...) // their fixes change the output
 		if err := request.Validate(); err != nil {
 			return err
 		}

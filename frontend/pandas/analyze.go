@@ -12,6 +12,7 @@ import (
 
 	"magicpush/frontend/catalog"
 	"magicpush/frontend/pandas/edit"
+	"magicpush/frontend/pandas/helpercalls"
 	"magicpush/frontend/pandas/passages"
 	"magicpush/frontend/pandas/spots"
 	"magicpush/frontend/pandas/tables"
@@ -84,6 +85,8 @@ type Analysis struct {
 	HasRegions bool
 	// Catchers names, by the ID of each Guarded step, what may catch its errors.
 	Catchers map[int]string
+	// StaleCalls are those of helpers that no longer fit the code which they run.
+	StaleCalls []*helpercalls.Stale
 
 	// Editing says how its edits are written.
 	Editing *edit.Options
@@ -193,7 +196,7 @@ func analyze(doc *python.Document, options Options, model *frameworks.Model) *An
 	}
 	return &Analysis{
 		Plan: an.Plan, Notes: an.notes, Calls: an.Py.Calls(), Runs: script.Runs, script: script, Catchers: an.Catchers,
-		Editing:  script.Options,
+		Editing: script.Options, StaleCalls: helpercalls.FindStale(&an.spots, an.rowFacts(), an.othersMayName),
 		Passages: an.passages.Finish(script), HasRegions: options.FindsPassages && edit.Fallbacks(doc) != nil,
 	}
 }

@@ -23,6 +23,7 @@ var layers = []string{
 	"search/rules frontend/polars frontend/pandas/rowloops frontend/pandas/edit frontend/python/frameworks frontend/python/support",
 	"search frontend/pandas/loops frontend/pandas/tables",
 	"frontend/pandas/spots frontend/pandas/passages frontend/pandas/outputs frontend/pandas/query",
+	"frontend/pandas/helpercalls",
 	"frontend/pandas",
 	"frontend/sql frontend/helperfile",
 	"frontend/plan internal/config internal/counterexample internal/emit internal/plantest internal/postgres",

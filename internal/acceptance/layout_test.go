@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"magicpush/frontend/pandas/derived"
+	"magicpush/frontend/pandas/helpercalls"
 	"magicpush/frontend/python"
 	"magicpush/internal/session"
 	"magicpush/internal/testenv"
@@ -15,7 +16,7 @@ import (
 	"magicpush/smt"
 )
 
-// testReviewable has ruff format every sample. Its rewrite must pass ruff too, and have no stale filter.
+// testReviewable has ruff format every sample. Its rewrite must pass ruff too, and have nothing stale.
 func testReviewable(t *testing.T, samples []sample) {
 	folder, solver := t.TempDir(), &smt.Solver{Path: testenv.Z3(t), Timeout: hangTimeout}
 	defer solver.Close()
@@ -60,9 +61,9 @@ func testReviewable(t *testing.T, samples []sample) {
 		}
 		if derived.Find(doc) != nil {
 			marked++
-			if isStale(t, s, after, solver) {
-				t.Errorf("%s: its fresh rewrite has a stale filter:\n%s", s.name, doc.Text)
-			}
+		}
+		if (derived.Find(doc) != nil || helpercalls.MayBeIn([]byte(after))) && isStale(t, s, after, solver) {
+			t.Errorf("%s: its fresh rewrite has a stale filter or helper:\n%s", s.name, doc.Text)
 		}
 	}
 	ruff("--diff")
@@ -76,7 +77,7 @@ func testReviewable(t *testing.T, samples []sample) {
 // isStale reads a script as a later check would, which is not given the rewrite's --allow.
 func isStale(t *testing.T, s sample, source string, solver *smt.Solver) bool {
 	script, err := session.Load(s.path, []byte(source),
-		session.Options{Selection: rules.Selection{Select: []string{string(rules.StaleFilter)}}})
+		session.Options{Selection: rules.Selection{Select: rules.StaleCodes}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -85,6 +86,6 @@ func isStale(t *testing.T, s sample, source string, solver *smt.Solver) bool {
 		t.Fatal(err)
 	}
 	return script.Doubts() != nil || slices.ContainsFunc(round.Result.Decisions, func(d *rules.Decision) bool {
-		return d.Kind == rules.StaleFilter
+		return d.Kind.IsStale()
 	})
 }

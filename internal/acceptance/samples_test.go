@@ -10,6 +10,7 @@ import (
 
 	"magicpush/internal/session"
 	"magicpush/internal/testenv"
+	"magicpush/search/rules"
 	"magicpush/smt"
 )
 
@@ -87,6 +88,13 @@ func (s sample) rewritten(t *testing.T, source string, solver *smt.Solver) strin
 	outcome, err := session.Rewrite(s.path, []byte(source), solver, s.options)
 	if err != nil || solver.Failure() != nil {
 		t.Fatalf("%s: error %v, solver failure %v", s.name, err, solver.Failure())
+	}
+	for _, round := range outcome.Rounds {
+		for _, d := range round.Result.Decisions {
+			if d.Kind == rules.StaleHelper {
+				t.Errorf("%s: a round takes back the helper of an earlier one, since %s", s.name, d.Misfit)
+			}
+		}
 	}
 	return string(outcome.Output())
 }

@@ -54,8 +54,8 @@ type Diagnostic struct {
 	search func() (*Fix, error)
 }
 
-// IsStale reports whether the finding is of a filter that may lose rows.
-func (d Diagnostic) IsStale() bool { return d.Code == rules.StaleFilter }
+// IsStale reports whether the finding is of a filter or a helper that may give a wrong result.
+func (d Diagnostic) IsStale() bool { return d.Code.IsStale() }
 
 // FindFix fills in Fix, which takes a search of its own. Advice has none.
 func (d *Diagnostic) FindFix() (err error) {

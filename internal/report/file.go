@@ -5,6 +5,7 @@ import (
 
 	"magicpush/frontend/pandas"
 	"magicpush/frontend/pandas/derived"
+	"magicpush/frontend/pandas/helpercalls"
 	"magicpush/frontend/python"
 	"magicpush/internal/session"
 	"magicpush/smt"
@@ -59,9 +60,9 @@ func (f *File) FindFixes() error {
 	return nil
 }
 
-// Stale is Inspect for the marked filters alone. It costs nothing for a file without marks.
+// Stale is Inspect for the marked filters and the calls of helpers alone. It costs nothing for a file without any.
 func Stale(path string, data []byte, options session.Options, solver *smt.Solver) (*File, error) {
-	if !derived.MayBeIn(data) {
+	if !derived.MayBeIn(data) && !helpercalls.MayBeIn(data) {
 		return &File{}, nil
 	}
 	file, err := Inspect(path, data, options, solver)

@@ -118,7 +118,7 @@ func ofWrongResult() Estimate { return Estimate{Impact: High, Steps: []Line{}} }
 
 // Of estimates what a change saves.
 func (s *Scale) Of(d *rules.Decision) Estimate {
-	if d.Kind == rules.StaleFilter {
+	if d.Kind.IsStale() {
 		return ofWrongResult()
 	}
 	part := cmp.Or(savings[d.Kind], usualSaving)

@@ -22,10 +22,10 @@ func (f *File) Ignoring(findings ...Diagnostic) []python.Edit {
 	return session.IgnoreEdits(f.Doc(), codes)
 }
 
-// Silence returns a file with comments that leave it no findings but stale filters, and how many they cover.
+// Silence returns a file with comments that leave it no findings but stale ones, and how many they cover.
 // It repeats, since one change that is ruled out can make room for another.
 func Silence(path string, data []byte, options session.Options, solver *smt.Solver) (silent []byte, count int, err error) {
-	options.Ignore = append(slices.Clip(options.Ignore), string(rules.StaleFilter))
+	options.Ignore = append(slices.Clip(options.Ignore), rules.StaleCodes...)
 	var last Diagnostic
 	err = search.Settle(func() (bool, error) {
 		file, err := Inspect(path, data, options, solver)

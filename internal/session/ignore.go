@@ -44,8 +44,8 @@ func findIgnores(doc *python.Document) (found ignores, notes []pandas.Note) {
 	position := func(offset int) pipeline.Position { return pipeline.Position(doc.Position(offset)) }
 	for _, comment := range doc.Comments {
 		for _, match := range ignoreComment.FindAllStringSubmatch(doc.Slice(comment), -1) {
-			// A stale filter loses rows, so it must be named.
-			ignored := slices.DeleteFunc(codes(), func(code rules.Kind) bool { return code == rules.StaleFilter })
+			// What is stale may give a wrong result, so it must be named.
+			ignored := slices.DeleteFunc(codes(), rules.Kind.IsStale)
 			if names := namesIn(match[1]); len(names) > 0 {
 				ignored = nil
 				for _, name := range names {

@@ -284,7 +284,9 @@ func (s *Script) OptimizeExcept(
 	}
 	var round *Round
 	err := s.Shielded(func() (err error) {
-		round, err = s.mend(solver, options.Skip)
+		if round, err = s.mend(solver, options.Skip); round == nil && err == nil {
+			round, err = s.mendHelpers(options.Skip)
+		}
 		return err
 	})
 	if round != nil || err != nil {

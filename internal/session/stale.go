@@ -336,7 +336,8 @@ func (g *group) mendAll() error {
 	options.onlyMends = true
 	return search.Settle(func() (changed bool, err error) {
 		for i, outcome := range g.outcomes {
-			if outcome == nil || len(outcome.Script.marks)+len(outcome.Script.strays) == 0 {
+			if outcome == nil || len(outcome.Script.marks)+len(outcome.Script.strays)+
+				len(outcome.Script.Analysis.StaleCalls) == 0 {
 				continue
 			}
 			more, err := Rewrite(g.paths[i], outcome.output, g.solver, options)

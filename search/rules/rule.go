@@ -37,7 +37,7 @@ func Kinds() (kinds []*Info) {
 	for _, rule := range All {
 		kinds = pipeline.Union(kinds, rule.Reports...)
 	}
-	return append(kinds, staleFilter, regionInfo)
+	return append(kinds, staleFilter, staleHelper, regionInfo)
 }
 
 // Info describes a kind of finding, or is nil if there is no such code.
@@ -69,6 +69,8 @@ type Decision struct {
 	Dropped, Total int
 	// Users names the code that needs the rows of a stale filter, if other files have a part in that.
 	Users string
+	// Misfit says what the helper of a stale call does not allow for.
+	Misfit string
 }
 
 // Block is a Stop, and the kind of change that it prevents.

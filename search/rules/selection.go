@@ -14,9 +14,9 @@ type Selection struct {
 	Plain bool
 }
 
-// Omits reports whether a code is left out. A stale filter loses rows, so only Ignore leaves that out.
+// Omits reports whether a code is left out. What is stale may give a wrong result, so only Ignore leaves that out.
 func (s Selection) Omits(kind Kind) bool {
-	return s.Select != nil && kind != StaleFilter && !slices.Contains(s.Select, string(kind)) ||
+	return s.Select != nil && !kind.IsStale() && !slices.Contains(s.Select, string(kind)) ||
 		slices.Contains(s.Ignore, string(kind))
 }
 
@@ -24,8 +24,12 @@ func (s Selection) Omits(kind Kind) bool {
 func (s Selection) Over(project Selection) Selection {
 	if s.Select == nil {
 		s.Select, s.Ignore = project.Select, slices.Concat(s.Ignore, project.Ignore)
-	} else if stale := string(StaleFilter); project.Omits(StaleFilter) && !slices.Contains(s.Select, stale) {
-		s.Ignore = append(slices.Clip(s.Ignore), stale)
+	} else {
+		for _, stale := range StaleCodes {
+			if project.Omits(Kind(stale)) && !slices.Contains(s.Select, stale) {
+				s.Ignore = append(slices.Clip(s.Ignore), stale)
+			}
+		}
 	}
 	s.Plain = s.Plain || project.Plain
 	return s

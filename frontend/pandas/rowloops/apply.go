@@ -33,15 +33,10 @@ func (f *finder) apply(call *python.Call) *Loop {
 			axis, loop.Implied = keyword.Value, keyword
 		case name == "func" && i == 0:
 			function = keyword.Value
-		case name == "result_type" && isText(keyword.Value, "reduce") && methodName(call) == "apply":
 		case name == "raw" || name == "engine" || name == "meta" || name == "func":
 			return nil
-		case name == "":
-			check.why = "its options are not spelt out"
-		case words.In(name, "result_type by_row engine_kwargs"):
-			check.why = "it is given " + name
 		default:
-			check.use |= pycode.RowArguments
+			check.option(keyword, methodName(call) == "apply")
 		}
 	}
 	if function == nil || !isColumnsAxis(axis) || len(call.Args) > 2 || isText(function) || leadsToNoFrame(call.Func) ||
@@ -52,21 +47,39 @@ func (f *finder) apply(call *python.Call) *Loop {
 	if f.main.isBuiltin(function, "sum", "min", "max") && (methodName(call) != "apply" || check.use != 0) {
 		return nil
 	}
-	check.passed(f.main, function, 0, "")
-	receiver := f.main.Slice(call.Func.(*python.Attribute).Value.Range())
-	for _, callee := range f.callees(f.main, function, 0) {
+	check.applied(call, call.Func.(*python.Attribute).Value, function)
+	loop.Use, loop.Why = uint16(check.use), check.why
+	return loop
+}
+
+// option notes a keyword of apply or agg that gives neither the function nor the axis.
+func (c *rowCheck) option(keyword *python.Keyword, ofApply bool) {
+	switch name := keyword.Name; {
+	case name == "result_type" && isText(keyword.Value, "reduce") && ofApply:
+	case name == "":
+		c.why = "its options are not spelt out"
+	case words.In(name, "result_type by_row engine_kwargs raw engine"):
+		c.why = "it is given " + name
+	default:
+		c.use |= pycode.RowArguments
+	}
+}
+
+// applied follows the rows of a frame into the function that a call applies to them.
+func (c *rowCheck) applied(call *python.Call, frame, function python.Expr) {
+	c.passed(c.main, function, 0, "")
+	receiver := c.main.Slice(frame.Range())
+	for _, callee := range c.callees(c.main, function, 0) {
 		for _, code := range callee.in.reached(callee.node) {
 			for _, store := range callee.in.stores(code) {
-				check.use |= pycode.RowStores
-				if root := rootOf(store); root != nil && root.ID == receiver && callee.in == f.main &&
-					f.main.owner(root.ID, root) == f.main.owner(root.ID, call) {
-					check.refuse(f.main, store, "changes the frame")
+				c.use |= pycode.RowStores
+				if root := rootOf(store); root != nil && root.ID == receiver && callee.in == c.main &&
+					c.main.owner(root.ID, root) == c.main.owner(root.ID, call) {
+					c.refuse(c.main, store, "changes the frame")
 				}
 			}
 		}
 	}
-	loop.Use, loop.Why = uint16(check.use), check.why
-	return loop
 }
 
 func isColumnsAxis(e python.Expr) bool {
