@@ -129,13 +129,14 @@ type rewrittenFile struct {
 	// before and after are nil if nothing changes.
 	before, after []byte
 	helperLines   int
+	hasEffect     bool
 	// unfinished is the whole outcome, if its helpers are still to be moved.
 	unfinished *session.Outcome
 }
 
 func (f *rewriteFlags) fileOf(path string, outcome *session.Outcome) rewrittenFile {
 	file := rewrittenFile{path: path, summary: outcome.Summary(), notes: outcome.Script.Notes}
-	if outcome.Changed() {
+	if file.hasEffect = outcome.HasEffect(); outcome.Changed() {
 		file.before, file.after, file.diff = outcome.Script.Data, outcome.Output(), f.diffOf(outcome)
 		file.helperLines = outcome.ShareableLines()
 	}
@@ -218,11 +219,11 @@ func (f *rewriteFlags) rewriteAll(paths []string, several bool) error {
 		}
 		for _, file := range group.files {
 			printNotes(file.path, file.notes)
-			if read++; file.after != nil && failure == nil {
+			if read++; file.hasEffect && failure == nil {
 				changed, helperLines = changed+1, helperLines+file.helperLines
 				printDiff(file.diff)
 			}
-			if failure == nil && (file.after != nil || !several) {
+			if failure == nil && (file.hasEffect || !several) {
 				stderr.Say("%s: %s", file.path, file.summary)
 			}
 		}

@@ -88,9 +88,12 @@ func (o *Outcome) Code() string { return o.last().Doc.Text }
 // Changed reports whether Output differs from the original.
 func (o *Outcome) Changed() bool { return !bytes.Equal(o.Output(), o.Script.Data) }
 
+// HasEffect is Changed, and also holds where a stale call is mended by a wider helper in the module alone.
+func (o *Outcome) HasEffect() bool { return o.Changed() || o.shared != "" }
+
 // Summary says in one line what has changed.
 func (o *Outcome) Summary() string {
-	if !o.Changed() {
+	if !o.HasEffect() {
 		return "nothing to change"
 	}
 	var parts []string
