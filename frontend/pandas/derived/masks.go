@@ -57,7 +57,7 @@ func (f *finder) witnessOf(code python.Expr) (w witnessed) {
 func (m *Mark) Witnesses(column string, byValue bool) bool {
 	// The witness of a query is about all that it loads.
 	return m.HasWitness && m.witnesses == nil || slices.ContainsFunc(m.witnesses, func(w witnessed) bool {
-		return (w.texts == nil || slices.Contains(w.texts, column)) && !(byValue && w.onlyNulls)
+		return (w.texts == nil || slices.Contains(w.texts, column)) && (!byValue || !w.onlyNulls)
 	})
 }
 
