@@ -64,6 +64,16 @@ func onNumbers(e *Expr, args []Type) Safety {
 	return safeOn(Number, Int, Float)(e, args)
 }
 
+// roundSafety allows for the largest ints, which overflow with a warning when they are rounded to tens.
+func roundSafety(e *Expr, args []Type) Safety {
+	if decimals := e.Arg("decimals"); decimals != nil && args[0].Kind != Float {
+		if places, known := decimals.Today().Number(); known && places < 0 {
+			return Unsafe
+		}
+	}
+	return onNumbers(e, args)
+}
+
 func init() {
 	other := []string{"other"}
 	define(Function{Params: other, ColumnArgs: true, Result: maskType, Safety: equalitySafety, Drift: sizeDrift}, "== !=")
@@ -78,7 +88,7 @@ func init() {
 	arithmetic.Drift = zeroDivisorDrift
 	define(arithmetic, "// %")
 	define(Function{Strict: true, Total: true, Needs: UseTyped | UseWidth, Passes: true, Result: firstType, Safety: onNumbers}, "neg abs numpy.abs")
-	define(Function{Params: []string{"decimals"}, Strict: true, Needs: UseTyped, Passes: true, Result: roundedType, Safety: onNumbers}, "round numpy.round")
+	define(Function{Params: []string{"decimals"}, Strict: true, Needs: UseTyped, Passes: true, Result: roundedType, Safety: roundSafety}, "round numpy.round")
 	define(Function{Strict: true, Needs: UseTyped, Passes: true, Result: floatType},
 		"numpy.log numpy.log1p numpy.log2 numpy.log10 numpy.exp numpy.sqrt numpy.sin numpy.cos numpy.tan numpy.radians numpy.degrees")
 	define(*Functions["numpy.log"], "numpy.expm1 numpy.arcsin numpy.arccos numpy.arctan numpy.deg2rad numpy.rad2deg")

@@ -57,6 +57,8 @@ const (
 	CopiesCells
 	// StopsGuards may drop the row that a guard above it has found.
 	StopsGuards
+	// OrderVaries with the release of pandas, so that no other engine can give it.
+	OrderVaries
 )
 
 // Is reports whether a step has all the given traits.

@@ -60,7 +60,7 @@ func (an *analyzer) countsOf(keys []pipeline.Name, input func() *pipeline.Node, 
 	an.Py.Gap("this value_counts is not part of a plan")
 	sizes := &ops.Aggregate{
 		Grouping: pipeline.Grouping{Keys: keys, Unsorted: true}, SeriesName: new(pipeline.Name("count")),
-		Outputs: []pipeline.Aggregation{{Name: pipeline.Values, Function: "size"}},
+		Outputs: []pipeline.Aggregation{{Name: pipeline.Values, Function: "size"}}, Counts: true,
 	}
 	return an.TableOf(&ops.CommonestFirst{}, an.Add(sizes, input()))
 }

@@ -247,8 +247,9 @@ func (w *writer) leave(n *pipeline.Node) string {
 	var nans []pipeline.Name
 	for _, name := range names {
 		c := w.column(f, name)
+		// The methods of text see the kind, and hand each null on as it is.
 		if c.kind != pipeline.Text && c.kind != pipeline.Date || !c.nullable() ||
-			seen.Of(name).Use&pipeline.UseForm == 0 {
+			seen.Of(name).Use&(pipeline.UseForm|pipeline.UseKind) == 0 {
 			continue
 		}
 		if c.form == asNone|asNaN {

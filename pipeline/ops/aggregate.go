@@ -21,6 +21,8 @@ type Aggregate struct {
 	SeriesName *pipeline.Name
 	// AnyOrder is set when built-in aggregates may take a group's rows in any order, as in SQL, and so round either way.
 	AnyOrder bool
+	// Counts is set for value_counts, whose groups pandas 2 sorts and pandas 3 lists as they first appear.
+	Counts bool
 }
 
 func (a *Aggregate) Title() string { return "groupby" }
@@ -29,7 +31,8 @@ func (a *Aggregate) Traits(n *pipeline.Node) pipeline.Traits {
 	mayRaise := func(output pipeline.Aggregation) bool {
 		return !n.In().Type(output.Input).Kind.Numeric() && !pipeline.Aggregates[output.Function].TakesAnyKind
 	}
-	return (pipeline.SkipsOtherColumns | pipeline.AcceptsNewRows.When(!slices.ContainsFunc(a.Outputs, mayRaise))).When(a.Rest == "")
+	accepts := pipeline.AcceptsNewRows.When(!slices.ContainsFunc(a.Outputs, mayRaise))
+	return (pipeline.SkipsOtherColumns | accepts).When(a.Rest == "") | pipeline.OrderVaries.When(a.Counts)
 }
 
 func (a *Aggregate) Funcs() []*pipeline.Func {

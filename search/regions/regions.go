@@ -157,7 +157,7 @@ func (f *finder) consider(c choice) (choice, bool) {
 // staysInPandas covers what no engine can take. Where the script catches errors, it must get pandas' own.
 func (f *finder) staysInPandas(s *pipeline.Statement) bool {
 	return !s.Plain || slices.ContainsFunc(s.Steps, func(n *pipeline.Node) bool {
-		return n.Guarded && !f.runsPandas || n.Repeated || f.Stays(n)
+		return n.Guarded && !f.runsPandas || n.Repeated || n.Is(pipeline.OrderVaries) || f.Stays(n)
 	})
 }
 

@@ -29,7 +29,7 @@ func (tr *Tracker) Removal(source, result *Table) *edit.Removal {
 			holders--
 		}
 	}
-	r := removal{source, result, tr.Py.Now(), holders > 0, tr.sliced}
+	r := removal{source, result, tr.Py.Now(), holders > 0 || len(source.Twins) > 0, tr.sliced}
 	site := &edit.Removal{Stmt: tr.Py.Statement().Node, Block: tr.Py.Statement().Block, Frame: tr.CachedView(source).Kind == Frame}
 	tr.atEnd = append(tr.atEnd, func() { site.Copies = r.needsCopy() })
 	return site
