@@ -70,5 +70,7 @@ func (w *writer) splitLookups(reader *pipeline.Node, where *pipeline.Expr) (rest
 
 // staysLazy reports whether a table with several uses must not be collected. Polars then computes it once by itself.
 func (w *writer) staysLazy(n *pipeline.Node) bool {
-	return slices.ContainsFunc(w.need(n).users, func(user *pipeline.Node) bool { return user != nil && w.joinsKeys(user, n) })
+	return slices.ContainsFunc(w.need(n).users, func(user *pipeline.Node) bool {
+		return user != nil && w.joinsKeys(user, n)
+	})
 }

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from dask.utils import SerializableLock
 from fsspec.utils import read_block
 
 from .engine import Engine
@@ -19,12 +20,16 @@ from .readers import check_unchanged
 from .whole_files import as_parsed
 from .writers import COMPRESSED
 
+# read_json swaps the process's warning filters as it tries dates, so two threads would leak each other's warnings.
+JSON_TURN = SerializableLock()
+
 
 def read_json_block(start: int, length: int, state: Any) -> pd.DataFrame:
     check_unchanged(state)
     with open(state[0], "rb") as file:
         text = read_block(file, start, length, delimiter=b"\n")
-    part = pd.read_json(io.BytesIO(text), lines=True)
+    with JSON_TURN:
+        part = pd.read_json(io.BytesIO(text), lines=True)
     # Each block guesses the format of its dates by itself, and only ISO 8601 reads the same under every guess.
     for name, column in part.items():
         if column.dtype.kind == "M":
