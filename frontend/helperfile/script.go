@@ -90,7 +90,7 @@ func statement(from string, aliases []python.Alias) string {
 func (in Import) replacing(doc *python.Document, gone []python.Stmt, code string) (edits []python.Edit) {
 	body, newline := doc.Module.Body, doc.Newline(0)
 	first := slices.Index(body, gone[0])
-	if _, isDefinition := gone[0].(*python.FunctionDef); isDefinition && first > 0 && isImport(body[first-1]) {
+	if _, isDefinition := gone[0].(*python.FunctionDef); isDefinition && first > 0 && python.IsImport(body[first-1]) {
 		edits = append(edits, in.among(doc, body[:first], code))
 	} else {
 		edits, gone = append(edits, python.Edit{Span: gone[0].Range(), Text: code}), gone[1:]
@@ -105,7 +105,7 @@ func (in Import) replacing(doc *python.Document, gone []python.Stmt, code string
 		next++
 	}
 	end := doc.Line(body[next-1].Range().End).End
-	if next < len(body) && !isDefinition(body[next]) && !isImport(body[next-1]) &&
+	if next < len(body) && !python.IsDefinition(body[next]) && !python.IsImport(body[next-1]) &&
 		strings.HasPrefix(doc.Text[end:], strings.Repeat(newline, 3)) {
 		edits = append(edits, python.Edit{Span: python.Span{Start: end, End: end + len(newline)}})
 	}
@@ -117,7 +117,7 @@ func (in Import) among(doc *python.Document, above []python.Stmt, code string) p
 	newline, isRelative := doc.Newline(0), strings.HasPrefix(in.From, ".")
 	isAlike := func(stmt python.Stmt) bool {
 		from, ok := stmt.(*python.ImportFrom)
-		return isImport(stmt) && in.IsLocal(stmt) && (ok && from.Level > 0) == isRelative
+		return python.IsImport(stmt) && in.IsLocal(stmt) && (ok && from.Level > 0) == isRelative
 	}
 	at := len(above) - 1
 	if !isAlike(above[at]) {
@@ -137,20 +137,4 @@ func (in Import) among(doc *python.Document, above []python.Stmt, code string) p
 func sortsAfter(stmt python.Stmt, source string) bool {
 	from, ok := stmt.(*python.ImportFrom)
 	return ok && strings.ToLower(sourceOf(from)) > strings.ToLower(source)
-}
-
-func isImport(stmt python.Stmt) bool {
-	switch stmt.(type) {
-	case *python.Import, *python.ImportFrom:
-		return true
-	}
-	return false
-}
-
-func isDefinition(stmt python.Stmt) bool {
-	switch stmt.(type) {
-	case *python.FunctionDef, *python.ClassDef:
-		return true
-	}
-	return false
 }

@@ -114,3 +114,44 @@ func Blocks(n Node) (blocks [][]Stmt) {
 	}
 	return slices.DeleteFunc(blocks, func(block []Stmt) bool { return len(block) == 0 })
 }
+
+// Receiver is what a link of a chain is applied to, or nil for other code.
+func Receiver(e Expr) Expr {
+	switch e := e.(type) {
+	case *Attribute:
+		return e.Value
+	case *Call:
+		return e.Func
+	case *Subscript:
+		return e.Value
+	}
+	return nil
+}
+
+// StartsChain reports whether part is the whole, or its first links.
+func StartsChain(whole, part Expr) bool {
+	for whole != part {
+		if whole = Receiver(whole); whole == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// IsDefinition reports whether a statement is a def or a class.
+func IsDefinition(stmt Stmt) bool {
+	switch stmt.(type) {
+	case *FunctionDef, *ClassDef:
+		return true
+	}
+	return false
+}
+
+// IsImport reports whether a statement is an import of either form.
+func IsImport(stmt Stmt) bool {
+	switch stmt.(type) {
+	case *Import, *ImportFrom:
+		return true
+	}
+	return false
+}

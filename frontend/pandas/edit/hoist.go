@@ -24,19 +24,7 @@ func (w *writer) statementLedBy(code python.Expr) python.Stmt {
 	case *python.Return:
 		link = stmt.Value
 	}
-	for link != code {
-		switch outer := link.(type) {
-		case *python.Call:
-			link = outer.Func
-		case *python.Attribute:
-			link = outer.Value
-		case *python.Subscript:
-			link = outer.Value
-		default:
-			return nil
-		}
-	}
-	if w.ListsNames {
+	if w.ListsNames || !python.StartsChain(link, code) {
 		return nil
 	}
 	return stmt

@@ -75,7 +75,7 @@ func (w *writer) defineAtTop(lines []string) (python.Edit, bool) {
 			}
 			break
 		}
-		if isImport(stmt) && w.Doc.StandsAlone(stmt) {
+		if python.IsImport(stmt) && w.Doc.StandsAlone(stmt) {
 			last = stmt
 		}
 	}
@@ -89,14 +89,6 @@ func (w *writer) defineAtTop(lines []string) (python.Edit, bool) {
 		}
 	}
 	return insertion(end, code), true
-}
-
-func isImport(stmt python.Stmt) bool {
-	switch stmt.(type) {
-	case *python.Import, *python.ImportFrom:
-		return true
-	}
-	return false
 }
 
 // importNames puts the names first, where sorted imports have their constants.

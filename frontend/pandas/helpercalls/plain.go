@@ -51,7 +51,7 @@ func isPrimary(e python.Expr) bool {
 
 // breaksOutsideBrackets reports whether a chain goes on in a new line, for which it has needed the call's brackets.
 func (s *speller) breaksOutsideBrackets(e python.Expr) bool {
-	for owner := ownerOf(e); owner != nil; e, owner = owner, ownerOf(owner) {
+	for owner := python.Receiver(e); owner != nil; e, owner = owner, python.Receiver(owner) {
 		rest := s.Text[owner.Outer().End:e.Range().End]
 		if bracket := strings.IndexAny(rest, "(["); bracket >= 0 {
 			rest = rest[:bracket]
@@ -61,19 +61,6 @@ func (s *speller) breaksOutsideBrackets(e python.Expr) bool {
 		}
 	}
 	return false
-}
-
-// ownerOf is the code that a link of a chain goes on from, or nil.
-func ownerOf(e python.Expr) python.Expr {
-	switch e := e.(type) {
-	case *python.Attribute:
-		return e.Value
-	case *python.Subscript:
-		return e.Value
-	case *python.Call:
-		return e.Func
-	}
-	return nil
 }
 
 func (c *Stale) plain(doc *python.Document) string {
@@ -140,5 +127,5 @@ func startsWith(code, use python.Expr) bool {
 	if ok && len(call.Args) > 0 && python.IsDotted(call.Func) && startsWith(call.Args[0], use) {
 		return true
 	}
-	return code == use || code != nil && startsWith(ownerOf(code), use)
+	return code == use || code != nil && startsWith(python.Receiver(code), use)
 }

@@ -230,7 +230,7 @@ func (r *Recorder) Gives(code python.Expr, v interp.Value) {
 		return
 	}
 	target, value := parts(rec.source.Stmt)
-	if !startsChain(value, code) || target != nil && (code == value || !python.IsName(target)) {
+	if !python.StartsChain(value, code) || target != nil && (code == value || !python.IsName(target)) {
 		return
 	}
 	head := &record{
@@ -249,22 +249,6 @@ func (r *Recorder) Gives(code python.Expr, v interp.Value) {
 	}
 	r.noteReads(head, code)
 	rec.heads = append(rec.heads, head)
-}
-
-func startsChain(whole, part python.Expr) bool {
-	for whole != part {
-		switch e := whole.(type) {
-		case *python.Call:
-			whole = e.Func
-		case *python.Attribute:
-			whole = e.Value
-		case *python.Subscript:
-			whole = e.Value
-		default:
-			return false
-		}
-	}
-	return true
 }
 
 // isPrivate reports whether a variable is the running scope's own, and no unknown code can use it.

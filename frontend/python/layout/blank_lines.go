@@ -60,12 +60,12 @@ func intervalsOf(doc *python.Document) (all []interval) {
 			switch {
 			case n == 0 && apart == 2:
 				continue
-			case n == 0 && isDefinition(stmt):
+			case n == 0 && python.IsDefinition(stmt):
 			case n == 0 || doc.CellAt(i.End) != doc.CellAt(block[n-1].Range().Start):
 				i.most = 0
-			case isDefinition(stmt) || isDefinition(block[n-1]):
+			case python.IsDefinition(stmt) || python.IsDefinition(block[n-1]):
 				i.least, i.most = apart, apart
-			case isImport(block[n-1]) && !isImport(stmt):
+			case python.IsImport(block[n-1]) && !python.IsImport(stmt):
 				i.least = 1
 			}
 			all = append(all, i)
@@ -92,7 +92,7 @@ func firstLineOf(doc *python.Document, stmt python.Stmt) int {
 	indent := doc.Indent(start)
 	python.Walk(stmt, func(n python.Node) bool {
 		start = min(start, n.Range().Start)
-		return n == python.Node(stmt) && isDefinition(stmt)
+		return n == python.Node(stmt) && python.IsDefinition(stmt)
 	})
 	start = doc.Line(start).Start
 	for line, ok := lineAbove(doc, start); ok; line, ok = lineAbove(doc, line.Start) {
@@ -113,20 +113,4 @@ func blanksAbove(doc *python.Document, end int) python.Span {
 		span.Start = line.Start
 	}
 	return span
-}
-
-func isDefinition(stmt python.Stmt) bool {
-	switch stmt.(type) {
-	case *python.FunctionDef, *python.ClassDef:
-		return true
-	}
-	return false
-}
-
-func isImport(stmt python.Stmt) bool {
-	switch stmt.(type) {
-	case *python.Import, *python.ImportFrom:
-		return true
-	}
-	return false
 }

@@ -112,33 +112,20 @@ func (b *builder) adjacentTexts(e python.Expr) (parts []string) {
 	return parts
 }
 
-// receiver is what a link of a chain is applied to, or nil for other code.
-func receiver(e python.Expr) python.Expr {
-	switch e := e.(type) {
-	case *python.Attribute:
-		return e.Value
-	case *python.Call:
-		return e.Func
-	case *python.Subscript:
-		return e.Value
-	}
-	return nil
-}
-
 // endsInBracket reports whether a line may break between some code and a dot.
 func endsInBracket(e python.Expr) bool {
 	_, isAttribute := e.(*python.Attribute)
-	return isParenthesized(e) || receiver(e) != nil && !isAttribute
+	return isParenthesized(e) || python.Receiver(e) != nil && !isAttribute
 }
 
 // isFluent reports whether a chain is long enough to give each method a line.
 func isFluent(e python.Expr) bool {
 	dots := 0
-	for ; receiver(e) != nil; e = receiver(e) {
-		if _, ok := e.(*python.Attribute); ok && endsInBracket(receiver(e)) {
+	for ; python.Receiver(e) != nil; e = python.Receiver(e) {
+		if _, ok := e.(*python.Attribute); ok && endsInBracket(python.Receiver(e)) {
 			dots++
 		}
-		if isParenthesized(receiver(e)) {
+		if isParenthesized(python.Receiver(e)) {
 			break
 		}
 	}
@@ -147,8 +134,8 @@ func isFluent(e python.Expr) bool {
 
 func (b *builder) chain(e python.Expr, fluent bool) *piece {
 	var start, gap *piece
-	from := receiver(e)
-	if receiver(from) != nil && !isParenthesized(from) {
+	from := python.Receiver(e)
+	if python.Receiver(from) != nil && !isParenthesized(from) {
 		start = b.chain(from, fluent)
 	} else {
 		start = b.expr(from)
@@ -346,7 +333,7 @@ func (b *builder) lambdaBody(body python.Expr) *piece {
 	switch {
 	case b.mustKeepParentheses(body):
 		return b.inParentheses(body)
-	case need != ifSplit && receiver(body) != nil && b.ownBrackets(body) != noBrackets:
+	case need != ifSplit && python.Receiver(body) != nil && b.ownBrackets(body) != noBrackets:
 		code := b.bare(body)
 		if code.breaks {
 			return join(force, choice(code, expanded(code), onOwnLines(code)))

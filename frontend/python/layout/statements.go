@@ -94,7 +94,7 @@ func (b *builder) assignment(target python.Expr, operator string, value python.E
 	}
 	below := join(start, word("("), expanded(indented(tight, right), tight), word(")"))
 	variants := []*piece{join(start, right), below, join(expanded(left), word(operator), right)}
-	if receiver(value) != nil {
+	if python.Receiver(value) != nil {
 		variants = slices.Insert(variants, 1, join(start, expanded(right)))
 	}
 	return choice(variants...)

@@ -14,7 +14,7 @@ const (
 )
 
 func (b *builder) need(e python.Expr) need {
-	inner := receiver(e)
+	inner := python.Receiver(e)
 	switch e := e.(type) {
 	case *python.UnaryOp:
 		inner = e.Operand
@@ -154,7 +154,7 @@ func (o *outline) visit(e python.Expr) {
 
 func (o *outline) descend(e python.Expr) {
 	o.hasBrackets = o.hasBrackets || o.ownBrackets(e) != noBrackets
-	if from := receiver(e); from != nil {
+	if from := python.Receiver(e); from != nil {
 		o.visit(from)
 		if _, ok := e.(*python.Attribute); ok && o.brackets(from) != noBrackets {
 			o.meet(dotted, 1)
